@@ -1,0 +1,39 @@
+import { z } from "zod";
+
+const texts = z.array(z.string());
+
+/** A spec as it is stored and returned: every field present, every value in its one spelling. */
+export const clusterSpec = z.object({
+  version: z.string().describe('A full version without "v"'),
+  replicas: z.number().int(),
+  timeZone: z.string(),
+  endpoint: z.object({
+    hostname: z.string().nullable().describe("A DNS name or an IP address"),
+    port: z.number().int().nullable().describe("The port in kubeconfigs; null takes the router's"),
+    extraSans: texts,
+    allowedCidrs: texts,
+  }),
+  network: z.object({ serviceCidrs: texts, podCidrs: texts, dnsServiceIps: texts, clusterDomain: z.string() }),
+  admissionPlugins: z.object({ enable: texts, disable: texts }),
+  featureGates: z.record(z.string(), z.boolean()),
+  oidc: z
+    .object({
+      issuerUrl: z.string(),
+      clientId: z.string(),
+      usernameClaim: z.string(),
+      usernamePrefix: z.string(),
+      groupsClaim: z.string().nullable(),
+      groupsPrefix: z.string(),
+      certificateAuthority: z.string().nullable(),
+    })
+    .nullable(),
+  auditPolicy: z.record(z.string(), z.unknown()).nullable().describe("An audit.k8s.io/v1 Policy"),
+  cloudProvider: z.enum(["none", "external"]),
+  extraArgs: z.object({ apiServer: texts, controllerManager: texts, scheduler: texts }),
+  deletion: z.object({
+    protected: z.boolean(),
+    policy: z.enum(["wait", "orphan", "retain"]).nullable().describe("Null takes the platform's policy"),
+    orphanAfter: z.string().nullable().describe("A duration; null takes the platform's"),
+  }),
+});
+export type ClusterSpec = z.infer<typeof clusterSpec>;

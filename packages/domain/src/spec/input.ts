@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { strictFields } from "./zod-issues.ts";
+
+export const specLimits = {
+  text: 512,
+  replicas: 5,
+  extraSans: 64,
+  allowedCidrs: 128,
+  admissionPlugins: 64,
+  featureGates: 128,
+  extraArgs: 128,
+  argument: 4096,
+  certificateAuthority: 65_536,
+  auditPolicy: 65_536,
+} as const;
+
+const text = z.string().max(specLimits.text);
+const perFamily = z.array(text).max(2, "Give at most two entries: one for IPv4 and one for IPv6.").nullish();
+const plugins = z.array(text).max(specLimits.admissionPlugins).nullish();
+const flags = z.array(z.string().max(specLimits.argument)).max(specLimits.extraArgs).nullish();
+
+/** A spec, or a patch to one, as people write it. This checks the shape; `parseClusterSpec` checks the values. */
+export const clusterSpecInput = strictFields({
+  version: z
+    .union([text, z.number()], 'Write a version such as "1.34".')
+    .nullish()
+    .describe('A minor or a full version, with or without "v"'),
+  replicas: z.int().min(1).max(specLimits.replicas).nullish().describe("How many API servers run"),
+  timeZone: text.nullish().describe("An IANA name such as Europe/Berlin, for CronJobs"),
+  endpoint: strictFields({
+    hostname: text.nullish().describe("A DNS name or an IP address, with or without a port"),
+    port: z.int().min(1).max(65_535).nullish().describe("The port in kubeconfigs; needs a hostname"),
+    extraSans: z.array(text).max(specLimits.extraSans).nullish().describe("Further names for the certificate"),
+    allowedCidrs: z.array(text).max(specLimits.allowedCidrs).nullish().describe("Who may connect; empty is everyone"),
+  }).nullish(),
+  network: strictFields({
+    serviceCidrs: perFamily,
+    podCidrs: perFamily,
+    dnsServiceIps: perFamily,
+    clusterDomain: text.nullish(),
+  })
+    .nullish()
+    .describe("Cannot be changed on an existing cluster"),
+  admissionPlugins: strictFields({ enable: plugins, disable: plugins }).nullish(),
+  featureGates: z.record(text, z.boolean().nullable()).nullish(),
+  oidc: strictFields({
+    issuerUrl: text.nullish(),
+    clientId: text.nullish(),
+    usernameClaim: text.nullish(),
+    usernamePrefix: text.nullish(),
+    groupsClaim: text.nullish(),
+    groupsPrefix: text.nullish(),
+    certificateAuthority: z.string().max(specLimits.certificateAuthority).nullish().describe("PEM certificates"),
+  }).nullish(),
+  auditPolicy: z.record(z.string(), z.unknown()).nullish().describe("An audit.k8s.io/v1 Policy"),
+  cloudProvider: z.enum(["none", "external"]).nullish(),
+  extraArgs: strictFields({ apiServer: flags, controllerManager: flags, scheduler: flags }).nullish(),
+  deletion: strictFields({
+    protected: z.boolean().nullish(),
+    policy: z.enum(["wait", "orphan", "retain"]).nullish(),
+    orphanAfter: text.nullish().describe("A duration such as 24h"),
+  }).nullish(),
+});
+export type ClusterSpecInput = z.infer<typeof clusterSpecInput>;

@@ -1,0 +1,87 @@
+import { durationHint, formatDuration, parseDuration } from "../duration.ts";
+import { refuseFields } from "../errors.ts";
+import { readAuditPolicy } from "./audit-policy.ts";
+import type { ClusterSpec } from "./canonical.ts";
+import { readEndpoint } from "./endpoint.ts";
+import { readFlags } from "./extra-args.ts";
+import { Findings, refusal } from "./findings.ts";
+import { type ClusterSpecInput, clusterSpecInput } from "./input.ts";
+import { isRecord, unstorableIssues } from "./json.ts";
+import { readNetwork } from "./network.ts";
+import { checkEndpointOutsideRanges, checkNodeRanges } from "./network-fit.ts";
+import { readOidc } from "./oidc.ts";
+import { readAdmissionPlugins, readFeatureGates } from "./switches.ts";
+import { readTimeZone } from "./time-zone.ts";
+import { defaultVersion, readVersion } from "./version.ts";
+import { quoted } from "./wording.ts";
+import { zodIssues } from "./zod-issues.ts";
+
+export interface ParsedSpec {
+  spec: ClusterSpec;
+  /** Each starts with its field and a colon. */
+  warnings: string[];
+}
+
+const longestOrphanWait = 365 * 86_400;
+
+/** The canonical, defaulted form of a spec. Throws an AirfieldError that names every field at fault. */
+export function parseClusterSpec(raw: unknown): ParsedSpec {
+  const unstorable = unstorableIssues(raw, "spec");
+  if (unstorable.length > 0) throw refuseFields(unstorable);
+  const findings = new Findings();
+  const { input, malformed } = readShape(raw ?? {}, findings);
+  const spec = readValues(input, findings);
+  if (spec !== undefined && !malformed.has("network")) {
+    checkEndpointOutsideRanges(spec, findings);
+    if (!malformed.has("extraArgs")) checkNodeRanges(spec, findings);
+  }
+  if (spec === undefined || findings.issues.length > 0) throw refuseFields(findings.issues);
+  return { spec, warnings: findings.warnings };
+}
+
+/** Sets aside the sections of the wrong shape, so that the values of the others are still checked. */
+function readShape(raw: unknown, findings: Findings): { input: ClusterSpecInput; malformed: Set<unknown> } {
+  const { data, error } = clusterSpecInput.safeParse(raw);
+  if (!error) return { input: data, malformed: new Set() };
+  findings.issues.push(...zodIssues(error, "spec"));
+  const malformed = new Set<unknown>(error.issues.map(({ path }) => path[0]));
+  const sound = Object.entries(isRecord(raw) ? raw : {}).filter(
+    ([key]) => Object.hasOwn(clusterSpecInput.shape, key) && !malformed.has(key),
+  );
+  return { input: clusterSpecInput.parse(Object.fromEntries(sound)), malformed };
+}
+
+function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | undefined {
+  const { extraArgs, deletion } = input;
+  const version = findings.read("spec.version", input.version, readVersion) ?? defaultVersion;
+  const timeZone = findings.read("spec.timeZone", input.timeZone, readTimeZone) ?? "UTC";
+  const endpoint = readEndpoint(input.endpoint, findings);
+  const network = readNetwork(input.network, findings);
+  const settings = {
+    admissionPlugins: readAdmissionPlugins(input.admissionPlugins, findings),
+    featureGates: readFeatureGates(input.featureGates, findings),
+    oidc: readOidc(input.oidc, findings),
+    auditPolicy: readAuditPolicy(input.auditPolicy, findings),
+    cloudProvider: input.cloudProvider ?? "none",
+    extraArgs: {
+      apiServer: readFlags("spec.extraArgs.apiServer", extraArgs?.apiServer, findings),
+      controllerManager: readFlags("spec.extraArgs.controllerManager", extraArgs?.controllerManager, findings),
+      scheduler: readFlags("spec.extraArgs.scheduler", extraArgs?.scheduler, findings),
+    },
+    deletion: {
+      protected: deletion?.protected ?? false,
+      policy: deletion?.policy ?? null,
+      orphanAfter: findings.read("spec.deletion.orphanAfter", deletion?.orphanAfter, readOrphanAfter) ?? null,
+    },
+  };
+  return network && { version, replicas: input.replicas ?? 1, timeZone, endpoint, network, ...settings };
+}
+
+function readOrphanAfter(raw: string): string {
+  const seconds = parseDuration(raw.trim());
+  if (seconds === undefined) throw refusal(`${quoted(raw)} is not a duration. ${durationHint}`);
+  if (seconds < 1 || seconds > longestOrphanWait) {
+    throw refusal(`This must be from 1s to ${formatDuration(longestOrphanWait)}.`);
+  }
+  return formatDuration(seconds);
+}

@@ -1,0 +1,36 @@
+import { refuseFields } from "../errors.ts";
+import type { ClusterSpec } from "./canonical.ts";
+import { readCidr } from "./cidr.ts";
+import { Findings } from "./findings.ts";
+import { type ClusterSpecInput, clusterSpecInput } from "./input.ts";
+import { mergePatch, sameJson, unstorableIssues } from "./json.ts";
+import { readHost } from "./names.ts";
+import { type ParsedSpec, parseClusterSpec } from "./parse.ts";
+import { zodIssues } from "./zod-issues.ts";
+
+/** Applies a JSON merge patch, in which null resets a field, and parses the result. */
+export function patchClusterSpec(current: ClusterSpec, rawPatch: unknown): ParsedSpec {
+  const unstorable = unstorableIssues(rawPatch, "spec");
+  if (unstorable.length > 0) throw refuseFields(unstorable);
+  // Checked before merging, which would swallow a misspelled field that is set to null.
+  const { data: patch, error } = clusterSpecInput.optional().safeParse(rawPatch);
+  if (error) throw refuseFields(zodIssues(error, "spec"));
+  const base = mergePatch(current, {
+    endpoint: replacesPort(patch?.endpoint?.hostname) ? { port: null } : {},
+    network: movesServices(current, patch?.network) ? { dnsServiceIps: null } : {},
+  });
+  return parseClusterSpec(mergePatch(base, patch));
+}
+
+function replacesPort(hostname: string | null | undefined): boolean {
+  if (hostname === undefined) return false;
+  if (!hostname?.trim()) return true;
+  return Boolean(new Findings().read("hostname", hostname, readHost)?.port);
+}
+
+// The stored DNS address would otherwise be blamed for lying outside a range that it was never meant for.
+function movesServices(current: ClusterSpec, network: ClusterSpecInput["network"]): boolean {
+  if (!network?.serviceCidrs?.length) return false;
+  const ranges = new Findings().readSet("serviceCidrs", network.serviceCidrs, readCidr);
+  return !sameJson(ranges, current.network.serviceCidrs.toSorted());
+}
