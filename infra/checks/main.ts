@@ -1,0 +1,26 @@
+import { stages } from "./stages.ts";
+import { tallyOf } from "./tally.ts";
+
+const [only, ...args] = process.argv.slice(2);
+if (only !== undefined && !stages.has(only)) {
+  console.error(`There is no stage ${JSON.stringify(only)}. Use one of: ${[...stages.keys()].join(", ")}.`);
+  process.exit(2);
+}
+
+const total = { passed: 0, failed: 0 };
+const summary: string[] = [];
+for (const [name, stage] of [...stages].filter(([name]) => only === undefined || name === only)) {
+  console.log(`\n== ${name}`);
+  const started = Date.now();
+  const { passed, failed } = await stage(args).catch((error: unknown) => {
+    console.error(error instanceof Error ? error.message : error);
+    return tallyOf(false);
+  });
+  total.passed += passed;
+  total.failed += failed;
+  summary.push(
+    `${name.padEnd(12)} ${failed === 0 ? "ok    " : "FAILED"} ${Math.round((Date.now() - started) / 1000)} s`,
+  );
+}
+console.log(`\n${summary.join("\n")}\n\n${total.passed} passed, ${total.failed} failed`);
+process.exitCode = total.failed === 0 ? 0 : 1;

@@ -1,0 +1,16 @@
+import { createServer, type Server } from "node:net";
+
+/** Undefined when the port is taken, or is not this user's to take. */
+export function tryListen(host: string, port: number): Promise<Server | undefined> {
+  return new Promise((resolve) => {
+    const server = createServer((socket) => socket.destroy());
+    server.once("error", () => resolve(undefined));
+    server.listen({ host, port }, () => resolve(server.unref()));
+  });
+}
+
+export async function canListen(host: string, port: number): Promise<boolean> {
+  const server = await tryListen(host, port);
+  if (server) await new Promise((resolve) => server.close(resolve));
+  return server !== undefined;
+}

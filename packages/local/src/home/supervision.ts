@@ -1,0 +1,35 @@
+import { join } from "node:path";
+import { ensureSupervisor, SupervisorClient, supervisorSocket } from "../supervisor/index.ts";
+import { projectRoot } from "../toolchain/index.ts";
+import { homePath } from "./layout.ts";
+
+export function connectSupervisor(dir: string): SupervisorClient {
+  return new SupervisorClient(supervisorSocket(homePath(dir, "supervisor")));
+}
+
+export function startSupervisor(dir: string): Promise<SupervisorClient> {
+  const program = join(projectRoot, "apps/supervisor/src/main.ts");
+  return ensureSupervisor({ dir: homePath(dir, "supervisor"), program });
+}
+
+/**
+ * Works with the home's supervisor, starting one if need be, since processes outlive a supervisor that was killed.
+ * One that was started for this and has nothing to do is ended again. The caller holds the home's lock.
+ */
+export async function withSupervisor<Result>(
+  dir: string,
+  work: (supervisor: SupervisorClient) => Promise<Result>,
+): Promise<Result> {
+  const wasRunning = (await connectSupervisor(dir).pid()) !== undefined;
+  const supervisor = await startSupervisor(dir);
+  try {
+    return await work(supervisor);
+  } finally {
+    if (!wasRunning && (await isIdle(supervisor))) await supervisor.shutdown();
+  }
+}
+
+async function isIdle(supervisor: SupervisorClient): Promise<boolean> {
+  const groups = await Promise.all((await supervisor.list()).map((name) => supervisor.status(name)));
+  return groups.every((group) => !group || group.processes.every(({ pid }) => pid === null));
+}

@@ -1,0 +1,98 @@
+import { dirname, join } from "node:path";
+import { z } from "zod";
+import { type Home, portOf, publicUrl, routerLayout } from "../home/home.ts";
+import { type Environment, homePath } from "../home/layout.ts";
+import type { HomeSecrets } from "../home/secrets.ts";
+import { tunableSettings } from "../home/settings.ts";
+import {
+  cacheDir,
+  findInstaller,
+  projectRoot,
+  quietEnvironment,
+  readStamp,
+  runProgram,
+  toolBinary,
+} from "../toolchain/index.ts";
+import { etcdConnection } from "./etcd.ts";
+import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
+import { postgresUrl } from "./postgres.ts";
+import { loopback, type Program } from "./program.ts";
+import { revisionVariable } from "./revision.ts";
+import { valkeyUrl } from "./valkey.ts";
+
+// All that web and worker take from the shell: how this machine reaches the outside.
+const inherited =
+  /^(HOME|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(CURL|REQUESTS)_CA_BUNDLE|(HTTPS?|NO)_PROXY|(https?|no)_proxy|CONDARC|MAMBARC|CONDA_(CHANNEL_ALIAS|SSL_VERIFY))$/;
+
+function sharedEnvironment(home: Home, secrets: HomeSecrets, shell: Environment): Record<string, string> {
+  const taken = Object.keys(shell).filter((name) => inherited.test(name));
+  return {
+    ...Object.fromEntries(taken.sort().map((name) => [name, shell[name] ?? ""])),
+    ...quietEnvironment,
+    ...tunableSettings(home.settings),
+    // Not the shell's, which differs between `npm start` and `airfield up`, and would restart both for nothing.
+    PATH: `${dirname(toolBinary("node"))}:/usr/local/bin:/usr/bin:/bin`,
+    NODE_ENV: "production",
+    NODE_COMPILE_CACHE: join(projectRoot, "node_modules/.cache/node"),
+    AIRFIELD_PUBLIC_URL: publicUrl(home),
+    AIRFIELD_DATABASE_URL: postgresUrl(postgresOf(home, secrets)),
+    AIRFIELD_VALKEY_URL: valkeyUrl(valkeyOf(home, secrets)),
+    AIRFIELD_AUTH_SECRET: secrets.auth,
+  };
+}
+
+export function workerProgram(home: Home, secrets: HomeSecrets, shell: Environment): Program {
+  const port = portOf(home, "worker");
+  return {
+    command: toolBinary("node"),
+    args: [join(projectRoot, "apps/worker/src/main.ts")],
+    cwd: projectRoot,
+    env: {
+      ...sharedEnvironment(home, secrets, shell),
+      ...revisionVariable(readStamp("worker"), routerLayout(home), secrets.sealingKey),
+      // For fetching other Kubernetes versions.
+      MAMBA_EXE: findInstaller() ?? "",
+      AIRFIELD_CACHE: cacheDir(),
+      AIRFIELD_HOME: home.dir,
+      AIRFIELD_MASTER_KEY_FILE: homePath(home.dir, "masterKey"),
+      AIRFIELD_WORKER_PORT: String(port),
+    },
+    readiness: { kind: "http", host: loopback, port, path: "/readyz" },
+  };
+}
+
+export function webProgram(home: Home, secrets: HomeSecrets, shell: Environment): Program {
+  const port = portOf(home, "web");
+  return {
+    command: toolBinary("node"),
+    args: [join(projectRoot, "node_modules/next/dist/bin/next"), "start", "-H", loopback, "-p", String(port)],
+    cwd: join(projectRoot, "apps/web"),
+    env: {
+      ...sharedEnvironment(home, secrets, shell),
+      ...revisionVariable(readStamp("web")),
+      AIRFIELD_SEALING_KEY: secrets.sealingKey,
+    },
+    readiness: { kind: "http", host: loopback, port, path: "/readyz" },
+    // It waits for open requests, and a live-status stream never ends.
+    stopGraceMs: 3000,
+  };
+}
+
+const setupResult = z.object({
+  token: z.string().nullable(),
+  operatorEmail: z.string(),
+  setupUrl: z.string().nullable(),
+});
+export type SetupResult = z.infer<typeof setupResult>;
+
+/** Checks the master key, migrates, registers the embedded etcd, and makes the operator once. */
+export async function runSetup(home: Home, worker: Program, needToken: boolean): Promise<SetupResult> {
+  const { code, stdout, stderr } = await runProgram(worker.command, [join(projectRoot, "apps/worker/src/setup.ts")], {
+    cwd: worker.cwd,
+    env: worker.env,
+    stdin: JSON.stringify({ datastore: { name: "local", ...etcdConnection(etcdOf(home)) }, needToken }),
+    timeout: 600_000,
+  });
+  if (code !== 0) throw new Error(stderr.trim() || `Preparing the database ended with exit code ${code}.`);
+  return setupResult.parse(JSON.parse(stdout.trim().split("\n").at(-1) ?? ""));
+}

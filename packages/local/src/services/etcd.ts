@@ -1,0 +1,95 @@
+import { runChecked, runProgram, toolBinary } from "../toolchain/index.ts";
+import { etcdDataDir, etcdKeyFiles, readEtcdKey } from "./etcd-certificates.ts";
+import { loopback, type Program } from "./program.ts";
+
+export interface EtcdInstance {
+  dir: string;
+  port: number;
+  peerPort: number;
+}
+
+export interface EtcdConnection {
+  endpoints: string[];
+  caCertificate: string;
+  adminCertificate: string;
+  adminKey: string;
+  signerCertificate: string;
+  signerKey: string;
+}
+
+function url(port: number): string {
+  return `https://${loopback}:${port}`;
+}
+
+/** `overrides` replaces flags, named without their dashes. */
+export function etcdProgram({ dir, port, peerPort }: EtcdInstance, overrides: Record<string, string> = {}): Program {
+  const member = etcdKeyFiles(dir, "member");
+  const flags = {
+    name: "local",
+    "data-dir": etcdDataDir(dir),
+    "listen-client-urls": url(port),
+    "advertise-client-urls": url(port),
+    "cert-file": member.certificate,
+    "key-file": member.privateKey,
+    "trusted-ca-file": etcdKeyFiles(dir, "client-ca").certificate,
+    "client-cert-auth": true,
+    "listen-peer-urls": url(peerPort),
+    "initial-advertise-peer-urls": url(peerPort),
+    "initial-cluster": `local=${url(peerPort)}`,
+    "peer-cert-file": member.certificate,
+    "peer-key-file": member.privateKey,
+    "peer-trusted-ca-file": etcdKeyFiles(dir, "member-ca").certificate,
+    "peer-client-cert-auth": true,
+    // The gateway would call etcd with the member's certificate instead of the caller's.
+    "enable-grpc-gateway": false,
+    // Tenants may not compact a shared store, so it does so itself.
+    "auto-compaction-mode": "periodic",
+    "auto-compaction-retention": "5m",
+    "quota-backend-bytes": 8 * 1024 ** 3,
+    logger: "zap",
+    ...overrides,
+  };
+  const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+  return { command: toolBinary("etcd"), args, env: {}, cwd: dir, readiness: { kind: "tcp", host: loopback, port } };
+}
+
+export function etcdClientEnvironment({ dir, port }: EtcdInstance): Record<string, string> {
+  const admin = etcdKeyFiles(dir, "admin");
+  return {
+    ETCDCTL_API: "3",
+    ETCDCTL_ENDPOINTS: url(port),
+    ETCDCTL_CACERT: etcdKeyFiles(dir, "member-ca").certificate,
+    ETCDCTL_CERT: admin.certificate,
+    ETCDCTL_KEY: admin.privateKey,
+  };
+}
+
+export function etcdConnection({ dir, port }: EtcdInstance): EtcdConnection {
+  const admin = readEtcdKey(dir, "admin");
+  const signer = readEtcdKey(dir, "client-ca");
+  return {
+    endpoints: [url(port)],
+    caCertificate: readEtcdKey(dir, "member-ca").certificate,
+    adminCertificate: admin.certificate,
+    adminKey: admin.privateKey,
+    signerCertificate: signer.certificate,
+    signerKey: signer.privateKey,
+  };
+}
+
+export async function pingEtcd(instance: EtcdInstance): Promise<void> {
+  const options = { env: etcdClientEnvironment(instance), timeout: 15_000 };
+  await runChecked("read from etcd", toolBinary("etcdctl"), ["get", "health"], options);
+}
+
+/** Safe to repeat. Until this has run, any certificate that the store trusts can read every key. */
+export async function enableEtcdAuthentication(instance: EtcdInstance): Promise<void> {
+  const options = { env: etcdClientEnvironment(instance), timeout: 60_000 };
+  const etcdctl = toolBinary("etcdctl");
+  const patient = "--command-timeout=30s";
+  if ((await runProgram(etcdctl, [patient, "user", "get", "root"], options)).code !== 0) {
+    await runChecked("add etcd's root user", etcdctl, [patient, "user", "add", "root", "--no-password"], options);
+  }
+  // This also makes and grants the root role.
+  await runChecked("turn on etcd's authentication", etcdctl, [patient, "auth", "enable"], options);
+}

@@ -1,0 +1,11 @@
+export * from "./control.ts";
+export { diagnose } from "./doctor.ts";
+export * from "./etcd.ts";
+export { ensureEtcdCertificates, etcdDataDir } from "./etcd-certificates.ts";
+export type { Finding } from "./finding.ts";
+export * from "./postgres.ts";
+export * from "./program.ts";
+export { routerGroup } from "./router.ts";
+export { type PlatformStatus, platformStatus, type ServiceStatus } from "./status.ts";
+export * from "./up.ts";
+export * from "./valkey.ts";

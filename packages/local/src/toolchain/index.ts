@@ -1,0 +1,17 @@
+export { findInstaller, installerRemedy, installPrefix } from "./install.js";
+export { prepareKubernetes } from "./kubernetes.ts";
+export { withLock } from "./lock.js";
+export {
+  cacheDir,
+  defaultPrefixes,
+  isInstalled,
+  isRoot,
+  kubernetesBinary,
+  kubernetesPrefix,
+  pins,
+  projectRoot,
+  toolBinary,
+} from "./prefixes.js";
+export { findProgram, isExecutable, type RunResult, runChecked, runProgram } from "./programs.js";
+export { quietEnvironment } from "./quiet.js";
+export { isWebBuilt, readStamp } from "./stamps.js";

@@ -1,0 +1,46 @@
+import { randomBytes } from "node:crypto";
+import { initialisePostgres, pingPostgres, postgresProgram, postgresUrl } from "@airfield/local";
+import pg from "pg";
+import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
+import { type TestService, testService } from "./service.ts";
+import { sharedUrl } from "./shared.ts";
+
+export interface TestDatabase {
+  url: string;
+  drop(): Promise<void>;
+}
+
+export type TestPostgres = TestService & { url: string; close(): Promise<void> };
+
+/** A server of the caller's own, with one empty database. */
+export async function startPostgres(): Promise<TestPostgres> {
+  const instance = {
+    dir: scratchFolder("postgres"),
+    port: await freePort(),
+    password: randomBytes(16).toString("hex"),
+  };
+  await initialisePostgres(instance);
+  const program = postgresProgram(instance);
+  const args = [...program.args, "-c", "fsync=off"];
+  const service = testService({ ...program, args }, () => pingPostgres(instance));
+  await service.start();
+  return { ...service, url: postgresUrl(instance), close: () => service.stop().then(() => removeFolder(instance.dir)) };
+}
+
+function sibling(database: string): string {
+  return new URL(database, sharedUrl("postgres")).href;
+}
+
+async function administer(statement: string): Promise<void> {
+  const client = new pg.Client(sibling("postgres"));
+  await client.connect();
+  await client.query(statement).finally(() => client.end());
+}
+
+/** A new database on the shared server: a copy of the migrated one, unless `migrated` is false. */
+export async function createDatabase({ migrated = true }: { migrated?: boolean } = {}): Promise<TestDatabase> {
+  const name = `test_${randomBytes(8).toString("hex")}`;
+  const template = migrated ? new URL(sharedUrl("postgres")).pathname.slice(1) : "template0";
+  await administer(`CREATE DATABASE ${name} TEMPLATE ${template}`);
+  return { url: sibling(name), drop: () => administer(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
+}

@@ -1,0 +1,53 @@
+import {
+  type EtcdConnection,
+  enableEtcdAuthentication,
+  ensureEtcdCertificates,
+  etcdClientEnvironment,
+  etcdConnection,
+  etcdDataDir,
+  etcdProgram,
+  pingEtcd,
+  type RunResult,
+  runProgram,
+  toolBinary,
+} from "@airfield/local";
+import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
+import { type TestService, testService } from "./service.ts";
+
+export interface EtcdOptions {
+  /** False leaves etcd's authentication off. TLS stays on. */
+  auth?: boolean;
+  /** Replaces etcd's flags, named without their dashes: `{ "quota-backend-bytes": "1048576" }`. */
+  flags?: Record<string, string>;
+}
+
+export interface TestEtcd extends TestService {
+  connection: EtcdConnection;
+  /** Runs etcdctl as the store's admin. */
+  etcdctl(args: string[]): Promise<RunResult>;
+  /** Leaves a running, empty store at the same address, with the same certificates. */
+  wipe(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function startEtcd({ auth = true, flags }: EtcdOptions = {}): Promise<TestEtcd> {
+  const instance = { dir: scratchFolder("etcd"), port: await freePort(), peerPort: await freePort() };
+  await ensureEtcdCertificates(instance.dir, new Date());
+  // A lone member still waits out an election before it serves.
+  const quick = { "heartbeat-interval": "20", "election-timeout": "200" };
+  const service = testService(etcdProgram(instance, { ...quick, ...flags }), () => pingEtcd(instance));
+  async function startEmpty(): Promise<void> {
+    await service.stop();
+    removeFolder(etcdDataDir(instance.dir));
+    await service.start();
+    if (auth) await enableEtcdAuthentication(instance);
+  }
+  await startEmpty();
+  return {
+    ...service,
+    connection: etcdConnection(instance),
+    etcdctl: (args) => runProgram(toolBinary("etcdctl"), args, { env: etcdClientEnvironment(instance) }),
+    wipe: startEmpty,
+    close: () => service.stop().then(() => removeFolder(instance.dir)),
+  };
+}

@@ -1,0 +1,36 @@
+import type { Runtime } from "@airfield/domain";
+import {
+  claimPortBlock,
+  down,
+  openLocalRuntime,
+  routerGroup,
+  runService,
+  type SupervisorClient,
+  saveHome,
+  startSupervisor,
+} from "@airfield/local";
+import { removeFolder, scratchFolder } from "./scratch.ts";
+
+export interface TestRuntime {
+  runtime: Runtime;
+  /** What a worker takes as AIRFIELD_HOME. */
+  home: string;
+  supervisor: SupervisorClient;
+  close(): Promise<void>;
+}
+
+/** A home with only the supervisor and the router. */
+export async function startRuntime(): Promise<TestRuntime> {
+  const dir = scratchFolder("runtime");
+  const close = (): Promise<void> => down(dir, () => {}).finally(() => removeFolder(dir));
+  try {
+    const home = { dir, firstPort: await claimPortBlock(dir), settings: {} };
+    saveHome(home);
+    const supervisor = await startSupervisor(dir);
+    await runService(supervisor, routerGroup(home));
+    return { runtime: openLocalRuntime(dir), home: dir, supervisor, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
