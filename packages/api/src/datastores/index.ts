@@ -1,0 +1,2 @@
+export const deletionRoutes = {};
+export const datastoreAdminRoutes = {};

@@ -1,0 +1,64 @@
+import type { CoreServices } from "@airfield/core";
+import { newId } from "@airfield/domain";
+import type { TRPCError } from "@trpc/server";
+import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
+import { getHTTPStatusCodeFromError } from "@trpc/server/http";
+import { errorBody, toTrpcError } from "../errors.ts";
+import { admitRequest } from "../identity/admit.ts";
+import { appRouter } from "../router.ts";
+import type { ApiContext } from "../trpc.ts";
+import { readBody } from "./body.ts";
+import { openApiDocument, restPrefix } from "./openapi.ts";
+import { handleRest } from "./rest.ts";
+
+const trpcPrefix = "/api/trpc";
+
+/** Serves everything under /api/trpc and /api/v1. */
+export async function handleApiRequest(request: Request, services: CoreServices): Promise<Response> {
+  const { pathname } = new URL(request.url);
+  if (pathname === `${restPrefix}/openapi.json`) return Response.json(openApiDocument());
+
+  const requestId = newId("q");
+  const log = services.log.child({ requestId });
+  const headers = new Headers({ "x-request-id": requestId, "cache-control": "no-store, no-transform" });
+  const logFault = (error: TRPCError): void => {
+    if (error.code === "INTERNAL_SERVER_ERROR") log.error({ error: error.cause ?? error }, "a request failed");
+  };
+  const createContext = async (): Promise<ApiContext> => {
+    const admitted = await admitRequest(services, request, requestId, headers);
+    return { ...services, ...admitted, log, headers: request.headers };
+  };
+
+  async function serveTrpc(): Promise<Response> {
+    const body = request.method === "POST" ? readBody(request) : undefined;
+    const { url, method, signal } = request;
+    return fetchRequestHandler({
+      endpoint: trpcPrefix,
+      req: new Request(url, { method, signal, headers: request.headers, body: await body?.catch(() => undefined) }),
+      router: appRouter,
+      maxBatchSize: 50,
+      // Thrown from here, a refusal reaches the caller in tRPC's own envelope.
+      createContext: () => Promise.resolve(body).then(createContext).catch(throwAsTrpcError),
+      onError: ({ error }) => logFault(error),
+    });
+  }
+
+  async function serveRest(): Promise<Response> {
+    try {
+      return await handleRest(request, await createContext());
+    } catch (thrown) {
+      const error = toTrpcError(thrown);
+      logFault(error);
+      return Response.json(errorBody(error, requestId), { status: getHTTPStatusCodeFromError(error) });
+    }
+  }
+
+  const response = await (pathname.startsWith(trpcPrefix) ? serveTrpc() : serveRest());
+  for (const [name, value] of headers) response.headers.set(name, value);
+  if (response.status === 401) response.headers.set("www-authenticate", "Bearer");
+  return response;
+}
+
+function throwAsTrpcError(error: unknown): never {
+  throw toTrpcError(error);
+}

@@ -1,0 +1,115 @@
+import { AirfieldError, refuseField } from "@airfield/domain";
+import { type AnyTRPCProcedure, callTRPCProcedure, TRPCError } from "@trpc/server";
+import type { OpenApiMeta } from "trpc-to-openapi";
+import { z } from "zod";
+import { notSignedIn } from "../errors.ts";
+import { appRouter } from "../router.ts";
+import type { ApiContext } from "../trpc.ts";
+import { readBody } from "./body.ts";
+import { restPrefix } from "./openapi.ts";
+
+// trpc-to-openapi's own handler turns on coercion inside the shared schemas, after which "false" reads as true
+// everywhere. So that library writes the document, and this file serves it.
+
+interface Route {
+  method: string;
+  pattern: RegExp;
+  procedurePath: string;
+  type: "query" | "mutation" | "subscription";
+  open: boolean;
+  /** The JSON type of each top-level input field. */
+  fieldTypes: Map<string, unknown>;
+}
+
+function routeOf([procedurePath, { _def }]: [string, AnyTRPCProcedure]): Route[] {
+  const openapi = (_def.meta as OpenApiMeta | undefined)?.openapi;
+  if (openapi === undefined) return [];
+  const schema = z.toJSONSchema((_def.inputs[0] ?? z.object({})) as z.ZodType, { io: "input", unrepresentable: "any" });
+  const fields = Object.entries(schema.properties ?? {});
+  return [
+    {
+      method: openapi.method,
+      pattern: new RegExp(`^${restPrefix}${openapi.path.replace(/\{(\w+)\}/g, "(?<$1>[^/]+)")}/?$`),
+      procedurePath,
+      type: _def.type,
+      open: openapi.protect === false,
+      fieldTypes: new Map(fields.map(([name, field]) => [name, typeof field === "object" ? field.type : undefined])),
+    },
+  ];
+}
+
+const routes = Object.entries(appRouter._def.procedures as unknown as Record<string, AnyTRPCProcedure>).flatMap(
+  routeOf,
+);
+
+/** Text that is not of the field's type stays text, so that the schema refuses it by name. */
+function typed(text: string, type: unknown): unknown {
+  if (type === "boolean" && (text === "true" || text === "false")) return text === "true";
+  if ((type === "integer" || type === "number") && /^-?\d+(\.\d+)?$/.test(text)) return Number(text);
+  return text;
+}
+
+function decodeSegment(name: string, segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    throw refuseField(name, "This part of the path is not valid percent-encoding.");
+  }
+}
+
+async function bodyFields(request: Request): Promise<[string, unknown][]> {
+  const text = await readBody(request);
+  if (text.trim() === "") return [];
+  let body: unknown;
+  try {
+    body = JSON.parse(text);
+  } catch {
+    // The parser's message quotes the body, which may hold a key.
+    throw new AirfieldError("invalid", "The request body is not valid JSON.");
+  }
+  if (typeof body !== "object" || body === null || Array.isArray(body)) {
+    throw new AirfieldError("invalid", "The request body must be a JSON object.");
+  }
+  return Object.entries(body);
+}
+
+async function inputOf(request: Request, url: URL, route: Route): Promise<Record<string, unknown>> {
+  const segments = Object.entries(route.pattern.exec(url.pathname)?.groups ?? {});
+  const texts = [...segments.map(([name, text]) => [name, decodeSegment(name, text)] as const), ...url.searchParams];
+  const fields = texts.map(([name, text]): [string, unknown] => [name, typed(text, route.fieldTypes.get(name))]);
+  const key = request.headers.get("idempotency-key");
+  if (key !== null && route.fieldTypes.has("idempotencyKey")) fields.push(["idempotencyKey", key]);
+
+  const input = new Map<string, unknown>();
+  for (const [name, value] of [...fields, ...(await bodyFields(request))]) {
+    if (input.has(name) && input.get(name) !== value)
+      throw refuseField(name, "It is given twice, with different values.");
+    input.set(name, value);
+  }
+  return Object.fromEntries(input);
+}
+
+export async function handleRest(request: Request, context: ApiContext): Promise<Response> {
+  const url = new URL(request.url);
+  const onPath = routes.filter(({ pattern }) => pattern.test(url.pathname));
+  const route = onPath.find(({ method }) => method === request.method);
+  if (onPath.length === 0) {
+    throw new AirfieldError("not_found", `There is no such route. ${restPrefix}/openapi.json lists them.`);
+  }
+  if (route === undefined) {
+    const message = `This route takes ${onPath.map(({ method }) => method).join(", ")}.`;
+    throw new TRPCError({ code: "METHOD_NOT_SUPPORTED", message });
+  }
+  if (context.actor === null && !route.open) throw notSignedIn();
+  const input = await inputOf(request, url, route);
+  const output: unknown = await callTRPCProcedure({
+    router: appRouter,
+    path: route.procedurePath,
+    type: route.type,
+    ctx: context,
+    getRawInput: async () => input,
+    signal: request.signal,
+    batchIndex: 0,
+  });
+  return Response.json(output ?? {});
+}

@@ -1,0 +1,2 @@
+export const identityRoutes = {};
+export const identityAdminRoutes = {};

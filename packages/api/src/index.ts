@@ -1,0 +1,5 @@
+export type { ErrorBody } from "./errors.ts";
+export * from "./http/handler.ts";
+export * from "./http/openapi.ts";
+export * from "./router.ts";
+export type { ApiContext } from "./trpc.ts";

@@ -1,0 +1,5 @@
+import { z } from "zod";
+
+export const orgRef = z.strictObject({ org: z.string().min(1).max(63).describe("The organisation's name") });
+
+export const clusterRef = orgRef.extend({ name: z.string().min(1).max(63).describe("The cluster's name") });

@@ -1,0 +1,60 @@
+import type { CoreServices } from "@airfield/core";
+import type { Actor, RequestSource } from "@airfield/domain";
+import { initTRPC } from "@trpc/server";
+import type { OpenApiMeta, OpenApiMethod } from "trpc-to-openapi";
+import { errorBody, notSignedIn, toTrpcError } from "./errors.ts";
+import { refuseUnstorableText } from "./unstorable-text.ts";
+
+export interface ApiContext extends CoreServices {
+  actor: Actor | null;
+  source: RequestSource;
+  headers: Headers;
+}
+
+const t = initTRPC
+  .context<ApiContext>()
+  .meta<OpenApiMeta>()
+  .create({
+    isDev: false,
+    sse: { ping: { enabled: true, intervalMs: 5000 }, client: { reconnectAfterInactivityMs: 15_000 } },
+    errorFormatter: ({ shape, error, ctx }) => {
+      const { message, issues } = errorBody(error, ctx?.source.requestId);
+      return { ...shape, message, data: { ...shape.data, issues } };
+    },
+  });
+
+export const router = t.router;
+export const createCallerFactory = t.createCallerFactory;
+
+async function* withTrpcErrors(stream: AsyncIterable<unknown>): AsyncGenerator<unknown> {
+  try {
+    yield* stream;
+  } catch (error) {
+    throw toTrpcError(error);
+  }
+}
+
+/** Open to anyone, signed in or not. */
+export const publicProcedure = t.procedure
+  .use(async ({ next, type }) => {
+    const result = await next();
+    if (!result.ok) throw toTrpcError(result.error);
+    return type === "subscription"
+      ? { ...result, data: withTrpcErrors(result.data as AsyncIterable<unknown>) }
+      : result;
+  })
+  .use(async ({ next, getRawInput }) => {
+    refuseUnstorableText(await getRawInput());
+    return next();
+  });
+
+/** Needs an actor, which makes `ctx` a `Call`. What the actor may do is for the use case to decide. */
+export const procedure = publicProcedure.use(({ ctx, next }) => {
+  if (ctx.actor === null) throw notSignedIn();
+  return next({ ctx: { actor: ctx.actor } });
+});
+
+/** Also serves the procedure as REST under /api/v1, and lists it in the OpenAPI document. */
+export function rest(method: OpenApiMethod, path: `/${string}`, tag: string, summary: string): OpenApiMeta {
+  return { openapi: { method, path, tags: [tag], summary, errorResponses: [400, 401, 403, 404, 409, 413, 429] } };
+}

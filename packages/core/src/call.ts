@@ -1,0 +1,20 @@
+import type { Auth } from "@airfield/auth";
+import type { ChangeFeed, Store } from "@airfield/db";
+import type { Actor, Logger, Sealer } from "@airfield/domain";
+import type { Jobs } from "@airfield/jobs";
+import type { SharedSettings } from "@airfield/settings";
+
+export interface CoreServices {
+  store: Store;
+  changes: ChangeFeed;
+  jobs: Jobs;
+  auth: Auth;
+  sealer: Sealer;
+  settings: SharedSettings;
+  log: Logger;
+}
+
+/** The first argument of every use case: who asks, and what there is to work with. */
+export interface Call extends CoreServices {
+  actor: Actor;
+}

@@ -1,0 +1,44 @@
+import { checkSettings } from "@airfield/controlplane";
+import type { OrganizationRecord, Repositories, Store } from "@airfield/db";
+import { AirfieldError, type ClusterSpec, notFound, refuseFields } from "@airfield/domain";
+
+export function refuseBadSettings(spec: ClusterSpec): void {
+  const issues = checkSettings(spec);
+  if (issues.length > 0) throw refuseFields(issues);
+}
+
+/** Creates in one organisation take turns, which is what makes idempotency keys and quotas exact. */
+export async function lockForCreation(tx: Repositories, { id, slug }: OrganizationRecord): Promise<void> {
+  const organization = await tx.organizations.lock(id);
+  if (organization === undefined) throw notFound("organisation", slug);
+  if (organization.deletionRequestedAt !== null) {
+    throw new AirfieldError("conflict", `Organisation ${slug} is being deleted.`);
+  }
+}
+
+class Rehearsed<Result> extends Error {
+  readonly result: Result;
+
+  constructor(result: Result) {
+    super("A dry run is rolled back.");
+    this.result = result;
+  }
+}
+
+/** A dry run takes the real path and is rolled back, so it refuses exactly what the real call would. */
+export async function transactionOrDryRun<Result>(
+  store: Store,
+  dryRun: boolean,
+  work: (tx: Repositories) => Promise<Result>,
+): Promise<Result> {
+  try {
+    return await store.transaction(async (tx) => {
+      const result = await work(tx);
+      if (dryRun) throw new Rehearsed(result);
+      return result;
+    });
+  } catch (error) {
+    if (error instanceof Rehearsed) return error.result as Result;
+    throw error;
+  }
+}

@@ -1,0 +1,72 @@
+import type { Repositories } from "@airfield/db";
+import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } from "@airfield/domain";
+import { readManifests } from "@airfield/manifest";
+import type { Call } from "../call.ts";
+import { authorize } from "../identity/index.ts";
+import { lockForCreation, transactionOrDryRun } from "./admission.ts";
+import { insertCluster } from "./create.ts";
+import { replaceCluster } from "./update.ts";
+import { viewOf } from "./view.ts";
+
+export interface ApplyResult {
+  items: ClusterView[];
+  /** In the order of `items`. */
+  plans: ChangePlan[];
+  warnings: string[];
+}
+
+type WantedCluster = ReturnType<typeof readManifests>["clusters"][number];
+
+function naming(cluster: string): (error: unknown) => never {
+  return (error) => {
+    if (!isAirfieldError(error)) throw error;
+    throw new AirfieldError(error.code, error.message.replace(/^/gm, `Cluster ${cluster}: `), error.issues);
+  };
+}
+
+async function datastoreWarning(tx: Repositories, wanted: WantedCluster, placedOn?: string): Promise<string[]> {
+  const { name, datastore } = wanted;
+  if (datastore === undefined || datastore === placedOn) return [];
+  if ((await tx.datastores.findByName(datastore)) === undefined) {
+    return [`Cluster ${name}: there is no datastore ${JSON.stringify(datastore)}, so the default is used.`];
+  }
+  return placedOn ? [`Cluster ${name}: its data stays on datastore ${placedOn}; apply does not move it.`] : [];
+}
+
+/** All clusters of the manifest are applied, or none. */
+export async function applyManifest(
+  call: Call,
+  input: { org: string; manifest: string; dryRun?: boolean },
+): Promise<ApplyResult> {
+  const { organization } = await authorize(call, input.org, "member");
+  const manifest = readManifests(input.manifest);
+  const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
+    await lockForCreation(tx, organization);
+    // Every cluster is locked before the first event locks the organisation's counter.
+    const existing = [];
+    for (const { name } of manifest.clusters) {
+      const found = await tx.clusters.findByName(organization.id, name);
+      existing.push(found && (await tx.clusters.lock(found.id)));
+    }
+    const applied: ApplyResult = { items: [], plans: [], warnings: [...manifest.warnings] };
+    for (const [index, wanted] of manifest.clusters.entries()) {
+      const { name, labels, spec } = wanted;
+      const cluster = existing[index];
+      const warnings = await datastoreWarning(tx, wanted, cluster?.status.datastore?.name);
+      applied.warnings.push(...warnings);
+      if (cluster) {
+        applied.plans.push(await replaceCluster(call, tx, cluster, wanted).catch(naming(name)));
+        applied.items.push(viewOf(await tx.clusters.get(cluster.id)));
+      } else {
+        const preferredDatastore = warnings.length === 0 ? (wanted.datastore ?? null) : null;
+        const fields = { organizationId: organization.id, name, labels, spec, preferredDatastore };
+        applied.items.push(viewOf(await insertCluster(call, tx, fields).catch(naming(name))));
+        applied.plans.push({ name, action: "create", changes: [], restarts: [] });
+      }
+    }
+    return applied;
+  });
+  const changed = result.items.filter((_, index) => result.plans[index]?.action !== "unchanged");
+  if (!input.dryRun) void call.jobs.hint("provision", ...changed.map(({ id }) => id));
+  return result;
+}

@@ -1,0 +1,88 @@
+import { createHash } from "node:crypto";
+import { currentTemplateRevision } from "@airfield/controlplane";
+import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
+import { AirfieldError, type ClusterView, parseClusterSpec, refuseField } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { authorize } from "../identity/index.ts";
+import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
+import { clusterAction } from "./find.ts";
+import { moveHostname } from "./hostnames.ts";
+import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
+import { viewOf } from "./view.ts";
+
+export interface CreateClusterInput {
+  org: string;
+  name: string;
+  labels?: Record<string, string>;
+  spec?: unknown;
+  certificateAuthority?: AuthorityInput;
+  idempotencyKey?: string;
+  dryRun?: boolean;
+}
+
+/** The caller holds the organisation's lock. */
+export async function insertCluster(
+  call: Call,
+  tx: Repositories,
+  wanted: Omit<NewCluster, "templateRevision">,
+): Promise<ClusterRecord> {
+  refuseBadSettings(wanted.spec);
+  const id = await tx.clusters.insert({ ...wanted, templateRevision: currentTemplateRevision });
+  if (id === undefined) {
+    const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);
+    const state = holder?.deletionRequestedAt ? "is still being deleted. Wait for that, or" : "exists already;";
+    throw refuseField("name", `A cluster named ${wanted.name} ${state} choose another name.`, "conflict");
+  }
+  const cluster = await tx.clusters.get(id);
+  await moveHostname(call, tx, cluster, null, cluster.spec.endpoint.hostname);
+  await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version: cluster.spec.version }));
+  await tx.events.appendForCluster(cluster, "cluster.created", `Created by ${call.actor.name}.`, {
+    version: cluster.spec.version,
+    replicas: cluster.spec.replicas,
+  });
+  return cluster;
+}
+
+async function earlierResult(
+  tx: Repositories,
+  organizationId: string,
+  key: string,
+  requestHash: string,
+): Promise<ClusterRecord | undefined> {
+  const earlier = await tx.idempotency.find(organizationId, key);
+  if (earlier === undefined) return undefined;
+  if (earlier.requestHash !== requestHash) {
+    throw refuseField("idempotencyKey", "This key was used for a different request. Use a new key.", "conflict");
+  }
+  const cluster = await tx.clusters.find(earlier.clusterId);
+  if (cluster === undefined) {
+    throw new AirfieldError("conflict", "The cluster that this idempotency key created was deleted. Use a new key.");
+  }
+  return cluster;
+}
+
+export async function createCluster(
+  call: Call,
+  input: CreateClusterInput,
+): Promise<ClusterView & { warnings: string[] }> {
+  const { organization } = await authorize(call, input.org, "member");
+  const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;
+  const { spec, warnings } = parseClusterSpec(input.spec ?? {});
+  const authority = input.certificateAuthority && readAuthority(input.certificateAuthority);
+  const requestHash = createHash("sha256")
+    .update(JSON.stringify([name, Object.entries(labels).sort(), spec, authority?.certificate]))
+    .digest("hex");
+
+  const cluster = await transactionOrDryRun(call.store, dryRun, async (tx) => {
+    await lockForCreation(tx, organization);
+    const organizationId = organization.id;
+    const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
+    if (earlier) return earlier;
+    const created = await insertCluster(call, tx, { organizationId, name, labels, spec, preferredDatastore: null });
+    if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
+    if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
+    return created;
+  });
+  if (!dryRun) void call.jobs.hint("provision", cluster.id);
+  return { ...viewOf(cluster), warnings };
+}

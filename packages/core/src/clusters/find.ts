@@ -1,0 +1,46 @@
+import type { AuditedAction, ClusterRecord, Repositories } from "@airfield/db";
+import { AirfieldError, type ClusterView, type JsonObject, notFound, type Role } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { authorize } from "../identity/index.ts";
+import { viewOf } from "./view.ts";
+
+export interface ClusterRef {
+  org: string;
+  name: string;
+}
+
+export async function findCluster(call: Call, { org, name }: ClusterRef, needed: Role): Promise<ClusterRecord> {
+  const { organization } = await authorize(call, org, needed);
+  const cluster = await call.store.clusters.findByName(organization.id, name);
+  if (cluster === undefined) throw notFound("cluster", name);
+  return cluster;
+}
+
+export function refuseIfDeleting({ name, deletionRequestedAt }: ClusterRecord): void {
+  if (deletionRequestedAt !== null) throw new AirfieldError("conflict", `Cluster ${name} is being deleted.`);
+}
+
+/** Runs `change` on the locked row. If it says that it changed something, a worker is woken. */
+export async function changeCluster(
+  call: Call,
+  ref: ClusterRef,
+  needed: Role,
+  change: (tx: Repositories, cluster: ClusterRecord) => Promise<"changed" | "unchanged">,
+): Promise<ClusterView> {
+  const { id } = await findCluster(call, ref, needed);
+  const after = await call.store.transaction(async (tx) => {
+    const cluster = await tx.clusters.lock(id);
+    if (cluster === undefined) throw notFound("cluster", ref.name);
+    refuseIfDeleting(cluster);
+    if ((await change(tx, cluster)) === "unchanged") return cluster;
+    await tx.schedule.wake(id);
+    return tx.clusters.get(id);
+  });
+  if (after.nextReconcileAt !== null) void call.jobs.hint("provision", id);
+  return viewOf(after);
+}
+
+export function clusterAction(cluster: ClusterRecord, action: string, details?: JsonObject): AuditedAction {
+  const { organizationId, id, name } = cluster;
+  return { organizationId, action, target: { kind: "cluster", id, name }, details };
+}

@@ -1,0 +1,117 @@
+import { renderKubeconfig } from "@airfield/controlplane";
+import type { ClusterRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  addSeconds,
+  durationHint,
+  type KubeconfigRole,
+  notFound,
+  parseDuration,
+  refuseField,
+  roleCovers,
+} from "@airfield/domain";
+import { generateKeyPair, inspectCertificate } from "@airfield/pki";
+import type { Call } from "../call.ts";
+import { authorize } from "../identity/index.ts";
+import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
+
+export interface CredentialInput extends ClusterRef {
+  /** Left out, it is the most that the caller may have. */
+  role?: KubeconfigRole;
+  ttl: string;
+  /** Guards a saved kubeconfig against a new cluster of the same name. */
+  clusterId?: string;
+}
+
+export interface ClusterCredential {
+  certificate: string;
+  privateKey: string;
+  role: KubeconfigRole;
+  expiresAt: string;
+}
+
+export interface Kubeconfig {
+  kubeconfig: string;
+  role: KubeconfigRole;
+  /** Null for the exec form, which renews itself. */
+  expiresAt: string | null;
+}
+
+const longestSeconds = 24 * 3600;
+const neededFor = { admin: "member", viewer: "viewer" } as const;
+
+function lifetimeOf(ttl: string): number {
+  const seconds = parseDuration(ttl);
+  if (seconds === undefined) throw refuseField("ttl", `${JSON.stringify(ttl)} is not a duration. ${durationHint}`);
+  if (seconds < 1 || seconds > longestSeconds) {
+    throw refuseField("ttl", `${ttl} is outside 1s to 24h. For lasting access use the exec form, which renews itself.`);
+  }
+  return seconds;
+}
+
+async function checkRequest(
+  call: Call,
+  input: CredentialInput,
+): Promise<{ cluster: ClusterRecord; server: string; role: KubeconfigRole; seconds: number }> {
+  const held = (await authorize(call, input.org, "viewer")).role;
+  const role = input.role ?? (roleCovers(held, neededFor.admin) ? "admin" : "viewer");
+  const cluster = await findCluster(call, input, neededFor[role]);
+  if (input.clusterId !== undefined && input.clusterId !== cluster.id) throw notFound("cluster", input.clusterId);
+  const seconds = lifetimeOf(input.ttl);
+  refuseIfDeleting(cluster);
+  if (cluster.keysCreatedAt === null || cluster.status.endpoint === null) {
+    throw new AirfieldError("conflict", `Cluster ${cluster.name} has no endpoint yet. Try again in a moment.`);
+  }
+  return { cluster, server: cluster.status.endpoint, role, seconds };
+}
+
+/** The private key is made here and never stored: the worker only sees, and signs, the public half. */
+async function sign(
+  call: Call,
+  cluster: ClusterRecord,
+  role: KubeconfigRole,
+  seconds: number,
+): Promise<ClusterCredential> {
+  const { actor } = call;
+  const { privateKey, publicKey } = await generateKeyPair();
+  const expiresAt = addSeconds(new Date(), seconds);
+  const username = actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name;
+  const grant = await call.store.transaction(async (tx) => {
+    if ((await tx.clusters.lock(cluster.id)) === undefined) throw notFound("cluster", cluster.name);
+    const details = { role, expiresAt: expiresAt.toISOString() };
+    await tx.audit.record(actor, clusterAction(cluster, "cluster.issue_credential", details));
+    return tx.grants.create({ clusterId: cluster.id, actorId: actor.id, username, role, publicKey, expiresAt });
+  });
+  // A removal that committed before the grant could not revoke it, so rights are checked again now that it is there.
+  await authorize(call, cluster.organizationName, neededFor[role]);
+  const { certificate } = await call.jobs.ask("signKubeconfig", { grantId: grant.id });
+  return { certificate, privateKey, role, expiresAt: inspectCertificate(certificate).notAfter.toISOString() };
+}
+
+export async function issueCredential(call: Call, input: CredentialInput): Promise<ClusterCredential> {
+  const { cluster, role, seconds } = await checkRequest(call, input);
+  return sign(call, cluster, role, seconds);
+}
+
+export async function issueKubeconfig(call: Call, input: CredentialInput & { exec: boolean }): Promise<Kubeconfig> {
+  const { cluster, server, role, seconds } = await checkRequest(call, input);
+  const credential = input.exec ? undefined : await sign(call, cluster, role, seconds);
+  const authorities = (await call.store.credentials.ofCluster(cluster.id)).filter(({ name }) => name === "cluster-ca");
+  if (!authorities.some(({ slot }) => slot === "current")) {
+    throw new AirfieldError("conflict", `The CA of cluster ${cluster.name} is missing. See its conditions.`);
+  }
+  const flags = { org: input.org, role, ttl: input.ttl, id: cluster.id, url: call.settings.AIRFIELD_PUBLIC_URL };
+  const args = [
+    "cluster",
+    "credential",
+    cluster.name,
+    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
+  ];
+  const kubeconfig = renderKubeconfig({
+    name: `${input.org}/${cluster.name}`,
+    server,
+    trustBundle: authorities.map(({ publicPart }) => anchorOf(publicPart)).join(""),
+    user: credential ?? { exec: { command: "airfield", args, env: {} } },
+  });
+  return { kubeconfig, role, expiresAt: credential?.expiresAt ?? null };
+}

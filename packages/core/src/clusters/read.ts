@@ -1,0 +1,54 @@
+import type { ClusterFilter, ClusterRecord } from "@airfield/db";
+import {
+  type ClusterView,
+  mapPage,
+  type Page,
+  type PageInput,
+  type Phase,
+  refuseField,
+  toPage,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { authorize, requireOperator } from "../identity/index.ts";
+import { type ClusterRef, findCluster } from "./find.ts";
+import { viewOf } from "./view.ts";
+
+export interface ClusterSearch extends PageInput {
+  search?: string;
+  phase?: Phase;
+}
+
+export function badCursor(): Error {
+  return refuseField("cursor", "This is not a cursor of this list. Pass the nextCursor of the page before.");
+}
+
+function parseCursor(cursor: string): { name: string; id: string } {
+  const [, name, id] = /^([a-z0-9-]+)\.([a-z0-9]{20})$/.exec(cursor) ?? [];
+  if (name === undefined || id === undefined) throw badCursor();
+  return { name, id };
+}
+
+export async function pageOfClusters(call: Call, filter: ClusterFilter, page: PageInput): Promise<Page<ClusterRecord>> {
+  const rows = await call.store.clusters.list(
+    filter,
+    page.limit + 1,
+    page.cursor ? parseCursor(page.cursor) : undefined,
+  );
+  return toPage(rows, page.limit, ({ name, id }) => `${name}.${id}`);
+}
+
+export async function getCluster(call: Call, ref: ClusterRef): Promise<ClusterView> {
+  return viewOf(await findCluster(call, ref, "viewer"));
+}
+
+export async function listClusters(call: Call, input: ClusterSearch & { org: string }): Promise<Page<ClusterView>> {
+  const { organization } = await authorize(call, input.org, "viewer");
+  const filter = { organizationId: organization.id, search: input.search, phase: input.phase };
+  return mapPage(await pageOfClusters(call, filter, input), viewOf);
+}
+
+export async function listAllClusters(call: Call, input: ClusterSearch): Promise<Page<ClusterView & { org: string }>> {
+  requireOperator(call);
+  const page = await pageOfClusters(call, { search: input.search, phase: input.phase }, input);
+  return mapPage(page, (cluster) => ({ ...viewOf(cluster), org: cluster.organizationName }));
+}

@@ -1,0 +1,74 @@
+import {
+  AirfieldError,
+  type ClusterView,
+  newId,
+  type RotationTarget,
+  refuseField,
+  rotationTitles,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
+import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
+
+export interface RotateInput extends ClusterRef {
+  target: RotationTarget;
+  /** Lets the last stage run without a further call. */
+  confirm?: boolean;
+  certificateAuthority?: AuthorityInput;
+}
+
+export function startRotation(call: Call, input: RotateInput): Promise<ClusterView> {
+  const { target, confirm = false, certificateAuthority } = input;
+  return changeCluster(call, input, "admin", async (tx, cluster) => {
+    if (certificateAuthority && target !== "ca") {
+      throw refuseField("certificateAuthority", 'It only goes with the target "ca".');
+    }
+    if (cluster.keysCreatedAt === null) {
+      throw new AirfieldError("conflict", `Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
+    }
+    if (cluster.rotation !== null) {
+      const remedy = cluster.rotation.confirmed ? "Wait for it to end." : "Confirm its last stage first.";
+      throw new AirfieldError(
+        "conflict",
+        `A rotation of ${rotationTitles[cluster.rotation.target]} is under way. ${remedy}`,
+      );
+    }
+    if (certificateAuthority) {
+      await tx.credentials.add(cluster.id, [
+        sealAuthority(call, cluster.id, readAuthority(certificateAuthority), "next"),
+      ]);
+    }
+    const now = new Date();
+    // Leaves are simply replaced: nobody has to trust them first, and nothing is left to retire.
+    const leavesOnly = target === "certificates";
+    await tx.rotations.start({
+      id: newId("r"),
+      clusterId: cluster.id,
+      target,
+      stage: leavesOnly ? "switching" : "trusting",
+      confirmed: confirm || leavesOnly,
+      startedAt: now,
+      stageStartedAt: now,
+    });
+    await tx.disruptions.clear(cluster.id);
+    const details = { target, imported: certificateAuthority !== undefined };
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.rotate", details));
+    const message = `${call.actor.name} started a rotation of ${rotationTitles[target]}.`;
+    await tx.events.appendForCluster(cluster, "cluster.rotation_started", message, details);
+    return "changed";
+  });
+}
+
+export function confirmRotation(call: Call, ref: ClusterRef): Promise<ClusterView> {
+  return changeCluster(call, ref, "admin", async (tx, cluster) => {
+    if (cluster.rotation === null)
+      throw new AirfieldError("conflict", `Cluster ${cluster.name} has no rotation to confirm.`);
+    if (cluster.rotation.confirmed) return "unchanged";
+    await tx.rotations.confirm(cluster.id);
+    await tx.audit.record(
+      call.actor,
+      clusterAction(cluster, "cluster.confirm_rotation", { target: cluster.rotation.target }),
+    );
+    return "changed";
+  });
+}

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from "node:util";
+import { restartedComponents } from "@airfield/controlplane";
+import type { ClusterRecord, Repositories } from "@airfield/db";
+import {
+  type ChangePlan,
+  type ClusterSpec,
+  type ClusterView,
+  immutableFieldIssues,
+  notFound,
+  patchClusterSpec,
+  refuseField,
+  refuseFields,
+  specChanges,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
+import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
+import { moveHostname } from "./hostnames.ts";
+import { viewOf } from "./view.ts";
+
+export interface UpdateClusterInput extends ClusterRef {
+  labels?: Record<string, string>;
+  spec?: unknown;
+  expectedGeneration?: number;
+  dryRun?: boolean;
+}
+
+/** The caller holds the cluster's lock. Labels are not part of the spec, so they raise no generation. */
+export async function replaceCluster(
+  call: Call,
+  tx: Repositories,
+  cluster: ClusterRecord,
+  { spec, labels }: { spec: ClusterSpec; labels: Record<string, string> },
+): Promise<ChangePlan> {
+  refuseIfDeleting(cluster);
+  const immutable = immutableFieldIssues(cluster.spec, spec);
+  if (immutable.length > 0) throw refuseFields(immutable);
+  const changes: ChangePlan["changes"] = specChanges(cluster.spec, spec);
+  const specChanged = changes.length > 0;
+  if (!isDeepStrictEqual({ ...cluster.labels }, { ...labels })) {
+    changes.push({ field: "labels", before: cluster.labels, after: labels });
+  }
+  if (changes.length === 0) return { name: cluster.name, action: "unchanged", changes, restarts: [] };
+
+  refuseBadSettings(spec);
+  const generation = cluster.generation + (specChanged ? 1 : 0);
+  await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
+  await tx.clusters.update(cluster.id, { spec, labels, generation });
+  if (specChanged) await tx.schedule.wake(cluster.id);
+  const fields = changes.map(({ field }) => field);
+  await tx.audit.record(call.actor, clusterAction(cluster, "cluster.update", { fields, generation }));
+  await tx.events.appendForCluster(cluster, "cluster.updated", `${call.actor.name} changed ${fields.join(", ")}.`, {
+    fields,
+    generation,
+  });
+  const rolledBack = cluster.status.failedGeneration === cluster.generation;
+  const running = (rolledBack ? cluster.lastGoodSpec : null) ?? cluster.spec;
+  return { name: cluster.name, action: "update", changes, restarts: restartedComponents(running, spec) };
+}
+
+export async function updateCluster(
+  call: Call,
+  input: UpdateClusterInput,
+): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
+  const { id } = await findCluster(call, input, "member");
+  const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
+    const cluster = await tx.clusters.lock(id);
+    if (cluster === undefined) throw notFound("cluster", input.name);
+    if (input.expectedGeneration !== undefined && input.expectedGeneration !== cluster.generation) {
+      const cause = `The cluster is at generation ${cluster.generation}, not ${input.expectedGeneration}.`;
+      throw refuseField("expectedGeneration", `${cause} Read it again, then retry.`, "conflict");
+    }
+    const { spec, warnings } = patchClusterSpec(cluster.spec, input.spec ?? {});
+    const plan = await replaceCluster(call, tx, cluster, { spec, labels: input.labels ?? cluster.labels });
+    return { ...viewOf(await tx.clusters.get(id)), warnings, plan };
+  });
+  if (!input.dryRun && result.plan.action === "update") void call.jobs.hint("provision", id);
+  return result;
+}

@@ -1,0 +1,42 @@
+import type { ClusterRecord } from "@airfield/db";
+import type { ClusterView, Phase } from "@airfield/domain";
+
+// Between a change and the worker's first look at it, the stored phase still describes the old spec.
+function phaseOf({ status, generation, deletionRequestedAt, rotation }: ClusterRecord): Phase {
+  if (deletionRequestedAt !== null) return "Deleting";
+  const behind = status.observedGeneration < generation && status.failedGeneration !== generation;
+  const rotating = rotation !== null && (rotation.stage !== "waiting" || rotation.confirmed);
+  return status.phase === "Ready" && (behind || rotating) ? "Updating" : status.phase;
+}
+
+export function viewOf(cluster: ClusterRecord): ClusterView {
+  const { id, name, labels, generation, spec, rotation, deletionRequestedAt } = cluster;
+  return {
+    id,
+    name,
+    labels,
+    generation,
+    createdAt: cluster.createdAt.toISOString(),
+    spec,
+    status: {
+      ...cluster.status,
+      phase: phaseOf(cluster),
+      formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>
+        retiresAt ? [{ hostname, retiresAt: retiresAt.toISOString() }] : [],
+      ),
+      rotation: rotation && {
+        id: rotation.id,
+        target: rotation.target,
+        stage: rotation.stage,
+        confirmed: rotation.confirmed,
+        startedAt: rotation.startedAt.toISOString(),
+      },
+      deletion: deletionRequestedAt && {
+        requestedAt: deletionRequestedAt.toISOString(),
+        stuckSince: cluster.stuckSince?.toISOString() ?? null,
+        attempts: cluster.attempts,
+        nextAttemptAt: cluster.nextReconcileAt?.toISOString() ?? null,
+      },
+    },
+  };
+}

@@ -1,0 +1,5 @@
+export * from "./call.ts";
+export * from "./clusters/index.ts";
+export * from "./datastores/index.ts";
+export * from "./identity/index.ts";
+export * from "./live/index.ts";

@@ -1,0 +1,8 @@
+import type { Prisma } from "./generated/client.ts";
+
+/** The pool, or one transaction. */
+export type Client = Prisma.TransactionClient;
+
+export function asJson(value: object): Prisma.InputJsonObject {
+  return value as Prisma.InputJsonObject;
+}

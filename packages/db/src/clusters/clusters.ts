@@ -1,0 +1,193 @@
+import { type ClusterSpec, initialStatus, newId, type ObservedStatus, type Phase } from "@airfield/domain";
+import { asJson } from "../client.ts";
+import type { Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+import type { HostnameRecord } from "./hostnames.ts";
+import type { RotationRecord } from "./rotations.ts";
+
+export interface ClusterRecord {
+  id: string;
+  organizationId: string;
+  organizationName: string;
+  name: string;
+  labels: Record<string, string>;
+  spec: ClusterSpec;
+  generation: number;
+  lastGoodSpec: ClusterSpec | null;
+  templateRevision: number;
+  preferredDatastore: string | null;
+  port: number | null;
+  status: ObservedStatus;
+  keysCreatedAt: Date | null;
+  firstReadyAt: Date | null;
+  nextReconcileAt: Date | null;
+  nextRenewalAt: Date | null;
+  attempts: number;
+  wakeCount: number;
+  deletionRequestedAt: Date | null;
+  stuckSince: Date | null;
+  createdAt: Date;
+  hostnames: HostnameRecord[];
+  rotation: RotationRecord | null;
+}
+
+export type NewCluster = Pick<
+  ClusterRecord,
+  "organizationId" | "name" | "labels" | "spec" | "templateRevision" | "preferredDatastore"
+>;
+
+export type ClusterChange = Partial<
+  Pick<
+    ClusterRecord,
+    | "labels"
+    | "spec"
+    | "generation"
+    | "status"
+    | "keysCreatedAt"
+    | "firstReadyAt"
+    | "deletionRequestedAt"
+    | "stuckSince"
+  > & { lastGoodSpec: ClusterSpec }
+>;
+
+export interface ClusterFilter {
+  organizationId?: string;
+  ids?: string[];
+  /** Part of the name. */
+  search?: string;
+  phase?: Phase;
+  deleting?: boolean;
+}
+
+const include = {
+  organization: { select: { slug: true } },
+  hostnames: { orderBy: { name: "asc" } },
+  rotation: true,
+} satisfies Prisma.ClusterInclude;
+
+function toRecord({
+  organization,
+  phase: _,
+  ...row
+}: Prisma.ClusterGetPayload<{ include: typeof include }>): ClusterRecord {
+  return {
+    ...row,
+    organizationName: organization.slug,
+    labels: row.labels as Record<string, string>,
+    spec: row.spec as ClusterSpec,
+    lastGoodSpec: row.lastGoodSpec as ClusterSpec | null,
+    status: row.status as ObservedStatus,
+    rotation: row.rotation as RotationRecord | null,
+  };
+}
+
+function toWhere({ organizationId, ids, search, phase, deleting }: ClusterFilter): Prisma.ClusterWhereInput {
+  return {
+    organizationId,
+    phase,
+    id: ids && { in: ids },
+    // Prisma passes LIKE's wildcards through.
+    name: search ? { contains: search.toLowerCase().replace(/[\\%_]/g, "\\$&") } : undefined,
+    deletionRequestedAt: deleting === undefined ? undefined : deleting ? { not: null } : null,
+  };
+}
+
+export class ClusterRepository extends Repository {
+  /** Returns the new id, or undefined when the name is taken. */
+  async insert(cluster: NewCluster): Promise<string | undefined> {
+    const id = newId("c");
+    const { count } = await this.client.cluster.createMany({
+      data: {
+        ...cluster,
+        id,
+        spec: asJson(cluster.spec),
+        status: initialStatus,
+        phase: initialStatus.phase,
+        nextReconcileAt: new Date(),
+      },
+      skipDuplicates: true,
+    });
+    return count === 1 ? id : undefined;
+  }
+
+  async find(id: string): Promise<ClusterRecord | undefined> {
+    const row = await this.client.cluster.findUnique({ where: { id }, include });
+    return row ? toRecord(row) : undefined;
+  }
+
+  /** For a row that this transaction wrote or locked. */
+  async get(id: string): Promise<ClusterRecord> {
+    return toRecord(await this.client.cluster.findUniqueOrThrow({ where: { id }, include }));
+  }
+
+  async findByName(organizationId: string, name: string): Promise<ClusterRecord | undefined> {
+    const where = { organizationId_name: { organizationId, name } };
+    const row = await this.client.cluster.findUnique({ where, include });
+    return row ? toRecord(row) : undefined;
+  }
+
+  /** Holds the row until the transaction ends, and reads it afresh. */
+  async lock(id: string): Promise<ClusterRecord | undefined> {
+    await this.client.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${id} FOR NO KEY UPDATE`;
+    return this.find(id);
+  }
+
+  /** In order of name and id, starting past `after`. */
+  async list(filter: ClusterFilter, limit: number, after?: { name: string; id: string }): Promise<ClusterRecord[]> {
+    const past = after && { OR: [{ name: { gt: after.name } }, { name: after.name, id: { gt: after.id } }] };
+    const rows = await this.client.cluster.findMany({
+      where: { AND: [toWhere(filter), past ?? {}] },
+      orderBy: [{ name: "asc" }, { id: "asc" }],
+      take: limit,
+      include,
+    });
+    return rows.map(toRecord);
+  }
+
+  async ids(filter: ClusterFilter): Promise<string[]> {
+    const rows = await this.client.cluster.findMany({
+      where: toWhere(filter),
+      select: { id: true },
+      orderBy: { id: "asc" },
+    });
+    return rows.map(({ id }) => id);
+  }
+
+  async countByPhase(filter: ClusterFilter = {}): Promise<Partial<Record<Phase, number>>> {
+    const groups = await this.client.cluster.groupBy({ by: ["phase"], where: toWhere(filter), _count: true });
+    return Object.fromEntries(groups.map(({ phase, _count }) => [phase, _count]));
+  }
+
+  async update(id: string, { spec, lastGoodSpec, ...change }: ClusterChange): Promise<void> {
+    await this.client.cluster.update({
+      where: { id },
+      data: {
+        ...change,
+        spec: spec && asJson(spec),
+        lastGoodSpec: lastGoodSpec && asJson(lastGoodSpec),
+        phase: change.status?.phase,
+      },
+      select: { id: true },
+    });
+  }
+
+  /** Gives the cluster the lowest free port of the block, or returns undefined when the block is full. */
+  async reservePort(id: string, block: { first: number; count: number }): Promise<number | undefined> {
+    await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield ports'))`;
+    const [row] = await this.client.$queryRaw<{ port: number }[]>`
+      UPDATE "Cluster" SET port = free.port
+      FROM (
+        SELECT candidate AS port
+        FROM generate_series(${block.first}::int, ${block.first + block.count - 1}::int) candidate
+        WHERE NOT EXISTS (SELECT FROM "Cluster" taken WHERE taken.port = candidate)
+        ORDER BY candidate LIMIT 1
+      ) free
+      WHERE id = ${id} RETURNING free.port`;
+    return row?.port;
+  }
+
+  /** Takes the cluster's keys, hostnames, grants and lease with it. Its placements must be gone first. */
+  async remove(id: string): Promise<void> {
+    await this.client.cluster.deleteMany({ where: { id } });
+  }
+}

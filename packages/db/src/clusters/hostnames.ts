@@ -1,0 +1,36 @@
+import { Repository } from "../repository.ts";
+
+export interface HostnameRecord {
+  name: string;
+  clusterId: string;
+  isDefault: boolean;
+  retiresAt: Date | null;
+}
+
+export interface HostnameHolder extends HostnameRecord {
+  cluster: { name: string; organizationId: string };
+}
+
+export class HostnameRepository extends Repository {
+  /** Makes the name the cluster's, and returns undefined; or leaves it alone and returns who has it. */
+  async claim(name: string, clusterId: string, isDefault = false): Promise<HostnameHolder | undefined> {
+    // A conflicting row is locked even where it is not updated, so the holder cannot change before it is read.
+    const claimed = await this.client.$executeRaw`
+      INSERT INTO "Hostname" (name, "clusterId", "isDefault") VALUES (${name}, ${clusterId}, ${isDefault})
+      ON CONFLICT (name) DO UPDATE SET "retiresAt" = NULL WHERE "Hostname"."clusterId" = ${clusterId}`;
+    if (claimed === 1) return undefined;
+    return this.client.hostname.findUniqueOrThrow({
+      where: { name },
+      include: { cluster: { select: { name: true, organizationId: true } } },
+    });
+  }
+
+  async retire(clusterId: string, name: string, retiresAt: Date): Promise<void> {
+    await this.client.hostname.updateMany({ where: { clusterId, name, isDefault: false }, data: { retiresAt } });
+  }
+
+  /** Frees those of the names that are still retiring. */
+  async release(clusterId: string, names: string[]): Promise<void> {
+    await this.client.hostname.deleteMany({ where: { clusterId, name: { in: names }, retiresAt: { not: null } } });
+  }
+}

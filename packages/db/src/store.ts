@@ -1,0 +1,57 @@
+import type { Logger } from "@airfield/domain";
+import { PrismaPg } from "@prisma/adapter-pg";
+import type { Client } from "./client.ts";
+import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
+import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
+import { PrismaClient } from "./generated/client.ts";
+import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
+import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
+
+export type Repositories = ClusterRepositories & DatastoreRepositories & HistoryRepositories & IdentityRepositories;
+
+export interface Store extends Repositories {
+  /** No network I/O belongs inside: locks are held until `work` ends. */
+  transaction<Result>(work: (tx: Repositories) => Promise<Result>): Promise<Result>;
+  ping(): Promise<void>;
+  close(): Promise<void>;
+  /** Only for libraries that bring their own Prisma adapter. */
+  readonly adapterClient: object;
+}
+
+function repositories(client: Client): Repositories {
+  return {
+    ...clusterRepositories(client),
+    ...datastoreRepositories(client),
+    ...historyRepositories(client),
+    ...identityRepositories(client),
+  };
+}
+
+const deadlineMs = 20_000;
+
+export function openStore(databaseUrl: string, log: Logger): Store {
+  const onError = (error: Error): void => log.warn({ error }, "a Postgres connection broke");
+  const adapter = new PrismaPg(
+    {
+      connectionString: databaseUrl,
+      max: 12,
+      connectionTimeoutMillis: deadlineMs,
+      query_timeout: deadlineMs,
+      // A paused process must not keep its row locks.
+      idle_in_transaction_session_timeout: deadlineMs,
+      // The adapter sends times without a zone.
+      options: "-c TimeZone=UTC",
+    },
+    { onPoolError: onError, onConnectionError: onError },
+  );
+  const prisma = new PrismaClient({ adapter, transactionOptions: { maxWait: deadlineMs, timeout: deadlineMs } });
+  return {
+    ...repositories(prisma),
+    transaction: (work) => prisma.$transaction((tx) => work(repositories(tx))),
+    ping: async () => {
+      await prisma.$queryRaw`SELECT 1`;
+    },
+    close: () => prisma.$disconnect(),
+    adapterClient: prisma,
+  };
+}

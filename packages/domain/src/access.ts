@@ -1,0 +1,46 @@
+import { z } from "zod";
+
+/** From fewest rights to most. */
+export const roles = ["viewer", "member", "admin", "owner"] as const;
+export const role = z.enum(roles);
+export type Role = z.infer<typeof role>;
+
+export function roleCovers(held: Role, needed: Role): boolean {
+  return roles.indexOf(held) >= roles.indexOf(needed);
+}
+
+export interface RequestSource {
+  requestId: string;
+  ip: string | null;
+  userAgent: string | null;
+}
+
+/** A person, signed in or using a personal token. */
+export interface UserActor {
+  kind: "user";
+  id: string;
+  /** The email address. */
+  name: string;
+  operator: boolean;
+  source: RequestSource;
+}
+
+/** An organisation's API key. */
+export interface ApiKeyActor {
+  kind: "apiKey";
+  id: string;
+  name: string;
+  organizationId: string;
+  role: Role;
+  source: RequestSource;
+}
+
+export interface SystemActor {
+  kind: "system";
+  id: "system";
+  name: string;
+}
+
+export type Actor = UserActor | ApiKeyActor | SystemActor;
+
+export const systemActor: SystemActor = { kind: "system", id: "system", name: "Airfield" };

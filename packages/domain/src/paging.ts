@@ -1,0 +1,29 @@
+import { z } from "zod";
+
+export const pageInput = z.object({
+  cursor: z.string().max(512).optional().describe("The nextCursor of the page before"),
+  limit: z.number().int().min(1).max(500).default(100),
+});
+export type PageInput = z.infer<typeof pageInput>;
+
+export interface Page<Item> {
+  items: Item[];
+  nextCursor: string | null;
+}
+
+export function pageOf<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; nextCursor: z.ZodNullable<z.ZodString> }> {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
+
+/** Makes a page of rows that were fetched with `limit + 1`; the extra row only tells that more follow. */
+export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item) => string): Page<Item> {
+  const items = rows.slice(0, limit);
+  const last = items.at(-1);
+  return { items, nextCursor: rows.length > limit && last !== undefined ? cursorOf(last) : null };
+}
+
+export function mapPage<From, To>(page: Page<From>, convert: (item: From) => To): Page<To> {
+  return { items: page.items.map(convert), nextCursor: page.nextCursor };
+}

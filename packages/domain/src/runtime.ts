@@ -1,0 +1,116 @@
+import type { ComponentName } from "./cluster.ts";
+
+/** A runtime replaces these in arguments, environment values and templated files. */
+export const placeholders = {
+  /** The folder that holds the bundle's files. */
+  filesDir: "$(FILES_DIR)",
+  /** A writable folder that survives restarts and goes with the cluster. */
+  stateDir: "$(STATE_DIR)",
+  /** The address and port that this one process listens on. Not in files. */
+  bindAddress: "$(BIND_ADDRESS)",
+  port: "$(PORT)",
+  /** The API server as its own components reach it, whatever the allow-list says. */
+  internalUrl: "$(INTERNAL_URL)",
+} as const;
+
+/** The TLS server name that goes with the internal URL. */
+export function internalHostname(clusterId: string): string {
+  return `${clusterId}.airfield.internal`;
+}
+
+export interface BundleFile {
+  /** A plain file name. A file that is only read at start has its hash in its name, so a change changes arguments. */
+  name: string;
+  content: string;
+  /** Whether placeholders are replaced. Never set on text from a user. */
+  templated?: boolean;
+}
+
+export interface BundleProcess {
+  component: ComponentName;
+  binary: "kube-apiserver" | "kube-controller-manager" | "kube-scheduler";
+  version: string;
+  args: string[];
+  env: Record<string, string>;
+  replicas: number;
+  /** HTTPS paths on the process's own port, open to anonymous callers. */
+  probes: { ready: string; live: string };
+  /** Changes exactly when the process has to be replaced. */
+  revision: string;
+}
+
+export interface BundleRoute {
+  /** The cluster's own port. */
+  port: number;
+  /** Names routed on the shared port. */
+  hostnames: string[];
+  /** Empty lets everyone in. */
+  allowedCidrs: string[];
+}
+
+export interface Bundle {
+  clusterId: string;
+  files: BundleFile[];
+  processes: BundleProcess[];
+  route: BundleRoute;
+  hash: string;
+}
+
+export interface ComponentObservation {
+  component: ComponentName;
+  /** Of the newest process that was asked for. */
+  revision: string;
+  wanted: number;
+  /** Processes of any revision that answer their probe. */
+  ready: number;
+  restarts: number;
+  /** The last exit, while a process that crashed is not ready again. */
+  crash: {
+    exit: string;
+    logLines: string[];
+    /** The wanted revision has exited repeatedly without ever being ready. */
+    cannotStart: boolean;
+  } | null;
+}
+
+export interface Observation {
+  /** Of the last bundle applied. */
+  hash: string;
+  /** Files and routes are as in the bundle, every wanted process is ready, and no other one is left. */
+  settled: boolean;
+  /** Calling `apply` with the same bundle now would change something. */
+  applyNeeded: boolean;
+  components: ComponentObservation[];
+}
+
+export interface RuntimeCapacity {
+  /** The IP address at which clients reach the router. */
+  address: string;
+  sharedPort: number;
+  clusterPorts: { first: number; count: number };
+  /** Where the platform reaches any cluster, by sending its internal hostname. */
+  internal: { host: string; port: number };
+}
+
+export type VersionState = { state: "ready" } | { state: "fetching" } | { state: "failed"; cause: string };
+
+/**
+ * Where control planes run. Every change carries the epoch of the caller's lease, and throws StaleEpochError when a
+ * newer one was seen or the cluster was removed. No call waits for a process: callers watch, and call again.
+ */
+export interface Runtime {
+  capacity(): Promise<RuntimeCapacity>;
+  /** Starts fetching the version's binaries if they are missing. */
+  prepare(version: string): Promise<VersionState>;
+  /** Takes the next step towards the bundle. A new API server is ready and routed before an old one is stopped. */
+  apply(bundle: Bundle, epoch: number): Promise<Observation>;
+  unroute(clusterId: string, epoch: number): Promise<void>;
+  /** Stops the processes and deletes files and logs. Says `gone` only once no process is left. */
+  remove(clusterId: string, epoch: number): Promise<"stopping" | "gone">;
+  observe(clusterId: string): Promise<Observation | undefined>;
+  /** Ids of the clusters that have anything here. */
+  list(): Promise<string[]>;
+  /** Reports clusters whose processes changed state, and `undefined` when reports may have been missed. */
+  watch(onChange: (clusterId: string | undefined) => void, signal: AbortSignal): void;
+  logs(clusterId: string, component: ComponentName, tailLines: number): Promise<string[]>;
+}

@@ -1,0 +1,18 @@
+import type { ComponentName } from "@airfield/domain";
+import type { DatastoreRequests } from "./datastore-requests.ts";
+
+/** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
+export const hintQueues = ["provision", "certificates", "teardown", "datastores"] as const;
+export type HintQueue = (typeof hintQueues)[number];
+
+/** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
+export interface Requests extends DatastoreRequests {
+  signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
+  readLogs: { input: { clusterId: string; component: ComponentName; tailLines: number }; output: { lines: string[] } };
+}
+
+export type RequestName = keyof Requests;
+
+export type RequestHandlers = {
+  [Name in RequestName]: (input: Requests[Name]["input"]) => Promise<Requests[Name]["output"]>;
+};

@@ -1,0 +1,1 @@
+export type DatastoreRequests = Record<never, never>;

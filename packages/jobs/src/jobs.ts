@@ -1,0 +1,171 @@
+import {
+  AirfieldError,
+  type ErrorCode,
+  type FieldIssue,
+  isAirfieldError,
+  type Logger,
+  newId,
+  withDeadline,
+} from "@airfield/domain";
+import { type Processor, Queue, Worker } from "bullmq";
+import { Redis } from "ioredis";
+import { type HintQueue, hintQueues, type RequestHandlers, type RequestName, type Requests } from "./catalogue.ts";
+import { Replies } from "./replies.ts";
+
+export interface QueueOverview {
+  name: string;
+  waiting: number;
+  active: number;
+  /** The names of the workers that listen. */
+  workers: string[];
+}
+
+interface RequestJob {
+  input: never;
+  replyTo: string;
+  expiresAt: number;
+}
+
+type Answer = { output: unknown } | { refusal: { code: ErrorCode; message: string; issues: readonly FieldIssue[] } };
+
+const requestQueue = "requests";
+const commandDeadlineMs = 2000;
+const discard = { removeOnComplete: true, removeOnFail: true };
+
+export class Jobs {
+  private readonly url: string;
+  private readonly prefix: string;
+  private readonly log: Logger;
+  private readonly connections: Redis[] = [];
+  private readonly producer: Redis;
+  private readonly queues = new Map<string, Queue>();
+  private readonly workers: Worker[] = [];
+  private replies: Replies<Answer> | undefined;
+
+  constructor(url: string, prefix: string, log: Logger) {
+    this.url = url;
+    this.prefix = prefix;
+    this.log = log;
+    this.producer = this.connect(1);
+  }
+
+  /** Asks for a look at something soon. It never fails, since the sweep finds whatever a lost hint missed. */
+  async hint(queue: HintQueue, ...ids: string[]): Promise<void> {
+    if (ids.length === 0 || this.producer.status === "reconnecting") return;
+    const jobs = ids.map((id) => ({
+      name: queue,
+      data: { id },
+      opts: { ...discard, deduplication: { id, keepLastIfActive: true } },
+    }));
+    try {
+      await withDeadline(this.queue(queue).addBulk(jobs), commandDeadlineMs, "Valkey");
+    } catch (error) {
+      this.log.warn({ error, queue }, "could not enqueue a hint");
+    }
+  }
+
+  consume(queue: HintQueue, workerName: string, concurrency: number, handle: (id: string) => Promise<void>): void {
+    this.work<{ id: string }>(queue, workerName, concurrency, (job) => handle(job.data.id));
+  }
+
+  async ask<Name extends RequestName>(
+    name: Name,
+    input: Requests[Name]["input"],
+    timeoutMs = 15_000,
+  ): Promise<Requests[Name]["output"]> {
+    this.replies ??= new Replies(this.connect(null), `${this.prefix}:replies:${newId("r")}`);
+    const send = async (replyTo: string): Promise<void> => {
+      const job = { input, replyTo, expiresAt: Date.now() + timeoutMs };
+      await withDeadline(this.queue(requestQueue).add(name, job, discard), commandDeadlineMs, "Valkey");
+    };
+    const answer = await this.replies.expect(send, timeoutMs).catch((error: unknown) => {
+      this.log.warn({ error, request: name }, "a request got no answer");
+      throw new AirfieldError("unavailable", "No worker answered. Try again; if this lasts, tell the operator.");
+    });
+    if ("refusal" in answer)
+      throw new AirfieldError(answer.refusal.code, answer.refusal.message, answer.refusal.issues);
+    return answer.output as Requests[Name]["output"];
+  }
+
+  answer(workerName: string, concurrency: number, handlers: RequestHandlers): void {
+    this.work<RequestJob>(requestQueue, workerName, concurrency, async ({ name, data }) => {
+      if (data.expiresAt < Date.now()) return;
+      const answer = await handlers[name as RequestName](data.input).then(
+        (output): Answer => ({ output }),
+        (error: unknown): Answer => {
+          if (isAirfieldError(error))
+            return { refusal: { code: error.code, message: error.message, issues: error.issues } };
+          this.log.error({ error, request: name }, "a request failed");
+          return { refusal: { code: "unavailable", message: "The worker failed; its log has the cause.", issues: [] } };
+        },
+      );
+      await Replies.send(this.producer, data.replyTo, answer);
+    });
+  }
+
+  overview(): Promise<QueueOverview[]> {
+    const overviews = [...hintQueues, requestQueue].map(async (name) => {
+      const queue = this.queue(name);
+      const [counts, clients] = await Promise.all([queue.getJobCounts("waiting", "active"), queue.getWorkers()]);
+      const workers = clients.map((client) => client.rawname?.split(":w:")[1] ?? "unnamed");
+      return { name, waiting: counts.waiting ?? 0, active: counts.active ?? 0, workers };
+    });
+    return withDeadline(Promise.all(overviews), commandDeadlineMs, "Valkey");
+  }
+
+  async ping(): Promise<void> {
+    await withDeadline(this.producer.ping(), commandDeadlineMs, "Valkey");
+  }
+
+  /** Gives running jobs `graceMs` to end. What is cut short is found again by the sweep. */
+  async close(graceMs = 5000): Promise<void> {
+    const closing = Promise.all([...this.workers, ...this.queues.values()].map((part) => part.close()));
+    await withDeadline(closing, graceMs, "The queues").catch((error: unknown) => {
+      this.log.warn({ error }, "closing before every job has ended");
+    });
+    for (const connection of this.connections) connection.disconnect();
+  }
+
+  private connect(maxRetriesPerRequest: number | null): Redis {
+    const connection = new Redis(this.url, {
+      maxRetriesPerRequest,
+      retryStrategy: (tries) => Math.min(tries * 100, 1000),
+    });
+    connection.on("error", (error) => this.log.debug({ error }, "Valkey connection error"));
+    this.connections.push(connection);
+    return connection;
+  }
+
+  private queue(name: string): Queue {
+    let queue = this.queues.get(name);
+    if (queue === undefined) {
+      // Without the skips, a queue made while Valkey is down would keep its failed start for good.
+      queue = new Queue(name, {
+        connection: this.producer,
+        prefix: this.prefix,
+        skipWaitingForReady: true,
+        skipVersionCheck: true,
+        streams: { events: { maxLen: 100 } },
+      });
+      queue.on("error", (error) => this.log.debug({ error, queue: name }, "queue error"));
+      this.queues.set(name, queue);
+    }
+    return queue;
+  }
+
+  private work<Data>(queue: string, name: string, concurrency: number, processor: Processor<Data, void>): void {
+    const worker = new Worker<Data, void>(queue, processor, {
+      connection: this.connect(null),
+      prefix: this.prefix,
+      name,
+      concurrency,
+      // A dead worker's job swallows further hints for its id until it is seen to have stalled.
+      lockDuration: 5000,
+      stalledInterval: 2000,
+      runRetryDelay: 1000,
+    });
+    worker.on("error", (error) => this.log.debug({ error, queue }, "queue worker error"));
+    worker.on("failed", (job, error) => this.log.error({ error, queue, job: job?.name }, "a job failed"));
+    this.workers.push(worker);
+  }
+}

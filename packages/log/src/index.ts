@@ -1,0 +1,23 @@
+import type { Logger } from "@airfield/domain";
+import { type DestinationStream, pino } from "pino";
+
+const secretFields = ["password", "token", "secret", "privateKey", "adminKey", "signerKey", "authorization", "cookie"];
+
+// Libraries hang requests and connection options on their errors, so only these three parts are kept.
+function describeError(error: unknown): unknown {
+  return error instanceof Error ? { type: error.name, message: error.message, stack: error.stack } : String(error);
+}
+
+export function createLogger(service: string, level = "info", destination?: DestinationStream): Logger {
+  return pino(
+    {
+      level,
+      base: { service },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label: string) => ({ level: label }) },
+      serializers: { error: describeError },
+      redact: secretFields.flatMap((field) => [field, `*.${field}`]),
+    },
+    destination,
+  );
+}

@@ -1,0 +1,25 @@
+import type { HintQueue } from "@airfield/jobs";
+import type { ReconcilerServices } from "../services.ts";
+import { backoffMs } from "./backoff.ts";
+import type { StepOutcome } from "./step.ts";
+
+export interface Retry {
+  /** Null when every step is done. */
+  at: Date | null;
+  attempts: number;
+}
+
+export function retryAfter(outcomes: readonly StepOutcome[], attemptsBefore: number, now: Date): Retry {
+  const attempts = outcomes.some(({ result }) => result.state === "blocked") ? attemptsBefore + 1 : 0;
+  const delays = outcomes.flatMap(({ result }) => (result.state === "waiting" ? [result.retryInMs] : []));
+  if (attempts > 0) delays.push(backoffMs(attempts));
+  return { at: delays.length === 0 ? null : new Date(now.getTime() + Math.min(...delays)), attempts };
+}
+
+export const sweepIntervalMs = 1000;
+
+/** Spares a short wait the sweep's interval. The timer is only a shortcut: the time also stands in Postgres. */
+export function hintAt({ jobs }: ReconcilerServices, queue: HintQueue, id: string, at: Date | null): void {
+  const delayMs = at === null ? Number.POSITIVE_INFINITY : Math.max(0, at.getTime() - Date.now());
+  if (delayMs < sweepIntervalMs) setTimeout(() => void jobs.hint(queue, id), delayMs + 1).unref();
+}

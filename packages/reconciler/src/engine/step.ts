@@ -1,0 +1,81 @@
+import { errorMessage, StaleEpochError, type StepStatus } from "@airfield/domain";
+import { LeaseNeeded, type Pass } from "./pass.ts";
+
+export type StepResult =
+  | { state: "done" }
+  | { state: "waiting"; message: string; retryInMs: number }
+  | { state: "blocked"; reason: string; message: string };
+
+export const done: StepResult = { state: "done" };
+
+export function waiting(message: string, retryInMs: number): StepResult {
+  return { state: "waiting", message, retryInMs };
+}
+
+/** Retried with backoff. `reason` is one CamelCase word, as in a Kubernetes condition. */
+export function blocked(reason: string, cause: string, remedy: string): StepResult {
+  return { state: "blocked", reason, message: `${cause} ${remedy}`.trim() };
+}
+
+/** A step is safe to repeat, never sleeps, and writes nothing when there is nothing to change. */
+export interface Step<P extends Pass = Pass> {
+  name: string;
+  title: string;
+  /** Steps that must be done first. It runs beside all others. */
+  needs: readonly Step<P>[];
+  run(pass: P): Promise<StepResult>;
+}
+
+export interface StepOutcome {
+  name: string;
+  title: string;
+  result: StepResult | { state: "pending" };
+  startedAt: Date;
+  finishedAt: Date;
+}
+
+async function attempt<P extends Pass>(step: Step<P>, pass: P): Promise<StepResult> {
+  try {
+    return await step.run(pass);
+  } catch (error) {
+    if (error instanceof LeaseNeeded || error instanceof StaleEpochError) throw error;
+    pass.log.error({ error, step: step.name }, "a step failed");
+    return blocked("StepFailed", errorMessage(error).trim().split("\n").at(-1) ?? "", "Airfield keeps trying.");
+  }
+}
+
+/** Runs each step as soon as its needs are done, so that one broken thing holds up only what depends on it. */
+export async function runSteps<P extends Pass>(steps: readonly Step<P>[], pass: P): Promise<StepOutcome[]> {
+  const outcomes = new Map<Step<P>, Promise<StepOutcome>>();
+  async function run(step: Step<P>): Promise<StepOutcome> {
+    const needs = await Promise.all(
+      step.needs.map(
+        (need) => outcomes.get(need) ?? Promise.reject(new Error(`${step.name} is listed before ${need.name}.`)),
+      ),
+    );
+    const startedAt = new Date();
+    const runnable = needs.every(({ result }) => result.state === "done");
+    const result = runnable ? await attempt(step, pass) : ({ state: "pending" } as const);
+    return { name: step.name, title: step.title, result, startedAt, finishedAt: new Date() };
+  }
+  for (const step of steps) outcomes.set(step, run(step));
+  // No step may still be running when the caller lets go of the lease.
+  await Promise.allSettled(outcomes.values());
+  return Promise.all(outcomes.values());
+}
+
+/** Steps as users see them. Times change only when a step's state does, so a converged pass gives an equal list. */
+export function stepStatuses(before: readonly StepStatus[], outcomes: readonly StepOutcome[]): StepStatus[] {
+  return outcomes.map(({ name, title, result, startedAt, finishedAt }): StepStatus => {
+    const earlier = before.find((step) => step.name === name);
+    if (result.state === "pending")
+      return { name, title, state: "pending", message: "", startedAt: null, finishedAt: null };
+    if (result.state === "done" && earlier?.state === "done") return earlier;
+    const started = (earlier?.state === "done" ? null : earlier?.startedAt) ?? startedAt.toISOString();
+    if (result.state === "done") {
+      return { name, title, state: "done", message: "", startedAt: started, finishedAt: finishedAt.toISOString() };
+    }
+    const state = result.state === "waiting" ? "running" : "blocked";
+    return { name, title, state, message: result.message, startedAt: started, finishedAt: null };
+  });
+}

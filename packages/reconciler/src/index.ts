@@ -1,0 +1,5 @@
+export * from "./datastores/index.ts";
+export * from "./provisioning/reconcile.ts";
+export * from "./provisioning/sign-kubeconfig.ts";
+export * from "./services.ts";
+export * from "./sweep.ts";

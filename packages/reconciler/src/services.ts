@@ -1,0 +1,19 @@
+import type { Store } from "@airfield/db";
+import type { Keyring, Logger, Runtime } from "@airfield/domain";
+import type { Jobs } from "@airfield/jobs";
+import type { TunableSettings } from "@airfield/settings";
+import type { DatastoreAccess } from "./datastores/access.ts";
+
+export interface ReconcilerServices {
+  store: Store;
+  jobs: Jobs;
+  runtime: Runtime;
+  datastores: DatastoreAccess;
+  keyring: Keyring;
+  settings: TunableSettings;
+  log: Logger;
+  /** Written into the leases that this process holds. */
+  workerName: string;
+  /** Called after each write and outside effect. These are the points at which tests crash a worker. */
+  afterEffect?: (name: string, clusterId: string) => void | Promise<void>;
+}

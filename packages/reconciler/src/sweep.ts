@@ -1,0 +1,29 @@
+import { addSeconds } from "@airfield/domain";
+import type { ReconcilerServices } from "./services.ts";
+
+export { sweepIntervalMs } from "./engine/schedule.ts";
+
+const sweepLimit = 500;
+const daySeconds = 86_400;
+
+/** Enqueues whatever is due, which is why a lost job costs only seconds. */
+export async function sweep({ store, jobs }: ReconcilerServices): Promise<void> {
+  const due = await store.schedule.due(new Date(), sweepLimit);
+  const byQueue = Map.groupBy(due, ({ deleting, renewal }) => {
+    if (deleting) return "teardown";
+    return renewal ? "certificates" : "provision";
+  });
+  await Promise.all([...byQueue].map(([queue, clusters]) => jobs.hint(queue, ...clusters.map(({ id }) => id))));
+}
+
+/** Looks at every cluster, for drift that nothing reported. A look at a converged one writes nothing. */
+export async function resync({ store, jobs }: ReconcilerServices): Promise<void> {
+  await jobs.hint("provision", ...(await store.clusters.ids({ deleting: false })));
+}
+
+export async function removeExpiredRows({ store }: ReconcilerServices): Promise<void> {
+  const yesterday = addSeconds(new Date(), -daySeconds);
+  await store.grants.removeExpired(yesterday);
+  await store.idempotency.removeBefore(yesterday);
+  await store.disruptions.removeBefore(yesterday);
+}

@@ -1,0 +1,26 @@
+import { durationHint, formatDuration, parseDuration } from "@airfield/domain";
+import { z } from "zod";
+
+/** A duration such as `90s`, read as seconds. */
+export function duration(fallback: string, minimumSeconds = 1): z.ZodType<number, string | undefined> {
+  return z
+    .string()
+    .default(fallback)
+    .transform((text, context) => {
+      const seconds = parseDuration(text);
+      if (seconds !== undefined && seconds >= minimumSeconds) return seconds;
+      const message = seconds === undefined ? durationHint : `Use at least ${formatDuration(minimumSeconds)}.`;
+      context.addIssue({ code: "custom", message: `${JSON.stringify(text)} is not accepted. ${message}` });
+      return z.NEVER;
+    });
+}
+
+export function count(fallback: number, minimum = 1): z.ZodType<number, string | undefined> {
+  return z
+    .string()
+    .default(String(fallback))
+    .refine((text) => /^\d{1,9}$/.test(text) && Number(text) >= minimum, `Use a whole number, at least ${minimum}.`)
+    .transform(Number);
+}
+
+export const required = z.string({ error: "It is not set." });
