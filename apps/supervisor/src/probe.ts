@@ -1,0 +1,92 @@
+import { execFile } from "node:child_process";
+import { request as httpRequest } from "node:http";
+import { request as httpsRequest } from "node:https";
+import { connect } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createSecureContext } from "node:tls";
+import type { Probe, ProcessDeclaration } from "@airfield/local/supervisor";
+
+const timeoutMs = 5000;
+const eager = { periodMs: 50, forMs: 30_000 };
+const patientPeriodMs = 500;
+const steady = { periodMs: 2000, failures: 3 };
+
+// Made once: building a context costs more than the probe itself.
+const unverifiedTls = { secureContext: createSecureContext({ ca: [] }), rejectUnauthorized: false };
+
+function attempt(probe: Probe, settle: (passed: boolean) => void): () => void {
+  const fail = (): void => settle(false);
+  if (probe.kind === "exec") {
+    const child = execFile(probe.command, probe.args, { env: probe.env }, (error) => settle(error === null));
+    return () => child.kill("SIGKILL");
+  }
+  const { host, port } = probe;
+  if (probe.kind === "tcp") {
+    const socket = connect({ host, port }, () => settle(true)).on("error", fail);
+    return () => socket.destroy();
+  }
+  const options = { host, port, path: probe.path, agent: false };
+  const request =
+    probe.kind === "http"
+      ? httpRequest(options)
+      : httpsRequest({ ...options, ...unverifiedTls, servername: probe.serverName });
+  request.on("error", fail).on("response", (response) => {
+    const passed = probe.anyStatus === true || Math.floor((response.statusCode ?? 0) / 100) === 2;
+    response.on("error", fail).on("end", () => settle(passed));
+    response.resume();
+  });
+  request.end();
+  return () => request.destroy();
+}
+
+async function passes(probe: Probe, signal: AbortSignal): Promise<boolean> {
+  const { promise, resolve } = Promise.withResolvers<boolean>();
+  const fail = (): void => resolve(false);
+  const timer = setTimeout(fail, timeoutMs);
+  signal.addEventListener("abort", fail);
+  const cleanUp = attempt(probe, resolve);
+  const passed = await promise;
+  clearTimeout(timer);
+  signal.removeEventListener("abort", fail);
+  cleanUp();
+  return passed && !signal.aborted;
+}
+
+/** Each wait here gives `false` once the signal aborts. */
+export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
+  return sleep(ms, true, { signal }).catch(() => false);
+}
+
+export async function untilPasses(probe: Probe, signal: AbortSignal): Promise<boolean> {
+  const eagerUntil = performance.now() + eager.forMs;
+  while (!signal.aborted) {
+    if (await passes(probe, signal)) return true;
+    await pause(performance.now() < eagerUntil ? eager.periodMs : patientPeriodMs, signal);
+  }
+  return false;
+}
+
+export async function untilFails(
+  { probe, periodMs, failures }: NonNullable<ProcessDeclaration["liveness"]>,
+  signal: AbortSignal,
+): Promise<boolean> {
+  let failed = 0;
+  while (failed < failures && (await pause(periodMs, signal))) {
+    failed = (await passes(probe, signal)) ? 0 : failed + 1;
+  }
+  return !signal.aborted;
+}
+
+export async function followReadiness(
+  probe: Probe | undefined,
+  readyNow: boolean,
+  onChange: (ready: boolean) => void,
+  signal: AbortSignal,
+): Promise<void> {
+  if (probe === undefined) return readyNow ? undefined : onChange(true);
+  let ready = readyNow;
+  while (await (ready ? untilFails({ probe, ...steady }, signal) : untilPasses(probe, signal))) {
+    ready = !ready;
+    onChange(ready);
+  }
+}

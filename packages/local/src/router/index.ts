@@ -1,0 +1,1 @@
+export { type RouterLayout, routerReadiness, routerStaticConfig } from "./static-config.ts";

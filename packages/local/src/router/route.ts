@@ -1,0 +1,91 @@
+import { createHash } from "node:crypto";
+import { isIP } from "node:net";
+import { join } from "node:path";
+import { type BundleRoute, type FieldIssue, hostPort, internalHostname, refuseFields } from "@airfield/domain";
+import { stringify } from "yaml";
+import type { GroupFile, Probe } from "../supervisor/index.ts";
+import { clusterEntryPoint, internalEntryPoint, type RouterLayout, sharedEntryPoint } from "./static-config.ts";
+
+export interface Route extends BundleRoute {
+  clusterId: string;
+  servers: { host: string; port: number }[];
+}
+
+const exactHostname = /^(?=.{1,253}$)[a-z0-9-]{1,63}(\.[a-z0-9-]{1,63})*$/;
+
+function isCidr(text: string): boolean {
+  const [, address = "", length = ""] = /^([0-9a-fA-F.:]+)\/(0|[1-9]\d{0,2})$/.exec(text) ?? [];
+  return isIP(address) !== 0 && Number(length) <= (isIP(address) === 4 ? 32 : 128);
+}
+
+/** Traefik reads all route files as one template, so one bad file would hold up every cluster's changes. */
+export function checkRoute({ clusterPorts }: RouterLayout, { port, hostnames, allowedCidrs }: BundleRoute): void {
+  const issues: FieldIssue[] = [];
+  const lastPort = clusterPorts.first + clusterPorts.count - 1;
+  if (!Number.isInteger(port) || port < clusterPorts.first || port > lastPort) {
+    const message = `${port} is not one of the router's ports. Use one from ${clusterPorts.first} to ${lastPort}.`;
+    issues.push({ field: "route.port", message });
+  }
+  hostnames.forEach((name, index) => {
+    if (exactHostname.test(name)) return;
+    const message = `${JSON.stringify(name)} cannot be routed. Use one exact DNS name in lower case.`;
+    issues.push({ field: `route.hostnames[${index}]`, message });
+  });
+  allowedCidrs.forEach((cidr, index) => {
+    if (isCidr(cidr)) return;
+    const message = `${JSON.stringify(cidr)} is not an address range. Write it like 192.0.2.0/24.`;
+    issues.push({ field: `route.allowedCidrs[${index}]`, message });
+  });
+  if (issues.length > 0) throw refuseFields(issues);
+}
+
+export function routePath({ routesDir }: RouterLayout, clusterId: string): string {
+  return join(routesDir, `${clusterId}.yaml`);
+}
+
+/** What no two clusters may be routed by at once. */
+export function routeClaims({ port, hostnames }: BundleRoute): string[] {
+  return [`port ${port}`, ...hostnames.map((name) => `hostname ${name}`)];
+}
+
+/** A name that only this very route has: once it answers, Traefik has loaded the file. */
+function markerHostname({ clusterId, port, hostnames, allowedCidrs, servers }: Route): string {
+  const hash = createHash("sha256").update(JSON.stringify([port, hostnames, allowedCidrs, servers]));
+  return `${hash.digest("hex").slice(0, 16)}.${internalHostname(clusterId)}`;
+}
+
+/** Traefik itself answers 404 for a name that it does not know. */
+export function routeLoadedProbe({ internal }: RouterLayout, route: Route, path: string): Probe {
+  return { kind: "https", ...internal, serverName: markerHostname(route), path };
+}
+
+export function routeFile(layout: RouterLayout, route: Route): GroupFile {
+  const { clusterId, port, hostnames, allowedCidrs, servers } = route;
+  const restricted = allowedCidrs.length > 0;
+  const guard = restricted ? { middlewares: [clusterId] } : {};
+  const router = (entryPoint: string, names: string[]): object => ({
+    entryPoints: [entryPoint],
+    rule: names.map((name) => `HostSNI(\`${name}\`)`).join(" || "),
+    service: clusterId,
+    tls: { passthrough: true },
+  });
+  const routers = {
+    [`${clusterId}-port`]: { ...router(clusterEntryPoint(port), ["*"]), ...guard },
+    ...(hostnames.length > 0 && { [`${clusterId}-names`]: { ...router(sharedEntryPoint, hostnames), ...guard } }),
+    [`${clusterId}-internal`]: router(internalEntryPoint, [internalHostname(clusterId), markerHostname(route)]),
+  };
+  const loadBalancer = {
+    servers: servers.map((server) => ({ address: hostPort(server.host, server.port) })),
+    // With one server there is nowhere else to send a client, and a check would only delay its return.
+    ...(servers.length > 1 && { healthCheck: { interval: "500ms", timeout: "400ms" } }),
+  };
+  const tcp = {
+    routers,
+    services: { [clusterId]: { loadBalancer } },
+    ...(restricted && { middlewares: { [clusterId]: { ipAllowList: { sourceRange: allowedCidrs } } } }),
+  };
+  return {
+    path: routePath(layout, clusterId),
+    content: stringify({ tcp }, { aliasDuplicateObjects: false, lineWidth: 0 }),
+  };
+}

@@ -1,0 +1,121 @@
+import { join } from "node:path";
+import {
+  type Bundle,
+  type BundleProcess,
+  hostPort,
+  internalHostname,
+  placeholders,
+  refuseField,
+} from "@airfield/domain";
+import { routeClaims, routeFile, routeLoadedProbe } from "../router/route.ts";
+import type { RouterLayout } from "../router/static-config.ts";
+import type { GroupFile, GroupInput, ProcessInput, ProcessStatus } from "../supervisor/index.ts";
+import type { ClusterSite } from "./cluster-site.ts";
+import type { Instance, Rollout } from "./rollout.ts";
+
+export interface GroupPlan {
+  bundle: Bundle;
+  site: ClusterSite;
+  router: RouterLayout;
+  rollout: Rollout;
+  /** The path of each process's binary, by component. */
+  commands: ReadonlyMap<string, string>;
+  running: readonly ProcessStatus[];
+}
+
+/** In one pass, so that a value which looks like a placeholder stays as it is. */
+function fill(text: string, values: Record<string, string>): string {
+  return text.replace(/\$\([A-Z_]+\)/g, (placeholder) => values[placeholder] ?? placeholder);
+}
+
+function clusterValues({ site, router }: GroupPlan): Record<string, string> {
+  return {
+    [placeholders.filesDir]: site.filesDir,
+    [placeholders.stateDir]: site.stateDir,
+    [placeholders.internalUrl]: `https://${hostPort(router.internal.host, router.internal.port)}`,
+  };
+}
+
+function bundleFiles(plan: GroupPlan): GroupFile[] {
+  return plan.bundle.files.map(({ name, content, templated }, index) => {
+    if (!/^[A-Za-z0-9][A-Za-z0-9_.-]{0,199}$/.test(name)) {
+      throw refuseField(`files[${index}].name`, `${JSON.stringify(name)} is not a plain file name.`);
+    }
+    return { path: join(plan.site.filesDir, name), content: templated ? fill(content, clusterValues(plan)) : content };
+  });
+}
+
+function currentProcess(
+  plan: GroupPlan,
+  { name, port }: Instance,
+  wanted: BundleProcess,
+  files: GroupFile[],
+): ProcessInput {
+  const { host, stateDir } = plan.site;
+  const values = { ...clusterValues(plan), [placeholders.bindAddress]: host, [placeholders.port]: String(port) };
+  const isServer = wanted.component === "apiServer";
+  const env = Object.entries(wanted.env).map(([key, value]) => [key, fill(value, values)]);
+  return {
+    name,
+    command: plan.commands.get(wanted.component) ?? "",
+    args: wanted.args.map((argument) => fill(argument, values)),
+    // The revision is there so that a new one replaces the process even when nothing else differs.
+    env: { ...Object.fromEntries(env), AIRFIELD_REVISION: wanted.revision },
+    cwd: stateDir,
+    stopGraceMs: isServer ? 30_000 : 5000,
+    readiness: { kind: "https", host, port, path: wanted.probes.ready },
+    // An API server that answers at all is not hung, and a restart would not cure what it complains of.
+    liveness: { probe: { kind: "https", host, port, path: wanted.probes.live, anyStatus: isServer } },
+    keepsFiles: files.map(({ path }) => path),
+  };
+}
+
+export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
+  const { bundle, site, router, rollout } = plan;
+  const files = bundleFiles(plan);
+  const readyPath = bundle.processes.find(({ component }) => component === "apiServer")?.probes.ready;
+  const servers = rollout.instances.filter(({ name }) => rollout.routed.includes(name));
+  const route = {
+    ...bundle.route,
+    clusterId: bundle.clusterId,
+    servers: servers.map(({ port }) => ({ host: site.host, port })),
+  };
+  const routed = readyPath !== undefined && servers.length > 0;
+  // Started any earlier, they would compete with the API server's boot and then sleep between their own retries.
+  const afterServer: Pick<ProcessInput, "startAfter" | "startWhen"> = routed
+    ? {
+        startAfter: rollout.routed,
+        startWhen: {
+          kind: "https",
+          ...router.internal,
+          serverName: internalHostname(bundle.clusterId),
+          path: readyPath,
+        },
+      }
+    : {};
+
+  const processes = rollout.instances.flatMap((instance) => {
+    const { name, component, revision } = instance;
+    const wanted = bundle.processes.find((each) => each.component === component && each.revision === revision);
+    const process = wanted
+      ? currentProcess(plan, instance, wanted, files)
+      : plan.running.find((each) => each.name === name)?.declaration;
+    if (process === undefined) return [];
+    return [component === "apiServer" ? process : { ...process, ...afterServer }];
+  });
+
+  return {
+    name: site.group,
+    epoch,
+    folders: [site.dir, site.filesDir, site.stateDir].map((path) => ({ path })),
+    files: routed ? [...files, routeFile(router, route)] : files,
+    processes,
+    claims: routeClaims(bundle.route),
+    confirmation: routed ? routeLoadedProbe(router, route, readyPath) : undefined,
+    stopOrder: 10,
+    // An API server whose etcd is gone would use up its whole grace.
+    shutdownGraceMs: 3000,
+    resumeAfter: ["etcd", "router"],
+    memo: rollout,
+  };
+}

@@ -1,0 +1,90 @@
+import type { Bundle, BundleProcess, Observation, Runtime, VersionState } from "@airfield/domain";
+import { checkRoute, routePath } from "../router/route.ts";
+import type { RouterLayout } from "../router/static-config.ts";
+import { maxTailLines, type SupervisorClient } from "../supervisor/index.ts";
+import { type ClusterSite, clusterIdOf, clusterSite, freePorts } from "./cluster-site.ts";
+import { clusterGroup } from "./group-declaration.ts";
+import { observeGroup, processesOf, rolloutFacts, rolloutOf } from "./observation.ts";
+import { nextStep, type WantedComponent } from "./rollout.ts";
+
+export interface LocalRuntimeOptions {
+  supervisor: SupervisorClient;
+  router: RouterLayout;
+  /** Each cluster gets a folder in it. */
+  clustersDir: string;
+  binary(version: string, name: BundleProcess["binary"]): string | Promise<string>;
+  prepare(version: string): VersionState | Promise<VersionState>;
+}
+
+/** Without leader election, only the API server can have more than one process. */
+function wantedComponents({ processes }: Bundle): WantedComponent[] {
+  return processes.map(({ component, revision, replicas }) => ({
+    component,
+    revision,
+    replicas: component === "apiServer" ? replicas : Math.min(replicas, 1),
+  }));
+}
+
+export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
+  const { supervisor, router, clustersDir } = options;
+  const { address, sharedPort, clusterPorts, internal } = router;
+  const layout = JSON.stringify([clustersDir, router.routesDir, internal.host, internal.port]);
+  const siteOf = (clusterId: string): ClusterSite => clusterSite(clustersDir, clusterId);
+
+  async function apply(bundle: Bundle, epoch: number): Promise<Observation> {
+    const site = siteOf(bundle.clusterId);
+    checkRoute(router, bundle.route);
+    const commands = new Map<string, string>();
+    for (const { component, version, binary } of bundle.processes) {
+      commands.set(component, await options.binary(version, binary));
+    }
+    const status = await supervisor.status(site.group);
+    const facts = rolloutFacts(status, wantedComponents(bundle));
+    const portsNeeded = nextStep(facts, () => 0).instances.filter(({ port }) => port === 0).length;
+    const running = status?.processes ?? [];
+    const portsInUse = running.flatMap(({ declaration: { readiness } }) =>
+      readiness?.kind === "https" ? [readiness.port] : [],
+    );
+    const ports = await freePorts(site.host, portsNeeded, portsInUse);
+    const rollout = {
+      hash: bundle.hash,
+      layout,
+      wanted: [...facts.wanted],
+      ...nextStep(facts, () => ports.pop() ?? 0),
+    };
+    const group = clusterGroup({ bundle, site, router, rollout, commands, running }, epoch);
+    return observeGroup(await supervisor.declare(group, status?.version ?? 0), rollout, layout);
+  }
+
+  return {
+    apply,
+    capacity: async () => ({ address, sharedPort, clusterPorts, internal }),
+    prepare: async (version) => options.prepare(version),
+    unroute: async (clusterId, epoch) =>
+      supervisor.deleteFile(siteOf(clusterId).group, epoch, routePath(router, clusterId)),
+    remove: async (clusterId, epoch) => supervisor.remove(siteOf(clusterId).group, epoch),
+    list: async () => (await supervisor.list()).flatMap((group) => clusterIdOf(group) ?? []),
+
+    async observe(clusterId) {
+      const status = await supervisor.status(siteOf(clusterId).group);
+      const stored = rolloutOf(status);
+      return status && stored && observeGroup(status, stored, layout);
+    },
+
+    watch(onChange, signal) {
+      supervisor.watch((group) => {
+        const clusterId = group && clusterIdOf(group);
+        if (group === undefined || clusterId !== undefined) onChange(clusterId);
+      }, signal);
+    },
+
+    async logs(clusterId, component, tailLines) {
+      const status = await supervisor.status(siteOf(clusterId).group);
+      if (status === undefined || tailLines <= 0) return [];
+      const processes = processesOf(status, component);
+      const share = Math.ceil(Math.min(tailLines, maxTailLines) / processes.length);
+      const tails = await Promise.all(processes.map(({ name }) => supervisor.tail(status.name, name, share)));
+      return tails.flat().slice(-tailLines);
+    },
+  };
+}

@@ -1,0 +1,53 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ComponentName, ComponentObservation, Observation } from "@airfield/domain";
+import type { GroupStatus, ProcessStatus } from "../supervisor/index.ts";
+import { lostItsPort, nextStep, type Rollout, type RolloutFacts, rollout, type WantedComponent } from "./rollout.ts";
+
+export function rolloutOf(status: GroupStatus | undefined): Rollout | undefined {
+  return rollout.safeParse(status?.memo).data;
+}
+
+export function rolloutFacts(status: GroupStatus | undefined, wanted: readonly WantedComponent[]): RolloutFacts {
+  const { instances = [], routed = [] } = rolloutOf(status) ?? {};
+  const routeLoaded = status?.confirmed === true && status.drifted.length === 0;
+  return { wanted, instances, routed, routeLoaded, processes: status?.processes ?? [] };
+}
+
+/** Oldest first, with those that are stopping. */
+export function processesOf(status: GroupStatus, component: ComponentName): ProcessStatus[] {
+  return status.processes.filter(({ name }) => name.split("-")[0] === component);
+}
+
+function observeComponent(status: GroupStatus, { instances }: Rollout, wanted: WantedComponent): ComponentObservation {
+  const processes = processesOf(status, wanted.component);
+  const isCurrent = (process: ProcessStatus): boolean =>
+    instances.some(({ name, revision }) => name === process.name && revision === wanted.revision);
+  const failing = processes.find((process) => isCurrent(process) && process.cannotStart && !lostItsPort(process));
+  const crash = (failing ?? processes.findLast(({ declared, crash }) => declared && crash !== null))?.crash;
+  return {
+    component: wanted.component,
+    revision: wanted.revision,
+    wanted: wanted.replicas,
+    ready: processes.filter(({ ready }) => ready).length,
+    restarts: processes.reduce((sum, { restarts }) => sum + restarts, 0),
+    crash: crash ? { ...crash, cannotStart: failing !== undefined } : null,
+  };
+}
+
+export function observeGroup(status: GroupStatus, stored: Rollout, layout: string): Observation {
+  const { hash, wanted, instances, routed } = stored;
+  const stepIsDue = !isDeepStrictEqual(
+    nextStep(rolloutFacts(status, wanted), () => 0),
+    { instances, routed },
+  );
+  const applyNeeded = !status.removing && (stepIsDue || status.drifted.length > 0 || stored.layout !== layout);
+  const onlyWantedAndReady =
+    status.processes.length === wanted.reduce((sum, { replicas }) => sum + replicas, 0) &&
+    status.processes.every(({ ready }) => ready);
+  return {
+    hash,
+    settled: !applyNeeded && !status.removing && status.confirmed && onlyWantedAndReady,
+    applyNeeded,
+    components: wanted.map((component) => observeComponent(status, stored, component)),
+  };
+}
