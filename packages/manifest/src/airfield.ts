@@ -1,0 +1,31 @@
+import { clusterView, isRecord, strictFields, zodIssues } from "@airfield/domain";
+import { z } from "zod";
+import { type Reading, readCluster } from "./cluster.ts";
+
+export const airfieldType = { apiVersion: "airfield/v1", kind: "Cluster" } as const;
+
+const anything = z.unknown().optional();
+
+const manifest = strictFields({
+  apiVersion: z.literal(airfieldType.apiVersion),
+  kind: z.literal(airfieldType.kind),
+  metadata: strictFields({ name: anything, labels: anything }).nullish(),
+  spec: anything,
+});
+
+const view = strictFields(Object.fromEntries(Object.keys(clusterView.shape).map((key) => [key, anything])));
+
+export function readAirfieldManifest(document: Record<string, unknown>): Reading {
+  const metadata = isRecord(document.metadata) ? document.metadata : {};
+  return withShapeIssues(manifest, document, readCluster({ ...metadata, spec: document.spec }, "metadata"));
+}
+
+/** A cluster as the API and `airfield cluster get` give it. What the platform assigns, such as the id, is passed over. */
+export function readClusterView(document: Record<string, unknown>): Reading {
+  return withShapeIssues(view, document, readCluster(document, ""));
+}
+
+function withShapeIssues(shape: z.ZodType, document: unknown, reading: Reading): Reading {
+  const { error } = shape.safeParse(document);
+  return error ? { ...reading, issues: [...zodIssues(error), ...reading.issues] } : reading;
+}

@@ -1,0 +1,5 @@
+export type { ClusterManifest } from "./cluster.ts";
+export { decodeManifest } from "./decode.ts";
+export { maxManifestBytes } from "./limits.ts";
+export { type Manifests, readManifests } from "./read.ts";
+export { writeManifest } from "./write.ts";

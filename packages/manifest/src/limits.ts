@@ -1,0 +1,8 @@
+export const maxManifestBytes = 1024 * 1024;
+/** Counts each item of a list as a document. */
+export const maxDocuments = 200;
+export const maxDepth = 40;
+/** What a file may grow to once its aliases are expanded. */
+export const maxValues = 100_000;
+export const maxCharacters = 4 * maxManifestBytes;
+export const maxIssues = 50;

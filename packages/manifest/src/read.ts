@@ -1,0 +1,60 @@
+import { AirfieldError, type FieldIssue, quoted, refuseFields } from "@airfield/domain";
+import type { ClusterManifest } from "./cluster.ts";
+import { manifestText } from "./decode.ts";
+import { readDocument } from "./document.ts";
+import { maxDocuments, maxIssues } from "./limits.ts";
+import { parseDocuments, tooManyDocuments } from "./parse.ts";
+import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
+
+export interface Manifests {
+  clusters: ClusterManifest[];
+  warnings: string[];
+}
+
+const listFields = ["apiVersion", "kind", "metadata", "items", "nextCursor", "warnings"];
+
+/** Every cluster in a file, or an AirfieldError that names each field at fault with its line. */
+export function readManifests(input: Uint8Array | string): Manifests {
+  const warnings: string[] = [];
+  const documents = parseDocuments(manifestText(input)).flatMap((tree) => unwrapLists(tree, warnings));
+  const excess = documents[maxDocuments];
+  if (excess !== undefined) throw tooManyDocuments(excess.line);
+
+  const clusters: ClusterManifest[] = [];
+  const issues: FieldIssue[] = [];
+  const nameLines = new Map<string, number>();
+  for (const tree of documents) {
+    const { cluster, ...found } = readDocument(tree);
+    issues.push(...found.issues.slice(0, maxIssues + 1).map((issue) => atLine(lineOf(tree, issue.field), issue)));
+    warnings.push(...found.warnings.map((warning) => (cluster ? `${cluster.name}: ${warning}` : warning)));
+    if (cluster === undefined) continue;
+    const field = child(tree, "metadata") ? "metadata.name" : "name";
+    const earlier = nameLines.get(cluster.name);
+    if (earlier !== undefined) {
+      const message = `"${cluster.name}" is a duplicate of the name on line ${earlier}. Rename one of the clusters.`;
+      issues.push(atLine(lineOf(tree, field), { field, message }));
+    }
+    nameLines.set(cluster.name, lineOf(tree, field));
+    clusters.push(cluster);
+  }
+
+  if (issues.length > maxIssues) issues.splice(maxIssues, Infinity, { field: "", message: "More errors follow." });
+  if (issues.length > 0) throw refuseFields(issues);
+  if (clusters.length > 0) return { clusters, warnings };
+  const cause = documents.length === 0 ? "The file is empty" : "The file holds no cluster";
+  throw new AirfieldError("invalid", [`${cause}. Give a Cluster or a TenantControlPlane.`, ...warnings].join("\n"));
+}
+
+/** Kubernetes Lists, the CLI's `{items}` and bare arrays all stand for their items. */
+function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
+  if (tree.kind === "list") return tree.items.flatMap((item) => unwrapLists(item, warnings));
+  const items = child(tree, "items");
+  const kind = textOf(child(tree, "kind")) ?? "List";
+  if (tree.kind !== "map" || items?.kind !== "list" || !kind.endsWith("List")) return [tree];
+  const unknown = [...tree.entries.keys()].filter((key) => !listFields.includes(key));
+  if (unknown.length > 0) warnings.push(`Beside the items of a list, ${quoted(unknown.join(", "))} is ignored.`);
+  if (textOf(child(tree, "nextCursor")) || textOf(child(child(tree, "metadata"), "continue"))) {
+    warnings.push("The list is one page of a longer one. The clusters on its other pages are not in this file.");
+  }
+  return unwrapLists(items, warnings);
+}

@@ -1,0 +1,12 @@
+import { clusterSpec, withSortedKeys } from "@airfield/domain";
+import { stringify } from "yaml";
+import { airfieldType } from "./airfield.ts";
+import type { ClusterManifest } from "./cluster.ts";
+
+/** A cluster as Airfield YAML, with its fields in one order however they were stored. */
+export function writeManifest({ name, labels, spec }: ClusterManifest): string {
+  const metadata = { name, labels: withSortedKeys(labels) };
+  const document = { ...airfieldType, metadata, spec: clusterSpec.parse(withSortedKeys(spec)) };
+  // Quoting for YAML 1.1 as well keeps a label such as "no" text in other tools.
+  return stringify(document, { compat: "yaml-1.1", lineWidth: 0, aliasDuplicateObjects: false });
+}
