@@ -1,0 +1,72 @@
+import type { BundleFile, JsonObject } from "@airfield/domain";
+import { jsonText, pathOf, reloadedFile } from "./files.ts";
+import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
+import type { BundleInput } from "./input.ts";
+import { kubeconfigDocument } from "./kubeconfig.ts";
+import { minorOf } from "./version.ts";
+
+interface DenyRule {
+  name: string;
+  /** CEL over a SubjectAccessReview's spec. */
+  when: string;
+  reason: string;
+}
+
+// Keeps each expression far below CEL's limit of 100,000 characters.
+const groupsPerRule = 500;
+
+/** A webhook authorizer has to name a kubeconfig, although a deny rule never gets as far as dialling. */
+export const denyKubeconfig: BundleFile = reloadedFile(
+  "deny.kubeconfig",
+  jsonText(kubeconfigDocument("deny", { server: "https://127.0.0.1:1" }, {})),
+);
+
+const impersonatingPlatform: DenyRule = {
+  name: "impersonation",
+  when: `has(request.resourceAttributes) && request.resourceAttributes.verb == "impersonate" && (${[
+    `request.resourceAttributes.name in ${JSON.stringify([mastersGroup, ...Object.values(platformUsers)])}`,
+    `request.resourceAttributes.name.startsWith(${JSON.stringify(platformUserPrefix)})`,
+  ].join(" || ")})`,
+  reason: "Airfield does not let anyone act as the platform.",
+};
+
+/** What a tenant must not be able to undo, ahead of Node and RBAC. The API server reloads it. */
+export function authorizationFile({ spec, revokedAccessIds }: BundleInput): BundleFile {
+  const rules = [impersonatingPlatform, ...revocations(revokedAccessIds)];
+  const content = jsonText({
+    // v1 arrived in 1.32. Staying on beta until 1.33 lets the old API server of an upgrade go on reloading the file.
+    apiVersion: `apiserver.config.k8s.io/${minorOf(spec.version) <= 32 ? "v1beta1" : "v1"}`,
+    kind: "AuthorizationConfiguration",
+    authorizers: [...rules.map(denyAuthorizer), { type: "Node", name: "node" }, { type: "RBAC", name: "rbac" }],
+  });
+  return { ...reloadedFile("authorization.json", content), templated: true };
+}
+
+function revocations(accessIds: readonly string[]): DenyRule[] {
+  const groups = [...new Set(accessIds.map(accessGroup))].sort();
+  return Array.from({ length: Math.ceil(groups.length / groupsPerRule) }, (_, index) => {
+    const share = groups.slice(index * groupsPerRule, (index + 1) * groupsPerRule);
+    return {
+      name: `revoked-${index}`,
+      when: `request.groups.exists(group, group in ${JSON.stringify(share)})`,
+      reason: "Airfield has revoked this kubeconfig. Fetch a new one.",
+    };
+  });
+}
+
+// A false condition skips the authorizer. Otherwise the second one fails to evaluate, which under `Deny` refuses the
+// request at once with the reason in the error, and with no port that another process could answer on.
+function denyAuthorizer({ name, when, reason }: DenyRule): JsonObject {
+  return {
+    type: "Webhook",
+    name: `airfield-${name}`,
+    webhook: {
+      timeout: "1s",
+      failurePolicy: "Deny",
+      subjectAccessReviewVersion: "v1",
+      matchConditionSubjectAccessReviewVersion: "v1",
+      connectionInfo: { type: "KubeConfigFile", kubeConfigFile: pathOf(denyKubeconfig) },
+      matchConditions: [{ expression: when }, { expression: `{'': true}['${reason}']` }],
+    },
+  };
+}

@@ -1,0 +1,61 @@
+import {
+  type Bundle,
+  type BundleFile,
+  type BundleProcess,
+  type ClusterSpec,
+  type ComponentName,
+  componentName,
+} from "@airfield/domain";
+import { components } from "./components/index.ts";
+import { digest } from "./files.ts";
+import { commandLine, type Flags, filesIn } from "./flags.ts";
+import { assertComplete, type BundleInput } from "./input.ts";
+
+/** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
+export const currentTemplateRevision: number = 1;
+
+export function renderBundle(input: BundleInput): Bundle {
+  const { clusterId, spec, templateRevision } = input;
+  if (!(templateRevision >= 1 && templateRevision <= currentTemplateRevision)) {
+    throw new Error(`Template revision ${templateRevision} is unknown to this Airfield. Upgrade Airfield.`);
+  }
+  assertComplete(input);
+
+  const filesByName = new Map<string, BundleFile>();
+  const processes = componentName.options.map((name) => {
+    const component = components[name];
+    const flags = { ...component.settings(spec), ...component.wiring(input) };
+    for (const file of [...filesIn(flags), ...component.indirectFiles(input)]) filesByName.set(file.name, file);
+    return renderProcess(name, spec, flags);
+  });
+  const files = [...filesByName.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
+  const route = {
+    port: input.route.port,
+    hostnames: [...new Set(input.route.hostnames)].sort(),
+    allowedCidrs: [...new Set(input.route.allowedCidrs)].sort(),
+  };
+  const content = { clusterId, files, processes, route };
+  return { ...content, hash: digest(JSON.stringify(content)) };
+}
+
+/** The components that a change of spec replaces. */
+export function restartedComponents(before: ClusterSpec, after: ClusterSpec): ComponentName[] {
+  return componentName.options.filter((name) => {
+    const revision = (spec: ClusterSpec): string => renderProcess(name, spec, components[name].settings(spec)).revision;
+    return revision(before) !== revision(after);
+  });
+}
+
+function renderProcess(name: ComponentName, spec: ClusterSpec, flags: Flags): BundleProcess {
+  const component = components[name];
+  const launch = {
+    binary: component.binary,
+    version: spec.version,
+    args: commandLine(flags, spec.extraArgs[name]),
+    env: component.env(spec),
+    probes: component.probes(spec),
+  };
+  // Without leader election, a second controller manager or scheduler would act twice.
+  const replicas = name === "apiServer" ? spec.replicas : 1;
+  return { component: name, ...launch, replicas, revision: digest(JSON.stringify(launch)) };
+}

@@ -1,0 +1,115 @@
+import { type BundleFile, type ClusterSpec, type JsonObject, placeholders, withSortedKeys } from "@airfield/domain";
+import { authorizationFile, denyKubeconfig } from "../authorization.ts";
+import { jsonText, reloadedFile, startFile } from "../files.ts";
+import { commaList, type Flags } from "../flags.ts";
+import { platformUsers } from "../identities.ts";
+import type { BundleInput } from "../input.ts";
+import type { Component } from "./component.ts";
+import { leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
+
+export const apiServer: Component = {
+  binary: "kube-apiserver",
+  settings: (spec) => ({
+    ...sharedSettings(spec),
+    ...serviceAccountIssuer(spec),
+    ...oidc(spec),
+    ...audit(spec),
+    "service-cluster-ip-range": commaList(spec.network.serviceCidrs),
+    "enable-admission-plugins": commaList([...new Set(["NodeRestriction", ...spec.admissionPlugins.enable])].sort()),
+    "disable-admission-plugins": commaList(spec.admissionPlugins.disable.toSorted()),
+    "allow-privileged": "true",
+    "enable-bootstrap-token-auth": "true",
+    // It would serve this machine's /var/log to the tenant.
+    "enable-logs-handler": "false",
+    "kubelet-preferred-address-types": "InternalIP,ExternalIP,Hostname",
+    // A server that is being replaced keeps answering for a moment, then has its clients retry on the new one.
+    "shutdown-delay-duration": "1s",
+    "shutdown-send-retry-after": "true",
+    "shutdown-watch-termination-grace-period": "2s",
+  }),
+  wiring: (input) => ({
+    ...serving(input, "api-server"),
+    ...storage(input),
+    ...frontProxy(input),
+    "advertise-address": input.address,
+    // It would publish the process's private port, and refuses a loopback address. See `bootstrapManifests`.
+    "endpoint-reconciler-type": "none",
+    "authorization-config": authorizationFile(input),
+    "kubelet-client-certificate": leafFile(input, "kubelet-client"),
+    "kubelet-client-key": leafFile(input, "kubelet-client"),
+    "service-account-signing-key-file": serviceAccountKeyFile(input),
+    "service-account-key-file": publicKeysFile(input),
+  }),
+  indirectFiles: () => [denyKubeconfig],
+  env: () => ({ TZ: "UTC" }),
+  // A restart does not cure a dead datastore.
+  probes: () => ({ ready: "/readyz", live: "/livez?exclude=etcd" }),
+};
+
+// Tokens carry the issuer, so it must not follow the hostname.
+function serviceAccountIssuer({ network }: ClusterSpec): Flags {
+  const issuer = `https://kubernetes.default.svc.${network.clusterDomain}`;
+  return { "service-account-issuer": issuer, "service-account-jwks-uri": `${issuer}/openid/v1/jwks` };
+}
+
+function publicKeysFile({ serviceAccount }: BundleInput): BundleFile {
+  const keys = new Set(serviceAccount.publicKeys.map((pem) => `${pem.trim()}\n`));
+  return startFile("service-account-public.pem", [...keys].sort().join(""));
+}
+
+function oidc({ oidc: provider }: ClusterSpec): Flags {
+  if (provider === null) return {};
+  return {
+    "oidc-issuer-url": provider.issuerUrl,
+    "oidc-client-id": provider.clientId,
+    "oidc-username-claim": provider.usernameClaim,
+    "oidc-username-prefix": provider.usernamePrefix,
+    "oidc-groups-claim": provider.groupsClaim ?? undefined,
+    "oidc-groups-prefix": provider.groupsPrefix,
+    "oidc-ca-file": provider.certificateAuthority ? startFile("oidc-ca.pem", provider.certificateAuthority) : undefined,
+  };
+}
+
+// Not to stdout: a policy may record the bodies of Secrets, and component logs are shown to every viewer.
+function audit({ auditPolicy }: ClusterSpec): Flags {
+  if (auditPolicy === null) return {};
+  return {
+    "audit-policy-file": startFile("audit-policy.json", jsonText(withSortedKeys(auditPolicy) as JsonObject)),
+    "audit-log-path": `${placeholders.stateDir}/audit.log`,
+    "audit-log-maxsize": "20",
+    "audit-log-maxbackup": "4",
+  };
+}
+
+function storage(input: BundleInput): Flags {
+  const { endpoints, caCertificate, prefix } = input.datastore;
+  // Unlike aesgcm, secretbox does not bind a value to its key, so the data can move to another prefix.
+  const providers = [{ secretbox: { keys: [{ name: "key1", secret: input.encryptionKey }] } }];
+  const encryption = {
+    apiVersion: "apiserver.config.k8s.io/v1",
+    kind: "EncryptionConfiguration",
+    resources: [{ resources: ["secrets"], providers }],
+  };
+  return {
+    "etcd-servers": commaList(endpoints.toSorted()),
+    "etcd-prefix": prefix,
+    "etcd-cafile": startFile("datastore-ca.pem", caCertificate),
+    "etcd-certfile": leafFile(input, "datastore-client"),
+    "etcd-keyfile": leafFile(input, "datastore-client"),
+    // Compaction is store-wide, and its marker key lies outside the tenant's prefix.
+    "etcd-compaction-interval": "0",
+    "encryption-provider-config": startFile("encryption.json", jsonText(encryption)),
+  };
+}
+
+function frontProxy(input: BundleInput): Flags {
+  return {
+    "proxy-client-cert-file": leafFile(input, "front-proxy-client"),
+    "proxy-client-key-file": leafFile(input, "front-proxy-client"),
+    "requestheader-client-ca-file": reloadedFile("front-proxy-ca.pem", trusted(input, ["front-proxy-ca"])),
+    "requestheader-allowed-names": platformUsers.frontProxy,
+    "requestheader-username-headers": "X-Remote-User",
+    "requestheader-group-headers": "X-Remote-Group",
+    "requestheader-extra-headers-prefix": "X-Remote-Extra-",
+  };
+}

@@ -1,0 +1,38 @@
+import type { AuthorityName, BundleRoute, CertifiedKey, ClusterSpec, LeafName } from "@airfield/domain";
+
+export interface BundleInput {
+  clusterId: string;
+  spec: ClusterSpec;
+  templateRevision: number;
+  route: BundleRoute;
+  /** The IP address at which clients reach the router. */
+  address: string;
+  datastore: { endpoints: string[]; caCertificate: string; prefix: string };
+  /** Every trusted certificate of each CA: two during a rotation. */
+  trust: Record<AuthorityName, string[]>;
+  /** Signs the cluster's certificate signing requests. */
+  clusterSigner: CertifiedKey;
+  leaves: Record<LeafName, CertifiedKey>;
+  serviceAccount: { signingKey: string; publicKeys: string[] };
+  /** 32 bytes in base64. */
+  encryptionKey: string;
+  revokedAccessIds: string[];
+}
+
+/** Throws rather than let a bundle go out that trusts nobody, or stores data where it should not. */
+export function assertComplete(input: BundleInput): void {
+  const { datastore, serviceAccount } = input;
+  const pairs = Object.entries({ ...input.leaves, "the cluster signer": input.clusterSigner });
+  const present: Record<string, unknown> = {
+    ...Object.fromEntries(Object.entries(input.trust).map(([name, list]) => [name, list.length])),
+    ...Object.fromEntries(pairs.map(([name, pair]) => [name, pair?.certificate && pair.privateKey])),
+    "the datastore's endpoints": datastore.endpoints.length,
+    "the datastore's CA": datastore.caCertificate,
+    "the datastore prefix": /^\/[^/]/.test(datastore.prefix),
+    "the service-account signing key": serviceAccount.signingKey,
+    "the service-account public keys": serviceAccount.publicKeys.length && serviceAccount.publicKeys.every(Boolean),
+    "the encryption key": Buffer.from(input.encryptionKey, "base64").length === 32,
+  };
+  const missing = Object.keys(present).filter((name) => !present[name]);
+  if (missing.length > 0) throw new Error(`The control plane cannot be rendered without ${missing.join(", ")}.`);
+}

@@ -1,0 +1,14 @@
+export { type AuthoritySource, importAuthority } from "./import/authority.ts";
+export { type CertificateFacts, inspectCertificate } from "./inspect.ts";
+export {
+  createAuthority,
+  generateKeyPair,
+  issueCertificate,
+  type KeyPair,
+  maxSubjectPartLength,
+  signPublicKey,
+} from "./issue.ts";
+export { generateMasterKeyFile, sealingKeyOf } from "./master-key.ts";
+export { nextRenewal, type RenewalQuestion, type RenewalReason, renewalReason, renewalTime } from "./renewal.ts";
+export { createKeyring, createSealer, UnsealError } from "./sealing.ts";
+export { splitCertificates, trustBundle } from "./trust.ts";
