@@ -29,7 +29,12 @@ export function testService(program: Program, ping: () => Promise<void>): TestSe
   async function start(): Promise<void> {
     if (running) return;
     const { command, args, cwd, env, user } = program;
-    const child = spawn(command, args, { cwd, env, ...user, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(command, args, {
+      cwd,
+      env,
+      ...user,
+      stdio: ["ignore", "pipe", "pipe"],
+    });
     let log = "";
     const record = (text: unknown): void => {
       log = `${log}${text}`.slice(-4000);

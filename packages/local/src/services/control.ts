@@ -63,7 +63,7 @@ export function startService(dir: string, name: ServiceName, report: Report): Pr
   return withService(dir, name, report, async (supervisor) => {
     await supervisor.start(name);
     const missing = await stoppedNeeds(supervisor, name);
-    if (missing.length > 0) return report(`Warning: ${name} cannot be ready until you start ${missing.join(" and ")}.`);
+    if (missing.length > 0) return report(`warning: ${name} cannot be ready until you start ${missing.join(" and ")}.`);
     await supervisor.whenReady(name, readyTimeoutMs);
     // Its data may have been deleted while it was stopped.
     if (name === "etcd") await enableEtcdAuthentication(etcdOf(openHome(dir)));

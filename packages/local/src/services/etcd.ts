@@ -21,8 +21,13 @@ function url(port: number): string {
   return `https://${loopback}:${port}`;
 }
 
+function healthCheck(instance: EtcdInstance): Pick<Program, "command" | "args" | "env"> {
+  return { command: toolBinary("etcdctl"), args: ["get", "health"], env: etcdClientEnvironment(instance) };
+}
+
 /** `overrides` replaces flags, named without their dashes. */
-export function etcdProgram({ dir, port, peerPort }: EtcdInstance, overrides: Record<string, string> = {}): Program {
+export function etcdProgram(instance: EtcdInstance, overrides: Record<string, string> = {}): Program {
+  const { dir, port, peerPort } = instance;
   const member = etcdKeyFiles(dir, "member");
   const flags = {
     name: "local",
@@ -50,7 +55,13 @@ export function etcdProgram({ dir, port, peerPort }: EtcdInstance, overrides: Re
     ...overrides,
   };
   const args = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
-  return { command: toolBinary("etcd"), args, env: {}, cwd: dir, readiness: { kind: "tcp", host: loopback, port } };
+  return {
+    command: toolBinary("etcd"),
+    args,
+    env: {},
+    cwd: dir,
+    readiness: { kind: "exec", ...healthCheck(instance) },
+  };
 }
 
 export function etcdClientEnvironment({ dir, port }: EtcdInstance): Record<string, string> {
@@ -78,8 +89,8 @@ export function etcdConnection({ dir, port }: EtcdInstance): EtcdConnection {
 }
 
 export async function pingEtcd(instance: EtcdInstance): Promise<void> {
-  const options = { env: etcdClientEnvironment(instance), timeout: 15_000 };
-  await runChecked("read from etcd", toolBinary("etcdctl"), ["get", "health"], options);
+  const { command, args, env } = healthCheck(instance);
+  await runChecked("read from etcd", command, args, { env, timeout: 15_000 });
 }
 
 /** Safe to repeat. Until this has run, any certificate that the store trusts can read every key. */

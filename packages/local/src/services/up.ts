@@ -78,7 +78,7 @@ async function startStores(supervisor: SupervisorClient, home: Home, secrets: Ho
 /** Starts whatever is not running as it should, and returns once every service is ready. */
 export async function up(options: UpOptions): Promise<UpResult> {
   const { dir, environment, report, signal } = options;
-  for (const { field, message } of unknownSettings(environment)) report(`Warning: ${field}: ${message}`);
+  for (const { field, message } of unknownSettings(environment)) report(`warning: ${field}: ${message}`);
   const isNew = !existsSync(dir);
   makePrivateFolder(dir);
   const stage = (title: string): void => {
