@@ -1,0 +1,48 @@
+import type { ClusterView } from "@airfield/domain";
+import type { Command } from "commander";
+import {
+  connectToOrg,
+  leaf,
+  patienceOf,
+  print,
+  progress,
+  RefusedInput,
+  readInput,
+  repeated,
+  table,
+  warn,
+  withWait,
+} from "../frame/index.ts";
+import { clusterColumns } from "./describe.ts";
+import { describePlan, withDryRun } from "./plan.ts";
+import { awaitCluster } from "./waiting.ts";
+
+async function readManifest([file, ...others]: string[]): Promise<string> {
+  if (file === undefined || others.length > 0) {
+    throw new RefusedInput("--file: Give one file. It may hold many documents, separated by ---.");
+  }
+  const { decodeManifest, maxManifestBytes } = await import("@airfield/manifest");
+  return decodeManifest(await readInput("--file", file, maxManifestBytes));
+}
+
+async function apply({ file, dryRun }: { file: string[]; dryRun?: boolean }, command: Command): Promise<void> {
+  const patience = await patienceOf(command);
+  const manifest = await readManifest(file);
+  const connection = await connectToOrg(command);
+  const result = await connection.api.clusters.applyManifest.mutate({ org: connection.org, manifest, dryRun });
+  warn(...result.warnings);
+  const summary = result.plans.map((plan) => describePlan(plan, dryRun ?? false)).join("\n");
+  if (dryRun) return print(command, result, () => summary);
+  progress(summary);
+  const items: ClusterView[] = [];
+  for (const cluster of result.items) items.push(await awaitCluster(connection, cluster, patience));
+  await print(command, { ...result, items }, () => table(items, clusterColumns));
+}
+
+export function addApply(parent: Command): void {
+  const command = leaf(parent, "apply", "Create or replace the clusters of an Airfield or Kamaji manifest", [
+    "airfield cluster apply -f shop.yaml --wait",
+    "kubectl get tenantcontrolplanes -o yaml | airfield cluster apply -f - --dry-run",
+  ]).requiredOption("-f, --file <file>", "YAML or JSON; - is stdin", repeated);
+  withDryRun(withWait(command, "every cluster is Ready")).action(apply);
+}

@@ -1,0 +1,132 @@
+import type { ClusterSpecInput } from "@airfield/domain";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { RefusedInput, readInput, repeated, wholeNumber } from "../frame/index.ts";
+import { assignment } from "./assignments.ts";
+
+interface SpecFlag {
+  /** Its place in the spec. */
+  path: string;
+  option(): Option;
+  /** Turns the flag's value, a file's name, into the field's. */
+  load?(flag: string, file: string): Promise<unknown>;
+}
+
+function text(path: string, flags: string, help: string): SpecFlag {
+  return { path, option: () => new Option(flags, help) };
+}
+
+function count(path: string, flags: string, help: string): SpecFlag {
+  return { path, option: () => new Option(flags, help).argParser(wholeNumber) };
+}
+
+function list(path: string, flags: string, help: string): SpecFlag {
+  return { path, option: () => new Option(flags, `${help} (repeatable)`).argParser(repeated) };
+}
+
+function choice(path: string, flags: string, help: string, choices: string[]): SpecFlag {
+  return { path, option: () => new Option(flags, help).choices(choices) };
+}
+
+function gateValue(value: string): boolean {
+  if (value !== "true" && value !== "false") throw new InvalidArgumentError("Write Name=true or Name=false.");
+  return value === "true";
+}
+
+async function loadText(flag: string, file: string): Promise<string> {
+  const { decodeManifest } = await import("@airfield/manifest");
+  return decodeManifest(await readInput(flag, file));
+}
+
+async function loadYaml(flag: string, file: string): Promise<unknown> {
+  const [{ parseDocument }, source] = await Promise.all([import("yaml"), loadText(flag, file)]);
+  const document = parseDocument(source, { merge: true });
+  const [error] = document.errors;
+  if (error) throw new RefusedInput(`${flag}: The file is not one YAML or JSON document. ${error.message}`);
+  if (document.contents === null) throw new RefusedInput(`${flag}: The file is empty.`);
+  try {
+    return JSON.parse(JSON.stringify(document.toJS()));
+  } catch {
+    throw new RefusedInput(`${flag}: The file's aliases are unknown, circular or too many. Write them out.`);
+  }
+}
+
+const specFlags: SpecFlag[] = [
+  text("version", "--version <version>", "a Kubernetes version, such as 1.34"),
+  count("replicas", "--replicas <count>", "how many API servers run"),
+  text("timeZone", "--time-zone <zone>", "the time zone of CronJobs, such as Europe/Berlin"),
+  text("endpoint.hostname", "--hostname <name>", "the name in kubeconfigs and in the certificate"),
+  count("endpoint.port", "--port <port>", "the port in kubeconfigs; needs a hostname"),
+  list("endpoint.extraSans", "--san <name>", "a further name or address for the certificate"),
+  list("endpoint.allowedCidrs", "--allow-cidr <cidr>", "a range that may connect"),
+  list("network.serviceCidrs", "--service-cidr <cidr>", "the range of Services; fixed at creation"),
+  list("network.podCidrs", "--pod-cidr <cidr>", "the range of Pods; fixed at creation"),
+  list("network.dnsServiceIps", "--dns-service-ip <ip>", "the cluster DNS address; fixed at creation"),
+  text("network.clusterDomain", "--cluster-domain <domain>", "the cluster's DNS suffix; fixed at creation"),
+  list("extraArgs.apiServer", "--api-server-arg <flag>", "a flag for kube-apiserver"),
+  list("extraArgs.controllerManager", "--controller-manager-arg <flag>", "a flag for kube-controller-manager"),
+  list("extraArgs.scheduler", "--scheduler-arg <flag>", "a flag for kube-scheduler"),
+  {
+    path: "featureGates",
+    option: () =>
+      new Option("--feature-gate <name=bool>", "set a gate, or remove it with Name- (repeatable)").argParser(
+        assignment(gateValue),
+      ),
+  },
+  list("admissionPlugins.enable", "--enable-admission-plugin <name>", "an admission plugin to turn on"),
+  list("admissionPlugins.disable", "--disable-admission-plugin <name>", "an admission plugin to turn off"),
+  text("oidc.issuerUrl", "--oidc-issuer-url <url>", "accept tokens of this OIDC issuer"),
+  text("oidc.clientId", "--oidc-client-id <id>", "the audience of those tokens"),
+  text("oidc.usernameClaim", "--oidc-username-claim <claim>", "the claim that names the user"),
+  text("oidc.usernamePrefix", "--oidc-username-prefix <prefix>", "put before user names"),
+  text("oidc.groupsClaim", "--oidc-groups-claim <claim>", "the claim that lists groups"),
+  text("oidc.groupsPrefix", "--oidc-groups-prefix <prefix>", "put before group names"),
+  { ...text("oidc.certificateAuthority", "--oidc-ca <file>", "the issuer's CA, in PEM"), load: loadText },
+  { ...text("auditPolicy", "--audit-policy <file>", "an audit.k8s.io/v1 Policy, in YAML or JSON"), load: loadYaml },
+  choice("cloudProvider", "--cloud-provider <kind>", "who runs the cloud controllers", ["none", "external"]),
+  choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
+    "wait",
+    "orphan",
+    "retain",
+  ]),
+  text("deletion.orphanAfter", "--orphan-after <duration>", "how long the policy orphan waits for the datastore"),
+  text("deletion.protected", "--protect", "refuse deletion"),
+];
+
+/** What `--clear` takes, and the field that each resets. */
+export const clearablePaths: Record<string, string> = {
+  ...Object.fromEntries(specFlags.map(({ option, path }) => [option().name(), path])),
+  oidc: "oidc",
+};
+
+export function withSpecFlags(command: Command): Command {
+  command.optionsGroup("Settings:");
+  for (const { option } of specFlags) command.addOption(option());
+  return command
+    .option("--no-protect", "allow deletion")
+    .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String))
+    .optionsGroup("Options:");
+}
+
+type Tree = { [field: string]: unknown };
+
+function setAt(tree: Tree, path: string, value: unknown): void {
+  const [field = "", inner] = path.split(".");
+  tree[field] = inner === undefined ? value : { ...(tree[field] as Tree | undefined), [inner]: value };
+}
+
+/** The fields that the flags set, as a merge patch. The server checks the values, and names the field of a bad one. */
+export async function specFrom(command: Command, cleared: string[] = []): Promise<ClusterSpecInput> {
+  const spec: Tree = {};
+  for (const [name, path] of Object.entries(clearablePaths)) {
+    if (cleared.includes(name)) setAt(spec, path, null);
+  }
+  for (const { option, path, load } of specFlags) {
+    const flag = option();
+    const value = command.getOptionValue(flag.attributeName());
+    if (value === undefined) continue;
+    const clash = cleared.find((name) => `${path}.`.startsWith(`${clearablePaths[name]}.`));
+    if (clash) throw new RefusedInput(`--clear ${clash}: It contradicts --${flag.name()}. Leave one out.`);
+    setAt(spec, path, load ? await load(`--${flag.name()}`, value) : value);
+  }
+  return spec;
+}

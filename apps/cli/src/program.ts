@@ -1,0 +1,28 @@
+import { Command } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { addClusterCommands } from "./clusters/index.ts";
+import { addDatastoreCommands } from "./datastores/index.ts";
+import { completeCommands } from "./frame/index.ts";
+import { addGeneralCommands } from "./general/index.ts";
+import { addIdentityCommands } from "./identity/index.ts";
+import { addPlatformCommands } from "./platform/index.ts";
+
+const commandSets = [
+  addPlatformCommands,
+  addClusterCommands,
+  addIdentityCommands,
+  addDatastoreCommands,
+  addGeneralCommands,
+];
+
+export function createProgram(): Command {
+  const program = new Command("airfield")
+    .description("Kubernetes control planes as a service")
+    .version(manifest.version, "-V, --version", "print the version of the CLI")
+    // Otherwise the program would take the --version of `cluster create` for its own.
+    .enablePositionalOptions()
+    .exitOverride();
+  for (const addCommands of commandSets) addCommands(program);
+  completeCommands(program);
+  return program;
+}

@@ -1,0 +1,4 @@
+export type { ApiInputs, ApiOutputs, AppRouter } from "@airfield/api";
+export * from "./client.ts";
+export * from "./failure.ts";
+export * from "./updates.ts";
