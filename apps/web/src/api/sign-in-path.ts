@@ -1,0 +1,3 @@
+export function signInPath(next: string): string {
+  return next === "/" ? "/sign-in" : `/sign-in?${new URLSearchParams({ next })}`;
+}

@@ -1,0 +1,44 @@
+import { cva, type VariantProps } from "class-variance-authority";
+import { LoaderCircle } from "lucide-react";
+import { Slot } from "radix-ui";
+import type { ComponentProps, ReactNode } from "react";
+import { cn } from "./class-names.ts";
+
+const styles = cva(
+  "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium transition-colors disabled:opacity-50 [&_svg]:size-4 [&_svg]:shrink-0",
+  {
+    variants: {
+      variant: {
+        primary: "bg-ink text-canvas not-disabled:hover:bg-ink/85",
+        secondary: "border bg-surface shadow-xs not-disabled:hover:bg-subtle",
+        ghost: "text-muted not-disabled:hover:bg-subtle not-disabled:hover:text-ink",
+        danger: "bg-danger text-canvas not-disabled:hover:bg-danger/85",
+      },
+      size: { sm: "h-7 px-2.5 text-[13px]", md: "h-9 px-3.5", icon: "size-7" },
+    },
+    defaultVariants: { variant: "secondary", size: "md" },
+  },
+);
+
+interface ButtonProps extends ComponentProps<"button">, VariantProps<typeof styles> {
+  busy?: boolean;
+  /** Gives the child, such as a link, the look of a button. */
+  asChild?: boolean;
+}
+
+export function Button({ variant, size, busy, asChild, className, children, ...props }: ButtonProps): ReactNode {
+  const classes = cn(styles({ variant, size }), className);
+  if (asChild) {
+    return (
+      <Slot.Root className={classes} {...props}>
+        {children}
+      </Slot.Root>
+    );
+  }
+  return (
+    <button type="button" className={classes} {...props} disabled={props.disabled || busy} aria-busy={busy}>
+      {busy && <LoaderCircle className="motion-safe:animate-spin" />}
+      {children}
+    </button>
+  );
+}

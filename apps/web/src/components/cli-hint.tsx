@@ -1,0 +1,17 @@
+import { Terminal } from "lucide-react";
+import type { ReactNode } from "react";
+import { CopyButton } from "./copy-button.tsx";
+import { shellLine } from "./shell-words.ts";
+
+/** The same action in the CLI. `command` is the words after `airfield`. */
+export function CliHint({ command }: { command: readonly string[] }): ReactNode {
+  const line = shellLine(["airfield", ...command]);
+  return (
+    <div className="flex min-w-0 max-w-full items-start gap-2 text-left text-muted">
+      <Terminal className="mt-[7px] size-3.5 shrink-0" />
+      <span className="sr-only">In the CLI:</span>
+      <code className="wrap-anywhere my-1 line-clamp-4 min-w-0 text-xs leading-5">{line}</code>
+      <CopyButton text={line} label="the command" />
+    </div>
+  );
+}

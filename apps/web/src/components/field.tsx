@@ -1,0 +1,67 @@
+"use client";
+
+import { Slot } from "radix-ui";
+import { type ReactNode, useEffect, useId, useRef } from "react";
+import { describeError, isAbout, issuesOf } from "@/api/errors.ts";
+import { cn } from "./class-names.ts";
+import { Notice } from "./notice.tsx";
+
+interface FieldProps {
+  label: string;
+  hint?: ReactNode;
+  error?: string;
+  className?: string;
+  /** One control. */
+  children: ReactNode;
+}
+
+export function Field({ label, hint, error, className, children }: FieldProps): ReactNode {
+  const id = useId();
+  const note = error ?? hint;
+  return (
+    <div className={cn("min-w-0 space-y-1.5", className)}>
+      <label htmlFor={id} className="block font-medium text-[13px]">
+        {label}
+      </label>
+      <Slot.Root id={id} aria-invalid={error ? true : undefined} aria-describedby={note ? `${id}-note` : undefined}>
+        {children}
+      </Slot.Root>
+      {note && (
+        <p
+          id={`${id}-note`}
+          role={error ? "alert" : undefined}
+          className={cn("wrap-anywhere whitespace-pre-line text-xs", error ? "text-danger" : "text-muted")}
+        >
+          {note}
+        </p>
+      )}
+    </div>
+  );
+}
+
+/** Shows whatever part of an error the form's own `fields` do not, and moves to the first refused field. */
+export function FormError({ error, fields = [] }: { error: unknown; fields?: readonly string[] }): ReactNode {
+  const anchor = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (!error) return;
+    const refused = anchor.current?.closest("form")?.querySelector<HTMLElement>("[aria-invalid=true]");
+    refused?.closest("details")?.setAttribute("open", "");
+    if (refused) refused.focus();
+    else anchor.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
+
+  if (!error) return null;
+  const issues = issuesOf(error);
+  const text =
+    issues.length === 0
+      ? describeError(error)
+      : issues
+          .filter((issue) => !fields.some((name) => isAbout(issue, name)))
+          .map(({ field, message }) => (field === "" ? message : `${field}: ${message}`))
+          .join("\n");
+  return (
+    <div ref={anchor} hidden={text === ""}>
+      {text && <Notice tone="danger" title={text} />}
+    </div>
+  );
+}

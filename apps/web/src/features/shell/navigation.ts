@@ -1,0 +1,60 @@
+import type { Role } from "@airfield/domain";
+import {
+  Activity,
+  Boxes,
+  Building2,
+  ChartColumn,
+  Database,
+  Gauge,
+  Ghost,
+  KeyRound,
+  ListOrdered,
+  type LucideIcon,
+  ScrollText,
+  Settings,
+  ShieldCheck,
+  Tags,
+  Trash2,
+  Users,
+  Webhook,
+} from "lucide-react";
+
+export interface NavigationItem {
+  /** Below the section's own path. */
+  path: string;
+  label: string;
+  icon: LucideIcon;
+  needs?: Role;
+}
+
+export const organizationPages: readonly NavigationItem[] = [
+  { path: "/clusters", label: "Clusters", icon: Boxes },
+  { path: "/events", label: "Events", icon: Activity },
+  { path: "/usage", label: "Usage", icon: ChartColumn },
+  { path: "/members", label: "Members", icon: Users },
+  { path: "/api-keys", label: "API keys", icon: KeyRound, needs: "admin" },
+  { path: "/hooks", label: "Billing hooks", icon: Webhook, needs: "admin" },
+  { path: "/audit", label: "Audit log", icon: ScrollText, needs: "admin" },
+  { path: "/settings", label: "Settings", icon: Settings },
+];
+
+export const consolePages: readonly NavigationItem[] = [
+  { path: "", label: "Overview", icon: Gauge },
+  { path: "/deletions", label: "Deletions", icon: Trash2 },
+  { path: "/orphans", label: "Orphans", icon: Ghost },
+  { path: "/datastores", label: "Datastores", icon: Database },
+  { path: "/clusters", label: "All clusters", icon: Boxes },
+  { path: "/certificates", label: "Certificates", icon: ShieldCheck },
+  { path: "/queues", label: "Queues", icon: ListOrdered },
+  { path: "/organizations", label: "Organisations", icon: Building2 },
+  { path: "/plans", label: "Plans", icon: Tags },
+  { path: "/audit", label: "Audit log", icon: ScrollText },
+];
+
+export function clustersPath(org: string): string {
+  return `/orgs/${org}/clusters`;
+}
+
+export function clusterPath(org: string, name: string): string {
+  return `${clustersPath(org)}/${name}`;
+}
