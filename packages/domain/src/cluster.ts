@@ -19,6 +19,12 @@ export type StepStatus = z.infer<typeof stepStatus>;
 export const componentName = z.enum(["apiServer", "controllerManager", "scheduler"]);
 export type ComponentName = z.infer<typeof componentName>;
 
+export const componentTitles: Record<ComponentName, string> = {
+  apiServer: "API server",
+  controllerManager: "controller manager",
+  scheduler: "scheduler",
+};
+
 export const componentStatus = z.object({
   name: componentName,
   wanted: z.number().int(),

@@ -49,9 +49,10 @@ export class Jobs {
     this.producer = this.connect(1);
   }
 
-  /** Asks for a look at something soon. It never fails, since the sweep finds whatever a lost hint missed. */
-  async hint(queue: HintQueue, ...ids: string[]): Promise<void> {
-    if (ids.length === 0 || this.producer.status === "reconnecting") return;
+  /** Asks for a look at something soon. It never throws, since the sweep finds whatever a lost hint missed. */
+  async hint(queue: HintQueue, ...ids: string[]): Promise<boolean> {
+    if (ids.length === 0) return true;
+    if (this.producer.status === "reconnecting") return false;
     const jobs = ids.map((id) => ({
       name: queue,
       data: { id },
@@ -59,8 +60,10 @@ export class Jobs {
     }));
     try {
       await withDeadline(this.queue(queue).addBulk(jobs), commandDeadlineMs, "Valkey");
+      return true;
     } catch (error) {
       this.log.warn({ error, queue }, "could not enqueue a hint");
+      return false;
     }
   }
 

@@ -17,8 +17,8 @@ export async function sweep({ store, jobs }: ReconcilerServices): Promise<void> 
 }
 
 /** Looks at every cluster, for drift that nothing reported. A look at a converged one writes nothing. */
-export async function resync({ store, jobs }: ReconcilerServices): Promise<void> {
-  await jobs.hint("provision", ...(await store.clusters.ids({ deleting: false })));
+export async function resync({ store, jobs }: ReconcilerServices): Promise<boolean> {
+  return jobs.hint("provision", ...(await store.clusters.ids({ deleting: false })));
 }
 
 export async function removeExpiredRows({ store }: ReconcilerServices): Promise<void> {

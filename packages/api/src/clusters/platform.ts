@@ -1,11 +1,11 @@
-import { defaultVersion, kubernetesVersions } from "@airfield/domain";
+import { defaultVersion, kubernetesVersions, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, rest } from "../trpc.ts";
 
 export const platformRoutes = {
   info: procedure
     .meta(rest("GET", "/platform", "Clusters", "What this installation offers"))
-    .input(z.strictObject({}).optional())
+    .input(strictFields({}).optional())
     .output(z.object({ versions: z.array(z.string()), defaultVersion: z.string(), baseDomain: z.string().nullable() }))
     .query(({ ctx }) => ({
       versions: [...kubernetesVersions],

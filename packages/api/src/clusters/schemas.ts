@@ -1,20 +1,18 @@
-import { pageInput, phase } from "@airfield/domain";
+import { pageInput, phase, strictFields } from "@airfield/domain";
 import { z } from "zod";
 
 const pemLimit = 64 * 1024;
 
-export const authorityInput = z
-  .strictObject({
-    certificate: z.string().max(pemLimit).optional().describe("PEM; an intermediate is followed by its chain"),
-    privateKey: z.string().max(pemLimit).optional().describe("PEM"),
-    pkcs12: z
-      .base64()
-      .max(2 * pemLimit)
-      .optional()
-      .describe("Instead of certificate and privateKey"),
-    password: z.string().max(1024).optional(),
-  })
-  .describe("Your own root or intermediate, to be the cluster's CA");
+export const authorityInput = strictFields({
+  certificate: z.string().max(pemLimit).optional().describe("PEM; an intermediate is followed by its chain"),
+  privateKey: z.string().max(pemLimit).optional().describe("PEM"),
+  pkcs12: z
+    .base64()
+    .max(2 * pemLimit)
+    .optional()
+    .describe("Instead of certificate and privateKey"),
+  password: z.string().max(1024).optional(),
+}).describe("Your own root or intermediate, to be the cluster's CA");
 
 export const clusterSearch = {
   ...pageInput.shape,

@@ -10,7 +10,7 @@ import {
   refuseField,
   roleCovers,
 } from "@airfield/domain";
-import { generateKeyPair, inspectCertificate } from "@airfield/pki";
+import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
@@ -37,14 +37,15 @@ export interface Kubeconfig {
   expiresAt: string | null;
 }
 
+const shortestSeconds = 2;
 const longestSeconds = 24 * 3600;
 const neededFor = { admin: "member", viewer: "viewer" } as const;
 
 function lifetimeOf(ttl: string): number {
   const seconds = parseDuration(ttl);
   if (seconds === undefined) throw refuseField("ttl", `${JSON.stringify(ttl)} is not a duration. ${durationHint}`);
-  if (seconds < 1 || seconds > longestSeconds) {
-    throw refuseField("ttl", `${ttl} is outside 1s to 24h. For lasting access use the exec form, which renews itself.`);
+  if (seconds < shortestSeconds || seconds > longestSeconds) {
+    throw refuseField("ttl", `${ttl} is outside 2s to 24h. For lasting access use the exec form, which renews itself.`);
   }
   return seconds;
 }
@@ -110,7 +111,7 @@ export async function issueKubeconfig(call: Call, input: CredentialInput & { exe
   const kubeconfig = renderKubeconfig({
     name: `${input.org}/${cluster.name}`,
     server,
-    trustBundle: authorities.map(({ publicPart }) => anchorOf(publicPart)).join(""),
+    trustBundle: trustBundle(Object.fromEntries(authorities.map(({ slot, publicPart }) => [slot, publicPart]))),
     user: credential ?? { exec: { command: "airfield", args, env: {} } },
   });
   return { kubeconfig, role, expiresAt: credential?.expiresAt ?? null };

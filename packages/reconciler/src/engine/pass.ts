@@ -8,6 +8,11 @@ export class LeaseNeeded extends Error {
   override readonly name = "LeaseNeeded";
 }
 
+/** Whether the error ends the whole pass, so that no step may swallow it. */
+export function interruptsPass(error: unknown): boolean {
+  return error instanceof LeaseNeeded || error instanceof StaleEpochError;
+}
+
 /**
  * One look at one cluster. Every write goes through `commit` or `effect`, which is what lets a pass start without
  * the lease: taking it is a write too, and a converged cluster should cause none.

@@ -1,5 +1,5 @@
-import { errorMessage, StaleEpochError, type StepStatus } from "@airfield/domain";
-import { LeaseNeeded, type Pass } from "./pass.ts";
+import { errorMessage, type StepStatus } from "@airfield/domain";
+import { interruptsPass, type Pass } from "./pass.ts";
 
 export type StepResult =
   | { state: "done" }
@@ -38,7 +38,7 @@ async function attempt<P extends Pass>(step: Step<P>, pass: P): Promise<StepResu
   try {
     return await step.run(pass);
   } catch (error) {
-    if (error instanceof LeaseNeeded || error instanceof StaleEpochError) throw error;
+    if (interruptsPass(error)) throw error;
     pass.log.error({ error, step: step.name }, "a step failed");
     return blocked("StepFailed", errorMessage(error).trim().split("\n").at(-1) ?? "", "Airfield keeps trying.");
   }

@@ -1,0 +1,38 @@
+import { errorMessage, withDeadline } from "@airfield/domain";
+import { preloadKubernetesClient } from "@airfield/k8s";
+import { openLocalRuntime } from "@airfield/local";
+import { createLogger } from "@airfield/log";
+import { readWorkerSettings } from "@airfield/settings";
+import { serveHealth } from "./health.ts";
+import { readKeyring } from "./master-key.ts";
+import { startWorker } from "./worker.ts";
+
+const shutdownMs = 8000;
+
+async function run(): Promise<void> {
+  const settings = readWorkerSettings();
+  const log = createLogger("worker", settings.AIRFIELD_LOG_LEVEL);
+  const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
+  await preloadKubernetesClient();
+  const worker = startWorker({ settings, keyring, log, runtime: openLocalRuntime(settings.AIRFIELD_HOME) });
+  serveHealth(worker.services, settings.AIRFIELD_WORKER_PORT);
+  log.info({ name: worker.services.workerName }, "started");
+
+  // One cluster's fault must not stop the work on all others.
+  process.on("unhandledRejection", (error) => log.error({ error }, "a promise was rejected and not handled"));
+  for (const signal of ["SIGTERM", "SIGINT"]) {
+    process.once(signal, async () => {
+      await withDeadline(worker.stop(), shutdownMs, "The worker").catch((error: unknown) =>
+        log.warn({ error }, "stopping anyway"),
+      );
+      process.exit(0);
+    });
+  }
+}
+
+try {
+  await run();
+} catch (error) {
+  console.error(errorMessage(error));
+  process.exit(1);
+}

@@ -1,0 +1,101 @@
+import { hostname } from "node:os";
+import { checkTemplates } from "@airfield/controlplane";
+import { openStore } from "@airfield/db";
+import { type Keyring, type Logger, newId, type Runtime } from "@airfield/domain";
+import { Jobs } from "@airfield/jobs";
+import {
+  createDatastoreAccess,
+  type ReconcilerServices,
+  reconcile,
+  removeExpiredRows,
+  resync,
+  signKubeconfig,
+  sweep,
+  sweepIntervalMs,
+} from "@airfield/reconciler";
+import type { SharedSettings } from "@airfield/settings";
+import { startDatastoreWork } from "./datastores/index.ts";
+import { repeat } from "./repeat.ts";
+
+export interface WorkerOptions {
+  settings: SharedSettings;
+  keyring: Keyring;
+  runtime: Runtime;
+  log: Logger;
+  afterEffect?: ReconcilerServices["afterEffect"];
+}
+
+export interface RunningWorker {
+  services: ReconcilerServices;
+  stop(): Promise<void>;
+}
+
+const hourMs = 3_600_000;
+
+export function openWorkerServices(options: WorkerOptions): ReconcilerServices {
+  const { settings, keyring, log } = options;
+  const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
+  return {
+    ...options,
+    store,
+    jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
+    datastores: createDatastoreAccess({ store, keyring, log }),
+    workerName: `${hostname()}-${process.pid}-${newId("w").slice(-4)}`,
+  };
+}
+
+export async function closeWorkerServices({ jobs, datastores, store }: ReconcilerServices): Promise<void> {
+  await jobs.close();
+  await datastores.close();
+  await store.close();
+}
+
+export function startWorker(options: WorkerOptions): RunningWorker {
+  checkTemplates();
+  const services = openWorkerServices(options);
+  const { jobs, runtime, log, settings, workerName } = services;
+  const concurrency = settings.AIRFIELD_WORKER_CONCURRENCY;
+
+  for (const queue of ["provision", "certificates"] as const) {
+    jobs.consume(queue, workerName, concurrency, (clusterId) => reconcile(services, clusterId));
+  }
+  const datastoreWork = startDatastoreWork(services);
+  jobs.answer(workerName, 4 * concurrency, {
+    ...datastoreWork.requestHandlers,
+    signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
+    readLogs: async ({ clusterId, component, tailLines }) => ({
+      lines: await runtime.logs(clusterId, component, tailLines),
+    }),
+  });
+
+  // A report from the runtime stands nowhere in Postgres, so it is kept here until a queue has taken it.
+  let resyncAt = 0;
+  const stopping = new AbortController();
+  runtime.watch(async (clusterId) => {
+    if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) resyncAt = 0;
+  }, stopping.signal);
+
+  const tasks = [
+    datastoreWork,
+    repeat("sweep", sweepIntervalMs, log, () => sweep(services)),
+    repeat("resync", sweepIntervalMs, log, async () => {
+      if (Date.now() < resyncAt) return;
+      resyncAt = Date.now() + settings.AIRFIELD_RESYNC_INTERVAL * 1000;
+      let enqueued = false;
+      try {
+        enqueued = await resync(services);
+      } finally {
+        if (!enqueued) resyncAt = 0;
+      }
+    }),
+    repeat("remove expired rows", hourMs, log, () => removeExpiredRows(services)),
+  ];
+  return {
+    services,
+    async stop() {
+      stopping.abort();
+      await Promise.all(tasks.map((task) => task.stop()));
+      await closeWorkerServices(services);
+    },
+  };
+}

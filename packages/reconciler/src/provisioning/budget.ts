@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import type { Repositories } from "@airfield/db";
+import { addSeconds } from "@airfield/domain";
+import type { ProvisionPass } from "./provision-pass.ts";
+
+/** The same inputs should need one reissue or restart. Several in a day are a loop. */
+export const budgetLimit = 5;
+const windowSeconds = 86_400;
+
+export const budgetRemedy =
+  "Airfield stopped repeating it. Change the cluster or rotate its certificates to try again.";
+
+export interface Budget {
+  spent(): Promise<boolean>;
+  charge(tx: Repositories): Promise<void>;
+}
+
+export function budgetFor(pass: ProvisionPass, what: string, inputs: unknown): Budget {
+  const digest = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+  const key = { clusterId: pass.cluster.id, generation: pass.cluster.generation, subject: `${what}/${digest}` };
+  return {
+    spent: async () =>
+      (await pass.services.store.disruptions.countSince(key, addSeconds(pass.now, -windowSeconds))) >= budgetLimit,
+    charge: (tx) => tx.disruptions.record(key, pass.now),
+  };
+}

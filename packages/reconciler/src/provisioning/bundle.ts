@@ -1,0 +1,36 @@
+import { renderBundle } from "@airfield/controlplane";
+import {
+  type AuthorityName,
+  authorityNames,
+  type Bundle,
+  type CertifiedKey,
+  type LeafName,
+  leafNames,
+} from "@airfield/domain";
+import { found, type ProvisionPass } from "./provision-pass.ts";
+
+export async function wantedBundle(pass: ProvisionPass): Promise<Bundle> {
+  const { cluster, spec, vault, now } = pass;
+  const { store } = pass.services;
+  const { port, hostnames, capacity } = found(pass.address, "the address");
+  const { datastore, prefix } = found(await store.placements.activeFor(cluster.id), "the placement");
+  const trust = Object.fromEntries(authorityNames.map((name) => [name, vault.trusted(name)]));
+  const leaves = Object.fromEntries(leafNames.map((name) => [name, vault.open(name)]));
+  return renderBundle({
+    clusterId: cluster.id,
+    spec,
+    templateRevision: cluster.templateRevision,
+    route: { port, hostnames, allowedCidrs: spec.endpoint.allowedCidrs },
+    address: capacity.address,
+    datastore: { endpoints: datastore.endpoints, caCertificate: datastore.caCertificate, prefix },
+    trust: trust as Record<AuthorityName, string[]>,
+    clusterSigner: vault.open("cluster-ca"),
+    leaves: leaves as Record<LeafName, CertifiedKey>,
+    serviceAccount: {
+      signingKey: vault.open("service-account-key").privateKey,
+      publicKeys: vault.trusted("service-account-key"),
+    },
+    encryptionKey: vault.open("encryption-key").privateKey,
+    revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
+  });
+}

@@ -1,0 +1,80 @@
+import { type ComponentObservation, componentTitles } from "@airfield/domain";
+import { createDatastoreUser } from "../datastores/index.ts";
+import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { wantedBundle } from "./bundle.ts";
+import { issueCertificates } from "./certificates.ts";
+import { found, type ProvisionPass } from "./provision-pass.ts";
+import { accountForRestarts } from "./restarts.ts";
+
+/** The runtime reports changes as they happen; this only covers a lost report. */
+const safetyNetMs = 3000;
+
+export const fetchVersion: Step<ProvisionPass> = {
+  name: "fetchVersion",
+  title: "Fetch Kubernetes",
+  needs: [],
+  async run({ services, spec: { version } }) {
+    const binaries = await services.runtime.prepare(version);
+    if (binaries.state === "fetching") return waiting(`Fetching Kubernetes ${version} for its first use here.`, 500);
+    if (binaries.state === "ready") return done;
+    return blocked(
+      "VersionUnavailable",
+      `Kubernetes ${version} could not be fetched: ${binaries.cause}`,
+      "Airfield keeps trying.",
+    );
+  },
+};
+
+/** Kubernetes components end with their error, but may follow it with usage text or a stack. */
+function errorLine(logLines: readonly string[]): string {
+  return (logLines.findLast((line) => /^(Error|panic|[EF]\d{4})\b/.test(line)) ?? logLines.at(-1) ?? "").slice(0, 1000);
+}
+
+function crashOf(pass: ProvisionPass, components: ComponentObservation[]): StepResult | undefined {
+  const { component, crash } = components.find((candidate) => candidate.crash !== null) ?? {};
+  if (!component || !crash) return undefined;
+  const cause = `The ${componentTitles[component]} stopped (${crash.exit}). ${errorLine(crash.logLines)}`.trim();
+  if (crash.cannotStart) pass.startFailure = cause;
+  return blocked("ComponentCrashed", cause, "");
+}
+
+export const startApiServer: Step<ProvisionPass> = {
+  name: "startApiServer",
+  title: "Start the API server",
+  needs: [fetchVersion, issueCertificates, createDatastoreUser],
+  async run(pass) {
+    const { runtime } = pass.services;
+    const bundle = await wantedBundle(pass);
+    pass.bundle = bundle;
+    let observation = await runtime.observe(bundle.clusterId);
+    pass.observation = observation;
+    if (observation !== undefined && observation.hash !== bundle.hash) {
+      const refusal = await accountForRestarts(pass, bundle, observation);
+      if (refusal) return refusal;
+    }
+    if (observation?.hash !== bundle.hash || observation.applyNeeded) {
+      pass.bundleChanged = observation?.hash !== bundle.hash;
+      observation = await pass.effect("apply the bundle", (epoch) => runtime.apply(bundle, epoch));
+      pass.observation = observation;
+    }
+    const servers = observation.components.filter(({ component }) => component === "apiServer");
+    if (servers.some(({ ready }) => ready > 0)) return done;
+    return crashOf(pass, servers) ?? waiting("Waiting for the API server to answer.", safetyNetMs);
+  },
+};
+
+export const startControllers: Step<ProvisionPass> = {
+  name: "startControllers",
+  title: "Start the controller manager and scheduler",
+  needs: [startApiServer],
+  async run(pass) {
+    const { settled, components } = found(pass.observation, "the observation");
+    if (settled) return done;
+    const behind = components.flatMap(({ component, ready, wanted }) =>
+      ready < wanted ? [componentTitles[component]] : [],
+    );
+    const message =
+      behind.length > 0 ? `Waiting for the ${behind.join(" and the ")}.` : "Switching routes and processes over.";
+    return crashOf(pass, components) ?? waiting(message, safetyNetMs);
+  },
+};

@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from "node:util";
+import type { ClusterRecord, NextPass, Repositories } from "@airfield/db";
+import type { ObservedStatus } from "@airfield/domain";
+import { type Lease, withLease } from "../engine/lease.ts";
+import { LeaseNeeded } from "../engine/pass.ts";
+import { hintAt, retryAfter } from "../engine/schedule.ts";
+import { runSteps, type StepOutcome } from "../engine/step.ts";
+import type { ReconcilerServices } from "../services.ts";
+import { authorityExpiries } from "./authority-expiry.ts";
+import { ProvisionPass } from "./provision-pass.ts";
+import { rotationSteps } from "./rotation.ts";
+import { assess } from "./status.ts";
+import { provisioning } from "./steps.ts";
+import { transitions } from "./transitions.ts";
+
+function earliest(times: (Date | null)[]): Date | null {
+  const known = times.flatMap((time) => time?.getTime() ?? []);
+  return known.length === 0 ? null : new Date(Math.min(...known));
+}
+
+function nextPass(pass: ProvisionPass, outcomes: readonly StepOutcome[]): NextPass {
+  const { cluster, vault, now } = pass;
+  // What was due and could not be done is retried with backoff; left standing here, the sweep would spin on it.
+  const ahead = (time: Date | null): boolean => time !== null && time > now;
+  const retry = retryAfter(outcomes, cluster.attempts, new Date());
+  const renewals = vault.records.map(({ renewAt }) => renewAt);
+  const warnings = authorityExpiries(vault).flatMap(({ warnAt, notAfter }) => [warnAt, notAfter]);
+  return {
+    nextReconcileAt: earliest([retry.at, ...cluster.hostnames.map(({ retiresAt }) => retiresAt).filter(ahead)]),
+    nextRenewalAt: earliest([...renewals, ...warnings].filter(ahead)),
+    attempts: retry.attempts,
+  };
+}
+
+async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: ObservedStatus): Promise<void> {
+  const firstReady = cluster.firstReadyAt === null && status.phase === "Ready";
+  await tx.clusters.update(cluster.id, {
+    status,
+    firstReadyAt: firstReady ? new Date() : undefined,
+    lastGoodSpec: status.observedGeneration > cluster.status.observedGeneration ? cluster.spec : undefined,
+  });
+  for (const { type, message, data } of transitions(cluster, status)) {
+    await tx.events.appendForCluster(cluster, type, message, data);
+  }
+}
+
+/** Returns when to look again. */
+async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lease?: Lease): Promise<Date | null> {
+  const pass = new ProvisionPass(services, cluster, lease);
+  const outcomes = await runSteps([...provisioning, ...(await rotationSteps(pass))], pass);
+  const { status, rollingBack } = await assess(pass, outcomes);
+  const next = { ...nextPass(pass, outcomes), ...(rollingBack ? { nextReconcileAt: pass.now } : {}) };
+  const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
+  const statusChanged = !isDeepStrictEqual(status, cluster.status);
+  if (!statusChanged && isDeepStrictEqual(next, { nextReconcileAt, nextRenewalAt, attempts })) return null;
+
+  return pass.commit("write the status", async (tx) => {
+    // Nothing may follow the deletion request but teardown, least of all "ready".
+    if ((await tx.clusters.get(cluster.id)).deletionRequestedAt !== null) return null;
+    if (statusChanged) await writeStatus(tx, cluster, status);
+    const { wokenMeanwhile } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);
+    return wokenMeanwhile ? pass.now : next.nextReconcileAt;
+  });
+}
+
+async function isConverged(services: ReconcilerServices, cluster: ClusterRecord): Promise<boolean> {
+  const due = earliest([cluster.nextReconcileAt, cluster.nextRenewalAt]);
+  if (cluster.status.phase !== "Ready" || (due !== null && due <= new Date())) return false;
+  try {
+    await runPass(services, cluster);
+    return true;
+  } catch (error) {
+    if (error instanceof LeaseNeeded) return false;
+    throw error;
+  }
+}
+
+/** One pass over one cluster: closes as much of the gap between its spec and what exists as can be closed now. */
+export async function reconcile(services: ReconcilerServices, clusterId: string): Promise<void> {
+  const { store } = services;
+  const seen = await store.clusters.find(clusterId);
+  if (seen === undefined || seen.deletionRequestedAt !== null || (await isConverged(services, seen))) return;
+
+  const next = await withLease(services, clusterId, async (lease) => {
+    const cluster = await store.clusters.find(clusterId);
+    return cluster?.deletionRequestedAt === null ? runPass(services, cluster, lease) : null;
+  });
+  // The holder may have looked before whatever caused this hint.
+  if (next === "busy" || next === "lost") await store.schedule.wake(clusterId);
+  else hintAt(services, "provision", clusterId, next);
+}

@@ -1,0 +1,47 @@
+import { type Bundle, componentTitles, type Observation, rotationTitles, specChanges } from "@airfield/domain";
+import { blocked, type StepResult } from "../engine/step.ts";
+import { budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
+import type { ProvisionPass } from "./provision-pass.ts";
+
+function causeOfRestart({ cluster, vault, now }: ProvisionPass): string {
+  const { spec, lastGoodSpec, generation, status, rotation } = cluster;
+  if (status.failedGeneration === generation) return "The last settings that worked are being restored.";
+  const changes = status.observedGeneration < generation && lastGoodSpec ? specChanges(lastGoodSpec, spec) : [];
+  if (changes.length > 0) return `${changes.map(({ field }) => field).join(", ")} changed.`;
+  if (rotation) return `The rotation of ${rotationTitles[rotation.target]} reached the stage "${rotation.stage}".`;
+  if (vault.records.some(({ issuedAt }) => issuedAt >= now))
+    return "A certificate that is only read at start was renewed.";
+  return "The running configuration differed from the stored one.";
+}
+
+/** Records why the bundle replaces running components; or, where that has become a loop, gives the refusal. */
+export async function accountForRestarts(
+  pass: ProvisionPass,
+  bundle: Bundle,
+  running: Observation,
+): Promise<StepResult | undefined> {
+  const components = bundle.processes
+    .filter((wanted) =>
+      running.components.some(
+        ({ component, revision }) => component === wanted.component && revision !== wanted.revision,
+      ),
+    )
+    .map(({ component }) => component);
+  if (components.length === 0) return undefined;
+
+  const titles = components.map((component) => componentTitles[component]).join(" and the ");
+  const inputs = [pass.vault.records.map(({ id, slot }) => [id, slot]), pass.cluster.status.failedGeneration];
+  const budget = budgetFor(pass, "restart", inputs);
+  if (await budget.spent()) {
+    const fields = components.map((component) => `"${component}.revision"`).join(", ");
+    const cause = `The ${titles} restarted ${budgetLimit} times with no change of settings or keys, and ${fields} keeps differing.`;
+    return blocked("RestartBudgetSpent", cause, budgetRemedy);
+  }
+  const reason = causeOfRestart(pass);
+  await pass.commit("record a restart", async (tx) => {
+    await budget.charge(tx);
+    const message = `Replacing the ${titles}. ${reason}`;
+    await tx.events.appendForCluster(pass.cluster, "cluster.components_restarted", message, { components, reason });
+  });
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import { errorMessage, hostPort, internalHostname } from "@airfield/domain";
+import { servedFingerprint } from "@airfield/k8s";
+import { inspectCertificate } from "@airfield/pki";
+import { blocked, done, type Step } from "../engine/step.ts";
+import { startApiServer } from "./control-plane.ts";
+import { soonOrBlocked } from "./patience.ts";
+import { found, type ProvisionPass } from "./provision-pass.ts";
+
+interface Door {
+  host: string;
+  port: number;
+  serverName?: string;
+}
+
+function doorsOf({ address, cluster, spec }: ProvisionPass): Door[] {
+  const { capacity, port, hostnames } = found(address, "the address");
+  const internal = { ...capacity.internal, serverName: internalHostname(cluster.id) };
+  // An allow-list may well shut the worker out. The runtime has then still confirmed that the route is loaded.
+  if (spec.endpoint.allowedCidrs.length > 0) return [internal];
+  const host = capacity.address;
+  return [{ host, port }, ...hostnames.map((serverName) => ({ host, port: capacity.sharedPort, serverName }))];
+}
+
+async function mismatchAt(door: Door, wanted: string): Promise<string | undefined> {
+  const name = door.serverName ?? hostPort(door.host, door.port);
+  try {
+    return (await servedFingerprint(door)) === wanted ? undefined : `${name} does not serve the new certificate yet.`;
+  } catch (error) {
+    return `${name} does not answer through the router: ${errorMessage(error)}`;
+  }
+}
+
+async function releaseExpiredHostnames(pass: ProvisionPass): Promise<void> {
+  const hostnames = found(pass.address, "the address").expired.map(({ name }) => name);
+  if (hostnames.length === 0) return;
+  await pass.commit("release former hostnames", async (tx) => {
+    await tx.hostnames.release(pass.cluster.id, hostnames);
+    const message = `No longer served: ${hostnames.join(", ")}.`;
+    await tx.events.appendForCluster(pass.cluster, "cluster.hostname_retired", message, { hostnames });
+  });
+}
+
+export const verifyEndpoint: Step<ProvisionPass> = {
+  name: "verifyEndpoint",
+  title: "Check the served certificate",
+  needs: [startApiServer],
+  async run(pass) {
+    if (pass.certificateProblem) return blocked(pass.certificateProblem.reason, pass.certificateProblem.message, "");
+    const { fingerprint } = inspectCertificate(pass.vault.get("api-server").publicPart);
+    const mismatches = await Promise.all(doorsOf(pass).map((door) => mismatchAt(door, fingerprint)));
+    const mismatch = mismatches.find((text) => text !== undefined);
+    if (mismatch)
+      return soonOrBlocked(pass, verifyEndpoint.name, "NotServed", mismatch, "An operator should check the router.");
+    await releaseExpiredHostnames(pass);
+    return done;
+  },
+};

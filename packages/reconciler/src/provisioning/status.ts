@@ -1,0 +1,108 @@
+import { restartedComponents } from "@airfield/controlplane";
+import {
+  type ComponentStatus,
+  type ConditionReport,
+  type Observation,
+  type ObservedStatus,
+  type Phase,
+  stampConditions,
+} from "@airfield/domain";
+import { datastoreCondition } from "../datastores/index.ts";
+import { type StepOutcome, stepStatuses } from "../engine/step.ts";
+import { grantAccess } from "./access.ts";
+import { authorityCondition } from "./authority-expiry.ts";
+import { readyCondition, stepConditions } from "./conditions.ts";
+import type { ProvisionPass } from "./provision-pass.ts";
+import { verifyEndpoint } from "./served.ts";
+import { provisioning } from "./steps.ts";
+
+export interface Assessment {
+  status: ObservedStatus;
+  /** This pass found that the generation cannot start, and the next goes back to the last that could. */
+  rollingBack: boolean;
+}
+
+function componentsOf({ components }: Observation): ComponentStatus[] {
+  return components.map(({ component, wanted, ready, restarts, crash }) => ({
+    name: component,
+    wanted,
+    ready,
+    restarts,
+    lastLogLines: crash?.logLines ?? [],
+  }));
+}
+
+function phaseOf(pass: ProvisionPass, required: readonly StepOutcome[], converged: boolean): Phase {
+  const { cluster, observation, bundleChanged } = pass;
+  if (converged) return "Ready";
+  if (cluster.firstReadyAt === null)
+    return observation?.components.some(({ crash }) => crash) ? "Degraded" : "Provisioning";
+  const serving = observation?.components.some(({ component, ready }) => component === "apiServer" && ready > 0);
+  const planned = bundleChanged || cluster.status.phase === "Updating";
+  return serving && planned && !required.some(({ result }) => result.state === "blocked") ? "Updating" : "Degraded";
+}
+
+/** Whether it is the new settings that keep a component from starting, and not something they did not touch. */
+function settingsAreToBlame({ cluster, startFailure }: ProvisionPass, datastore: ConditionReport | undefined): boolean {
+  const { lastGoodSpec, spec, status, generation } = cluster;
+  if (startFailure === undefined || datastore?.status !== "True" || status.observedGeneration === generation)
+    return false;
+  return lastGoodSpec === null || restartedComponents(lastGoodSpec, spec).length > 0;
+}
+
+function specCondition({ cluster, startFailure }: ProvisionPass, failed: boolean, applied: boolean): ConditionReport {
+  const type = "SpecApplied";
+  const earlier = cluster.status.conditions.find((condition) => condition.type === type);
+  if (failed && earlier && cluster.status.failedGeneration === cluster.generation) return earlier;
+  if (failed) {
+    const [reason, outcome] = cluster.lastGoodSpec
+      ? ["RolledBack", "The last settings that worked are in effect."]
+      : ["CannotStart", "The cluster cannot start with these settings."];
+    return { type, status: "False", reason, message: `${startFailure} ${outcome} Correct the spec to try again.` };
+  }
+  return applied
+    ? { type, status: "True", reason: "Applied", message: `Generation ${cluster.generation} is in effect.` }
+    : { type, status: "False", reason: "InProgress", message: `Generation ${cluster.generation} is being applied.` };
+}
+
+export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome[]): Promise<Assessment> {
+  const { cluster, address, observation, services } = pass;
+  const { status: before, generation } = cluster;
+  const placement = await services.store.placements.activeFor(cluster.id);
+  const datastore = placement && (await datastoreCondition(services, placement));
+
+  // A tenant can block Airfield's writes inside it, with a webhook for one. That must not cost it its readiness.
+  const optional = cluster.firstReadyAt === null ? undefined : grantAccess.name;
+  const required = outcomes.filter(({ name }) => name !== optional && provisioning.some((step) => step.name === name));
+  const converged = required.every(({ result }) => result.state === "done");
+  const served = outcomes.some(({ name, result }) => name === verifyEndpoint.name && result.state === "done");
+
+  const newlyFailed = before.failedGeneration !== generation && settingsAreToBlame(pass, datastore);
+  const stillFailed = before.failedGeneration === generation && (cluster.lastGoodSpec !== null || !converged);
+  const failed = newlyFailed || stillFailed;
+  const observedGeneration = converged && !failed ? generation : before.observedGeneration;
+  const rollingBack = newlyFailed && cluster.lastGoodSpec !== null;
+  const phase = rollingBack ? "Updating" : phaseOf(pass, required, converged);
+
+  const reports = [
+    readyCondition(phase, required),
+    specCondition(pass, failed, observedGeneration === generation),
+    ...(datastore ? [datastore] : []),
+    ...stepConditions(pass, outcomes),
+    ...authorityCondition(pass.vault, cluster.name, pass.now),
+  ];
+  const status: ObservedStatus = {
+    phase,
+    observedGeneration,
+    failedGeneration: failed ? generation : null,
+    version: converged ? pass.spec.version : before.version,
+    conditions: stampConditions(before.conditions, reports, new Date()),
+    steps: stepStatuses(before.steps, outcomes),
+    components: observation ? componentsOf(observation) : before.components,
+    datastore: placement ? { name: placement.datastore.name, prefix: placement.prefix } : null,
+    // Kubeconfigs move to a new name only once it is served.
+    endpoint: (served || cluster.firstReadyAt === null ? address?.endpoint : undefined) ?? before.endpoint,
+    directEndpoint: address?.directEndpoint ?? before.directEndpoint,
+  };
+  return { status, rollingBack };
+}
