@@ -82,7 +82,7 @@ export async function signPublicKey(request: LeafRequest & { publicKey: string }
     issuer: issuer.subjectName,
     publicKey: new x509.PublicKey(request.publicKey),
     notBefore,
-    notAfter: notAfter < issuer.notAfter ? notAfter : issuer.notAfter,
+    notAfter: new Date(Math.min(notAfter.getTime(), issuer.notAfter.getTime())),
     ...(await signingParameters(signer.privateKey)),
     extensions: leafExtensions(profile, issuer),
   });

@@ -41,13 +41,15 @@ const refusals: readonly Refusal[] = [
 const pathWord =
   /(^|-)(\w*(file|path|config)s?|dir|directory|folder|manifest|socket|endpoint|cert|certificate|key|ca|ur[il]|plugin)(-|$)/;
 const pathlessTypes = /^(bool|u?int\d*|float\d*|duration)$/;
+const knownPathless = ["runtime-config"];
 const hostAccess = ["enable-logs-handler", "enable-hostpath-provisioner"];
 
 /** Why a user may not give this flag, whatever its value. `type` is undefined when the version lacks the flag. */
 export function refusalOf(name: string, type: string | undefined): string | undefined {
   const listed = refusals.find(({ names }) => names.test(name));
   if (listed !== undefined) return listed.reason;
-  const namesPath = type !== undefined && !pathlessTypes.test(type) && pathWord.test(name);
+  const takesText = type !== undefined && !pathlessTypes.test(type);
+  const namesPath = takesText && pathWord.test(name) && !knownPathless.includes(name);
   if (!namesPath && !hostAccess.includes(name)) return undefined;
   return "is refused: it would reach files on the machine that runs the control plane. Remove it.";
 }
