@@ -1,4 +1,4 @@
-import { isStorableText, mergePatch, sameJson, specLimits } from "@airfield/domain";
+import { componentName, isStorableText, mergePatch, sameJson, specLimits } from "@airfield/domain";
 import { type Reading, readCluster } from "./cluster.ts";
 import { addressFields, mappedFields, removedPlugins } from "./kamaji-fields.ts";
 import { surveyFields } from "./kamaji-survey.ts";
@@ -18,6 +18,7 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
   const translation = translate(survey.values);
   fitReplicas(translation);
   dropRemovedPlugins(translation);
+  liftFlags(translation);
   addAddresses(translation, survey.values);
 
   const { values, origins } = translation;
@@ -68,20 +69,55 @@ function fitReplicas({ values, origins, warnings }: Translation): void {
   warnings.push(`${origins.get("spec.replicas")}: A cluster has 1 to ${specLimits.replicas}, so ${replicas} is used.`);
 }
 
-function dropRemovedPlugins({ values, origins, warnings }: Translation): void {
-  const target = "spec.admissionPlugins.enable";
-  const plugins = values.get(target);
-  if (!Array.isArray(plugins)) return;
+/** Removes the entries of a list that `take` accepts. The others are still traced to their place in the file. */
+function takeEntries(
+  { values, origins }: Translation,
+  target: string,
+  take: (entry: string, field: string) => boolean,
+): void {
+  const entries = values.get(target);
+  if (!Array.isArray(entries)) return;
   const kept: unknown[] = [];
-  for (const [index, plugin] of plugins.entries()) {
-    if (removedPlugins.includes(plugin)) continue;
-    origins.set(`${target}[${kept.length}]`, `${origins.get(target)}[${index}]`);
-    kept.push(plugin);
+  for (const [index, entry] of entries.entries()) {
+    const field = `${origins.get(target)}[${index}]`;
+    if (typeof entry === "string" && take(entry, field)) continue;
+    origins.set(`${target}[${kept.length}]`, field);
+    kept.push(entry);
   }
   values.set(target, kept);
-  for (const plugin of removedPlugins.filter((name) => plugins.includes(name))) {
-    warnings.push(`${origins.get(target)}: ${plugin} is left out, since Kubernetes has removed it.`);
+}
+
+function dropRemovedPlugins(translation: Translation): void {
+  takeEntries(translation, "spec.admissionPlugins.enable", (plugin, field) => {
+    if (!removedPlugins.includes(plugin)) return false;
+    translation.warnings.push(`${field}: ${plugin} is left out, since Kubernetes has removed it.`);
+    return true;
+  });
+}
+
+/** Kamaji sets these by flag. Airfield has fields for them, and refuses the flags. */
+function liftFlags(translation: Translation): void {
+  const { values, warnings } = translation;
+  const gates = new Map<string, boolean>();
+  for (const component of componentName.options) {
+    takeEntries(translation, `spec.extraArgs.${component}`, (flag, field) => {
+      if (flag === "--cloud-provider=external") {
+        values.set("spec.cloudProvider", "external");
+        return true;
+      }
+      if (!/^--feature-gates=([A-Za-z0-9]+=(true|false)(,|$))+$/.test(flag)) return false;
+      const given = Array.from(flag.matchAll(/(\w+)=(true|false)(?:,|$)/g), ([, name = "", on]) => ({
+        name,
+        on: on === "true",
+      }));
+      // Components that disagree cannot share one setting, so the flag stays, to be refused.
+      if (given.some(({ name, on }) => gates.get(name) === !on)) return false;
+      for (const { name, on } of given) gates.set(name, on);
+      warnings.push(`${field}: This becomes spec.featureGates, which holds for every component.`);
+      return true;
+    });
   }
+  values.set("spec.featureGates", Object.fromEntries(gates));
 }
 
 function addAddresses({ values, origins, warnings }: Translation, given: Map<string, unknown>): void {

@@ -62,7 +62,11 @@ function readName(text: string): string {
 function toAscii(text: string): string {
   // The added label keeps the URL parser from rewriting numbers, such as 127.1, as addresses.
   const url = `https://${text}.a`;
-  if (/^[-.*_a-z0-9\P{ASCII}]+$/iu.test(text) && URL.canParse(url)) return new URL(url).hostname.slice(0, -2);
+  if (/^[-.*_a-z0-9\P{ASCII}]+$/iu.test(text) && URL.canParse(url)) {
+    const { hostname, href } = new URL(url);
+    // The parser can produce Punycode that it then refuses, and a stored name has to read again.
+    if (URL.canParse(href)) return hostname.slice(0, -2);
+  }
   throw refusal(`${quoted(text)} is not a DNS name. Use letters, digits, "-" and ".".`);
 }
 

@@ -1,0 +1,26 @@
+import { refuseLine } from "./tree.ts";
+
+const plainMessages: Record<string, string> = {
+  TAB_AS_INDENT: "YAML cannot be indented with tabs. Use spaces.",
+  TAG_RESOLVE_FAILED: 'Tags are not supported. Put a value that starts with "!" in quotes.',
+};
+
+const pasteLeftovers: readonly [RegExp, string][] = [
+  [/^```/, "This is a Markdown fence. Remove the lines with ```."],
+  [/^\s*\/\//, 'Neither YAML nor JSON has "//" comments. Remove the line.'],
+  [/^ *(-|"?[\w./-]+"?:)?\u00a0/, "This line has a non-breaking space. Replace it with an ordinary one."],
+];
+
+export function syntaxFault(text: string, line: number, fault: { code?: string; message: string }): Error {
+  const general = `The file is not valid YAML or JSON: ${fault.message.slice(0, 200)}.`;
+  return pasteFault(text) ?? refuseLine(line, plainMessages[fault.code ?? ""] ?? general);
+}
+
+/** What copying from a web page leaves behind, which the parser's own message would not point to. */
+export function pasteFault(text: string): Error | undefined {
+  for (const [index, line] of text.split("\n").entries()) {
+    const leftover = pasteLeftovers.find(([pattern]) => pattern.test(line));
+    if (leftover !== undefined) return refuseLine(index + 1, leftover[1]);
+  }
+  return undefined;
+}
