@@ -15,10 +15,17 @@ const commandSets = [
   addGeneralCommands,
 ];
 
+function argumentsOf({ registeredArguments }: Command): string {
+  return registeredArguments
+    .map((argument) => (argument.required ? `<${argument.name()}>` : `[${argument.name()}]`))
+    .join(" ");
+}
+
 export function createProgram(): Command {
   const program = new Command("airfield")
     .description("Kubernetes control planes as a service")
     .version(manifest.version, "-V, --version", "print the version of the CLI")
+    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${argumentsOf(command)}`.trim() })
     // Otherwise the program would take the --version of `cluster create` for its own.
     .enablePositionalOptions()
     .exitOverride();

@@ -42,12 +42,15 @@ async function loadYaml(flag: string, file: string): Promise<unknown> {
   const document = parseDocument(source, { merge: true });
   const [error] = document.errors;
   if (error) throw new RefusedInput(`${flag}: The file is not one YAML or JSON document. ${error.message}`);
-  if (document.contents === null) throw new RefusedInput(`${flag}: The file is empty.`);
+  let value: unknown;
   try {
-    return JSON.parse(JSON.stringify(document.toJS()));
+    value = JSON.parse(JSON.stringify(document.toJS()));
   } catch {
     throw new RefusedInput(`${flag}: The file's aliases are unknown, circular or too many. Write them out.`);
   }
+  // In a patch, null would remove the policy.
+  if (value === null) throw new RefusedInput(`${flag}: The file is empty.`);
+  return value;
 }
 
 const specFlags: SpecFlag[] = [

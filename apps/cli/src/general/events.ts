@@ -1,4 +1,4 @@
-import type { ApiOutputs } from "@airfield/client";
+import type { PlatformEvent } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import {
   type Columns,
@@ -15,8 +15,6 @@ import {
   withPaging,
 } from "../frame/index.ts";
 
-type Event = ApiOutputs["events"]["list"]["items"][number];
-
 interface EventFlags {
   cluster?: string;
   type?: string;
@@ -25,7 +23,7 @@ interface EventFlags {
   cursor?: string;
 }
 
-const columns: Columns<Event> = {
+const columns: Columns<PlatformEvent> = {
   Sequence: ({ sequence }) => sequence,
   Time: ({ timestamp }) => timestamp.replace(/\.\d+Z$/, "Z"),
   Type: ({ type }) => type,
@@ -44,7 +42,7 @@ async function clusterIdOf({ api, org }: OrgConnection, nameOrId: string): Promi
   }
 }
 
-async function printEvent(command: Command, event: Event): Promise<void> {
+async function printEvent(command: Command, event: PlatformEvent): Promise<void> {
   const { output } = globalFlags(command);
   if (output === "json") return printRaw(JSON.stringify(event));
   if (output === "yaml") return printRaw(`---\n${await toYaml(event)}`);
@@ -64,7 +62,7 @@ async function listEvents(flags: EventFlags, command: Command): Promise<void> {
   for (const event of events.items) await printEvent(command, event);
   const { updatesOf } = await import("@airfield/client");
   let lastEventId = String(events.items.at(-1)?.sequence ?? flags.cursor ?? 0);
-  const updates = updatesOf<{ id: string; data: { type: string; event?: Event } }>((observer) =>
+  const updates = updatesOf<{ id: string; data: { type: string; event?: PlatformEvent } }>((observer) =>
     api.live.organization.subscribe({ org, lastEventId }, observer),
   );
   for await (const {
