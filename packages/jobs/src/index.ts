@@ -1,2 +1,3 @@
 export * from "./catalogue.ts";
+export * from "./datastore-requests.ts";
 export * from "./jobs.ts";

@@ -1,2 +1,2 @@
-export const deletionRoutes = {};
+export { deletionRoutes } from "./delete-cluster.ts";
 export const datastoreAdminRoutes = {};

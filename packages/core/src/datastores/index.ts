@@ -1,1 +1,1 @@
-export * from "./deletion.ts";
+export * from "./request-deletion.ts";

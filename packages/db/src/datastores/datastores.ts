@@ -1,0 +1,97 @@
+import type { DatastoreHealth, DatastoreState, SealedConnection } from "@airfield/domain";
+import type { Datastore, Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+
+export interface DatastoreRecord extends SealedConnection {
+  id: string;
+  name: string;
+  state: DatastoreState;
+  embedded: boolean;
+  maxTenants: number | null;
+  health: DatastoreHealth;
+  createdAt: Date;
+}
+
+export interface CountedDatastore extends DatastoreRecord {
+  tenants: number;
+  /** Open and retained ones. */
+  orphans: number;
+}
+
+export function toDatastore({ heldName: _, ...row }: Datastore): DatastoreRecord {
+  return { ...row, state: row.state as DatastoreState, health: row.health as DatastoreHealth };
+}
+
+const counts = {
+  _count: { select: { placements: true, orphans: { where: { state: { in: ["open", "retained"] } } } } },
+} satisfies Prisma.DatastoreInclude;
+
+const notRemoved = { state: { not: "removed" } };
+
+export class DatastoreRepository extends Repository {
+  /** Says false when a store in service has the name. */
+  async insert(datastore: Omit<DatastoreRecord, "state" | "createdAt">): Promise<boolean> {
+    const data = { ...datastore, heldName: datastore.name };
+    return (await this.client.datastore.createMany({ data, skipDuplicates: true })).count === 1;
+  }
+
+  async find(id: string): Promise<DatastoreRecord | undefined> {
+    const row = await this.client.datastore.findFirst({ where: { id, ...notRemoved } });
+    return row ? toDatastore(row) : undefined;
+  }
+
+  /** The store in service that has the name. */
+  async findByName(name: string): Promise<DatastoreRecord | undefined> {
+    const row = await this.client.datastore.findUnique({ where: { heldName: name } });
+    return row ? toDatastore(row) : undefined;
+  }
+
+  /** Also when it was removed. */
+  async findEmbedded(): Promise<DatastoreRecord | undefined> {
+    const row = await this.client.datastore.findFirst({ where: { embedded: true } });
+    return row ? toDatastore(row) : undefined;
+  }
+
+  async ids(): Promise<string[]> {
+    return (await this.client.datastore.findMany({ where: notRemoved, select: { id: true } })).map(({ id }) => id);
+  }
+
+  /** By name. Of two with one name, the one in service comes first. */
+  async list(id?: string): Promise<CountedDatastore[]> {
+    const rows = await this.client.datastore.findMany({
+      where: { id, ...notRemoved },
+      orderBy: [{ name: "asc" }, { heldName: { sort: "asc", nulls: "last" } }, { createdAt: "desc" }],
+      include: counts,
+    });
+    return rows.map(({ _count, ...row }) => ({
+      ...toDatastore(row),
+      tenants: _count.placements,
+      orphans: _count.orphans,
+    }));
+  }
+
+  /** Holds the row until the transaction ends, and reads it afresh. Take any cluster's lock before this one. */
+  async lock(id: string): Promise<CountedDatastore | undefined> {
+    await this.client.$queryRaw`SELECT id FROM "Datastore" WHERE id = ${id} FOR NO KEY UPDATE`;
+    return (await this.list(id))[0];
+  }
+
+  async update(
+    id: string,
+    change: Partial<SealedConnection & Pick<DatastoreRecord, "maxTenants" | "health">>,
+  ): Promise<void> {
+    await this.client.datastore.updateMany({ where: { id }, data: change });
+  }
+
+  /** Says false when the store has changed since `seen` was read, which makes what was observed with it stale. */
+  async saveHealth(seen: DatastoreRecord, health: DatastoreHealth): Promise<boolean> {
+    const where = { id: seen.id, sealedAdminKey: seen.sealedAdminKey, health: { equals: seen.health } };
+    return (await this.client.datastore.updateMany({ where, data: { health } })).count === 1;
+  }
+
+  async setState({ id, name }: DatastoreRecord, state: DatastoreState): Promise<void> {
+    const heldName = state === "active" || state === "cordoned" ? name : null;
+    const keys = state === "removed" ? { sealedAdminKey: "", sealedSignerKey: "" } : {};
+    await this.client.datastore.updateMany({ where: { id }, data: { state, heldName, ...keys } });
+  }
+}

@@ -1,0 +1,57 @@
+import { type DeletionAttempt, newId } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+
+export class DeletionRepository extends Repository {
+  /** Clusters that are being deleted, in order of id. */
+  async ids(datastoreId?: string): Promise<string[]> {
+    const placements = datastoreId === undefined ? undefined : { some: { datastoreId } };
+    const where = { deletionRequestedAt: { not: null }, placements };
+    const rows = await this.client.cluster.findMany({ where, select: { id: true }, orderBy: { id: "asc" } });
+    return rows.map(({ id }) => id);
+  }
+
+  /** A hint that comes early, or twice, must not cut a backoff short. */
+  async isDue(id: string, now: Date): Promise<boolean> {
+    const due = [{ nextReconcileAt: null }, { nextReconcileAt: { lte: now } }];
+    return (await this.client.cluster.count({ where: { id, deletionRequestedAt: { not: null }, OR: due } })) === 1;
+  }
+
+  async wakeCount(id: string): Promise<number> {
+    return (await this.client.cluster.findUniqueOrThrow({ where: { id }, select: { wakeCount: true } })).wakeCount;
+  }
+
+  countStuck(): Promise<number> {
+    return this.client.cluster.count({ where: { deletionRequestedAt: { not: null }, stuckSince: { not: null } } });
+  }
+
+  async recordAttempt(clusterId: string, attempt: DeletionAttempt): Promise<void> {
+    await this.client.deletionAttempt.createMany({ data: { ...attempt, id: newId("a"), clusterId } });
+  }
+
+  /** Newest first. */
+  async attempts(clusterId: string, limit: number): Promise<DeletionAttempt[]> {
+    const rows = await this.client.deletionAttempt.findMany({
+      where: { clusterId },
+      orderBy: { at: "desc" },
+      take: limit,
+    });
+    return rows.map(({ number, step, reason, message, at }) => ({
+      number,
+      step,
+      reason,
+      message,
+      at: at.toISOString(),
+    }));
+  }
+
+  async removeAttemptsBefore(time: Date): Promise<void> {
+    await this.client.deletionAttempt.deleteMany({ where: { at: { lt: time } } });
+  }
+
+  /** How many leases each worker holds. */
+  async leasesByWorker(): Promise<Map<string, number>> {
+    const rows = await this.client.$queryRaw<{ owner: string; count: number }[]>`
+      SELECT owner, count(*)::int AS count FROM "Lease" WHERE "expiresAt" > now() GROUP BY owner`;
+    return new Map(rows.map(({ owner, count }) => [owner, count]));
+  }
+}

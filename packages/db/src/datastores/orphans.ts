@@ -1,0 +1,110 @@
+import { newId, type OrphanKind, type OrphanState } from "@airfield/domain";
+import type { Datastore, Orphan, Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+import { type DatastoreRecord, toDatastore } from "./datastores.ts";
+
+export interface OrphanRecord {
+  id: string;
+  kind: OrphanKind;
+  name: string;
+  state: OrphanState;
+  datastore: DatastoreRecord | null;
+  clusterId: string | null;
+  clusterName: string | null;
+  organizationName: string | null;
+  port: number | null;
+  sealedKey: string | null;
+  reason: string;
+  createdBy: string;
+  createdAt: Date;
+  attempts: number;
+  lastFailure: string | null;
+  nextAttemptAt: Date | null;
+  closedAt: Date | null;
+  closingNote: string | null;
+}
+
+export type NewOrphan = Pick<OrphanRecord, "kind" | "name" | "state" | "reason" | "createdBy"> &
+  Partial<Pick<OrphanRecord, "clusterId" | "clusterName" | "organizationName" | "port" | "sealedKey">> & {
+    datastoreId: string | null;
+  };
+
+export interface OrphanFilter {
+  ids?: string[];
+  states?: OrphanState[];
+  kinds?: OrphanKind[];
+  /** Null for what is in the runtime. */
+  datastoreId?: string | null;
+  clusterId?: string;
+}
+
+function toWhere({ ids, states, kinds, datastoreId, clusterId }: OrphanFilter): Prisma.OrphanWhereInput {
+  return {
+    id: ids && { in: ids },
+    state: states && { in: states },
+    kind: kinds && { in: kinds },
+    datastoreId,
+    clusterId,
+  };
+}
+
+function toRecord({ datastore, datastoreId: _, ...row }: Orphan & { datastore: Datastore | null }): OrphanRecord {
+  const { kind, state } = row as Pick<OrphanRecord, "kind" | "state">;
+  return { ...row, kind, state, datastore: datastore && toDatastore(datastore) };
+}
+
+const include = { datastore: true };
+
+export class OrphanRepository extends Repository {
+  async add(orphans: NewOrphan[]): Promise<string[]> {
+    const now = new Date();
+    const data = orphans.map((orphan) => ({ ...orphan, id: newId("n"), createdAt: now, nextAttemptAt: now }));
+    await this.client.orphan.createMany({ data });
+    return data.map(({ id }) => id);
+  }
+
+  /** Newest first, starting past `after`. */
+  async list(filter: OrphanFilter, limit?: number, after?: { createdAt: Date; id: string }): Promise<OrphanRecord[]> {
+    const past = after && {
+      OR: [{ createdAt: { lt: after.createdAt } }, { createdAt: after.createdAt, id: { lt: after.id } }],
+    };
+    const rows = await this.client.orphan.findMany({
+      where: { AND: [toWhere(filter), past ?? {}] },
+      orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+      take: limit,
+      include,
+    });
+    return rows.map(toRecord);
+  }
+
+  count(filter: OrphanFilter): Promise<number> {
+    return this.client.orphan.count({ where: toWhere(filter) });
+  }
+
+  async due(datastoreId: string | null, now: Date): Promise<OrphanRecord[]> {
+    const where = { state: "open", datastoreId, nextAttemptAt: { lte: now } };
+    return (await this.client.orphan.findMany({ where, orderBy: { createdAt: "asc" }, include })).map(toRecord);
+  }
+
+  /** Makes open orphans due now, and returns how many there are. */
+  async wake(filter: OrphanFilter): Promise<number> {
+    const where = toWhere({ ...filter, states: ["open"] });
+    return (await this.client.orphan.updateMany({ where, data: { nextAttemptAt: new Date() } })).count;
+  }
+
+  async recordFailure(id: string, lastFailure: string, nextAttemptAt: Date): Promise<void> {
+    const data = { lastFailure, nextAttemptAt, attempts: { increment: 1 } };
+    await this.client.orphan.updateMany({ where: { id, state: "open" }, data });
+  }
+
+  /** Moves those that match to another state and destroys any key they held. Returns their ids. */
+  async move(filter: OrphanFilter, state: Exclude<OrphanState, "retained">, note: string | null): Promise<string[]> {
+    const now = new Date();
+    const rows = await this.client.orphan.updateManyAndReturn({
+      where: toWhere(filter),
+      data: { state, sealedKey: null, closingNote: note, closedAt: state === "open" ? null : now, nextAttemptAt: now },
+      select: { id: true },
+    });
+    return rows.map(({ id }) => id);
+  }
+}

@@ -1,0 +1,38 @@
+import type { TenantNames } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+import type { PlacementRecord } from "./placements.ts";
+
+export interface TombstoneRecord {
+  clusterId: string;
+  clusterName: string;
+}
+
+export class TombstoneRepository extends Repository {
+  async add(cluster: { id: string; name: string }, placements: readonly PlacementRecord[]): Promise<void> {
+    const owner = { clusterId: cluster.id, clusterName: cluster.name };
+    const names = placements.map(({ id, datastore, prefix, user, role }) => ({
+      ...owner,
+      id,
+      datastoreId: datastore.id,
+      prefix,
+      user,
+      role,
+    }));
+    await this.client.tombstone.createMany({ data: [{ ...owner, id: cluster.id }, ...names] });
+  }
+
+  /** Those of the clusters that were deleted before `time`. */
+  ofClusters(clusterIds: string[], time: Date): Promise<TombstoneRecord[]> {
+    return this.client.tombstone.findMany({ where: { id: { in: clusterIds }, createdAt: { lt: time } } });
+  }
+
+  /** Placements, deleted before `time`, that had one of the users or roles. */
+  async ofAccounts(
+    datastoreId: string,
+    { users, roles }: { users: string[]; roles: string[] },
+    time: Date,
+  ): Promise<(TombstoneRecord & TenantNames)[]> {
+    const where = { datastoreId, createdAt: { lt: time }, OR: [{ user: { in: users } }, { role: { in: roles } }] };
+    return (await this.client.tombstone.findMany({ where })) as (TombstoneRecord & TenantNames)[];
+  }
+}

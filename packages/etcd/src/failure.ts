@@ -1,0 +1,37 @@
+import { type CauseCode, DatastoreError, errorMessage } from "@airfield/domain";
+
+/** gRPC hands over the cause of a failed connection only as text. The first match counts. */
+const patterns: readonly [RegExp, CauseCode, detail: string][] = [
+  [/ECONNREFUSED/, "Refused", ""],
+  [/DEADLINE_EXCEEDED|ETIMEDOUT|request timed out/, "TimedOut", ""],
+  [/permission denied|user name is empty|invalid auth token/, "Denied", ""],
+  [/database space exceeded/, "NoSpace", ""],
+  [/no leader|leader changed/, "NoLeader", ""],
+  [/certificate has expired/, "TlsFailed", "its certificate has expired"],
+  [/altnames|does not match certificate/i, "TlsFailed", "its certificate is not for this endpoint"],
+  [/alert (bad|unknown|certificate)|alert number/i, "TlsFailed", "it does not accept the client certificate"],
+  [/unable to (verify|get)|self.signed|signature failure/i, "TlsFailed", "its certificate is not from the given CA"],
+  [/SSL|TLS/, "TlsFailed", ""],
+  [/Name resolution failed|ENOTFOUND|EAI_AGAIN/, "Unreachable", "its name does not resolve"],
+  [/UNAVAILABLE|CANCELLED|ECONNRESET|EPIPE/, "Unreachable", ""],
+];
+
+export function toDatastoreError(error: unknown): DatastoreError {
+  if (error instanceof DatastoreError) return error;
+  const text = errorMessage(error);
+  const [, code = "Failed", detail = text.slice(0, 200)] = patterns.find(([pattern]) => pattern.test(text)) ?? [];
+  return new DatastoreError({ code, detail });
+}
+
+/** Another member may do better. */
+export function isMemberFault({ cause: { code } }: DatastoreError): boolean {
+  return code !== "Denied" && code !== "NoSpace" && code !== "Failed";
+}
+
+/** For `catch`: turns the refusals that match into `undefined`. */
+export function tolerate(pattern: RegExp): (error: unknown) => undefined {
+  return (error) => {
+    if (!pattern.test(errorMessage(error))) throw error;
+    return undefined;
+  };
+}

@@ -1,0 +1,77 @@
+import type { DatastoreRecord, Store } from "@airfield/db";
+import {
+  type CertifiedKey,
+  DatastoreError,
+  type Keyring,
+  type Logger,
+  notFound,
+  stopsCleanup,
+  unsealConnection,
+} from "@airfield/domain";
+import type { EtcdClient } from "@airfield/etcd";
+import { adminClient } from "./clients.ts";
+
+export interface DatastoreAccess {
+  signer(datastoreId: string): Promise<CertifiedKey>;
+  /** The store's admin, whatever its health. */
+  admin(datastore: DatastoreRecord): EtcdClient;
+  /** Runs `work` as the store's admin, unless the store is known not to answer: then it fails at once, and alike. */
+  use<Result>(datastore: DatastoreRecord, work: (admin: EtcdClient) => Promise<Result>): Promise<Result>;
+  close(): void;
+}
+
+interface Connection {
+  admin: EtcdClient;
+  /** Sealing never gives the same text twice, so this changes with every change of credentials. */
+  sealedAdminKey: string;
+  timeout?: { error: DatastoreError; until: number };
+}
+
+/** Bridges the time until a health check has stored the cause. */
+const shareTimeoutMs = 3000;
+
+export function createDatastoreAccess(services: { store: Store; keyring: Keyring; log: Logger }): DatastoreAccess {
+  const { store, keyring, log } = services;
+  const connections = new Map<string, Connection>();
+
+  function connectionTo(datastore: DatastoreRecord): Connection {
+    const { id, sealedAdminKey } = datastore;
+    const kept = connections.get(id);
+    if (kept?.sealedAdminKey === sealedAdminKey) return kept;
+    kept?.admin.close();
+    const connection = { admin: adminClient(unsealConnection(keyring, id, datastore)), sealedAdminKey };
+    connections.set(id, connection);
+    return connection;
+  }
+
+  return {
+    admin: (datastore) => connectionTo(datastore).admin,
+
+    async signer(datastoreId) {
+      const datastore = await store.datastores.find(datastoreId);
+      if (datastore === undefined) throw notFound("datastore", datastoreId);
+      const { signerCertificate, signerKey } = unsealConnection(keyring, datastoreId, datastore);
+      return { certificate: signerCertificate, privateKey: signerKey };
+    },
+
+    async use(datastore, work) {
+      const { cause } = datastore.health;
+      if (cause !== null && stopsCleanup(cause)) throw new DatastoreError(cause);
+      const connection = connectionTo(datastore);
+      if (connection.timeout && Date.now() < connection.timeout.until) throw connection.timeout.error;
+      try {
+        return await work(connection.admin);
+      } catch (error) {
+        if (!(error instanceof DatastoreError)) throw error;
+        log.warn({ error, datastore: datastore.name }, "a datastore call failed");
+        if (error.cause.code === "TimedOut") connection.timeout = { error, until: Date.now() + shareTimeoutMs };
+        throw error;
+      }
+    },
+
+    close() {
+      for (const { admin } of connections.values()) admin.close();
+      connections.clear();
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { PlacementRecord } from "@airfield/db";
+import { type ConditionReport, describeCause } from "@airfield/domain";
+import type { ReconcilerServices } from "../services.ts";
+
+export function wasReplaced({ incarnation }: PlacementRecord, current: string | null): boolean {
+  return incarnation !== null && current !== null && incarnation !== current;
+}
+
+/** From the stored health, so it dials nothing and its text is stable. */
+export async function datastoreCondition(
+  { store }: ReconcilerServices,
+  placement: PlacementRecord,
+): Promise<ConditionReport> {
+  const { name, state, health } = (await store.datastores.find(placement.datastore.id)) ?? placement.datastore;
+  const type = "DatastoreReady";
+  const notReady = (reason: string, message: string): ConditionReport => ({ type, status: "False", reason, message });
+  if (state === "lost") return notReady("DatastoreLost", `An operator declared datastore ${name} lost.`);
+  if (wasReplaced(placement, health.incarnation)) {
+    return notReady(
+      "DatastoreReplaced",
+      `Datastore ${name} was wiped or replaced, and no longer has this cluster's data.`,
+    );
+  }
+  if (health.cause !== null) return notReady(`Datastore${health.cause.code}`, describeCause(name, health.cause));
+  return { type, status: "True", reason: "Healthy", message: `Datastore ${name} is healthy.` };
+}

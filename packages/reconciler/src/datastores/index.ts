@@ -1,0 +1,10 @@
+export { createDatastoreAccess, type DatastoreAccess } from "./access.ts";
+export { datastoreCondition } from "./condition.ts";
+export { registerEmbeddedDatastore } from "./embedded.ts";
+export { checkDatastore } from "./health.ts";
+export { chooseDatastore, createDatastoreUser } from "./placement.ts";
+export { probeDatastore } from "./probe.ts";
+export { reapDatastore, reapRuntime } from "./reaper.ts";
+export { scanDatastore } from "./scan.ts";
+export { tearDown } from "./teardown.ts";
+export { recheckDatastoreTombstones, recheckRuntimeTombstones } from "./tombstones.ts";

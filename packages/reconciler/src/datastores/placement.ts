@@ -1,0 +1,71 @@
+import type { CountedDatastore } from "@airfield/db";
+import { closedBecause, DatastoreError } from "@airfield/domain";
+import { createTenant, ensureIncarnation } from "@airfield/etcd";
+import type { Pass } from "../engine/pass.ts";
+import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { onDatastore } from "./on-datastore.ts";
+
+const listedStores = 5;
+
+function noDatastore(candidates: CountedDatastore[], preferred: string | null): StepResult {
+  const none = preferred === null ? "There is no datastore." : `There is no datastore named ${preferred}.`;
+  const reasons = candidates.slice(0, listedStores).map(closedBecause).join(" ") || none;
+  return blocked(
+    "NoDatastore",
+    `Waiting for a datastore. ${reasons}`,
+    "This goes on by itself once an operator adds or mends one.",
+  );
+}
+
+export const chooseDatastore: Step<Pass> = {
+  name: "chooseDatastore",
+  title: "Choose a datastore",
+  needs: [],
+  async run(pass) {
+    const { store } = pass.services;
+    const { id, preferredDatastore: preferred } = pass.cluster;
+    const placement = await store.placements.activeFor(id);
+    // A cluster that has no data yet need not go down with a lost store.
+    if (placement && (placement.provisionedAt !== null || placement.datastore.state !== "lost")) return done;
+
+    const candidates = (await store.datastores.list()).filter(({ name }) => preferred === null || name === preferred);
+    const [emptiest] = candidates
+      .filter((one) => closedBecause(one) === undefined)
+      .sort((a, b) => a.tenants - b.tenants);
+    if (emptiest === undefined) return noDatastore(candidates, preferred);
+    return pass.commit("placement", async (tx) => {
+      const chosen = await tx.datastores.lock(emptiest.id);
+      if (chosen === undefined || closedBecause(chosen) !== undefined) return waiting("Choosing again.", 0);
+      await tx.placements.place(id, chosen.id);
+      return done;
+    });
+  },
+};
+
+export const createDatastoreUser: Step<Pass> = {
+  name: "createDatastoreUser",
+  title: "Create the datastore user",
+  needs: [chooseDatastore],
+  async run(pass) {
+    const { store, jobs } = pass.services;
+    const placement = await store.placements.activeFor(pass.cluster.id);
+    if (placement === undefined) throw new Error("The cluster has no placement.");
+    if (placement.provisionedAt !== null) return done;
+    const { datastore } = placement;
+    return onDatastore(pass, datastore, async (admin) => {
+      const { cause, incarnation: checked } = datastore.health;
+      if (cause !== null) throw new DatastoreError(cause);
+      const incarnation = await pass.effect("datastore marker", () => ensureIncarnation(admin));
+      // A store that was wiped a moment ago may have come back without authentication.
+      if (checked !== null && checked !== incarnation) {
+        await jobs.hint("datastores", datastore.id);
+        return waiting(`Datastore ${datastore.name} was replaced, and is being checked.`, 1000);
+      }
+      await pass.effect("datastore user", () => createTenant(admin, placement));
+      await pass.commit("placement provisioned", (tx) =>
+        tx.placements.update(placement.id, { provisionedAt: new Date(), incarnation }),
+      );
+      return done;
+    });
+  },
+};

@@ -1,0 +1,114 @@
+import type { PlacementRecord } from "@airfield/db";
+import {
+  type DeletionPolicy,
+  deletionRules,
+  errorMessage,
+  isRetained,
+  isStepDone,
+  StaleEpochError,
+  type TeardownStepName,
+  teardownTitles,
+} from "@airfield/domain";
+import { countKeys, deleteRole, deleteUser, type EtcdClient, ensureIncarnation, purgePage } from "@airfield/etcd";
+import { Pass } from "../engine/pass.ts";
+import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { wasReplaced } from "./condition.ts";
+import { onDatastore } from "./on-datastore.ts";
+
+export class TeardownPass extends Pass {
+  /** Placements that this pass saw to be empty. Any other one goes on record as left behind. */
+  readonly verified = new Set<string>();
+  readonly notes: string[] = [];
+
+  get policy(): DeletionPolicy {
+    return deletionRules(this.cluster.spec, this.services.settings).policy;
+  }
+}
+
+type Work = (pass: TeardownPass) => Promise<StepResult>;
+
+/** The runtime refuses to bring back what it has removed, so these steps stay done. */
+function inRuntime(name: TeardownStepName, work: (pass: TeardownPass, epoch: number) => Promise<StepResult>): Work {
+  return async (pass) => {
+    if (isStepDone(pass.cluster.status.steps, name)) return done;
+    return pass.effect(name, (epoch) =>
+      work(pass, epoch).catch((error: unknown) => {
+        if (error instanceof StaleEpochError) throw error;
+        return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`, "Airfield keeps trying.");
+      }),
+    );
+  };
+}
+
+/** A lost store is not asked. */
+function inDatastores(
+  work: (pass: TeardownPass, placement: PlacementRecord, admin: EtcdClient) => Promise<StepResult>,
+  skip: (placement: PlacementRecord, policy: DeletionPolicy) => boolean,
+): Work {
+  return async (pass) => {
+    for (const placement of await pass.services.store.placements.ofClusters(pass.cluster.id)) {
+      if (placement.datastore.state === "lost" || skip(placement, pass.policy)) continue;
+      const result = await onDatastore(pass, placement.datastore, (admin) => work(pass, placement, admin));
+      if (result.state !== "done") return result;
+    }
+    return done;
+  };
+}
+
+/** Data stays while its user may exist, which it can after a lost store was reinstated in mid-pass. */
+function keepsData(placement: PlacementRecord, policy: DeletionPolicy): boolean {
+  return placement.revokedAt === null || isRetained(placement, policy);
+}
+
+const unroute = inRuntime("unroute", async ({ services, cluster }, epoch) => {
+  await services.runtime.unroute(cluster.id, epoch);
+  return done;
+});
+
+const stopControlPlane = inRuntime("stopControlPlane", async ({ services, cluster }, epoch) => {
+  if ((await services.runtime.remove(cluster.id, epoch)) === "gone") return done;
+  return waiting("Waiting for its processes to end.", cluster.stuckSince === null ? 200 : 5000);
+});
+
+const revokeDatastoreUser = inDatastores(
+  async (pass, { id, user, role }, admin) => {
+    await pass.effect("delete datastore user", () => deleteUser(admin, user));
+    await pass.effect("delete datastore role", () => deleteRole(admin, role));
+    await pass.commit("placement revoked", (tx) => tx.placements.update(id, { revokedAt: new Date() }));
+    return done;
+  },
+  ({ revokedAt }) => revokedAt !== null,
+);
+
+/** Then a large purge gives its slot to the next deletion. */
+const pagesPerPass = 20;
+
+const purgeKeys = inDatastores(async (pass, { prefix }, admin) => {
+  let left = 0;
+  for (let page = 0; page < pagesPerPass; page++) {
+    left = await pass.effect("purge page", () => purgePage(admin, prefix));
+    if (left === 0) return done;
+  }
+  return waiting(`${left} keys are left.`, 0);
+}, keepsData);
+
+const verifyPurged = inDatastores(async (pass, placement, admin) => {
+  const left = await countKeys(admin, placement.prefix);
+  if (left > 0) return blocked("KeysReturned", `${left} keys were written after the purge.`, "Airfield purges again.");
+  if (wasReplaced(placement, await ensureIncarnation(admin))) {
+    pass.notes.push(`Datastore ${placement.datastore.name} had been wiped or replaced, so none of its data was there.`);
+  }
+  pass.verified.add(placement.id);
+  return done;
+}, keepsData);
+
+/** Each step needs the one before. Destroying the keys comes last, in the transaction that removes the cluster. */
+function inOrder(works: Partial<Record<TeardownStepName, Work>>): Step<TeardownPass>[] {
+  const steps: Step<TeardownPass>[] = [];
+  for (const [name, run] of Object.entries(works)) {
+    steps.push({ name, title: teardownTitles[name as TeardownStepName], needs: steps.slice(-1), run });
+  }
+  return steps;
+}
+
+export const teardown = inOrder({ unroute, stopControlPlane, revokeDatastoreUser, purgeKeys, verifyPurged });
