@@ -1,2 +1,17 @@
-export const identityRoutes = {};
-export const identityAdminRoutes = {};
+import { accountRoutes, meRoutes, tokenRoutes, userAdminRoutes } from "./account.ts";
+import { auditRoutes, platformAuditRoutes } from "./audit.ts";
+import { apiKeyRoutes, organizationRoutes } from "./organizations.ts";
+import { invitationRoutes, memberRoutes } from "./people.ts";
+
+export const identityRoutes = {
+  me: meRoutes,
+  account: accountRoutes,
+  tokens: tokenRoutes,
+  orgs: organizationRoutes,
+  members: memberRoutes,
+  invitations: invitationRoutes,
+  apiKeys: apiKeyRoutes,
+  audit: auditRoutes,
+};
+
+export const identityAdminRoutes = { users: userAdminRoutes, audit: platformAuditRoutes };

@@ -1,1 +1,12 @@
-export * from "./authorize.ts";
+export * from "./account.ts";
+export * from "./api-keys.ts";
+export * from "./audit.ts";
+export { authorize, cappedByKey, holdRights, requireLiveCredential, requireOperator } from "./authorize.ts";
+export * from "./bootstrap.ts";
+export * from "./invitations.ts";
+export * from "./joining.ts";
+export * from "./members.ts";
+export * from "./organizations.ts";
+export * from "./passwords.ts";
+export * from "./personal-tokens.ts";
+export * from "./users.ts";

@@ -1,4 +1,14 @@
-import type { Actor, JsonObject } from "@airfield/domain";
+import {
+  type Actor,
+  type AuditEntry,
+  type AuditFilter,
+  type JsonObject,
+  type Page,
+  type PageInput,
+  refuseField,
+  toPage,
+} from "@airfield/domain";
+import type { AuditEntry as AuditRow } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
 export interface AuditedAction {
@@ -8,6 +18,26 @@ export interface AuditedAction {
   action: string;
   target: { kind: string; id: string; name: string };
   details?: JsonObject;
+}
+
+/** Prisma hands the text to LIKE as it is. */
+function literal(text: string): string {
+  return text.replace(/[\\%_]/g, "\\$&");
+}
+
+function toEntry(row: AuditRow): AuditEntry {
+  return {
+    id: String(row.id),
+    time: row.createdAt.toISOString(),
+    organizationId: row.organizationId,
+    actor: { kind: row.actorKind, id: row.actorId, name: row.actorName },
+    action: row.action,
+    target: { kind: row.targetKind, id: row.targetId, name: row.targetName },
+    details: row.details as JsonObject,
+    ip: row.ip,
+    userAgent: row.userAgent,
+    requestId: row.requestId,
+  };
 }
 
 export class AuditRepository extends Repository {
@@ -27,5 +57,29 @@ export class AuditRepository extends Repository {
       },
       select: { id: true },
     });
+  }
+
+  /** Newest first. Without `organizationId`, the entries of the whole platform. */
+  async list(filter: AuditFilter & PageInput & { organizationId?: string }): Promise<Page<AuditEntry>> {
+    const { organizationId, action, actor, target, since, until, cursor, limit } = filter;
+    if (cursor !== undefined && !/^\d{1,18}$/.test(cursor)) {
+      throw refuseField("cursor", "Use the nextCursor of the page before.");
+    }
+    const mode = "insensitive";
+    const rows = await this.client.auditEntry.findMany({
+      where: {
+        organizationId,
+        id: { lt: cursor === undefined ? undefined : BigInt(cursor) },
+        createdAt: { gte: since && new Date(since), lt: until && new Date(until) },
+        AND: [
+          action ? { OR: [{ action }, { action: { startsWith: `${literal(action)}.` } }] } : {},
+          actor ? { OR: [{ actorId: actor }, { actorName: { contains: literal(actor), mode } }] } : {},
+          target ? { OR: [{ targetId: target }, { targetName: { contains: literal(target), mode } }] } : {},
+        ],
+      },
+      orderBy: { id: "desc" },
+      take: limit + 1,
+    });
+    return toPage(rows.map(toEntry), limit, ({ id }) => id);
   }
 }

@@ -1,0 +1,71 @@
+import type { Store } from "@airfield/db";
+import type { Actor, Logger, RequestSource } from "@airfield/domain";
+import type { SharedSettings } from "@airfield/settings";
+import { clientAddress, stampPeerAddresses } from "./client-address.ts";
+import { createEngine, type Engine } from "./engine.ts";
+import { handleAuthRequest } from "./handler.ts";
+import { actorOfToken, userActor } from "./identify.ts";
+import { Limits } from "./limits.ts";
+import { createMailer, type Mailer } from "./mailer.ts";
+import { refuseForeignOrigin } from "./origins.ts";
+import { createSingleSignOnEngine } from "./single-sign-on.ts";
+
+export interface AuthServices {
+  store: Store;
+  settings: SharedSettings;
+  log: Logger;
+}
+
+export class Auth {
+  readonly limits: Limits;
+  readonly mailer: Mailer | undefined;
+  private readonly services: AuthServices;
+  private started: Engine | undefined;
+  private singleSignOn: Engine | undefined;
+
+  constructor(services: AuthServices) {
+    this.services = services;
+    this.limits = new Limits(services.settings);
+    this.mailer = createMailer(services.settings, services.log);
+    stampPeerAddresses();
+  }
+
+  /** Serves /api/auth/*. */
+  handler(request: Request): Promise<Response> {
+    const singleSignOn = (): Engine | undefined => {
+      this.singleSignOn ??= createSingleSignOnEngine(this.services);
+      return this.singleSignOn;
+    };
+    return handleAuthRequest({ ...this.services, auth: this, engine: () => this.engine(), singleSignOn }, request);
+  }
+
+  sourceOf(headers: Headers, requestId: string): RequestSource {
+    const ip = clientAddress(headers, this.services.settings.AIRFIELD_TRUSTED_PROXIES);
+    return { requestId, ip, userAgent: headers.get("user-agent")?.slice(0, 256) ?? null };
+  }
+
+  /** Who sent the request: by bearer token where there is one, else by session cookie. */
+  async identify(request: Request, source: RequestSource): Promise<Actor | null> {
+    const bearer = /^bearer\b\s*(.*)$/i.exec(request.headers.get("authorization") ?? "");
+    if (bearer !== null) return actorOfToken(this.services, bearer[1] ?? "", source);
+    const actor = await this.actorOfSession(request.headers, source);
+    if (actor !== null) refuseForeignOrigin(request, this.services.settings.AIRFIELD_PUBLIC_URL);
+    return actor;
+  }
+
+  /** For rendering pages. It does not ask where the request came from, so it must not authorise a change. */
+  async actorOfSession(headers: Headers, source: RequestSource): Promise<Actor | null> {
+    const cookie = headers.get("cookie");
+    const found = cookie === null ? null : await this.engine().session(cookie);
+    return found && userActor(found.user, source, { kind: "session", id: found.id, expiresAt: found.expiresAt });
+  }
+
+  private engine(): Engine {
+    this.started ??= createEngine(this.services);
+    return this.started;
+  }
+}
+
+export function createAuth(services: AuthServices): Auth {
+  return new Auth(services);
+}

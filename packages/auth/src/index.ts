@@ -1,0 +1,4 @@
+export * from "./auth.ts";
+export { userActor } from "./identify.ts";
+export type { Mail, Mailer } from "./mailer.ts";
+export * from "./secrets.ts";

@@ -1,0 +1,36 @@
+import type {
+  ApiKeyRecord,
+  AuditedAction,
+  InvitationRecord,
+  MemberRecord,
+  OrganizationRecord,
+  UserRecord,
+} from "@airfield/db";
+import type { JsonObject } from "@airfield/domain";
+
+export function organizationAction({ id, slug }: OrganizationRecord, verb: string): AuditedAction {
+  return { organizationId: id, action: `organization.${verb}`, target: { kind: "organization", id, name: slug } };
+}
+
+export function memberAction({ organizationId, user }: MemberRecord, verb: string, details: JsonObject): AuditedAction {
+  return { organizationId, action: `member.${verb}`, target: { kind: "user", id: user.id, name: user.email }, details };
+}
+
+export function invitationAction({ organizationId, id, email, role }: InvitationRecord, verb: string): AuditedAction {
+  const target = { kind: "invitation", id, name: email };
+  return { organizationId, action: `invitation.${verb}`, target, details: { role } };
+}
+
+export function keyAction({ organizationId, id, name, role, expiresAt }: ApiKeyRecord, verb: string): AuditedAction {
+  const kind = organizationId === null ? "token" : "apikey";
+  const details = { ...(role === null ? {} : { role }), expiresAt: expiresAt?.toISOString() ?? null };
+  return { organizationId, action: `${kind}.${verb}`, target: { kind, id, name }, details };
+}
+
+export function userAction(
+  { id, email }: Pick<UserRecord, "id" | "email">,
+  verb: string,
+  details: JsonObject = {},
+): AuditedAction {
+  return { organizationId: null, action: `user.${verb}`, target: { kind: "user", id, name: email }, details };
+}

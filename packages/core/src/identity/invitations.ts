@@ -1,0 +1,70 @@
+import { newToken } from "@airfield/auth";
+import {
+  AirfieldError,
+  addSeconds,
+  type InvitationView,
+  mapPage,
+  type NewInvitationView,
+  notFound,
+  type Page,
+  type PageInput,
+  type Role,
+  refuseField,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { invitationAction } from "./actions.ts";
+import { authorize, changeAccess, refuseAboveOwn } from "./authorize.ts";
+import { invitationMail } from "./mails.ts";
+import { refuseIfOrganizationDeleting } from "./organizations.ts";
+import { withdrawInvitations } from "./revocation.ts";
+import { toInvitationView } from "./views.ts";
+
+const mostOpen = 200;
+
+export async function createInvitation(
+  call: Call,
+  { org, email, role }: { org: string; email: string; role: Role },
+): Promise<NewInvitationView> {
+  const { actor, settings, auth } = call;
+  const { token, tokenHash } = await newToken("afi");
+  const invitation = await changeAccess(call, org, "admin", async (tx, own) => {
+    refuseAboveOwn(own.role, role, "give");
+    refuseIfOrganizationDeleting(own.organization);
+    const organizationId = own.organization.id;
+    if ((await tx.members.find(organizationId, email)) !== undefined) {
+      throw refuseField("email", `${email} is a member already. Change their role instead.`, "conflict");
+    }
+    const earlier = await tx.invitations.find({ organizationId, email });
+    if (earlier !== undefined) refuseAboveOwn(own.role, earlier.role, "replace an invitation to");
+    else if ((await tx.invitations.count(organizationId)) >= mostOpen) {
+      throw new AirfieldError("conflict", `${mostOpen} invitations are open, which is the most. Revoke one first.`);
+    }
+    if (auth.mailer && actor.kind !== "system") await auth.limits.countInvitationMail(actor.source, organizationId);
+    const expiresAt = addSeconds(new Date(), settings.AIRFIELD_INVITATION_LIFETIME);
+    const creator = { createdById: actor.id, createdByName: actor.name };
+    const invitation = await tx.invitations.create({ organizationId, email, role, tokenHash, expiresAt, ...creator });
+    await tx.audit.record(actor, invitationAction(invitation, "create"));
+    return invitation;
+  });
+  const url = new URL(`/invitation#${token}`, settings.AIRFIELD_PUBLIC_URL).href;
+  const sent = await auth.mailer?.send(invitationMail(invitation, org, url));
+  return { ...toInvitationView(invitation), url, mail: sent === undefined ? "off" : sent ? "sent" : "failed" };
+}
+
+export async function listInvitations(call: Call, input: PageInput & { org: string }): Promise<Page<InvitationView>> {
+  const { organization } = await authorize(call, input.org, "admin");
+  return mapPage(await call.store.invitations.list(organization.id, input), toInvitationView);
+}
+
+export function revokeInvitation(call: Call, { org, id }: { org: string; id: string }): Promise<InvitationView> {
+  return changeAccess(call, org, "admin", async (tx, own) => {
+    const organizationId = own.organization.id;
+    const invitation = await tx.invitations.find(
+      id.includes("@") ? { organizationId, email: id.toLowerCase() } : { organizationId, id },
+    );
+    if (invitation === undefined) throw notFound("open invitation", id);
+    refuseAboveOwn(own.role, invitation.role, "revoke an invitation to");
+    await withdrawInvitations(tx, call.actor, [invitation]);
+    return toInvitationView(invitation);
+  });
+}

@@ -1,0 +1,75 @@
+import { hashPassword, hashToken, userActor, verifyPassword } from "@airfield/auth";
+import type { PasswordLinkRecord, Repositories, UserRecord } from "@airfield/db";
+import { AirfieldError, refuseField } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { userAction } from "./actions.ts";
+import { requireLiveCredential, requirePerson } from "./authorize.ts";
+import { mailPasswordLink } from "./password-links.ts";
+import { revokeKeys, revokeKubeconfigs } from "./revocation.ts";
+import type { Visit } from "./visit.ts";
+
+async function openLink(store: Repositories, token: string): Promise<{ link: PasswordLinkRecord; user: UserRecord }> {
+  const link = await store.passwordLinks.findValid(await hashToken(token));
+  const user = link && (await store.users.find({ id: link.userId }));
+  if (link !== undefined && user !== undefined) return { link, user };
+  throw new AirfieldError("not_found", "This link has expired or was used. Ask for a new one.");
+}
+
+export async function requestPasswordReset(visit: Visit, { email }: { email: string }): Promise<void> {
+  const { mailer, limits } = visit.auth;
+  if (mailer === undefined) {
+    throw new AirfieldError("conflict", "This platform sends no mail. Ask its operator for a password link.");
+  }
+  await limits.countAttempt(visit.source, `reset ${email}`);
+  await mailPasswordLink(visit, mailer, email);
+}
+
+export async function previewPasswordLink(visit: Visit, { token }: { token: string }): Promise<{ email: string }> {
+  return { email: (await openLink(visit.store, token)).user.email };
+}
+
+export async function setPassword(
+  visit: Visit,
+  input: { token: string; password: string },
+): Promise<{ email: string }> {
+  const { id, email } = (await openLink(visit.store, input.token)).user;
+  await visit.auth.limits.countAttempt(visit.source, `set ${email}`);
+  const passwordHash = await hashPassword(input.password);
+  const woken = await visit.store.transaction(async (tx) => {
+    await tx.users.lock(id);
+    const { link, user } = await openLink(tx, input.token);
+    const person = userActor(user, visit.source);
+    await tx.passwordLinks.removeAll(id);
+    await tx.users.setPasswordHash(id, passwordHash);
+    await tx.sessions.removeAll(id);
+    await tx.audit.record(person, userAction(user, "set_password"));
+    if (user.emailVerified || !link.mailed) return [];
+    // This is the first proof of the address. Whoever held the account until now may have been someone else.
+    await tx.users.update(id, { emailVerified: true });
+    const woken = await revokeKeys(tx, person, await tx.apiKeys.all({ userId: id }));
+    return [...woken, ...(await revokeKubeconfigs(tx, { actorId: id }))];
+  });
+  void visit.jobs.hint("provision", ...woken);
+  return { email };
+}
+
+/** Signs every other browser out. */
+export async function changePassword(call: Call, input: { currentPassword: string; password: string }): Promise<void> {
+  const person = requirePerson(call);
+  await call.auth.limits.countAttempt(person.source, person.name);
+  const hash = await call.store.users.passwordHash(person.id);
+  if (hash === undefined)
+    throw new AirfieldError("conflict", "This account has no password. An operator can give you a link to set one.");
+  const wrong = refuseField("currentPassword", "That is not your present password.");
+  if (!(await verifyPassword({ hash, password: input.currentPassword }))) throw wrong;
+  const passwordHash = await hashPassword(input.password);
+  await call.store.transaction(async (tx) => {
+    await tx.users.lock(person.id);
+    await requireLiveCredential({ store: tx, actor: person });
+    if ((await tx.users.passwordHash(person.id)) !== hash) throw wrong;
+    await tx.users.setPasswordHash(person.id, passwordHash);
+    await tx.passwordLinks.removeAll(person.id);
+    await tx.sessions.removeAll(person.id, person.credential?.id);
+    await tx.audit.record(person, userAction({ id: person.id, email: person.name }, "change_password"));
+  });
+}

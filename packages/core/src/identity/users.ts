@@ -1,0 +1,29 @@
+import { mapPage, notFound, type Page, type PageInput, type UserView } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { requireOperator } from "./authorize.ts";
+import { issuePasswordLink } from "./password-links.ts";
+
+export async function listUsers(call: Call, input: PageInput): Promise<Page<UserView>> {
+  requireOperator(call);
+  return mapPage(await call.store.users.list(input), ({ id, email, name, operator, createdAt }) => ({
+    id,
+    email,
+    name,
+    operator,
+    createdAt: createdAt.toISOString(),
+  }));
+}
+
+/** For a platform without mail: the operator hands the link over by other means. */
+export async function createPasswordLink(
+  call: Call,
+  { email }: { email: string },
+): Promise<{ email: string; url: string; expiresAt: string }> {
+  requireOperator(call);
+  const { url, expiresAt } = await call.store.transaction(async (tx) => {
+    const user = await tx.users.find({ email });
+    if (user === undefined) throw notFound("user", email);
+    return issuePasswordLink(tx, call, user);
+  });
+  return { email, url, expiresAt: expiresAt.toISOString() };
+}

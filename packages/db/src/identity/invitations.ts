@@ -1,0 +1,58 @@
+import { newId, type Page, type PageInput, type Role, toPage } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+
+export interface NewInvitation {
+  organizationId: string;
+  email: string;
+  role: Role;
+  tokenHash: string;
+  createdById: string;
+  createdByName: string;
+  expiresAt: Date;
+}
+
+export interface InvitationRecord extends NewInvitation {
+  id: string;
+  createdAt: Date;
+}
+
+export class InvitationRepository extends Repository {
+  /** Replaces an earlier invitation of the same address, and clears out expired ones. */
+  async create(invitation: NewInvitation): Promise<InvitationRecord> {
+    const { organizationId, email } = invitation;
+    await this.client.invitation.deleteMany({
+      where: { organizationId, OR: [{ email }, { expiresAt: { lte: new Date() } }] },
+    });
+    return (await this.client.invitation.create({ data: { ...invitation, id: newId("i") } })) as InvitationRecord;
+  }
+
+  /** Only one that has not expired. */
+  async find(
+    filter: { tokenHash: string } | { email: string; organizationId?: string } | { id: string; organizationId: string },
+  ): Promise<InvitationRecord | undefined> {
+    const row = await this.client.invitation.findFirst({ where: { ...filter, expiresAt: { gt: new Date() } } });
+    return (row as InvitationRecord | null) ?? undefined;
+  }
+
+  async list(organizationId: string, { cursor, limit }: PageInput): Promise<Page<InvitationRecord>> {
+    const rows = await this.client.invitation.findMany({
+      where: { organizationId, email: { gt: cursor }, expiresAt: { gt: new Date() } },
+      orderBy: { email: "asc" },
+      take: limit + 1,
+    });
+    return toPage(rows as InvitationRecord[], limit, ({ email }) => email);
+  }
+
+  count(organizationId: string): Promise<number> {
+    return this.client.invitation.count({ where: { organizationId, expiresAt: { gt: new Date() } } });
+  }
+
+  async createdBy(organizationId: string, createdById: string): Promise<InvitationRecord[]> {
+    const where = { organizationId, createdById, expiresAt: { gt: new Date() } };
+    return (await this.client.invitation.findMany({ where })) as InvitationRecord[];
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.client.invitation.deleteMany({ where: { id } });
+  }
+}

@@ -1,0 +1,30 @@
+import { z } from "zod";
+
+const party = z.object({ kind: z.string(), id: z.string(), name: z.string() });
+
+export const auditEntry = z.object({
+  id: z.string(),
+  time: z.iso.datetime(),
+  organizationId: z.string().nullable(),
+  actor: party,
+  action: z.string(),
+  target: party,
+  details: z.record(z.string(), z.unknown()),
+  ip: z.string().nullable(),
+  userAgent: z.string().nullable(),
+  requestId: z.string().nullable(),
+});
+export type AuditEntry = z.infer<typeof auditEntry>;
+
+const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
+  error: "Use a UTC day such as 2027-01-31, or a time such as 2027-01-31T12:00:00Z.",
+});
+
+export const auditFilter = z.object({
+  action: z.string().min(1).max(64).optional().describe("An action such as member.remove, or a group such as member"),
+  actor: z.string().min(1).max(254).optional().describe("An id, or part of an email address or key name"),
+  target: z.string().min(1).max(254).optional().describe("An id, or part of a name"),
+  since: moment.optional().describe("From this time on"),
+  until: moment.optional().describe("Before this time"),
+});
+export type AuditFilter = z.infer<typeof auditFilter>;

@@ -1,0 +1,5 @@
+export * from "../csv.ts";
+export * from "./audit.ts";
+export * from "./credential.ts";
+export * from "./fields.ts";
+export * from "./views.ts";

@@ -1,0 +1,3 @@
+export * from "./mailbox.ts";
+export * from "./oidc.ts";
+export * from "./people.ts";
