@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Credential } from "./identity/credential.ts";
 
 /** From fewest rights to most. */
 export const roles = ["viewer", "member", "admin", "owner"] as const;
@@ -23,6 +24,7 @@ export interface UserActor {
   name: string;
   operator: boolean;
   source: RequestSource;
+  credential?: Credential;
 }
 
 /** An organisation's API key. */
@@ -33,6 +35,7 @@ export interface ApiKeyActor {
   organizationId: string;
   role: Role;
   source: RequestSource;
+  credential?: Credential;
 }
 
 export interface SystemActor {

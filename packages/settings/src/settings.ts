@@ -1,6 +1,6 @@
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
-import { identitySettings } from "./identity.ts";
+import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
 import { count, duration, required } from "./values.ts";
 
@@ -61,6 +61,8 @@ function read<Settings>(schema: z.ZodType<Settings>, environment: Environment): 
   // An empty value is how a shell user unsets one.
   const result = schema.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== "")));
   if (!result.success) throw refuseFields(zodIssues(result.error));
+  const incomplete = incompleteIdentitySettings(environment);
+  if (incomplete.length > 0) throw refuseFields(incomplete);
   return result.data;
 }
 

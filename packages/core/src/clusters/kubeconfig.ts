@@ -12,7 +12,7 @@ import {
 } from "@airfield/domain";
 import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
 import type { Call } from "../call.ts";
-import { authorize } from "../identity/index.ts";
+import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
 
 export interface CredentialInput extends ClusterRef {
@@ -75,16 +75,16 @@ async function sign(
 ): Promise<ClusterCredential> {
   const { actor } = call;
   const { privateKey, publicKey } = await generateKeyPair();
-  const expiresAt = addSeconds(new Date(), seconds);
+  const expiresAt = cappedByKey(actor, addSeconds(new Date(), seconds));
   const username = actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name;
   const grant = await call.store.transaction(async (tx) => {
+    await holdRights(tx, actor, cluster.organizationName, neededFor[role]);
     if ((await tx.clusters.lock(cluster.id)) === undefined) throw notFound("cluster", cluster.name);
     const details = { role, expiresAt: expiresAt.toISOString() };
     await tx.audit.record(actor, clusterAction(cluster, "cluster.issue_credential", details));
-    return tx.grants.create({ clusterId: cluster.id, actorId: actor.id, username, role, publicKey, expiresAt });
+    const keyId = keyIdOf(actor) ?? null;
+    return tx.grants.create({ clusterId: cluster.id, actorId: actor.id, keyId, username, role, publicKey, expiresAt });
   });
-  // A removal that committed before the grant could not revoke it, so rights are checked again now that it is there.
-  await authorize(call, cluster.organizationName, neededFor[role]);
   const { certificate } = await call.jobs.ask("signKubeconfig", { grantId: grant.id });
   return { certificate, privateKey, role, expiresAt: inspectCertificate(certificate).notAfter.toISOString() };
 }

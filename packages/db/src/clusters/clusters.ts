@@ -180,6 +180,7 @@ export class ClusterRepository extends Repository {
         SELECT candidate AS port
         FROM generate_series(${block.first}::int, ${block.first + block.count - 1}::int) candidate
         WHERE NOT EXISTS (SELECT FROM "Cluster" taken WHERE taken.port = candidate)
+          AND NOT EXISTS (SELECT FROM "Orphan" leftover WHERE leftover.port = candidate AND leftover.state = 'open')
         ORDER BY candidate LIMIT 1
       ) free
       WHERE id = ${id} RETURNING free.port`;

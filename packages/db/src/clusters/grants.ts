@@ -4,6 +4,7 @@ import { Repository } from "../repository.ts";
 export interface NewGrant {
   clusterId: string;
   actorId: string;
+  keyId: string | null;
   username: string;
   role: KubeconfigRole;
   publicKey: string;
@@ -18,10 +19,10 @@ export interface GrantRecord extends NewGrant {
 
 export class GrantRepository extends Repository {
   async create(grant: NewGrant): Promise<GrantRecord> {
-    const { clusterId, actorId, role } = grant;
+    const { clusterId, actorId, keyId, role } = grant;
     // One access id for all of an actor's grants keeps the deny list as short as the list of removed people.
     const earlier = await this.client.kubeconfigGrant.findFirst({
-      where: { clusterId, actorId, role, revokedAt: null },
+      where: { clusterId, actorId, keyId, role, revokedAt: null, expiresAt: { gt: new Date() } },
     });
     const data = { ...grant, id: newId("g"), accessId: earlier?.accessId ?? newId("a") };
     return (await this.client.kubeconfigGrant.create({ data })) as GrantRecord;
@@ -32,7 +33,12 @@ export class GrantRepository extends Repository {
   }
 
   /** Returns the ids of the clusters concerned, which the caller must wake. */
-  async revoke(filter: { actorId: string; organizationId?: string; role?: KubeconfigRole }): Promise<string[]> {
+  async revoke(filter: {
+    actorId: string;
+    keyId?: string;
+    organizationId?: string;
+    role?: KubeconfigRole;
+  }): Promise<string[]> {
     const { organizationId, ...own } = filter;
     const now = new Date();
     const rows = await this.client.kubeconfigGrant.updateManyAndReturn({

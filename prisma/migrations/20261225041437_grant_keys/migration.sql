@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "KubeconfigGrant" ADD COLUMN     "keyId" TEXT;
