@@ -21,11 +21,11 @@ describe("text for people", () => {
     expect(printable("a\u001b[2Jb\u202ec\u009b\r")).toBe("a\\u001b[2Jb\\u202ec\\u009b\\u000d");
   });
 
-  it("keeps any text to its own row of a table, with no control character", () => {
+  it("keeps any text to its own row of a table, with no control character", async () => {
     const texts = fc.array(
       fc.string({ unit: fc.oneof(fc.constantFrom(..."\n\r\t\u001b\u0085\u2028"), fc.string({ unit: "binary" })) }),
     );
-    fc.assert(
+    await fc.assert(
       fc.property(texts, (items) => {
         const rows = table(items, { Text: (text) => text }).split("\n");
         expect(rows).toHaveLength(items.length + 1);

@@ -97,14 +97,13 @@ async function follow(
 }
 
 /** Whether `generation` runs. Throws once it is certain that it never will. */
-export function isInEffect(cluster: ClusterView, generation: number): boolean {
-  const { phase, observedGeneration, failedGeneration } = cluster.status;
+function isInEffect(cluster: ClusterView, generation: number): boolean {
+  const { phase, observedGeneration, failedGeneration, conditions } = cluster.status;
   if (phase === "Deleting") throw new Error(`Cluster ${cluster.name} is being deleted.`);
   if (observedGeneration < generation && failedGeneration !== null && failedGeneration >= generation) {
     const outcome = observedGeneration > 0 ? `was rolled back to generation ${observedGeneration}` : "could not start";
-    throw new Error(
-      [`Generation ${failedGeneration} of cluster ${cluster.name} ${outcome}.`, ...troubles(cluster)].join("\n"),
-    );
+    const cause = conditions.find(({ type }) => type === "SpecApplied")?.message ?? "";
+    throw new Error(`Generation ${failedGeneration} of cluster ${cluster.name} ${outcome}.\n${cause}`.trim());
   }
   return phase === "Ready" && observedGeneration >= generation;
 }

@@ -1,0 +1,120 @@
+import { spawn } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { parse } from "yaml";
+import { main, runCli } from "./run-cli.ts";
+
+// No worker runs, so clusters stay rows.
+let platform: TestPlatform;
+let env: Record<string, string>;
+beforeAll(async () => {
+  platform = await startPlatform({ worker: false });
+  env = { AIRFIELD_URL: platform.url, AIRFIELD_TOKEN: platform.token, AIRFIELD_HOME: platform.home };
+});
+afterAll(() => platform?.close());
+
+const cli = (line: string, stdin?: string) => runCli(line.split(" "), env, stdin);
+const create = (name: string, more = {}) => platform.api.clusters.create.mutate({ org: "default", name, ...more });
+const stored = (name: string) => platform.api.clusters.get.query({ org: "default", name });
+
+async function json(line: string, stdin?: string) {
+  const { code, stdout, stderr } = await cli(`${line} -o json`, stdin);
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+describe("cluster commands", () => {
+  it("create a cluster once for one idempotency key, and refuse a taken name with 2", async () => {
+    const line = "cluster create shop --version 1.34 --hostname Shop.Example.Test:443 --label team=web";
+    const cluster = await json(`${line} --idempotency-key once`);
+    expect(cluster).toMatchObject({ labels: { team: "web" }, spec: { endpoint: { hostname: "shop.example.test" } } });
+    expect((await json(`${line} --idempotency-key once`)).id).toBe(cluster.id);
+    expect(await cli(line)).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("exists already") });
+  });
+
+  it("exit with 1 for a cluster that is not there and for a token that is not accepted", async () => {
+    expect(await cli("cluster get missing")).toMatchObject({ code: 1, stderr: expect.stringContaining('"missing"') });
+    const stranger = await runCli(["cluster", "list"], { ...env, AIRFIELD_TOKEN: "wrong" });
+    expect(stranger).toMatchObject({ code: 1, stderr: expect.stringContaining("AIRFIELD_TOKEN was not accepted") });
+  });
+
+  it("merge labels, clear fields and keep the rest", async () => {
+    const endpoint = { hostname: "edit.example.test", extraSans: ["a.example.test"] };
+    await create("edit", { labels: { team: "web", trial: "yes" }, spec: { endpoint } });
+    const updated = await json("cluster update edit --label tier=gold --label trial- --clear san");
+    expect(updated.labels).toEqual({ team: "web", tier: "gold" });
+    expect(updated.spec.endpoint).toMatchObject({ hostname: "edit.example.test", extraSans: [] });
+    expect((await cli("cluster update edit --replicas 2 --expected-generation 1")).code).toBe(2);
+  });
+
+  it("show the difference and the restarts in a dry run, and change nothing", async () => {
+    await create("dry");
+    const { stdout } = await cli("cluster update dry --scheduler-arg --v=4 --dry-run");
+    expect(stdout).toContain('spec.extraArgs.scheduler: [] -> ["--v=4"]\n  Restarts: scheduler\n');
+    expect((await stored("dry")).generation).toBe(1);
+  });
+
+  it("apply a UTF-16 file as they do the same text on stdin", async () => {
+    const manifest = "apiVersion: airfield/v1\r\nkind: Cluster\r\nmetadata: {name: wide}\r\n";
+    const file = join(platform.home, "wide.yaml");
+    writeFileSync(file, Buffer.from(`\ufeff${manifest}`, "utf16le"));
+    expect(await json(`cluster apply -f ${file}`)).toMatchObject({ items: [{ name: "wide" }], warnings: [] });
+    expect((await json("cluster apply -f -", manifest)).plans).toMatchObject([{ action: "unchanged" }]);
+  });
+
+  it("stop a list at --limit and go on from its cursor, in JSON and YAML alike", async () => {
+    for (const name of ["page-a", "page-b", "page-c"]) await create(name);
+    const first = await json("cluster list --search page- --limit 2");
+    expect(first.items.map(({ name }) => name)).toEqual(["page-a", "page-b"]);
+    const rest = await cli(`-o yaml cluster list --search page- --cursor ${first.nextCursor}`);
+    expect(parse(rest.stdout)).toEqual({ items: [await stored("page-c")], nextCursor: null });
+  });
+
+  it("give up after --timeout with 1, and leave the change in place", async () => {
+    const { code, stdout, stderr } = await cli("cluster create slow --wait --timeout 2s");
+    expect({ code, stdout }).toEqual({ code: 1, stdout: "" });
+    expect(stderr).toContain("Gave up waiting after 2s: cluster slow is Provisioning.");
+    expect((await stored("slow")).status.phase).toBe("Provisioning");
+  });
+
+  it("refuse to delete a protected cluster, and delete without a prompt when there is no terminal", async () => {
+    await create("kept", { spec: { deletion: { protected: true } } });
+    expect((await cli("cluster delete kept")).code).toBe(2);
+    await json("cluster update kept --no-protect");
+    expect((await json("cluster delete kept")).status.phase).toBe("Deleting");
+  });
+});
+
+describe("event list", () => {
+  it("follows every page", async () => {
+    const cluster = await platform.core.store.clusters.get((await create("busy")).id);
+    await platform.core.store.transaction(async (tx) => {
+      for (let index = 0; index < 501; index += 1) await tx.events.appendForCluster(cluster, "cluster.ready", "Ready.");
+    });
+    const { items, nextCursor } = await json("event list --cluster busy --type cluster.ready");
+    expect({ count: new Set(items.map(({ id }) => id)).size, nextCursor }).toEqual({ count: 501, nextCursor: null });
+  });
+
+  it("prints past events and then new ones under --follow, one per line", async () => {
+    await create("watched");
+    const child = spawn(process.execPath, [main, ..."event list --cluster watched --follow -o json".split(" ")], {
+      env,
+    });
+    onTestFinished(() => void child.kill());
+    let output = "";
+    child.stdout.on("data", (chunk) => {
+      output += chunk;
+    });
+    await eventually(() => output.includes("cluster.created"));
+    await create("unwatched");
+    await platform.api.clusters.update.mutate({ org: "default", name: "watched", spec: { replicas: 2 } });
+    await eventually(() => output.includes("cluster.updated"));
+    const types = output
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).type);
+    expect(types).toEqual(["cluster.created", "cluster.updated"]);
+  });
+});
