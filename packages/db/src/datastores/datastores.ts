@@ -70,6 +70,11 @@ export class DatastoreRepository extends Repository {
     }));
   }
 
+  /** Makes changes to the set of stores take turns. Take it before any store's row. */
+  async lockAdmission(): Promise<void> {
+    await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield datastores'))`;
+  }
+
   /** Holds the row until the transaction ends, and reads it afresh. Take any cluster's lock before this one. */
   async lock(id: string): Promise<CountedDatastore | undefined> {
     await this.client.$queryRaw`SELECT id FROM "Datastore" WHERE id = ${id} FOR NO KEY UPDATE`;
@@ -83,9 +88,9 @@ export class DatastoreRepository extends Repository {
     await this.client.datastore.updateMany({ where: { id }, data: change });
   }
 
-  /** Says false when the store has changed since `seen` was read, which makes what was observed with it stale. */
+  /** Says false when another check or new credentials came first, which makes this one stale. */
   async saveHealth(seen: DatastoreRecord, health: DatastoreHealth): Promise<boolean> {
-    const where = { id: seen.id, sealedAdminKey: seen.sealedAdminKey, health: { equals: seen.health } };
+    const where = { id: seen.id, health: { equals: seen.health } };
     return (await this.client.datastore.updateMany({ where, data: { health } })).count === 1;
   }
 

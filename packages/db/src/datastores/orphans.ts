@@ -97,14 +97,13 @@ export class OrphanRepository extends Repository {
     await this.client.orphan.updateMany({ where: { id, state: "open" }, data });
   }
 
-  /** Moves those that match to another state and destroys any key they held. Returns their ids. */
-  async move(filter: OrphanFilter, state: Exclude<OrphanState, "retained">, note: string | null): Promise<string[]> {
+  /** Moves those that match to another state and destroys any key they held. Returns how many. */
+  async move(filter: OrphanFilter, state: Exclude<OrphanState, "retained">, note: string | null): Promise<number> {
     const now = new Date();
-    const rows = await this.client.orphan.updateManyAndReturn({
+    const { count } = await this.client.orphan.updateMany({
       where: toWhere(filter),
       data: { state, sealedKey: null, closingNote: note, closedAt: state === "open" ? null : now, nextAttemptAt: now },
-      select: { id: true },
     });
-    return rows.map(({ id }) => id);
+    return count;
   }
 }

@@ -21,6 +21,10 @@ export interface SealedConnection extends Omit<DatastoreConnection, "adminKey" |
   sealedSignerKey: string;
 }
 
+export function datastoreKeyContext(datastoreId: string, key: "admin" | "signer"): string {
+  return `datastore/${datastoreId}/${key}`;
+}
+
 export function sealConnection(
   sealer: Sealer,
   datastoreId: string,
@@ -31,8 +35,8 @@ export function sealConnection(
     caCertificate,
     adminCertificate,
     signerCertificate,
-    sealedAdminKey: sealer.seal(adminKey, `datastore/${datastoreId}/admin`),
-    sealedSignerKey: sealer.seal(signerKey, `datastore/${datastoreId}/signer`),
+    sealedAdminKey: sealer.seal(adminKey, datastoreKeyContext(datastoreId, "admin")),
+    sealedSignerKey: sealer.seal(signerKey, datastoreKeyContext(datastoreId, "signer")),
   };
 }
 
@@ -43,8 +47,8 @@ export function unsealConnection(keyring: Keyring, datastoreId: string, sealed: 
     caCertificate,
     adminCertificate,
     signerCertificate,
-    adminKey: keyring.unseal(sealed.sealedAdminKey, `datastore/${datastoreId}/admin`),
-    signerKey: keyring.unseal(sealed.sealedSignerKey, `datastore/${datastoreId}/signer`),
+    adminKey: keyring.unseal(sealed.sealedAdminKey, datastoreKeyContext(datastoreId, "admin")),
+    signerKey: keyring.unseal(sealed.sealedSignerKey, datastoreKeyContext(datastoreId, "signer")),
   };
 }
 

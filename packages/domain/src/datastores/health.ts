@@ -56,3 +56,15 @@ export function healthDiffers(stored: DatastoreHealth, seen: DatastoreHealth): b
   const noise = Math.max(sizeNoise.bytes, sizeNoise.share * stored.sizeBytes);
   return Math.abs(seen.sizeBytes - stored.sizeBytes) > noise || isNearlyFull(stored) !== isNearlyFull(seen);
 }
+
+const byteUnits = ["B", "KiB", "MiB", "GiB", "TiB"];
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(byteUnits.length - 1, Math.floor(Math.log2(Math.max(1, bytes)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${byteUnits[power]}`;
+}
+
+export function describeSize({ sizeBytes, quotaBytes }: DatastoreHealth): string {
+  if (sizeBytes === null) return "not measured yet";
+  return `${formatBytes(sizeBytes)} of ${formatBytes(quotaBytes ?? defaultQuotaBytes)}${quotaBytes === null ? " (assumed)" : ""}`;
+}

@@ -4,5 +4,5 @@ export * from "./deletion.ts";
 export * from "./endpoints.ts";
 export * from "./health.ts";
 export * from "./orphan.ts";
-export * from "./queues.ts";
+export * from "./overview.ts";
 export * from "./warnings.ts";

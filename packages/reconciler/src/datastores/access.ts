@@ -22,8 +22,8 @@ export interface DatastoreAccess {
 
 interface Connection {
   admin: EtcdClient;
-  /** Sealing never gives the same text twice, so this changes with every change of credentials. */
-  sealedAdminKey: string;
+  /** What it was made from. */
+  source: string;
   timeout?: { error: DatastoreError; until: number };
 }
 
@@ -35,11 +35,12 @@ export function createDatastoreAccess(services: { store: Store; keyring: Keyring
   const connections = new Map<string, Connection>();
 
   function connectionTo(datastore: DatastoreRecord): Connection {
-    const { id, sealedAdminKey } = datastore;
+    const { id, endpoints, caCertificate, adminCertificate } = datastore;
+    const source = JSON.stringify([endpoints, caCertificate, adminCertificate]);
     const kept = connections.get(id);
-    if (kept?.sealedAdminKey === sealedAdminKey) return kept;
+    if (kept?.source === source) return kept;
     kept?.admin.close();
-    const connection = { admin: adminClient(unsealConnection(keyring, id, datastore)), sealedAdminKey };
+    const connection = { admin: adminClient(unsealConnection(keyring, id, datastore)), source };
     connections.set(id, connection);
     return connection;
   }

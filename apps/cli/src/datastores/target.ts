@@ -1,0 +1,22 @@
+import type { Command } from "commander";
+import { ask, progress, RefusedInput } from "../frame/index.ts";
+
+export const datastoreFlag = "--datastore <name>";
+export const reasonFlag = ["--reason <text>", "why; it goes on record"] as const;
+
+/** A command that acts on one thing, or on all of a datastore's. */
+export function oneOrAll(
+  id: string | undefined,
+  datastore: string | undefined,
+): { id: string } | { datastore: string } {
+  if (datastore === undefined && id !== undefined) return { id };
+  if (id === undefined && datastore !== undefined) return { datastore };
+  throw new RefusedInput("Give either an id or --datastore.");
+}
+
+/** Shows what is at stake, and has a person at a terminal type the name. A script means what it says. */
+export async function typedName(command: Command, name: string, stakes: string): Promise<string> {
+  if (command.opts<{ yes?: boolean }>().yes || !process.stdin.isTTY) return name;
+  progress(stakes);
+  return ask(`Type ${name} to go on:`);
+}

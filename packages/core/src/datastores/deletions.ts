@@ -1,0 +1,99 @@
+import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
+import {
+  AirfieldError,
+  addSeconds,
+  type DeletionAttempt,
+  type DeletionView,
+  deletionRules,
+  leftoversOf,
+  notFound,
+  type Page,
+  type PageInput,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { clusterAction } from "../clusters/find.ts";
+import { pageOfClusters } from "../clusters/read.ts";
+import { requireOperator } from "../identity/index.ts";
+import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "./read.ts";
+
+const shownAttempts = 100;
+
+function deletionViewOf(call: Call, cluster: ClusterRecord, placements: PlacementRecord[]): DeletionView {
+  const { id, name, status, attempts } = cluster;
+  const requestedAt = cluster.deletionRequestedAt ?? cluster.createdAt;
+  const { policy, orphanAfterSeconds } = deletionRules(cluster.spec, call.settings);
+  const step = status.steps.find(({ state }) => state !== "done");
+  const datastore = placements.find(({ active }) => active)?.datastore;
+  return {
+    id,
+    name,
+    org: cluster.organizationName,
+    datastore: datastore ? { id: datastore.id, name: datastore.name } : null,
+    requestedAt: requestedAt.toISOString(),
+    stuckSince: cluster.stuckSince?.toISOString() ?? null,
+    step: step?.title ?? null,
+    cause: step?.state === "blocked" ? step.message : null,
+    attempts,
+    nextAttemptAt: cluster.nextReconcileAt?.toISOString() ?? null,
+    policy,
+    orphansAt: orphanAfterSeconds === null ? null : addSeconds(requestedAt, orphanAfterSeconds).toISOString(),
+    steps: status.steps,
+    leftovers: leftoversOf(cluster, placements, policy),
+  };
+}
+
+export async function findDeletion(store: Repositories, id: string): Promise<ClusterRecord> {
+  const cluster = await store.clusters.find(id);
+  if (cluster === undefined) throw notFound("cluster with the id", id);
+  if (cluster.deletionRequestedAt === null) {
+    throw new AirfieldError("conflict", `Cluster ${cluster.name} is not being deleted. Delete it first.`);
+  }
+  return cluster;
+}
+
+/** Every deletion that has not ended, from the moment it is asked for. */
+export async function listDeletions(call: Call, input: PageInput & Partial<DatastoreRef>): Promise<Page<DeletionView>> {
+  const datastoreId = await findDatastoreId(call, input.datastore);
+  const ids = datastoreId === undefined ? undefined : await call.store.deletions.ids(datastoreId);
+  const { items, nextCursor } = await pageOfClusters(call, { deleting: true, ids }, input);
+  const placements = await call.store.placements.ofClusters(...items.map(({ id }) => id));
+  const byCluster = Map.groupBy(placements, ({ clusterId }) => clusterId);
+  return { items: items.map((cluster) => deletionViewOf(call, cluster, byCluster.get(cluster.id) ?? [])), nextCursor };
+}
+
+export async function getDeletion(
+  call: Call,
+  { id }: { id: string },
+): Promise<DeletionView & { history: DeletionAttempt[] }> {
+  requireOperator(call);
+  const cluster = await findDeletion(call.store, id);
+  const view = deletionViewOf(call, cluster, await call.store.placements.ofClusters(id));
+  return { ...view, history: await call.store.deletions.attempts(id, shownAttempts) };
+}
+
+export async function retryDeletion(call: Call, { id }: { id: string }): Promise<DeletionView> {
+  requireOperator(call);
+  const view = await call.store.transaction(async (tx) => {
+    await tx.schedule.wake(id);
+    const cluster = await findDeletion(tx, id);
+    await tx.audit.record(call.actor, clusterAction(cluster, "deletion.retry"));
+    return deletionViewOf(call, cluster, await tx.placements.ofClusters(id));
+  });
+  if (view.datastore) void call.jobs.hint("datastores", view.datastore.id);
+  void call.jobs.hint("teardown", id);
+  return view;
+}
+
+export async function retryDeletionsOn(call: Call, ref: DatastoreRef): Promise<{ clusterIds: string[] }> {
+  const datastore = await findDatastore(call, ref.datastore);
+  const clusterIds = await call.store.transaction(async (tx) => {
+    const ids = await tx.deletions.ids(datastore.id);
+    // One by one, so that the rows are locked in order.
+    for (const id of ids) await tx.schedule.wake(id);
+    await tx.audit.record(call.actor, datastoreAction(datastore, "retry_deletions", { count: ids.length }));
+    return ids;
+  });
+  void call.jobs.hint("datastores", datastore.id);
+  void call.jobs.hint("teardown", ...clusterIds);
+  return { clusterIds };
+}

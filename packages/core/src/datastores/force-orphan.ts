@@ -1,0 +1,79 @@
+import { eraseCluster } from "@airfield/db";
+import { deletionRules, leftoversOf, notFound, type OrphanView, refuseField } from "@airfield/domain";
+import { runtimeOrphansId } from "@airfield/jobs";
+import type { Call } from "../call.ts";
+import { clusterAction } from "../clusters/find.ts";
+import { requireOperator } from "../identity/index.ts";
+import { findDeletion } from "./deletions.ts";
+import { orphanViewOf } from "./orphans.ts";
+import { type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
+
+interface Decision {
+  reason: string;
+  /** The name, typed again. */
+  confirm: string;
+}
+
+export interface Orphaning {
+  clusterIds: string[];
+  orphans: OrphanView[];
+}
+
+function refuseUnconfirmed({ confirm }: Decision, kind: string, name: string): void {
+  if (confirm !== name) throw refuseField("confirm", `This is not the ${kind}'s name. Type ${name} to go on.`);
+}
+
+/**
+ * One transaction, and no worker: it ends at once whatever hangs. The lease goes with the row, so an attempt that is
+ * under way can commit nothing more. Returns the new orphans' ids, or undefined when the deletion ended first.
+ */
+function orphanCluster(call: Call, id: string, reason: string): Promise<string[] | undefined> {
+  return call.store.transaction(async (tx) => {
+    const seen = await tx.clusters.find(id);
+    if (seen !== undefined) await tx.organizations.lock(seen.organizationId);
+    const cluster = await tx.clusters.lock(id);
+    if (cluster === undefined) return undefined;
+    const { policy } = deletionRules(cluster.spec, call.settings);
+    const leftovers = leftoversOf(cluster, await tx.placements.ofClusters(id), policy);
+    const left = leftovers.map(({ kind, name }) => ({ kind, name }));
+    await tx.audit.record(call.actor, clusterAction(cluster, "deletion.orphan", { reason, left }));
+    return eraseCluster(tx, cluster, { leftovers, reason, decidedBy: call.actor.name });
+  });
+}
+
+async function report(call: Call, clusterIds: string[], orphanIds: string[]): Promise<Orphaning> {
+  const orphans = await call.store.orphans.list({ ids: orphanIds });
+  const places = new Set(orphans.map(({ datastore }) => datastore?.id ?? runtimeOrphansId));
+  void call.jobs.hint("datastores", ...places);
+  void call.jobs.hint("provision", ...(await call.store.placements.wakeClusters()).provision);
+  return { clusterIds, orphans: orphans.map(orphanViewOf) };
+}
+
+export async function forceOrphan(call: Call, input: Decision & { id: string }): Promise<Orphaning> {
+  requireOperator(call);
+  const { id, name } = await findDeletion(call.store, input.id);
+  refuseUnconfirmed(input, "cluster", name);
+  const orphanIds = await orphanCluster(call, id, input.reason);
+  if (orphanIds === undefined) throw notFound("cluster with the id", id);
+  return report(call, [id], orphanIds);
+}
+
+/** With `clusterIds`, a deletion that began after the operator looked is left alone. */
+export async function forceOrphanOn(
+  call: Call,
+  input: Decision & DatastoreRef & { clusterIds?: string[] },
+): Promise<Orphaning> {
+  const datastore = await findDatastore(call, input.datastore);
+  refuseUnconfirmed(input, "datastore", datastore.name);
+  const wanted = (await call.store.deletions.ids(datastore.id)).filter((id) => input.clusterIds?.includes(id) ?? true);
+  await call.store.audit.record(
+    call.actor,
+    datastoreAction(datastore, "orphan_deletions", { reason: input.reason, count: wanted.length }),
+  );
+  const made = new Map<string, string[]>();
+  for (const id of wanted) {
+    const orphanIds = await orphanCluster(call, id, input.reason);
+    if (orphanIds !== undefined) made.set(id, orphanIds);
+  }
+  return report(call, [...made.keys()], [...made.values()].flat());
+}

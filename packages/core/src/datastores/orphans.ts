@@ -1,0 +1,149 @@
+import type { OrphanRecord, Repositories } from "@airfield/db";
+import {
+  AirfieldError,
+  describeCause,
+  type JsonObject,
+  mapPage,
+  notFound,
+  type OrphanState,
+  type OrphanView,
+  type Page,
+  type PageInput,
+  stopsCleanup,
+  toPage,
+} from "@airfield/domain";
+import { runtimeOrphansId } from "@airfield/jobs";
+import type { Call } from "../call.ts";
+import { badCursor } from "../clusters/read.ts";
+import { requireOperator } from "../identity/index.ts";
+import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "./read.ts";
+
+function waitingFor({ state, datastore, lastFailure }: OrphanRecord): string | null {
+  if (state !== "open") return null;
+  const cause = datastore?.health.cause;
+  return cause && stopsCleanup(cause) ? describeCause(datastore.name, cause) : lastFailure;
+}
+
+export function orphanViewOf(orphan: OrphanRecord): OrphanView {
+  const { id, kind, name, state, datastore, clusterId, clusterName, reason, createdBy, attempts, closingNote } = orphan;
+  return {
+    id,
+    kind,
+    name,
+    state,
+    datastore: datastore && { id: datastore.id, name: datastore.name },
+    clusterId,
+    clusterName,
+    org: orphan.organizationName,
+    reason,
+    createdBy,
+    createdAt: orphan.createdAt.toISOString(),
+    holdsKey: orphan.sealedKey !== null,
+    waitingFor: waitingFor(orphan),
+    attempts,
+    closedAt: orphan.closedAt?.toISOString() ?? null,
+    closingNote,
+  };
+}
+
+function parseCursor(cursor: string): { createdAt: Date; id: string } {
+  const [, time, id] = /^(\d{13})\.([a-z0-9]{20})$/.exec(cursor) ?? [];
+  if (id === undefined) throw badCursor();
+  return { createdAt: new Date(Number(time)), id };
+}
+
+export async function listOrphans(
+  call: Call,
+  input: PageInput & Partial<DatastoreRef> & { state: OrphanState | "all" },
+): Promise<Page<OrphanView>> {
+  const { state, limit, cursor } = input;
+  const filter = {
+    datastoreId: await findDatastoreId(call, input.datastore),
+    states: state === "all" ? undefined : [state],
+  };
+  const rows = await call.store.orphans.list(filter, limit + 1, cursor ? parseCursor(cursor) : undefined);
+  return mapPage(
+    toPage(rows, limit, ({ createdAt, id }) => `${createdAt.getTime()}.${id}`),
+    orphanViewOf,
+  );
+}
+
+const stateWords: Record<OrphanState, string> = {
+  open: "open",
+  retained: "retained",
+  reaped: "reaped",
+  writtenOff: "written off",
+};
+
+/** `change` says how many rows it changed; none means that the orphan is in another state. */
+async function changeOrphan(
+  call: Call,
+  id: string,
+  action: { verb: string; needs: string; details?: JsonObject },
+  change: (tx: Repositories) => Promise<number>,
+): Promise<OrphanView> {
+  requireOperator(call);
+  const after = await call.store.transaction(async (tx) => {
+    const changed = await change(tx);
+    const [orphan] = await tx.orphans.list({ ids: [id] });
+    if (orphan === undefined) throw notFound("orphan", id);
+    if (changed === 0)
+      throw new AirfieldError("conflict", `Orphan ${id} is ${stateWords[orphan.state]}. ${action.needs}`);
+    const target = { kind: "orphan", id, name: orphan.name };
+    await tx.audit.record(call.actor, {
+      organizationId: null,
+      action: `orphan.${action.verb}`,
+      target,
+      details: action.details,
+    });
+    return orphan;
+  });
+  void call.jobs.hint("datastores", after.datastore?.id ?? runtimeOrphansId);
+  return orphanViewOf(after);
+}
+
+export function retryOrphan(call: Call, { id }: { id: string }): Promise<OrphanView> {
+  return changeOrphan(call, id, { verb: "retry", needs: "Only an open one can be retried." }, (tx) =>
+    tx.orphans.wake({ ids: [id] }),
+  );
+}
+
+/** Airfield stops trying, and leaves the thing where it is. */
+export function writeOffOrphan(call: Call, { id, reason }: { id: string; reason: string }): Promise<OrphanView> {
+  const action = { verb: "write_off", needs: "There is nothing to write off.", details: { reason } };
+  return changeOrphan(call, id, action, (tx) =>
+    tx.orphans.move({ ids: [id], states: ["open", "retained"] }, "writtenOff", `${call.actor.name}: ${reason}`),
+  );
+}
+
+/** Destroys the key of retained data, and lets the reaper purge it. */
+export function releaseOrphan(call: Call, { id, reason }: { id: string; reason: string }): Promise<OrphanView> {
+  const action = { verb: "release", needs: "Only retained data can be released.", details: { reason } };
+  return changeOrphan(call, id, action, (tx) => tx.orphans.move({ ids: [id], states: ["retained"] }, "open", null));
+}
+
+export async function retryOrphansOn(call: Call, ref: DatastoreRef): Promise<{ count: number }> {
+  const datastore = await findDatastore(call, ref.datastore);
+  const count = await call.store.transaction(async (tx) => {
+    const woken = await tx.orphans.wake({ datastoreId: datastore.id });
+    await tx.audit.record(call.actor, datastoreAction(datastore, "retry_orphans", { count: woken }));
+    return woken;
+  });
+  void call.jobs.hint("datastores", datastore.id);
+  return { count };
+}
+
+/** Retained data is left out: its key is only given up one record at a time. */
+export async function writeOffOrphansOn(
+  call: Call,
+  input: DatastoreRef & { reason: string },
+): Promise<{ count: number }> {
+  const { reason } = input;
+  const datastore = await findDatastore(call, input.datastore);
+  return call.store.transaction(async (tx) => {
+    const note = `${call.actor.name}: ${reason}`;
+    const count = await tx.orphans.move({ datastoreId: datastore.id, states: ["open"] }, "writtenOff", note);
+    await tx.audit.record(call.actor, datastoreAction(datastore, "write_off_orphans", { reason, count }));
+    return { count };
+  });
+}

@@ -1,0 +1,88 @@
+import type { AuditedAction, CountedDatastore, DatastoreRecord } from "@airfield/db";
+import {
+  closedBecause,
+  type DatastoreTenant,
+  type DatastoreView,
+  datastoreWarnings,
+  describeCause,
+  type JsonObject,
+  notFound,
+  type Page,
+  remedyFor,
+} from "@airfield/domain";
+import { inspectCertificate } from "@airfield/pki";
+import type { Call } from "../call.ts";
+import { requireOperator } from "../identity/index.ts";
+
+export interface DatastoreRef {
+  /** Its name or id. */
+  datastore: string;
+}
+
+export async function findDatastore(call: Call, reference: string): Promise<CountedDatastore> {
+  requireOperator(call);
+  const all = await call.store.datastores.list();
+  const found = all.find(({ id }) => id === reference) ?? all.find(({ name }) => name === reference);
+  if (found === undefined) throw notFound("datastore", reference);
+  return found;
+}
+
+/** For a filter that may be left out. */
+export async function findDatastoreId(call: Call, reference: string | undefined): Promise<string | undefined> {
+  requireOperator(call);
+  return reference === undefined ? undefined : (await findDatastore(call, reference)).id;
+}
+
+export function datastoreAction(
+  { id, name }: Pick<DatastoreRecord, "id" | "name">,
+  verb: string,
+  details?: JsonObject,
+): AuditedAction {
+  return { organizationId: null, action: `datastore.${verb}`, target: { kind: "datastore", id, name }, details };
+}
+
+export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {
+  const { id, name, state, embedded, endpoints, health, tenants, maxTenants, orphans } = datastore;
+  const expiries = [datastore.adminCertificate, datastore.signerCertificate].map((pem) =>
+    inspectCertificate(pem).notAfter.getTime(),
+  );
+  return {
+    id,
+    name,
+    state,
+    embedded,
+    endpoints,
+    healthy: health.cause === null,
+    problem: health.cause && `${describeCause(name, health.cause)} ${remedyFor(health.cause)}`,
+    closedBecause: closedBecause(datastore) ?? null,
+    warnings: datastoreWarnings(datastore),
+    health,
+    tenants,
+    maxTenants,
+    orphans,
+    credentialsExpireAt: new Date(Math.min(...expiries)).toISOString(),
+    createdAt: datastore.createdAt.toISOString(),
+  };
+}
+
+export async function listDatastores(call: Call): Promise<Page<DatastoreView>> {
+  requireOperator(call);
+  return { items: (await call.store.datastores.list()).map(datastoreViewOf), nextCursor: null };
+}
+
+export async function getDatastore(
+  call: Call,
+  ref: DatastoreRef,
+): Promise<DatastoreView & { clusters: DatastoreTenant[] }> {
+  const datastore = await findDatastore(call, ref.datastore);
+  return { ...datastoreViewOf(datastore), clusters: await call.store.placements.tenantsOf(datastore.id) };
+}
+
+/** After a change to a store: its clusters, and those that wait for one, look again at once. */
+export async function announceDatastore(call: Call, id: string): Promise<DatastoreView> {
+  const { provision, teardown } = await call.store.placements.wakeClusters(id);
+  void call.jobs.hint("provision", ...provision);
+  void call.jobs.hint("teardown", ...teardown);
+  void call.jobs.hint("datastores", id);
+  return datastoreViewOf(await findDatastore(call, id));
+}

@@ -1,0 +1,89 @@
+import type { CountedDatastore, Repositories } from "@airfield/db";
+import { AirfieldError, type DatastoreView, notFound } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { announceDatastore, type DatastoreRef, datastoreAction, datastoreViewOf, findDatastore } from "./read.ts";
+
+async function changeDatastore(
+  call: Call,
+  reference: string,
+  change: (tx: Repositories, datastore: CountedDatastore) => Promise<"kept" | "removed">,
+): Promise<DatastoreView> {
+  const found = await findDatastore(call, reference);
+  const outcome = await call.store.transaction(async (tx) => {
+    await tx.datastores.lockAdmission();
+    const datastore = await tx.datastores.lock(found.id);
+    if (datastore === undefined) throw notFound("datastore", reference);
+    return change(tx, datastore);
+  });
+  return outcome === "kept" ? announceDatastore(call, found.id) : datastoreViewOf({ ...found, state: "removed" });
+}
+
+/** A cordoned store keeps its clusters and takes no new ones. */
+export function cordonDatastore(call: Call, ref: DatastoreRef): Promise<DatastoreView> {
+  return changeDatastore(call, ref.datastore, async (tx, datastore) => {
+    if (datastore.state === "lost") {
+      throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost, so it takes no clusters as it is.`);
+    }
+    await tx.datastores.setState(datastore, "cordoned");
+    await tx.audit.record(call.actor, datastoreAction(datastore, "cordon"));
+    return "kept";
+  });
+}
+
+/** Also puts a store that was declared lost back in service. */
+export function uncordonDatastore(call: Call, ref: DatastoreRef): Promise<DatastoreView> {
+  return changeDatastore(call, ref.datastore, async (tx, datastore) => {
+    const holder = await tx.datastores.findByName(datastore.name);
+    if (holder !== undefined && holder.id !== datastore.id) {
+      throw new AirfieldError(
+        "conflict",
+        `Another datastore has taken the name ${datastore.name}. Remove that one first.`,
+      );
+    }
+    await tx.datastores.setState(datastore, "active");
+    await tx.audit.record(call.actor, datastoreAction(datastore, "uncordon", { was: datastore.state }));
+    return "kept";
+  });
+}
+
+export function limitDatastore(
+  call: Call,
+  input: DatastoreRef & { maxTenants: number | null },
+): Promise<DatastoreView> {
+  const { maxTenants } = input;
+  return changeDatastore(call, input.datastore, async (tx, datastore) => {
+    await tx.datastores.update(datastore.id, { maxTenants });
+    await tx.audit.record(call.actor, datastoreAction(datastore, "limit", { maxTenants }));
+    return "kept";
+  });
+}
+
+const namedClusters = 20;
+
+async function stillInUse(tx: Repositories, { id, name, state, orphans }: CountedDatastore): Promise<AirfieldError> {
+  const clusters = (await tx.placements.tenantsOf(id)).map(({ org, clusterName }) => `${org}/${clusterName}`);
+  const more = clusters.length > namedClusters ? ` and ${clusters.length - namedClusters} more` : "";
+  const sentences = [
+    `Datastore ${name} is in use.`,
+    clusters.length > 0 && `Delete its clusters: ${clusters.slice(0, namedClusters).join(", ")}${more}.`,
+    orphans > 0 && `Have its orphans (${orphans}) reaped, or write them off.`,
+    state !== "lost" && "If the store is gone for good, declare it lost instead.",
+  ];
+  return new AirfieldError("conflict", sentences.filter(Boolean).join(" "));
+}
+
+/** A store that is in use can only be declared lost, and stays listed for as long as anything names it. */
+export function removeDatastore(call: Call, input: DatastoreRef & { lost?: boolean }): Promise<DatastoreView> {
+  return changeDatastore(call, input.datastore, async (tx, datastore) => {
+    const { tenants, orphans } = datastore;
+    if (tenants + orphans === 0) {
+      await tx.datastores.setState(datastore, "removed");
+      await tx.audit.record(call.actor, datastoreAction(datastore, "remove"));
+      return "removed";
+    }
+    if (!input.lost) throw await stillInUse(tx, datastore);
+    await tx.datastores.setState(datastore, "lost");
+    await tx.audit.record(call.actor, datastoreAction(datastore, "declare_lost", { tenants, orphans }));
+    return "kept";
+  });
+}
