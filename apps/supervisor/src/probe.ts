@@ -31,7 +31,9 @@ function attempt(probe: Probe, settle: (passed: boolean) => void): () => void {
       ? httpRequest(options)
       : httpsRequest({ ...options, ...unverifiedTls, servername: probe.serverName });
   request.on("error", fail).on("response", (response) => {
-    const passed = probe.anyStatus === true || Math.floor((response.statusCode ?? 0) / 100) === 2;
+    const status = response.statusCode ?? 0;
+    const refused = status === 401 || status === 403;
+    const passed = probe.anyStatus === true || (refused ? probe.refusalPasses === true : status >= 200 && status < 300);
     response.on("error", fail).on("end", () => settle(passed));
     response.resume();
   });
@@ -78,15 +80,18 @@ export async function untilFails(
 }
 
 export async function followReadiness(
-  probe: Probe | undefined,
-  readyNow: boolean,
+  { readiness, laterReadiness }: ProcessDeclaration,
+  now: { ready: boolean; wasReady: boolean },
   onChange: (ready: boolean) => void,
   signal: AbortSignal,
 ): Promise<void> {
-  if (probe === undefined) return readyNow ? undefined : onChange(true);
-  let ready = readyNow;
+  if (readiness === undefined) return now.ready ? undefined : onChange(true);
+  const later = laterReadiness ?? readiness;
+  let { ready } = now;
+  let probe = now.wasReady ? later : readiness;
   while (await (ready ? untilFails({ probe, ...steady }, signal) : untilPasses(probe, signal))) {
     ready = !ready;
+    probe = later;
     onChange(ready);
   }
 }

@@ -68,12 +68,7 @@ export class Run {
     this.record.declaration = declaration;
     if (this.record.wasReady) void this.#followLiveness();
     if (this.record.ready) this.#setReady(true);
-    void followReadiness(
-      declaration.readiness,
-      this.record.ready,
-      (ready) => this.#setReady(ready),
-      this.#probing.signal,
-    );
+    void followReadiness(declaration, this.record, (ready) => this.#setReady(ready), this.#probing.signal);
   }
 
   /** A further call can only shorten the grace: many programs take a second signal as an order to quit at once. */

@@ -56,7 +56,7 @@ function markerHostname({ clusterId, port, hostnames, allowedCidrs, servers }: R
 
 /** Traefik itself answers 404 for a name that it does not know. */
 export function routeLoadedProbe({ internal }: RouterLayout, route: Route, path: string): Probe {
-  return { kind: "https", ...internal, serverName: markerHostname(route), path };
+  return { kind: "https", ...internal, serverName: markerHostname(route), path, refusalPasses: true };
 }
 
 export function routeFile(layout: RouterLayout, route: Route): GroupFile {

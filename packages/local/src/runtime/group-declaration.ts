@@ -55,6 +55,7 @@ function currentProcess(
   const values = { ...clusterValues(plan), [placeholders.bindAddress]: host, [placeholders.port]: String(port) };
   const isServer = wanted.component === "apiServer";
   const env = Object.entries(wanted.env).map(([key, value]) => [key, fill(value, values)]);
+  const readiness = { kind: "https", host, port, path: wanted.probes.ready } as const;
   return {
     name,
     command: plan.commands.get(wanted.component) ?? "",
@@ -63,7 +64,9 @@ function currentProcess(
     env: { ...Object.fromEntries(env), AIRFIELD_REVISION: wanted.revision },
     cwd: stateDir,
     stopGraceMs: isServer ? 30_000 : 5000,
-    readiness: { kind: "https", host, port, path: wanted.probes.ready },
+    readiness,
+    // A tenant's admin can take away anonymous access to the probe paths, which says nothing about health.
+    laterReadiness: { ...readiness, refusalPasses: true },
     // An API server that answers at all is not hung, and a restart would not cure what it complains of.
     liveness: { probe: { kind: "https", host, port, path: wanted.probes.live, anyStatus: isServer } },
     keepsFiles: files.map(({ path }) => path),
@@ -90,6 +93,7 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
           ...router.internal,
           serverName: internalHostname(bundle.clusterId),
           path: readyPath,
+          refusalPasses: true,
         },
       }
     : {};

@@ -26,6 +26,8 @@ const probe = z.discriminatedUnion("kind", [
     serverName: z.string().optional(),
     /** Any answer passes, not only 2xx. */
     anyStatus: z.boolean().optional(),
+    /** 401 and 403 pass too. */
+    refusalPasses: z.boolean().optional(),
   }),
   z.strictObject({
     /** Passes on exit code 0. */
@@ -52,6 +54,8 @@ export const processDeclaration = z.strictObject({
   startWhen: probe.optional(),
   /** Without one, a process is ready once it runs. */
   readiness: probe.optional(),
+  /** Takes the place of `readiness` once that has passed. */
+  laterReadiness: probe.optional(),
   /** Applies once the process has been ready. This many failures in a row kill and restart it. */
   liveness: z
     .strictObject({ probe, periodMs: milliseconds.min(10).default(5000), failures: z.number().int().min(1).default(6) })

@@ -1,0 +1,49 @@
+import type { Bundle, ComponentName, ComponentObservation, Observation, Runtime } from "@airfield/domain";
+
+const timeoutMs = 120_000;
+
+/** Drives a runtime as the worker does. It never polls, so a change that `watch` fails to report fails the test. */
+export async function converge(
+  runtime: Runtime,
+  bundle: Bundle,
+  epoch: number,
+  isDone: (observation: Observation) => boolean = ({ settled }) => settled,
+): Promise<Observation> {
+  const watching = new AbortController();
+  const deadline = AbortSignal.timeout(timeoutMs);
+  let woken = Promise.withResolvers<void>();
+  runtime.watch(
+    (clusterId) => (clusterId ?? bundle.clusterId) === bundle.clusterId && woken.resolve(),
+    watching.signal,
+  );
+  deadline.addEventListener("abort", () => woken.resolve());
+  try {
+    for (;;) {
+      woken = Promise.withResolvers();
+      let seen = await runtime.observe(bundle.clusterId);
+      if (seen?.hash !== bundle.hash || seen.applyNeeded) seen = await runtime.apply(bundle, epoch);
+      if (isDone(seen)) return seen;
+      await woken.promise;
+      if (deadline.aborted) throw new Error(`Not there after ${timeoutMs} ms: ${JSON.stringify(seen, null, 2)}`);
+    }
+  } finally {
+    watching.abort();
+  }
+}
+
+export function componentOf(
+  observation: Observation | undefined,
+  name: ComponentName,
+): ComponentObservation | undefined {
+  return observation?.components.find(({ component }) => component === name);
+}
+
+/** With a flag that no check has seen, as when a component rejects what Airfield let through. */
+export function withArgument(bundle: Bundle, component: ComponentName, argument: string): Bundle {
+  const processes = bundle.processes.map((each) =>
+    each.component === component
+      ? { ...each, args: [...each.args, argument], revision: each.revision + argument }
+      : each,
+  );
+  return { ...bundle, processes, hash: bundle.hash + component + argument };
+}
