@@ -24,3 +24,15 @@ export function CopyButton({ text, label }: { text: string; label: string }): Re
     </Button>
   );
 }
+
+/** A value on one line, with a button to copy it. */
+export function Copyable({ text, label }: { text: string; label: string }): ReactNode {
+  return (
+    <span className="-my-1 inline-flex max-w-full items-center gap-1">
+      <code title={text} className="truncate text-[13px]">
+        {text}
+      </code>
+      <CopyButton text={text} label={label} />
+    </span>
+  );
+}

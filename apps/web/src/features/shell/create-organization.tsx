@@ -12,6 +12,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { clustersPath } from "./navigation.ts";
+import { useViewer } from "./viewer.tsx";
 
 export function CreateOrganizationDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
@@ -49,7 +50,8 @@ export function CreateOrganizationDialog({ onClose }: { onClose: () => void }): 
 
 export function NoOrganization(): ReactNode {
   const [creating, setCreating] = useState(false);
-  const action = (
+  const { mayCreateOrganizations } = useViewer();
+  const action = mayCreateOrganizations && (
     <Button variant="primary" onClick={() => setCreating(true)}>
       Create organisation
     </Button>
@@ -57,7 +59,8 @@ export function NoOrganization(): ReactNode {
   return (
     <>
       <EmptyState icon={Building2} title="You are not in an organisation yet" action={action}>
-        Clusters belong to an organisation. Create one, or open the invitation that your team sent you.
+        Clusters belong to an organisation. {mayCreateOrganizations ? "Create one, or ask" : "Ask"} your team for an
+        invitation.
       </EmptyState>
       {creating && <CreateOrganizationDialog onClose={() => setCreating(false)} />}
     </>

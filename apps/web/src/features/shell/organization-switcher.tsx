@@ -8,7 +8,7 @@ import { clustersPath } from "./navigation.ts";
 import { useOptionalOrganization, useViewer } from "./viewer.tsx";
 
 export function OrganizationSwitcher({ inConsole }: { inConsole: boolean }): ReactNode {
-  const { organizations } = useViewer();
+  const { organizations, mayCreateOrganizations } = useViewer();
   const current = useOptionalOrganization()?.org;
   const [creating, setCreating] = useState(false);
   const shown = current ?? (inConsole ? "Admin console" : "Organisations");
@@ -35,10 +35,14 @@ export function OrganizationSwitcher({ inConsole }: { inConsole: boolean }): Rea
             {name === current && <Check />}
           </MenuItem>
         ))}
-        <MenuSeparator />
-        <MenuItem onSelect={() => setCreating(true)}>
-          <Plus /> Create organisation
-        </MenuItem>
+        {mayCreateOrganizations && (
+          <>
+            <MenuSeparator />
+            <MenuItem onSelect={() => setCreating(true)}>
+              <Plus /> Create organisation
+            </MenuItem>
+          </>
+        )}
       </Menu>
       {creating && <CreateOrganizationDialog onClose={() => setCreating(false)} />}
     </>

@@ -15,8 +15,7 @@ const themes = [
 ];
 
 async function signOut(): Promise<void> {
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body: "{}" };
-  const response = await fetch("/api/auth/sign-out", request).catch(() => undefined);
+  const response = await fetch("/api/auth/sign-out", { method: "POST" }).catch(() => undefined);
   if (response?.ok) location.assign("/sign-in");
   else toast.error("Signing out failed, so you are still signed in. Try again.");
 }

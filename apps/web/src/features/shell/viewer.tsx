@@ -38,8 +38,8 @@ export interface OrganizationAccess {
 /** Undefined outside an organisation's pages, and where the viewer has no access. */
 export function useOptionalOrganization(): OrganizationAccess | undefined {
   const { org } = useParams<{ org?: string }>();
-  const { organizations, operator } = useViewer();
-  const role = operator ? "owner" : organizations.find(({ name }) => name === org)?.role;
+  const { organizations } = useViewer();
+  const role = organizations.find(({ name }) => name === org)?.role;
   return org && role ? { org, role, can: (needed) => roleCovers(role, needed) } : undefined;
 }
 

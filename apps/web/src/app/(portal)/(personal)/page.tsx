@@ -5,7 +5,7 @@ import { clustersPath } from "@/features/shell/navigation.ts";
 import { requireViewer } from "@/server/viewer.ts";
 
 export default async function HomePage(): Promise<ReactNode> {
-  const [first] = (await requireViewer()).organizations;
+  const first = (await requireViewer()).organizations.find(({ deleting }) => !deleting);
   if (first) redirect(clustersPath(first.name));
   return <NoOrganization />;
 }

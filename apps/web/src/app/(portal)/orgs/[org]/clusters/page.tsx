@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Clusters" };
+
+export { ClusterListView as default } from "@/features/clusters/list-view.tsx";

@@ -1,0 +1,88 @@
+"use client";
+
+import { type ClusterStatus, type RotationStage, type RotationTarget, rotationTitles } from "@airfield/domain";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { cn } from "@/components/class-names.ts";
+import { FormDialog } from "@/components/dialog.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { useCluster } from "@/features/clusters/cluster-context.ts";
+
+const stages: { stage: RotationStage; title: string; text: string }[] = [
+  { stage: "trusting", title: "Trust both", text: "The new keys are trusted beside the old." },
+  { stage: "switching", title: "Switch", text: "Everything is issued anew." },
+  { stage: "waiting", title: "Confirm", text: "Time to move clients over." },
+  { stage: "retiring", title: "Retire", text: "The old keys are refused." },
+];
+
+export function retirementWarning(target: RotationTarget): string {
+  return target === "ca"
+    ? "Kubeconfigs and nodes that rely on the old CAs stop working."
+    : "Service-account tokens signed with the old key stop working.";
+}
+
+function ConfirmRotationDialog({ target, onClose }: { target: RotationTarget; onClose: () => void }): ReactNode {
+  const trpc = useTRPC();
+  const { ref, command } = useCluster();
+  const confirm = useMutation(trpc.clusters.confirmRotation.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      danger
+      title="Retire the old keys"
+      description={`${retirementWarning(target)} This cannot be undone.`}
+      submitLabel="Retire the old keys"
+      onSubmit={() => confirm.mutate(ref)}
+      onClose={onClose}
+      busy={confirm.isPending}
+      error={confirm.error}
+      command={command("rotate", target, "--confirm")}
+    />
+  );
+}
+
+export function RotationProgress({ rotation }: { rotation: NonNullable<ClusterStatus["rotation"]> }): ReactNode {
+  const { can } = useCluster();
+  const [confirming, setConfirming] = useState(false);
+  const shown = stages.filter(({ stage }) => rotation.target !== "certificates" || stage === "switching");
+  const reached = shown.findIndex(({ stage }) => stage === rotation.stage);
+  const needsConfirmation = rotation.stage === "waiting" && !rotation.confirmed;
+  return (
+    <Card
+      title={`Rotating ${rotationTitles[rotation.target]}`}
+      description={
+        <>
+          Started <RelativeTime time={rotation.startedAt} />.
+        </>
+      }
+      actions={
+        needsConfirmation &&
+        can("admin") && (
+          <Button variant="primary" size="sm" onClick={() => setConfirming(true)}>
+            Confirm rotation
+          </Button>
+        )
+      }
+    >
+      <ol className="grid gap-3 sm:auto-cols-fr sm:grid-flow-col">
+        {shown.map(({ stage, title, text }, index) => (
+          <li key={stage} aria-current={index === reached ? "step" : undefined} className="text-[13px]">
+            <span
+              className={cn(
+                "mb-2 block h-1.5 rounded-full bg-line",
+                index < reached && "bg-success",
+                index === reached && "bg-info",
+                index === reached && !needsConfirmation && "motion-safe:animate-pulse",
+              )}
+            />
+            <p className={cn("font-medium", index > reached && "text-muted")}>{title}</p>
+            <p className="text-muted text-xs">{text}</p>
+          </li>
+        ))}
+      </ol>
+      {confirming && <ConfirmRotationDialog target={rotation.target} onClose={() => setConfirming(false)} />}
+    </Card>
+  );
+}

@@ -1,0 +1,142 @@
+"use client";
+
+import { useQuery, useQueryClient } from "@tanstack/react-query";
+import { ChevronRight, Download, Ellipsis, Trash2 } from "lucide-react";
+import Link from "next/link";
+import { useParams, usePathname, useRouter } from "next/navigation";
+import { type ReactNode, useEffect, useState } from "react";
+import { toast } from "sonner";
+import { errorCode } from "@/api/errors.ts";
+import { useTRPC } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
+import { Menu, MenuItem } from "@/components/menu.tsx";
+import { Missing } from "@/components/missing.tsx";
+import { PageHeader } from "@/components/page-header.tsx";
+import { QueryState } from "@/components/states.tsx";
+import { clustersPath } from "@/features/shell/navigation.ts";
+import { useOrganization } from "@/features/shell/viewer.tsx";
+import { ClusterContext, useCluster } from "./cluster-context.ts";
+import { DeleteDialog } from "./delete-dialog.tsx";
+import { KubeconfigDialog } from "./kubeconfig-dialog.tsx";
+import { PhaseBadge } from "./phase-badge.tsx";
+import { StateNotices } from "./state-notices.tsx";
+
+const tabs = [
+  { suffix: "", label: "Overview", needs: "viewer" },
+  { suffix: "/events", label: "Events", needs: "viewer" },
+  { suffix: "/logs", label: "Logs", needs: "member" },
+  { suffix: "/endpoint", label: "Endpoint", needs: "viewer" },
+  { suffix: "/certificates", label: "Certificates", needs: "viewer" },
+  { suffix: "/settings", label: "Settings", needs: "viewer" },
+] as const;
+
+function Tabs(): ReactNode {
+  const { can } = useOrganization();
+  const { path } = useCluster();
+  const pathname = usePathname();
+  return (
+    <nav aria-label="Cluster" className="flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--line)]">
+      {tabs
+        .filter(({ needs }) => can(needs))
+        .map(({ suffix, label }) => (
+          <Link
+            key={label}
+            href={path + suffix}
+            prefetch={false}
+            aria-current={pathname === path + suffix ? "page" : undefined}
+            className="border-transparent border-b-2 px-2.5 pt-1 pb-2 text-muted -outline-offset-2! transition-colors hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
+          >
+            {label}
+          </Link>
+        ))}
+    </nav>
+  );
+}
+
+function Header(): ReactNode {
+  const { cluster, ref, can } = useCluster();
+  const [dialog, setDialog] = useState<"kubeconfig" | "delete">();
+  const { phase, endpoint } = cluster.status;
+  const close = (): void => setDialog(undefined);
+  const more = (
+    <Button aria-label="More actions" className="px-2.5">
+      <Ellipsis />
+    </Button>
+  );
+  const actions = can("viewer") && (
+    <>
+      <Button
+        variant="primary"
+        disabled={phase === "Provisioning" || !endpoint}
+        onClick={() => setDialog("kubeconfig")}
+      >
+        <Download /> Download kubeconfig
+      </Button>
+      {can("member") && (
+        <Menu trigger={more}>
+          <MenuItem danger onSelect={() => setDialog("delete")}>
+            <Trash2 /> Delete cluster
+          </MenuItem>
+        </Menu>
+      )}
+    </>
+  );
+  const badge = (
+    <span role="status" aria-label="Phase" className="flex">
+      <PhaseBadge phase={phase} />
+    </span>
+  );
+  return (
+    <div>
+      <Link
+        href={clustersPath(ref.org)}
+        className="inline-flex items-center gap-0.5 rounded text-[13px] text-muted hover:text-ink"
+      >
+        Clusters <ChevronRight className="size-3.5" />
+      </Link>
+      <PageHeader title={cluster.name} badge={badge} actions={actions} />
+      {dialog === "kubeconfig" && <KubeconfigDialog onClose={close} />}
+      {dialog === "delete" && <DeleteDialog onClose={close} />}
+    </div>
+  );
+}
+
+export function ClusterFrame({ children }: { children: ReactNode }): ReactNode {
+  const trpc = useTRPC();
+  const queryClient = useQueryClient();
+  const router = useRouter();
+  const { org } = useOrganization();
+  const { name } = useParams<{ name: string }>();
+  const query = useQuery(trpc.clusters.get.queryOptions({ org, name }));
+  const code = errorCode(query.error);
+  const absent = query.isFetchedAfterMount && (code === "NOT_FOUND" || code === "BAD_REQUEST");
+  const deleted = absent && query.data !== undefined;
+
+  useEffect(() => {
+    if (!deleted) return;
+    toast.success(`${name} has been deleted.`);
+    router.replace(clustersPath(org));
+    // The name may be used again, by a cluster that has nothing to do with this one.
+    return () => queryClient.removeQueries(trpc.clusters.get.queryFilter({ org, name }));
+  }, [deleted, org, name, router, trpc, queryClient]);
+
+  if (absent) {
+    return (
+      <Missing title={deleted ? `${name} has been deleted` : "There is no such cluster"} href={clustersPath(org)}>
+        {deleted ? "Its name is free again." : "It may have been deleted, or belong to another organisation."}
+      </Missing>
+    );
+  }
+  return (
+    <QueryState query={query}>
+      {(cluster) => (
+        <ClusterContext key={cluster.id} value={cluster}>
+          <Header />
+          <Tabs />
+          <StateNotices />
+          {children}
+        </ClusterContext>
+      )}
+    </QueryState>
+  );
+}

@@ -1,0 +1,113 @@
+"use client";
+
+import { newId, refuseFields } from "@airfield/domain";
+import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState, useTransition } from "react";
+import { toast } from "sonner";
+import { errorCode, fieldError } from "@/api/errors.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
+import { Input, Select } from "@/components/controls.tsx";
+import { FormDialog } from "@/components/dialog.tsx";
+import { Disclosure } from "@/components/disclosure.tsx";
+import { Field } from "@/components/field.tsx";
+import { useOwnAuthority } from "@/features/certificates/own-authority.tsx";
+import { endpointSettings, networkSettings, versionSetting } from "@/features/settings/catalogue.ts";
+import { changeOf, type Edits } from "@/features/settings/change.ts";
+import { SettingFields } from "@/features/settings/setting-fields.tsx";
+import { clusterPath } from "@/features/shell/navigation.ts";
+import { useOrganization } from "@/features/shell/viewer.tsx";
+
+const settings = [versionSetting, ...endpointSettings, ...networkSettings];
+
+export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const trpc = useTRPC();
+  const client = useTRPCClient();
+  const queryClient = useQueryClient();
+  const router = useRouter();
+  const { org } = useOrganization();
+  const platform = useQuery(trpc.platform.info.queryOptions()).data;
+  const [typedName, setName] = useState("");
+  const [edits, setEdits] = useState<Edits>({});
+  const [idempotencyKey, setIdempotencyKey] = useState(() => newId("k"));
+  const [leaving, leave] = useTransition();
+  const authority = useOwnAuthority();
+  const name = typedName.trim();
+  const change = changeOf(settings, edits);
+
+  const create = useMutation({
+    mutationFn: async () => {
+      if (change.issues.length > 0) throw refuseFields(change.issues);
+      const certificateAuthority = authority.input;
+      return client.clusters.create.mutate({ org, name, ...change.input, certificateAuthority, idempotencyKey });
+    },
+    // With no answer the cluster may exist, and the same key finds it. After a refusal, the next try is a new request.
+    onError: (error) => errorCode(error) && setIdempotencyKey(newId("k")),
+    onSuccess: ({ warnings, ...cluster }) => {
+      queryClient.setQueryData(trpc.clusters.get.queryKey({ org, name: cluster.name }), (held) =>
+        held?.id === cluster.id ? held : cluster,
+      );
+      for (const warning of warnings) toast.warning(warning, { duration: Number.POSITIVE_INFINITY, closeButton: true });
+      leave(() => router.push(clusterPath(org, cluster.name)));
+    },
+  });
+
+  const { error } = create;
+  const fields = { edits, onEdit: setEdits, error };
+  return (
+    <FormDialog
+      wide
+      title="Create a cluster"
+      description="Only the name is required."
+      submitLabel="Create cluster"
+      onSubmit={() => create.mutate()}
+      onClose={onClose}
+      busy={create.isPending || leaving}
+      error={error}
+      fields={["name", ...settings.map(({ field }) => field)]}
+      command={["cluster", "create", name || "NAME", "--org", org, ...change.flags, ...authority.flags]}
+    >
+      <div className="grid gap-x-5 gap-y-4 sm:grid-cols-2">
+        <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(error, "name")}>
+          <Input
+            required
+            autoComplete="off"
+            placeholder="shop"
+            value={typedName}
+            onChange={(event) => setName(event.target.value)}
+          />
+        </Field>
+        <Field label={versionSetting.label} error={fieldError(error, versionSetting.field)}>
+          <Select
+            value={edits[versionSetting.field] ?? ""}
+            onChange={(event) => setEdits({ ...edits, [versionSetting.field]: event.target.value })}
+          >
+            <option value="">{platform ? `${platform.defaultVersion} (default)` : "Default"}</option>
+            {platform?.versions
+              .filter((version) => version !== platform.defaultVersion)
+              .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
+              .map((version) => (
+                <option key={version}>{version}</option>
+              ))}
+          </Select>
+        </Field>
+      </div>
+      <div className="divide-y rounded-lg border">
+        <Disclosure
+          title="Endpoint"
+          hint={
+            platform?.baseDomain ? `By default a name under ${platform.baseDomain}` : "By default a port of its own"
+          }
+        >
+          <SettingFields settings={endpointSettings} {...fields} />
+        </Disclosure>
+        <Disclosure title="Network" hint="Cannot be changed later">
+          <SettingFields settings={networkSettings} {...fields} />
+        </Disclosure>
+        <Disclosure title="Your own CA" hint="By default Airfield makes one">
+          {authority.fields}
+        </Disclosure>
+      </div>
+    </FormDialog>
+  );
+}

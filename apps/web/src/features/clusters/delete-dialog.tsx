@@ -1,0 +1,60 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
+import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
+import { Dialog, DialogActions } from "@/components/dialog.tsx";
+import { useCluster } from "./cluster-context.ts";
+
+export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const trpc = useTRPC();
+  const router = useRouter();
+  const { cluster, ref, path, command } = useCluster();
+  const remove = useMutation(trpc.clusters.delete.mutationOptions());
+  const { deletion } = cluster.spec;
+
+  if (deletion.protected) {
+    return (
+      <Dialog
+        title={`${cluster.name} is protected`}
+        description="Turn off its protection from deletion in the settings first."
+        onClose={onClose}
+      >
+        <DialogActions>
+          <Button asChild onClick={onClose}>
+            <Link href={`${path}/settings#deletion`}>Go to the setting</Link>
+          </Button>
+        </DialogActions>
+      </Dialog>
+    );
+  }
+  const data =
+    deletion.policy === "retain"
+      ? "Its data stays in the datastore, as its deletion policy asks."
+      : "Everything stored in it is purged and its keys are destroyed.";
+  return (
+    <ConfirmDialog
+      title={`Delete ${cluster.name}`}
+      description={`The control plane stops, and billing with it. ${data} This cannot be undone.`}
+      expected={cluster.name}
+      submitLabel="Delete cluster"
+      onSubmit={() =>
+        // Given here, the callback is dropped if the cluster's page has gone by then.
+        remove.mutate(ref, {
+          onSuccess: () => {
+            onClose();
+            router.push(path);
+          },
+        })
+      }
+      onClose={onClose}
+      busy={remove.isPending}
+      error={remove.error}
+      command={command("delete")}
+    />
+  );
+}

@@ -1,0 +1,39 @@
+"use client";
+
+import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
+import { Boxes } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { PageHeader } from "@/components/page-header.tsx";
+import { PagedList, paging } from "@/components/paged-list.tsx";
+import { EmptyState } from "@/components/states.tsx";
+import { ClusterTable, useClusterFilter } from "./cluster-table.tsx";
+
+export function FleetView(): ReactNode {
+  const trpc = useTRPC();
+  const filter = useClusterFilter();
+  const clusters = useInfiniteQuery(
+    trpc.admin.clusters.list.infiniteQueryOptions(
+      { ...filter.input, limit: 50 },
+      { ...paging, placeholderData: keepPreviousData },
+    ),
+  );
+  const none = (
+    <EmptyState icon={Boxes} title="No clusters yet">
+      Every organisation's clusters appear here as they are created.
+    </EmptyState>
+  );
+  return (
+    <>
+      <PageHeader title="All clusters" description="The control planes of every organisation." />
+      {filter.controls}
+      <Card flush footer={<CliHint command={["admin", "cluster", "list", ...filter.flags]} />}>
+        <PagedList query={clusters} empty={filter.noMatch || none}>
+          {(items) => <ClusterTable showOrganization clusters={items} />}
+        </PagedList>
+      </Card>
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import type { ComponentStatus, Condition } from "@airfield/domain";
+import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
+import type { ReactNode } from "react";
+import { Badge } from "@/components/badge.tsx";
+import { Card } from "@/components/card.tsx";
+import { CodeBlock } from "@/components/code-block.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { componentTitles } from "./titles.ts";
+
+function ComponentRow({ name, wanted, ready, restarts, lastLogLines }: ComponentStatus): ReactNode {
+  const short = lastLogLines.length > 0 ? "danger" : "info";
+  return (
+    <li className="space-y-2 px-4 py-2.5">
+      <div className="flex items-center gap-3 text-[13px]">
+        <span className="flex-1 font-medium">{componentTitles[name]}</span>
+        <span className={restarts > 0 ? "text-warning" : "text-muted"}>
+          {restarts === 1 ? "1 restart" : `${restarts} restarts`}
+        </span>
+        <Badge dot tone={ready >= wanted && ready > 0 ? "success" : short} className="tabular-nums">
+          {ready}/{wanted} ready
+        </Badge>
+      </div>
+      {lastLogLines.length > 0 && (
+        <>
+          <p className="text-muted text-xs">The last lines before it exited:</p>
+          <CodeBlock text={lastLogLines.join("\n")} label="the log lines" />
+        </>
+      )}
+    </li>
+  );
+}
+
+export function ComponentsCard({ components }: { components: readonly ComponentStatus[] }): ReactNode {
+  if (components.length === 0) return null;
+  return (
+    <Card flush title="Components">
+      <ul className="divide-y">
+        {components.map((component) => (
+          <ComponentRow key={component.name} {...component} />
+        ))}
+      </ul>
+    </Card>
+  );
+}
+
+function ConditionIcon({ status, reason }: Condition): ReactNode {
+  const label = { role: "img", "aria-label": status };
+  if (status === "True") return <CircleCheck {...label} className="mt-0.5 size-4 text-success" />;
+  if (status === "False" && reason !== "InProgress") {
+    return <CircleAlert {...label} className="mt-0.5 size-4 text-danger" />;
+  }
+  return <CircleDashed {...label} className="mt-0.5 size-4 text-muted" />;
+}
+
+export function ConditionsCard({ conditions }: { conditions: readonly Condition[] }): ReactNode {
+  if (conditions.length === 0) return null;
+  return (
+    <Card flush title="Conditions">
+      <ul className="divide-y">
+        {conditions.map((condition) => (
+          <li
+            key={condition.type}
+            className="grid grid-cols-[1rem_minmax(0,1fr)_auto] gap-x-2.5 px-4 py-2.5 text-[13px]"
+          >
+            <ConditionIcon {...condition} />
+            <p className="font-medium">
+              {condition.type}
+              {condition.status !== "True" && <span className="font-normal text-muted"> · {condition.reason}</span>}
+            </p>
+            <span className="text-muted text-xs">
+              <RelativeTime time={condition.lastTransitionTime} />
+            </span>
+            <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{condition.message}</p>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

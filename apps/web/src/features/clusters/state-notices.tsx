@@ -1,0 +1,128 @@
+"use client";
+
+import { type ClusterStatus, rotationTitles } from "@airfield/domain";
+import Link from "next/link";
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { Button } from "@/components/button.tsx";
+import { Notice } from "@/components/notice.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { useViewer } from "@/features/shell/viewer.tsx";
+import { useCluster } from "./cluster-context.ts";
+
+function NextAction({ href, children }: { href: string; children: ReactNode }): ReactNode {
+  if (usePathname() === href) return null;
+  return (
+    <Button asChild size="sm">
+      <Link href={href}>{children}</Link>
+    </Button>
+  );
+}
+
+function failing({ conditions }: ClusterStatus, type: string): string | undefined {
+  return conditions.find((condition) => condition.type === type && condition.status === "False")?.message;
+}
+
+function blockage({ steps }: ClusterStatus): string | undefined {
+  return steps.find(({ state }) => state === "blocked")?.message;
+}
+
+function DeletionNotice({ deletion }: { deletion: NonNullable<ClusterStatus["deletion"]> }): ReactNode {
+  const { operator } = useViewer();
+  const cause = blockage(useCluster().cluster.status);
+  const waiting = deletion.stuckSince ? "The deletion is stuck" : "The deletion is waiting";
+  return (
+    <Notice
+      tone={cause ? "warning" : "info"}
+      title={cause ? waiting : "Deleting the cluster"}
+      actions={cause && operator && <NextAction href="/admin/deletions">Open in the console</NextAction>}
+    >
+      {cause && <p className="text-ink">{cause}</p>}
+      <p>
+        Billing stopped with the request, <RelativeTime time={deletion.requestedAt} />.
+        {cause && deletion.nextAttemptAt && (
+          <>
+            {" "}
+            Attempts so far: {deletion.attempts}; the next is due <RelativeTime time={deletion.nextAttemptAt} />. An
+            operator can end the wait.
+          </>
+        )}
+      </p>
+    </Notice>
+  );
+}
+
+function PhaseNotice(): ReactNode {
+  const { cluster, path, can } = useCluster();
+  const { status } = cluster;
+  const cause = blockage(status);
+  switch (status.phase) {
+    case "Provisioning":
+    case "Updating": {
+      const title = status.phase === "Updating" ? "Applying a change" : "Creating the control plane";
+      const running = status.steps.find(({ state }) => state === "running");
+      const next = status.steps.length === 0 ? "Waiting for a worker to take it up." : "This page follows along.";
+      return (
+        <Notice tone={cause ? "warning" : "info"} title={cause ? `${title} has to wait` : title}>
+          {cause ?? (running?.message || next)}
+        </Notice>
+      );
+    }
+    case "Degraded":
+      return (
+        <Notice
+          tone="danger"
+          title="The control plane is degraded"
+          actions={can("member") && <NextAction href={`${path}/logs`}>Read the logs</NextAction>}
+        >
+          {cause ?? failing(status, "Ready")}
+        </Notice>
+      );
+    case "Sleeping":
+    case "Suspended":
+      return (
+        <Notice tone="warning" title={`The cluster is ${status.phase.toLowerCase()}. Its data is kept.`}>
+          {failing(status, "Ready")}
+        </Notice>
+      );
+    default:
+      return null;
+  }
+}
+
+/** Whatever needs the reader's attention, with the way to it. A healthy cluster shows nothing here. */
+export function StateNotices(): ReactNode {
+  const { cluster, path, can } = useCluster();
+  const { status } = cluster;
+  if (status.deletion) return <DeletionNotice deletion={status.deletion} />;
+  const expiry = failing(status, "AuthoritiesValid");
+  const certificates = can("admin") && <NextAction href={`${path}/certificates`}>Go to certificates</NextAction>;
+  return (
+    <>
+      <PhaseNotice />
+      {status.failedGeneration === cluster.generation && (
+        <Notice
+          tone="danger"
+          title={status.observedGeneration > 0 ? "The last change was rolled back" : "These settings cannot start"}
+          actions={can("member") && <NextAction href={`${path}/settings`}>Correct the settings</NextAction>}
+        >
+          <p className="whitespace-pre-line">{failing(status, "SpecApplied")}</p>
+        </Notice>
+      )}
+      {status.rotation?.stage === "waiting" && !status.rotation.confirmed && (
+        <Notice
+          tone="info"
+          title={`The rotation of ${rotationTitles[status.rotation.target]} waits for a confirmation`}
+          actions={certificates}
+        >
+          Old and new keys are both trusted until an admin confirms.
+        </Notice>
+      )}
+      {expiry && !status.rotation && (
+        <Notice tone="warning" title="A certificate authority needs replacing" actions={certificates}>
+          {expiry}
+        </Notice>
+      )}
+    </>
+  );
+}

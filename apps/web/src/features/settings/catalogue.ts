@@ -1,0 +1,126 @@
+import { specLimits } from "@airfield/domain";
+import type { Setting } from "./change.ts";
+import {
+  fileText,
+  flagList,
+  longList,
+  onOff,
+  plain,
+  shortList,
+  switchPairs,
+  textPairs,
+  wholeNumber,
+} from "./formats.ts";
+
+type Extras = Omit<Setting, "field" | "flag" | "label" | "format">;
+
+function spec(path: string, flag: string, label: string, format = plain, extras: Extras = {}): Setting {
+  return { field: `spec.${path}`, flag, label, format, ...extras };
+}
+
+export const versionSetting = spec("version", "version", "Kubernetes version");
+
+export const endpointSettings = [
+  spec("endpoint.hostname", "hostname", "Hostname", plain, {
+    placeholder: "shop.example.test",
+    hint: "Goes into the certificate and kubeconfigs. Point its DNS record at Airfield.",
+  }),
+  spec("endpoint.port", "port", "Port", wholeNumber, {
+    placeholder: "The router's port",
+    hint: "Only when a load balancer in front listens on another.",
+  }),
+  spec("endpoint.extraSans", "san", "Further names (SANs)", longList, {
+    placeholder: "api.example.test\n192.0.2.10",
+    hint: "Names and addresses for the certificate, one a line.",
+  }),
+  spec("endpoint.allowedCidrs", "allow-cidr", "Allowed ranges", longList, {
+    placeholder: "203.0.113.0/24",
+    hint: "Who may connect, one range a line. Empty lets everyone in.",
+  }),
+];
+
+const perFamily = "For dual stack, an IPv4 and an IPv6 range.";
+
+export const networkSettings = [
+  spec("network.serviceCidrs", "service-cidr", "Service ranges", shortList, {
+    placeholder: "10.96.0.0/16",
+    hint: perFamily,
+  }),
+  spec("network.podCidrs", "pod-cidr", "Pod ranges", shortList, { placeholder: "10.244.0.0/16", hint: perFamily }),
+  spec("network.dnsServiceIps", "dns-service-ip", "DNS service addresses", shortList, {
+    placeholder: "The tenth of each service range",
+  }),
+  spec("network.clusterDomain", "cluster-domain", "Cluster domain", plain, { placeholder: "cluster.local" }),
+];
+
+const replicaCounts = Array.from({ length: specLimits.replicas }, (_, index) => String(index + 1));
+
+export const generalSettings: Setting[] = [
+  spec("replicas", "replicas", "API server replicas", wholeNumber, {
+    choices: Object.fromEntries(replicaCounts.map((count) => [count, count])),
+  }),
+  spec("timeZone", "time-zone", "Time zone", plain, {
+    placeholder: "UTC",
+    hint: "For CronJobs. An IANA name such as Europe/Berlin.",
+  }),
+  spec("cloudProvider", "cloud-provider", "Cloud provider", plain, {
+    choices: { none: "None", external: "External" },
+    hint: "External leaves the cloud's controllers to a manager that you run.",
+  }),
+  { field: "labels", flag: "label", label: "Labels", format: textPairs, placeholder: "team=web", hint: "One a line." },
+];
+
+export const featureSettings = [
+  spec("admissionPlugins.enable", "enable-admission-plugin", "Admission plugins to enable", longList, {
+    placeholder: "AlwaysPullImages",
+  }),
+  spec("admissionPlugins.disable", "disable-admission-plugin", "Admission plugins to disable", longList, {
+    placeholder: "DefaultStorageClass",
+  }),
+  spec("featureGates", "feature-gate", "Feature gates", switchPairs, { placeholder: "ImageVolume=true" }),
+];
+
+export const oidcSettings = [
+  spec("oidc.issuerUrl", "oidc-issuer-url", "Issuer URL", plain, {
+    placeholder: "https://id.example.test",
+    hint: "Empty it to turn OIDC off.",
+    heads: { field: "spec.oidc", flag: "oidc" },
+  }),
+  spec("oidc.clientId", "oidc-client-id", "Client ID"),
+  spec("oidc.usernameClaim", "oidc-username-claim", "Username claim", plain, { placeholder: "sub" }),
+  spec("oidc.usernamePrefix", "oidc-username-prefix", "Username prefix", plain, { placeholder: "oidc:" }),
+  spec("oidc.groupsClaim", "oidc-groups-claim", "Groups claim"),
+  spec("oidc.groupsPrefix", "oidc-groups-prefix", "Groups prefix", plain, { placeholder: "oidc:" }),
+  spec("oidc.certificateAuthority", "oidc-ca", "The issuer's CA", fileText("oidc-ca.crt"), {
+    hint: "In PEM. Not needed for a publicly trusted certificate.",
+  }),
+];
+
+export const flagSettings = [
+  spec("extraArgs.apiServer", "api-server-arg", "API server flags", flagList, {
+    placeholder: "--max-requests-inflight=800",
+  }),
+  spec("extraArgs.controllerManager", "controller-manager-arg", "Controller manager flags", flagList, {
+    placeholder: "--node-cidr-mask-size=23",
+  }),
+  spec("extraArgs.scheduler", "scheduler-arg", "Scheduler flags", flagList, { placeholder: "--v=4" }),
+];
+
+export const deletionSettings = [
+  spec("deletion.policy", "deletion-policy", "Deletion policy", plain, {
+    choices: {
+      "": "The platform's default",
+      wait: "Wait until the data is purged",
+      orphan: "Stop waiting after a time, purge later",
+      retain: "Keep the data",
+    },
+    hint: "What a deletion does about the cluster's data in the datastore.",
+  }),
+  spec("deletion.orphanAfter", "orphan-after", "Stop waiting after", plain, {
+    placeholder: "The platform's default",
+    hint: "A duration such as 24h, for the policy that stops waiting.",
+  }),
+  spec("deletion.protected", "protect", "Protect from deletion", onOff, {
+    hint: "Nobody can delete the cluster until this is turned off.",
+  }),
+];

@@ -1,0 +1,125 @@
+"use client";
+
+import { refuseFields } from "@airfield/domain";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { fieldError } from "@/api/errors.ts";
+import { useTRPCClient } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { FormDialog } from "@/components/dialog.tsx";
+import { FormError } from "@/components/field.tsx";
+import { Notice } from "@/components/notice.tsx";
+import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { changeOf, type Edits, type Setting } from "./change.ts";
+import { Plan, Warnings } from "./plan.tsx";
+import { SettingFields } from "./setting-fields.tsx";
+
+interface EditorProps {
+  title: string;
+  description: string;
+  settings: readonly Setting[];
+}
+
+/** A group of settings. Nothing is changed before its dry run has been shown. */
+export function Editor({ title, description, settings }: EditorProps): ReactNode {
+  const client = useTRPCClient();
+  const { cluster, ref, can, command, store } = useCluster();
+  const [edits, setEdits] = useState<Edits>({});
+  const change = changeOf(settings, edits, cluster);
+  const edited = change.flags.length > 0 || change.issues.length > 0;
+
+  const preview = useMutation({
+    mutationFn: async () => {
+      if (change.issues.length > 0) throw refuseFields(change.issues);
+      // The generation goes with the request, so what is applied is exactly what was shown.
+      const request = { ...ref, ...change.input, expectedGeneration: cluster.generation };
+      const { plan, warnings } = await client.clusters.update.mutate({ ...request, dryRun: true });
+      return { request, flags: change.flags, plan, warnings };
+    },
+  });
+  const apply = useMutation({
+    mutationFn: (request: NonNullable<typeof preview.data>["request"]) => client.clusters.update.mutate(request),
+    onSuccess: (updated) => {
+      store(updated);
+      discard();
+      toast.success(`Saved the change to ${cluster.name}.`);
+    },
+  });
+
+  function discard(): void {
+    setEdits({});
+    preview.reset();
+  }
+
+  function review(): void {
+    apply.reset();
+    preview.mutate();
+  }
+
+  const shown = preview.data;
+  const outdated = fieldError(apply.error, "expectedGeneration") !== undefined;
+  const footer = edited && (
+    <>
+      <p className="text-[13px] text-muted">Not saved yet. You will see the difference first.</p>
+      <div className="flex gap-2">
+        <Button size="sm" onClick={discard}>
+          Discard
+        </Button>
+        <Button size="sm" type="submit" variant="primary" busy={preview.isPending}>
+          Preview change
+        </Button>
+      </div>
+    </>
+  );
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (edited) review();
+      }}
+    >
+      <Card title={title} description={description} footer={footer}>
+        <SettingFields
+          settings={settings}
+          cluster={cluster}
+          edits={edits}
+          onEdit={(next) => {
+            setEdits(next);
+            if (changeOf(settings, next, cluster).flags.length === 0) preview.reset();
+          }}
+          error={preview.error}
+          disabled={!can("member")}
+        />
+        <FormError error={preview.error} fields={settings.map(({ field }) => field)} />
+      </Card>
+      {shown && (
+        <FormDialog
+          wide
+          title={`Change ${cluster.name}`}
+          description={
+            shown.plan.action === "unchanged"
+              ? "This means the same as what the cluster has, so there is nothing to apply."
+              : "This is a dry run. Nothing has changed yet."
+          }
+          submitLabel={outdated ? "Preview again" : "Apply change"}
+          onSubmit={() => (outdated ? review() : apply.mutate(shown.request))}
+          onClose={() => preview.reset()}
+          busy={apply.isPending}
+          disabled={shown.plan.action === "unchanged"}
+          error={outdated ? null : apply.error}
+          command={command("update", ...shown.flags)}
+        >
+          <Plan plan={shown.plan} />
+          <Warnings warnings={shown.warnings} />
+          {outdated && (
+            <Notice tone="warning" title="The cluster was changed after this preview">
+              Your change was not applied. Preview it again to see the difference as it is now.
+            </Notice>
+          )}
+        </FormDialog>
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,87 @@
+"use client";
+
+import { Lock } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { Badge } from "@/components/badge.tsx";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { Details } from "@/components/details.tsx";
+import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { DeleteDialog } from "@/features/clusters/delete-dialog.tsx";
+import {
+  deletionSettings,
+  featureSettings,
+  flagSettings,
+  generalSettings,
+  networkSettings,
+  oidcSettings,
+  versionSetting,
+} from "./catalogue.ts";
+import { type Setting, storedText } from "./change.ts";
+import { Editor } from "./editor.tsx";
+import { yamlMapping } from "./yaml-format.ts";
+
+const auditSetting: Setting = {
+  field: "spec.auditPolicy",
+  flag: "audit-policy",
+  label: "Audit policy",
+  format: yamlMapping("audit-policy.yaml"),
+  placeholder: "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n  - level: Metadata",
+  hint: "YAML or JSON. Empty turns auditing off.",
+};
+
+export function SettingsView(): ReactNode {
+  const { cluster, can } = useCluster();
+  const [deleting, setDeleting] = useState(false);
+  return (
+    <>
+      <Editor title="General" description="Size, time zone and labels." settings={generalSettings} />
+      <Card
+        title="Version and network"
+        description="Fixed when the cluster was created. For other values, create a new cluster."
+        actions={
+          <Badge>
+            <Lock className="size-3" /> Immutable
+          </Badge>
+        }
+      >
+        <Details
+          items={[versionSetting, ...networkSettings].map((setting) => [
+            setting.label,
+            <code key={setting.field} className="text-[13px]">
+              {storedText(setting, cluster)}
+            </code>,
+          ])}
+        />
+      </Card>
+      <Editor title="Features" description="On top of the version's defaults, one a line." settings={featureSettings} />
+      <Editor title="OIDC" description="Let the API server accept your provider's tokens." settings={oidcSettings} />
+      <Editor title="Auditing" description="Which requests the API server records." settings={[auditSetting]} />
+      <Editor
+        title="Extra flags"
+        description="One a line. Yours beat the defaults; a change that keeps a component from starting is rolled back."
+        settings={flagSettings}
+      />
+      <div id="deletion">
+        <Editor
+          title="Deletion"
+          description="Whether and how the cluster can be deleted."
+          settings={deletionSettings}
+        />
+      </div>
+      {can("member") && (
+        <Card
+          className="border-danger/30 *:border-b-0"
+          title="Delete this cluster"
+          description="Stops the control plane for good."
+          actions={
+            <Button variant="danger" size="sm" onClick={() => setDeleting(true)}>
+              Delete cluster
+            </Button>
+          }
+        />
+      )}
+      {deleting && <DeleteDialog onClose={() => setDeleting(false)} />}
+    </>
+  );
+}
