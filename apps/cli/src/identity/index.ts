@@ -1,3 +1,16 @@
 import type { Command } from "commander";
+import { addAuditCommands } from "./audit.ts";
+import { addKeyCommands } from "./keys.ts";
+import { addOrganizationCommands } from "./organizations.ts";
+import { addPeopleCommands } from "./people.ts";
+import { addSignInCommands } from "./sign-in.ts";
+import { addUserCommands } from "./users.ts";
 
-export function addIdentityCommands(_program: Command): void {}
+export function addIdentityCommands(program: Command): void {
+  addSignInCommands(program);
+  addOrganizationCommands(program);
+  addPeopleCommands(program);
+  addKeyCommands(program);
+  addAuditCommands(program);
+  addUserCommands(program);
+}

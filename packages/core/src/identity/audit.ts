@@ -41,6 +41,6 @@ export async function listAudit(call: Call, { org, ...filter }: AuditQuery & Pag
 /** One part of the file. Only the first has the heading, so the parts can be joined as they are. */
 export async function exportAudit(call: Call, query: AuditQuery): Promise<AuditExport> {
   const { items, nextCursor } = await listAudit(call, { ...query, limit: rowsPerExportPart });
-  const rows = items.map((entry) => Object.values(columns).map((valueOf) => valueOf(entry)));
+  const rows = items.map((entry) => Object.values(columns).map((cell) => cell(entry)));
   return { csv: toCsv(query.cursor === undefined ? [Object.keys(columns), ...rows] : rows), nextCursor };
 }

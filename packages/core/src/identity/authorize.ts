@@ -7,7 +7,7 @@ interface Asking {
   actor: Actor;
 }
 
-function keyIdOf(actor: Actor): string | undefined {
+export function keyIdOf(actor: Actor): string | undefined {
   if (actor.kind === "apiKey") return actor.id;
   return actor.kind === "user" && actor.credential?.kind === "key" ? actor.credential.id : undefined;
 }

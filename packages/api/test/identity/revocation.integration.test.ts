@@ -1,0 +1,133 @@
+import { eventually, startPlatform, tenantClient } from "@airfield/testkit";
+import { addPerson, postAuth, signIn } from "@airfield/testkit/identity";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { statusOf } from "./support.ts";
+
+const org = "default";
+const cluster = { org, name: "shop" };
+
+let p;
+beforeAll(async () => {
+  p = await startPlatform();
+});
+afterAll(() => p?.close());
+
+describe("a live stream", () => {
+  /** Resolves once the stream has begun, with the promise of all that follows. */
+  async function open(headers, path = `live.organization?input=${JSON.stringify({ org })}`) {
+    const response = await fetch(`${p.url}/api/trpc/${path}`, { headers });
+    const reader = response.body.pipeThrough(new TextDecoderStream());
+    let seen = "";
+    for await (const text of reader.values({ preventCancel: true })) {
+      seen += text;
+      if (seen.includes("resync")) break;
+    }
+    expect(seen).toContain("resync");
+    return { rest: Array.fromAsync(reader).then((parts) => parts.join("")) };
+  }
+  const bearer = ({ token }) => ({ authorization: `Bearer ${token}` });
+
+  it.concurrent("ends with an error when its reader is removed", async () => {
+    const person = await addPerson(p, { role: "viewer" });
+    const { rest } = await open(bearer(person));
+    await p.api.members.remove.mutate({ org, member: person.id });
+    expect(await rest).toContain("NOT_FOUND");
+  });
+
+  it.concurrent("ends when its key expires", async () => {
+    const key = await p.api.apiKeys.create.mutate({ org, name: "watcher", role: "viewer" });
+    const { rest } = await open(bearer(key));
+    await p.sql(`UPDATE "ApiKey" SET "expiresAt" = now() WHERE id = $1`, [key.id]);
+    expect(await rest).toContain("UNAUTHORIZED");
+  });
+
+  it.concurrent("ends at sign-out", async () => {
+    const { email, password } = await addPerson(p, { role: "viewer" });
+    const cookie = await signIn(p.url, email, password);
+    const { rest } = await open({ cookie });
+    await postAuth(p.url, "/sign-out", {}, { cookie });
+    expect(await rest).toContain("UNAUTHORIZED");
+  });
+
+  it.concurrent("of the platform ends when the operator's token is revoked", async () => {
+    const token = await p.api.tokens.create.mutate({ name: "console" });
+    const { rest } = await open(bearer(token), "live.platform");
+    await p.api.tokens.revoke.mutate({ id: token.id });
+    expect(await rest).toContain("UNAUTHORIZED");
+  });
+});
+
+describe("an issued kubeconfig", () => {
+  beforeAll(async () => {
+    await p.api.clusters.create.mutate(cluster);
+    await p.ready(cluster.name);
+  });
+
+  const works = async (kubeconfig) =>
+    (await tenantClient(kubeconfig).send("GET", "/api/v1/namespaces/default/pods")).status === 200;
+  const refused = (kubeconfig) => eventually(async () => !(await works(kubeconfig)));
+
+  async function fetched(api, role) {
+    const { kubeconfig } = await api.clusters.kubeconfig.mutate({ ...cluster, role });
+    await eventually(() => works(kubeconfig));
+    return kubeconfig;
+  }
+
+  it("stops when its holder is removed, also after they are let in again", async () => {
+    const [person, colleague] = await Promise.all([1, 2].map(() => addPerson(p, { role: "member" })));
+    const [old, kept] = await Promise.all([fetched(person.api), fetched(colleague.api)]);
+    await p.api.members.remove.mutate({ org, member: person.id });
+    await refused(old);
+    const { url } = await p.api.invitations.create.mutate({ org, email: person.email });
+    await person.api.invitations.accept.mutate({ token: new URL(url).hash.slice(1) });
+    await fetched(person.api);
+    expect([await works(old), await works(kept)]).toEqual([false, true]);
+  });
+
+  it("stops being admin when its holder becomes a viewer", async () => {
+    const person = await addPerson(p, { role: "admin" });
+    const [admin, viewer] = await Promise.all([fetched(person.api, "admin"), fetched(person.api, "viewer")]);
+    await p.api.members.setRole.mutate({ org, member: person.id, role: "member" });
+    expect(
+      await p.sql(`SELECT id FROM "KubeconfigGrant" WHERE "actorId" = $1 AND "revokedAt" IS NOT NULL`, [person.id]),
+    ).toEqual([]);
+    await p.api.members.setRole.mutate({ org, member: person.id, role: "viewer" });
+    await refused(admin);
+    expect(await works(viewer)).toBe(true);
+  });
+
+  it("stops with the key that fetched it, and never outlives it", async () => {
+    const key = await p.api.apiKeys.create.mutate({ org, name: "deploy", role: "member", expiresIn: "10m" });
+    const { expiresAt } = await p.clientFor(key.token).clusters.kubeconfig.mutate({ ...cluster, ttl: "24h" });
+    expect(Date.parse(expiresAt)).toBeLessThanOrEqual(Date.parse(key.expiresAt));
+    const kubeconfig = await fetched(p.clientFor(key.token));
+    await p.api.apiKeys.revoke.mutate({ org, id: key.id });
+    await refused(kubeconfig);
+  });
+
+  it("stops with the personal token that fetched it, and no other does", async () => {
+    const person = await addPerson(p, { role: "member" });
+    const laptop = await person.api.tokens.create.mutate({ name: "laptop" });
+    const [lost, kept] = await Promise.all([fetched(p.clientFor(laptop.token)), fetched(person.api)]);
+    await person.api.tokens.revoke.mutate({ id: "laptop" });
+    await refused(lost);
+    expect(await works(kept)).toBe(true);
+  });
+
+  it("does not slip past a removal that has not yet committed", async () => {
+    const person = await addPerson(p, { role: "member" });
+    const { id: organizationId } = await p.api.orgs.get.query({ org });
+    let status;
+    let answered = false;
+    await p.core.store.transaction(async (tx) => {
+      await tx.members.remove(organizationId, person.id);
+      await tx.grants.revoke({ actorId: person.id });
+      status = statusOf(person.api.clusters.kubeconfig.mutate(cluster)).finally(() => {
+        answered = true;
+      });
+      const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+      await eventually(async () => answered || (await p.sql(waiting)).length > 0);
+    });
+    expect(await status).toBe(404);
+  });
+});
