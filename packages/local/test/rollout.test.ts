@@ -102,7 +102,7 @@ it("stops everything when no replica is wanted", () => {
   expect(cluster).toMatchObject({ instances: [], routed: [] });
 });
 
-it("in any order of events, routes only to ready servers, stops none that has clients, and settles", () => {
+it("in any order of events, routes only to ready servers, stops none that has clients, and settles", async () => {
   const event = fc.oneof(
     fc.record({ revision: fc.constantFrom("a", "b", "c"), replicas: fc.integer({ min: 1, max: 3 }) }),
     fc.record({ boot: fc.nat() }),
@@ -131,5 +131,5 @@ it("in any order of events, routes only to ready servers, stops none that has cl
     expect(routed).toHaveLength(replicas);
     expect(cluster.settle()).toMatchObject({ instances, routed });
   });
-  fc.assert(property, { seed: 20, numRuns: 300 });
+  await fc.assert(property, { seed: 20, numRuns: 300 });
 });
