@@ -1,5 +1,5 @@
 import type { Store } from "@airfield/db";
-import type { Actor, Logger, RequestSource } from "@airfield/domain";
+import type { Actor, Logger, RequestSource, SignInOptions } from "@airfield/domain";
 import type { SharedSettings } from "@airfield/settings";
 import { clientAddress, stampPeerAddresses } from "./client-address.ts";
 import { createEngine, type Engine } from "./engine.ts";
@@ -17,6 +17,7 @@ export interface AuthServices {
 }
 
 export class Auth {
+  readonly options: SignInOptions;
   readonly limits: Limits;
   readonly mailer: Mailer | undefined;
   private readonly services: AuthServices;
@@ -27,6 +28,12 @@ export class Auth {
     this.services = services;
     this.limits = new Limits(services.settings);
     this.mailer = createMailer(services.settings, services.log);
+    const { AIRFIELD_SIGN_UP, AIRFIELD_OIDC_ISSUER, AIRFIELD_OIDC_NAME } = services.settings;
+    this.options = {
+      signUp: AIRFIELD_SIGN_UP === "open",
+      mail: this.mailer !== undefined,
+      singleSignOn: AIRFIELD_OIDC_ISSUER === undefined ? null : AIRFIELD_OIDC_NAME,
+    };
     stampPeerAddresses();
   }
 

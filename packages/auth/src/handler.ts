@@ -5,6 +5,7 @@ import {
   isAirfieldError,
   newId,
   passwordLength,
+  portalPath,
   type RequestSource,
   refuseFields,
   systemActor,
@@ -43,11 +44,7 @@ const statuses: Record<ErrorCode, number> = {
 };
 
 const passwordInput = z.strictObject({ email: emailAddress, password: z.string().max(passwordLength.max) });
-const ownPath = z
-  .string()
-  .max(1024)
-  .regex(/^\/(?!\/)[^\\\s\p{Cc}]*$/u, "Use a path of this portal.");
-const redirectInput = z.strictObject({ next: ownPath, onError: ownPath });
+const redirectInput = z.strictObject({ next: portalPath, onError: portalPath });
 
 async function readInput<Input>(request: Request, schema: z.ZodType<Input>): Promise<Input> {
   let bytes = Buffer.alloc(0);

@@ -4,7 +4,6 @@ import {
   createPersonalToken,
   endSession,
   getMe,
-  getSignInOptions,
   listPersonalTokens,
   listSessions,
   listUsers,
@@ -58,7 +57,7 @@ export const meRoutes = {
 
 /** What the portal's pages call before anyone is signed in. */
 export const accountRoutes = {
-  options: publicProcedure.output(signInOptions).query(({ ctx }) => getSignInOptions(ctx)),
+  options: publicProcedure.output(signInOptions).query(({ ctx }) => ctx.auth.options),
 
   signUp: publicProcedure
     .input(

@@ -1,10 +1,10 @@
 import { bootstrapOperator } from "@airfield/core";
-import { eventually, startPlatform } from "@airfield/testkit";
+import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
 import { addPerson, signIn, tokenOfLink } from "@airfield/testkit/identity";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { actionsOn, getMe, newOrg, statusOf } from "./support.ts";
 
-let p;
+let p: TestPlatform;
 beforeAll(async () => {
   p = await startPlatform({ worker: false });
 });

@@ -1,4 +1,4 @@
-import { eventually, startPlatform, tenantClient } from "@airfield/testkit";
+import { eventually, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
 import { addPerson, postAuth, signIn } from "@airfield/testkit/identity";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { statusOf } from "./support.ts";
@@ -6,7 +6,7 @@ import { statusOf } from "./support.ts";
 const org = "default";
 const cluster = { org, name: "shop" };
 
-let p;
+let p: TestPlatform;
 beforeAll(async () => {
   p = await startPlatform();
 });
@@ -117,7 +117,7 @@ describe("an issued kubeconfig", () => {
   it("does not slip past a removal that has not yet committed", async () => {
     const person = await addPerson(p, { role: "member" });
     const { id: organizationId } = await p.api.orgs.get.query({ org });
-    let status;
+    let status: Promise<number> | undefined;
     let answered = false;
     await p.core.store.transaction(async (tx) => {
       await tx.members.remove(organizationId, person.id);

@@ -1,9 +1,11 @@
 import { createAuth } from "@airfield/auth";
 import { newId } from "@airfield/domain";
-import { startPlatform } from "@airfield/testkit";
+import { startPlatform, type TestPlatform } from "@airfield/testkit";
 import {
   addPerson,
   cookiesOf,
+  type Mailbox,
+  type OidcProvider,
   postAuth,
   signIn,
   startMailbox,
@@ -16,11 +18,11 @@ import { actionsOn, getMe, mutateWithCookie, newOrg, statusOf } from "./support.
 const password = "a long enough password";
 const newEmail = () => `${newId("p")}@example.test`;
 
-let p;
-let stranger;
-let mailbox;
-let provider;
-let startingSettings;
+let p: TestPlatform;
+let stranger: TestPlatform["api"];
+let mailbox: Mailbox;
+let provider: OidcProvider;
+let startingSettings: TestPlatform["core"]["settings"];
 
 beforeAll(async () => {
   [p, mailbox, provider] = await Promise.all([startPlatform({ worker: false }), startMailbox(), startOidcProvider()]);

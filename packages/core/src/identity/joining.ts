@@ -5,7 +5,6 @@ import {
   type InvitationPreview,
   type OrganizationView,
   refuseField,
-  type SignInOptions,
   type UserActor,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
@@ -57,14 +56,6 @@ async function register(visit: Visit, tx: Repositories, input: SignUpInput): Pro
   return user;
 }
 
-export function getSignInOptions({ settings, auth }: Visit): SignInOptions {
-  return {
-    signUp: settings.AIRFIELD_SIGN_UP === "open",
-    mail: auth.mailer !== undefined,
-    singleSignOn: settings.AIRFIELD_OIDC_ISSUER === undefined ? null : settings.AIRFIELD_OIDC_NAME,
-  };
-}
-
 export async function previewInvitation(visit: Visit, { token }: { token: string }): Promise<InvitationPreview> {
   const { invitation, organization } = await openInvitation(visit.store, token);
   const { email, role, invitedBy, expiresAt } = toInvitationView(invitation);
@@ -82,7 +73,7 @@ export async function signUp(visit: Visit, input: SignUpInput): Promise<{ next: 
   const { email, password, invitation } = input;
   await auth.limits.countAttempt(source, `sign-up ${email}`);
   if (invitation !== undefined) await openInvitation(store, invitation);
-  else if (!getSignInOptions(visit).signUp) {
+  else if (!auth.options.signUp) {
     throw new AirfieldError("forbidden", "Sign-up is closed. Ask an organisation's admin for an invitation.");
   }
   if (invitation === undefined && auth.mailer !== undefined) {

@@ -35,3 +35,9 @@ export const newPassword = z
   .string()
   .min(passwordLength.min, `Use at least ${passwordLength.min} characters. A few unrelated words work well.`)
   .max(passwordLength.max, `Use at most ${passwordLength.max} characters.`);
+
+/** Where to go after signing in. Browsers read `//host` and `/\host` as another site, and drop tabs and line ends. */
+export const portalPath = z
+  .string()
+  .max(1024)
+  .regex(/^(?!.*\\)(?![^?]*\/\/)\/[!-~]*$/, "Use a path of this portal.");

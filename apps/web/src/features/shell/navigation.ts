@@ -47,6 +47,7 @@ export const consolePages: readonly NavigationItem[] = [
   { path: "/certificates", label: "Certificates", icon: ShieldCheck },
   { path: "/queues", label: "Queues", icon: ListOrdered },
   { path: "/organizations", label: "Organisations", icon: Building2 },
+  { path: "/users", label: "Accounts", icon: Users },
   { path: "/plans", label: "Plans", icon: Tags },
   { path: "/audit", label: "Audit log", icon: ScrollText },
 ];
