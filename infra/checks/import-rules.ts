@@ -74,7 +74,7 @@ export async function checkImports(root: string): Promise<{ passed: boolean; rep
       overrides: workspaces.flatMap(rulesOf),
     };
     writeFileSync(join(dir, "biome.json"), JSON.stringify(config));
-    const args = ["lint", `--config-path=${dir}`, "--max-diagnostics=none", ...found];
+    const args = ["lint", `--config-path=${dir}`, "--max-diagnostics=none", "--diagnostic-level=error", ...found];
     const { code, stdout, stderr } = await runProgram(join(projectRoot, "node_modules/.bin/biome"), args, {
       cwd: root,
     });

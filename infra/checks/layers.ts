@@ -7,7 +7,15 @@ export const layers: readonly (readonly string[])[] = [
   ["packages/core"],
   ["packages/reconciler"],
   ["packages/auth"],
-  ["packages/db", "packages/jobs", "packages/etcd", "packages/k8s", "packages/local"],
+  [
+    "packages/db",
+    "packages/jobs",
+    "packages/etcd",
+    "packages/k8s",
+    "packages/local",
+    "packages/hooks",
+    "packages/stripe",
+  ],
   ["packages/controlplane", "packages/manifest"],
   ["packages/pki", "packages/settings", "packages/log"],
   ["packages/domain"],
@@ -23,6 +31,7 @@ export const confinedLibraries: Readonly<Record<string, readonly string[]>> = {
   "@kubernetes/client-node": ["packages/k8s"],
   "@peculiar/x509": ["packages/pki"],
   "node-forge": ["packages/pki"],
+  stripe: ["packages/stripe"],
   pino: ["packages/log"],
   "better-auth": ["packages/auth", "apps/web"],
   "@better-auth/*": ["packages/auth", "apps/web"],
@@ -33,5 +42,5 @@ export const confinedLibraries: Readonly<Record<string, readonly string[]>> = {
 
 /** The client takes the API's shape, and must not load the server. */
 export const typeOnlyImports: Readonly<Record<string, { from: string; names: string[] }>> = {
-  "packages/client": { from: "@airfield/api", names: ["AppRouter"] },
+  "packages/client": { from: "@airfield/api", names: ["AppRouter", "ApiInputs", "ApiOutputs"] },
 };

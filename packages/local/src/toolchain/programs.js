@@ -75,5 +75,5 @@ export function runProgram(command, args, { stdin, lock, ...options } = {}) {
 export async function runChecked(purpose, command, args, options) {
   const { code, stdout, stderr } = await runProgram(command, args, options);
   if (code === 0) return stdout;
-  throw new Error(`Could not ${purpose}:\n${`${stdout}${stderr}`.trim().split("\n").slice(-60).join("\n")}`);
+  throw new Error(`Could not ${purpose}:\n${`${stdout}${stderr}`.trim().split("\n").slice(-120).join("\n")}`);
 }
