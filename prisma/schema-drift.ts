@@ -14,6 +14,8 @@ function loadEngine(): void {
   (exports.__wbindgen_start as () => void)();
 }
 
+loadEngine();
+
 const oid = { char: 18, text: 25, nameArray: 1003, textArray: 1009 };
 
 interface AdapterInternals {
@@ -55,7 +57,6 @@ function catalogueAwareFactory(pool: pg.Pool): PrismaPg {
 
 /** The SQL that would bring the database to the Prisma schema, or undefined when they agree. */
 export async function schemaDrift(databaseUrl: string): Promise<string | undefined> {
-  loadEngine();
   const folder = new URL("schema/", import.meta.url);
   const files = readdirSync(folder).map((path) => ({ path, content: readFileSync(new URL(path, folder), "utf8") }));
   const pool = new pg.Pool({ connectionString: databaseUrl, max: 1 });
@@ -70,7 +71,7 @@ export async function schemaDrift(databaseUrl: string): Promise<string | undefin
       to: { tag: "schemaDatamodel", files },
       script: true,
       exitCode: true,
-      filters: { externalTables: ["_migrations"].map((table) => `public.${table}`), externalEnums: [] },
+      filters: { externalTables: ["public._migrations"], externalEnums: [] },
     });
     return exitCode === 0 ? undefined : (stdout ?? "");
   } finally {

@@ -1,2 +1,4 @@
 export * from "./platform.ts";
+export * from "./processes.ts";
+export * from "./serve.ts";
 export * from "./tenant.ts";

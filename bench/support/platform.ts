@@ -1,0 +1,73 @@
+import { type AirfieldClient, createAirfieldClient } from "@airfield/client";
+import type { ClusterView } from "@airfield/domain";
+import { eventually, startHome, type TestHome, tenantClient } from "@airfield/testkit";
+import { timeMs } from "./report.ts";
+
+export interface Bench {
+  home: TestHome;
+  api: AirfieldClient;
+}
+
+export const org = "default";
+export const quickPoll = { intervalMs: 25 };
+
+/** Runs `work` against a whole platform in a scratch home, started as a user would. */
+export async function withPlatform(work: (bench: Bench) => Promise<void>, env?: Record<string, string>): Promise<void> {
+  const home = await startHome({ env });
+  try {
+    await work({ home, api: createAirfieldClient(home) });
+  } finally {
+    await home.close();
+  }
+}
+
+/** Follows the live stream, so that waiting costs the platform nothing. Gives undefined once the cluster is gone. */
+export function untilCluster(
+  { api }: Bench,
+  name: string,
+  holds: (cluster: ClusterView) => boolean,
+): Promise<ClusterView | undefined> {
+  return new Promise((resolve, reject) => {
+    const stream = api.live.cluster.subscribe(
+      { org, name },
+      {
+        onData(update) {
+          const cluster = update.type === "cluster" ? (update.cluster as ClusterView) : undefined;
+          if (cluster && !holds(cluster)) return;
+          stream.unsubscribe();
+          resolve(cluster);
+        },
+        onError: (error) => (error.data?.httpStatus === 404 ? resolve(undefined) : reject(error)),
+      },
+    );
+  });
+}
+
+export async function untilReady(bench: Bench, name: string): Promise<ClusterView> {
+  const ready = ({ status, generation }: ClusterView): boolean =>
+    status.phase === "Ready" && status.observedGeneration === generation;
+  const cluster = await untilCluster(bench, name, ready);
+  if (cluster === undefined) throw new Error(`Cluster ${name} is gone.`);
+  return cluster;
+}
+
+/** From the create call to the first successful write with the issued kubeconfig, and to Ready. */
+export async function timeCreate(bench: Bench, name: string): Promise<{ firstWrite: number; ready: number }> {
+  const { api } = bench;
+  const firstWrite = await timeMs(async () => {
+    await api.clusters.create.mutate({ org, name });
+    await untilCluster(bench, name, ({ status }) => status.endpoint !== null);
+    const tenant = tenantClient((await api.clusters.kubeconfig.mutate({ org, name })).kubeconfig);
+    const namespace = { metadata: { name: "first-write" } };
+    await eventually(
+      async () => (await tenant.send("POST", "/api/v1/namespaces", namespace)).status === 201,
+      quickPoll,
+    );
+  });
+  return { firstWrite, ready: firstWrite + (await timeMs(() => untilReady(bench, name))) };
+}
+
+export async function removeCluster(bench: Bench, name: string): Promise<void> {
+  await bench.api.clusters.delete.mutate({ org, name });
+  await untilCluster(bench, name, () => false);
+}

@@ -1,0 +1,110 @@
+// Who may call each procedure, and an input that passes its schema. A procedure without a row fails the test.
+// "org" is added to the input of every row that names a role.
+
+const missing = "x0000000000000000000";
+const cluster = { name: "theirs" };
+const store = { datastore: "absent" };
+const reason = "A test of permissions.";
+const pem = "-----BEGIN CERTIFICATE-----";
+
+export const permissionTable = {
+  "account.options": ["anyone"],
+  "account.signUp": [
+    "anyone",
+    { email: "new@example.test", name: "New", password: "long enough password", invitation: missing },
+  ],
+  "account.requestPasswordReset": ["anyone", { email: "nobody@example.test" }],
+  "account.previewPasswordLink": ["anyone", { token: missing }],
+  "account.setPassword": ["anyone", { token: missing, password: "long enough password" }],
+  "invitations.preview": ["anyone", { token: missing }],
+
+  "me.get": ["signed in"],
+  "orgs.list": ["signed in"],
+  "platform.info": ["signed in"],
+
+  "me.rename": ["person", { name: "Renamed" }],
+  "me.changePassword": ["person", { currentPassword: "not the password", password: "long enough password" }],
+  "me.sessions": ["person"],
+  "me.endSession": ["person", { id: missing }],
+  "tokens.list": ["person"],
+  "tokens.create": ["person", { name: "another" }],
+  "tokens.revoke": ["person", { id: missing }],
+  "invitations.accept": ["person", { token: missing }],
+
+  "orgs.get": ["viewer"],
+  "members.list": ["viewer"],
+  "events.list": ["viewer"],
+  "live.organization": ["viewer"],
+  "live.cluster": ["viewer", cluster],
+  "clusters.list": ["viewer"],
+  "clusters.get": ["viewer", cluster],
+  "clusters.certificates": ["viewer", cluster],
+  "clusters.kubeconfig": ["viewer", cluster],
+  "clusters.credential": ["viewer", cluster],
+
+  "clusters.create": ["member", cluster],
+  "clusters.update": ["member", cluster],
+  "clusters.applyManifest": ["member", { manifest: "kind: Nothing" }],
+  "clusters.endHostnameGrace": ["member", { ...cluster, hostname: "old.example.test" }],
+  "clusters.logs": ["member", cluster],
+  "clusters.delete": ["member", cluster],
+
+  "clusters.rotate": ["admin", { ...cluster, target: "ca" }],
+  "clusters.confirmRotation": ["admin", cluster],
+  "members.setRole": ["admin", { member: "nobody@example.test", role: "viewer" }],
+  "members.remove": ["admin", { member: "nobody@example.test" }],
+  "invitations.list": ["admin"],
+  "invitations.create": ["admin", { email: "invited@example.test", role: "viewer" }],
+  "invitations.revoke": ["admin", { id: missing }],
+  "apiKeys.list": ["admin"],
+  "apiKeys.create": ["admin", { name: "another", role: "viewer" }],
+  "apiKeys.revoke": ["admin", { id: missing }],
+  "audit.list": ["admin"],
+  "audit.export": ["admin"],
+
+  "orgs.delete": ["owner"],
+
+  "orgs.create": ["operator", { name: "another" }],
+  "live.platform": ["operator"],
+  "admin.overview": ["operator"],
+  "admin.queues": ["operator"],
+  "admin.clusters.list": ["operator"],
+  "admin.certificates.list": ["operator"],
+  "admin.users.list": ["operator"],
+  "admin.users.passwordLink": ["operator", { email: "nobody@example.test" }],
+  "admin.audit.list": ["operator"],
+  "admin.audit.export": ["operator"],
+  "admin.datastores.list": ["operator"],
+  "admin.datastores.get": ["operator", store],
+  "admin.datastores.add": [
+    "operator",
+    {
+      name: "local",
+      endpoints: ["https://127.0.0.1:1"],
+      caCertificate: pem,
+      adminCertificate: pem,
+      adminKey: pem,
+      signerCertificate: pem,
+      signerKey: pem,
+    },
+  ],
+  "admin.datastores.replaceCredentials": ["operator", store],
+  "admin.datastores.cordon": ["operator", store],
+  "admin.datastores.uncordon": ["operator", store],
+  "admin.datastores.limit": ["operator", { ...store, maxTenants: 1 }],
+  "admin.datastores.remove": ["operator", store],
+  "admin.datastores.scan": ["operator", store],
+  "admin.datastores.deleteUnowned": ["operator", { ...store, reason, items: [{ kind: "user", name: "nobody" }] }],
+  "admin.deletions.list": ["operator"],
+  "admin.deletions.get": ["operator", { id: missing }],
+  "admin.deletions.retry": ["operator", { id: missing }],
+  "admin.deletions.orphan": ["operator", { id: missing, reason, confirm: "theirs" }],
+  "admin.deletions.retryAll": ["operator", store],
+  "admin.deletions.orphanAll": ["operator", { ...store, reason, confirm: "absent" }],
+  "admin.orphans.list": ["operator"],
+  "admin.orphans.retry": ["operator", { id: missing }],
+  "admin.orphans.writeOff": ["operator", { id: missing, reason }],
+  "admin.orphans.release": ["operator", { id: missing, reason }],
+  "admin.orphans.retryAll": ["operator", store],
+  "admin.orphans.writeOffAll": ["operator", { ...store, reason }],
+};

@@ -1,0 +1,121 @@
+import { parseClusterSpec, StaleEpochError } from "@airfield/domain";
+import { createLogger } from "@airfield/log";
+import { createDatabase, eventually } from "@airfield/testkit";
+import pg from "pg";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { schemaDrift } from "../../../prisma/schema-drift.ts";
+import { migrate, openChangeFeed, openStore } from "../src/index.ts";
+
+const log = createLogger("test", "silent");
+let database;
+let store;
+
+async function sql(text, url = database.url) {
+  const client = new pg.Client(url);
+  await client.connect();
+  return client.query(text).finally(() => client.end());
+}
+
+function newCluster(name) {
+  const { spec } = parseClusterSpec({});
+  return store.clusters.insert({
+    organizationId: "o",
+    name,
+    labels: {},
+    spec,
+    templateRevision: 1,
+    preferredDatastore: null,
+  });
+}
+
+beforeAll(async () => {
+  database = await createDatabase();
+  store = openStore(database.url, log);
+  await sql(`INSERT INTO "Organization" (id, slug) VALUES ('o', 'o')`);
+});
+afterAll(async () => {
+  await store.close();
+  await database.drop();
+});
+
+describe("migrations", () => {
+  it("give exactly the Prisma schema, and a difference would be noticed", async () => {
+    const copy = await createDatabase();
+    expect(await schemaDrift(copy.url)).toBeUndefined();
+    await sql(`ALTER TABLE "Cluster" DROP COLUMN attempts`, copy.url);
+    expect(await schemaDrift(copy.url)).toContain("attempts");
+    await copy.drop();
+  });
+
+  it("apply once under concurrency, all or not at all, and refuse a newer or altered history", async () => {
+    const { url, drop } = await createDatabase({ migrated: false });
+    const first = { name: "1", sql: "CREATE TABLE a (x int)" };
+    await expect(migrate(url, [first, { name: "2", sql: "nonsense" }])).rejects.toThrow("Migration 2 failed");
+    expect((await Promise.all([migrate(url, [first]), migrate(url, [first])])).flat()).toEqual(["1"]);
+    await expect(migrate(url, [])).rejects.toThrow("a newer Airfield");
+    await expect(migrate(url, [{ ...first, sql: "SELECT 1" }])).rejects.toThrow("changed after it was applied");
+    await drop();
+  });
+});
+
+describe("leases", () => {
+  it("go to one of many takers, and fence the holder out once another has taken over", async () => {
+    const id = await newCluster("leased");
+    const epochs = await Promise.all(Array.from({ length: 8 }, (_, n) => store.leases.acquire(id, `w${n}`, 60)));
+    expect(epochs.filter(Boolean)).toEqual([1]);
+    expect((await store.schedule.due(new Date(), 10)).map((due) => due.id)).not.toContain(id);
+
+    await store.leases.extend(id, 1, 0);
+    expect(await store.leases.acquire(id, "next", 60)).toBe(2);
+    expect(await store.leases.extend(id, 1, 60)).toBe(false);
+    await expect(store.transaction((tx) => tx.leases.fence(id, 1))).rejects.toThrow(StaleEpochError);
+  });
+
+  it("cannot schedule away a wake that came during the pass", async () => {
+    const id = await newCluster("woken");
+    await store.schedule.wake(id);
+    const idle = { nextReconcileAt: null, nextRenewalAt: null, attempts: 0 };
+    expect(await store.schedule.plan(id, 0, idle)).toEqual({ wokenMeanwhile: true });
+    expect(await store.schedule.due(new Date(), 10)).toContainEqual({ id, deleting: false, renewal: false });
+  });
+});
+
+it("gives concurrent clusters different ports, and none past the block", async () => {
+  const ids = await Promise.all(["a", "b", "c", "d"].map(newCluster));
+  const ports = await Promise.all(
+    ids.map((id) => store.transaction((tx) => tx.clusters.reservePort(id, { first: 7000, count: 3 }))),
+  );
+  expect(ports.sort()).toEqual([7000, 7001, 7002, undefined]);
+});
+
+it("numbers events without gaps, whichever transactions roll back", async () => {
+  const append = (n) =>
+    store.transaction(async (tx) => {
+      await tx.events.append("o", "test", `Event ${n}.`);
+      if (n % 3 === 0) throw new Error("rolled back");
+    });
+  await Promise.allSettled(Array.from({ length: 30 }, (_, n) => append(n)));
+  const events = await store.events.list({ organizationId: "o", order: "asc", limit: 100 });
+  expect(events.map(({ sequence }) => sequence)).toEqual(Array.from({ length: 20 }, (_, n) => n + 1));
+});
+
+it("announces changes, and asks for a resync after its connection broke", async () => {
+  const feed = openChangeFeed(database.url, log);
+  const stop = new AbortController();
+  const seen = [];
+  const listeners = `FROM pg_stat_activity WHERE datname = current_database() AND query LIKE 'LISTEN%' AND state = 'idle'`;
+  await eventually(async () => (await sql(`SELECT ${listeners}`)).rowCount === 1);
+  const reading = (async () => {
+    for await (const batch of feed.subscribe(({ kind }) => kind === "Cluster", stop.signal)) seen.push(...batch);
+  })();
+  const id = await newCluster("announced");
+  await eventually(() => seen.at(-1).id === id);
+  await sql(`SELECT pg_terminate_backend(pid) ${listeners}`);
+  await eventually(() => seen.at(-1).kind === "resync");
+  await store.schedule.wake(id);
+  await eventually(() => seen.at(-1).id === id);
+  stop.abort();
+  await reading;
+  await feed.close();
+  expect(seen.at(-1)).toEqual({ kind: "Cluster", id, organizationId: "o" });
+});
