@@ -1,8 +1,16 @@
 "use client";
 
 import type { AppRouter } from "@airfield/api";
+import { isRecord } from "@airfield/domain";
 import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
-import { createTRPCClient, httpBatchStreamLink, httpSubscriptionLink, splitLink, type TRPCClient } from "@trpc/client";
+import {
+  createTRPCClient,
+  httpBatchStreamLink,
+  httpSubscriptionLink,
+  splitLink,
+  type TRPCClient,
+  type TRPCLink,
+} from "@trpc/client";
 import { type ReactNode, useState } from "react";
 import { errorCode } from "./errors.ts";
 import { createRefresher } from "./refresher.ts";
@@ -28,9 +36,18 @@ function createQueryClient(): QueryClient {
   return queryClient;
 }
 
+/** tRPC adds `direction` to the input of every paged query. The API pages only forwards, and refuses unknown fields. */
+const withoutDirection: TRPCLink<AppRouter> =
+  () =>
+  ({ op, next }) => {
+    if (!isRecord(op.input) || op.input.direction !== "forward") return next(op);
+    return next({ ...op, input: { ...op.input, direction: undefined } });
+  };
+
 function createClient(): TRPCClient<AppRouter> {
   return createTRPCClient<AppRouter>({
     links: [
+      withoutDirection,
       splitLink({
         condition: ({ type }) => type === "subscription",
         true: httpSubscriptionLink({ url }),

@@ -8,6 +8,7 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Checkbox, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
+import { saveFile } from "@/components/save-file.ts";
 import { formatTime } from "@/components/time.tsx";
 import { useCluster } from "./cluster-context.ts";
 
@@ -15,15 +16,6 @@ const lifetimes = { "15m": "15 minutes", "1h": "1 hour", "8h": "8 hours", "24h":
 
 export function kubeconfigFileName(clusterName: string): string {
   return `${clusterName}.kubeconfig`;
-}
-
-function saveFile(name: string, text: string): void {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type: "application/octet-stream" }));
-  link.download = name;
-  link.click();
-  // Some browsers read the blob only once the download has started.
-  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
 export function KubeconfigDialog({ onClose }: { onClose: () => void }): ReactNode {

@@ -62,16 +62,18 @@ export function changeOf(settings: readonly Setting[], edits: Edits, cluster?: C
   let input: Tree = {};
   const flags: string[] = [];
   const cleared: string[] = [];
+  const off: string[] = [];
   const issues: FieldIssue[] = [];
   for (const setting of settings) {
     const { field, flag, format, heads } = setting;
+    if (off.some((group) => field.startsWith(group))) continue;
     const text = edits[field]?.trim();
     if (text === undefined || text === storedText(setting, cluster).trim()) continue;
     if (text === "") {
       const reset = heads ?? setting;
       input = withValue(input, reset.field.split("."), field === "labels" ? {} : null);
       cleared.push(reset.flag);
-      if (heads) break;
+      if (heads) off.push(`${heads.field}.`);
       continue;
     }
     try {

@@ -1,0 +1,97 @@
+import { parseClusterSpec, patchClusterSpec } from "@airfield/domain";
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import * as catalogue from "../src/features/settings/catalogue.ts";
+import { changeOf, storedText } from "../src/features/settings/change.ts";
+import { yamlMapping } from "../src/features/settings/yaml-format.ts";
+
+const audit = { field: "spec.auditPolicy", flag: "audit-policy", label: "Audit", format: yamlMapping("policy.yaml") };
+const settings = [...Object.values(catalogue).flat(), audit];
+const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
+const cluster = {
+  labels: { team: "web", trial: "" },
+  spec: parseClusterSpec({
+    endpoint: { hostname: "shop.example.test", port: 8443, extraSans: ["a.example.test"] },
+    featureGates: { ImageVolume: true, InPlacePodVerticalScaling: false },
+    oidc: { issuerUrl: "https://id.example.test", clientId: "shop" },
+    auditPolicy: { ...policy, omitStages: ["RequestReceived"] },
+    extraArgs: { apiServer: ["--runtime-config=a/v1=true,b/v1=true"] },
+    deletion: { protected: true },
+  }).spec,
+};
+
+function specAfter(edits: Record<string, string>) {
+  return patchClusterSpec(cluster.spec, changeOf(settings, edits, cluster).input.spec).spec;
+}
+
+describe("a settings form", () => {
+  it("has a field for every part of the spec", () => {
+    const fields = Object.entries(cluster.spec).flatMap(([key, value]) =>
+      typeof value === "object" && key !== "featureGates" && key !== "auditPolicy"
+        ? Object.keys(value).map((inner) => `spec.${key}.${inner}`)
+        : [`spec.${key}`],
+    );
+    expect(settings.map(({ field }) => field).sort()).toEqual(["labels", ...fields].sort());
+  });
+
+  it("shows a cluster as text from which the same cluster is made", () => {
+    const edits = Object.fromEntries(settings.map((setting) => [setting.field, storedText(setting, cluster)]));
+    const { input } = changeOf(settings, edits);
+    expect({ labels: input.labels, spec: parseClusterSpec(input.spec).spec }).toEqual(cluster);
+    expect(changeOf(settings, edits, cluster)).toEqual({ input: {}, flags: [], issues: [] });
+  });
+
+  it("sends only the fields that were changed", () => {
+    expect(changeOf(settings, { "spec.endpoint.extraSans": "b.example.test, c.example.test\n" }, cluster)).toEqual({
+      input: { spec: { endpoint: { extraSans: ["b.example.test", "c.example.test"] } } },
+      flags: ["--san", "b.example.test", "--san", "c.example.test"],
+      issues: [],
+    });
+  });
+
+  it("leaves exactly the feature gates that are in the box", async () => {
+    const gates = fc.dictionary(fc.constantFrom("ImageVolume", "InPlacePodVerticalScaling", "Other"), fc.boolean());
+    await fc.assert(
+      fc.property(gates, (wanted) => {
+        const text = Object.entries(wanted).map((pair) => pair.join(" = "));
+        expect(specAfter({ "spec.featureGates": text.join("\n") }).featureGates).toEqual(wanted);
+      }),
+      { seed: 1 },
+    );
+  });
+
+  it("removes a field that was deleted from the audit policy", () => {
+    expect(specAfter({ "spec.auditPolicy": JSON.stringify(policy) }).auditPolicy).toEqual(policy);
+  });
+
+  it("resets what was emptied, and turns OIDC off with its issuer", () => {
+    const edits = { "spec.oidc.issuerUrl": " ", "spec.oidc.clientId": "other", "spec.deletion.protected": "" };
+    expect(specAfter({ ...edits, "spec.auditPolicy": "" })).toMatchObject({
+      oidc: null,
+      auditPolicy: null,
+      deletion: { protected: false },
+    });
+    expect(changeOf(catalogue.oidcSettings, edits, cluster).flags).toEqual(["--clear", "oidc"]);
+  });
+
+  it("writes removed labels and values that start with a dash as the CLI takes them", () => {
+    const { flags } = changeOf(settings, { labels: "team=api", "spec.extraArgs.scheduler": "--v=4" }, cluster);
+    expect(flags.join(" ")).toMatch(/--label team=api --label trial-/);
+    expect(flags).toContain("--scheduler-arg=--v=4");
+  });
+
+  it.each([
+    ["spec.endpoint.port", "4e3", "whole number"],
+    ["spec.featureGates", "ImageVolume=yes", "Name=true"],
+    ["labels", "team", "name=value"],
+    ["labels", "team=a\nteam=b", "twice"],
+    ["spec.auditPolicy", "rules: [", "not one YAML"],
+    ["spec.auditPolicy", "# only a comment", "mapping"],
+    ["spec.auditPolicy", "a: &a [*a]", "circular"],
+  ])("refuses %s given as %j", (field, text, cause) => {
+    expect(changeOf(settings, { [field]: text }, cluster)).toMatchObject({
+      input: {},
+      issues: [{ field, message: expect.stringContaining(cause) }],
+    });
+  });
+});
