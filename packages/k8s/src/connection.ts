@@ -1,0 +1,85 @@
+import { type CertifiedKey, errorMessage, hostPort, type JsonValue } from "@airfield/domain";
+import { Pool } from "undici";
+import { KubernetesError, refusal } from "./api-error.ts";
+
+export interface TenantAddress {
+  host: string;
+  port: number;
+  serverName: string;
+  trustBundle: string;
+  client: CertifiedKey;
+  /** For each request. */
+  timeoutMs?: number;
+}
+
+export interface ApiRequest {
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  path: string;
+  query?: Record<string, string | undefined>;
+  body?: JsonValue;
+  headers?: Record<string, string>;
+  timeoutMs?: number | undefined;
+}
+
+export const fieldManager = "airfield";
+
+const defaultTimeoutMs = 10_000;
+// A tenant's aggregated API can answer with anything, and one worker serves many tenants.
+const maxResponseBytes = 64 * 1024 * 1024;
+
+/** Requests to one API server. Bodies pass as they are: a typed client would drop the fields it does not know. */
+export class Connection {
+  private readonly pool: Pool;
+  private readonly timeoutMs: number;
+
+  constructor({ host, port, serverName, trustBundle, client, timeoutMs = defaultTimeoutMs }: TenantAddress) {
+    this.timeoutMs = timeoutMs;
+    this.pool = new Pool(`https://${hostPort(host, port)}`, {
+      connections: 16,
+      maxResponseSize: maxResponseBytes,
+      connect: {
+        servername: serverName,
+        ca: trustBundle,
+        // An imported intermediate is the anchor.
+        allowPartialTrustChain: true,
+        cert: client.certificate,
+        key: client.privateKey,
+        timeout: timeoutMs,
+      },
+    });
+  }
+
+  /** The body of a successful answer. Anything else is a `KubernetesError`. */
+  async text(request: ApiRequest): Promise<string> {
+    const { status, body } = await this.exchange(request);
+    if (status < 200 || status > 299) throw refusal(status, body);
+    return body;
+  }
+
+  close(): Promise<void> {
+    return this.pool.destroy();
+  }
+
+  private async exchange(request: ApiRequest): Promise<{ status: number; body: string }> {
+    const { method = "GET", path, query = {}, body, headers, timeoutMs = this.timeoutMs } = request;
+    const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+    const signal = AbortSignal.timeout(timeoutMs);
+    // undici notices the signal only once it has a connection.
+    const deadline = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
+    const answer = this.pool
+      .request({
+        method,
+        path: given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`,
+        headers: { "user-agent": fieldManager, "content-type": "application/json", ...headers },
+        body: body === undefined ? null : JSON.stringify(body),
+        signal,
+      })
+      .then(async (response) => ({ status: response.statusCode, body: await response.body.text() }));
+    try {
+      return await Promise.race([answer, deadline]);
+    } catch (error) {
+      if (signal.aborted) throw new KubernetesError(0, "Timeout", `no answer within ${timeoutMs} ms`);
+      throw new KubernetesError(0, "Unreachable", errorMessage(error));
+    }
+  }
+}

@@ -1,0 +1,159 @@
+import { isRecord, type JsonObject, type JsonValue } from "@airfield/domain";
+import { KubernetesError, undefinedIfMissing } from "./api-error.ts";
+import { type ApiRequest, Connection, fieldManager } from "./connection.ts";
+
+export interface KindRef {
+  apiVersion: string;
+  kind: string;
+  namespace?: string | undefined;
+}
+
+export interface ObjectRef extends KindRef {
+  name: string;
+}
+
+export interface ListOptions {
+  labelSelector?: string | undefined;
+  fieldSelector?: string | undefined;
+}
+
+export interface WriteOptions {
+  dryRun?: boolean | undefined;
+  timeoutMs?: number | undefined;
+}
+
+export interface ApiResource {
+  plural: string;
+  namespaced: boolean;
+}
+
+const patchTypes = {
+  merge: "application/merge-patch+json",
+  json: "application/json-patch+json",
+  strategic: "application/strategic-merge-patch+json",
+};
+
+export function refOf({ apiVersion, kind, metadata }: JsonObject): ObjectRef {
+  const { name, namespace } = isRecord(metadata) ? metadata : {};
+  return {
+    apiVersion: String(apiVersion),
+    kind: String(kind),
+    name: String(name),
+    namespace: typeof namespace === "string" ? namespace : undefined,
+  };
+}
+
+function rootOf(apiVersion: string): string {
+  return `/${apiVersion.includes("/") ? "apis" : "api"}/${apiVersion.split("/").map(encodeURIComponent).join("/")}`;
+}
+
+function writeQuery({ dryRun }: WriteOptions): Record<string, string | undefined> {
+  return { fieldManager, fieldValidation: "Strict", dryRun: dryRun ? "All" : undefined };
+}
+
+/** Objects of any kind, as plain JSON. Idle connections close by themselves within seconds. */
+export class TenantApi extends Connection {
+  private readonly discovered = new Map<string, Promise<JsonObject | undefined>>();
+
+  async json(request: ApiRequest): Promise<JsonObject> {
+    return JSON.parse(await this.text(request)) as JsonObject;
+  }
+
+  /** Undefined when the kind is not served. Answers are kept until `forgetKinds`. */
+  async resourceOf({ apiVersion, kind }: KindRef): Promise<ApiResource | undefined> {
+    const pending =
+      this.discovered.get(apiVersion) ?? this.json({ path: rootOf(apiVersion) }).catch(undefinedIfMissing);
+    this.discovered.set(apiVersion, pending);
+    const resources = (await pending)?.resources;
+    const found = (Array.isArray(resources) ? resources : [])
+      .filter((entry): entry is JsonObject => isRecord(entry))
+      .find((entry) => entry.kind === kind && !String(entry.name).includes("/"));
+    return found && { plural: String(found.name), namespaced: found.namespaced === true };
+  }
+
+  forgetKinds(): void {
+    this.discovered.clear();
+  }
+
+  /** Undefined when there is no such object or kind. */
+  read(ref: ObjectRef): Promise<JsonObject | undefined> {
+    return this.objectPath(ref)
+      .then((path) => this.json({ path }))
+      .catch(undefinedIfMissing);
+  }
+
+  /** Without a namespace, from all of them. */
+  async list(ref: KindRef, { labelSelector, fieldSelector }: ListOptions = {}): Promise<JsonObject[]> {
+    const path = await this.collectionPath(ref);
+    const found: JsonObject[] = [];
+    let next: string | undefined;
+    do {
+      const query = { labelSelector, fieldSelector, limit: "250", continue: next };
+      const { items, metadata } = await this.json({ path, query });
+      for (const item of Array.isArray(items) ? items : []) {
+        found.push({ apiVersion: ref.apiVersion, kind: ref.kind, ...(item as JsonObject) });
+      }
+      next = isRecord(metadata) && metadata.continue ? String(metadata.continue) : undefined;
+    } while (next !== undefined);
+    return found;
+  }
+
+  /** Server-side apply. Without `force`, a field that another manager holds is a 409. */
+  async apply(object: JsonObject, options: WriteOptions & { force?: boolean } = {}): Promise<JsonObject> {
+    return this.json({
+      method: "PATCH",
+      path: await this.objectPath(refOf(object)),
+      query: { ...writeQuery(options), force: String(options.force === true) },
+      headers: { "content-type": "application/apply-patch+yaml" },
+      body: object,
+      timeoutMs: options.timeoutMs,
+    });
+  }
+
+  async create(object: JsonObject, options: WriteOptions = {}): Promise<JsonObject> {
+    const path = await this.collectionPath(refOf(object));
+    return this.json({ method: "POST", path, query: writeQuery(options), body: object, timeoutMs: options.timeoutMs });
+  }
+
+  async patch(
+    ref: ObjectRef,
+    type: keyof typeof patchTypes,
+    body: JsonValue,
+    options: WriteOptions = {},
+  ): Promise<JsonObject> {
+    return this.json({
+      method: "PATCH",
+      path: await this.objectPath(ref),
+      query: writeQuery(options),
+      headers: { "content-type": patchTypes[type] },
+      body,
+      timeoutMs: options.timeoutMs,
+    });
+  }
+
+  /** False when it was not there. With `uid`, another object of that name is a 409. */
+  async delete(ref: ObjectRef, { uid, dryRun, timeoutMs }: WriteOptions & { uid?: string } = {}): Promise<boolean> {
+    const body = {
+      propagationPolicy: "Background",
+      ...(uid === undefined ? {} : { preconditions: { uid } }),
+      ...(dryRun ? { dryRun: ["All"] } : {}),
+    };
+    const answer = await this.objectPath(ref)
+      .then((path) => this.text({ method: "DELETE", path, body, timeoutMs }))
+      .catch(undefinedIfMissing);
+    return answer !== undefined;
+  }
+
+  private async collectionPath(ref: KindRef): Promise<string> {
+    const resource = await this.resourceOf(ref);
+    if (resource === undefined) {
+      throw new KubernetesError(404, "NoSuchKind", `the cluster does not serve ${ref.kind} in ${ref.apiVersion}`);
+    }
+    const scope = resource.namespaced && ref.namespace ? `/namespaces/${encodeURIComponent(ref.namespace)}` : "";
+    return `${rootOf(ref.apiVersion)}${scope}/${encodeURIComponent(resource.plural)}`;
+  }
+
+  private async objectPath(ref: ObjectRef): Promise<string> {
+    return `${await this.collectionPath(ref)}/${encodeURIComponent(ref.name)}`;
+  }
+}

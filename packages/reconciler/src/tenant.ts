@@ -1,0 +1,32 @@
+import { type CertifiedKey, internalHostname } from "@airfield/domain";
+import { TenantApi } from "@airfield/k8s";
+import { trustBundle } from "@airfield/pki";
+import { Vault } from "./provisioning/vault.ts";
+import type { ReconcilerServices } from "./services.ts";
+
+export interface TenantOptions {
+  /** For each request. */
+  timeoutMs?: number;
+  /** Spares a read when the caller has the keys already. */
+  vault?: Vault;
+  /** To act as someone other than the platform. */
+  client?: CertifiedKey;
+}
+
+/** The cluster's API, through the internal route. Throws while the cluster has no keys. */
+export async function openTenant(
+  { store, keyring, runtime }: ReconcilerServices,
+  cluster: { id: string },
+  { vault: given, client, ...limits }: TenantOptions = {},
+): Promise<TenantApi> {
+  const vault = given ?? new Vault(cluster.id, keyring);
+  if (given === undefined) await vault.load(store);
+  const { internal } = await runtime.capacity();
+  return new TenantApi({
+    ...internal,
+    ...limits,
+    serverName: internalHostname(cluster.id),
+    trustBundle: trustBundle(Object.fromEntries(vault.trusted("cluster-ca").entries())),
+    client: client ?? vault.open("platform-admin"),
+  });
+}
