@@ -1,16 +1,21 @@
 import { type CauseCode, DatastoreError, errorMessage } from "@airfield/domain";
 
+export const tlsDetails = {
+  clientRefused: "it does not accept the client certificate",
+  otherCa: "its certificate is not from the given CA",
+};
+
 /** gRPC hands over the cause of a failed connection only as text. The first match counts. */
 const patterns: readonly [RegExp, CauseCode, detail: string][] = [
   [/ECONNREFUSED/, "Refused", ""],
   [/DEADLINE_EXCEEDED|ETIMEDOUT|request timed out/, "TimedOut", ""],
-  [/permission denied|user name is empty|invalid auth token/, "Denied", ""],
+  [/permission denied|user name (is empty|not found)|invalid auth token/, "Denied", ""],
   [/database space exceeded/, "NoSpace", ""],
   [/no leader|leader changed/, "NoLeader", ""],
   [/certificate has expired/, "TlsFailed", "its certificate has expired"],
   [/altnames|does not match certificate/i, "TlsFailed", "its certificate is not for this endpoint"],
-  [/alert (bad|unknown|certificate)|alert number/i, "TlsFailed", "it does not accept the client certificate"],
-  [/unable to (verify|get)|self.signed|signature failure/i, "TlsFailed", "its certificate is not from the given CA"],
+  [/alert (bad|unknown|certificate)|alert number/i, "TlsFailed", tlsDetails.clientRefused],
+  [/unable to (verify|get)|self.signed|signature failure/i, "TlsFailed", tlsDetails.otherCa],
   [/SSL|TLS/, "TlsFailed", ""],
   [/Name resolution failed|ENOTFOUND|EAI_AGAIN/, "Unreachable", "its name does not resolve"],
   [/UNAVAILABLE|CANCELLED|ECONNRESET|EPIPE/, "Unreachable", ""],

@@ -1,10 +1,9 @@
-import type { TenantNames } from "@airfield/domain";
+import { DatastoreError, type TenantNames } from "@airfield/domain";
 import type { EtcdClient } from "./client.ts";
 import { tolerate } from "./failure.ts";
 import { rangeOf } from "./keys.ts";
 
 const exists = tolerate(/name already exists/);
-const missing = tolerate(/name not found/);
 
 /** Safe to repeat. The user has no password: it is whoever shows a certificate with its name. */
 export async function createTenant(admin: EtcdClient, { prefix, user, role }: TenantNames): Promise<void> {
@@ -16,11 +15,15 @@ export async function createTenant(admin: EtcdClient, { prefix, user, role }: Te
 }
 
 export async function deleteUser(admin: EtcdClient, name: string): Promise<void> {
-  await admin.call((etcd) => etcd.auth.userDelete({ name }).catch(missing));
+  const deleted = await admin.call((etcd) => etcd.auth.userDelete({ name }).catch(tolerate(/user name not found/)));
+  // etcd gives the same answer when it is the caller's own user that is gone. Then the list fails too.
+  if (deleted === undefined && (await admin.call((etcd) => etcd.auth.userList())).users.includes(name)) {
+    throw new DatastoreError({ code: "Denied", detail: "" });
+  }
 }
 
 export async function deleteRole(admin: EtcdClient, role: string): Promise<void> {
-  await admin.call((etcd) => etcd.auth.roleDelete({ role }).catch(missing));
+  await admin.call((etcd) => etcd.auth.roleDelete({ role }).catch(tolerate(/role name not found/)));
 }
 
 export async function listAccounts(admin: EtcdClient): Promise<{ users: string[]; roles: string[] }> {

@@ -1,4 +1,4 @@
-import type { DeletionAttempt, DeletionView, Leftover } from "@airfield/domain";
+import type { DeletionAttempt, DeletionView, Leftover, OrphanView } from "@airfield/domain";
 import type { Command } from "commander";
 import {
   type Columns,
@@ -52,7 +52,7 @@ function stakes(deletions: readonly DeletionView[]): string {
 async function orphan(command: Command, target: ReturnType<typeof oneOrAll>, reason: string): Promise<void> {
   const { api } = await connect();
   const { deletions, datastores } = api.admin;
-  async function send(): ReturnType<typeof deletions.orphan.mutate> {
+  async function send(): Promise<{ clusterIds: string[]; orphans: OrphanView[] }> {
     if ("id" in target) {
       const deletion = await deletions.get.query(target);
       const confirm = await typedName(command, deletion.name, stakes([deletion]));

@@ -11,6 +11,7 @@ async function recordDeletionRequest(call: Call, tx: Repositories, cluster: Clus
   await tx.clusters.update(cluster.id, { deletionRequestedAt: now, status });
   await tx.schedule.plan(cluster.id, cluster.wakeCount, { nextReconcileAt: now, nextRenewalAt: null, attempts: 0 });
   await tx.schedule.wake(cluster.id);
+  await tx.meters.stop(cluster.organizationId, cluster.id);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.delete"));
   await tx.events.appendForCluster(cluster, "cluster.deletion_requested", `${call.actor.name} asked to delete it.`);
 }

@@ -1,6 +1,5 @@
 import {
   AirfieldError,
-  type CauseCode,
   type CertifiedKey,
   type DatastoreCause,
   DatastoreError,
@@ -22,18 +21,20 @@ import {
   type EtcdClient,
   listAccounts,
   purgePage,
+  tlsDetails,
 } from "@airfield/etcd";
 import type { ReconcilerServices } from "../services.ts";
 import { adminClient, asUser } from "./clients.ts";
 import { accessFault, observeHealth } from "./observe.ts";
 
-const fieldAtFault: Partial<Record<CauseCode, string>> = {
-  Denied: "adminCertificate",
-  SignerDistrusted: "signerCertificate",
-};
+function fieldAtFault({ code, detail }: DatastoreCause): string {
+  if (code === "SignerDistrusted") return "signerCertificate";
+  if (code === "Denied" || detail === tlsDetails.clientRefused) return "adminCertificate";
+  return detail === tlsDetails.otherCa ? "caCertificate" : "endpoints";
+}
 
 function refusal(name: string, cause: DatastoreCause): AirfieldError {
-  return refuseField(fieldAtFault[cause.code] ?? "endpoints", `${describeCause(name, cause)} ${remedyFor(cause)}`);
+  return refuseField(fieldAtFault(cause), `${describeCause(name, cause)} ${remedyFor(cause)}`);
 }
 
 async function proveWithTenant(admin: EtcdClient, signer: CertifiedKey): Promise<void> {

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Datastore" };
+
+export { DatastoreDetail as default } from "@/features/recovery/datastore-view.tsx";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Datastores" };
+
+export { DatastoresView as default } from "@/features/recovery/datastores-view.tsx";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Deletions" };
+
+export { DeletionsView as default } from "@/features/recovery/deletions-view.tsx";

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Overview" };
+
+export { OverviewView as default } from "@/features/recovery/overview-view.tsx";

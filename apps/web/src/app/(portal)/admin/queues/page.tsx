@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Queues and workers" };
+
+export { QueuesView as default } from "@/features/recovery/queues-view.tsx";

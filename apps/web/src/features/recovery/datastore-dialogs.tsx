@@ -1,0 +1,86 @@
+"use client";
+
+import type { DatastoreTenant, DatastoreView } from "@airfield/domain";
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { fieldError } from "@/api/errors.ts";
+import { useTRPC } from "@/api/trpc.ts";
+import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
+import { Input } from "@/components/controls.tsx";
+import { Dialog, FormDialog } from "@/components/dialog.tsx";
+import { Field } from "@/components/field.tsx";
+import { counted, ScrollList } from "./parts.tsx";
+
+export interface DatastoreDialogProps {
+  datastore: DatastoreView & { clusters: DatastoreTenant[] };
+  onClose: () => void;
+}
+
+export function LimitDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
+  const [text, setText] = useState(String(datastore.maxTenants ?? ""));
+  const limit = useMutation(useTRPC().admin.datastores.limit.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title={`Limit the tenants of ${datastore.name}`}
+      description="Clusters that are on it already stay."
+      submitLabel="Save"
+      onSubmit={() => limit.mutate({ datastore: datastore.id, maxTenants: text === "" ? null : Number(text) })}
+      onClose={onClose}
+      busy={limit.isPending}
+      error={limit.error}
+      fields={["maxTenants"]}
+      command={["admin", "datastore", "limit", datastore.name, text || "none"]}
+    >
+      <Field label="Most tenants" hint="Leave it empty for no limit." error={fieldError(limit.error, "maxTenants")}>
+        <Input type="number" min={1} value={text} onChange={(event) => setText(event.target.value)} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function RemoveDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
+  const { id, name, state, clusters, orphans } = datastore;
+  const router = useRouter();
+  const remove = useMutation(
+    useTRPC().admin.datastores.remove.mutationOptions({
+      onSuccess: (after) => (after.state === "removed" ? router.push("/admin/datastores") : onClose()),
+    }),
+  );
+  const lost = clusters.length + orphans > 0;
+  const usage = `It holds ${counted(clusters.length, "cluster")} and ${counted(orphans, "orphan")}.`;
+  const list = clusters.length > 0 && (
+    <ScrollList label="Its clusters">
+      {clusters.map(({ prefix, org, clusterName }) => (
+        <li key={prefix}>{`${org}/${clusterName}`}</li>
+      ))}
+    </ScrollList>
+  );
+  if (lost && state === "lost") {
+    const description = `${usage} Delete the clusters, and have the orphans reaped or write them off. Then it can be removed.`;
+    return (
+      <Dialog title={`${name} is still in use`} description={description} onClose={onClose}>
+        {list}
+      </Dialog>
+    );
+  }
+  return (
+    <ConfirmDialog
+      title={lost ? `${name} is in use` : `Remove ${name}`}
+      description={
+        lost
+          ? `${usage} If the store is gone for good, declare it lost: it takes no clusters, and deletions stop waiting for it and put what they leave on record.`
+          : "Airfield destroys the keys that it holds for it. The etcd itself is not touched."
+      }
+      expected={name}
+      submitLabel={lost ? "Declare it lost" : "Remove datastore"}
+      onSubmit={() => remove.mutate({ datastore: id, lost })}
+      onClose={onClose}
+      busy={remove.isPending}
+      error={remove.error}
+      command={["admin", "datastore", "remove", name, ...(lost ? ["--lost"] : [])]}
+    >
+      {list}
+    </ConfirmDialog>
+  );
+}
