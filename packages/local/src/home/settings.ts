@@ -67,7 +67,7 @@ export function unknownSettings(environment: Environment): FieldIssue[] {
     .map((field) => {
       // Without the shared prefix, which would make every name look close.
       const closest = closestWord(short(field), known.map(short));
-      const advice = closest ? `Did you mean AIRFIELD_${closest}?` : "docs/install.md lists the settings.";
+      const advice = closest ? `Did you mean AIRFIELD_${closest}?` : "See Settings in docs/install.md.";
       return { field, message: `This is not a setting of airfield up, and is ignored. ${advice}` };
     });
 }

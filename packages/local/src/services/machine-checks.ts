@@ -2,6 +2,7 @@ import { dirname } from "node:path";
 import {
   cacheDir,
   findInstaller,
+  findProgram,
   installerRemedy,
   isExecutable,
   kubernetesBinary,
@@ -34,6 +35,7 @@ async function toolchain(): Promise<Verdict> {
   if (missing) {
     return broken(`${missing} is missing.`, `Delete ${dirname(dirname(missing))}, and Airfield will install it again.`);
   }
+  if (!findProgram(["flock"])) return broken("flock is not on the PATH.", "Install the package util-linux.");
   await checkPostgresRuns();
   return ok(`In ${cacheDir()}`);
 }
