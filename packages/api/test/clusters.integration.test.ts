@@ -49,6 +49,7 @@ describe("REST", () => {
   it.each([
     ["a bad name", { name: "Not_A_Label" }, 400, /^name: /],
     ["an unknown field", { name: "x", spec: { replica: 2 } }, 400, /spec\.replica: .*replicas/],
+    ["a misspelt top-level field", { name: "x", label: {} }, 400, /^label: .*Did you mean "labels"/],
     ["a wrong type", { name: "x", dryRun: "false" }, 400, /^dryRun: /],
     [
       "a flag that touches etcd",

@@ -18,8 +18,11 @@ const typeNames: Record<string, string> = {
 
 /** A strict object whose refusal lists its fields, from which `zodIssues` picks a suggestion. */
 export function strictFields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  const known = knownFieldsLead + Object.keys(shape).join(", ");
-  return z.strictObject(shape, { error: (issue) => (issue.code === "unrecognized_keys" ? known : undefined) });
+  // Read from the schema that refused, since `extend` makes one with more fields and the same message.
+  const fieldsOf = (schema: unknown): string => Object.keys((schema as z.ZodObject).shape).join(", ");
+  return z.strictObject(shape, {
+    error: (issue) => (issue.code === "unrecognized_keys" ? knownFieldsLead + fieldsOf(issue.inst) : undefined),
+  });
 }
 
 /** Zod's issues in plain words. A message that a schema gives itself is kept. */
