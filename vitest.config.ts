@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { ownNetworkPool } from "./packages/testkit/src/nodes/pool.ts";
 
 const tests = "{apps/*,packages/*,infra}/test/**";
 
@@ -9,7 +10,7 @@ export default defineConfig({
         test: {
           name: "pure",
           include: [`${tests}/*.test.ts`],
-          exclude: ["**/*.integration.test.ts"],
+          exclude: ["**/*.{integration,nodes}.test.ts"],
           testTimeout: 60_000,
         },
       },
@@ -22,6 +23,18 @@ export default defineConfig({
           sequence: { groupOrder: 1 },
           testTimeout: 180_000,
           hookTimeout: 180_000,
+        },
+      },
+      {
+        test: {
+          name: "nodes",
+          include: [`${tests}/*.nodes.test.ts`],
+          globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],
+          pool: ownNetworkPool,
+          fileParallelism: false,
+          sequence: { groupOrder: 2 },
+          testTimeout: 300_000,
+          hookTimeout: 300_000,
         },
       },
     ],

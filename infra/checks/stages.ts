@@ -73,5 +73,6 @@ export const stages: ReadonlyMap<string, Stage> = new Map<string, Stage>([
   ["imports", imports],
   ["pure", (args) => vitest("pure", args)],
   ["integration", (args) => vitest("integration", args)],
+  ["nodes", (args) => vitest("nodes", args)],
   ["e2e", e2e],
 ]);

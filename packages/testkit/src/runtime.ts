@@ -20,11 +20,12 @@ export interface TestRuntime {
 }
 
 /** A home with only the supervisor and the router. */
-export async function startRuntime(): Promise<TestRuntime> {
+export async function startRuntime(address?: string): Promise<TestRuntime> {
   const dir = scratchFolder("runtime");
   const close = (): Promise<void> => down(dir, () => {}).finally(() => removeFolder(dir));
   try {
-    const home = { dir, firstPort: await claimPortBlock(dir), settings: {} };
+    const settings: Record<string, string> = address ? { AIRFIELD_ADDRESS: address } : {};
+    const home = { dir, firstPort: await claimPortBlock(dir), settings };
     saveHome(home);
     const supervisor = await startSupervisor(dir);
     await runService(supervisor, routerGroup(home));

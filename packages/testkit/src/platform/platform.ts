@@ -28,6 +28,8 @@ export interface PlatformOptions {
   settings?: Record<string, string>;
   /** False starts none, for tests that run their own or need clusters only as rows. */
   worker?: boolean;
+  /** Where the router listens, in place of loopback. */
+  address?: string;
   /** Changes what workers take as their runtime. */
   wrapRuntime?: (runtime: Runtime) => Runtime;
 }
@@ -56,7 +58,7 @@ export interface TestPlatform {
 
 /** The whole back end on real Postgres, Valkey, etcd, supervisor and router, with the API and workers in this process. */
 export async function startPlatform(options: PlatformOptions = {}): Promise<TestPlatform> {
-  const [database, etcd, local] = await Promise.all([createDatabase(), startEtcd(), startRuntime()]);
+  const [database, etcd, local] = await Promise.all([createDatabase(), startEtcd(), startRuntime(options.address)]);
   const server = await serveFetch((request): Promise<Response> => {
     const forAuth = new URL(request.url).pathname.startsWith("/api/auth/");
     return forAuth ? core.auth.handler(request) : handleApiRequest(request, core);

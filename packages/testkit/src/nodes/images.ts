@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { copyFileSync, createReadStream, mkdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { runChecked, runProgram } from "@airfield/local";
+import { removeFolder, scratchFolder } from "../scratch.ts";
+import { busyboxBinary } from "./tools.ts";
+
+/** Every image also holds busybox, and the shared libraries of its programs. */
+export interface Image {
+  name: string;
+  /** From the path in the image to a file of this machine. */
+  files?: Record<string, string>;
+  /** From the path in the image to the content. They are executable. */
+  texts?: Record<string, string>;
+  entrypoint: string[];
+}
+
+interface Descriptor {
+  mediaType: string;
+  digest: string;
+  size: number;
+}
+
+/** Also serves as each pod's sandbox. */
+export const busyboxImage: Image = {
+  name: "example.test/busybox:1",
+  entrypoint: ["/bin/sh", "-c", "trap exit TERM INT; while :; do sleep 3600 & wait; done"],
+};
+
+async function librariesOf(program: string): Promise<[string, string][]> {
+  const { stdout } = await runProgram("ldd", [program]);
+  return [...stdout.matchAll(/(=> )?(\/\S+) \(0x/g)].map(([, byName, path = ""]) => [
+    byName ? `/lib/${basename(path)}` : path,
+    path,
+  ]);
+}
+
+async function fillRoot(root: string, { files = {}, texts = {} }: Image): Promise<void> {
+  const place = (path: string): string => {
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    return join(root, path);
+  };
+  const libraries = (await Promise.all(Object.values(files).map(librariesOf))).flat();
+  const copies = { "/bin/busybox": busyboxBinary, ...Object.fromEntries(libraries), ...files };
+  for (const [path, source] of Object.entries(copies)) copyFileSync(source, place(path));
+  for (const [path, text] of Object.entries(texts)) writeFileSync(place(path), text, { mode: 0o755 });
+  for (const applet of (await runChecked("list busybox's programs", busyboxBinary, ["--list"])).trim().split("\n")) {
+    const path = `/bin/${applet}`;
+    if (!(path in copies || path in texts)) symlinkSync("busybox", place(path));
+  }
+  mkdirSync(place("/tmp"), { recursive: true });
+}
+
+async function addBlob(layout: string, path: string, type: string): Promise<Descriptor> {
+  const hash = createHash("sha256");
+  await pipeline(createReadStream(path), hash);
+  const hex = hash.digest("hex");
+  const { size } = statSync(path);
+  renameSync(path, join(layout, "blobs/sha256", hex));
+  return { mediaType: `application/vnd.oci.image.${type}`, digest: `sha256:${hex}`, size };
+}
+
+function addJson(layout: string, content: object, type: string): Promise<Descriptor> {
+  writeFileSync(join(layout, "blob"), JSON.stringify(content));
+  return addBlob(layout, join(layout, "blob"), type);
+}
+
+async function tar(folder: string, archive: string): Promise<void> {
+  await runChecked("pack an image", "tar", [
+    "-cf",
+    archive,
+    "--owner=0",
+    "--group=0",
+    "--mode=a+rX",
+    "-C",
+    folder,
+    ".",
+  ]);
+}
+
+/** Writes the image as an OCI archive of one layer. */
+export async function writeImageArchive(image: Image, archive: string): Promise<void> {
+  const dir = scratchFolder("image");
+  const [root, layout] = [join(dir, "root"), join(dir, "layout")];
+  try {
+    mkdirSync(join(layout, "blobs/sha256"), { recursive: true });
+    await fillRoot(root, image);
+    await tar(root, join(dir, "layer"));
+    const layer = await addBlob(layout, join(dir, "layer"), "layer.v1.tar");
+    const settings = {
+      architecture: process.arch === "x64" ? "amd64" : process.arch,
+      os: "linux",
+      config: { Entrypoint: image.entrypoint, Env: ["PATH=/usr/local/bin:/usr/sbin:/bin", "LD_LIBRARY_PATH=/lib"] },
+      rootfs: { type: "layers", diff_ids: [layer.digest] },
+    };
+    const config = await addJson(layout, settings, "config.v1+json");
+    const manifest = await addJson(layout, { schemaVersion: 2, config, layers: [layer] }, "manifest.v1+json");
+    const manifests = [{ ...manifest, annotations: { "io.containerd.image.name": image.name } }];
+    writeFileSync(join(layout, "index.json"), JSON.stringify({ schemaVersion: 2, manifests }));
+    writeFileSync(join(layout, "oci-layout"), JSON.stringify({ imageLayoutVersion: "1.0.0" }));
+    await tar(layout, archive);
+  } finally {
+    removeFolder(dir);
+  }
+}

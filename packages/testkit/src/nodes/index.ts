@@ -1,0 +1,4 @@
+export { describeWithNodes } from "./describe.ts";
+export { busyboxImage, type Image } from "./images.ts";
+export type { NodeOptions, TestNode } from "./node.ts";
+export { startTestbed, type Testbed } from "./testbed.ts";

@@ -1,0 +1,61 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { cacheDir, findProgram, installPrefix, pins, runChecked, withLock } from "@airfield/local";
+
+/** Unpacked into the cache and never installed, so that the machine gains no service and keeps its own busybox. */
+const unpackedPackages = ["containerd", "runc", "containernetworking-plugins", "busybox-static"];
+
+/** Installed, for their shared libraries. None brings a service. */
+const installedPackages = {
+  iproute2: "/sbin/ip",
+  iptables: "/usr/sbin/xtables-nft-multi",
+  conntrack: "/usr/sbin/conntrack",
+};
+
+/** A tree like the machine's root, with `bin` and `usr` in it. */
+export const toolsDir = join(cacheDir(), "node-tools");
+
+const coreDnsPrefix = {
+  title: "CoreDNS",
+  dir: join(cacheDir(), `coredns-${pins.tests.coredns}`),
+  packages: { coredns: pins.tests.coredns },
+};
+
+export const busyboxBinary = join(toolsDir, "busybox");
+export const coreDnsBinary = join(coreDnsPrefix.dir, "bin/coredns");
+
+function missingPackages(): string[] {
+  return Object.entries(installedPackages).flatMap(([name, program]) => (existsSync(program) ? [] : [name]));
+}
+
+async function unpack(apt: string): Promise<void> {
+  const dir = `${toolsDir}.partial`;
+  rmSync(dir, { recursive: true, force: true });
+  mkdirSync(dir);
+  await runChecked("download the node's tools", apt, ["download", ...unpackedPackages], { cwd: dir });
+  for (const archive of readdirSync(dir)) {
+    await runChecked(`unpack ${archive}`, "dpkg-deb", ["--extract", archive, "."], { cwd: dir });
+    rmSync(join(dir, archive));
+  }
+  renameSync(join(dir, existsSync(join(dir, "bin/busybox")) ? "bin" : "usr/bin", "busybox"), join(dir, "busybox"));
+  await runChecked("open the tools to the node's user", "chmod", ["-R", "a+rX", dir]);
+  renameSync(dir, toolsDir);
+}
+
+export async function ensureNodeTools(): Promise<void> {
+  await installPrefix(coreDnsPrefix, () => {});
+  if (existsSync(toolsDir) && missingPackages().length === 0) return;
+  const apt = findProgram(["apt-get"]);
+  if (apt === undefined) throw new Error("containerd and runc come from Debian's packages, and there is no apt-get.");
+  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+  await withLock(
+    cacheDir(),
+    () => {},
+    async () => {
+      await runChecked("update apt's package lists", apt, ["update"], { env });
+      const install = ["install", "--yes", "--no-install-recommends", "libseccomp2", ...missingPackages()];
+      await runChecked("install the node's network tools", apt, install, { env });
+      if (!existsSync(toolsDir)) await unpack(apt);
+    },
+  );
+}

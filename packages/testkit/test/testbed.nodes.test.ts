@@ -1,0 +1,44 @@
+import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { eventually } from "../src/eventually.ts";
+import { describeWithNodes, startTestbed, type Testbed, type TestNode } from "../src/nodes/index.ts";
+
+function processesIn(userNamespace: string) {
+  return readdirSync("/proc").filter((pid) => {
+    try {
+      return readlinkSync(`/proc/${pid}/ns/user`) === userNamespace;
+    } catch {
+      return false;
+    }
+  });
+}
+
+describeWithNodes("a node of the testbed", () => {
+  let bed: Testbed;
+  let node: TestNode;
+  beforeAll(async () => {
+    bed = await startTestbed({ worker: false });
+    node = await bed.addNode({ name: "a" });
+  });
+  afterAll(() => bed?.close());
+
+  it("is root only inside, and has a network of its own", async () => {
+    expect((await node.run("id -u")).stdout).toBe("0\n");
+    expect(statSync(`/proc/${node.pid}`).uid).toBe(100_000);
+    expect(readlinkSync(`/proc/${node.pid}/ns/net`)).not.toBe(readlinkSync("/proc/self/ns/net"));
+    expect((await node.run("ip route show default")).stdout).toContain(`via ${bed.address}`);
+  });
+
+  it("holds the images it was given", async () => {
+    await node.loadImage({ name: "example.test/hello:1", texts: { "/hello": "echo hello" }, entrypoint: ["/hello"] });
+    const { stdout } = await node.run("ctr --namespace=k8s.io images list --quiet");
+    expect(stdout.split("\n")).toEqual(expect.arrayContaining(["example.test/busybox:1", "example.test/hello:1"]));
+  });
+
+  it("leaves no process once its first is killed", async () => {
+    const namespace = readlinkSync(`/proc/${node.pid}/ns/user`);
+    expect(processesIn(namespace).length).toBeGreaterThan(2);
+    process.kill(node.pid, "SIGKILL");
+    await eventually(() => expect(processesIn(namespace)).toEqual([]));
+  });
+});
