@@ -84,7 +84,7 @@ test("someone invited joins through single sign-on, uses kubectl, and is refused
   await operator.getByRole("button", { name: `Actions for ${email}` }).click();
   await operator.getByRole("menuitem", { name: "Remove" }).click();
   await operator.getByRole("button", { name: "Remove member" }).click();
-  await eventually(async () => (await kubectl(kubeconfig, ["get", "configmap", "notes"])).code !== 0);
+  await eventually(async () => (await kubectl(kubeconfig, ["get", "configmap", "notes"])).stderr.includes("revoked"));
   await expect(guest.getByRole("heading", { name: "shop", exact: true })).toBeHidden();
   const own = (await home.cli(["cluster", "kubeconfig", "shop"])).stdout;
   expect((await kubectl(own, ["get", "configmap", "notes"])).code).toBe(0);

@@ -63,9 +63,9 @@ describe("an issued kubeconfig", () => {
     await p.ready(cluster.name);
   });
 
-  const works = async (kubeconfig) =>
-    (await tenantClient(kubeconfig).send("GET", "/api/v1/namespaces/default/pods")).status === 200;
-  const refused = (kubeconfig) => eventually(async () => !(await works(kubeconfig)));
+  const listPods = (kubeconfig) => tenantClient(kubeconfig).send("GET", "/api/v1/namespaces/default/pods");
+  const works = async (kubeconfig) => (await listPods(kubeconfig)).status === 200;
+  const refused = (kubeconfig) => eventually(async () => (await listPods(kubeconfig)).body.includes("revoked"));
 
   async function fetched(api, role) {
     const { kubeconfig } = await api.clusters.kubeconfig.mutate({ ...cluster, role });
