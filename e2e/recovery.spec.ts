@@ -67,7 +67,7 @@ test("an operator ends a stuck deletion, the name is used again, and the orphans
   await expect(page.getByText("No deletion is under way")).toBeVisible();
 
   await goTo(page, "Orphans");
-  const keys = page.getByRole("listitem", { name: `Keys ${prefix}` });
+  const keys = page.getByRole("listitem", { name: prefix });
   await expect(keys).toContainText("Datastore local refused the connection.");
   await expect(keys).toContainText("The disk <b>failed</b>");
   expect((await cli(home, "admin", "orphan", "list")).items).toHaveLength(3);
@@ -116,7 +116,7 @@ test("an operator adds a datastore, cleans what nobody owns in it, cordons it an
     await expect(page.getByText("No auto-compaction has been seen")).toBeVisible();
 
     await page.getByRole("button", { name: "Scan now" }).click();
-    await page.getByLabel("Keys /stray/ (1)").check();
+    await page.getByLabel("/stray/ (1").check();
     await page.getByRole("button", { name: "Delete the selected" }).click();
     await dialog.getByLabel("Reason").fill("Left by a restore");
     await dialog.getByLabel("Type east to confirm").fill("east");

@@ -57,7 +57,9 @@ export function startDatastoreWork(services: ReconcilerServices): DatastoreWork 
   const loops = [
     repeat("tend datastores", settings.AIRFIELD_DATASTORE_CHECK_INTERVAL * 1000, log, async () => {
       tendRuntime();
-      for (const id of await store.datastores.ids()) tendDatastore(id);
+      const ids = await store.datastores.ids();
+      services.datastores.keepOnly(ids);
+      for (const id of ids) tendDatastore(id);
     }),
     repeat("forget old deletion attempts", hourMs, log, () =>
       store.deletions.removeAttemptsBefore(addSeconds(new Date(), -attemptsKeptSeconds)),

@@ -58,7 +58,9 @@ const include = { datastore: true };
 export class OrphanRepository extends Repository {
   async add(orphans: NewOrphan[]): Promise<string[]> {
     const now = new Date();
-    const data = orphans.map((orphan) => ({ ...orphan, id: newId("n"), createdAt: now, nextAttemptAt: now }));
+    // Lists go by falling id within one instant, so this keeps the given order.
+    const ids = orphans.map(() => newId("n")).sort();
+    const data = orphans.map((orphan) => ({ ...orphan, id: ids.pop() ?? "", createdAt: now, nextAttemptAt: now }));
     await this.client.orphan.createMany({ data });
     return data.map(({ id }) => id);
   }

@@ -10,7 +10,7 @@ export const orphanKindTitles: Record<OrphanKind, string> = {
   processes: "Processes and files",
   user: "etcd user",
   role: "etcd role",
-  prefix: "Keys",
+  prefix: "Data",
 };
 
 export const orphanState = z.enum(["open", "retained", "reaped", "writtenOff"]);

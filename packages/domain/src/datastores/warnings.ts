@@ -18,7 +18,7 @@ export function datastoreWarnings({ health, embedded }: { health: DatastoreHealt
     const sound = Object.entries(firstSoundPatch).map(([minor, patch]) => `3.${minor}.${patch}`);
     warnings.push(
       `etcd ${health.version} has known authorisation flaws: whoever gets hold of one tenant's etcd certificate can ` +
-        `reach the keys of others. For tenants who do not trust each other, use at least ${sound.join(" or ")}.`,
+        `reach the keys of others. For tenants who do not trust each other, use at least ${new Intl.ListFormat("en-GB", { type: "disjunction" }).format(sound)}.`,
     );
   }
   // Airfield starts the embedded store with auto-compaction, so there is nothing to infer.

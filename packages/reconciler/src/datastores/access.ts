@@ -17,6 +17,8 @@ export interface DatastoreAccess {
   admin(datastore: DatastoreRecord): EtcdClient;
   /** Runs `work` as the store's admin, unless the store is known not to answer: then it fails at once, and alike. */
   use<Result>(datastore: DatastoreRecord, work: (admin: EtcdClient) => Promise<Result>): Promise<Result>;
+  /** Closes the connections to every other store. */
+  keepOnly(datastoreIds: readonly string[]): void;
   close(): void;
 }
 
@@ -45,6 +47,14 @@ export function createDatastoreAccess(services: { store: Store; keyring: Keyring
     return connection;
   }
 
+  function keepOnly(datastoreIds: readonly string[]): void {
+    for (const [id, { admin }] of connections) {
+      if (datastoreIds.includes(id)) continue;
+      admin.close();
+      connections.delete(id);
+    }
+  }
+
   return {
     admin: (datastore) => connectionTo(datastore).admin,
 
@@ -70,9 +80,7 @@ export function createDatastoreAccess(services: { store: Store; keyring: Keyring
       }
     },
 
-    close() {
-      for (const { admin } of connections.values()) admin.close();
-      connections.clear();
-    },
+    keepOnly,
+    close: () => keepOnly([]),
   };
 }

@@ -15,10 +15,6 @@ export async function onDatastore(
   } catch (error) {
     if (!(error instanceof DatastoreError)) throw error;
     const { cause } = error;
-    return blocked(
-      `Datastore${cause.code}`,
-      describeCause(datastore.name, cause),
-      "This goes on by itself once that is mended.",
-    );
+    return blocked(`Datastore${cause.code}`, describeCause(datastore.name, cause), "Airfield keeps trying.");
   }
 }

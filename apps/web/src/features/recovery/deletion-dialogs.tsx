@@ -24,10 +24,10 @@ function Leftovers({ deletions }: { deletions: readonly DeletionView[] }): React
       <ScrollList label="Left behind">
         {rows.map((left) => (
           <li key={left.kind + left.name} className="flex flex-wrap items-center gap-x-3">
-            <span className="w-32">{orphanKindTitles[left.kind]}</span>
+            <span className="sm:w-32">{orphanKindTitles[left.kind]}</span>
             <code className="wrap-anywhere text-xs">{left.name}</code>
             {left.retained && <Badge tone="info">Retained</Badge>}
-            <span className="text-muted sm:ml-auto">
+            <span className="text-muted max-sm:w-full sm:ml-auto">
               {deletions.length > 1 && `${left.cluster} · `}
               {placeOf(left)}
             </span>

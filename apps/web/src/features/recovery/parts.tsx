@@ -57,9 +57,9 @@ export function reasonFlag(reason: string): string[] {
 /** A box of rows that scrolls, also by keyboard, once it is long. */
 export function ScrollList({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls has to take focus
     <ul
       aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a region that scrolls has to take focus
       tabIndex={0}
       className="max-h-64 divide-y overflow-y-auto rounded-lg border text-[13px] [&>li]:px-3 [&>li]:py-2"
     >

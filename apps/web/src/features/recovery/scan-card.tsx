@@ -15,7 +15,7 @@ import { Notice } from "@/components/notice.tsx";
 import { counted, ReasonField, reasonFlag, ScrollList } from "./parts.tsx";
 
 function labelOf({ kind, name, keys }: Unowned): string {
-  return `${orphanKindTitles[kind]} ${name}${keys === null ? "" : ` (${keys})`}`;
+  return `${orphanKindTitles[kind]} ${name}${keys === null ? "" : ` (${counted(keys, "key")})`}`;
 }
 
 interface CleanProps {
