@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addBillingCommands } from "./billing/index.ts";
 import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
 import { completeCommands } from "./frame/index.ts";
@@ -11,6 +12,7 @@ const commandSets = [
   addPlatformCommands,
   addClusterCommands,
   addIdentityCommands,
+  addBillingCommands,
   addDatastoreCommands,
   addGeneralCommands,
 ];

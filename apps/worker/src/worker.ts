@@ -14,7 +14,9 @@ import {
   sweepIntervalMs,
 } from "@airfield/reconciler";
 import type { SharedSettings } from "@airfield/settings";
+import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
+import { startNodeWork } from "./nodes/index.ts";
 import { repeat } from "./repeat.ts";
 
 export interface WorkerOptions {
@@ -60,8 +62,10 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     jobs.consume(queue, workerName, concurrency, (clusterId) => reconcile(services, clusterId));
   }
   const datastoreWork = startDatastoreWork(services);
+  const nodeWork = startNodeWork(services);
   jobs.answer(workerName, 4 * concurrency, {
     ...datastoreWork.requestHandlers,
+    ...nodeWork.requestHandlers,
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await runtime.logs(clusterId, component, tailLines),
@@ -77,6 +81,8 @@ export function startWorker(options: WorkerOptions): RunningWorker {
 
   const tasks = [
     datastoreWork,
+    nodeWork,
+    startBillingWork(services),
     repeat("sweep", sweepIntervalMs, log, () => sweep(services)),
     repeat("resync", sweepIntervalMs, log, async () => {
       if (Date.now() < resyncAt) return;

@@ -1,3 +1,4 @@
+export * from "./billing/stripe.ts";
 export type { ErrorBody } from "./errors.ts";
 export * from "./http/handler.ts";
 export * from "./http/openapi.ts";

@@ -1,4 +1,5 @@
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { billingAdminRoutes, billingRoutes } from "./billing/index.ts";
 import { clusterAdminRoutes } from "./clusters/admin.ts";
 import { clusterRoutes } from "./clusters/clusters.ts";
 import { credentialRoutes } from "./clusters/credentials.ts";
@@ -6,15 +7,17 @@ import { eventRoutes, liveRoutes } from "./clusters/live.ts";
 import { platformRoutes } from "./clusters/platform.ts";
 import { datastoreAdminRoutes, deletionRoutes } from "./datastores/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
+import { nodeRoutes } from "./nodes/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
 
 export const appRouter = router({
   ...identityRoutes,
-  clusters: { ...clusterRoutes, ...credentialRoutes, ...deletionRoutes },
+  ...billingRoutes,
+  clusters: { ...clusterRoutes, ...credentialRoutes, ...deletionRoutes, ...nodeRoutes },
   events: eventRoutes,
   live: liveRoutes,
   platform: platformRoutes,
-  admin: { ...clusterAdminRoutes, ...datastoreAdminRoutes, ...identityAdminRoutes },
+  admin: { ...clusterAdminRoutes, ...datastoreAdminRoutes, ...identityAdminRoutes, ...billingAdminRoutes },
 });
 
 export type AppRouter = typeof appRouter;

@@ -1,13 +1,22 @@
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
+import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
+import { type BillingRepositories, billingRepositories } from "./billing/index.ts";
 import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
+import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
 
-export type Repositories = ClusterRepositories & DatastoreRepositories & HistoryRepositories & IdentityRepositories;
+export type Repositories = ApplyRepositories &
+  BillingRepositories &
+  ClusterRepositories &
+  DatastoreRepositories &
+  HistoryRepositories &
+  NodeRepositories &
+  IdentityRepositories;
 
 export interface Store extends Repositories {
   /** No network I/O belongs inside: locks are held until `work` ends. */
@@ -20,10 +29,13 @@ export interface Store extends Repositories {
 
 function repositories(client: Client): Repositories {
   return {
+    ...applyRepositories(client),
+    ...billingRepositories(client),
     ...clusterRepositories(client),
     ...datastoreRepositories(client),
     ...historyRepositories(client),
     ...identityRepositories(client),
+    ...nodeRepositories(client),
   };
 }
 

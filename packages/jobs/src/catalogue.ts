@@ -2,12 +2,14 @@ import type { ComponentName } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
-export const hintQueues = ["provision", "certificates", "teardown", "datastores"] as const;
+export const hintQueues = ["provision", "certificates", "teardown", "apply", "datastores", "hooks"] as const;
 export type HintQueue = (typeof hintQueues)[number];
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
 export interface Requests extends DatastoreRequests {
   signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
+  publishJoinToken: { input: { clusterId: string; id: string }; output: null };
+  withdrawJoinToken: { input: { clusterId: string; id: string }; output: null };
   readLogs: { input: { clusterId: string; component: ComponentName; tailLines: number }; output: { lines: string[] } };
 }
 

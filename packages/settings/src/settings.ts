@@ -1,5 +1,7 @@
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
+import { applySettings } from "./apply.ts";
+import { billingSettings } from "./billing.ts";
 import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
 import { count, duration, required } from "./values.ts";
@@ -30,6 +32,8 @@ const tunable = z.object({
   AIRFIELD_LEASE_DURATION: duration("10s"),
   AIRFIELD_RESYNC_INTERVAL: duration("5m"),
   AIRFIELD_WORKER_CONCURRENCY: count(8),
+  ...applySettings,
+  ...billingSettings,
   ...identitySettings,
   ...recoverySettings,
 });

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
 import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
 import { AirfieldError, type ClusterView, parseClusterSpec, refuseField } from "@airfield/domain";
+import { admitCluster } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
@@ -27,6 +28,7 @@ export async function insertCluster(
   wanted: Omit<NewCluster, "templateRevision">,
 ): Promise<ClusterRecord> {
   refuseBadSettings(wanted.spec);
+  await admitCluster(tx, wanted.organizationId, wanted.spec);
   const id = await tx.clusters.insert({ ...wanted, templateRevision: currentTemplateRevision });
   if (id === undefined) {
     const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);

@@ -11,6 +11,7 @@ import {
   roleCovers,
 } from "@airfield/domain";
 import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
+import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
@@ -60,6 +61,7 @@ async function checkRequest(
   if (input.clusterId !== undefined && input.clusterId !== cluster.id) throw notFound("cluster", input.clusterId);
   const seconds = lifetimeOf(input.ttl);
   refuseIfDeleting(cluster);
+  refuseIfSuspended(await call.store.accounts.get(cluster.organizationId));
   if (cluster.keysCreatedAt === null || cluster.status.endpoint === null) {
     throw new AirfieldError("conflict", `Cluster ${cluster.name} has no endpoint yet. Try again in a moment.`);
   }

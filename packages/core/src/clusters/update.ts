@@ -12,6 +12,7 @@ import {
   refuseFields,
   specChanges,
 } from "@airfield/domain";
+import { admitChange } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
@@ -25,7 +26,7 @@ export interface UpdateClusterInput extends ClusterRef {
   dryRun?: boolean;
 }
 
-/** The caller holds the cluster's lock. Labels are not part of the spec, so they raise no generation. */
+/** The caller holds the organisation's lock and the cluster's. Labels are not part of the spec, so they raise no generation. */
 export async function replaceCluster(
   call: Call,
   tx: Repositories,
@@ -43,6 +44,7 @@ export async function replaceCluster(
   if (changes.length === 0) return { name: cluster.name, action: "unchanged", changes, restarts: [] };
 
   refuseBadSettings(spec);
+  await admitChange(tx, cluster, spec);
   const generation = cluster.generation + (specChanged ? 1 : 0);
   await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
   await tx.clusters.update(cluster.id, { spec, labels, generation });
@@ -62,8 +64,9 @@ export async function updateCluster(
   call: Call,
   input: UpdateClusterInput,
 ): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
-  const { id } = await findCluster(call, input, "member");
+  const { id, organizationId } = await findCluster(call, input, "member");
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
+    await tx.organizations.lock(organizationId);
     const cluster = await tx.clusters.lock(id);
     if (cluster === undefined) throw notFound("cluster", input.name);
     if (input.expectedGeneration !== undefined && input.expectedGeneration !== cluster.generation) {

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ClusterRecord, NextPass, Repositories } from "@airfield/db";
 import type { ObservedStatus } from "@airfield/domain";
+import { meterReadyCluster } from "../billing/metering.ts";
+import { assessSuspended, whileSuspended } from "../billing/suspended.ts";
 import { type Lease, withLease } from "../engine/lease.ts";
 import { LeaseNeeded } from "../engine/pass.ts";
 import { hintAt, retryAfter } from "../engine/schedule.ts";
@@ -47,8 +49,14 @@ async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: Obs
 /** Returns when to look again. */
 async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lease?: Lease): Promise<Date | null> {
   const pass = new ProvisionPass(services, cluster, lease);
-  const outcomes = await runSteps([...provisioning, ...(await rotationSteps(pass))], pass);
-  const { status, rollingBack } = await assess(pass, outcomes);
+  const { suspension } = await services.store.accounts.get(cluster.organizationId);
+  const outcomes = await runSteps(
+    suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass))],
+    pass,
+  );
+  const { status, rollingBack } = suspension
+    ? assessSuspended(pass, outcomes, suspension)
+    : await assess(pass, outcomes);
   const next = { ...nextPass(pass, outcomes), ...(rollingBack ? { nextReconcileAt: pass.now } : {}) };
   const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
   const statusChanged = !isDeepStrictEqual(status, cluster.status);
@@ -57,6 +65,9 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
   return pass.commit("write the status", async (tx) => {
     // Nothing may follow the deletion request but teardown, least of all "ready".
     if ((await tx.clusters.get(cluster.id)).deletionRequestedAt !== null) return null;
+    // Nor may a pass that began before a suspension start the meter again.
+    if (!suspension && (await tx.accounts.get(cluster.organizationId)).suspension) return pass.now;
+    if (status.phase === "Ready") await meterReadyCluster(tx, pass);
     if (statusChanged) await writeStatus(tx, cluster, status);
     const { wokenMeanwhile } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);
     return wokenMeanwhile ? pass.now : next.nextReconcileAt;
@@ -65,7 +76,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
 
 async function isConverged(services: ReconcilerServices, cluster: ClusterRecord): Promise<boolean> {
   const due = earliest([cluster.nextReconcileAt, cluster.nextRenewalAt]);
-  if (cluster.status.phase !== "Ready" || (due !== null && due <= new Date())) return false;
+  if (!["Ready", "Suspended"].includes(cluster.status.phase) || (due !== null && due <= new Date())) return false;
   try {
     await runPass(services, cluster);
     return true;

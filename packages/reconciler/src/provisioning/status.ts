@@ -9,6 +9,7 @@ import {
 } from "@airfield/domain";
 import { datastoreCondition } from "../datastores/index.ts";
 import { type StepOutcome, stepStatuses } from "../engine/step.ts";
+import { holdCondition } from "../nodes/holds.ts";
 import { grantAccess } from "./access.ts";
 import { authorityCondition } from "./authority-expiry.ts";
 import { readyCondition, stepConditions } from "./conditions.ts";
@@ -35,7 +36,8 @@ function componentsOf({ components }: Observation): ComponentStatus[] {
 function phaseOf(pass: ProvisionPass, required: readonly StepOutcome[], converged: boolean): Phase {
   const { cluster, observation, bundleChanged } = pass;
   if (converged) return "Ready";
-  if (cluster.firstReadyAt === null)
+  // A cluster that is resuming starts from nothing, as a new one does.
+  if (cluster.firstReadyAt === null || ["Suspended", "Provisioning"].includes(cluster.status.phase))
     return observation?.components.some(({ crash }) => crash) ? "Degraded" : "Provisioning";
   const serving = observation?.components.some(({ component, ready }) => component === "apiServer" && ready > 0);
   const planned = bundleChanged || cluster.status.phase === "Updating";
@@ -89,6 +91,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     specCondition(pass, failed, observedGeneration === generation),
     ...(datastore ? [datastore] : []),
     ...stepConditions(pass, outcomes),
+    ...holdCondition(pass),
     ...authorityCondition(pass.vault, cluster.name, pass.now),
   ];
   const status: ObservedStatus = {

@@ -1,0 +1,97 @@
+import type { UsageReport } from "@airfield/domain";
+import type { Command } from "commander";
+import {
+  adminGroup,
+  connect,
+  connectToOrg,
+  details,
+  globalFlags,
+  leaf,
+  print,
+  printRaw,
+  RefusedInput,
+  table,
+} from "../frame/index.ts";
+
+interface UsageFlags {
+  period?: string;
+  csv?: boolean;
+}
+
+function withUsageFlags(command: Command): Command {
+  return command
+    .option("--period <month>", "a month in UTC, as YYYY-MM (default: this month)")
+    .option("--csv", "write CSV for a spreadsheet");
+}
+
+function wantsCsv(command: Command): boolean {
+  const { csv = false } = command.opts<UsageFlags>();
+  if (csv && globalFlags(command).output)
+    throw new RefusedInput("--csv: It does not go with -o. Leave one of them out.");
+  return csv;
+}
+
+async function printUsage(command: Command, report: UsageReport): Promise<void> {
+  const { formatDuration, formatMicros, mebibyteHours } = await import("@airfield/domain");
+  const { period, closedAt, prices, items, total } = report;
+  await print(command, report, () => {
+    if (items.length === 0) return `There is no usage in ${period}.`;
+    const lines = table([...items, { ...total, clusterName: "Total", clusterId: "" }], {
+      Cluster: (line) => line.clusterName,
+      Id: (line) => line.clusterId,
+      "Replica time": (line) => formatDuration(line.controlPlaneSeconds),
+      "MiB-hours": (line) => mebibyteHours(line.storageByteSeconds).toFixed(2),
+      Cost: ({ costMicros }) => (costMicros === null ? null : `${formatMicros(costMicros)} ${prices?.currency}`),
+    });
+    return `Usage of ${period} (${closedAt ? "final" : "not final yet"})\n\n${lines}`;
+  });
+}
+
+async function showQuota(_flags: object, command: Command): Promise<void> {
+  const [{ api, org }, { formatSize, noLimits }] = await Promise.all([
+    connectToOrg(command),
+    import("@airfield/domain"),
+  ]);
+  const account = await api.billing.get.query({ org });
+  const { used, plan, suspension } = account;
+  const limits = plan?.limits ?? noLimits;
+  const share = (key: keyof typeof used, format: (value: number) => string): string =>
+    `${format(used[key])} ${limits[key] === null ? "(no limit)" : `of ${format(limits[key])}`}`;
+  await print(command, account, () =>
+    details({
+      Plan: plan?.name ?? "none",
+      Clusters: share("clusters", String),
+      Replicas: share("replicas", String),
+      Storage: share("storageBytes", formatSize),
+      Versions: limits.versions?.join(", ") ?? "all",
+      Suspended: suspension?.reason,
+    }),
+  );
+}
+
+export function addUsageCommands(program: Command): void {
+  withUsageFlags(
+    leaf(program, "usage", "Show a month's usage and cost", [
+      "airfield usage",
+      "airfield usage --period 2027-01 --csv",
+    ]),
+  ).action(async ({ period }: UsageFlags, command: Command) => {
+    const { api, org } = await connectToOrg(command);
+    if (wantsCsv(command)) printRaw((await api.usage.export.query({ org, period })).csv);
+    else await printUsage(command, await api.usage.get.query({ org, period }));
+  });
+
+  leaf(program, "quota", "Show the plan, how much of it is used, and any suspension", ["airfield quota"]).action(
+    showQuota,
+  );
+
+  withUsageFlags(
+    leaf(adminGroup(program), "usage <organisation-id>", "Show any organisation's usage, also a deleted one's", [
+      "airfield admin usage o4k2m9x7c1v8b3n6q5w0 --period 2027-01",
+    ]),
+  ).action(async (organizationId: string, { period }: UsageFlags, command: Command) => {
+    const { api } = await connect();
+    if (wantsCsv(command)) printRaw((await api.admin.usage.export.query({ organizationId, period })).csv);
+    else await printUsage(command, await api.admin.usage.get.query({ organizationId, period }));
+  });
+}

@@ -1,0 +1,160 @@
+import { eventually, startPlatform } from "@airfield/testkit";
+import { isSignedWith, startReceiver } from "@airfield/testkit/billing";
+import { afterAll, beforeAll, expect, it } from "vitest";
+
+let platform;
+let api;
+let made = 0;
+const receivers = [];
+
+async function listen(create) {
+  const receiver = await startReceiver();
+  receivers.push(receiver);
+  const { id, secret } = await create({ url: receiver.url });
+  return { id, receiver: Object.assign(receiver, { secret }) };
+}
+
+async function hookedOrganization() {
+  const org = `org-${++made}`;
+  const organizationId = (await api.orgs.create.mutate({ name: org })).id;
+  const { id, receiver } = await listen((input) => api.hooks.create.mutate({ org, ...input }));
+  const emit = (type = "note") => platform.core.store.events.append(organizationId, type, "Something happened.");
+  const log = async (filter) => (await api.hooks.deliveries.query({ org, id, ...filter })).items;
+  return { ref: { org, id }, organizationId, receiver, emit, log };
+}
+
+beforeAll(async () => {
+  platform = await startPlatform({
+    settings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.1/32", AIRFIELD_HOOK_TIMEOUT: "10m" },
+  });
+  ({ api } = platform);
+});
+afterAll(async () => {
+  await platform?.close();
+  await Promise.all(receivers.map((receiver) => receiver.stop()));
+});
+
+it("logs every attempt, and lets no refused event hold up the next", async () => {
+  const { ref, receiver, emit, log } = await hookedOrganization();
+  receiver.answer = ({ type }) => (type === "awkward" ? 422 : 200);
+  await emit("awkward");
+  await emit();
+  await eventually(async () =>
+    expect(await log()).toMatchObject([{ state: "delivered" }, { state: "pending", type: "awkward" }]),
+  );
+  receiver.answer = () => 204;
+  const [, { attempts }] = await eventually(async () => (await log({ state: "pending" })).length === 0 && log());
+  expect([attempts[0], attempts.at(-1)]).toMatchObject([
+    { status: 204, error: null },
+    { status: 422, response: "answered 422" },
+  ]);
+  expect(attempts.length + 1).toBe(receiver.requests.length);
+  expect((await api.hooks.list.query({ org: ref.org })).items).toMatchObject([{ failures: 0, pending: 0 }]);
+});
+
+it("retries until three days are over, and then again on replay", async () => {
+  const { ref, receiver, emit, log } = await hookedOrganization();
+  const age = (time) =>
+    platform.sql(`UPDATE "Delivery" SET "queuedAt" = now() - $2::interval WHERE "hookId" = $1`, [ref.id, time]);
+  receiver.answer = () => 500;
+  await emit();
+  await age("71 hours 50 minutes");
+  await eventually(async () => (await log())[0].attempts.length >= 2);
+  expect((await log())[0].state).toBe("pending");
+  await age("72 hours");
+  await eventually(async () => expect(await log()).toMatchObject([{ state: "failed", nextAttemptAt: null }]));
+  receiver.answer = () => 200;
+  expect(await api.hooks.replay.mutate(ref)).toEqual({ queued: 1 });
+  await eventually(() => receiver.events.size === 1);
+  expect(new Set(receiver.requests.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(1);
+});
+
+it("sends a test to one hook alone, and replays an earlier event but never another organisation's", async () => {
+  const [mine, other] = [await hookedOrganization(), await hookedOrganization()];
+  const { org } = mine.ref;
+  await Promise.all([mine.emit(), other.emit()]);
+  const late = await listen((input) => api.hooks.create.mutate({ org, ...input }));
+  const idOf = async ({ ref }) => (await api.events.list.query({ org: ref.org })).items[0].id;
+  await api.hooks.test.mutate({ org, id: late.id });
+  await api.hooks.replay.mutate({ org, id: late.id, eventId: await idOf(mine) });
+  await expect(api.hooks.replay.mutate({ org, id: late.id, eventId: await idOf(other) })).rejects.toThrow(/no event/);
+  await expect(api.hooks.test.mutate({ org, id: other.ref.id })).rejects.toThrow(/no hook/);
+  await eventually(() =>
+    expect([...late.receiver.events.values()]).toMatchObject([{ type: "hook.test", sequence: 0 }, { sequence: 1 }]),
+  );
+  expect(await mine.log()).toMatchObject([{ type: "note" }]);
+});
+
+it("signs with both secrets during the overlap, and stores neither in the clear", async () => {
+  const { ref, receiver, emit } = await hookedOrganization();
+  const secrets = [receiver.secret, (await api.hooks.rotateSecret.mutate({ ...ref, overlap: "1h" })).secret];
+  receiver.secret = secrets[1];
+  await emit();
+  await eventually(() => receiver.events.size === 1);
+  await platform.sql(`UPDATE "Hook" SET "previousSecretEndsAt" = now() - interval '1s' WHERE id = $1`, [ref.id]);
+  await emit();
+  await eventually(() => receiver.events.size === 2);
+  expect(receiver.requests.map((request) => secrets.map((secret) => isSignedWith(secret, request)))).toEqual([
+    [true, true],
+    [false, true],
+  ]);
+  const stored = JSON.stringify([
+    await platform.sql(`SELECT * FROM "Hook"`),
+    await api.admin.audit.list.query({}),
+    await api.hooks.list.query({ org: ref.org }),
+  ]);
+  for (const secret of secrets) expect(stored).not.toContain(secret.slice(6));
+});
+
+it("delivers while more receivers hang than the queue has slots", async () => {
+  const hanging = await hookedOrganization();
+  hanging.receiver.answer = () => "hang";
+  const others = await Promise.all(
+    Array.from({ length: 15 }, () => listen((input) => api.hooks.create.mutate({ org: hanging.ref.org, ...input }))),
+  );
+  for (const { receiver } of others) receiver.answer = () => "hang";
+  await hanging.emit();
+  await eventually(() => others.every(({ receiver }) => receiver.requests.length === 1));
+  const { receiver, emit } = await hookedOrganization();
+  await emit();
+  await eventually(() => receiver.events.size === 1);
+  await api.orgs.delete.mutate({ org: hanging.ref.org });
+});
+
+it("gives platform-wide hooks a deleted organisation's last events", async () => {
+  const { id, receiver } = await listen((input) => api.admin.hooks.create.mutate(input));
+  const { ref, organizationId } = await hookedOrganization();
+  await api.admin.orgs.suspend.mutate({ org: ref.org, reason: "Closing." });
+  await api.orgs.delete.mutate({ org: ref.org });
+  await platform.core.store.events.append(organizationId, "last", "The end.");
+  await eventually(() =>
+    expect([...receiver.events.values()].map(({ type }) => type)).toEqual(["organization.suspended", "last"]),
+  );
+  await api.admin.hooks.delete.mutate({ id });
+});
+
+it("never puts an event that commits late behind the platform feed's cursor", async () => {
+  const [slow, quick] = [await hookedOrganization(), await hookedOrganization()];
+  const [written, commit] = [Promise.withResolvers(), Promise.withResolvers()];
+  const transaction = platform.core.store.transaction(async (tx) => {
+    await tx.events.append(slow.organizationId, "slow", "Written first.");
+    written.resolve();
+    await commit.promise;
+  });
+  await written.promise;
+  await quick.emit("quick");
+  const { items } = await api.admin.events.list.query({ limit: 500 });
+  commit.resolve();
+  await transaction;
+  expect(items.at(-1)).toMatchObject({ type: "quick", position: items.length });
+  expect((await api.admin.events.list.query({ cursor: String(items.length) })).items).toMatchObject([{ type: "slow" }]);
+});
+
+it("refuses a destination that the worker's settings do not allow, and says so in the log", async () => {
+  await platform.stopWorkers();
+  const { receiver, emit, log } = await hookedOrganization();
+  platform.startWorker({ settings: { ...platform.workerOptions.settings, AIRFIELD_HOOK_ALLOW_CIDRS: [] } });
+  await emit();
+  await eventually(async () => expect((await log())[0].attempts[0].error).toContain("AIRFIELD_HOOK_ALLOW_CIDRS"));
+  expect(receiver.requests).toEqual([]);
+});

@@ -1,0 +1,64 @@
+import type { AccountRecord, ClusterRecord, Repositories } from "@airfield/db";
+import {
+  AirfieldError,
+  type ClusterSpec,
+  mebibyte,
+  minorOf,
+  type PlanView,
+  type QuotaUse,
+  refuseField,
+  specChanges,
+} from "@airfield/domain";
+
+const largerPlan = "or ask the operator for a larger plan.";
+
+export function refuseIfSuspended({ organizationName, suspension }: AccountRecord): void {
+  if (suspension !== null)
+    throw new AirfieldError("conflict", `Organisation ${organizationName} is suspended: ${suspension.reason}`);
+}
+
+function checkVersion({ name, limits: { versions } }: PlanView, version: string): void {
+  if (versions === null || versions.includes(minorOf(version))) return;
+  const cause = `Plan ${name} does not include Kubernetes ${minorOf(version)}.`;
+  throw refuseField("spec.version", `${cause} Use ${versions.join(" or ")}, ${largerPlan}`, "conflict");
+}
+
+function checkReplicas({ name, limits }: PlanView, used: QuotaUse, added: number): void {
+  if (limits.replicas === null || added <= 0 || used.replicas + added <= limits.replicas) return;
+  const cause = `The replica quota of plan ${name} is ${limits.replicas}, and this would make ${used.replicas + added}.`;
+  throw refuseField("spec.replicas", `${cause} Use fewer, ${largerPlan}`, "conflict");
+}
+
+/** The caller holds the organisation's lock, and has not yet inserted the cluster. */
+export async function admitCluster(tx: Repositories, organizationId: string, spec: ClusterSpec): Promise<void> {
+  const account = await tx.accounts.get(organizationId);
+  refuseIfSuspended(account);
+  const { plan } = account;
+  if (plan === null) return;
+  const { clusters, storageBytes } = plan.limits;
+  const used = await tx.accounts.quotaUse(organizationId);
+  if (clusters !== null && used.clusters >= clusters) {
+    const cause = `The cluster quota of plan ${plan.name} is ${clusters}, with ${used.clusters} in use.`;
+    throw new AirfieldError("conflict", `${cause} Delete a cluster, ${largerPlan}`);
+  }
+  if (storageBytes !== null && used.storageBytes >= storageBytes) {
+    const [most, stored] = [storageBytes, used.storageBytes].map((bytes) => Math.ceil(bytes / mebibyte));
+    const cause = `The storage quota of plan ${plan.name} is ${most} MiB, with ${stored} MiB in use.`;
+    throw new AirfieldError("conflict", `${cause} Delete some data, ${largerPlan}`);
+  }
+  checkVersion(plan, spec.version);
+  checkReplicas(plan, used, spec.replicas);
+}
+
+/** The caller holds the organisation's lock. Only growth is judged, so a cluster above its plan can still be mended. */
+export async function admitChange(tx: Repositories, cluster: ClusterRecord, spec: ClusterSpec): Promise<void> {
+  const account = await tx.accounts.get(cluster.organizationId);
+  const fields = specChanges(cluster.spec, spec).map(({ field }) => field);
+  // Deletion works during a suspension, and so must lifting its protection.
+  if (fields.length > 0 && fields.every((field) => field.startsWith("spec.deletion."))) return;
+  refuseIfSuspended(account);
+  if (account.plan === null) return;
+  if (minorOf(spec.version) !== minorOf(cluster.spec.version)) checkVersion(account.plan, spec.version);
+  const added = spec.replicas - Math.max(cluster.spec.replicas, cluster.lastGoodSpec?.replicas ?? 0);
+  checkReplicas(account.plan, await tx.accounts.quotaUse(cluster.organizationId), added);
+}

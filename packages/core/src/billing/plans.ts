@@ -1,0 +1,110 @@
+import { type Repositories, settleAccount } from "@airfield/db";
+import {
+  AirfieldError,
+  monthOf,
+  noCharge,
+  noLimits,
+  notFound,
+  type OperatorAccountView,
+  type Page,
+  type PageInput,
+  type PlanChange,
+  type PlanView,
+  refuseField,
+  toPage,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { organizationAction } from "../identity/actions.ts";
+import { requireOperator } from "../identity/index.ts";
+import { changeAccount } from "./accounts.ts";
+
+function merged<Fields extends object>(before: Fields, change: Partial<Fields> = {}): Fields {
+  return { ...before, ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined)) };
+}
+
+async function findPlan(store: Repositories, name: string): Promise<PlanView> {
+  const plan = await store.plans.findByName(name);
+  if (plan === undefined) throw notFound("plan", name);
+  return plan;
+}
+
+function changePlan(call: Call, verb: string, change: (tx: Repositories) => Promise<PlanView>): Promise<PlanView> {
+  requireOperator(call);
+  return call.store.transaction(async (tx) => {
+    await tx.plans.lockAll();
+    const plan = await change(tx);
+    const { id, name, ...details } = plan;
+    await tx.audit.record(call.actor, {
+      organizationId: null,
+      action: `plan.${verb}`,
+      target: { kind: "plan", id, name },
+      details,
+    });
+    return plan;
+  });
+}
+
+function save(tx: Repositories, before: Omit<PlanView, "id">, change: PlanChange): Promise<PlanView> {
+  return tx.plans.save({
+    name: before.name,
+    isDefault: change.isDefault ?? before.isDefault,
+    limits: merged(before.limits, change.limits),
+    prices: merged(before.prices, change.prices),
+  });
+}
+
+export async function listPlans(call: Call, { cursor, limit }: PageInput): Promise<Page<PlanView>> {
+  requireOperator(call);
+  return toPage(await call.store.plans.list(limit + 1, cursor), limit, ({ name }) => name);
+}
+
+export function createPlan(call: Call, { name, ...change }: PlanChange & { name: string }): Promise<PlanView> {
+  return changePlan(call, "create", async (tx) => {
+    if (await tx.plans.findByName(name))
+      throw refuseField("name", `${name} is taken. Choose another name.`, "conflict");
+    return save(tx, { name, isDefault: false, limits: noLimits, prices: noCharge }, change);
+  });
+}
+
+export async function updatePlan(call: Call, { name, ...change }: PlanChange & { name: string }): Promise<PlanView> {
+  requireOperator(call);
+  const { store } = call;
+  const { id } = await findPlan(store, name);
+  // A month that has ended keeps the old prices, also if no worker has closed it yet.
+  const month = monthOf(await store.accounts.now()).from;
+  for (const organizationId of await store.accounts.due(month, month, id)) {
+    await store.transaction((tx) => settleAccount(tx, organizationId));
+  }
+  return changePlan(call, "update", async (tx) => save(tx, await findPlan(tx, name), change));
+}
+
+export function deletePlan(call: Call, { name }: { name: string }): Promise<PlanView> {
+  return changePlan(call, "delete", async (tx) => {
+    const plan = await findPlan(tx, name);
+    const holders = await tx.plans.holders(plan.id);
+    if (holders.length > 0) {
+      const names = holders.slice(0, 5).join(", ") + (holders.length > 5 ? ` and ${holders.length - 5} more` : "");
+      const remedy = "Give them another plan first. A deleted organisation keeps its plan until its last month closes.";
+      throw new AirfieldError("conflict", `Plan ${name} is in use by ${names}. ${remedy}`);
+    }
+    await tx.plans.remove(plan.id);
+    return plan;
+  });
+}
+
+/** Nothing that exists is stopped for being above the new plan. */
+export function assignPlan(call: Call, input: { org: string; plan: string | null }): Promise<OperatorAccountView> {
+  return changeAccount(call, input.org, async (tx, organization) => {
+    const planId = input.plan === null ? null : (await findPlan(tx, input.plan)).id;
+    if (planId === ((await tx.accounts.get(organization.id)).plan?.id ?? null)) return;
+    await settleAccount(tx, organization.id);
+    await tx.accounts.update(organization.id, { planId });
+    const details = { plan: input.plan };
+    await tx.audit.record(call.actor, { ...organizationAction(organization, "set_plan"), details });
+    const message = input.plan === null ? "There is no plan any more." : `The plan is now ${input.plan}.`;
+    await tx.events.append(organization.id, "organization.plan_changed", message, {
+      ...details,
+      organizationName: organization.slug,
+    });
+  });
+}

@@ -1,0 +1,78 @@
+import type { AccountChange, ClusterRecord, OrganizationRecord, Repositories } from "@airfield/db";
+import type { Actor, OperatorAccountView, SuspensionSource } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { organizationAction } from "../identity/actions.ts";
+import { changeAccount } from "./accounts.ts";
+
+/** With these locks, a pass either commits first and has its meter stopped here, or sees the suspension. */
+async function lockAndWake(tx: Repositories, organizationId: string): Promise<ClusterRecord[]> {
+  const ids = await tx.clusters.ids({ organizationId, deleting: false });
+  await tx.accounts.lockClusters(ids);
+  await tx.schedule.wake(...ids);
+  return ids.length === 0 ? [] : tx.clusters.list({ ids, deleting: false }, ids.length);
+}
+
+/** The caller holds the organisation's lock. The sweep takes the woken clusters from there. */
+export async function imposeSuspension(
+  tx: Repositories,
+  actor: Actor,
+  organization: OrganizationRecord,
+  { source, reason }: { source: SuspensionSource; reason: string },
+): Promise<void> {
+  const { id, slug } = organization;
+  const before = await tx.accounts.get(id);
+  if (before[`${source}Suspension`] === reason) return;
+  const change: AccountChange = { [`${source}Suspension`]: reason };
+  const stopped = before.suspension === null ? await lockAndWake(tx, id) : [];
+  if (before.suspension === null) change.suspendedAt = await tx.meters.stop(id);
+  await tx.accounts.update(id, change);
+  await tx.audit.record(actor, { ...organizationAction(organization, "suspend"), details: { source, reason } });
+  await tx.events.append(id, "organization.suspended", `Suspended: ${reason}`, {
+    organizationName: slug,
+    source,
+    reason,
+  });
+  for (const cluster of stopped) {
+    await tx.events.appendForCluster(
+      cluster,
+      "cluster.suspended",
+      `Stopped, since the organisation is suspended: ${reason}`,
+      { reason },
+    );
+  }
+}
+
+/** Lifts one source's suspension, or with none named all. The caller holds the organisation's lock. */
+export async function liftSuspension(
+  tx: Repositories,
+  actor: Actor,
+  organization: OrganizationRecord,
+  source: SuspensionSource | undefined,
+): Promise<void> {
+  const { id, slug } = organization;
+  const held = (await tx.accounts.get(id)).suspension?.sources ?? [];
+  const sources = held.filter((one) => one === (source ?? one));
+  if (sources.length === 0) return;
+  const change: AccountChange = Object.fromEntries(sources.map((one) => [`${one}Suspension`, null]));
+  await tx.audit.record(actor, { ...organizationAction(organization, "resume"), details: { sources } });
+  if (sources.length < held.length) return tx.accounts.update(id, change);
+  await lockAndWake(tx, id);
+  await tx.accounts.update(id, { ...change, suspendedAt: null });
+  await tx.events.append(id, "organization.resumed", "The suspension is over.", { organizationName: slug });
+}
+
+export function suspendOrganization(
+  call: Call,
+  input: { org: string; source: SuspensionSource; reason: string },
+): Promise<OperatorAccountView> {
+  return changeAccount(call, input.org, (tx, organization) => imposeSuspension(tx, call.actor, organization, input));
+}
+
+export function resumeOrganization(
+  call: Call,
+  input: { org: string; source?: SuspensionSource },
+): Promise<OperatorAccountView> {
+  return changeAccount(call, input.org, (tx, organization) =>
+    liftSuspension(tx, call.actor, organization, input.source),
+  );
+}

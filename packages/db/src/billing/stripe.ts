@@ -1,0 +1,78 @@
+import type { Meter, PaymentNotice } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+
+export interface MeterReportRecord {
+  /** The same at every attempt, so that Stripe counts it once. */
+  id: string;
+  organizationId: string;
+  customerId: string;
+  meter: Meter;
+  value: bigint;
+  timestamp: Date;
+  attempts: number;
+}
+
+export class StripeRepository extends Repository {
+  async queue(
+    report: Pick<MeterReportRecord, "organizationId" | "customerId" | "timestamp">,
+    values: Record<Meter, bigint>,
+  ): Promise<void> {
+    const stem = `${report.organizationId}-${report.timestamp.getTime() / 1000}`;
+    const used = Object.entries(values).filter(([, value]) => value > 0n);
+    await this.client.meterReport.createMany({
+      data: used.map(([meter, value]) => ({ ...report, id: `${stem}-${meter}`, meter, value })),
+    });
+  }
+
+  /** Takes the report that is due first, and keeps other workers off it for `seconds`. */
+  async claim(seconds: number): Promise<MeterReportRecord | undefined> {
+    const [report] = await this.client.$queryRaw<MeterReportRecord[]>`
+      UPDATE "MeterReport" SET attempts = attempts + 1, "nextAttemptAt" = now() + make_interval(secs => ${seconds}::float8)
+      WHERE id = (
+        SELECT id FROM "MeterReport" WHERE "nextAttemptAt" <= now()
+        ORDER BY "nextAttemptAt" LIMIT 1 FOR UPDATE SKIP LOCKED
+      ) RETURNING *`;
+    return report;
+  }
+
+  async markSent(id: string): Promise<void> {
+    await this.client.meterReport.deleteMany({ where: { id } });
+  }
+
+  async markFailed(id: string, lastError: string, nextAttemptAt: Date): Promise<void> {
+    await this.client.meterReport.updateMany({ where: { id }, data: { lastError, nextAttemptAt } });
+  }
+
+  async backlog(organizationId: string): Promise<{ unsentReports: number; lastError: string | null }> {
+    const { _count, _max } = await this.client.meterReport.aggregate({
+      where: { organizationId },
+      _count: true,
+      _max: { lastError: true },
+    });
+    return { unsentReports: _count, lastError: _max.lastError };
+  }
+
+  /** Sends what is still waiting to another customer, for when the link was wrong. */
+  async redirect(organizationId: string, customerId: string): Promise<void> {
+    await this.client.meterReport.updateMany({
+      where: { organizationId },
+      data: { customerId, nextAttemptAt: new Date() },
+    });
+  }
+
+  /** Says what the notice changed. The caller holds the organisation's row. */
+  async noteInvoice(
+    organizationId: string,
+    { invoiceId: id, settled }: PaymentNotice,
+  ): Promise<"fell unpaid" | "all settled" | "nothing"> {
+    const known = await this.client.stripeInvoice.findUnique({ where: { id } });
+    if (known === null) {
+      await this.client.stripeInvoice.create({ data: { id, organizationId, settled } });
+      return settled ? "nothing" : "fell unpaid";
+    }
+    if (known.settled || !settled) return "nothing";
+    await this.client.stripeInvoice.update({ where: { id }, data: { settled } });
+    const unpaid = await this.client.stripeInvoice.count({ where: { organizationId, settled: false } });
+    return unpaid === 0 ? "all settled" : "nothing";
+  }
+}

@@ -1,0 +1,6 @@
+export * from "./account.ts";
+export * from "./hook.ts";
+export * from "./money.ts";
+export * from "./period.ts";
+export * from "./plan.ts";
+export * from "./usage.ts";

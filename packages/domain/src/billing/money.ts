@@ -1,0 +1,27 @@
+import type { PlanPrices } from "./plan.ts";
+import type { Amounts } from "./usage.ts";
+
+const hourSeconds = 3600n;
+const gibMonthByteSeconds = 2n ** 30n * 730n * hourSeconds;
+
+/** Each of the two parts is rounded down to a millionth. */
+export function costInMicros({ controlPlaneSeconds, storageByteSeconds }: Amounts, prices: PlanPrices): number {
+  const controlPlane = (BigInt(controlPlaneSeconds) * BigInt(prices.replicaHourMicros)) / hourSeconds;
+  return Number(controlPlane + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds);
+}
+
+export function totalCostInMicros(lines: readonly Amounts[], prices: PlanPrices): number {
+  return lines.reduce((sum, line) => sum + costInMicros(line, prices), 0);
+}
+
+/** Reads a decimal such as 0.015 without passing through a fraction. Undefined when it is not one. */
+export function parseMicros(text: string): number | undefined {
+  const [, whole, fraction = ""] = /^(\d{1,9})(?:\.(\d{1,6}))?$/.exec(text.trim()) ?? [];
+  return whole === undefined ? undefined : Number(whole + fraction.padEnd(6, "0"));
+}
+
+/** Exact, with at least two decimals. */
+export function formatMicros(micros: number): string {
+  const digits = String(micros).padStart(7, "0");
+  return `${digits.slice(0, -6)}.${digits.slice(-6).replace(/0{1,4}$/, "")}`;
+}

@@ -1,0 +1,53 @@
+import { z } from "zod";
+import { kubernetesVersions, strictFields } from "../spec/index.ts";
+
+export function minorOf(version: string): string {
+  return version.split(".").slice(0, 2).join(".");
+}
+
+const minors = kubernetesVersions.map(minorOf);
+const limit = z.int().min(0).nullable();
+const price = z.int().min(0).max(10_000_000_000);
+
+export const planLimits = z.object({
+  clusters: limit,
+  replicas: limit.describe("Summed over the organisation's clusters"),
+  storageBytes: limit.describe("Summed over the organisation's clusters"),
+  versions: z.array(z.string()).nullable().describe("Minor versions, such as 1.34"),
+});
+export type PlanLimits = z.infer<typeof planLimits>;
+
+export const planPrices = z.object({
+  currency: z.string().regex(/^[A-Z]{3}$/, "Use a three-letter code in capitals, such as EUR."),
+  replicaHourMicros: price.describe("Millionths of the currency, for one replica and hour"),
+  storageGibMonthMicros: price.describe("Millionths of the currency, for one GiB and 730 hours"),
+});
+export type PlanPrices = z.infer<typeof planPrices>;
+
+export const noLimits: PlanLimits = { clusters: null, replicas: null, storageBytes: null, versions: null };
+export const noCharge: PlanPrices = { currency: "USD", replicaHourMicros: 0, storageGibMonthMicros: 0 };
+
+const offeredVersions = z
+  .array(z.string().refine((text) => minors.includes(text), `Use a minor version: ${minors.join(", ")}.`))
+  .min(1, "Name at least one version, or use null to allow all.")
+  .max(50)
+  .nullable();
+
+/** What is left out stays as it is, and a null limit is no limit. */
+export const planChange = strictFields({
+  isDefault: z.boolean().optional().describe("Whether new organisations start on it"),
+  limits: strictFields({ ...planLimits.shape, versions: offeredVersions })
+    .partial()
+    .optional(),
+  prices: strictFields(planPrices.shape).partial().optional(),
+});
+export type PlanChange = z.infer<typeof planChange>;
+
+export const planView = z.object({
+  id: z.string(),
+  name: z.string(),
+  isDefault: z.boolean(),
+  limits: planLimits,
+  prices: planPrices,
+});
+export type PlanView = z.infer<typeof planView>;

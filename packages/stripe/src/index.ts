@@ -1,0 +1,2 @@
+export * from "./meter-events.ts";
+export * from "./payment-events.ts";
