@@ -35,7 +35,7 @@ async function datastoreColumns(): Promise<Columns<DatastoreView>> {
 const memberColumns: Columns<DatastoreMember> = {
   Member: ({ name }) => name,
   Leader: ({ leader }) => leader,
-  Answered: ({ answers }) => answers,
+  Answers: ({ answers }) => answers,
   URLs: ({ urls }) => urls.join(" "),
 };
 
@@ -74,8 +74,10 @@ function addReadCommands(parent: Command): void {
       "Credentials expire": relativeTime(store.credentialsExpireAt),
       "Wiped or replaced": relativeTime(store.health.replacedAt) ?? undefined,
     });
+    // While the store is unhealthy, what is known of its members is old.
+    const members = store.healthy ? [table(store.health.members, memberColumns)] : [];
     const tenants = store.clusters.length === 0 ? [] : [table(store.clusters, tenantColumns)];
-    await print(command, store, () => [summary, table(store.health.members, memberColumns), ...tenants].join("\n\n"));
+    await print(command, store, () => [summary, ...members, ...tenants].join("\n\n"));
     warnAbout(store);
   });
 }
@@ -121,7 +123,7 @@ export function addStoreCommands(parent: Command): void {
       const { datastores } = (await connect()).api.admin;
       const { name, state, clusters, orphans } = await datastores.get.query({ datastore });
       const inUse = clusters.length + orphans > 0;
-      if (clusters.length > 0) progress(table(clusters, tenantColumns));
+      if (lost && clusters.length > 0) progress(table(clusters, tenantColumns));
       if (!inUse) await confirm(command, `Remove datastore ${name}, and destroy the keys held for it?`);
       else if (lost) await confirm(command, `Declare datastore ${name} lost?`);
       else if (state !== "lost") progress(`To declare it lost: airfield admin datastore remove ${datastore} --lost`);

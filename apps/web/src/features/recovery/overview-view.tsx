@@ -29,13 +29,22 @@ function Tile({ href, label, value, note }: { href: string; label: string; value
   );
 }
 
-function Attention({ title, href, action }: { title: string; href: string; action: string }): ReactNode {
+function Attention({
+  title,
+  href,
+  action,
+  children,
+}: Record<"title" | "href" | "action" | "children", string>): ReactNode {
   const link = (
     <Button asChild size="sm">
       <Link href={href}>{action}</Link>
     </Button>
   );
-  return <Notice tone="warning" title={title} actions={link} />;
+  return (
+    <Notice tone="warning" title={title} actions={link}>
+      {children}
+    </Notice>
+  );
 }
 
 function Loaded({ clusters, deletions, orphans, datastores }: PlatformOverview): ReactNode {
@@ -57,10 +66,14 @@ function Loaded({ clusters, deletions, orphans, datastores }: PlatformOverview):
           title={`${counted(deletions.stuck, "deletion")} stuck`}
           href="/admin/deletions"
           action="Go to deletions"
-        />
+        >
+          See what each waits for, and retry or force-orphan it.
+        </Attention>
       )}
       {degraded > 0 && (
-        <Attention title={`${counted(degraded, "cluster")} degraded`} href="/admin/clusters" action="Go to clusters" />
+        <Attention title={`${counted(degraded, "cluster")} degraded`} href="/admin/clusters" action="Go to clusters">
+          A component is down, or a step cannot go on.
+        </Attention>
       )}
       <div className="grid grid-cols-2 gap-4 lg:grid-cols-4">
         <Tile
