@@ -46,7 +46,10 @@ beforeAll(async () => {
   await setUsageClock(platform, "2040-01-31T23:00:00Z", "running");
   receiver.secret = (await api.hooks.create.mutate({ org, url: receiver.url })).secret;
   let seed = 5;
-  receiver.answer = () => ((seed = (seed * 48_271) % 2_147_483_647) % 4 === 0 ? 503 : 200);
+  receiver.answer = () => {
+    seed = (seed * 48_271) % 2_147_483_647;
+    return seed % 4 === 0 ? 503 : 200;
+  };
   worker = spawnWorker(platform);
 });
 afterAll(async () => {

@@ -131,6 +131,7 @@ describe("suspension", () => {
       () => api.clusters.update.mutate({ ...ref, spec: { replicas: 2 } }),
       () => api.clusters.update.mutate({ ...ref, labels: { a: "b" } }),
       () => api.clusters.kubeconfig.mutate(ref),
+      () => api.clusters.rotate.mutate({ ...ref, target: "certificates" }),
     ]) {
       await expect(refused()).rejects.toThrow(`Organisation ${org} is suspended: Terms were broken.`);
     }
@@ -221,9 +222,10 @@ describe("metering", () => {
         now += seconds * 1000;
         await at(new Date(now).toISOString());
         if (action === "report") await report();
-        if (action === "run") await inTransaction((tx) => tx.meters.run(cluster, (replicas = amount)));
-        if (action === "stop") await inTransaction((tx) => tx.meters.stop(organizationId).then(() => (replicas = 0)));
+        if (action === "run") await inTransaction((tx) => tx.meters.run(cluster, amount));
+        if (action === "stop") await inTransaction((tx) => tx.meters.stop(organizationId));
         if (action === "store") await inTransaction((tx) => tx.meters.setStorage(cluster, amount * 2 ** 40));
+        replicas = { run: amount, stop: 0 }[action] ?? replicas;
         if (action === "store" && replicas) bytes = amount * 2 ** 40;
       }
       const sum = (parts) => ({

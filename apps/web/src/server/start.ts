@@ -1,4 +1,4 @@
-import { handleApiRequest } from "@airfield/api";
+import { handleApiRequest, handleStripeRequest } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
 import type { CoreServices } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
@@ -44,6 +44,7 @@ export function start(): void {
     const shutdown = shutdownSignal();
     globalThis.airfieldServer = {
       services,
+      handleStripe: (request) => handleStripeRequest(request, services),
       handleApi: async (request) => endingWith(shutdown, await handleApiRequest(request, services)),
     };
   } catch (error) {

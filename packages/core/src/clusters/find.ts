@@ -1,5 +1,6 @@
 import type { AuditedAction, ClusterRecord, Repositories } from "@airfield/db";
 import { AirfieldError, type ClusterView, type JsonObject, notFound, type Role } from "@airfield/domain";
+import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { viewOf } from "./view.ts";
@@ -32,6 +33,7 @@ export async function changeCluster(
     const cluster = await tx.clusters.lock(id);
     if (cluster === undefined) throw notFound("cluster", ref.name);
     refuseIfDeleting(cluster);
+    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
     if ((await change(tx, cluster)) === "unchanged") return cluster;
     await tx.schedule.wake(id);
     return tx.clusters.get(id);

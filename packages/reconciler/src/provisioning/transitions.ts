@@ -29,7 +29,8 @@ const degraded: Detector = ({ status }, after) => {
 };
 
 const recovered: Detector = ({ status, firstReadyAt }, after) => {
-  if (firstReadyAt === null || status.phase !== "Degraded" || after.phase === "Degraded") return undefined;
+  if (firstReadyAt === null || status.phase !== "Degraded" || !["Ready", "Updating"].includes(after.phase))
+    return undefined;
   return { type: "cluster.recovered", message: "The control plane is serving again." };
 };
 

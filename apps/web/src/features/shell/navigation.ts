@@ -49,6 +49,7 @@ export const consolePages: readonly NavigationItem[] = [
   { path: "/organizations", label: "Organisations", icon: Building2 },
   { path: "/users", label: "Accounts", icon: Users },
   { path: "/plans", label: "Plans", icon: Tags },
+  { path: "/hooks", label: "Platform-wide hooks", icon: Webhook },
   { path: "/audit", label: "Audit log", icon: ScrollText },
 ];
 

@@ -1,6 +1,12 @@
 import type { ReactNode } from "react";
+import { SuspensionBanner } from "@/features/billing/suspension-banner.tsx";
 import { OrganizationShell } from "@/features/shell/shell.tsx";
 
 export default function OrganizationLayout({ children }: { children: ReactNode }): ReactNode {
-  return <OrganizationShell>{children}</OrganizationShell>;
+  return (
+    <OrganizationShell>
+      <SuspensionBanner />
+      {children}
+    </OrganizationShell>
+  );
 }

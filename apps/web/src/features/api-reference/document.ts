@@ -1,0 +1,110 @@
+/** The parts of OpenAPI that the page shows. */
+export interface Schema {
+  type?: string | string[];
+  format?: string;
+  description?: string;
+  default?: unknown;
+  const?: unknown;
+  enum?: unknown[];
+  items?: Schema;
+  anyOf?: Schema[];
+  oneOf?: Schema[];
+  properties?: Record<string, Schema>;
+  required?: string[];
+}
+
+interface Body {
+  content?: { "application/json"?: { schema?: Schema } };
+}
+
+interface Operation {
+  summary?: string;
+  tags?: string[];
+  security?: unknown[];
+  parameters?: { name: string; in: string; required?: boolean; description?: string; schema?: Schema }[];
+  requestBody?: Body;
+  responses?: Record<string, Body>;
+}
+
+export interface ApiDocument {
+  paths: Record<string, Record<string, Operation>>;
+}
+
+export interface Route extends Operation {
+  method: string;
+  path: string;
+}
+
+export interface FieldRow {
+  name: string;
+  type: string;
+  required: boolean;
+  description: string;
+}
+
+export const apiPrefix = "/api/v1";
+
+export function routesOf({ paths }: ApiDocument): Route[] {
+  return Object.entries(paths).flatMap(([path, operations]) =>
+    Object.entries(operations).map(([method, operation]) => ({ ...operation, method: method.toUpperCase(), path })),
+  );
+}
+
+function variantsOf(schema: Schema): Schema[] {
+  return (schema.anyOf ?? schema.oneOf)?.flatMap(variantsOf) ?? [schema];
+}
+
+function typeOf(schema: Schema): string {
+  const names = variantsOf(schema).flatMap((variant) => {
+    const values = variant.const === undefined ? variant.enum : [variant.const];
+    if (values) return values.map((value) => JSON.stringify(value));
+    if (variant.items) return `list of ${typeOf(variant.items)}`;
+    return variant.format ?? variant.type ?? "any";
+  });
+  return [...new Set(names)].join(" | ");
+}
+
+function rowOf(name: string, schema: Schema, required: boolean): FieldRow {
+  const description = [schema, ...variantsOf(schema)].find((part) => part.description)?.description;
+  const fallback = schema.default === undefined ? undefined : `Default: ${JSON.stringify(schema.default)}`;
+  return { name, type: typeOf(schema), required, description: [description, fallback].filter(Boolean).join(". ") };
+}
+
+/** Nested fields come flat, named by their path. */
+function rowsOf(schema: Schema, path: string): FieldRow[] {
+  const rows = variantsOf(schema).flatMap(({ items, properties = {}, required = [] }) => {
+    if (items) return rowsOf(items, `${path}[]`);
+    return Object.entries(properties).flatMap(([key, field]) => {
+      const name = path === "" ? key : `${path}.${key}`;
+      return [rowOf(name, field, required.includes(key)), ...rowsOf(field, name)];
+    });
+  });
+  return [...new Map(rows.map((row) => [row.name, row])).values()];
+}
+
+export function bodyRows(body: Body | undefined): FieldRow[] {
+  return rowsOf(body?.content?.["application/json"]?.schema ?? {}, "");
+}
+
+export function parameterRows({ parameters = [] }: Route, place: string): FieldRow[] {
+  return parameters
+    .filter((parameter) => parameter.in === place)
+    .map(({ name, schema, description, required = false }) => rowOf(name, { description, ...schema }, required));
+}
+
+export function curlExample(route: Route, origin: string): string {
+  const schema = route.requestBody?.content?.["application/json"]?.schema;
+  const needed = (schema?.required ?? []).map((name) => [
+    name,
+    schema?.properties?.[name]?.enum?.[0] ?? name.toUpperCase(),
+  ]);
+  const query = parameterRows(route, "query").flatMap(({ name, required }) =>
+    required ? `${name}=${name.toUpperCase()}` : [],
+  );
+  const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => name.toUpperCase());
+  return [
+    `curl${route.method === "GET" ? "" : ` -X ${route.method}`} '${origin}${apiPrefix}${path}${query.length > 0 ? `?${query.join("&")}` : ""}'`,
+    ...(route.security?.length ? ['-H "Authorization: Bearer $AIRFIELD_TOKEN"'] : []),
+    ...(needed.length > 0 ? [`--json '${JSON.stringify(Object.fromEntries(needed))}'`] : []),
+  ].join(" \\\n  ");
+}

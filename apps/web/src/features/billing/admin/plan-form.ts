@@ -1,0 +1,91 @@
+import {
+  formatMicros,
+  formatSize,
+  noCharge,
+  noLimits,
+  type PlanChange,
+  type PlanView,
+  parseMicros,
+  parseSize,
+  refuseField,
+} from "@airfield/domain";
+
+/** By the API's field, so that its refusals land beside the right box. `blank` is the CLI's word for an empty one. */
+export const planFields = {
+  "limits.clusters": { label: "Clusters", placeholder: "No limit", flag: "--clusters", blank: "unlimited" },
+  "limits.replicas": { label: "Replicas, in all", placeholder: "No limit", flag: "--replicas", blank: "unlimited" },
+  "limits.storageBytes": {
+    label: "Storage, such as 2 GiB",
+    placeholder: "No limit",
+    flag: "--storage",
+    blank: "unlimited",
+  },
+  "limits.versions": { label: "Versions, such as 1.33, 1.34", placeholder: "All", flag: "--versions", blank: "all" },
+  "prices.replicaHourMicros": {
+    label: "Price of a replica-hour",
+    placeholder: "0.00",
+    flag: "--replica-hour",
+    blank: "0",
+  },
+  "prices.storageGibMonthMicros": {
+    label: "Price of a GiB-month",
+    placeholder: "0.00",
+    flag: "--storage-gib-month",
+    blank: "0",
+  },
+  "prices.currency": {
+    label: "Currency",
+    placeholder: noCharge.currency,
+    flag: "--currency",
+    blank: noCharge.currency,
+  },
+};
+
+export type PlanField = keyof typeof planFields;
+export type PlanTexts = Record<PlanField, string>;
+export const planFieldNames = Object.keys(planFields) as PlanField[];
+
+export function textsOf(
+  { limits, prices }: Pick<PlanView, "limits" | "prices"> = { limits: noLimits, prices: noCharge },
+): PlanTexts {
+  const price = (micros: number): string => (micros === 0 ? "" : formatMicros(micros));
+  return {
+    "limits.clusters": String(limits.clusters ?? ""),
+    "limits.replicas": String(limits.replicas ?? ""),
+    "limits.storageBytes": limits.storageBytes === null ? "" : formatSize(limits.storageBytes),
+    "limits.versions": limits.versions?.join(", ") ?? "",
+    "prices.replicaHourMicros": price(prices.replicaHourMicros),
+    "prices.storageGibMonthMicros": price(prices.storageGibMonthMicros),
+    "prices.currency": prices.currency,
+  };
+}
+
+export function changeOf(texts: PlanTexts): PlanChange {
+  function read<Value>(field: PlanField, parse: (text: string) => Value | undefined, form: string): Value | null {
+    const text = texts[field].trim();
+    const value = text === "" ? null : parse(text);
+    if (value === undefined) throw refuseField(field, `Write ${form}, or leave it empty.`);
+    return value;
+  }
+  const count = (field: PlanField): number | null =>
+    read(field, (text) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined), "a whole number");
+  const price = (field: PlanField): number => read(field, parseMicros, "a price such as 0.05") ?? 0;
+  return {
+    limits: {
+      clusters: count("limits.clusters"),
+      replicas: count("limits.replicas"),
+      storageBytes: read("limits.storageBytes", parseSize, "a size such as 512 MiB or 2 GiB"),
+      versions: read("limits.versions", (text) => text.match(/[^\s,]+/g) ?? undefined, "versions such as 1.34"),
+    },
+    prices: {
+      currency: texts["prices.currency"].trim().toUpperCase() || noCharge.currency,
+      replicaHourMicros: price("prices.replicaHourMicros"),
+      storageGibMonthMicros: price("prices.storageGibMonthMicros"),
+    },
+  };
+}
+
+export function flagsOf(before: PlanTexts, texts: PlanTexts): string[] {
+  const changed = planFieldNames.filter((field) => texts[field] !== before[field]);
+  return changed.flatMap((field) => [planFields[field].flag, texts[field].trim() || planFields[field].blank]);
+}

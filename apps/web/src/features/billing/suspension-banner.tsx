@@ -1,0 +1,22 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Notice } from "@/components/notice.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { useOrganization } from "@/features/shell/viewer.tsx";
+
+export function SuspensionBanner(): ReactNode {
+  const { org } = useOrganization();
+  const suspension = useQuery(useTRPC().billing.get.queryOptions({ org })).data?.suspension;
+  if (!suspension) return null;
+  return (
+    <Notice tone="warning" title={`${org} is suspended: ${suspension.reason}`}>
+      <p>
+        Its control planes were stopped <RelativeTime time={suspension.since} />. All data is kept, and no usage is
+        counted. Clusters can be deleted, but not created or changed. To resume, contact the operator.
+      </p>
+    </Notice>
+  );
+}

@@ -1,0 +1,109 @@
+import { formatDuration, mebibyteHours, type UsageReport } from "@airfield/domain";
+import { ChartColumn } from "lucide-react";
+import type { ReactNode } from "react";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { EmptyState } from "@/components/states.tsx";
+import { type Column, Table } from "@/components/table.tsx";
+import { TwoLines } from "@/features/identity/two-lines.tsx";
+import { formatAmount, formatCost, formatPrice } from "../amounts.ts";
+import { DayChart } from "./day-chart.tsx";
+
+const figures = "whitespace-nowrap text-right tabular-nums";
+
+function Figure({ label, value, note }: { label: string; value: string; note: string }): ReactNode {
+  return (
+    <Card>
+      <dl>
+        <dt className="text-[13px] text-muted">{label}</dt>
+        <dd className="mt-1 font-semibold text-2xl tabular-nums tracking-tight">{value}</dd>
+        <dd className="mt-1 text-muted text-xs">{note}</dd>
+      </dl>
+    </Card>
+  );
+}
+
+function Totals({ report: { total, prices, plan, closedAt } }: { report: UsageReport }): ReactNode {
+  return (
+    <div className="grid gap-3 sm:grid-cols-3 sm:gap-5">
+      <Figure
+        label={closedAt ? "Cost" : "Estimated cost so far"}
+        value={prices ? formatCost(total.costMicros ?? 0, prices.currency) : "No charge"}
+        note={plan ? `At the prices of plan ${plan}` : "No plan sets any prices"}
+      />
+      <Figure
+        label="Replica-hours"
+        value={formatAmount(total.controlPlaneSeconds / 3600)}
+        note={
+          prices
+            ? `${formatPrice(prices.replicaHourMicros, prices.currency)} each`
+            : "Control-plane time, times replicas"
+        }
+      />
+      <Figure
+        label="MiB-hours of storage"
+        value={formatAmount(mebibyteHours(total.storageByteSeconds))}
+        note={
+          prices
+            ? `${formatPrice(prices.storageGibMonthMicros, prices.currency)} for a GiB-month`
+            : "Stored data, times hours"
+        }
+      />
+    </div>
+  );
+}
+
+export function MonthReport({ org, report }: { org: string; report: UsageReport }): ReactNode {
+  const { items, days, prices, period } = report;
+  const hint = <CliHint command={["usage", "--period", period, "--org", org]} />;
+  if (items.length === 0) {
+    return (
+      <Card flush footer={hint}>
+        <EmptyState icon={ChartColumn} title="No usage in this month">
+          A cluster counts from when it is first ready until its deletion is requested.
+        </EmptyState>
+      </Card>
+    );
+  }
+  const columns: Column<UsageReport["items"][number]>[] = [
+    {
+      header: "Cluster",
+      cell: (item) => <TwoLines first={item.clusterName} second={<code className="text-xs">{item.clusterId}</code>} />,
+    },
+    { header: "Replica time", className: figures, cell: (item) => formatDuration(item.controlPlaneSeconds) },
+    {
+      header: "MiB-hours",
+      className: figures,
+      wide: true,
+      cell: (item) => formatAmount(mebibyteHours(item.storageByteSeconds)),
+    },
+  ];
+  if (prices)
+    columns.push({
+      header: "Cost",
+      className: figures,
+      cell: (item) => formatCost(item.costMicros ?? 0, prices.currency),
+    });
+  return (
+    <>
+      <Totals report={report} />
+      <div className="grid gap-5 md:grid-cols-2">
+        <DayChart
+          title="Control planes"
+          unit="replica-hours"
+          days={days}
+          measure={(day) => day.controlPlaneSeconds / 3600}
+        />
+        <DayChart
+          title="Storage"
+          unit="MiB-hours"
+          days={days}
+          measure={(day) => mebibyteHours(day.storageByteSeconds)}
+        />
+      </div>
+      <Card flush title="By cluster" description="Deleted clusters stay listed." footer={hint}>
+        <Table label="Usage by cluster" rows={items} rowKey={(item) => item.clusterId} columns={columns} />
+      </Card>
+    </>
+  );
+}

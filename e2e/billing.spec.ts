@@ -1,0 +1,77 @@
+import { readFileSync } from "node:fs";
+import { startReceiver } from "@airfield/testkit/billing";
+import { expect, test } from "./support/fixtures.ts";
+
+test.use({ homeSettings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8", AIRFIELD_USAGE_REPORT_INTERVAL: "2s" } });
+
+test("an operator sells a cluster: plan, hook, usage, suspension", async ({ operator: page, home }) => {
+  const airfield = async (line) => {
+    const { code, stdout, stderr } = await home.cli([...line.split(" "), "--org", "acme", "-o", "json"]);
+    expect(code, stderr).toBe(0);
+    return JSON.parse(stdout);
+  };
+  const submit = (name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+  const receiver = await startReceiver();
+  try {
+    await page.goto("/admin/plans");
+    await page.getByRole("button", { name: "Create plan" }).click();
+    await page.getByLabel("Name").fill("starter");
+    await page.getByLabel("Clusters", { exact: true }).fill("1");
+    await page.getByLabel("Price of a replica-hour").fill("a lot");
+    await submit("Create plan");
+    await expect(page.getByText("Write a price such as 0.05")).toBeVisible();
+    await page.getByLabel("Price of a replica-hour").fill("36");
+    await page.getByLabel("Start new organisations").check();
+    await submit("Create plan");
+    await expect(page.getByRole("row", { name: /starter.*36\.00 USD/ })).toBeVisible();
+
+    await airfield("org create acme");
+    receiver.secret = (await airfield(`hook create --url ${receiver.url}`)).secret;
+    const { id } = await airfield("cluster create shop --wait");
+    expect(await home.cli(["cluster", "create", "more", "--org", "acme"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("quota"),
+    });
+    await expect.poll(() => [...receiver.events.values()].map(({ type }) => type)).toContain("usage.reported");
+
+    await page.goto("/orgs/acme/hooks");
+    await page.getByRole("button", { name: "Send test" }).click();
+    await expect(page.getByRole("row", { name: /hook\.test.*Delivered/ })).toBeVisible();
+
+    await page.goto("/admin/organizations");
+    await page.getByRole("button", { name: "Actions for acme" }).click();
+    await page.getByRole("menuitem", { name: "Suspend" }).click();
+    await page.getByLabel("Reason").fill("Invoice <b>7</b> is unpaid.");
+    await page.getByLabel("Type acme to confirm").fill("acme");
+    await submit("Suspend");
+    await expect(page.getByRole("row", { name: /acme.*Suspended/ })).toBeVisible();
+
+    const [{ clusterId, controlPlaneSeconds, costMicros }] = (await airfield("usage")).items;
+    expect([clusterId, costMicros]).toEqual([id, controlPlaneSeconds * 10_000]);
+    await page.goto("/orgs/acme/usage");
+    await expect(page.getByText("acme is suspended: Invoice <b>7</b> is unpaid.")).toBeVisible();
+    await expect(page.getByRole("row", { name: /shop/ })).toContainText(`$${(costMicros / 1e6).toFixed(2)}`);
+    const download = page.waitForEvent("download");
+    await page.getByRole("button", { name: "Export CSV" }).click();
+    expect(readFileSync(await (await download).path(), "utf8")).toContain(`"${id}","shop",${controlPlaneSeconds},`);
+
+    await airfield("admin org resume acme");
+    await expect(page.getByText("acme is suspended")).toBeHidden();
+    await airfield("cluster delete shop --yes --wait");
+  } finally {
+    await receiver.stop();
+  }
+});
+
+test("the API reference shows every route of the OpenAPI document", async ({ operator: page }) => {
+  const { paths } = await (await page.request.get("/api/v1/openapi.json")).json();
+  await page.goto("/api-reference");
+  await expect(page.locator("details")).toHaveCount(Object.values(paths).flatMap(Object.keys).length);
+  await page.getByLabel("Search routes").fill("post /orgs/{org}/hooks create");
+  await page.getByText("/orgs/{org}/hooks", { exact: true }).and(page.locator("summary:has-text('POST') code")).click();
+  await expect(page.getByText("Shown only this once")).toBeVisible();
+});
+
+test("Stripe's endpoint says when it is not set up", async ({ request }) => {
+  expect((await (await request.post("/api/stripe", { data: {} })).json()).message).toContain("not set up");
+});
