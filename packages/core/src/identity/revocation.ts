@@ -8,6 +8,9 @@ export async function revokeKubeconfigs(
   tx: Repositories,
   filter: Parameters<Repositories["grants"]["revoke"]>[0],
 ): Promise<string[]> {
+  const { role: _, ...maker } = filter;
+  // Whoever may no longer hold an admin kubeconfig may not let machines in either.
+  await tx.joinTokens.revoke(maker);
   const clusterIds = await tx.grants.revoke(filter);
   await tx.schedule.wake(...clusterIds);
   return clusterIds;

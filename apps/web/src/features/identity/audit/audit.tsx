@@ -122,7 +122,7 @@ export function OrganizationAudit(): ReactNode {
   return (
     <AuditLog
       org={org}
-      description={`Every change in ${org}, and every credential issued.`}
+      description="Every change in this organisation, and every credential issued."
       groups={organizationGroups}
       list={(query) => audit.list.query({ org, ...query })}
       exportPart={(query) => audit.export.query({ org, ...query })}

@@ -47,7 +47,8 @@ export function AuditEntries({ entries }: { entries: AuditEntry[] }): ReactNode 
             {entry.action}
           </button>
           <div className="wrap-anywhere text-[13px] text-muted md:hidden">
-            {entry.target.name}, by {actorName(entry)}
+            {entry.target.name !== actorName(entry) && <div>{entry.target.name}</div>}
+            <div>by {actorName(entry)}</div>
           </div>
         </>
       ),

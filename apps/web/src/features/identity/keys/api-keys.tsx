@@ -27,7 +27,7 @@ export function ApiKeys(): ReactNode {
     <>
       <PageHeader
         title="API keys"
-        description={`Keys let programs act in ${org}, each with a role of its own.`}
+        description="Keys let programs act in this organisation, each with a role of its own."
         actions={
           can("admin") && (
             <Button variant="primary" onClick={() => setCreating(true)}>

@@ -59,7 +59,9 @@ export function KeyTable({ org, keys }: { org?: string; keys: ApiKeyView[] }): R
   const columns: Column<ApiKeyView>[] = [
     {
       header: "Name",
-      cell: ({ name, start }) => <TwoLines first={name} second={<code className="text-xs">{start}…</code>} />,
+      cell: ({ name, start, role }) => (
+        <TwoLines narrowRole={role} first={name} second={<code className="text-xs">{start}…</code>} />
+      ),
     },
     ...(org === undefined ? [] : organizationColumns),
     {

@@ -88,7 +88,12 @@ export function Invitations(): ReactNode {
   const invitations = useInfiniteQuery(useTRPC().invitations.list.infiniteQueryOptions({ org }, paging));
   const [withdrawing, setWithdrawing] = useState<InvitationView>();
   const columns: Column<InvitationView>[] = [
-    { header: "Email", cell: ({ email, invitedBy }) => <TwoLines first={email} second={`Invited by ${invitedBy}`} /> },
+    {
+      header: "Email",
+      cell: ({ email, invitedBy, role }) => (
+        <TwoLines narrowRole={role} first={email} second={`Invited by ${invitedBy}`} />
+      ),
+    },
     { header: "Role", wide: true, cell: ({ role }) => <RoleBadge role={role} /> },
     {
       header: "Expires",

@@ -49,9 +49,11 @@ export function Members(): ReactNode {
   const columns: Column<MemberView>[] = [
     {
       header: "Person",
-      cell: ({ id, name, email }) => <TwoLines first={id === viewer.id ? `${name} (you)` : name} second={email} />,
+      cell: ({ id, name, email, role }) => (
+        <TwoLines first={id === viewer.id ? `${name} (you)` : name} second={email} narrowRole={role} />
+      ),
     },
-    { header: "Role", cell: ({ role }) => <RoleBadge role={role} /> },
+    { header: "Role", wide: true, cell: ({ role }) => <RoleBadge role={role} /> },
     { header: "Joined", wide: true, className: "text-muted", cell: ({ joinedAt }) => <RelativeTime time={joinedAt} /> },
   ];
   if (can("admin")) {
@@ -66,7 +68,7 @@ export function Members(): ReactNode {
     <>
       <PageHeader
         title="Members"
-        description={`Who can use ${org}, and what they may do.`}
+        description="Who is in this organisation, and what they may do."
         actions={
           can("admin") && (
             <Button variant="primary" onClick={() => setDialog(<InviteDialog onClose={close} />)}>
