@@ -17,7 +17,9 @@ const config: NextConfig = {
   // A compressor would hold back live events until its buffer fills.
   compress: false,
   poweredByHeader: false,
+  // No generated instruction files, and no update check during a build.
   agentRules: false,
+  experimental: { agentUpgrade: false },
   images: { unoptimized: true },
   // `npm test` checks types; a first start should not wait for it.
   typescript: { ignoreBuildErrors: true },

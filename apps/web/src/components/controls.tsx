@@ -5,7 +5,7 @@ import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 
 import { cn } from "./class-names.ts";
 
 const control =
-  "w-full min-w-0 rounded-md border bg-surface px-3 shadow-xs placeholder:text-muted/70 focus-visible:-outline-offset-1 disabled:bg-subtle disabled:text-muted aria-invalid:border-danger max-sm:text-base";
+  "w-full min-w-0 rounded-md border bg-surface px-3 shadow-xs placeholder:text-muted/65 focus-visible:-outline-offset-1 disabled:bg-subtle disabled:text-muted aria-invalid:border-danger aria-invalid:outline-danger max-sm:text-base";
 
 export function Input({ className, ...props }: ComponentProps<"input">): ReactNode {
   return <input spellCheck={false} autoCapitalize="none" className={cn(control, "h-9", className)} {...props} />;

@@ -17,7 +17,7 @@ import { RotationProgress } from "./rotation-progress.tsx";
 import { RotationsCard } from "./rotations-card.tsx";
 
 const columns =
-  "grid grid-cols-[1rem_minmax(0,1fr)] items-center gap-x-3 px-4 md:grid-cols-[1rem_36%_minmax(0,1fr)_10rem]";
+  "grid grid-cols-[1rem_minmax(0,1fr)] items-center gap-x-3 px-4 md:grid-cols-[1rem_32%_minmax(0,1fr)_12.5rem]";
 
 function CertificateRow({ certificate, axis }: { certificate: CertificateView; axis: Axis }): ReactNode {
   const { subject, names, fingerprint, issuedAt, notAfter, renewAt, reason } = certificate;
@@ -41,7 +41,7 @@ function CertificateRow({ certificate, axis }: { certificate: CertificateView; a
           <LifetimeBar certificate={certificate} axis={axis} />
         </span>
         <span className="text-muted max-md:col-start-2 md:text-right">
-          {renewAt ? "Renewal" : "Expiry"} <RelativeTime time={renewAt ?? notAfter} />
+          {renewAt ? "Renewal due" : "Expiry"} <RelativeTime time={renewAt ?? notAfter} />
         </span>
       </summary>
       <div className="border-t bg-canvas px-4 py-3 md:pl-11">
@@ -85,7 +85,7 @@ export function CertificatesView(): ReactNode {
       <Card
         flush
         title="Certificates"
-        description="Each is renewed by itself at about two thirds of its life."
+        description="Each is renewed automatically at about two thirds of its life."
         actions={<LifetimeLegend />}
         footer={<CliHint command={command("certificates")} />}
       >

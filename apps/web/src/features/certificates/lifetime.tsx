@@ -34,7 +34,7 @@ export function LifetimeBar({ certificate, axis }: { certificate: CertificateVie
       aria-label={`Valid from ${formatDate(notBefore)} to ${formatDate(notAfter)}`}
       className="relative block h-2 rounded-full bg-subtle"
     >
-      <span className="absolute inset-y-0 rounded-full bg-warning/35" style={until(notAfter)} />
+      <span className="absolute inset-y-0 rounded-full bg-accent/25" style={until(notAfter)} />
       <span
         className={cn("absolute inset-y-0 min-w-1 rounded-full", expired ? "bg-danger" : "bg-accent")}
         style={until(expired ? notAfter : (renewAt ?? notAfter))}
@@ -45,7 +45,7 @@ export function LifetimeBar({ certificate, axis }: { certificate: CertificateVie
 }
 
 export function LifetimeLegend(): ReactNode {
-  const keys = { Now: "h-3 w-0.5 bg-ink", Valid: "h-2 w-4 bg-accent", "Due for renewal": "h-2 w-4 bg-warning/35" };
+  const keys = { Now: "h-3 w-0.5 bg-ink", Valid: "h-2 w-4 bg-accent", "Renewal window": "h-2 w-4 bg-accent/25" };
   return (
     <p className="flex gap-4 text-muted text-xs">
       {Object.entries(keys).map(([label, classes]) => (

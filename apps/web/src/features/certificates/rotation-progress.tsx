@@ -10,6 +10,7 @@ import { cn } from "@/components/class-names.ts";
 import { FormDialog } from "@/components/dialog.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { ForceChoice, useDependents } from "@/features/nodes/dependents.tsx";
 
 const stages: { stage: RotationStage; title: string; text: string }[] = [
   { stage: "trusting", title: "Trust both", text: "The new keys are trusted beside the old." },
@@ -20,13 +21,15 @@ const stages: { stage: RotationStage; title: string; text: string }[] = [
 
 export function retirementWarning(target: RotationTarget): string {
   return target === "ca"
-    ? "Kubeconfigs and nodes that rely on the old CAs stop working."
+    ? "Kubeconfigs that rely on the old CAs stop working."
     : "Service-account tokens signed with the old key stop working.";
 }
 
 function ConfirmRotationDialog({ target, onClose }: { target: RotationTarget; onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const { ref, command } = useCluster();
+  const dependents = useDependents().filter(({ dependsOn }) => dependsOn.formerAuthority);
+  const [force, setForce] = useState(false);
   const confirm = useMutation(trpc.clusters.confirmRotation.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
@@ -34,12 +37,15 @@ function ConfirmRotationDialog({ target, onClose }: { target: RotationTarget; on
       title="Retire the old keys"
       description={`${retirementWarning(target)} This cannot be undone.`}
       submitLabel="Retire the old keys"
-      onSubmit={() => confirm.mutate(ref)}
+      onSubmit={() => confirm.mutate({ ...ref, force })}
+      disabled={dependents.length > 0 && !force}
       onClose={onClose}
       busy={confirm.isPending}
       error={confirm.error}
-      command={command("rotate", target, "--confirm")}
-    />
+      command={command("rotate", target, "--confirm", ...(force ? ["--force"] : []))}
+    >
+      <ForceChoice dependents={dependents} force={force} onChange={setForce} />
+    </FormDialog>
   );
 }
 
@@ -48,7 +54,8 @@ export function RotationProgress({ rotation }: { rotation: NonNullable<ClusterSt
   const [confirming, setConfirming] = useState(false);
   const shown = stages.filter(({ stage }) => rotation.target !== "certificates" || stage === "switching");
   const reached = shown.findIndex(({ stage }) => stage === rotation.stage);
-  const needsConfirmation = rotation.stage === "waiting" && !rotation.confirmed;
+  const held = useDependents().some(({ dependsOn }) => dependsOn.formerAuthority);
+  const needsConfirmation = rotation.stage === "waiting" && (!rotation.confirmed || held);
   return (
     <Card
       title={`Rotating ${rotationTitles[rotation.target]}`}

@@ -13,6 +13,7 @@ import { Menu, MenuItem } from "@/components/menu.tsx";
 import { Missing } from "@/components/missing.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
+import { DependentsNotice } from "@/features/nodes/dependents.tsx";
 import { clustersPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { ClusterContext, useCluster } from "./cluster-context.ts";
@@ -23,6 +24,7 @@ import { StateNotices } from "./state-notices.tsx";
 
 const tabs = [
   { suffix: "", label: "Overview", needs: "viewer" },
+  { suffix: "/nodes", label: "Nodes", needs: "viewer" },
   { suffix: "/events", label: "Events", needs: "viewer" },
   { suffix: "/logs", label: "Logs", needs: "member" },
   { suffix: "/endpoint", label: "Endpoint", needs: "viewer" },
@@ -134,6 +136,7 @@ export function ClusterFrame({ children }: { children: ReactNode }): ReactNode {
           <Header />
           <Tabs />
           <StateNotices />
+          <DependentsNotice />
           {children}
         </ClusterContext>
       )}

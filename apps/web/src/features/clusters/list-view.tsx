@@ -27,6 +27,7 @@ export function ClusterListView(): ReactNode {
     ),
   );
   const none = !filter.noMatch && !clusters.isPlaceholderData && clusters.data?.pages[0]?.items.length === 0;
+  const listed = !clusters.isPending && !none;
   const actions = can("member") && (
     <>
       <Button onClick={() => setDialog("apply")}>
@@ -44,15 +45,15 @@ export function ClusterListView(): ReactNode {
         : "They appear here as soon as a member of the organisation creates one."}
     </EmptyState>
   );
-  const command = none && can("member") ? ["create", "NAME", "--wait"] : ["list", ...filter.flags];
+  const command = none && can("member") ? ["create", "NAME"] : ["list", ...filter.flags];
   return (
     <>
       <PageHeader
         title="Clusters"
-        description={`The Kubernetes control planes of ${org}.`}
-        actions={!none && actions}
+        description="This organisation's Kubernetes control planes."
+        actions={listed && actions}
       />
-      {!none && filter.controls}
+      {listed && filter.controls}
       <Card flush footer={<CliHint command={["cluster", ...command, "--org", org]} />}>
         <PagedList query={clusters} empty={none ? firstRun : filter.noMatch}>
           {(items) => <ClusterTable clusters={items.map((cluster) => ({ ...cluster, org }))} />}

@@ -9,7 +9,6 @@ import { Card } from "@/components/card.tsx";
 import { CodeBlock } from "@/components/code-block.tsx";
 import { Copyable } from "@/components/copy-button.tsx";
 import { Details } from "@/components/details.tsx";
-import { shellLine } from "@/components/shell-words.ts";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { EventTimeline } from "@/features/events/event-timeline.tsx";
@@ -19,12 +18,12 @@ import { kubeconfigFileName } from "./kubeconfig-dialog.tsx";
 import { StepsCard } from "./steps-card.tsx";
 
 function ConnectCard(): ReactNode {
-  const { cluster, command } = useCluster();
+  const { cluster, ref } = useCluster();
   const { endpoint, phase } = cluster.status;
   if (phase === "Deleting") return null;
   const file = kubeconfigFileName(cluster.name);
   const lines = [
-    `${shellLine(["airfield", ...command("kubeconfig")])} \\\n  > ${file}`,
+    `airfield cluster kubeconfig ${cluster.name} \\\n  --org ${ref.org} > ${file}`,
     `export KUBECONFIG=$PWD/${file}`,
     "kubectl get namespaces",
   ];

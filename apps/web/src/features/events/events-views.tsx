@@ -48,10 +48,9 @@ export function ClusterEventsView(): ReactNode {
 }
 
 export function OrganizationEventsView(): ReactNode {
-  const { org } = useOrganization();
   return (
     <>
-      <PageHeader title="Events" description={`What has happened in ${org}, newest first.`} />
+      <PageHeader title="Events" description="What has happened in this organisation, newest first." />
       <EventsCard />
     </>
   );

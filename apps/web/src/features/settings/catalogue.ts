@@ -22,7 +22,7 @@ export const versionSetting = spec("version", "version", "Kubernetes version");
 
 export const endpointSettings = [
   spec("endpoint.hostname", "hostname", "Hostname", plain, {
-    placeholder: "shop.example.test",
+    placeholder: "e.g. shop.example.test",
     hint: "Goes into the certificate and kubeconfigs. Point its DNS record at Airfield.",
   }),
   spec("endpoint.port", "port", "Port", wholeNumber, {
@@ -30,12 +30,12 @@ export const endpointSettings = [
     hint: "Only when a load balancer in front listens on another.",
   }),
   spec("endpoint.extraSans", "san", "Further names (SANs)", longList, {
-    placeholder: "api.example.test\n192.0.2.10",
-    hint: "Names and addresses for the certificate, one a line.",
+    placeholder: "e.g. api.example.test",
+    hint: "Names and addresses for the certificate, one per line.",
   }),
   spec("endpoint.allowedCidrs", "allow-cidr", "Allowed ranges", longList, {
-    placeholder: "203.0.113.0/24",
-    hint: "Who may connect, one range a line. Empty lets everyone in.",
+    placeholder: "e.g. 203.0.113.0/24",
+    hint: "Who may connect, one range per line. Empty lets everyone in.",
   }),
 ];
 
@@ -67,22 +67,29 @@ export const generalSettings: Setting[] = [
     choices: { none: "None", external: "External" },
     hint: "External leaves the cloud's controllers to a manager that you run.",
   }),
-  { field: "labels", flag: "label", label: "Labels", format: textPairs, placeholder: "team=web", hint: "One a line." },
+  {
+    field: "labels",
+    flag: "label",
+    label: "Labels",
+    format: textPairs,
+    placeholder: "e.g. team=web",
+    hint: "One name=value per line.",
+  },
 ];
 
 export const featureSettings = [
   spec("admissionPlugins.enable", "enable-admission-plugin", "Admission plugins to enable", longList, {
-    placeholder: "AlwaysPullImages",
+    placeholder: "e.g. AlwaysPullImages",
   }),
   spec("admissionPlugins.disable", "disable-admission-plugin", "Admission plugins to disable", longList, {
-    placeholder: "DefaultStorageClass",
+    placeholder: "e.g. DefaultStorageClass",
   }),
-  spec("featureGates", "feature-gate", "Feature gates", switchPairs, { placeholder: "ImageVolume=true" }),
+  spec("featureGates", "feature-gate", "Feature gates", switchPairs, { placeholder: "e.g. ImageVolume=true" }),
 ];
 
 export const oidcSettings = [
   spec("oidc.issuerUrl", "oidc-issuer-url", "Issuer URL", plain, {
-    placeholder: "https://id.example.test",
+    placeholder: "e.g. https://id.example.test",
     hint: "Empty it to turn OIDC off.",
     heads: { field: "spec.oidc", flag: "oidc" },
   }),
@@ -98,12 +105,12 @@ export const oidcSettings = [
 
 export const flagSettings = [
   spec("extraArgs.apiServer", "api-server-arg", "API server flags", flagList, {
-    placeholder: "--max-requests-inflight=800",
+    placeholder: "e.g. --max-requests-inflight=800",
   }),
   spec("extraArgs.controllerManager", "controller-manager-arg", "Controller manager flags", flagList, {
-    placeholder: "--node-cidr-mask-size=23",
+    placeholder: "e.g. --node-cidr-mask-size=23",
   }),
-  spec("extraArgs.scheduler", "scheduler-arg", "Scheduler flags", flagList, { placeholder: "--v=4" }),
+  spec("extraArgs.scheduler", "scheduler-arg", "Scheduler flags", flagList, { placeholder: "e.g. --v=4" }),
 ];
 
 export const deletionSettings = [

@@ -8,33 +8,41 @@ import { Card } from "@/components/card.tsx";
 import { Copyable } from "@/components/copy-button.tsx";
 import { Details } from "@/components/details.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
-import { formatTime, RelativeTime } from "@/components/time.tsx";
+import { formatTime, RelativeTime, useNow } from "@/components/time.tsx";
 import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { ForceChoice, useDependents } from "@/features/nodes/dependents.tsx";
 import { endpointSettings } from "./catalogue.ts";
 import { Editor } from "./editor.tsx";
 
 function EndGraceDialog({ hostname, onClose }: { hostname: string; onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const { ref, command } = useCluster();
+  const dependents = useDependents().filter(({ dependsOn }) => dependsOn.formerHostnames.includes(hostname));
+  const [force, setForce] = useState(false);
   const end = useMutation(trpc.clusters.endHostnameGrace.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
       danger
       title={`Stop serving ${hostname}`}
-      description="Kubeconfigs and nodes that still use this name will no longer connect."
+      description="Kubeconfigs that still use this name will no longer connect."
       submitLabel="Stop serving it"
-      onSubmit={() => end.mutate({ ...ref, hostname })}
+      onSubmit={() => end.mutate({ ...ref, hostname, force })}
+      disabled={dependents.length > 0 && !force}
       onClose={onClose}
       busy={end.isPending}
       error={end.error}
-      command={command("end-grace", hostname)}
-    />
+      command={command("end-grace", hostname, ...(force ? ["--force"] : []))}
+    >
+      <ForceChoice dependents={dependents} force={force} onChange={setForce} />
+    </FormDialog>
   );
 }
 
 export function EndpointView(): ReactNode {
   const { cluster, can } = useCluster();
   const { endpoint, directEndpoint, formerHostnames } = cluster.status;
+  const dependents = useDependents();
+  const now = useNow(1000);
   const [ending, setEnding] = useState<string>();
   const address = (url: string | null, label: string): ReactNode =>
     url ? <Copyable text={url} label={label} /> : <span className="text-muted">Not assigned yet</span>;
@@ -61,7 +69,10 @@ export function EndpointView(): ReactNode {
                 <div className="min-w-0 flex-1 basis-48">
                   <code className="wrap-anywhere text-[13px]">{hostname}</code>
                   <p className="text-[13px] text-muted">
-                    Stops working <RelativeTime time={retiresAt} />, on {formatTime(retiresAt)}
+                    Its grace period {Date.parse(retiresAt) > now ? "ends" : "ended"} <RelativeTime time={retiresAt} />,
+                    on {formatTime(retiresAt)}.
+                    {dependents.some(({ dependsOn }) => dependsOn.formerHostnames.includes(hostname)) &&
+                      " It is served for as long as nodes use it."}
                   </p>
                 </div>
                 {can("member") && (

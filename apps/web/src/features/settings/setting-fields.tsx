@@ -55,7 +55,10 @@ interface SettingFieldsProps {
 
 export function SettingFields({ settings, cluster, edits, onEdit, error, disabled }: SettingFieldsProps): ReactNode {
   return (
-    <fieldset disabled={disabled} className="grid min-w-0 gap-x-5 gap-y-4 sm:grid-cols-2">
+    <fieldset
+      disabled={disabled}
+      className="grid min-w-0 gap-x-5 gap-y-4 disabled:**:placeholder:text-transparent sm:grid-cols-2"
+    >
       {settings.map((setting, index) => (
         <SettingField
           key={setting.field}

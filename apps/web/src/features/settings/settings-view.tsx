@@ -26,7 +26,7 @@ const auditSetting: Setting = {
   flag: "audit-policy",
   label: "Audit policy",
   format: yamlMapping("audit-policy.yaml"),
-  placeholder: "apiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n  - level: Metadata",
+  placeholder: "# For example:\napiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n  - level: Metadata",
   hint: "YAML or JSON. Empty turns auditing off.",
 };
 
@@ -54,12 +54,16 @@ export function SettingsView(): ReactNode {
           ])}
         />
       </Card>
-      <Editor title="Features" description="On top of the version's defaults, one a line." settings={featureSettings} />
+      <Editor
+        title="Features"
+        description="On top of the version's defaults, one per line."
+        settings={featureSettings}
+      />
       <Editor title="OIDC" description="Let the API server accept your provider's tokens." settings={oidcSettings} />
       <Editor title="Auditing" description="Which requests the API server records." settings={[auditSetting]} />
       <Editor
         title="Extra flags"
-        description="One a line. Yours beat the defaults; a change that keeps a component from starting is rolled back."
+        description="One per line. Yours beat the defaults; a change that keeps a component from starting is rolled back."
         settings={flagSettings}
       />
       <div id="deletion">
