@@ -23,7 +23,7 @@ test.describe("a cluster's life", () => {
   test.describe.configure({ mode: "serial" });
   let execKubeconfig = "";
   const namespaces = (kubeconfig: string) => kubectl(kubeconfig, ["get", "namespace", "default", "-o", "name"]);
-  const allowed = { code: 0, stdout: "namespace/default\n" };
+  const allowed = { code: 0, stdout: "namespace/default\n", stderr: "" };
 
   test("create --wait shows the steps, outlasts a restart of the portal and prints the Ready cluster", async ({
     home,
@@ -39,7 +39,8 @@ test.describe("a cluster's life", () => {
 
   test("a viewer's kubeconfig reads but does not write", async ({ home }) => {
     const { stdout } = await succeed(home, "cluster kubeconfig life --role viewer --ttl 10m");
-    expect(await namespaces(stdout)).toMatchObject(allowed);
+    // The role `view` is empty until the controller manager has aggregated it.
+    await expect.poll(() => namespaces(stdout)).toMatchObject(allowed);
     expect((await kubectl(stdout, ["create", "namespace", "mine"])).stderr).toContain("forbidden");
   });
 
@@ -56,9 +57,9 @@ test.describe("a cluster's life", () => {
   });
 
   test("update --wait exits with 1 and the component's error when the change is rolled back", async ({ home }) => {
-    const failed = await home.cli(`cluster update life --scheduler-arg=--kube-api-qps=many ${wait}`.split(" "));
+    const failed = await home.cli(`cluster update life --scheduler-arg=--kube-api-burst=-1 ${wait}`.split(" "));
     expect(failed).toMatchObject({ code: 1, stdout: "" });
-    expect(failed.stderr).toMatch(/error: .*rolled back to generation 1.*invalid argument "many"/s);
+    expect(failed.stderr).toMatch(/error: .*rolled back to generation 1.*burst is required/s);
     expect((await json(home, `cluster update life --clear scheduler-arg ${wait}`)).status.phase).toBe("Ready");
   });
 

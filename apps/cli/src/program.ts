@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { addApplyCommands } from "./apply/index.ts";
 import { addBillingCommands } from "./billing/index.ts";
 import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
@@ -11,6 +12,7 @@ import { addPlatformCommands } from "./platform/index.ts";
 const commandSets = [
   addPlatformCommands,
   addClusterCommands,
+  addApplyCommands,
   addIdentityCommands,
   addBillingCommands,
   addDatastoreCommands,

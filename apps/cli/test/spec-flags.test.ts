@@ -21,10 +21,12 @@ function file(content: string) {
 
 describe("the settings flags", () => {
   it("reach every field of the spec", () => {
-    const fields = Object.entries(clusterSpec.shape).flatMap(([name, schema]) => {
-      const inner = name === "oidc" ? schema.unwrap() : schema;
-      return inner.shape ? Object.keys(inner.shape).map((field) => `${name}.${field}`) : [name];
-    });
+    const fieldsOf = ({ shape }) =>
+      Object.entries(shape).flatMap(([name, schema]) => {
+        const inner = name === "oidc" ? schema.unwrap() : schema;
+        return inner.shape ? fieldsOf(inner).map((field) => `${name}.${field}`) : [name];
+      });
+    const fields = fieldsOf(clusterSpec);
     expect(Object.values(clearablePaths).toSorted()).toEqual([...fields, "oidc"].toSorted());
   });
 
@@ -35,6 +37,15 @@ describe("the settings flags", () => {
       endpoint: { extraSans: ["a.test", "b.test"] },
       deletion: { protected: false },
       featureGates: { A: true },
+    });
+  });
+
+  it("reach the add-ons' nested fields", async () => {
+    expect(await spec("--no-coredns --no-kube-proxy-privileged --conntrack-per-core 0 --conntrack-close-wait 0s")).toEqual({
+      addons: {
+        coreDns: { enabled: false },
+        kubeProxy: { privileged: false, conntrack: { maxPerCore: 0, tcpCloseWaitTimeout: "0s" } },
+      },
     });
   });
 

@@ -17,7 +17,7 @@ import { clusterColumns } from "./describe.ts";
 import { describePlan, withDryRun } from "./plan.ts";
 import { awaitCluster } from "./waiting.ts";
 
-async function readManifest([file, ...others]: string[]): Promise<string> {
+export async function readManifest([file, ...others]: string[]): Promise<string> {
   if (file === undefined || others.length > 0) {
     throw new RefusedInput("--file: Give one file. It may hold many documents, separated by ---.");
   }

@@ -61,7 +61,7 @@ export function clusterOverview(cluster: ClusterView): string {
     "Direct endpoint": (status.directEndpoint !== status.endpoint && status.directEndpoint) || undefined,
     "Extra names": listed(spec.endpoint.extraSans),
     "Former hostnames": listed(
-      status.formerHostnames.map((former) => `${former.hostname} (ends ${relativeTime(former.retiresAt)})`),
+      status.formerHostnames.map((former) => `${former.hostname} (end of grace: ${relativeTime(former.retiresAt)})`),
     ),
     "Allowed from": listed(spec.endpoint.allowedCidrs),
     Services: listed(spec.network.serviceCidrs),

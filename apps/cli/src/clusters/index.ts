@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { group } from "../frame/index.ts";
+import { addNodeCommands } from "../nodes/index.ts";
 import { addFleetCommands } from "./admin.ts";
 import { addApply } from "./apply.ts";
 import { addCreate } from "./create.ts";
@@ -24,6 +25,7 @@ const commands = [
   addCertificates,
   addLogs,
   addEndGrace,
+  addNodeCommands,
 ];
 
 export function addClusterCommands(program: Command): void {

@@ -17,7 +17,7 @@ import { awaitCluster } from "./waiting.ts";
 
 const consequences: Record<RotationTarget, string | undefined> = {
   certificates: undefined,
-  ca: "Kubeconfigs and nodes that rely on the old CAs will stop working.",
+  ca: "Kubeconfigs that rely on the old CAs will stop working.",
   "service-account-key": "Service-account tokens signed with the old key will stop working.",
 };
 
@@ -25,6 +25,7 @@ async function confirmLastStage(
   { api, org }: OrgConnection,
   name: string,
   target: RotationTarget,
+  force: boolean | undefined,
 ): Promise<ClusterView> {
   const { rotation } = (await api.clusters.get.query({ org, name })).status;
   if (rotation && rotation.target !== target) {
@@ -32,13 +33,13 @@ async function confirmLastStage(
       `--confirm: The rotation under way in cluster ${name} is ${rotation.target}, not ${target}.`,
     );
   }
-  return api.clusters.confirmRotation.mutate({ org, name });
+  return api.clusters.confirmRotation.mutate({ org, name, force });
 }
 
 async function rotate(
   name: string,
   target: RotationTarget,
-  flags: { confirm?: boolean },
+  flags: { confirm?: boolean; force?: boolean },
   command: Command,
 ): Promise<void> {
   const patience = await patienceOf(command);
@@ -47,10 +48,13 @@ async function rotate(
   const { api, org } = connection;
   const consequence = consequences[target];
   const toTheEnd = flags.confirm || patience !== undefined;
-  if (toTheEnd && consequence) await confirm(command, `${consequence} Go on?`);
+  const { force } = flags;
+  if (force && !toTheEnd)
+    throw new RefusedInput("--force: It concerns the last stage. Give it with --confirm or --wait.");
+  if (toTheEnd && consequence) await confirm(command, `${consequence}${force ? " So will such nodes." : ""} Go on?`);
   const cluster = flags.confirm
-    ? await confirmLastStage(connection, name, target)
-    : await api.clusters.rotate.mutate({ org, name, target, confirm: toTheEnd, certificateAuthority });
+    ? await confirmLastStage(connection, name, target, force)
+    : await api.clusters.rotate.mutate({ org, name, target, confirm: toTheEnd, force, certificateAuthority });
   if (!toTheEnd && consequence) {
     progress("The old keys stay trusted until you confirm. Once every client has the new ones, run:");
     progress(`  airfield cluster rotate ${name} ${target} --org ${org} --confirm`);
@@ -68,6 +72,7 @@ export function addRotate(parent: Command): void {
     "airfield cluster rotate shop ca --ca-pkcs12 ca.p12 --ca-password-file password.txt --wait",
   ])
     .addArgument(new Argument("<target>", "what to replace").choices(Object.keys(consequences)))
+    .option("--force", "retire the old CA also if nodes depend on it, which cuts them off")
     .addOption(
       new Option("--confirm", "let the rotation under way retire the old keys").conflicts([
         "caCert",

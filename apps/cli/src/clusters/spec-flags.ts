@@ -86,6 +86,25 @@ const specFlags: SpecFlag[] = [
   { ...text("oidc.certificateAuthority", "--oidc-ca <file>", "the issuer's CA, in PEM"), load: loadText },
   { ...text("auditPolicy", "--audit-policy <file>", "an audit.k8s.io/v1 Policy, in YAML or JSON"), load: loadYaml },
   choice("cloudProvider", "--cloud-provider <kind>", "who runs the cloud controllers", ["none", "external"]),
+  text("addons.registry", "--registry <registry>", "a mirror to pull the add-ons from"),
+  text("addons.coreDns.enabled", "--coredns", "keep CoreDNS in the cluster (the default)"),
+  text("addons.coreDns.image", "--coredns-image <image>", "its image"),
+  count("addons.coreDns.replicas", "--coredns-replicas <count>", "its number of pods"),
+  { ...text("addons.coreDns.corefile", "--corefile <file>", "its whole configuration"), load: loadText },
+  text("addons.kubeProxy.enabled", "--kube-proxy", "keep kube-proxy in the cluster (the default)"),
+  text("addons.kubeProxy.image", "--kube-proxy-image <image>", "its image"),
+  choice("addons.kubeProxy.mode", "--kube-proxy-mode <mode>", "its mode", ["iptables", "ipvs", "nftables"]),
+  text("addons.kubeProxy.privileged", "--kube-proxy-privileged", "run it privileged (the default)"),
+  count("addons.kubeProxy.conntrack.maxPerCore", "--conntrack-per-core <count>", "0 leaves the node's limit alone"),
+  text("addons.kubeProxy.conntrack.tcpEstablishedTimeout", "--conntrack-established <duration>", "idle TCP timeout"),
+  text("addons.kubeProxy.conntrack.tcpCloseWaitTimeout", "--conntrack-close-wait <duration>", "CLOSE_WAIT timeout"),
+  text("addons.konnectivity.enabled", "--konnectivity", "keep Konnectivity's agents in the cluster"),
+  text("addons.konnectivity.image", "--konnectivity-image <image>", "their image"),
+  text("addons.konnectivity.serverAddress", "--konnectivity-server <host:port>", "the server that they dial"),
+  {
+    ...text("addons.konnectivity.certificateAuthority", "--konnectivity-ca <file>", "that server's CA, in PEM"),
+    load: loadText,
+  },
   choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
     "wait",
     "orphan",
@@ -105,6 +124,10 @@ export function withSpecFlags(command: Command): Command {
   command.optionsGroup("Settings:");
   for (const { option } of specFlags) command.addOption(option());
   return command
+    .option("--no-coredns", "leave CoreDNS out")
+    .option("--no-kube-proxy", "leave kube-proxy out")
+    .option("--no-kube-proxy-privileged", "give kube-proxy network capabilities only")
+    .option("--no-konnectivity", "leave Konnectivity out (the default)")
     .option("--no-protect", "allow deletion")
     .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String))
     .optionsGroup("Options:");
@@ -113,8 +136,9 @@ export function withSpecFlags(command: Command): Command {
 type Tree = { [field: string]: unknown };
 
 function setAt(tree: Tree, path: string, value: unknown): void {
-  const [field = "", inner] = path.split(".");
-  tree[field] = inner === undefined ? value : { ...(tree[field] as Tree | undefined), [inner]: value };
+  const [field = "", ...inner] = path.split(".");
+  tree[field] = inner.length === 0 ? value : { ...(tree[field] as Tree | undefined) };
+  if (inner.length > 0) setAt(tree[field] as Tree, inner.join("."), value);
 }
 
 /** The fields that the flags set, as a merge patch. The server checks the values, and names the field of a bad one. */

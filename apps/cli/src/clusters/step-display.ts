@@ -11,7 +11,7 @@ export interface StepDisplay {
 }
 
 function stepLine(step: StepStatus): string {
-  const time = step.state === "done" ? ` in ${stepTime(step) ?? "no time"}` : "";
+  const time = step.state === "done" && step.startedAt !== null ? ` in ${stepTime(step)}` : "";
   return `${step.title}: ${step.state}${time}${step.message && step.state !== "done" ? `. ${step.message}` : ""}`;
 }
 

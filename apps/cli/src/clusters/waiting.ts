@@ -66,6 +66,18 @@ function timedOut(cluster: ClusterView, patience: Patience, disconnected: boolea
   );
 }
 
+/** The last steps of a teardown are never reported, since they end with the cluster. */
+function tornDown(cluster: ClusterView): ClusterView {
+  const now = new Date().toISOString();
+  const steps = cluster.status.steps.map((step) => ({
+    ...step,
+    state: "done" as const,
+    message: "",
+    finishedAt: step.finishedAt ?? now,
+  }));
+  return { ...cluster, status: { ...cluster.status, steps } };
+}
+
 /** Shows the steps until `isDone`, and gives the cluster as it then is, or undefined once it is gone. */
 async function follow(
   scope: Scope,
@@ -88,6 +100,7 @@ async function follow(
       display.show(latest);
       if (isDone(latest)) return latest;
     }
+    if (latest.status.phase === "Deleting") display.show(tornDown(latest));
     return undefined;
   } catch (error) {
     throw signal.aborted ? timedOut(latest, patience, disconnected) : error;
