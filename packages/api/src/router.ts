@@ -1,4 +1,5 @@
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { applyRoutes, bundleRoutes } from "./apply/index.ts";
 import { billingAdminRoutes, billingRoutes } from "./billing/index.ts";
 import { clusterAdminRoutes } from "./clusters/admin.ts";
 import { clusterRoutes } from "./clusters/clusters.ts";
@@ -8,16 +9,19 @@ import { platformRoutes } from "./clusters/platform.ts";
 import { datastoreAdminRoutes, deletionRoutes } from "./datastores/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
+import { recoveryRoutes } from "./deadlock/index.ts";
+import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
 
 export const appRouter = router({
   ...identityRoutes,
   ...billingRoutes,
-  clusters: { ...clusterRoutes, ...credentialRoutes, ...deletionRoutes, ...nodeRoutes },
+  clusters: { ...clusterRoutes, ...credentialRoutes, ...deletionRoutes, ...upgradeRoutes, recovery: recoveryRoutes, ...applyRoutes, ...nodeRoutes },
+  bundles: bundleRoutes,
   events: eventRoutes,
   live: liveRoutes,
   platform: platformRoutes,
-  admin: { ...clusterAdminRoutes, ...datastoreAdminRoutes, ...identityAdminRoutes, ...billingAdminRoutes },
+  admin: { ...clusterAdminRoutes, ...datastoreAdminRoutes, ...identityAdminRoutes, ...billingAdminRoutes, rollouts: rolloutRoutes },
 });
 
 export type AppRouter = typeof appRouter;

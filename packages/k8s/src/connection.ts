@@ -1,3 +1,4 @@
+import { createInterface } from "node:readline";
 import { type CertifiedKey, errorMessage, hostPort, type JsonValue } from "@airfield/domain";
 import { Pool } from "undici";
 import { KubernetesError, refusal } from "./api-error.ts";
@@ -8,7 +9,7 @@ export interface TenantAddress {
   serverName: string;
   trustBundle: string;
   client: CertifiedKey;
-  /** For each request. */
+  /** For each request; with `connectTenant`, for a whole call. */
   timeoutMs?: number;
 }
 
@@ -26,6 +27,11 @@ export const fieldManager = "airfield";
 const defaultTimeoutMs = 10_000;
 // A tenant's aggregated API can answer with anything, and one worker serves many tenants.
 const maxResponseBytes = 64 * 1024 * 1024;
+
+function withQuery(path: string, query: ApiRequest["query"] = {}): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`;
+}
 
 /** Requests to one API server. Bodies pass as they are: a typed client would drop the fields it does not know. */
 export class Connection {
@@ -56,20 +62,35 @@ export class Connection {
     return body;
   }
 
+  /** For an answer that goes on: returns once it has begun. The time limit covers all of it. */
+  async lines({ path, query, timeoutMs = this.timeoutMs }: ApiRequest): Promise<AsyncIterable<string>> {
+    const { statusCode, body } = await this.pool.request({
+      method: "GET",
+      path: withQuery(path, query),
+      headers: { "user-agent": fieldManager },
+      headersTimeout: this.timeoutMs,
+      bodyTimeout: 0,
+      signal: AbortSignal.timeout(timeoutMs),
+    });
+    if (statusCode !== 200) throw refusal(statusCode, await body.text());
+    // The body may break before anyone reads it, or after they have stopped.
+    const reader = createInterface({ input: body.on("error", () => {}) }).on("error", () => {});
+    return reader[Symbol.asyncIterator]();
+  }
+
   close(): Promise<void> {
     return this.pool.destroy();
   }
 
   private async exchange(request: ApiRequest): Promise<{ status: number; body: string }> {
-    const { method = "GET", path, query = {}, body, headers, timeoutMs = this.timeoutMs } = request;
-    const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+    const { method = "GET", path, query, body, headers, timeoutMs = this.timeoutMs } = request;
     const signal = AbortSignal.timeout(timeoutMs);
     // undici notices the signal only once it has a connection.
     const deadline = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
     const answer = this.pool
       .request({
         method,
-        path: given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`,
+        path: withQuery(path, query),
         headers: { "user-agent": fieldManager, "content-type": "application/json", ...headers },
         body: body === undefined ? null : JSON.stringify(body),
         signal,

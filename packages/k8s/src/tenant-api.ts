@@ -27,6 +27,21 @@ export interface ApiResource {
   namespaced: boolean;
 }
 
+export interface WatchEvent {
+  type: "ADDED" | "MODIFIED" | "DELETED";
+  object: JsonObject;
+}
+
+const watchSeconds = 300;
+
+async function* watchEvents(lines: AsyncIterable<string>): AsyncGenerator<WatchEvent> {
+  for await (const line of lines) {
+    const event = JSON.parse(line) as WatchEvent | { type: "ERROR" };
+    if (event.type === "ERROR") return;
+    yield event;
+  }
+}
+
 const patchTypes = {
   merge: "application/merge-patch+json",
   json: "application/json-patch+json",
@@ -60,15 +75,16 @@ export class TenantApi extends Connection {
   }
 
   /** Undefined when the kind is not served. Answers are kept until `forgetKinds`. */
-  async resourceOf({ apiVersion, kind }: KindRef): Promise<ApiResource | undefined> {
-    const pending =
-      this.discovered.get(apiVersion) ?? this.json({ path: rootOf(apiVersion) }).catch(undefinedIfMissing);
-    this.discovered.set(apiVersion, pending);
-    const resources = (await pending)?.resources;
-    const found = (Array.isArray(resources) ? resources : [])
-      .filter((entry): entry is JsonObject => isRecord(entry))
-      .find((entry) => entry.kind === kind && !String(entry.name).includes("/"));
+  async resourceOf({ apiVersion, kind }: Omit<KindRef, "namespace">): Promise<ApiResource | undefined> {
+    const found = (await this.discover(apiVersion)).find((entry) => entry.kind === kind);
     return found && { plural: String(found.name), namespaced: found.namespaced === true };
+  }
+
+  /** The kinds of one API version that can be listed. */
+  async listableKinds(apiVersion: string): Promise<(KindRef & { namespaced: boolean })[]> {
+    return (await this.discover(apiVersion))
+      .filter(({ verbs }) => Array.isArray(verbs) && verbs.includes("list"))
+      .map(({ kind, namespaced }) => ({ apiVersion, kind: String(kind), namespaced: namespaced === true }));
   }
 
   forgetKinds(): void {
@@ -96,6 +112,13 @@ export class TenantApi extends Connection {
       next = isRecord(metadata) && metadata.continue ? String(metadata.continue) : undefined;
     } while (next !== undefined);
     return found;
+  }
+
+  /** Every object as ADDED, then each change. It ends within minutes, or with `close`; the caller then starts anew. */
+  async watch(ref: KindRef, options: ListOptions = {}): Promise<AsyncIterable<WatchEvent>> {
+    const query = { ...options, watch: "true", timeoutSeconds: String(watchSeconds) };
+    const path = await this.collectionPath(ref);
+    return watchEvents(await this.lines({ path, query, timeoutMs: (watchSeconds + 10) * 1000 }));
   }
 
   /** Server-side apply. Without `force`, a field that another manager holds is a 409. */
@@ -142,6 +165,16 @@ export class TenantApi extends Connection {
       .then((path) => this.text({ method: "DELETE", path, body, timeoutMs }))
       .catch(undefinedIfMissing);
     return answer !== undefined;
+  }
+
+  private async discover(apiVersion: string): Promise<JsonObject[]> {
+    const pending =
+      this.discovered.get(apiVersion) ?? this.json({ path: rootOf(apiVersion) }).catch(undefinedIfMissing);
+    this.discovered.set(apiVersion, pending);
+    const resources = (await pending)?.resources;
+    return (Array.isArray(resources) ? resources : []).filter(
+      (entry): entry is JsonObject => isRecord(entry) && !String(entry.name).includes("/"),
+    );
   }
 
   private async collectionPath(ref: KindRef): Promise<string> {

@@ -35,6 +35,13 @@ describeWithNodes("a node of the testbed", () => {
     expect(stdout.split("\n")).toEqual(expect.arrayContaining(["example.test/busybox:1", "example.test/hello:1"]));
   });
 
+  it("restarts a service", async () => {
+    const pid = async () => (await node.run("cat /run/containerd.pid")).stdout;
+    const before = await pid();
+    expect(await node.run("systemctl restart containerd && ctr version")).toMatchObject({ code: 0 });
+    expect(await pid()).not.toBe(before);
+  });
+
   it("leaves no process once its first is killed", async () => {
     const namespace = readlinkSync(`/proc/${node.pid}/ns/user`);
     expect(processesIn(namespace).length).toBeGreaterThan(2);

@@ -3,7 +3,7 @@ import { certificateView, clusterView, kubeconfigRole, pageOf, rotationTarget } 
 import { z } from "zod";
 import { clusterRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
-import { authorityInput } from "./schemas.ts";
+import { authorityInput, force } from "./schemas.ts";
 
 const tag = "Credentials";
 
@@ -40,6 +40,7 @@ export const credentialRoutes = {
       clusterRef.extend({
         target: rotationTarget,
         confirm: z.boolean().optional().describe("Retire the old keys without waiting for a confirmation"),
+        force,
         certificateAuthority: authorityInput.optional(),
       }),
     )
@@ -48,7 +49,7 @@ export const credentialRoutes = {
 
   confirmRotation: procedure
     .meta(rest("POST", "/orgs/{org}/clusters/{name}/rotation/confirm", tag, "Let a rotation retire the old keys"))
-    .input(clusterRef)
+    .input(clusterRef.extend({ force }))
     .output(clusterView)
     .mutation(({ ctx, input }) => confirmRotation(ctx, input)),
 };

@@ -22,3 +22,4 @@ export const clusterSearch = {
 
 export const dryRun = z.boolean().optional().describe("Check and describe the change without making it");
 export const warnings = z.array(z.string());
+export const force = z.boolean().optional().describe("Retire it although nodes depend on it, and cut them off");

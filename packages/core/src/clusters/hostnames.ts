@@ -9,6 +9,7 @@ import {
   refuseField,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { refuseIfNodesDepend } from "../nodes/list.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 
 const field = "spec.endpoint.hostname";
@@ -59,15 +60,20 @@ function parseHostname(text: string): string {
   }
 }
 
-export function endHostnameGrace(call: Call, input: ClusterRef & { hostname: string }): Promise<ClusterView> {
+export function endHostnameGrace(
+  call: Call,
+  input: ClusterRef & { hostname: string; force?: boolean },
+): Promise<ClusterView> {
+  const { force = false } = input;
   return changeCluster(call, input, "member", async (tx, cluster) => {
     const hostname = parseHostname(input.hostname);
     if (!cluster.hostnames.some(({ name, retiresAt }) => name === hostname && retiresAt !== null)) {
       throw notFound("former hostname", hostname);
     }
+    if (!force) await refuseIfNodesDepend(tx, cluster, hostname, (node) => node.formerHostnames.includes(hostname));
     // The worker frees the name once its route is gone, so two clusters never route it at once.
-    await tx.hostnames.retire(cluster.id, hostname, new Date());
-    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.end_hostname_grace", { hostname }));
+    await tx.hostnames.retire(cluster.id, hostname, new Date(), force);
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.end_hostname_grace", { hostname, force }));
     return "changed";
   });
 }

@@ -7,6 +7,7 @@ import {
   rotationTitles,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { refuseIfNodesDepend } from "../nodes/list.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
 
@@ -14,15 +15,18 @@ export interface RotateInput extends ClusterRef {
   target: RotationTarget;
   /** Lets the last stage run without a further call. */
   confirm?: boolean;
+  /** Lets it run although nodes depend on the old CA. */
+  force?: boolean;
   certificateAuthority?: AuthorityInput;
 }
 
 export function startRotation(call: Call, input: RotateInput): Promise<ClusterView> {
-  const { target, confirm = false, certificateAuthority } = input;
+  const { target, confirm = false, force = false, certificateAuthority } = input;
   return changeCluster(call, input, "admin", async (tx, cluster) => {
     if (certificateAuthority && target !== "ca") {
       throw refuseField("certificateAuthority", 'It only goes with the target "ca".');
     }
+    if (force && !confirm) throw refuseField("force", "It only goes with confirm. Give it when you confirm.");
     if (cluster.keysCreatedAt === null) {
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
     }
@@ -47,11 +51,12 @@ export function startRotation(call: Call, input: RotateInput): Promise<ClusterVi
       target,
       stage: leavesOnly ? "switching" : "trusting",
       confirmed: confirm || leavesOnly,
+      forced: force,
       startedAt: now,
       stageStartedAt: now,
     });
     await tx.disruptions.clear(cluster.id);
-    const details = { target, imported: certificateAuthority !== undefined };
+    const details = { target, imported: certificateAuthority !== undefined, ...(force ? { force } : {}) };
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.rotate", details));
     const message = `${call.actor.name} started a rotation of ${rotationTitles[target]}.`;
     await tx.events.appendForCluster(cluster, "cluster.rotation_started", message, details);
@@ -59,15 +64,17 @@ export function startRotation(call: Call, input: RotateInput): Promise<ClusterVi
   });
 }
 
-export function confirmRotation(call: Call, ref: ClusterRef): Promise<ClusterView> {
-  return changeCluster(call, ref, "admin", async (tx, cluster) => {
+export function confirmRotation(call: Call, input: ClusterRef & { force?: boolean }): Promise<ClusterView> {
+  const { force = false } = input;
+  return changeCluster(call, input, "admin", async (tx, cluster) => {
     if (cluster.rotation === null)
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has no rotation to confirm.`);
-    if (cluster.rotation.confirmed) return "unchanged";
-    await tx.rotations.confirm(cluster.id);
+    if (force ? cluster.rotation.forced : cluster.rotation.confirmed) return "unchanged";
+    if (!force) await refuseIfNodesDepend(tx, cluster, "the old CA", ({ formerAuthority }) => formerAuthority);
+    await tx.rotations.confirm(cluster.id, force);
     await tx.audit.record(
       call.actor,
-      clusterAction(cluster, "cluster.confirm_rotation", { target: cluster.rotation.target }),
+      clusterAction(cluster, "cluster.confirm_rotation", { target: cluster.rotation.target, force }),
     );
     return "changed";
   });

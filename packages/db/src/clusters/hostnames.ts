@@ -5,6 +5,7 @@ export interface HostnameRecord {
   clusterId: string;
   isDefault: boolean;
   retiresAt: Date | null;
+  forced: boolean;
 }
 
 export interface HostnameHolder extends HostnameRecord {
@@ -25,8 +26,11 @@ export class HostnameRepository extends Repository {
     });
   }
 
-  async retire(clusterId: string, name: string, retiresAt: Date): Promise<void> {
-    await this.client.hostname.updateMany({ where: { clusterId, name, isDefault: false }, data: { retiresAt } });
+  async retire(clusterId: string, name: string, retiresAt: Date, forced = false): Promise<void> {
+    await this.client.hostname.updateMany({
+      where: { clusterId, name, isDefault: false },
+      data: { retiresAt, forced },
+    });
   }
 
   /** Frees those of the names that are still retiring. */

@@ -7,6 +7,7 @@ export interface RotationRecord {
   target: RotationTarget;
   stage: RotationStage;
   confirmed: boolean;
+  forced: boolean;
   startedAt: Date;
   stageStartedAt: Date;
 }
@@ -20,8 +21,8 @@ export class RotationRepository extends Repository {
     await this.client.rotation.update({ where: { clusterId }, data: { stage, stageStartedAt: now } });
   }
 
-  async confirm(clusterId: string): Promise<void> {
-    await this.client.rotation.update({ where: { clusterId }, data: { confirmed: true } });
+  async confirm(clusterId: string, forced: boolean): Promise<void> {
+    await this.client.rotation.update({ where: { clusterId }, data: { confirmed: true, forced } });
   }
 
   async finish(clusterId: string): Promise<void> {

@@ -1,6 +1,7 @@
 import type { HostnameRecord } from "@airfield/db";
 import { hostPort, isIpAddress, type RuntimeCapacity } from "@airfield/domain";
 import { blocked, done, type Step } from "../engine/step.ts";
+import { releasableHostnames } from "../nodes/holds.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 
 async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRecord[]> {
@@ -12,7 +13,7 @@ async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRecord[]> 
   if (holder !== undefined) throw new Error(`The default hostname ${name} belongs to another cluster.`);
   return [
     ...hostnames.filter((other) => other.name !== name),
-    { name, clusterId: id, isDefault: true, retiresAt: null },
+    { name, clusterId: id, isDefault: true, retiresAt: null, forced: false },
   ];
 }
 
@@ -43,7 +44,8 @@ export const reserveEndpoint: Step<ProvisionPass> = {
       return blocked("NoFreePort", cause, "The cluster starts once another is deleted.");
     }
     const claimed = await claimedHostnames(pass);
-    const expired = claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= now);
+    const due = claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= now);
+    const expired = await releasableHostnames(pass, due);
     pass.address = {
       capacity,
       port,

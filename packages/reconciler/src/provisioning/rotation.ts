@@ -1,10 +1,14 @@
 import type { RotationRecord } from "@airfield/db";
 import { addSeconds, type RotationStage, rotationTitles } from "@airfield/domain";
 import { done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { authorityHold } from "../nodes/holds.ts";
 import { startControllers } from "./control-plane.ts";
 import { createKeys, rotatedKeys } from "./keys.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 import { verifyEndpoint } from "./served.ts";
+
+/** A node that moves or is deleted wakes the cluster sooner. */
+const heldPauseMs = 60_000;
 
 const stageMessages: Record<Exclude<RotationStage, "trusting">, string> = {
   switching: "Old and new are both trusted; new credentials now come from the new.",
@@ -52,7 +56,9 @@ async function advance(pass: ProvisionPass): Promise<StepResult> {
   if (!rotation.confirmed) return done;
   const resumeAt = addSeconds(rotation.stageStartedAt, pass.services.settings.AIRFIELD_ROTATION_PAUSE);
   const pauseMs = resumeAt.getTime() - Date.now();
-  return pauseMs > 0 ? waiting(stageMessages.waiting, pauseMs) : enter(pass, rotation, "retiring");
+  if (pauseMs > 0) return waiting(stageMessages.waiting, pauseMs);
+  const hold = await authorityHold(pass);
+  return hold ? waiting(hold, heldPauseMs) : enter(pass, rotation, "retiring");
 }
 
 const advanceRotation: Step<ProvisionPass> = {

@@ -1,3 +1,4 @@
+export { addonImages, confinedAddons } from "./addon-images.ts";
 export { describeWithNodes } from "./describe.ts";
 export { busyboxImage, type Image } from "./images.ts";
 export type { NodeOptions, TestNode } from "./node.ts";

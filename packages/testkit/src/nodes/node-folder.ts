@@ -46,7 +46,7 @@ export async function prepareNodeFolder(dir: string, ownHost: string, hostnames:
   await runChecked("give the node its folder", "chown", ["-R", "--no-dereference", `${firstId}:${firstId}`, dir]);
 }
 
-/** What a CNI add-on would write. Pods on other nodes are reached through Airfield's address, which routes. */
+/** What a CNI add-on would write. */
 export function bridgeNetwork(podCidr: string): string {
   const ipam = { type: "host-local", ranges: [[{ subnet: podCidr }]] };
   const bridge = { type: "bridge", bridge: "cni0", isDefaultGateway: true, hairpinMode: true, ipam };

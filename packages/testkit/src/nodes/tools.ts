@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, globSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { cacheDir, findProgram, installPrefix, pins, runChecked, withLock } from "@airfield/local";
 
@@ -23,6 +23,15 @@ const coreDnsPrefix = {
 
 export const busyboxBinary = join(toolsDir, "busybox");
 export const coreDnsBinary = join(coreDnsPrefix.dir, "bin/coredns");
+
+/** The programs that kube-proxy calls, with the extensions that iptables loads for its rules, each at its own path. */
+export function iptablesFiles(): Record<string, string> {
+  const extensions = globSync(
+    "/usr/lib/*/xtables/lib*t_{standard,comment,conntrack,addrtype,mark,MARK,nfacct,recent,statistic,tcp,udp,NAT,DNAT,MASQUERADE,REJECT}.so",
+  );
+  const paths = [installedPackages.iptables, installedPackages.conntrack, "/etc/protocols", ...extensions];
+  return Object.fromEntries(paths.map((path) => [path, path]));
+}
 
 function missingPackages(): string[] {
   return Object.entries(installedPackages).flatMap(([name, program]) => (existsSync(program) ? [] : [name]));

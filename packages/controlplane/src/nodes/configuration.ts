@@ -1,0 +1,43 @@
+import type { ClusterSpec, JsonObject } from "@airfield/domain";
+import { minorOf } from "../version.ts";
+
+/** The `host:port` that kubeadm takes. A URL leaves out port 443. */
+export function joinAddress(endpoint: string): string {
+  const { hostname, port } = new URL(endpoint);
+  return `${hostname}:${port || 443}`;
+}
+
+export function kubeadmConfiguration({ network }: ClusterSpec, version: string, endpoint: string): JsonObject {
+  return {
+    apiVersion: `kubeadm.k8s.io/${minorOf(version) >= 31 ? "v1beta4" : "v1beta3"}`,
+    kind: "ClusterConfiguration",
+    kubernetesVersion: `v${version}`,
+    controlPlaneEndpoint: joinAddress(endpoint),
+    networking: {
+      dnsDomain: network.clusterDomain,
+      serviceSubnet: network.serviceCidrs.join(","),
+      podSubnet: network.podCidrs.join(","),
+    },
+  };
+}
+
+/** Only what the cluster decides. Each node's kubelet fills in the defaults of its own version and machine. */
+export function kubeletConfiguration({ network }: ClusterSpec): JsonObject {
+  return {
+    apiVersion: "kubelet.config.k8s.io/v1beta1",
+    kind: "KubeletConfiguration",
+    authentication: {
+      anonymous: { enabled: false },
+      webhook: { enabled: true },
+      x509: { clientCAFile: "/etc/kubernetes/pki/ca.crt" },
+    },
+    authorization: { mode: "Webhook" },
+    cgroupDriver: "systemd",
+    clusterDNS: network.dnsServiceIps,
+    clusterDomain: network.clusterDomain,
+    healthzBindAddress: "127.0.0.1",
+    healthzPort: 10248,
+    rotateCertificates: true,
+    staticPodPath: "/etc/kubernetes/manifests",
+  };
+}

@@ -1,0 +1,3 @@
+export { authorityPin, joinCloudInit, joinCommand, moveCommand } from "./commands.ts";
+export { clusterInfoRef, type Discovery, type JoinInput, joinManifests, readClusterInfo } from "./manifests.ts";
+export { bootstrapTokenRef, bootstrapTokenSecret, generateBootstrapToken } from "./token.ts";

@@ -1,0 +1,112 @@
+import { authorityPin, generateBootstrapToken, joinCloudInit, joinCommand, moveCommand } from "@airfield/controlplane";
+import type { ClusterRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  addSeconds,
+  durationHint,
+  type JoinPurpose,
+  joinTokenContext,
+  type NodeCommand,
+  notFound,
+  parseDuration,
+  refuseField,
+} from "@airfield/domain";
+import { refuseIfSuspended } from "../billing/admission.ts";
+import type { Call } from "../call.ts";
+import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
+import { reachWarnings } from "./reach.ts";
+import { readTokenView, tokenViewOf } from "./tokens.ts";
+
+export interface NodeCommandInput extends ClusterRef {
+  purpose: JoinPurpose;
+  ttl: string;
+}
+
+const shortestSeconds = 10;
+const longestSeconds = 7 * 86_400;
+/** Each one adds a signature to cluster-info, which anyone may read. */
+const activeTokenLimit = 100;
+const publishTimeoutMs = 40_000;
+
+function lifetimeOf(ttl: string): number {
+  const seconds = parseDuration(ttl);
+  if (seconds === undefined) throw refuseField("ttl", `${JSON.stringify(ttl)} is not a duration. ${durationHint}`);
+  if (seconds < shortestSeconds || seconds > longestSeconds) {
+    throw refuseField("ttl", `${ttl} is outside 10s to 7d. Nodes that have joined no longer need the token.`);
+  }
+  return seconds;
+}
+
+function endpointsOf(cluster: ClusterRecord, purpose: JoinPurpose): { endpoint: string; directEndpoint: string } {
+  const { name, status, firstReadyAt, rotation } = cluster;
+  const { endpoint, directEndpoint } = status;
+  if (firstReadyAt === null || endpoint === null || directEndpoint === null) {
+    throw new AirfieldError("conflict", `Cluster ${name} is not Ready yet. Try again once it is.`);
+  }
+  if (purpose === "move" && rotation?.target === "ca" && ["trusting", "switching"].includes(rotation.stage)) {
+    throw new AirfieldError("conflict", `The new CA of cluster ${name} does not sign yet. Try again in a moment.`);
+  }
+  return { endpoint, directEndpoint };
+}
+
+/** The token's secret is made here. It reaches the worker sealed, through Postgres, and is erased once it is delivered. */
+export async function createNodeCommand(call: Call, input: NodeCommandInput): Promise<NodeCommand> {
+  const { actor, store } = call;
+  const { purpose } = input;
+  const { id: clusterId, organizationId } = await findCluster(call, input, "member");
+  const expiresAt = cappedByKey(actor, addSeconds(new Date(), lifetimeOf(input.ttl)));
+  refuseIfSuspended(await store.accounts.get(organizationId));
+  const { id, secret } = generateBootstrapToken();
+  const key = { clusterId, id };
+
+  const { discovery, warnings } = await store.transaction(async (tx) => {
+    await holdRights(tx, actor, input.org, "member");
+    const cluster = await tx.clusters.lock(clusterId);
+    if (cluster === undefined) throw notFound("cluster", input.name);
+    refuseIfDeleting(cluster);
+    const { endpoint, directEndpoint } = endpointsOf(cluster, purpose);
+    const tokens = (await tx.joinTokens.ofCluster(clusterId)).map(tokenViewOf);
+    if (tokens.filter(({ state }) => state === "active").length >= activeTokenLimit) {
+      const message = `Cluster ${cluster.name} has ${activeTokenLimit} active tokens. Revoke one; one serves many nodes.`;
+      throw new AirfieldError("conflict", message);
+    }
+    const authorities = (await tx.credentials.ofCluster(clusterId)).filter(({ name }) => name === "cluster-ca");
+    await tx.joinTokens.create({
+      ...key,
+      organizationId,
+      purpose,
+      sealedSecret: call.sealer.seal(secret, joinTokenContext(clusterId, id)),
+      endpoint,
+      authorityIds: authorities.map((authority) => authority.id),
+      actorId: actor.id,
+      keyId: keyIdOf(actor) ?? null,
+      createdBy: actor.name,
+      expiresAt,
+    });
+    const details = { tokenId: id, purpose, expiresAt: expiresAt.toISOString() };
+    await tx.audit.record(actor, clusterAction(cluster, "cluster.create_join_token", details));
+    return {
+      discovery: { endpoint, authorities: authorities.map(({ publicPart }) => publicPart) },
+      warnings: reachWarnings(endpoint, directEndpoint, cluster.spec.endpoint.allowedCidrs),
+    };
+  });
+
+  await call.jobs.ask("publishJoinToken", key, publishTimeoutMs).catch(async (error: unknown) => {
+    await store.joinTokens.revoke(key);
+    throw error;
+  });
+  const view = await readTokenView(call, key);
+  // A revocation may have overtaken the delivery, and the secret must then stay unknown.
+  if (view.state !== "active") throw new AirfieldError("conflict", "The token was revoked or ran out. Try again.");
+  const token = `${id}.${secret}`;
+  return {
+    ...view,
+    token,
+    endpoint: discovery.endpoint,
+    caCertHashes: discovery.authorities.map(authorityPin),
+    command: (purpose === "join" ? joinCommand : moveCommand)(discovery, token),
+    cloudInit: purpose === "join" ? joinCloudInit(discovery, token) : null,
+    warnings,
+  };
+}

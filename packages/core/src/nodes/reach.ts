@@ -1,0 +1,18 @@
+function isLoopback(url: string): boolean {
+  return /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(new URL(url).hostname);
+}
+
+/** Why a node on another machine could not use these addresses. */
+export function reachWarnings(endpoint: string, directEndpoint: string, allowedCidrs: readonly string[]): string[] {
+  const warnings: string[] = [];
+  const remedy = "An operator must set AIRFIELD_ADDRESS to an address that nodes can reach, and run airfield up again.";
+  if (isLoopback(directEndpoint)) {
+    warnings.push(`Airfield listens only on loopback, so no other machine can join at ${endpoint}. ${remedy}`);
+  } else if (isLoopback(endpoint)) {
+    warnings.push(`No other machine can join at ${endpoint}, which is loopback. Change spec.endpoint.hostname.`);
+  }
+  if (allowedCidrs.length > 0) {
+    warnings.push(`The node's address must be in spec.endpoint.allowedCidrs: ${allowedCidrs.join(", ")}.`);
+  }
+  return warnings;
+}

@@ -1,0 +1,43 @@
+import type { JoinTokenKey, JoinTokenRecord } from "@airfield/db";
+import { type JoinTokenView, notFound, type Page } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
+
+function stateOf({ revokedAt, withdrawnAt, expiresAt }: JoinTokenRecord): JoinTokenView["state"] {
+  const expired = expiresAt <= new Date();
+  if (revokedAt === null) return expired ? "expired" : "active";
+  return withdrawnAt !== null || expired ? "revoked" : "revoking";
+}
+
+export function tokenViewOf(token: JoinTokenRecord): JoinTokenView {
+  const { id, purpose, createdBy, createdAt, expiresAt } = token;
+  const times = { createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
+  return { id, purpose, state: stateOf(token), createdBy, ...times };
+}
+
+export async function readTokenView(call: Call, key: JoinTokenKey): Promise<JoinTokenView> {
+  const token = await call.store.joinTokens.find(key);
+  if (token === undefined) throw notFound("join token", key.id);
+  return tokenViewOf(token);
+}
+
+export async function listJoinTokens(call: Call, ref: ClusterRef): Promise<Page<JoinTokenView>> {
+  const { id } = await findCluster(call, ref, "member");
+  return { items: (await call.store.joinTokens.ofCluster(id)).map(tokenViewOf), nextCursor: null };
+}
+
+export async function revokeJoinToken(call: Call, input: ClusterRef & { id: string }): Promise<JoinTokenView> {
+  const cluster = await findCluster(call, input, "member");
+  const key = { clusterId: cluster.id, id: input.id };
+  await call.store.transaction(async (tx) => {
+    if ((await tx.joinTokens.revoke(key)) === 0) return;
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.revoke_join_token", { tokenId: key.id }));
+  });
+  const view = await readTokenView(call, key);
+  if (view.state !== "revoking") return view;
+  await call.jobs.ask("withdrawJoinToken", key).catch((error: unknown) => {
+    // The revocation stands in Postgres, and workers keep at it. The state tells the caller.
+    call.log.warn({ error, clusterId: cluster.id }, "a revoked join token is still in its cluster");
+  });
+  return readTokenView(call, key);
+}

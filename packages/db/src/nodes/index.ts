@@ -1,0 +1,15 @@
+import type { Client } from "../client.ts";
+import { JoinTokenRepository } from "./join-tokens.ts";
+import { NodeRepository } from "./nodes.ts";
+
+export type * from "./join-tokens.ts";
+export type * from "./nodes.ts";
+
+export interface NodeRepositories {
+  joinTokens: JoinTokenRepository;
+  nodes: NodeRepository;
+}
+
+export function nodeRepositories(client: Client): NodeRepositories {
+  return { joinTokens: new JoinTokenRepository(client), nodes: new NodeRepository(client) };
+}

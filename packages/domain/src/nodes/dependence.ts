@@ -1,0 +1,63 @@
+import type { CredentialSlot, RotationStage, RotationTarget } from "../credentials.ts";
+import type { NodeView } from "./views.ts";
+
+/** How a node got its credentials. Null stands for not known, and such a node is taken to depend on everything. */
+export interface Enrolment {
+  endpoint: string | null;
+  /** The stored CA that signed its certificate, if it also trusts that one. */
+  authorityId: string | null;
+}
+
+interface StoredKey {
+  id: string;
+  name: string;
+  slot: CredentialSlot;
+  notAfter: Date | null;
+}
+
+export function dependsOnHostname({ endpoint }: Enrolment, hostname: string): boolean {
+  return endpoint === null || new URL(endpoint).hostname === hostname;
+}
+
+/** Whether the last stage of the rotation under way would cut the node off. */
+export function dependsOnFormerAuthority(
+  { authorityId }: Enrolment,
+  rotation: { target: RotationTarget; stage: RotationStage } | null,
+  keys: readonly StoredKey[],
+  now: Date,
+): boolean {
+  if (rotation?.target !== "ca") return false;
+  const slot = rotation.stage === "trusting" ? "current" : "previous";
+  const authorities = keys.filter(({ name }) => name === "cluster-ca");
+  const former = authorities.find((key) => key.slot === slot);
+  // One that has expired or is gone serves no node any more.
+  if (!former?.notAfter || former.notAfter <= now) return false;
+  return !authorities.some((key) => key !== former && key.id === authorityId);
+}
+
+/** What a node depends on, in words. */
+export function formerThings({ dependsOn }: NodeView): string[] {
+  return [...(dependsOn.formerAuthority ? ["the old CA"] : []), ...dependsOn.formerHostnames];
+}
+
+const namesShown = 5;
+
+/** "Nodes a, b still depend". */
+export function nodesDepend(nodes: readonly { name: string }[]): string {
+  const names = nodes.slice(0, namesShown).map(({ name }) => name);
+  const more = nodes.length > namesShown ? ` and ${nodes.length - namesShown} more` : "";
+  return nodes.length === 1 ? `Node ${names[0]} still depends` : `Nodes ${names.join(", ")}${more} still depend`;
+}
+
+/** Names the nodes that stand in the way of retiring `what`, and the ways out. */
+export function dependenceMessage(
+  cluster: { name: string; organizationName: string },
+  nodes: readonly { name: string }[],
+  what: string,
+): string {
+  const command = `airfield cluster move-command ${cluster.name} --org ${cluster.organizationName}`;
+  return (
+    `${nodesDepend(nodes)} on ${what}. Run on each what \`${command}\` prints, and delete nodes that are gone. ` +
+    "To cut them off instead, use --force."
+  );
+}

@@ -1,0 +1,2 @@
+export * from "./dependence.ts";
+export * from "./views.ts";

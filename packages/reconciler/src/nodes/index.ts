@@ -1,0 +1,3 @@
+export { followNodes } from "./follow.ts";
+export { readNodes } from "./read.ts";
+export { publishJoinToken, withdrawJoinToken } from "./tokens.ts";
