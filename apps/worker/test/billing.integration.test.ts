@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { measureStorage, reconcile } from "@airfield/reconciler";
 import { eventually, processesOf, startPlatform, startValkey, tenantClient } from "@airfield/testkit";
 import { setUsageClock, startReceiver } from "@airfield/testkit/billing";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { closeWorkerServices, openWorkerServices } from "../src/worker.ts";
 import { conditionOf, configMaps, eventsOf, kubeconfigOf, org, spawnWorker, statusOf } from "./support.ts";
 
@@ -50,10 +50,12 @@ beforeAll(async () => {
     seed = (seed * 48_271) % 2_147_483_647;
     return seed % 4 === 0 ? 503 : 200;
   };
+});
+// A worker is killed at the end of each test, with whatever it was sending.
+beforeEach(() => {
   worker = spawnWorker(platform);
 });
 afterAll(async () => {
-  await worker?.kill();
   await platform?.close();
   await Promise.all([valkey?.close(), receiver?.stop()]);
 });
@@ -123,7 +125,6 @@ it("stops the meters at a suspension's request, then the processes, and then wri
     expect(await processesOf(platform.home, id)).toEqual([]);
   } finally {
     await closeWorkerServices(services);
-    await crash();
   }
 });
 

@@ -22,7 +22,7 @@ it("splits a span into touching parts, each within one month", () => {
       const parts = splitByMonth({ from, to });
       expect([from, ...parts.map((part) => part.to)]).toEqual([
         ...parts.map((part) => part.from),
-        from < to ? to : from,
+        new Date(Math.max(from, to)),
       ]);
       for (const part of parts) expect(periodOf(new Date(part.to - 1))).toBe(periodOf(part.from));
     }),

@@ -23,6 +23,8 @@ function inSeconds(seconds: number): Prisma.Sql {
 
 const lastTry = Prisma.sql`"queuedAt" + make_interval(secs => ${hookRetrySeconds}::float8)`;
 const isFree = Prisma.sql`("heldUntil" IS NULL OR "heldUntil" <= now())`;
+// Losing the last instant's records in a crash of Postgres only sends those events again.
+const skipDiskWait = Prisma.sql`set_config('synchronous_commit', 'off', true)`;
 // Stored times are rounded to milliseconds, so "now" may have landed just ahead.
 const isDue = Prisma.sql`"nextAttemptAt" <= now() + interval '1 millisecond'`;
 
@@ -89,7 +91,7 @@ export class DispatchRepository extends Repository {
         INSERT INTO "DeliveryAttempt" ("deliveryId", "startedAt", "durationMs", status, error, response)
         SELECT ${deliveryId}, ${new Date(startedAt)}, ${durationMs}, ${status}, ${error}, ${response} FROM hook
       )
-      SELECT * FROM hook WHERE holder = ${holder}`;
+      SELECT hook.* FROM hook, ${skipDiskWait} WHERE holder = ${holder}`;
     return hook;
   }
 
