@@ -8,6 +8,7 @@ import { completeCommands } from "./frame/index.ts";
 import { addGeneralCommands } from "./general/index.ts";
 import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
+import { addUpgradeCommands } from "./upgrades/index.ts";
 
 const commandSets = [
   addPlatformCommands,
@@ -16,6 +17,7 @@ const commandSets = [
   addIdentityCommands,
   addBillingCommands,
   addDatastoreCommands,
+  addUpgradeCommands,
   addGeneralCommands,
 ];
 

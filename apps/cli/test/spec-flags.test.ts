@@ -41,7 +41,9 @@ describe("the settings flags", () => {
   });
 
   it("reach the add-ons' nested fields", async () => {
-    expect(await spec("--no-coredns --no-kube-proxy-privileged --conntrack-per-core 0 --conntrack-close-wait 0s")).toEqual({
+    expect(
+      await spec("--no-coredns --no-kube-proxy-privileged --conntrack-per-core 0 --conntrack-close-wait 0s"),
+    ).toEqual({
       addons: {
         coreDns: { enabled: false },
         kubeProxy: { privileged: false, conntrack: { maxPerCore: 0, tcpCloseWaitTimeout: "0s" } },

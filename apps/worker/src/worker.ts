@@ -5,6 +5,7 @@ import { type Keyring, type Logger, newId, type Runtime } from "@airfield/domain
 import { Jobs } from "@airfield/jobs";
 import {
   createDatastoreAccess,
+  gatherUpgradeEvidence,
   type ReconcilerServices,
   reconcile,
   removeExpiredRows,
@@ -14,9 +15,11 @@ import {
   sweepIntervalMs,
 } from "@airfield/reconciler";
 import type { SharedSettings } from "@airfield/settings";
+import { startApplyWork } from "./apply/index.ts";
 import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
 import { startNodeWork } from "./nodes/index.ts";
+import { startUpgradeWork } from "./upgrades/index.ts";
 import { repeat } from "./repeat.ts";
 
 export interface WorkerOptions {
@@ -67,6 +70,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     ...datastoreWork.requestHandlers,
     ...nodeWork.requestHandlers,
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
+    gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await runtime.logs(clusterId, component, tailLines),
     }),
@@ -82,7 +86,9 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   const tasks = [
     datastoreWork,
     nodeWork,
+    startApplyWork(services),
     startBillingWork(services),
+    startUpgradeWork(services),
     repeat("sweep", sweepIntervalMs, log, () => sweep(services)),
     repeat("resync", sweepIntervalMs, log, async () => {
       if (Date.now() < resyncAt) return;

@@ -17,6 +17,8 @@ export interface BundleInput {
   /** 32 bytes in base64. */
   encryptionKey: string;
   revokedAccessIds: string[];
+  /** Where a Konnectivity server listens for this cluster, if one does. */
+  konnectivitySocket?: string | undefined;
 }
 
 /** Throws rather than let a bundle go out that trusts nobody, or stores data where it should not. */

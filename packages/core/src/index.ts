@@ -1,3 +1,4 @@
+export * from "./apply/index.ts";
 export * from "./billing/index.ts";
 export * from "./call.ts";
 export * from "./clusters/index.ts";
@@ -5,3 +6,5 @@ export * from "./datastores/index.ts";
 export * from "./identity/index.ts";
 export * from "./live/index.ts";
 export * from "./nodes/index.ts";
+export * from "./deadlock/index.ts";
+export * from "./upgrades/index.ts";

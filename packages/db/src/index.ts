@@ -8,3 +8,5 @@ export * from "./identity/index.ts";
 export * from "./migrate.ts";
 export * from "./nodes/index.ts";
 export * from "./store.ts";
+export * from "./deadlock/index.ts";
+export * from "./upgrades/index.ts";

@@ -5,6 +5,8 @@ import { type BillingRepositories, billingRepositories } from "./billing/index.t
 import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
+import { type DeadlockRepositories, deadlockRepositories } from "./deadlock/index.ts";
+import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
@@ -14,6 +16,8 @@ export type Repositories = ApplyRepositories &
   BillingRepositories &
   ClusterRepositories &
   DatastoreRepositories &
+  DeadlockRepositories &
+  UpgradeRepositories &
   HistoryRepositories &
   NodeRepositories &
   IdentityRepositories;
@@ -33,6 +37,8 @@ function repositories(client: Client): Repositories {
     ...billingRepositories(client),
     ...clusterRepositories(client),
     ...datastoreRepositories(client),
+    ...deadlockRepositories(client),
+    ...upgradeRepositories(client),
     ...historyRepositories(client),
     ...identityRepositories(client),
     ...nodeRepositories(client),

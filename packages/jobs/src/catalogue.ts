@@ -1,4 +1,4 @@
-import type { ComponentName } from "@airfield/domain";
+import type { UpgradeEvidence, ComponentName } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
@@ -10,6 +10,7 @@ export interface Requests extends DatastoreRequests {
   signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
   publishJoinToken: { input: { clusterId: string; id: string }; output: null };
   withdrawJoinToken: { input: { clusterId: string; id: string }; output: null };
+  gatherUpgradeEvidence: { input: { clusterId: string }; output: UpgradeEvidence };
   readLogs: { input: { clusterId: string; component: ComponentName; tailLines: number }; output: { lines: string[] } };
 }
 

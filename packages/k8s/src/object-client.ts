@@ -1,4 +1,4 @@
-import { type CertifiedKey, errorMessage, hostPort, isRecord, type JsonObject } from "@airfield/domain";
+import { errorMessage, hostPort, isRecord, type JsonObject } from "@airfield/domain";
 import {
   ApiException,
   createConfiguration,
@@ -7,16 +7,7 @@ import {
   ServerConfiguration,
 } from "@kubernetes/client-node";
 import { Agent } from "undici";
-
-export interface TenantAddress {
-  host: string;
-  port: number;
-  serverName: string;
-  trustBundle: string;
-  client: CertifiedKey;
-  /** For a whole call, however many objects it has. */
-  timeoutMs?: number;
-}
+import { fieldManager, type TenantAddress } from "./connection.ts";
 
 export interface ObjectClient {
   /** Undefined when there is no such object. */
@@ -26,8 +17,6 @@ export interface ObjectClient {
 }
 
 type Header = Parameters<KubernetesObjectApi["read"]>[0];
-
-const fieldManager = "airfield";
 
 /** A client for one piece of work: its deadline starts now. */
 export function openObjectClient(address: TenantAddress): ObjectClient {

@@ -1,6 +1,7 @@
 import { errorMessage, type JsonObject } from "@airfield/domain";
+import type { TenantAddress } from "./connection.ts";
 import { satisfies } from "./drift.ts";
-import type { ObjectClient, TenantAddress } from "./object-client.ts";
+import type { ObjectClient } from "./object-client.ts";
 
 export interface Tenant {
   /** Those of the objects that are missing or differ. Only reads. */

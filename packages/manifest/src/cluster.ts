@@ -4,6 +4,7 @@ import {
   clusterName,
   type FieldIssue,
   isAirfieldError,
+  isRecord,
   type ParsedSpec,
   parseClusterSpec,
   withSortedKeys,
@@ -22,6 +23,8 @@ export interface ClusterManifest {
 /** What one document gave. Issues name the document's own fields, and have no line yet. */
 export interface Reading {
   cluster?: ClusterManifest;
+  /** The spec then has the default version. */
+  versionOmitted?: boolean;
   issues: FieldIssue[];
   warnings: string[];
 }
@@ -45,5 +48,6 @@ export function readCluster(draft: Draft, identityField: "metadata" | ""): Readi
     return { issues: [...issues, ...refusal.issues], warnings: [] };
   }
   const cluster = data && { name: data.name, labels: withSortedKeys(data.labels ?? {}), spec: parsed.spec };
-  return { cluster, issues, warnings: parsed.warnings };
+  const versionOmitted = (isRecord(draft.spec) ? (draft.spec.version ?? null) : null) === null;
+  return { cluster, versionOmitted, issues, warnings: parsed.warnings };
 }

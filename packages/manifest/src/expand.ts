@@ -42,7 +42,8 @@ export function expand(document: Document, lineAt: (offset: number) => number, b
     }
     if (isMap(node)) return { kind: "map", line, entries: expandEntries(node, line, depth + 1) };
     if (isSeq(node)) return { kind: "list", line, items: node.items.map((item) => expandNode(item, line, depth + 1)) };
-    return { kind: "scalar", line, value: isScalar(node) ? node.value : null, source };
+    const plain = isScalar(node) && node.type === "PLAIN" && node.tag === undefined;
+    return { kind: "scalar", line, value: isScalar(node) ? node.value : null, source, plain };
   }
 
   function expandEntries(map: YAMLMap, line: number, depth: number): Map<string, Tree> {

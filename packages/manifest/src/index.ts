@@ -1,3 +1,4 @@
+export { type BundleContent, readBundle } from "./bundle.ts";
 export type { ClusterManifest } from "./cluster.ts";
 export { decodeManifest } from "./decode.ts";
 export { maxManifestBytes } from "./limits.ts";

@@ -82,8 +82,8 @@ export const ignoredFields: readonly { reason: string; fields: string[] }[] = [
     fields: ["spec.kubernetes.kubelet"],
   },
   {
-    reason: "Airfield installs no add-ons; install them in the cluster.",
-    fields: under("spec.addons", "coreDNS kubeProxy konnectivity"),
+    reason: "Airfield runs no Konnectivity server, so the API server dials nodes directly.",
+    fields: ["spec.addons.konnectivity"],
   },
 ];
 

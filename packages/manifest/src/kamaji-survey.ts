@@ -1,4 +1,5 @@
 import { closestWord, type FieldIssue, isRecord, quoted } from "@airfield/domain";
+import { addonFields } from "./kamaji-addons.ts";
 import { addressFields, ignoredFields, mappedFields } from "./kamaji-fields.ts";
 import { maxIssues } from "./limits.ts";
 
@@ -15,6 +16,7 @@ const knownFields = [
   "kind",
   ...Object.keys(mappedFields),
   ...addressFields,
+  ...addonFields,
   ...ignoredFields.flatMap(({ fields }) => fields),
 ];
 

@@ -1,5 +1,6 @@
 import { componentName, isStorableText, mergePatch, sameJson, specLimits } from "@airfield/domain";
 import { type Reading, readCluster } from "./cluster.ts";
+import { translateAddons } from "./kamaji-addons.ts";
 import { addressFields, mappedFields, removedPlugins } from "./kamaji-fields.ts";
 import { surveyFields } from "./kamaji-survey.ts";
 
@@ -20,10 +21,11 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
   dropRemovedPlugins(translation);
   liftFlags(translation);
   addAddresses(translation, survey.values);
+  translateAddons(survey.values, translation);
 
   const { values, origins } = translation;
   const draft = { name: values.get("metadata.name"), labels: values.get("metadata.labels"), spec: nestSpec(values) };
-  const { cluster, issues, warnings } = readCluster(draft, "metadata");
+  const { cluster, versionOmitted, issues, warnings } = readCluster(draft, "metadata");
   const datastore = values.get("datastore");
   if (typeof datastore === "string" && isStorableText(datastore) && datastore.length <= 253) {
     if (cluster !== undefined) cluster.datastore = datastore;
@@ -32,6 +34,7 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
   }
   return {
     cluster,
+    versionOmitted,
     issues: [...survey.issues, ...issues.map((issue) => ({ ...issue, field: originOf(issue.field, origins) }))],
     warnings: [
       ...warnings.map((warning) => warning.replace(/^[^:]+/, (field) => originOf(field, origins))),

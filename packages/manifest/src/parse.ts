@@ -8,7 +8,7 @@ import { refuseLine, type Tree } from "./tree.ts";
 const options = { schema: "core", merge: false, uniqueKeys: false, resolveKnownTags: false } as const;
 
 /** The documents of a YAML or JSON text, without the empty ones. */
-export function parseDocuments(text: string): Tree[] {
+export function parseDocuments(text: string, limit: number = maxDocuments): Tree[] {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   const composer = composerOfFirstFaults();
@@ -17,7 +17,7 @@ export function parseDocuments(text: string): Tree[] {
   let count = 0;
   for (const document of composer.compose(tokens(text, lines))) {
     count += 1;
-    if (count > maxDocuments) throw tooManyDocuments(lineAt(document.range[0]));
+    if (count > limit) throw tooManyDocuments(lineAt(document.range[0]), limit);
     const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (fault !== undefined) throw syntaxFault(text, lineAt(fault.pos[0]), fault);
     const tree = expand(document, lineAt, budget);
@@ -29,8 +29,8 @@ export function parseDocuments(text: string): Tree[] {
   return trees;
 }
 
-export function tooManyDocuments(line: number): Error {
-  return refuseLine(line, `A file has at most ${maxDocuments} documents and list items. Split it.`);
+export function tooManyDocuments(line: number, limit: number = maxDocuments): Error {
+  return refuseLine(line, `A file has at most ${limit} documents and list items. Split it.`);
 }
 
 /** A composer makes an Error for every fault, with no option to stop: seconds and a gigabyte for a file full of them. */

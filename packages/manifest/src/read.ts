@@ -8,6 +8,8 @@ import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
 
 export interface Manifests {
   clusters: ClusterManifest[];
+  /** The names of those that state no version. One that exists already keeps its own. */
+  unversioned: string[];
   warnings: string[];
 }
 
@@ -21,6 +23,7 @@ export function readManifests(input: Uint8Array | string): Manifests {
   if (excess !== undefined) throw tooManyDocuments(excess.line);
 
   const clusters: ClusterManifest[] = [];
+  const unversioned: string[] = [];
   const issues: FieldIssue[] = [];
   const nameLines = new Map<string, number>();
   for (const tree of documents) {
@@ -36,17 +39,18 @@ export function readManifests(input: Uint8Array | string): Manifests {
     }
     nameLines.set(cluster.name, lineOf(tree, field));
     clusters.push(cluster);
+    if (found.versionOmitted) unversioned.push(cluster.name);
   }
 
   if (issues.length > maxIssues) issues.splice(maxIssues, Infinity, { field: "", message: "More errors follow." });
   if (issues.length > 0) throw refuseFields(issues);
-  if (clusters.length > 0) return { clusters, warnings };
+  if (clusters.length > 0) return { clusters, unversioned, warnings };
   const cause = documents.length === 0 ? "The file is empty" : "The file holds no cluster";
   throw new AirfieldError("invalid", [`${cause}. Give a Cluster or a TenantControlPlane.`, ...warnings].join("\n"));
 }
 
 /** Kubernetes Lists, the CLI's `{items}` and bare arrays all stand for their items. */
-function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
+export function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
   if (tree.kind === "list") return tree.items.flatMap((item) => unwrapLists(item, warnings));
   const items = child(tree, "items");
   const kind = textOf(child(tree, "kind")) ?? "List";
@@ -54,7 +58,7 @@ function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
   const unknown = [...tree.entries.keys()].filter((key) => !listFields.includes(key));
   if (unknown.length > 0) warnings.push(`Beside the items of a list, ${quoted(unknown.join(", "))} is ignored.`);
   if (textOf(child(tree, "nextCursor")) || textOf(child(child(tree, "metadata"), "continue"))) {
-    warnings.push("The list is one page of a longer one. The clusters on its other pages are not in this file.");
+    warnings.push("The list is one page of a longer one. The items on its other pages are not in this file.");
   }
   return unwrapLists(items, warnings);
 }

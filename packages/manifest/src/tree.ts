@@ -2,13 +2,15 @@ import { type AirfieldError, type FieldIssue, refuseFields } from "@airfield/dom
 
 /** A parsed document with its aliases expanded, in which every value knows its line. */
 export type Tree = { line: number } & (
-  | { kind: "scalar"; value: unknown; source: string }
+  | { kind: "scalar"; value: unknown; source: string /** Written without quotes or a tag. */; plain: boolean }
   | { kind: "list"; items: Tree[] }
   | { kind: "map"; entries: Map<string, Tree> }
 );
 
-const numberFields = /^spec\.(replicas|endpoint\.port|controlPlane\.deployment\.replicas)$/;
-const booleanFields = /^spec\.(featureGates\.\w+|deletion\.protected|auditPolicy\.(rules\.)?omitManagedFields)$/;
+const numberFields =
+  /^spec\.(addons\.(coreDns\.replicas|kubeProxy\.conntrack\.maxPerCore)|replicas|endpoint\.port|controlPlane\.deployment\.replicas)$/;
+const booleanFields =
+  /^spec\.(addons\.\w+\.(enabled|privileged)|featureGates\.\w+|deletion\.protected|auditPolicy\.(rules\.)?omitManagedFields)$/;
 const wordFields = /^(metadata\.)?(name$|labels\.)|\.extraArgs\./;
 const labelFields = /^(metadata\.)?labels\./;
 // No field above is near this long. Cutting paths keeps a huge key from being copied for each value under it.

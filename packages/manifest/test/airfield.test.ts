@@ -96,7 +96,7 @@ describe("a round trip", () => {
     ["the result of an apply", JSON.stringify({ items: [view], warnings: [] })],
     ["an array", JSON.stringify([view])],
   ])("gives the same cluster from %s", (_name, text) => {
-    expect(readManifests(text)).toEqual({ clusters: [cluster], warnings: [] });
+    expect(readManifests(text)).toEqual({ clusters: [cluster], unversioned: [], warnings: [] });
   });
 
   it("warns that a page is not the whole list", () => {

@@ -1,3 +1,4 @@
+export * from "./apply/index.ts";
 export * from "./billing/index.ts";
 export * from "./datastores/index.ts";
 export * from "./nodes/index.ts";
@@ -6,3 +7,5 @@ export * from "./provisioning/sign-kubeconfig.ts";
 export * from "./services.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";
+export * from "./deadlock/index.ts";
+export * from "./upgrades/index.ts";

@@ -31,6 +31,7 @@ const tunable = z.object({
   AIRFIELD_ROTATION_PAUSE: duration("5s", 0),
   AIRFIELD_LEASE_DURATION: duration("10s"),
   AIRFIELD_RESYNC_INTERVAL: duration("5m"),
+  AIRFIELD_DIAGNOSIS_INTERVAL: duration("15s"),
   AIRFIELD_WORKER_CONCURRENCY: count(8),
   ...applySettings,
   ...billingSettings,

@@ -105,6 +105,9 @@ const specFlags: SpecFlag[] = [
     ...text("addons.konnectivity.certificateAuthority", "--konnectivity-ca <file>", "that server's CA, in PEM"),
     load: loadText,
   },
+  text("maintenanceWindow.start", "--maintenance-start <time>", "when rollouts may begin, such as 02:00"),
+  text("maintenanceWindow.duration", "--maintenance-duration <duration>", "for how long after that"),
+  list("maintenanceWindow.days", "--maintenance-day <day>", "on which day, such as Sat"),
   choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
     "wait",
     "orphan",
@@ -118,6 +121,7 @@ const specFlags: SpecFlag[] = [
 export const clearablePaths: Record<string, string> = {
   ...Object.fromEntries(specFlags.map(({ option, path }) => [option().name(), path])),
   oidc: "oidc",
+  "maintenance-window": "maintenanceWindow",
 };
 
 export function withSpecFlags(command: Command): Command {

@@ -1,4 +1,5 @@
 import { type BundleFile, type ClusterSpec, type JsonObject, placeholders, withSortedKeys } from "@airfield/domain";
+import { egressFile } from "../addons/konnectivity.ts";
 import { authorizationFile, denyKubeconfig } from "../authorization.ts";
 import { jsonText, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
@@ -18,6 +19,8 @@ export const apiServer: Component = {
     "enable-admission-plugins": commaList([...new Set(["NodeRestriction", ...spec.admissionPlugins.enable])].sort()),
     "disable-admission-plugins": commaList(spec.admissionPlugins.disable.toSorted()),
     "allow-privileged": "true",
+    // No kube-proxy runs beside it, so it reaches webhooks and aggregated APIs at their pods' addresses.
+    "enable-aggregator-routing": "true",
     "enable-bootstrap-token-auth": "true",
     // It would serve this machine's /var/log to the tenant.
     "enable-logs-handler": "false",
@@ -35,6 +38,7 @@ export const apiServer: Component = {
     // It would publish the process's private port, and refuses a loopback address. See `bootstrapManifests`.
     "endpoint-reconciler-type": "none",
     "authorization-config": authorizationFile(input),
+    "egress-selector-config-file": egressFile(input),
     "kubelet-client-certificate": leafFile(input, "kubelet-client"),
     "kubelet-client-key": leafFile(input, "kubelet-client"),
     "service-account-signing-key-file": serviceAccountKeyFile(input),

@@ -1,4 +1,11 @@
-import { type ClusterSpec, initialStatus, newId, type ObservedStatus, type Phase } from "@airfield/domain";
+import {
+  type ClusterSpec,
+  type Condition,
+  initialStatus,
+  newId,
+  type ObservedStatus,
+  type Phase,
+} from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
@@ -18,6 +25,7 @@ export interface ClusterRecord {
   preferredDatastore: string | null;
   port: number | null;
   status: ObservedStatus;
+  applyCondition: Condition | null;
   keysCreatedAt: Date | null;
   firstReadyAt: Date | null;
   nextReconcileAt: Date | null;
@@ -42,6 +50,7 @@ export type ClusterChange = Partial<
     | "labels"
     | "spec"
     | "generation"
+    | "templateRevision"
     | "status"
     | "keysCreatedAt"
     | "firstReadyAt"
@@ -77,6 +86,7 @@ function toRecord({
     spec: row.spec as ClusterSpec,
     lastGoodSpec: row.lastGoodSpec as ClusterSpec | null,
     status: row.status as ObservedStatus,
+    applyCondition: row.applyCondition as Condition | null,
     rotation: row.rotation as RotationRecord | null,
   };
 }

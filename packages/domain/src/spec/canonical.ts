@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { addonsSpec } from "./addons-schema.ts";
 
 const texts = z.array(z.string());
 
@@ -30,6 +31,12 @@ export const clusterSpec = z.object({
   auditPolicy: z.record(z.string(), z.unknown()).nullable().describe("An audit.k8s.io/v1 Policy"),
   cloudProvider: z.enum(["none", "external"]),
   extraArgs: z.object({ apiServer: texts, controllerManager: texts, scheduler: texts }),
+  addons: addonsSpec,
+  maintenanceWindow: z
+    .object({ days: texts, start: z.string(), duration: z.string() })
+    .nullable()
+    .default(null)
+    .describe("When an operator's rollout may start on the cluster, in its time zone; null is any time"),
   deletion: z.object({
     protected: z.boolean(),
     policy: z.enum(["wait", "orphan", "retain"]).nullable().describe("Null takes the platform's policy"),

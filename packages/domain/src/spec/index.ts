@@ -1,12 +1,14 @@
+export type { AddonsSpec } from "./addons-schema.ts";
 export * from "./canonical.ts";
 export * from "./changes.ts";
 export { firstAddress } from "./cidr.ts";
 export * from "./input.ts";
 export * from "./json.ts";
+export { inMaintenanceWindow } from "./maintenance-window.ts";
 export * from "./metadata.ts";
 export { canonicalName, hostPort, isIpAddress } from "./names.ts";
 export * from "./parse.ts";
 export * from "./patch.ts";
-export { defaultVersion, kubernetesVersions } from "./version.ts";
+export { defaultVersion, kubernetesVersions, parseVersion } from "./version.ts";
 export * from "./wording.ts";
 export * from "./zod-issues.ts";

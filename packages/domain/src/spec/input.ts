@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { addonsInput } from "./addons-schema.ts";
 import { strictFields } from "./zod-issues.ts";
 
 export const specLimits = {
@@ -55,6 +56,14 @@ export const clusterSpecInput = strictFields({
   auditPolicy: z.record(z.string(), z.unknown()).nullish().describe("An audit.k8s.io/v1 Policy"),
   cloudProvider: z.enum(["none", "external"]).nullish(),
   extraArgs: strictFields({ apiServer: flags, controllerManager: flags, scheduler: flags }).nullish(),
+  addons: addonsInput.nullish(),
+  maintenanceWindow: strictFields({
+    days: z.array(text).max(7).nullish().describe("Such as Sat; empty is every day"),
+    start: text.nullish().describe("A time of day in the cluster's time zone, such as 02:00"),
+    duration: text.nullish().describe("From 30m to 1d; 4h by default"),
+  })
+    .nullish()
+    .describe("When an operator's rollout may start on the cluster"),
   deletion: strictFields({
     protected: z.boolean().nullish(),
     policy: z.enum(["wait", "orphan", "retain"]).nullish(),

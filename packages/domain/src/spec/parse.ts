@@ -1,5 +1,6 @@
 import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { refuseFields } from "../errors.ts";
+import { readAddons } from "./addons.ts";
 import { readAuditPolicy } from "./audit-policy.ts";
 import type { ClusterSpec } from "./canonical.ts";
 import { readEndpoint } from "./endpoint.ts";
@@ -7,6 +8,7 @@ import { readFlags } from "./extra-args.ts";
 import { Findings, refusal } from "./findings.ts";
 import { type ClusterSpecInput, clusterSpecInput } from "./input.ts";
 import { isRecord, unstorableIssues } from "./json.ts";
+import { readMaintenanceWindow } from "./maintenance-window.ts";
 import { readNetwork } from "./network.ts";
 import { checkEndpointOutsideRanges, checkNodeRanges } from "./network-fit.ts";
 import { readOidc } from "./oidc.ts";
@@ -68,6 +70,8 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
       controllerManager: readFlags("spec.extraArgs.controllerManager", extraArgs?.controllerManager, findings),
       scheduler: readFlags("spec.extraArgs.scheduler", extraArgs?.scheduler, findings),
     },
+    addons: readAddons(input.addons, version, findings),
+    maintenanceWindow: readMaintenanceWindow(input.maintenanceWindow, findings),
     deletion: {
       protected: deletion?.protected ?? false,
       policy: deletion?.policy ?? null,

@@ -1,3 +1,4 @@
+import type { Store } from "@airfield/db";
 import { StaleEpochError } from "@airfield/domain";
 import type { ReconcilerServices } from "../services.ts";
 
@@ -12,17 +13,18 @@ export async function withLease<Result>(
   { store, settings, workerName, log }: ReconcilerServices,
   clusterId: string,
   work: (lease: Lease) => Promise<Result>,
+  leases: Pick<Store["leases"], "acquire" | "extend"> = store.leases,
 ): Promise<Result | "busy" | "lost"> {
   const seconds = settings.AIRFIELD_LEASE_DURATION;
   let validUntil = Date.now() + seconds * 1000;
-  const epoch = await store.leases.acquire(clusterId, workerName, seconds);
+  const epoch = await leases.acquire(clusterId, workerName, seconds);
   if (epoch === undefined) return "busy";
 
   const warn = (error: unknown): void => log.warn({ error, clusterId }, "could not update a lease");
   let renewal = Promise.resolve();
   const renew = async (): Promise<void> => {
     const asked = Date.now();
-    validUntil = (await store.leases.extend(clusterId, epoch, seconds)) ? asked + seconds * 1000 : 0;
+    validUntil = (await leases.extend(clusterId, epoch, seconds)) ? asked + seconds * 1000 : 0;
   };
   const heartbeat = setInterval(() => (renewal = renewal.then(renew).catch(warn)), (seconds * 1000) / 3);
   try {
@@ -35,6 +37,6 @@ export async function withLease<Result>(
     clearInterval(heartbeat);
     // A renewal still on its way would take the lease back.
     await renewal;
-    await store.leases.extend(clusterId, epoch, 0).catch(warn);
+    await leases.extend(clusterId, epoch, 0).catch(warn);
   }
 }

@@ -7,6 +7,7 @@ import {
   type LeafName,
   leafNames,
 } from "@airfield/domain";
+import { konnectivitySocket } from "../apply/konnectivity.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 
 export async function wantedBundle(pass: ProvisionPass): Promise<Bundle> {
@@ -31,6 +32,7 @@ export async function wantedBundle(pass: ProvisionPass): Promise<Bundle> {
       publicKeys: vault.trusted("service-account-key"),
     },
     encryptionKey: vault.open("encryption-key").privateKey,
+    konnectivitySocket: await konnectivitySocket(pass.services, cluster.id, spec),
     revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
   });
 }

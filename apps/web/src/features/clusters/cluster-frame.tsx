@@ -25,10 +25,13 @@ import { StateNotices } from "./state-notices.tsx";
 const tabs = [
   { suffix: "", label: "Overview", needs: "viewer" },
   { suffix: "/nodes", label: "Nodes", needs: "viewer" },
+  { suffix: "/addons", label: "Add-ons", needs: "viewer" },
   { suffix: "/events", label: "Events", needs: "viewer" },
   { suffix: "/logs", label: "Logs", needs: "member" },
   { suffix: "/endpoint", label: "Endpoint", needs: "viewer" },
   { suffix: "/certificates", label: "Certificates", needs: "viewer" },
+  { suffix: "/upgrade", label: "Upgrade", needs: "viewer" },
+  { suffix: "/recovery", label: "Recovery", needs: "viewer" },
   { suffix: "/settings", label: "Settings", needs: "viewer" },
 ] as const;
 

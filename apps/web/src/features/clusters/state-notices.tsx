@@ -90,16 +90,40 @@ function PhaseNotice(): ReactNode {
   }
 }
 
+function WebhookNotice(): ReactNode {
+  const { cluster, path } = useCluster();
+  const dead = cluster.status.conditions.find(({ type, status }) => type === "WebhooksReachable" && status === "False");
+  const recovering = cluster.status.steps.some(({ name, state }) => name === "recover" && state !== "done");
+  const actions = <NextAction href={`${path}/recovery`}>{recovering ? "See the window" : "Diagnose and recover"}</NextAction>;
+  if (recovering) {
+    return (
+      <Notice tone="warning" title="A recovery window is open" actions={actions}>
+        Nodes and the platform get past dead webhooks. Users' writes do not.
+      </Notice>
+    );
+  }
+  if (dead === undefined) return null;
+  const keptOut = dead.reason === "NodesKeptOut";
+  return (
+    <Notice tone={keptOut ? "danger" : "warning"} title={keptOut ? "Dead webhooks keep nodes out" : "A webhook does not answer"} actions={actions}>
+      {keptOut ? "No node can join or start a pod until they answer, or a recovery window is open." : "The writes that it matches are refused or slow."}
+    </Notice>
+  );
+}
+
 /** Whatever needs the reader's attention, with the way to it. A healthy cluster shows nothing here. */
 export function StateNotices(): ReactNode {
   const { cluster, path, can } = useCluster();
   const { status } = cluster;
+  const pathname = usePathname();
   if (status.deletion) return <DeletionNotice deletion={status.deletion} />;
   const expiry = failing(status, "AuthoritiesValid");
+  const unapplied = failing(status, "ManifestsApplied");
   const certificates = can("admin") && <NextAction href={`${path}/certificates`}>Go to certificates</NextAction>;
   return (
     <>
       <PhaseNotice />
+      <WebhookNotice />
       {status.failedGeneration === cluster.generation && (
         <Notice
           tone="danger"
@@ -116,6 +140,15 @@ export function StateNotices(): ReactNode {
           actions={certificates}
         >
           Old and new keys are both trusted until an admin confirms.
+        </Notice>
+      )}
+      {unapplied && pathname !== `${path}/addons` && (
+        <Notice
+          tone="warning"
+          title="Some add-ons or bundles are not in place"
+          actions={<NextAction href={`${path}/addons`}>See the results</NextAction>}
+        >
+          {unapplied}
         </Notice>
       )}
       {expiry && !status.rotation && (

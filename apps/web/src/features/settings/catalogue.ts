@@ -14,7 +14,7 @@ import {
 
 type Extras = Omit<Setting, "field" | "flag" | "label" | "format">;
 
-function spec(path: string, flag: string, label: string, format = plain, extras: Extras = {}): Setting {
+export function spec(path: string, flag: string, label: string, format = plain, extras: Extras = {}): Setting {
   return { field: `spec.${path}`, flag, label, format, ...extras };
 }
 
@@ -111,6 +111,16 @@ export const flagSettings = [
     placeholder: "e.g. --node-cidr-mask-size=23",
   }),
   spec("extraArgs.scheduler", "scheduler-arg", "Scheduler flags", flagList, { placeholder: "e.g. --v=4" }),
+];
+
+export const maintenanceSettings = [
+  spec("maintenanceWindow.start", "maintenance-start", "Opens at", plain, {
+    placeholder: "Any time",
+    hint: "A time of day such as 02:00. Empty it to remove the window.",
+    heads: { field: "spec.maintenanceWindow", flag: "maintenance-window" },
+  }),
+  spec("maintenanceWindow.duration", "maintenance-duration", "Stays open for", plain, { placeholder: "4h" }),
+  spec("maintenanceWindow.days", "maintenance-day", "Days", shortList, { placeholder: "Every day", hint: "Such as Sat, Sun." }),
 ];
 
 export const deletionSettings = [

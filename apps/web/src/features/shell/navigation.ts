@@ -10,12 +10,14 @@ import {
   KeyRound,
   ListOrdered,
   type LucideIcon,
+  Package,
   ScrollText,
   Settings,
   ShieldCheck,
   Tags,
   Trash2,
   Users,
+  Waves,
   Webhook,
 } from "lucide-react";
 
@@ -29,6 +31,7 @@ export interface NavigationItem {
 
 export const organizationPages: readonly NavigationItem[] = [
   { path: "/clusters", label: "Clusters", icon: Boxes },
+  { path: "/bundles", label: "Bundles", icon: Package },
   { path: "/events", label: "Events", icon: Activity },
   { path: "/usage", label: "Usage", icon: ChartColumn },
   { path: "/members", label: "Members", icon: Users },
@@ -44,6 +47,7 @@ export const consolePages: readonly NavigationItem[] = [
   { path: "/orphans", label: "Orphans", icon: Ghost },
   { path: "/datastores", label: "Datastores", icon: Database },
   { path: "/clusters", label: "All clusters", icon: Boxes },
+  { path: "/rollouts", label: "Rollouts", icon: Waves },
   { path: "/certificates", label: "Certificates", icon: ShieldCheck },
   { path: "/queues", label: "Queues", icon: ListOrdered },
   { path: "/organizations", label: "Organisations", icon: Building2 },

@@ -1,0 +1,102 @@
+import type { BundleView } from "@airfield/domain";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { readManifest } from "../clusters/apply.ts";
+import {
+  confirm,
+  connectToOrg,
+  leaf,
+  type OrgConnection,
+  patienceOf,
+  print,
+  RefusedInput,
+  repeated,
+  warn,
+  withWait,
+  withYes,
+} from "../frame/index.ts";
+import { describeBundle } from "./read-bundles.ts";
+import { awaitBundle } from "./waiting.ts";
+
+interface BundleFlags {
+  file?: string[];
+  cluster?: string;
+  selector?: Record<string, string>;
+}
+
+function labels(text: string, earlier: Record<string, string> = {}): Record<string, string> {
+  const pairs = new Map(Object.entries(earlier));
+  for (const entry of text.split(",")) {
+    const [, key, value] = /^([^=!\s]+)=([^=\s]*)$/.exec(entry.trim()) ?? [];
+    if (key === undefined || value === undefined) throw new InvalidArgumentError("Write key=value,key=value.");
+    if (pairs.has(key)) throw new InvalidArgumentError("A key is given twice.");
+    pairs.set(key, value);
+  }
+  return Object.fromEntries(pairs);
+}
+
+function once(value: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw new InvalidArgumentError("Give one cluster. For several, use --selector.");
+  return value;
+}
+
+async function change(
+  command: Command,
+  send: (connection: OrgConnection) => Promise<BundleView & { warnings: string[] }>,
+): Promise<void> {
+  const patience = await patienceOf(command);
+  const connection = await connectToOrg(command);
+  const { warnings, ...changed } = await send(connection);
+  warn(...warnings);
+  const bundle = patience ? await awaitBundle(connection, changed, patience) : changed;
+  const gone = bundle.deleting && bundle.clusters.length === 0;
+  await print(command, { ...bundle, warnings }, () =>
+    gone ? `Deleted bundle ${bundle.name}.` : describeBundle(bundle),
+  );
+}
+
+function create(name: string, { file = [], cluster, selector }: BundleFlags, command: Command): Promise<void> {
+  if (cluster === undefined && selector === undefined) {
+    throw new RefusedInput("Say where it goes: --cluster NAME, or --selector key=value.");
+  }
+  return change(command, async ({ api, org }) =>
+    api.bundles.create.mutate({ org, name, cluster, selector, manifest: await readManifest(file) }),
+  );
+}
+
+function update(name: string, { file, cluster, selector }: BundleFlags, command: Command): Promise<void> {
+  return change(command, async ({ api, org }) =>
+    api.bundles.update.mutate({ org, name, cluster, selector, manifest: file && (await readManifest(file)) }),
+  );
+}
+
+function remove(name: string, _flags: object, command: Command): Promise<void> {
+  return change(command, async ({ api, org }) => {
+    await confirm(command, `Delete bundle ${name}, and the objects it made in every cluster?`);
+    return api.bundles.delete.mutate({ org, name });
+  });
+}
+
+function withContent(command: Command, fileNeeded: boolean): Command {
+  const file = new Option("-f, --file <file>", "Kubernetes objects in YAML or JSON; - is stdin").argParser(repeated);
+  return withWait(command, "it is applied in every cluster")
+    .addOption(file.makeOptionMandatory(fileNeeded))
+    .addOption(new Option("--cluster <name>", "apply it to this cluster").argParser(once).conflicts("selector"))
+    .option("-l, --selector <key=value,...>", "apply it to every cluster with these labels", labels);
+}
+
+export function addBundleChanges(parent: Command): void {
+  const creation = leaf(parent, "create <name>", "Create a bundle", [
+    "airfield bundle create cni -f cni.yaml --cluster shop --wait",
+    "airfield bundle create policies -f policies.yaml --selector env=production",
+  ]);
+  withContent(creation, true).action(create);
+  const replacement = leaf(parent, "update <name>", "Change a bundle's content or target, and become its author", [
+    "airfield bundle update cni -f cni.yaml --wait",
+    "airfield bundle update cni --selector team=web",
+  ]);
+  withContent(replacement, false).action(update);
+  const deletion = leaf(parent, "delete <name>", "Delete a bundle and the objects it made", [
+    "airfield bundle delete cni --yes --wait",
+  ]);
+  withYes(withWait(deletion, "its objects are gone")).action(remove);
+}

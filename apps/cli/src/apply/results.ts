@@ -1,0 +1,61 @@
+import type { ObjectResult, SetStatus } from "@airfield/domain";
+import type { Command } from "commander";
+import { type Columns, connectToOrg, fetchPages, leaf, print, printList, withPaging } from "../frame/index.ts";
+
+export const setColumns: Columns<Omit<SetStatus, "name">> = {
+  State: ({ state }) => state,
+  Applied: ({ applied, total }) => `${applied}/${total}`,
+  Message: ({ message }) => message,
+};
+
+const objectColumns: Columns<ObjectResult> = {
+  Set: ({ set }) => set,
+  Kind: ({ kind }) => kind,
+  Namespace: ({ namespace }) => namespace,
+  Name: ({ name }) => name,
+  State: ({ state, leaving }) => (leaving ? `${state} (removing)` : state),
+  Message: ({ message }) => message,
+};
+
+async function sets(name: string, _flags: object, command: Command): Promise<void> {
+  const { api, org } = await connectToOrg(command);
+  const page = await api.clusters.sets.query({ org, name });
+  const whenEmpty = "Nothing is applied yet. That starts once the cluster is Ready.";
+  await printList<SetStatus>(command, page, { Set: (set) => set.name, ...setColumns }, whenEmpty);
+}
+
+async function objects(
+  name: string,
+  { set, failed }: { set?: string; failed?: boolean },
+  command: Command,
+): Promise<void> {
+  const { api, org } = await connectToOrg(command);
+  const page = await fetchPages(command, (paging) => api.clusters.objects.query({ org, name, set, failed, ...paging }));
+  await printList(
+    command,
+    page,
+    objectColumns,
+    `No object matches. \`airfield cluster addons ${name}\` lists the sets.`,
+  );
+}
+
+async function sync(name: string, _flags: object, command: Command): Promise<void> {
+  const { api, org } = await connectToOrg(command);
+  const result = await api.clusters.sync.mutate({ org, name });
+  await print(command, result, () => `Queued. \`airfield cluster addons ${name}\` shows the result.`);
+}
+
+export function addResults(parent: Command): void {
+  leaf(parent, "addons <name>", "Show how a cluster's add-ons and bundles stand", [
+    "airfield cluster addons shop",
+  ]).action(sets);
+  withPaging(
+    leaf(parent, "objects <name>", "List the result for each object that Airfield keeps in a cluster", [
+      "airfield cluster objects shop --set bundle/cni --failed",
+    ]),
+  )
+    .option("--set <set>", "only those of one set, such as coredns or bundle/NAME")
+    .option("--failed", "only conflicts, and rejected and blocked objects")
+    .action(objects);
+  leaf(parent, "sync <name>", "Repair drift and retry failed objects now", ["airfield cluster sync shop"]).action(sync);
+}

@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Bundles" };
+
+export { BundlesView as default } from "@/features/apply/bundles-view.tsx";

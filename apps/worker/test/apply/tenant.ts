@@ -1,0 +1,97 @@
+import { globSync, readFileSync } from "node:fs";
+import { eventually, tenantClient } from "@airfield/testkit";
+import { expect } from "vitest";
+
+export const org = "default";
+
+const auditPolicy = {
+  apiVersion: "audit.k8s.io/v1",
+  kind: "Policy",
+  rules: [{ level: "Metadata", verbs: ["create", "update", "patch", "delete"], omitStages: ["RequestReceived"] }],
+};
+
+export function manifestOf(...objects) {
+  return objects.map((object) => JSON.stringify(object)).join("\n---\n");
+}
+
+export function configMap(name, data = { key: "value" }, namespace = "default") {
+  return { apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace }, data };
+}
+
+/** A ready cluster that logs every write, and ways to look at it as its admin. */
+export async function createTenant(platform, name, { spec = {}, labels = {} } = {}) {
+  const ref = { org, name };
+  const { id } = await platform.api.clusters.create.mutate({ ...ref, labels, spec: { ...spec, auditPolicy } });
+  await platform.ready(name);
+  const { kubeconfig } = await platform.api.clusters.kubeconfig.mutate(ref);
+  const client = tenantClient(kubeconfig, { keepAlive: true });
+  const send = async (method, path, body) => {
+    const response = await client.send(method, path, body);
+    expect(response.status, response.body).toBeLessThan(300);
+    return JSON.parse(response.body);
+  };
+  const get = async (path) => {
+    const { status, body } = await client.send("GET", path);
+    expect([200, 404]).toContain(status);
+    return status === 200 ? JSON.parse(body) : undefined;
+  };
+  return {
+    id,
+    ref,
+    kubeconfig,
+    send,
+    get,
+    async edit(path, change) {
+      const object = await get(path);
+      change(object);
+      return send("PUT", path, object);
+    },
+    sync: () => platform.api.clusters.sync.mutate(ref),
+    sets: async () =>
+      Object.fromEntries((await platform.api.clusters.sets.query(ref)).items.map((set) => [set.name, set])),
+    results: async (set) =>
+      Object.fromEntries(
+        (await platform.api.clusters.objects.query({ ...ref, set })).items.map((item) => [
+          `${item.kind}/${item.name}`,
+          item,
+        ]),
+      ),
+    condition: async () =>
+      (await platform.api.clusters.get.query(ref)).status.conditions.find(({ type }) => type === "ManifestsApplied"),
+    /** Every write that Airfield has sent, refused ones and those that changed nothing included. */
+    writes() {
+      const [log] = globSync(`${platform.home}/**/${id}/**/audit.log`);
+      const entries = readFileSync(log, "utf8").split("\n").slice(0, -1);
+      return entries.map((line) => JSON.parse(line)).filter(({ userAgent }) => userAgent === "airfield");
+    },
+    /** Waits until no pass runs or is due. */
+    idle: () =>
+      eventually(async () => {
+        const { applyJobs } = platform.core.store;
+        const [job] = await platform.sql(`SELECT * FROM "ApplyJob" WHERE "clusterId" = $1 AND "expiresAt" < now()`, [
+          id,
+        ]);
+        expect(job).toMatchObject({ retryAt: null, inputs: await applyJobs.currentInputs(id) });
+      }),
+    close: () => client.close(),
+  };
+}
+
+export function untilBundle(platform, name, ...states) {
+  return eventually(async () => {
+    const bundle = await platform.api.bundles.get.query({ org, name });
+    expect(
+      bundle.clusters.map(({ state }) => state),
+      JSON.stringify(bundle.clusters),
+    ).toEqual(states);
+    return bundle;
+  });
+}
+
+export async function removeBundle(platform, name) {
+  await platform.api.bundles.delete.mutate({ org, name });
+  await eventually(async () => {
+    const { items } = await platform.api.bundles.list.query({ org });
+    expect(items.filter((bundle) => bundle.name === name)).toEqual([]);
+  });
+}

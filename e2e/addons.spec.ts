@@ -1,0 +1,41 @@
+import { expect, test } from "./support/fixtures.ts";
+
+const manifest = `apiVersion: v1
+kind: ConfigMap
+metadata: {name: settings}
+---
+apiVersion: absent.example.test/v1
+kind: Thing
+metadata: {name: unknown}
+`;
+
+test("a bundle is added in the portal, shows each object's result live, and is deleted", async ({
+  operator: page,
+  home,
+}) => {
+  expect((await home.cli(["cluster", "create", "bundled", "--wait"])).code).toBe(0);
+  await page.goto("/orgs/default/clusters/bundled/addons");
+  await expect(page.getByRole("row", { name: /CoreDNS Applied/ })).toBeVisible();
+
+  await page.getByRole("button", { name: "Add a bundle" }).click();
+  const dialog = page.getByRole("dialog");
+  await dialog.getByLabel("Name").fill("cni");
+  await dialog.getByLabel("Manifests").fill(manifest);
+  await dialog.getByRole("button", { name: "Add and apply" }).click();
+  await expect(page.getByRole("row", { name: /Bundle cni.*Failed 1 of 2/ })).toBeVisible();
+  await page.getByRole("button", { name: "Bundle cni" }).click();
+  await expect(dialog.getByRole("row", { name: /Thing unknown.*Add its CRD.*Rejected/ })).toBeVisible();
+
+  const corrected = await home.cli(["bundle", "update", "cni", "-f", "-", "--wait"], {
+    stdin: manifest.split("---")[0],
+  });
+  expect(corrected.code, corrected.stderr).toBe(0);
+  await expect(dialog.getByText("No object has failed.")).toBeVisible();
+
+  await page.goto("/orgs/default/bundles");
+  await page.getByRole("button", { name: "Delete cni" }).click();
+  await dialog.getByLabel("Type cni to confirm").fill("cni");
+  await dialog.getByRole("button", { name: "Delete bundle" }).click();
+  await expect(page.getByText("No bundles yet")).toBeVisible();
+  expect((await home.cli(["cluster", "delete", "bundled", "--yes", "--wait"])).code).toBe(0);
+});

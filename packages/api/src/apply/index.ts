@@ -1,0 +1,94 @@
+import {
+  createBundle,
+  deleteBundle,
+  getBundle,
+  listBundles,
+  listObjectResults,
+  listSets,
+  requestApply,
+  updateBundle,
+} from "@airfield/core";
+import {
+  bundleView,
+  clusterLabels,
+  clusterName,
+  objectResult,
+  pageInput,
+  pageOf,
+  setStatus,
+  strictFields,
+} from "@airfield/domain";
+import { z } from "zod";
+import { warnings } from "../clusters/schemas.ts";
+import { clusterRef, orgRef } from "../references.ts";
+import { procedure, rest } from "../trpc.ts";
+
+const tag = "Add-ons and bundles";
+const bundleRef = { ...orgRef.shape, name: clusterName.describe("The bundle's name") };
+const manifest = z.string().describe("Kubernetes objects in YAML or JSON, up to 1 MiB. It is never given back");
+const target = {
+  cluster: z.string().max(63).optional().describe("The one cluster to apply it to"),
+  selector: clusterLabels.optional().describe("Or the labels that a cluster must have"),
+};
+const changed = bundleView.extend({ warnings });
+const resultQuery = {
+  ...clusterRef.shape,
+  ...pageInput.shape,
+  cursor: z.string().max(2048).optional().describe("The nextCursor of the page before"),
+  set: z.string().max(80).optional(),
+  failed: z.boolean().optional().describe("Only conflicts, and rejected and blocked objects"),
+};
+
+export const bundleRoutes = {
+  list: procedure
+    .meta(rest("GET", "/orgs/{org}/bundles", tag, "List manifest bundles"))
+    .input(orgRef)
+    .output(pageOf(bundleView))
+    .query(({ ctx, input }) => listBundles(ctx, input)),
+
+  get: procedure
+    .meta(rest("GET", "/orgs/{org}/bundles/{name}", tag, "Get a bundle, and how it stands in each cluster"))
+    .input(strictFields(bundleRef))
+    .output(bundleView)
+    .query(({ ctx, input }) => getBundle(ctx, input)),
+
+  create: procedure
+    .meta(rest("POST", "/orgs/{org}/bundles", tag, "Create a bundle"))
+    .input(strictFields({ ...bundleRef, manifest, ...target }))
+    .output(changed)
+    .mutation(({ ctx, input }) => createBundle(ctx, input)),
+
+  update: procedure
+    .meta(rest("PATCH", "/orgs/{org}/bundles/{name}", tag, "Change a bundle, and become its author"))
+    .input(strictFields({ ...bundleRef, manifest: manifest.optional(), ...target }))
+    .output(changed)
+    .mutation(({ ctx, input }) => updateBundle(ctx, input)),
+
+  delete: procedure
+    .meta(rest("DELETE", "/orgs/{org}/bundles/{name}", tag, "Delete a bundle and the objects it made"))
+    .input(strictFields(bundleRef))
+    .output(changed)
+    .mutation(({ ctx, input }) => deleteBundle(ctx, input)),
+};
+
+export const applyRoutes = {
+  sets: procedure
+    .meta(
+      rest("GET", "/orgs/{org}/clusters/{name}/sets", tag, "List the sets of objects that Airfield keeps in a cluster"),
+    )
+    .input(clusterRef)
+    .output(pageOf(setStatus))
+    .query(({ ctx, input }) => listSets(ctx, input)),
+
+  objects: procedure
+    .meta(rest("GET", "/orgs/{org}/clusters/{name}/objects", tag, "List the result for each object"))
+    .input(strictFields(resultQuery))
+    .output(pageOf(objectResult))
+    .query(({ ctx, input }) => listObjectResults(ctx, input)),
+
+  sync: procedure
+    .meta(rest("POST", "/orgs/{org}/clusters/{name}/sync", tag, "Repair drift and retry failed objects now"))
+    .input(clusterRef)
+    .output(z.object({ queued: z.literal(true) }))
+    .mutation(({ ctx, input }) => requestApply(ctx, input)),
+};

@@ -1,0 +1,148 @@
+import type { BundleFields, BundleRecord, OrganizationRecord, Repositories } from "@airfield/db";
+import {
+  type Actor,
+  AirfieldError,
+  type BundleView,
+  bundleContext,
+  bundleLimits,
+  type JsonObject,
+  newId,
+  notFound,
+  quoted,
+  refuseField,
+} from "@airfield/domain";
+import { readBundle } from "@airfield/manifest";
+import type { Call } from "../call.ts";
+import { lockForCreation } from "../clusters/admission.ts";
+import { refuseIfDeleting } from "../clusters/find.ts";
+import { authorize, holdRights } from "../identity/index.ts";
+import type { BundleRef } from "./read.ts";
+import { bundleViews } from "./view.ts";
+
+export interface BundleInput extends BundleRef {
+  manifest?: string;
+  cluster?: string;
+  selector?: Record<string, string>;
+}
+
+export type ChangedBundle = BundleView & { warnings: string[] };
+
+interface Context {
+  tx: Repositories;
+  organization: OrganizationRecord;
+  existing: BundleRecord[];
+}
+
+const pastTense = { create: "created", update: "updated", delete: "deleted" } as const;
+
+function authorOf(actor: Actor): Pick<BundleFields, "authorId" | "authorName"> {
+  return { authorId: actor.id, authorName: actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name };
+}
+
+function sealed(call: Call, id: string, objects: JsonObject[]): Pick<BundleFields, "sealedObjects" | "objectCount"> {
+  return { sealedObjects: call.sealer.seal(JSON.stringify(objects), bundleContext(id)), objectCount: objects.length };
+}
+
+async function targetOf(
+  { tx, organization }: Context,
+  { cluster, selector }: BundleInput,
+): Promise<Pick<BundleFields, "clusterId" | "selector">> {
+  if (cluster === undefined && selector !== undefined) {
+    if (Object.keys(selector).length > 0) return { clusterId: null, selector };
+    throw refuseField("selector", "This is empty. Give at least one label, such as env=production.");
+  }
+  if (cluster === undefined || selector !== undefined) {
+    throw refuseField("cluster", "Give either one cluster, or a selector of labels.");
+  }
+  const found = await tx.clusters.findByName(organization.id, cluster);
+  if (found === undefined) throw refuseField("cluster", `There is no cluster ${quoted(cluster)}.`);
+  refuseIfDeleting(found);
+  return { clusterId: found.id, selector: null };
+}
+
+function findIn({ existing }: Context, name: string): BundleRecord {
+  const bundle = existing.find((candidate) => candidate.name === name);
+  if (bundle === undefined) throw notFound("bundle", name);
+  return bundle;
+}
+
+async function changeBundle(
+  call: Call,
+  input: BundleInput,
+  verb: keyof typeof pastTense,
+  change: (context: Context, objects: JsonObject[] | undefined) => Promise<void>,
+): Promise<ChangedBundle> {
+  const { organization } = await authorize(call, input.org, "member");
+  const content = input.manifest === undefined ? undefined : readBundle(input.manifest);
+  const view = await call.store.transaction(async (tx) => {
+    if (verb === "delete") await tx.organizations.lock(organization.id);
+    else await lockForCreation(tx, organization);
+    await holdRights(tx, call.actor, input.org, "member");
+    await tx.bundles.hold(organization.id);
+    await change({ tx, organization, existing: await tx.bundles.ofOrganization(organization.id) }, content?.objects);
+
+    const after = (await bundleViews(tx, organization.id)).find(({ name }) => name === input.name);
+    if (after === undefined) throw notFound("bundle", input.name);
+    const { id, name, revision, objects, cluster, selector } = after;
+    const details = { revision, objects, cluster, selector };
+    const target = { kind: "bundle", id, name };
+    await tx.audit.record(call.actor, { organizationId: organization.id, action: `bundle.${verb}`, target, details });
+    const message = `${call.actor.name} ${pastTense[verb]} bundle ${name}.`;
+    await tx.events.append(organization.id, `bundle.${pastTense[verb]}`, message, {
+      bundleId: id,
+      bundleName: name,
+      revision,
+    });
+    return after;
+  });
+  const idle = verb !== "delete" && view.clusters.every(({ state }) => state === "removing");
+  const notes = idle ? ["No cluster matches the bundle now, so nothing is applied."] : [];
+  return { ...view, warnings: [...(content?.warnings ?? []), ...notes] };
+}
+
+export function createBundle(call: Call, input: BundleInput & { manifest: string }): Promise<ChangedBundle> {
+  return changeBundle(call, input, "create", async (context, objects = []) => {
+    const { tx, organization, existing } = context;
+    const earlier = existing.find(({ name }) => name === input.name);
+    if (earlier?.deletedAt === null) {
+      throw refuseField("name", `Bundle ${input.name} exists. Update it, or choose another name.`, "conflict");
+    }
+    if (earlier === undefined && existing.length >= bundleLimits.perOrganization) {
+      const cause = `There are ${bundleLimits.perOrganization} bundles already, which is the limit.`;
+      throw new AirfieldError("conflict", `${cause} Delete or merge some.`);
+    }
+    const id = earlier?.id ?? newId("b");
+    const target = await targetOf(context, input);
+    const fields = { ...sealed(call, id, objects), ...target, ...authorOf(call.actor), deletedAt: null };
+    // One that is still being removed comes back, with the objects that it has left.
+    if (earlier) await tx.bundles.update(id, fields);
+    else await tx.bundles.insert({ ...fields, id, organizationId: organization.id, name: input.name });
+  });
+}
+
+/** Whoever changes a bundle becomes its author, even with nothing else to change. */
+export function updateBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
+  return changeBundle(call, input, "update", async (context, objects) => {
+    const { id, deletedAt } = findIn(context, input.name);
+    if (deletedAt !== null)
+      throw new AirfieldError("conflict", `Bundle ${input.name} is being deleted. Create it again.`);
+    const target = input.cluster === undefined && input.selector === undefined ? {} : await targetOf(context, input);
+    await context.tx.bundles.update(id, {
+      ...(objects && sealed(call, id, objects)),
+      ...target,
+      ...authorOf(call.actor),
+    });
+  });
+}
+
+/** The content goes at once. The objects are then removed from the clusters with the caller's rights. */
+export function deleteBundle(call: Call, ref: BundleRef): Promise<ChangedBundle> {
+  return changeBundle(call, ref, "delete", async (context) => {
+    const { id, deletedAt } = findIn(context, ref.name);
+    await context.tx.bundles.update(id, {
+      sealedObjects: "",
+      ...authorOf(call.actor),
+      deletedAt: deletedAt ?? new Date(),
+    });
+  });
+}

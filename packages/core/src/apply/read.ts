@@ -1,0 +1,72 @@
+import type { EntryId } from "@airfield/db";
+import {
+  AirfieldError,
+  type BundleView,
+  isFailure,
+  isStorableText,
+  mapPage,
+  notFound,
+  type ObjectResult,
+  objectState,
+  type Page,
+  type PageInput,
+  type SetStatus,
+  toPage,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { type ClusterRef, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { badCursor } from "../clusters/read.ts";
+import { authorize } from "../identity/index.ts";
+import { bundleViews } from "./view.ts";
+
+export interface BundleRef {
+  org: string;
+  name: string;
+}
+
+export async function listBundles(call: Call, { org }: { org: string }): Promise<Page<BundleView>> {
+  const { organization } = await authorize(call, org, "viewer");
+  return { items: await bundleViews(call.store, organization.id), nextCursor: null };
+}
+
+export async function getBundle(call: Call, ref: BundleRef): Promise<BundleView> {
+  const bundle = (await listBundles(call, ref)).items.find(({ name }) => name === ref.name);
+  if (bundle === undefined) throw notFound("bundle", ref.name);
+  return bundle;
+}
+
+export async function listSets(call: Call, ref: ClusterRef): Promise<Page<SetStatus>> {
+  const { id } = await findCluster(call, ref, "viewer");
+  return { items: (await call.store.applyJobs.find(id))?.sets ?? [], nextCursor: null };
+}
+
+function parseCursor(cursor: string): EntryId {
+  const [, set, key] = /^(\S+) (.+)$/s.exec(Buffer.from(cursor, "base64url").toString()) ?? [];
+  if (set === undefined || key === undefined || !isStorableText(set + key)) throw badCursor();
+  return { set, key };
+}
+
+export async function listObjectResults(
+  call: Call,
+  input: ClusterRef & PageInput & { set?: string; failed?: boolean },
+): Promise<Page<ObjectResult>> {
+  const { id } = await findCluster(call, input, "viewer");
+  const rows = await call.store.inventory.list(id, {
+    set: input.set,
+    states: input.failed ? objectState.options.filter(isFailure) : undefined,
+    after: input.cursor ? parseCursor(input.cursor) : undefined,
+    limit: input.limit + 1,
+  });
+  const page = toPage(rows, input.limit, ({ set, key }) => Buffer.from(`${set} ${key}`).toString("base64url"));
+  return mapPage(page, ({ set, apiVersion, kind, namespace, name, state, leaving, message, changedAt }) => {
+    return { set, apiVersion, kind, namespace, name, state, leaving, message, changedAt: changedAt.toISOString() };
+  });
+}
+
+/** Looks for drift, and tries what failed, without waiting for the next round. */
+export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
+  const cluster = await findCluster(call, ref, "member");
+  refuseIfDeleting(cluster);
+  if (await call.jobs.hint("apply", cluster.id)) return { queued: true };
+  throw new AirfieldError("unavailable", "The queue does not answer. Try again; if this lasts, tell the operator.");
+}

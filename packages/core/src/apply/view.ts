@@ -1,0 +1,55 @@
+import type { BundleRecord, Repositories } from "@airfield/db";
+import { type BundleView, bundleSetName, heldMessage, type SetStatus } from "@airfield/domain";
+
+type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
+
+// Between a change and the worker's first look at it, a cluster's report still describes the revision before.
+function standing(
+  bundle: BundleRecord,
+  cluster: string,
+  report: SetStatus | undefined,
+): BundleView["clusters"][number] {
+  const targeted = bundle.targets.includes(cluster);
+  const { name: _, ...known } = report ?? {
+    name: "",
+    revision: null,
+    total: bundle.objectCount,
+    applied: 0,
+    failed: 0,
+  };
+  if (!bundle.authorized) return { ...known, cluster, state: "held", message: heldMessage(bundle) };
+  if (report?.revision === bundle.revision && (targeted || report.state !== "applied")) {
+    return { ...known, cluster, state: report.state, message: report.message };
+  }
+  const total = targeted ? bundle.objectCount : known.total;
+  return { ...known, total, applied: 0, failed: 0, cluster, state: targeted ? "applying" : "removing", message: "" };
+}
+
+export function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
+  const { id, name, revision, selector } = bundle;
+  const reports = new Map(
+    reported.flatMap(({ cluster, sets }) =>
+      sets.filter((set) => set.name === bundleSetName(name)).map((set) => [cluster, set] as const),
+    ),
+  );
+  const clusters = [...new Set([...bundle.targets, ...reports.keys()])].sort();
+  return {
+    id,
+    name,
+    revision,
+    cluster: bundle.clusterName,
+    selector,
+    objects: bundle.objectCount,
+    author: { name: bundle.authorName, authorized: bundle.authorized },
+    deleting: bundle.deletedAt !== null,
+    clusters: clusters.map((cluster) => standing(bundle, cluster, reports.get(cluster))),
+    createdAt: bundle.createdAt.toISOString(),
+    updatedAt: bundle.updatedAt.toISOString(),
+  };
+}
+
+export async function bundleViews(store: Repositories, organizationId: string): Promise<BundleView[]> {
+  const bundles = await store.bundles.ofOrganization(organizationId);
+  const reported = await store.applyJobs.setsByCluster(organizationId);
+  return bundles.map((bundle) => bundleViewOf(bundle, reported));
+}

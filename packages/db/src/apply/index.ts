@@ -1,0 +1,22 @@
+import type { Client } from "../client.ts";
+import { BundleRepository } from "./bundles.ts";
+import { InventoryRepository } from "./inventory.ts";
+import { ApplyJobRepository } from "./jobs.ts";
+
+export type * from "./bundles.ts";
+export type * from "./inventory.ts";
+export type * from "./jobs.ts";
+
+export interface ApplyRepositories {
+  applyJobs: ApplyJobRepository;
+  bundles: BundleRepository;
+  inventory: InventoryRepository;
+}
+
+export function applyRepositories(client: Client): ApplyRepositories {
+  return {
+    applyJobs: new ApplyJobRepository(client),
+    bundles: new BundleRepository(client),
+    inventory: new InventoryRepository(client),
+  };
+}

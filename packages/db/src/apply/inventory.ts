@@ -1,0 +1,50 @@
+import type { ObjectState } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+
+export interface InventoryEntry {
+  set: string;
+  key: string;
+  bundleId: string | null;
+  apiVersion: string;
+  kind: string;
+  namespace: string | null;
+  name: string;
+  state: ObjectState;
+  leaving: boolean;
+  message: string;
+  digest: string;
+  fingerprint: string | null;
+  uid: string | null;
+  changedAt: Date;
+}
+
+export type EntryId = Pick<InventoryEntry, "set" | "key">;
+
+export interface InventoryFilter {
+  set?: string | undefined;
+  states?: ObjectState[] | undefined;
+  after?: EntryId | undefined;
+  limit?: number;
+}
+
+export class InventoryRepository extends Repository {
+  async list(clusterId: string, { set, states, after, limit }: InventoryFilter = {}): Promise<InventoryEntry[]> {
+    const past = after && { OR: [{ set: { gt: after.set } }, { set: after.set, key: { gt: after.key } }] };
+    const rows = await this.client.appliedObject.findMany({
+      where: { clusterId, set, state: states && { in: states }, ...past },
+      orderBy: [{ set: "asc" }, { key: "asc" }],
+      take: limit,
+      omit: { clusterId: true },
+    });
+    return rows as InventoryEntry[];
+  }
+
+  /** For use in a transaction. */
+  async write(clusterId: string, saved: readonly InventoryEntry[], dropped: readonly EntryId[]): Promise<void> {
+    const ids = [...saved, ...dropped];
+    await this.client.$executeRaw`
+      DELETE FROM "AppliedObject" WHERE "clusterId" = ${clusterId} AND ("set", key) IN (
+        SELECT * FROM unnest(${ids.map(({ set }) => set)}::text[], ${ids.map(({ key }) => key)}::text[]))`;
+    await this.client.appliedObject.createMany({ data: saved.map((entry) => ({ ...entry, clusterId })) });
+  }
+}

@@ -1,0 +1,93 @@
+import { type Condition, type SetStatus, StaleEpochError } from "@airfield/domain";
+import { Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+import { attached, authorHasRights } from "./conditions.ts";
+
+export interface ApplyJobRecord {
+  inputs: string | null;
+  retryAt: Date | null;
+  attempts: number;
+  sets: SetStatus[];
+}
+
+// All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
+const inputs = Prisma.sql`md5(concat_ws('|',
+  c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
+  (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
+    FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca'),
+  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
+    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
+  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
+    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached}
+      AND EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))))`;
+
+const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
+  AND c.phase NOT IN ('Sleeping', 'Suspended')`;
+
+export class ApplyJobRepository extends Repository {
+  async find(clusterId: string): Promise<ApplyJobRecord | undefined> {
+    const select = { inputs: true, retryAt: true, attempts: true, sets: true };
+    return ((await this.client.applyJob.findUnique({ where: { clusterId }, select })) as ApplyJobRecord) ?? undefined;
+  }
+
+  /** Undefined while nothing is to be applied in the cluster. */
+  async currentInputs(clusterId: string): Promise<string | undefined> {
+    const [row] = await this.client.$queryRaw<{ inputs: string }[]>`
+      SELECT ${inputs} AS inputs FROM "Cluster" c WHERE c.id = ${clusterId} AND ${running}`;
+    return row?.inputs;
+  }
+
+  async dueIds(): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT c.id FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
+      WHERE ${running} AND (j."expiresAt" IS NULL OR j."expiresAt" <= now())
+        AND (j."retryAt" <= now() OR j.inputs IS DISTINCT FROM ${inputs})
+      ORDER BY j."retryAt" NULLS FIRST`;
+    return rows.map(({ id }) => id);
+  }
+
+  async setsByCluster(organizationId: string): Promise<{ cluster: string; sets: SetStatus[] }[]> {
+    const rows = await this.client.applyJob.findMany({
+      where: { organizationId, cluster: { deletionRequestedAt: null } },
+      select: { sets: true, cluster: { select: { name: true } } },
+    });
+    return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetStatus[] }));
+  }
+
+  /** The new epoch, or undefined while another holds the lease. The job stays due until a pass has finished. */
+  async acquire(clusterId: string, owner: string, seconds: number): Promise<number | undefined> {
+    const [row] = await this.client.$queryRaw<{ epoch: number }[]>`
+      INSERT INTO "ApplyJob" ("clusterId", "organizationId", owner, epoch, "expiresAt", "retryAt")
+      SELECT id, "organizationId", ${owner}, 1, now() + make_interval(secs => ${seconds}::float8), now()
+      FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
+      ON CONFLICT ("clusterId") DO UPDATE
+        SET owner = excluded.owner, epoch = "ApplyJob".epoch + 1, "expiresAt" = excluded."expiresAt", "retryAt" = now()
+        WHERE "ApplyJob"."expiresAt" <= now()
+      RETURNING epoch`;
+    return row?.epoch;
+  }
+
+  /** Says whether the lease is still this epoch's. With 0 seconds it releases it. */
+  async extend(clusterId: string, epoch: number, seconds: number): Promise<boolean> {
+    const count = await this.client.$executeRaw`
+      UPDATE "ApplyJob" SET "expiresAt" = now() + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)
+      WHERE "clusterId" = ${clusterId} AND epoch = ${epoch}`;
+    return count === 1;
+  }
+
+  /** Throws unless the epoch is the newest, and keeps it so until the transaction ends. */
+  async fence(clusterId: string, epoch: number): Promise<void> {
+    await this.client.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
+    const rows = await this.client.$queryRaw<unknown[]>`
+      SELECT epoch FROM "ApplyJob" WHERE "clusterId" = ${clusterId} AND epoch = ${epoch} FOR NO KEY UPDATE`;
+    if (rows.length === 0) throw new StaleEpochError(`Apply epoch ${epoch} of cluster ${clusterId} is over.`);
+  }
+
+  async update(clusterId: string, change: Partial<ApplyJobRecord>): Promise<void> {
+    await this.client.applyJob.update({ where: { clusterId }, data: change, select: { clusterId: true } });
+  }
+
+  async setCondition(id: string, applyCondition: Condition): Promise<void> {
+    await this.client.cluster.update({ where: { id }, data: { applyCondition }, select: { id: true } });
+  }
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { setStatus } from "./results.ts";
+
+export const bundleLimits = { objects: 2000, perOrganization: 50 } as const;
+
+export const bundleView = z.object({
+  id: z.string(),
+  name: z.string(),
+  revision: z.number().int().describe("Raised by every change"),
+  cluster: z.string().nullable().describe("The one cluster that it is attached to"),
+  selector: z.record(z.string(), z.string()).nullable().describe("Or the labels that a cluster must have"),
+  objects: z.number().int(),
+  author: z.object({
+    name: z.string(),
+    authorized: z.boolean().describe("Whether they still have the rights that the bundle is applied with"),
+  }),
+  deleting: z.boolean(),
+  clusters: z.array(setStatus.omit({ name: true }).extend({ cluster: z.string() })),
+  createdAt: z.iso.datetime(),
+  updatedAt: z.iso.datetime(),
+});
+export type BundleView = z.infer<typeof bundleView>;
+
+export function bundleSetName(bundleName: string): string {
+  return `bundle/${bundleName}`;
+}
+
+export function bundleContext(bundleId: string): string {
+  return `bundle/${bundleId}/objects`;
+}
+
+export function heldMessage(bundle: { name: string; authorName: string; deletedAt: Date | null }): string {
+  const command = `airfield bundle ${bundle.deletedAt === null ? "update" : "delete"} ${bundle.name}`;
+  return (
+    `Its author, ${bundle.authorName}, no longer has the member role, so nothing is applied or removed. ` +
+    `Take it over with \`${command}\`.`
+  );
+}

@@ -1,0 +1,1 @@
+export { applyCluster } from "./run.ts";

@@ -1,0 +1,52 @@
+import { isDeepStrictEqual } from "node:util";
+import type { EntryId, InventoryEntry } from "@airfield/db";
+import { storable } from "./failure.ts";
+
+function idOf({ set, key }: EntryId): string {
+  return `${set} ${key}`;
+}
+
+/** A cluster's inventory during one pass, and what of it differs from Postgres. */
+export class Ledger {
+  private readonly entries: Map<string, InventoryEntry>;
+  private readonly changed = new Map<string, EntryId>();
+
+  constructor(entries: readonly InventoryEntry[]) {
+    this.entries = new Map(entries.map((entry) => [idOf(entry), entry]));
+  }
+
+  get dirty(): boolean {
+    return this.changed.size > 0;
+  }
+
+  all(): InventoryEntry[] {
+    return [...this.entries.values()];
+  }
+
+  find(id: EntryId): InventoryEntry | undefined {
+    return this.entries.get(idOf(id));
+  }
+
+  put(entry: InventoryEntry): InventoryEntry {
+    this.entries.set(idOf(entry), entry);
+    this.changed.set(idOf(entry), entry);
+    return entry;
+  }
+
+  /** Changes nothing, not even the time, when the entry already says so. */
+  amend(entry: InventoryEntry, change: Partial<InventoryEntry>): InventoryEntry {
+    const next = { ...entry, ...change, message: storable(change.message ?? entry.message) };
+    return isDeepStrictEqual(next, entry) ? entry : this.put({ ...next, changedAt: new Date() });
+  }
+
+  drop(id: EntryId): void {
+    this.entries.delete(idOf(id));
+    this.changed.set(idOf(id), id);
+  }
+
+  takeChanges(): { saved: InventoryEntry[]; dropped: EntryId[] } {
+    const ids = [...this.changed.values()];
+    this.changed.clear();
+    return { saved: ids.flatMap((id) => this.find(id) ?? []), dropped: ids.filter((id) => !this.find(id)) };
+  }
+}

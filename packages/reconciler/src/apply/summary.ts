@@ -1,0 +1,59 @@
+import type { InventoryEntry } from "@airfield/db";
+import { type ConditionReport, isFailure, objectTitle, type SetStatus } from "@airfield/domain";
+import type { ObjectSet } from "./sets.ts";
+
+const failureReasons = [
+  ["blocked", "WritesBlocked"],
+  ["rejected", "Rejected"],
+  ["conflict", "Conflict"],
+] as const;
+
+function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor: string): SetStatus {
+  const failures = entries
+    .filter(({ state }) => isFailure(state))
+    .sort((left, right) => (left.key < right.key ? -1 : 1));
+  const applied = entries.filter(({ state }) => state === "applied").length;
+  const counts = { total: entries.length, applied, failed: failures.length };
+  const base = { name: set.name, revision: set.bundle?.revision ?? null, ...counts };
+  if (set.held !== undefined) return { ...base, state: "held", message: set.held };
+  const [first] = failures;
+  const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
+  const message = first ? `${objectTitle(first)}${others}: ${first.message}` : set.problem;
+  if (applied + failures.length < entries.length) {
+    return { ...base, state: set.objects.length > 0 ? "applying" : "removing", message: message ?? waitingFor };
+  }
+  return message === undefined ? { ...base, state: "applied", message: "" } : { ...base, state: "failed", message };
+}
+
+export function setStatuses(
+  sets: readonly ObjectSet[],
+  entries: readonly InventoryEntry[],
+  waitingFor = "",
+): SetStatus[] {
+  const bySet = Map.groupBy(entries, ({ set }) => set);
+  return sets
+    .filter((set) => bySet.has(set.name) || set.bundle?.attached)
+    .map((set) => statusOf(set, bySet.get(set.name) ?? [], waitingFor));
+}
+
+/** Undefined while there is nothing to say yet: work is under way, and none of it has failed. */
+export function applyCondition(
+  statuses: readonly SetStatus[],
+  entries: readonly InventoryEntry[],
+): ConditionReport | undefined {
+  const type = "ManifestsApplied";
+  const troubled = statuses.filter(({ state, failed }) => failed > 0 || state === "held" || state === "failed");
+  const [first, ...others] = troubled;
+  if (first === undefined) {
+    if (statuses.some(({ state }) => state !== "applied")) return undefined;
+    return { type, status: "True", reason: "Applied", message: "The join settings, add-ons and bundles are in place." };
+  }
+  const worst = failureReasons.find(([state]) => entries.some((entry) => entry.state === state))?.[1];
+  const also = others.length > 0 ? ` Also not in order: ${others.map(({ name }) => name).join(", ")}.` : "";
+  return {
+    type,
+    status: "False",
+    reason: worst ?? (first.state === "held" ? "Held" : "NotWorking"),
+    message: `${first.name}: ${first.message}${also}`,
+  };
+}

@@ -1,0 +1,12 @@
+import { z } from "zod";
+import { duration } from "./values.ts";
+
+export const applySettings = {
+  AIRFIELD_DRIFT_INTERVAL: duration("1m"),
+  AIRFIELD_APPLY_TIMEOUT: duration("10s"),
+  // The path of a Unix socket has about 100 bytes, and the file's name takes 26.
+  AIRFIELD_KONNECTIVITY_DIR: z
+    .string()
+    .regex(/^\/[\w./-]{0,70}$/, "Use an absolute path of at most 70 letters, digits and . _ - /.")
+    .optional(),
+};
