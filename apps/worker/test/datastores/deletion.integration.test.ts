@@ -182,6 +182,30 @@ describe("with its store away, a deletion", () => {
   });
 });
 
+it("retries a crowd of deletions on a dead store slowly from the start, and ends them when it returns", async () => {
+  const { organizationId, labels, spec, templateRevision } = await p.core.store.clusters.get(neighbour.id);
+  const local = await p.api.admin.datastores.get.query({ datastore: "local" });
+  await p.etcd.stop();
+  await untilHealth(p, "local", "Refused");
+  await p.core.store.transaction(async (tx) => {
+    for (let index = 0; index < 32; index++) {
+      const model = { organizationId, labels, spec, templateRevision, preferredDatastore: null };
+      const id = (await tx.clusters.insert({ ...model, name: `crowd-${index}` })) ?? "";
+      await tx.placements.place(id, local.id);
+      await tx.clusters.update(id, { deletionRequestedAt: new Date(0) });
+    }
+  });
+  const pauses = `SELECT c.id FROM "Cluster" c JOIN "DeletionAttempt" a ON a."clusterId" = c.id
+    WHERE c.name LIKE 'crowd-%' AND c.attempts = 1 AND c."nextReconcileAt" >= a.at + interval '7 seconds'`;
+  const slowed = new Set<string>();
+  await eventually(async () => {
+    for (const { id } of await p.sql<{ id: string }>(pauses)) slowed.add(id);
+    return slowed.size === 32;
+  });
+  await p.etcd.start();
+  await eventually(async () => (await p.core.store.deletions.ids()).length === 0);
+});
+
 describe("a force-orphan", () => {
   it("ends a deletion while every teardown slot hangs, and purges only after the processes are gone", async () => {
     const clusters = await Promise.all([1, 2, 3, 4, 5].map((number) => createTenant(p, `hang-${number}`)));

@@ -20,6 +20,17 @@ export class DeletionRepository extends Repository {
     return (await this.client.cluster.findUniqueOrThrow({ where: { id }, select: { wakeCount: true } })).wakeCount;
   }
 
+  /** How many deletions wait for an unhealthy store that holds this cluster, its own included. */
+  async countWaitingWith(clusterId: string): Promise<number> {
+    const [row] = await this.client.$queryRaw<{ count: number }[]>`
+      SELECT count(*)::int AS count FROM "Placement" own
+      JOIN "Datastore" store ON store.id = own."datastoreId" AND store.health ->> 'cause' IS NOT NULL
+      JOIN "Placement" other ON other."datastoreId" = store.id
+      JOIN "Cluster" c ON c.id = other."clusterId" AND c."deletionRequestedAt" IS NOT NULL
+      WHERE own."clusterId" = ${clusterId}`;
+    return row?.count ?? 0;
+  }
+
   countStuck(): Promise<number> {
     return this.client.cluster.count({ where: { deletionRequestedAt: { not: null }, stuckSince: { not: null } } });
   }

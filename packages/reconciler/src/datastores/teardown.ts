@@ -83,7 +83,9 @@ async function attempt(pass: TeardownPass, requestedAt: Date): Promise<Date | nu
 
   const attempts = cluster.attempts + (failed ? 1 : 0);
   const deadlines = [stuckAt, orphanAt ?? now].filter((time) => time > now);
-  const retryAt = retryAfter(outcomes, cluster.attempts, now).at ?? now;
+  // Deletions that wait for one store share its backoff, up to the cap. Its return wakes them all.
+  const crowd = failed ? await services.store.deletions.countWaitingWith(cluster.id) : 0;
+  const retryAt = retryAfter(outcomes, cluster.attempts + Math.log2(Math.max(1, crowd)), now).at ?? now;
   const nextReconcileAt = new Date(Math.min(...[retryAt, ...deadlines].map(Number)));
   const becomesStuck = cluster.stuckSince === null && stuckAt <= now;
   return pass.commit("teardown status", async (tx) => {
