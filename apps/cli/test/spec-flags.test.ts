@@ -23,11 +23,12 @@ describe("the settings flags", () => {
   it("reach every field of the spec", () => {
     const fieldsOf = ({ shape }) =>
       Object.entries(shape).flatMap(([name, schema]) => {
-        const inner = name === "oidc" ? schema.unwrap() : schema;
+        const groups = { oidc: () => schema.unwrap(), maintenanceWindow: () => schema.unwrap().unwrap() };
+        const inner = groups[name]?.() ?? schema;
         return inner.shape ? fieldsOf(inner).map((field) => `${name}.${field}`) : [name];
       });
     const fields = fieldsOf(clusterSpec);
-    expect(Object.values(clearablePaths).toSorted()).toEqual([...fields, "oidc"].toSorted());
+    expect(Object.values(clearablePaths).toSorted()).toEqual([...fields, "oidc", "maintenanceWindow"].toSorted());
   });
 
   it("set only what was given", async () => {

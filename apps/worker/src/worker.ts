@@ -19,8 +19,8 @@ import { startApplyWork } from "./apply/index.ts";
 import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
 import { startNodeWork } from "./nodes/index.ts";
-import { startUpgradeWork } from "./upgrades/index.ts";
 import { repeat } from "./repeat.ts";
+import { startUpgradeWork } from "./upgrades/index.ts";
 
 export interface WorkerOptions {
   settings: SharedSettings;

@@ -7,21 +7,35 @@ import { credentialRoutes } from "./clusters/credentials.ts";
 import { eventRoutes, liveRoutes } from "./clusters/live.ts";
 import { platformRoutes } from "./clusters/platform.ts";
 import { datastoreAdminRoutes, deletionRoutes } from "./datastores/index.ts";
+import { recoveryRoutes } from "./deadlock/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
-import { recoveryRoutes } from "./deadlock/index.ts";
-import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
+import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 
 export const appRouter = router({
   ...identityRoutes,
   ...billingRoutes,
-  clusters: { ...clusterRoutes, ...credentialRoutes, ...deletionRoutes, ...upgradeRoutes, recovery: recoveryRoutes, ...applyRoutes, ...nodeRoutes },
+  clusters: {
+    ...clusterRoutes,
+    ...credentialRoutes,
+    ...deletionRoutes,
+    ...upgradeRoutes,
+    recovery: recoveryRoutes,
+    ...applyRoutes,
+    ...nodeRoutes,
+  },
   bundles: bundleRoutes,
   events: eventRoutes,
   live: liveRoutes,
   platform: platformRoutes,
-  admin: { ...clusterAdminRoutes, ...datastoreAdminRoutes, ...identityAdminRoutes, ...billingAdminRoutes, rollouts: rolloutRoutes },
+  admin: {
+    ...clusterAdminRoutes,
+    ...datastoreAdminRoutes,
+    ...identityAdminRoutes,
+    ...billingAdminRoutes,
+    rollouts: rolloutRoutes,
+  },
 });
 
 export type AppRouter = typeof appRouter;

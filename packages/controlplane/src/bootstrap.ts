@@ -37,6 +37,7 @@ export function bootstrapManifests(endpoint?: DirectEndpoint): JsonObject[] {
     binding("airfield:viewers", "view", "Group", roleGroups.viewer),
     { apiVersion: `${rbacGroup}/v1`, kind: "ClusterRole", metadata: { name: viewerRole, labels: managed }, rules },
     binding("airfield:cluster-viewers", viewerRole, "Group", roleGroups.viewer),
+    binding("airfield:controller-manager", "cluster-admin", "User", platformUsers.controllerManager),
     binding("airfield:kubelet-client", "system:kubelet-api-admin", "User", platformUsers.kubeletClient),
     // Kubernetes refuses a loopback address as an endpoint, and no pod could reach one.
     ...(endpoint === undefined || /^(127\.|::1$)/.test(endpoint.address) ? [] : apiEndpoints(endpoint)),

@@ -10,6 +10,7 @@ import { components } from "./components/index.ts";
 import { digest } from "./files.ts";
 import { commandLine, type Flags, filesIn } from "./flags.ts";
 import { assertComplete, type BundleInput } from "./input.ts";
+import { renderPrimer } from "./primer.ts";
 
 /** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
 export const currentTemplateRevision: number = 1;
@@ -26,7 +27,8 @@ export function renderBundle(input: BundleInput): Bundle {
     const component = components[name];
     const flags = { ...component.settings(spec), ...component.wiring(input) };
     for (const file of [...filesIn(flags), ...component.indirectFiles(input)]) filesByName.set(file.name, file);
-    return renderProcess(name, spec, flags);
+    const process = renderProcess(name, spec, flags);
+    return name === "apiServer" ? { ...process, primer: renderPrimer(input) } : process;
   });
   const files = [...filesByName.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
   const route = {

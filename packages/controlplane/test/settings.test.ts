@@ -80,6 +80,7 @@ describe("settings", () => {
     );
     expect(open).toEqual([
       "apiServer --allow-privileged",
+      "apiServer --enable-aggregator-routing",
       "apiServer --kubelet-preferred-address-types",
       "apiServer --profiling",
       "controllerManager --allocate-node-cidrs",

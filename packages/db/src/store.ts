@@ -6,11 +6,11 @@ import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
 import { type DeadlockRepositories, deadlockRepositories } from "./deadlock/index.ts";
-import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
+import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 
 export type Repositories = ApplyRepositories &
   BillingRepositories &

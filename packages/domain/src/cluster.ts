@@ -2,6 +2,7 @@ import { z } from "zod";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
 import { clusterSpec } from "./spec/index.ts";
+import { upgradeProgress } from "./upgrades/progress.ts";
 
 export const phase = z.enum(["Provisioning", "Ready", "Updating", "Degraded", "Sleeping", "Suspended", "Deleting"]);
 export type Phase = z.infer<typeof phase>;
@@ -40,6 +41,7 @@ export const observedStatus = z.object({
   observedGeneration: z.number().int().describe("The generation that is in effect; 0 before the first"),
   failedGeneration: z.number().int().nullable().describe("A generation that could not start and was rolled back"),
   version: z.string().nullable(),
+  upgrade: upgradeProgress.nullable().default(null).describe("The upgrade under way"),
   conditions: z.array(condition),
   steps: z.array(stepStatus),
   components: z.array(componentStatus),
@@ -54,6 +56,7 @@ export const initialStatus: ObservedStatus = {
   observedGeneration: 0,
   failedGeneration: null,
   version: null,
+  upgrade: null,
   conditions: [],
   steps: [],
   components: [],

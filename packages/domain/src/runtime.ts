@@ -37,6 +37,11 @@ export interface BundleProcess {
   probes: { ready: string; live: string };
   /** Changes exactly when the process has to be replaced. */
   revision: string;
+  /**
+   * Arguments with which the API server calls no webhook. When `key` has changed, or a start has failed on its own
+   * first writes, a runtime runs the binary once with these, unrouted, until it is ready, and only then the real one.
+   */
+  primer?: { key: string; args: string[] };
 }
 
 export interface BundleRoute {
@@ -80,6 +85,8 @@ export interface Observation {
   settled: boolean;
   /** Calling `apply` with the same bundle now would change something. */
   applyNeeded: boolean;
+  /** How far the wanted API server has come: its primer runs, it starts, or it has the clients. */
+  apiServer: "priming" | "starting" | "serving";
   components: ComponentObservation[];
 }
 

@@ -53,7 +53,6 @@ describe("a patch", () => {
   });
 
   it.each([
-    [{ version: "1.33" }, "spec.version"],
     [{ network: { serviceCidrs: ["10.95.0.0/16"] } }, "spec.network.serviceCidrs"],
     [{ network: { podCidrs: ["10.1.0.0/16"] } }, "spec.network.podCidrs"],
     [{ network: { dnsServiceIps: null } }, "spec.network.dnsServiceIps"],

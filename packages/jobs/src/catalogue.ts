@@ -1,4 +1,4 @@
-import type { UpgradeEvidence, ComponentName } from "@airfield/domain";
+import type { ComponentName, UpgradeEvidence } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */

@@ -11,9 +11,9 @@ function machine() {
     routed: [],
     loaded: [],
     facts: new Map(),
-    want(revision, replicas = 1) {
+    want(revision, replicas = 1, primerKey = "first") {
       self.wanted = [
-        { component: "apiServer", revision, replicas },
+        { component: "apiServer", revision, replicas, primerKey },
         { component: "scheduler", revision, replicas: Math.min(replicas, 1) },
       ];
     },
@@ -32,7 +32,7 @@ function machine() {
     load: () => Object.assign(self, { loaded: self.routed }),
     servers: () => self.instances.filter(({ component }) => component === "apiServer"),
     settle() {
-      for (let pass = 0; pass < 4; pass += 1) {
+      for (let pass = 0; pass < 5; pass += 1) {
         self.step();
         for (const { name } of self.instances) self.boot(name);
         self.load();
@@ -102,23 +102,55 @@ it("stops everything when no replica is wanted", () => {
   expect(cluster).toMatchObject({ instances: [], routed: [] });
 });
 
+it("starts no API server with a new primer key, also after a stop, until its primer has been ready", () => {
+  const cluster = running("a");
+  cluster.want("a", 0);
+  cluster.settle().want("b", 2, "second");
+  cluster.step();
+  cluster.step();
+  expect(cluster).toMatchObject({ instances: [{ name: expect.stringContaining("primer") }], routed: [] });
+  cluster.boot(cluster.instances[0].name);
+  cluster.step();
+  expect(cluster.servers().map(({ name }) => name)).toEqual(cluster.routed);
+  expect(cluster.routed).toHaveLength(2);
+});
+
+it("primes once for an API server that fails on its own first writes", () => {
+  const cluster = running("a");
+  const failure = 'F0101 hooks.go:204] PostStartHook "rbac/bootstrap-roles" failed: timed out';
+  cluster.crash(cluster.routed[0], failure);
+  cluster.step();
+  expect(cluster.servers()).toMatchObject([{ name: expect.stringContaining("primer") }]);
+  cluster.boot(cluster.servers()[0].name);
+  cluster.step();
+  const { instances } = cluster;
+  cluster.crash(cluster.routed[0], failure);
+  cluster.step();
+  expect(cluster.instances).toEqual(instances);
+});
+
 it("in any order of events, routes only to ready servers, stops none that has clients, and settles", async () => {
   const event = fc.oneof(
-    fc.record({ revision: fc.constantFrom("a", "b", "c"), replicas: fc.integer({ min: 1, max: 3 }) }),
+    fc.record({
+      revision: fc.constantFrom("a", "b", "c"),
+      replicas: fc.integer({ min: 1, max: 3 }),
+      key: fc.constantFrom("first", "second"),
+    }),
     fc.record({ boot: fc.nat() }),
     fc.record({ boot: fc.nat() }),
     fc.constant({ load: true }),
   );
   const property = fc.property(fc.array(event, { maxLength: 60, size: "max" }), (events) => {
     const cluster = running("a");
-    for (const { revision, replicas, boot, load } of events) {
-      if (revision) cluster.want(revision, replicas);
+    for (const { revision, replicas, key, boot, load } of events) {
+      if (revision) cluster.want(revision, replicas, key);
       if (boot !== undefined) cluster.boot(cluster.servers()[boot % cluster.servers().length].name);
       if (load) cluster.load();
       const schedulerBefore = cluster.instances.at(-1).revision;
       cluster.step();
       const servers = cluster.servers();
       expect(cluster.routed).not.toEqual([]);
+      expect(cluster.routed.join()).not.toContain("primer");
       expect(cluster.routed.filter((name) => !cluster.facts.get(name)?.ready)).toEqual([]);
       expect(servers.map(({ name }) => name)).toEqual(expect.arrayContaining([...cluster.loaded, ...cluster.routed]));
       const scheduler = cluster.instances.at(-1).revision;

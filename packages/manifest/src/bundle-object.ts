@@ -28,6 +28,9 @@ function isSecret({ apiVersion, kind }: JsonObject): boolean {
 /** What keeps an object from being told apart from others. All else is for the cluster to judge. No value is quoted. */
 export function objectIssues(object: JsonObject): FieldIssue[] {
   const { name, namespace, annotations } = isRecord(object.metadata) ? object.metadata : {};
+  if (name === undefined && Array.isArray(object.items)) {
+    return [{ field: "kind", message: 'A document with items must have the kind "List".' }];
+  }
   const checks: [field: string, sound: boolean, message: string][] = [
     [
       "apiVersion",

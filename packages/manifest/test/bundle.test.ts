@@ -60,6 +60,7 @@ describe("a bundle's file", () => {
     ["kind: Pod\nmetadata: {name: a}", "apiVersion: Give one"],
     ["apiVersion: ../v1\nkind: Pod\nmetadata: {name: a}", "apiVersion: Give one"],
     ["apiVersion: v1\nkind: Pod\nmetadata: {generateName: a}", "generateName cannot be used. (line 3)"],
+    ["apiVersion: v1\nkind: list\nitems: []", 'must have the kind "List"'],
     [head(".."), "metadata.name"],
     [head("a/b"), "metadata.name"],
     [head("123"), "in quotes if it is a number"],

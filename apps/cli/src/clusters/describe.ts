@@ -72,6 +72,10 @@ export function clusterOverview(cluster: ClusterView): string {
     Datastore: status.datastore?.name,
     Labels: listed(Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`)),
     Protected: spec.deletion.protected || undefined,
+    Upgrade: status.upgrade ? `to ${status.upgrade.to}, ${status.upgrade.stage}` : undefined,
+    "Maintenance window": spec.maintenanceWindow
+      ? `${spec.maintenanceWindow.days.join(", ")} from ${spec.maintenanceWindow.start} for ${spec.maintenanceWindow.duration}`
+      : undefined,
     Rotation: rotation
       ? `${rotation.target}, ${rotation.stage}${rotation.confirmed ? "" : "; the last stage needs --confirm"}`
       : undefined,

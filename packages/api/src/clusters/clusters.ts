@@ -19,7 +19,7 @@ import {
 import { z } from "zod";
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
-import { authorityInput, clusterSearch, dryRun, warnings } from "./schemas.ts";
+import { authorityInput, clusterSearch, dryRun, force, warnings } from "./schemas.ts";
 
 const tag = "Clusters";
 
@@ -58,6 +58,7 @@ export const clusterRoutes = {
         labels: clusterLabels.optional().describe("Replaces all labels"),
         spec: clusterSpecInput.optional().describe("A merge patch: lists are replaced, and null resets a field"),
         expectedGeneration: z.number().int().optional().describe("Refuse the change at any other generation"),
+        force: z.boolean().optional().describe("For an admin: upgrade in spite of the obstacles that are forceable"),
         dryRun,
       }),
     )
@@ -74,7 +75,7 @@ export const clusterRoutes = {
     .meta(
       rest("DELETE", "/orgs/{org}/clusters/{name}/former-hostnames/{hostname}", tag, "Stop serving a former hostname"),
     )
-    .input(clusterRef.extend({ hostname: z.string().max(300) }))
+    .input(clusterRef.extend({ hostname: z.string().max(300), force }))
     .output(clusterView)
     .mutation(({ ctx, input }) => endHostnameGrace(ctx, input)),
 

@@ -14,7 +14,8 @@ export const controllerManager: Component = {
     "cluster-cidr": commaList(spec.network.podCidrs),
     "service-cluster-ip-range": commaList(spec.network.serviceCidrs),
     "cloud-provider": spec.cloudProvider === "external" ? "external" : undefined,
-    "use-service-account-credentials": "true",
+    // Otherwise it makes accounts and tokens for its controllers as it starts, and exits if a dead webhook refuses.
+    "use-service-account-credentials": "false",
     // By default it makes this folder under /usr/libexec, and runs what it finds there.
     "flex-volume-plugin-dir": `${placeholders.stateDir}/flex-volume-plugins`,
   }),

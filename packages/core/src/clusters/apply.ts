@@ -3,6 +3,7 @@ import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } fro
 import { readManifests } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
+import { type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { lockForCreation, transactionOrDryRun } from "./admission.ts";
 import { insertCluster } from "./create.ts";
 import { replaceCluster } from "./update.ts";
@@ -33,6 +34,18 @@ async function datastoreWarning(tx: Repositories, wanted: WantedCluster, placedO
   return placedOn ? [`Cluster ${name}: its data stays on datastore ${placedOn}; apply does not move it.`] : [];
 }
 
+async function inspectUpgrades(
+  call: Call,
+  organizationId: string,
+  wanted: WantedCluster[],
+): Promise<Map<string, Inspection | undefined>> {
+  const inspections = wanted.map(async ({ name, spec }) => {
+    const cluster = await call.store.clusters.findByName(organizationId, name);
+    return [name, cluster && (await inspectUpgrade(call, cluster, spec.version))] as const;
+  });
+  return new Map(await Promise.all(inspections));
+}
+
 /** All clusters of the manifest are applied, or none. */
 export async function applyManifest(
   call: Call,
@@ -40,6 +53,8 @@ export async function applyManifest(
 ): Promise<ApplyResult> {
   const { organization } = await authorize(call, input.org, "member");
   const manifest = readManifests(input.manifest);
+  const versioned = manifest.clusters.filter(({ name }) => !manifest.unversioned.includes(name));
+  const inspections = await inspectUpgrades(call, organization.id, versioned);
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await lockForCreation(tx, organization);
     // Every cluster is locked before the first event locks the organisation's counter.
@@ -55,7 +70,13 @@ export async function applyManifest(
       const warnings = await datastoreWarning(tx, wanted, cluster?.status.datastore?.name);
       applied.warnings.push(...warnings);
       if (cluster) {
-        applied.plans.push(await replaceCluster(call, tx, cluster, wanted).catch(naming(name)));
+        const { version } = versioned.includes(wanted) ? spec : cluster.spec;
+        const replacement = { labels, spec: { ...spec, version } };
+        applied.plans.push(
+          await replaceCluster(call, tx, cluster, replacement, { inspection: inspections.get(name) }).catch(
+            naming(name),
+          ),
+        );
         applied.items.push(viewOf(await tx.clusters.get(cluster.id)));
       } else {
         const preferredDatastore = warnings.length === 0 ? (wanted.datastore ?? null) : null;

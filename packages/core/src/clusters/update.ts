@@ -14,6 +14,7 @@ import {
 } from "@airfield/domain";
 import { admitChange } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
+import { admitVersion, type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
@@ -24,6 +25,8 @@ export interface UpdateClusterInput extends ClusterRef {
   spec?: unknown;
   expectedGeneration?: number;
   dryRun?: boolean;
+  /** Upgrades in spite of the obstacles that allow it. */
+  force?: boolean;
 }
 
 /** The caller holds the organisation's lock and the cluster's. Labels are not part of the spec, so they raise no generation. */
@@ -32,6 +35,7 @@ export async function replaceCluster(
   tx: Repositories,
   cluster: ClusterRecord,
   { spec, labels }: { spec: ClusterSpec; labels: Record<string, string> },
+  { inspection, force = false }: { inspection: Inspection | undefined; force?: boolean | undefined },
 ): Promise<ChangePlan> {
   refuseIfDeleting(cluster);
   const immutable = immutableFieldIssues(cluster.spec, spec);
@@ -43,6 +47,7 @@ export async function replaceCluster(
   }
   if (changes.length === 0) return { name: cluster.name, action: "unchanged", changes, restarts: [] };
 
+  const overridden = admitVersion(cluster, spec, inspection, force);
   refuseBadSettings(spec);
   await admitChange(tx, cluster, spec);
   const generation = cluster.generation + (specChanged ? 1 : 0);
@@ -51,6 +56,12 @@ export async function replaceCluster(
   if (specChanged) await tx.schedule.wake(cluster.id);
   const fields = changes.map(({ field }) => field);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.update", { fields, generation }));
+  if (overridden.length > 0) {
+    await tx.audit.record(
+      call.actor,
+      clusterAction(cluster, "cluster.force_upgrade", { version: spec.version, overridden }),
+    );
+  }
   await tx.events.appendForCluster(cluster, "cluster.updated", `${call.actor.name} changed ${fields.join(", ")}.`, {
     fields,
     generation,
@@ -64,7 +75,10 @@ export async function updateCluster(
   call: Call,
   input: UpdateClusterInput,
 ): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
-  const { id, organizationId } = await findCluster(call, input, "member");
+  const { force } = input;
+  const seen = await findCluster(call, input, force ? "admin" : "member");
+  const { id, organizationId } = seen;
+  const inspection = await inspectUpgrade(call, seen, patchClusterSpec(seen.spec, input.spec ?? {}).spec.version);
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await tx.organizations.lock(organizationId);
     const cluster = await tx.clusters.lock(id);
@@ -74,7 +88,15 @@ export async function updateCluster(
       throw refuseField("expectedGeneration", `${cause} Read it again, then retry.`, "conflict");
     }
     const { spec, warnings } = patchClusterSpec(cluster.spec, input.spec ?? {});
-    const plan = await replaceCluster(call, tx, cluster, { spec, labels: input.labels ?? cluster.labels });
+    const plan = await replaceCluster(
+      call,
+      tx,
+      cluster,
+      { spec, labels: input.labels ?? cluster.labels },
+      { inspection, force },
+    );
+    if (force)
+      warnings.push(...(inspection?.obstacles ?? []).map(({ message }) => `spec.version: Overridden. ${message}`));
     return { ...viewOf(await tx.clusters.get(id)), warnings, plan };
   });
   if (!input.dryRun && result.plan.action === "update") void call.jobs.hint("provision", id);

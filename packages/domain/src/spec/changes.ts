@@ -10,7 +10,6 @@ export interface SpecChange {
 }
 
 const immutableFields = [
-  "spec.version",
   "spec.network.serviceCidrs",
   "spec.network.podCidrs",
   "spec.network.dnsServiceIps",

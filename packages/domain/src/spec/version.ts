@@ -1,4 +1,5 @@
-import { refusal, type Warn } from "./findings.ts";
+import { refuseFields } from "../errors.ts";
+import { Findings, refusal, type Warn } from "./findings.ts";
 import { quoted } from "./wording.ts";
 
 export const defaultVersion: string = "1.34.3";
@@ -18,4 +19,12 @@ export function readVersion(raw: string | number, warn: Warn): string {
     warn(`${minor}${patch} is not available, so ${installed} is used.`);
   }
   return installed;
+}
+
+/** For a version that is given outside a spec. */
+export function parseVersion(field: string, raw: string): { version: string; warnings: string[] } {
+  const findings = new Findings();
+  const version = findings.read(field, raw, readVersion);
+  if (version === undefined) throw refuseFields(findings.issues);
+  return { version, warnings: findings.warnings };
 }

@@ -11,6 +11,7 @@ import { routeClaims, routeFile, routeLoadedProbe } from "../router/route.ts";
 import type { RouterLayout } from "../router/static-config.ts";
 import type { GroupFile, GroupInput, ProcessInput, ProcessStatus } from "../supervisor/index.ts";
 import type { ClusterSite } from "./cluster-site.ts";
+import { isPrimer } from "./priming.ts";
 import type { Instance, Rollout } from "./rollout.ts";
 
 export interface GroupPlan {
@@ -54,15 +55,18 @@ function currentProcess(
   const { host, stateDir } = plan.site;
   const values = { ...clusterValues(plan), [placeholders.bindAddress]: host, [placeholders.port]: String(port) };
   const isServer = wanted.component === "apiServer";
+  const primer = isPrimer({ name }) ? wanted.primer : undefined;
   const env = Object.entries(wanted.env).map(([key, value]) => [key, fill(value, values)]);
   const readiness = { kind: "https", host, port, path: wanted.probes.ready } as const;
   return {
     name,
     command: plan.commands.get(wanted.component) ?? "",
-    args: wanted.args.map((argument) => fill(argument, values)),
+    args: (primer ?? wanted).args.map((argument) => fill(argument, values)),
     // The revision is there so that a new one replaces the process even when nothing else differs.
     env: { ...Object.fromEntries(env), AIRFIELD_REVISION: wanted.revision },
     cwd: stateDir,
+    // A primer has no clients to hand over.
+    stopSignal: primer ? "SIGKILL" : "SIGTERM",
     stopGraceMs: isServer ? 30_000 : 5000,
     readiness,
     // A tenant's admin can take away anonymous access to the probe paths, which says nothing about health.

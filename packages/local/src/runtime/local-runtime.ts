@@ -18,9 +18,10 @@ export interface LocalRuntimeOptions {
 
 /** Without leader election, only the API server can have more than one process. */
 function wantedComponents({ processes }: Bundle): WantedComponent[] {
-  return processes.map(({ component, revision, replicas }) => ({
+  return processes.map(({ component, revision, replicas, primer }) => ({
     component,
     revision,
+    ...(primer && { primerKey: primer.key }),
     replicas: component === "apiServer" ? replicas : Math.min(replicas, 1),
   }));
 }

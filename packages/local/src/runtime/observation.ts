@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ComponentName, ComponentObservation, Observation } from "@airfield/domain";
 import type { GroupStatus, ProcessStatus } from "../supervisor/index.ts";
+import { isPrimer } from "./priming.ts";
 import { lostItsPort, nextStep, type Rollout, type RolloutFacts, rollout, type WantedComponent } from "./rollout.ts";
 
 export function rolloutOf(status: GroupStatus | undefined): Rollout | undefined {
@@ -8,9 +9,9 @@ export function rolloutOf(status: GroupStatus | undefined): Rollout | undefined 
 }
 
 export function rolloutFacts(status: GroupStatus | undefined, wanted: readonly WantedComponent[]): RolloutFacts {
-  const { instances = [], routed = [] } = rolloutOf(status) ?? {};
+  const { instances = [], routed = [], primed, rescued } = rolloutOf(status) ?? {};
   const routeLoaded = status?.confirmed === true && status.drifted.length === 0;
-  return { wanted, instances, routed, routeLoaded, processes: status?.processes ?? [] };
+  return { wanted, instances, routed, primed, rescued, routeLoaded, processes: status?.processes ?? [] };
 }
 
 /** Oldest first, with those that are stopping. */
@@ -28,17 +29,23 @@ function observeComponent(status: GroupStatus, { instances }: Rollout, wanted: W
     component: wanted.component,
     revision: wanted.revision,
     wanted: wanted.replicas,
-    ready: processes.filter(({ ready }) => ready).length,
+    ready: processes.filter((process) => process.ready && !isPrimer(process)).length,
     restarts: processes.reduce((sum, { restarts }) => sum + restarts, 0),
     crash: crash ? { ...crash, cannotStart: failing !== undefined } : null,
   };
 }
 
+function apiServerProgress({ wanted, instances, routed }: Rollout): Observation["apiServer"] {
+  if (instances.some(isPrimer)) return "priming";
+  const { revision } = wanted.find(({ component }) => component === "apiServer") ?? {};
+  return instances.some((each) => each.revision === revision && routed.includes(each.name)) ? "serving" : "starting";
+}
+
 export function observeGroup(status: GroupStatus, stored: Rollout, layout: string): Observation {
-  const { hash, wanted, instances, routed } = stored;
+  const { hash, wanted, instances, routed, primed, rescued } = stored;
   const stepIsDue = !isDeepStrictEqual(
     nextStep(rolloutFacts(status, wanted), () => 0),
-    { instances, routed },
+    { instances, routed, primed, rescued },
   );
   const applyNeeded = !status.removing && (stepIsDue || status.drifted.length > 0 || stored.layout !== layout);
   const onlyWantedAndReady =
@@ -48,6 +55,7 @@ export function observeGroup(status: GroupStatus, stored: Rollout, layout: strin
     hash,
     settled: !applyNeeded && !status.removing && status.confirmed && onlyWantedAndReady,
     applyNeeded,
+    apiServer: apiServerProgress(stored),
     components: wanted.map((component) => observeComponent(status, stored, component)),
   };
 }

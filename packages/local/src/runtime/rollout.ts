@@ -1,8 +1,14 @@
 import { type ComponentName, componentName } from "@airfield/domain";
 import { z } from "zod";
 import type { ProcessStatus } from "../supervisor/index.ts";
+import { failedToBootstrap, isPrimer, primerName } from "./priming.ts";
 
-const wantedComponent = z.object({ component: componentName, revision: z.string(), replicas: z.number() });
+const wantedComponent = z.object({
+  component: componentName,
+  revision: z.string(),
+  replicas: z.number(),
+  primerKey: z.string().optional(),
+});
 export type WantedComponent = z.infer<typeof wantedComponent>;
 
 const instance = z.object({ name: z.string(), component: componentName, revision: z.string(), port: z.number() });
@@ -17,6 +23,10 @@ export const rollout = z.object({
   instances: z.array(instance),
   /** The API servers that the route names. */
   routed: z.array(z.string()),
+  /** The primer key for which the datastore is prepared. Absent before the first start, which meets no webhook. */
+  primed: z.string().optional(),
+  /** A failed start has had its primer. One that fails again is reported, and not primed for ever. */
+  rescued: z.boolean().optional(),
 });
 export type Rollout = z.infer<typeof rollout>;
 
@@ -26,6 +36,8 @@ export interface RolloutFacts {
   wanted: readonly WantedComponent[];
   instances: readonly Instance[];
   routed: readonly string[];
+  primed?: string | undefined;
+  rescued?: boolean | undefined;
   /** The router has loaded `routed`, and so sends nobody to any other server. */
   routeLoaded: boolean;
   processes: readonly ProcessFacts[];
@@ -35,8 +47,10 @@ export function lostItsPort(process: ProcessFacts | undefined): boolean {
   return process?.crash?.logLines.some((line) => line.includes("bind: address already in use")) ?? false;
 }
 
+type Step = Pick<Rollout, "instances" | "routed" | "primed" | "rescued">;
+
 /** The processes to declare next, and the API servers to route to. It gives back its input when it has to wait. */
-export function nextStep(facts: RolloutFacts, freePort: () => number): Pick<Rollout, "instances" | "routed"> {
+export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
   const factsOf = (name: string): ProcessFacts | undefined => facts.processes.find((each) => each.name === name);
   const isReady = ({ name }: Instance): boolean => factsOf(name)?.ready ?? false;
   const hasServed = ({ name }: Instance): boolean => factsOf(name)?.everReady ?? false;
@@ -44,8 +58,19 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Pick<Roll
   const usable = (component: ComponentName): Instance[] =>
     facts.instances.filter((each) => each.component === component && !lostItsPort(factsOf(each.name)));
 
-  const servers = usable("apiServer");
-  const { revision = "", replicas = 0 } = facts.wanted.find(({ component }) => component === "apiServer") ?? {};
+  const {
+    revision = "",
+    replicas = 0,
+    primerKey,
+  } = facts.wanted.find(({ component }) => component === "apiServer") ?? {};
+  const isStuck = (server: Instance): boolean =>
+    primerKey !== undefined &&
+    !facts.rescued &&
+    server.revision === revision &&
+    failedToBootstrap(factsOf(server.name));
+  const realServers = usable("apiServer").filter((server) => !isPrimer(server));
+  const servers = realServers.filter((server) => !isStuck(server));
+  const rescuing = servers.length < realServers.length;
   const current = servers
     .filter((server) => server.revision === revision)
     .toSorted(
@@ -53,20 +78,26 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Pick<Roll
         Number(isReady(right)) - Number(isReady(left)) || Number(wasRouted(right)) - Number(wasRouted(left)),
     )
     .slice(0, replicas);
-  while (current.length < replicas) {
+
+  const primer = usable("apiServer").find((server) => isPrimer(server) && server.revision === revision);
+  const unprimed = rescuing || (facts.primed !== undefined && facts.primed !== primerKey);
+  const priming = unprimed && primerKey !== undefined && current.length < replicas && !(primer && hasServed(primer));
+  const newPrimer = (port: number): Instance => ({ name: primerName(port), component: "apiServer", revision, port });
+  const primers = priming ? [primer ?? newPrimer(freePort())] : [];
+  while (!priming && current.length < replicas) {
     const port = freePort();
     current.push({ name: `apiServer-${port}`, component: "apiServer", revision, port });
   }
 
   const incumbents = servers.filter((server) => wasRouted(server) && hasServed(server));
-  const routed = chooseRouted(current, incumbents, isReady);
+  const routed = priming ? incumbents : chooseRouted(current, incumbents, isReady);
   // One that the router may still send clients to stays, until the route without it is known to be loaded.
   const mayHaveClients = (server: Instance): boolean =>
     replicas > 0 && hasServed(server) && (wasRouted(server) || !facts.routeLoaded);
   const outgoing = servers.filter((server) => !current.includes(server) && mayHaveClients(server));
 
   // No component may be newer than an API server that it can reach.
-  const serversAreCurrent = outgoing.every((server) => server.revision === revision);
+  const serversAreCurrent = !priming && outgoing.every((server) => server.revision === revision);
   const others = facts.wanted
     .filter(({ component, replicas }) => component !== "apiServer" && replicas > 0)
     .flatMap(({ component, revision }): Instance[] => {
@@ -76,8 +107,12 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Pick<Roll
     });
 
   return {
-    instances: [...current, ...outgoing, ...others].toSorted((left, right) => left.name.localeCompare(right.name)),
+    instances: [...primers, ...current, ...outgoing, ...others].toSorted((left, right) =>
+      left.name.localeCompare(right.name),
+    ),
     routed: routed.map(({ name }) => name).toSorted(),
+    primed: priming ? "" : (primerKey ?? facts.primed ?? ""),
+    rescued: rescuing || (facts.rescued === true && (priming || !current.every(isReady))),
   };
 }
 

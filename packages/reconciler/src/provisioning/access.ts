@@ -1,12 +1,21 @@
 import { bootstrapManifests } from "@airfield/controlplane";
-import { errorMessage, internalHostname } from "@airfield/domain";
+import { errorMessage, internalHostname, withDeadline } from "@airfield/domain";
 import { connectTenant } from "@airfield/k8s";
 import { trustBundle } from "@airfield/pki";
 import { interruptsPass } from "../engine/pass.ts";
-import { done, type Step } from "../engine/step.ts";
+import { done, type Step, waiting } from "../engine/step.ts";
 import { startApiServer } from "./control-plane.ts";
 import { soonOrBlocked } from "./patience.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
+
+/** A webhook can hold a write for half a minute. It goes on by itself, and a later pass sees whether it arrived. */
+const repairWaitMs = 1000;
+
+function changeIsUnderWay({ cluster, observation }: ProvisionPass): boolean {
+  const { phase, observedGeneration, failedGeneration } = cluster.status;
+  const behind = observedGeneration < cluster.generation && failedGeneration !== cluster.generation;
+  return phase !== "Degraded" && (behind || phase !== "Ready" || !observation?.settled);
+}
 
 export const grantAccess: Step<ProvisionPass> = {
   name: "grantAccess",
@@ -23,7 +32,15 @@ export const grantAccess: Step<ProvisionPass> = {
     });
     try {
       const drifted = await tenant.drifted(bootstrapManifests({ address: capacity.address, port }));
-      if (drifted.length > 0) await pass.effect("apply the access roles", () => tenant.apply(drifted));
+      if (drifted.length === 0) return done;
+      const repairing = cluster.firstReadyAt !== null;
+      if (repairing && changeIsUnderWay(pass))
+        return waiting("They are repaired once the change is in effect.", repairWaitMs);
+      await pass.effect("apply the access roles", () =>
+        repairing
+          ? withDeadline(tenant.apply(drifted), repairWaitMs, "The cluster, or a webhook in it,")
+          : tenant.apply(drifted),
+      );
       return done;
     } catch (error) {
       if (interruptsPass(error)) throw error;

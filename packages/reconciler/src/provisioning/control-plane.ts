@@ -13,8 +13,12 @@ export const fetchVersion: Step<ProvisionPass> = {
   name: "fetchVersion",
   title: "Fetch Kubernetes",
   needs: [],
-  async run({ services, spec: { version } }) {
-    const binaries = await services.runtime.prepare(version);
+  async run(pass) {
+    const { runtime } = pass.services;
+    const { version } = pass.spec;
+    const binaries = await runtime.prepare(version);
+    // The old version serves on meanwhile, and no later step will look.
+    if (binaries.state !== "ready") pass.observation = await runtime.observe(pass.cluster.id);
     if (binaries.state === "fetching") return waiting(`Fetching Kubernetes ${version} for its first use here.`, 500);
     if (binaries.state === "ready") return done;
     return blocked(
@@ -63,13 +67,19 @@ export const startApiServer: Step<ProvisionPass> = {
   },
 };
 
+const handovers = {
+  priming: "Running the new API server once in private, without webhooks.",
+  starting: "Starting the new API server beside the old.",
+};
+
 export const startControllers: Step<ProvisionPass> = {
   name: "startControllers",
   title: "Start the controller manager and scheduler",
   needs: [startApiServer],
   async run(pass) {
-    const { settled, components } = found(pass.observation, "the observation");
+    const { settled, components, apiServer } = found(pass.observation, "the observation");
     if (settled) return done;
+    if (apiServer !== "serving") return crashOf(pass, components) ?? waiting(handovers[apiServer], safetyNetMs);
     const behind = components.flatMap(({ component, ready, wanted }) =>
       ready < wanted ? [componentTitles[component]] : [],
     );

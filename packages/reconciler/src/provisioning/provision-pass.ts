@@ -10,7 +10,7 @@ export interface Address {
   port: number;
   /** Every name that is routed now, former ones included. */
   hostnames: string[];
-  /** Former names whose grace period is over. */
+  /** Former names whose grace period is over, and which no node holds. */
   expired: HostnameRecord[];
   endpoint: string;
   directEndpoint: string;
@@ -27,6 +27,8 @@ export class ProvisionPass extends Pass {
   readonly now = new Date();
   readonly spec: ClusterSpec;
   readonly vault: Vault;
+  /** What is not retired because nodes depend on it. */
+  readonly holds: string[] = [];
   address?: Address;
   bundle?: Bundle;
   observation?: Observation;

@@ -3,6 +3,7 @@ import type { ClusterRecord, NextPass, Repositories } from "@airfield/db";
 import type { ObservedStatus } from "@airfield/domain";
 import { meterReadyCluster } from "../billing/metering.ts";
 import { assessSuspended, whileSuspended } from "../billing/suspended.ts";
+import { recoverySteps } from "../deadlock/window.ts";
 import { type Lease, withLease } from "../engine/lease.ts";
 import { LeaseNeeded } from "../engine/pass.ts";
 import { hintAt, retryAfter } from "../engine/schedule.ts";
@@ -51,7 +52,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
   const pass = new ProvisionPass(services, cluster, lease);
   const { suspension } = await services.store.accounts.get(cluster.organizationId);
   const outcomes = await runSteps(
-    suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass))],
+    suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass)), ...(await recoverySteps(pass))],
     pass,
   );
   const { status, rollingBack } = suspension

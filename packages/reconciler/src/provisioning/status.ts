@@ -8,8 +8,10 @@ import {
   stampConditions,
 } from "@airfield/domain";
 import { datastoreCondition } from "../datastores/index.ts";
+import { diagnosisConditions } from "../deadlock/conditions.ts";
 import { type StepOutcome, stepStatuses } from "../engine/step.ts";
 import { holdCondition } from "../nodes/holds.ts";
+import { upgradeProgress } from "../upgrades/progress.ts";
 import { grantAccess } from "./access.ts";
 import { authorityCondition } from "./authority-expiry.ts";
 import { readyCondition, stepConditions } from "./conditions.ts";
@@ -40,7 +42,7 @@ function phaseOf(pass: ProvisionPass, required: readonly StepOutcome[], converge
   if (cluster.firstReadyAt === null || ["Suspended", "Provisioning"].includes(cluster.status.phase))
     return observation?.components.some(({ crash }) => crash) ? "Degraded" : "Provisioning";
   const serving = observation?.components.some(({ component, ready }) => component === "apiServer" && ready > 0);
-  const planned = bundleChanged || cluster.status.phase === "Updating";
+  const planned = bundleChanged || cluster.status.phase === "Updating" || upgradeProgress(pass) !== null;
   return serving && planned && !required.some(({ result }) => result.state === "blocked") ? "Updating" : "Degraded";
 }
 
@@ -92,6 +94,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     ...(datastore ? [datastore] : []),
     ...stepConditions(pass, outcomes),
     ...holdCondition(pass),
+    ...diagnosisConditions(await services.store.diagnoses.get(cluster.id), cluster.name),
     ...authorityCondition(pass.vault, cluster.name, pass.now),
   ];
   const status: ObservedStatus = {
@@ -99,6 +102,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     observedGeneration,
     failedGeneration: failed ? generation : null,
     version: converged ? pass.spec.version : before.version,
+    upgrade: converged || rollingBack ? null : upgradeProgress(pass),
     conditions: stampConditions(before.conditions, reports, new Date()),
     steps: stepStatuses(before.steps, outcomes),
     components: observation ? componentsOf(observation) : before.components,

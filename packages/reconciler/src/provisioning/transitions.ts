@@ -39,6 +39,18 @@ const updateApplied: Detector = ({ status, firstReadyAt }, { observedGeneration:
   return { type: "cluster.update_applied", message: `Generation ${generation} is in effect.`, data: { generation } };
 };
 
+const upgraded: Detector = ({ status: { version: from } }, { version: to }) => {
+  if (from === null || from === to) return undefined;
+  return { type: "cluster.upgraded", message: `Kubernetes ${to} has replaced ${from}.`, data: { from, to } };
+};
+
+const webhooksChanged: Detector = ({ status }, after) => {
+  const current = conditionOf(after, "WebhooksReachable");
+  if (!current || current.status === (conditionOf(status, "WebhooksReachable")?.status ?? "True")) return undefined;
+  const type = current.status === "True" ? "cluster.webhooks_reachable" : "cluster.webhooks_unreachable";
+  return { type, message: current.message };
+};
+
 const updateFailed: Detector = ({ status }, after) => {
   const generation = after.failedGeneration;
   if (generation === null || generation === status.failedGeneration) return undefined;
@@ -61,6 +73,8 @@ const detectors: readonly Detector[] = [
   degraded,
   recovered,
   updateApplied,
+  upgraded,
+  webhooksChanged,
   updateFailed,
   authorityExpiring,
 ];

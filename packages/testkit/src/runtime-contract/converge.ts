@@ -47,3 +47,10 @@ export function withArgument(bundle: Bundle, component: ComponentName, argument:
   );
   return { ...bundle, processes, hash: bundle.hash + component + argument };
 }
+
+export function withPrimerArgument(bundle: Bundle, argument: string): Bundle {
+  const processes = bundle.processes.map(({ primer, ...each }) =>
+    primer ? { ...each, primer: { key: primer.key + argument, args: [...primer.args, argument] } } : each,
+  );
+  return { ...bundle, processes, hash: bundle.hash + argument };
+}

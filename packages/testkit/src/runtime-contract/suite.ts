@@ -1,9 +1,10 @@
+import { bootstrapManifests } from "@airfield/controlplane";
 import { type ComponentName, componentName, internalHostname, type Runtime, StaleEpochError } from "@airfield/domain";
 import { beforeAll, describe, expect, it } from "vitest";
 import type { TestEtcd } from "../etcd.ts";
 import { eventually } from "../eventually.ts";
 import { kubectl } from "../kubectl.ts";
-import { componentOf, converge, withArgument } from "./converge.ts";
+import { componentOf, converge, withArgument, withPrimerArgument } from "./converge.ts";
 import { createTenant, type Tenant } from "./tenant.ts";
 import { ask, startTraffic } from "./traffic.ts";
 
@@ -22,7 +23,7 @@ export interface RuntimeUnderTest {
 export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
   describe("the runtime contract", () => {
     const epoch = 5;
-    const changed = { featureGates: { WatchList: true } };
+    const changed = { extraArgs: { apiServer: ["--v=1"], controllerManager: ["--v=1"], scheduler: ["--v=1"] } };
     let runtime: Runtime;
     let tenant: Tenant;
     const instancesOf = (component: ComponentName): Promise<string[]> => subject().instances(tenant.id, component);
@@ -43,6 +44,10 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       expect(await runtime.list()).toContain(tenant.id);
       expect(await runtime.logs(tenant.id, "apiServer", 3)).toHaveLength(3);
 
+      const stdin = JSON.stringify({ apiVersion: "v1", kind: "List", items: bootstrapManifests() });
+      expect(await kubectl(tenant.kubeconfig, ["create", "--validate=false", "-f", "-"], { stdin })).toMatchObject({
+        code: 0,
+      });
       expect(await kubectl(tenant.kubeconfig, ["create", "deployment", "web", "--image=none"])).toMatchObject({
         code: 0,
       });
@@ -127,6 +132,36 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
         expect(await instancesOf("apiServer")).toHaveLength(replicas);
       }
       expect((await stopTraffic()).failures).toEqual([]);
+    });
+
+    it("runs a new primer to its end, unrouted, before the API server that it is for", async () => {
+      const [old] = await instancesOf("apiServer");
+      const stopTraffic = startTraffic(tenant);
+      // The primer alone refuses TLS 1.2, by which the real one is told from it below.
+      const bundle = withPrimerArgument(
+        tenant.bundle({ featureGates: { WatchList: false } }),
+        "--tls-min-version=VersionTLS13",
+      );
+      const stages = new Set<string>();
+      await converge(runtime, bundle, epoch, ({ apiServer, settled }) => stages.add(apiServer) && settled);
+      expect([...stages]).toEqual(["priming", "starting", "serving"]);
+      expect((await stopTraffic()).failures).toEqual([]);
+      expect(await instancesOf("apiServer")).toEqual([expect.not.stringMatching(`^${old}$`)]);
+      expect((await ask(tenant, { maxVersion: "TLSv1.2" })).status).toBe(200);
+    });
+
+    it("reports a primer that cannot start, and leaves the old API server serving", async () => {
+      const servers = await instancesOf("apiServer");
+      const broken = withPrimerArgument(tenant.bundle(changed), "--no-such-flag");
+      const failed = await converge(
+        runtime,
+        broken,
+        epoch,
+        (seen) => !!componentOf(seen, "apiServer")?.crash?.cannotStart,
+      );
+      expect(failed).toMatchObject({ apiServer: "priming", settled: false });
+      await converge(runtime, tenant.bundle({ featureGates: { WatchList: false } }), epoch);
+      expect(await instancesOf("apiServer")).toEqual(servers);
     });
 
     it("unroutes, and removes everything for good although the datastore is frozen", async () => {

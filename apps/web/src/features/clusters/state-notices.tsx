@@ -94,7 +94,9 @@ function WebhookNotice(): ReactNode {
   const { cluster, path } = useCluster();
   const dead = cluster.status.conditions.find(({ type, status }) => type === "WebhooksReachable" && status === "False");
   const recovering = cluster.status.steps.some(({ name, state }) => name === "recover" && state !== "done");
-  const actions = <NextAction href={`${path}/recovery`}>{recovering ? "See the window" : "Diagnose and recover"}</NextAction>;
+  const actions = (
+    <NextAction href={`${path}/recovery`}>{recovering ? "See the window" : "Diagnose and recover"}</NextAction>
+  );
   if (recovering) {
     return (
       <Notice tone="warning" title="A recovery window is open" actions={actions}>
@@ -105,8 +107,14 @@ function WebhookNotice(): ReactNode {
   if (dead === undefined) return null;
   const keptOut = dead.reason === "NodesKeptOut";
   return (
-    <Notice tone={keptOut ? "danger" : "warning"} title={keptOut ? "Dead webhooks keep nodes out" : "A webhook does not answer"} actions={actions}>
-      {keptOut ? "No node can join or start a pod until they answer, or a recovery window is open." : "The writes that it matches are refused or slow."}
+    <Notice
+      tone={keptOut ? "danger" : "warning"}
+      title={keptOut ? "Dead webhooks keep nodes out" : "A webhook does not answer"}
+      actions={actions}
+    >
+      {keptOut
+        ? "No node can join or start a pod until they answer, or a recovery window is open."
+        : "The writes that it matches are refused or slow."}
     </Notice>
   );
 }

@@ -120,7 +120,10 @@ export const maintenanceSettings = [
     heads: { field: "spec.maintenanceWindow", flag: "maintenance-window" },
   }),
   spec("maintenanceWindow.duration", "maintenance-duration", "Stays open for", plain, { placeholder: "4h" }),
-  spec("maintenanceWindow.days", "maintenance-day", "Days", shortList, { placeholder: "Every day", hint: "Such as Sat, Sun." }),
+  spec("maintenanceWindow.days", "maintenance-day", "Days", shortList, {
+    placeholder: "Every day",
+    hint: "Such as Sat, Sun.",
+  }),
 ];
 
 export const deletionSettings = [

@@ -15,7 +15,6 @@ import {
   generalSettings,
   networkSettings,
   oidcSettings,
-  versionSetting,
 } from "./catalogue.ts";
 import { type Setting, storedText } from "./change.ts";
 import { Editor } from "./editor.tsx";
@@ -37,7 +36,7 @@ export function SettingsView(): ReactNode {
     <>
       <Editor title="General" description="Size, time zone and labels." settings={generalSettings} />
       <Card
-        title="Version and network"
+        title="Network"
         description="Fixed when the cluster was created. For other values, create a new cluster."
         actions={
           <Badge>
@@ -46,7 +45,7 @@ export function SettingsView(): ReactNode {
         }
       >
         <Details
-          items={[versionSetting, ...networkSettings].map((setting) => [
+          items={networkSettings.map((setting) => [
             setting.label,
             <code key={setting.field} className="text-[13px]">
               {storedText(setting, cluster)}

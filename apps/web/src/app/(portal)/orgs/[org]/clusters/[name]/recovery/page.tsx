@@ -1,0 +1,5 @@
+import type { Metadata } from "next";
+
+export const metadata: Metadata = { title: "Recovery" };
+
+export { RecoveryPage as default } from "@/features/deadlock/recovery-view.tsx";

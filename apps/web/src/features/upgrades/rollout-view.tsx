@@ -1,0 +1,141 @@
+"use client";
+
+import { formatDuration, type RolloutDetail, type RolloutTargetView, rolloutGoal } from "@airfield/domain";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { useParams } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Badge } from "@/components/badge.tsx";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { Checkbox } from "@/components/controls.tsx";
+import { FormDialog } from "@/components/dialog.tsx";
+import { Notice } from "@/components/notice.tsx";
+import { PageHeader } from "@/components/page-header.tsx";
+import { QueryState } from "@/components/states.tsx";
+import { type Column, Table } from "@/components/table.tsx";
+import { elapsedTime } from "@/components/time-words.ts";
+import { Progress, StateBadge } from "./rollout-parts.tsx";
+
+interface DialogProps {
+  id: string;
+  onClose: () => void;
+}
+
+const columns: Column<RolloutTargetView>[] = [
+  { header: "Wave", cell: ({ wave }) => wave ?? "–", className: "w-16 tabular-nums" },
+  {
+    header: "Cluster",
+    cell: ({ org, name, canary, message }) => (
+      <>
+        <span className="font-medium">
+          {org}/{name}
+        </span>{" "}
+        {canary && <Badge>Canary</Badge>}
+        {message && <p className="wrap-anywhere text-muted text-xs">{message}</p>}
+      </>
+    ),
+  },
+  { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
+  {
+    header: "Took",
+    wide: true,
+    className: "whitespace-nowrap text-right text-muted tabular-nums",
+    cell: ({ startedAt, finishedAt }) =>
+      startedAt && finishedAt && elapsedTime(Date.parse(finishedAt) - Date.parse(startedAt)),
+  },
+];
+
+function ResumeDialog({ id, onClose }: DialogProps): ReactNode {
+  const [skipFailed, setSkipFailed] = useState(false);
+  const resume = useMutation(useTRPC().admin.rollouts.resume.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title="Resume the rollout?"
+      description="The clusters that failed are tried again."
+      submitLabel="Resume"
+      onSubmit={() => resume.mutate({ id, skipFailed })}
+      onClose={onClose}
+      busy={resume.isPending}
+      error={resume.error}
+      command={["admin", "rollout", "resume", id, ...(skipFailed ? ["--skip-failed"] : [])]}
+    >
+      <Checkbox
+        label="Leave the failed clusters out"
+        checked={skipFailed}
+        onChange={(event) => setSkipFailed(event.target.checked)}
+      />
+    </FormDialog>
+  );
+}
+
+function CancelDialog({ id, onClose }: DialogProps): ReactNode {
+  const cancel = useMutation(useTRPC().admin.rollouts.cancel.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      danger
+      title="End the rollout here?"
+      description="No further cluster starts. Those on their way finish, and none is taken back."
+      submitLabel="End rollout"
+      onSubmit={() => cancel.mutate({ id })}
+      onClose={onClose}
+      busy={cancel.isPending}
+      error={cancel.error}
+      command={["admin", "rollout", "cancel", id]}
+    />
+  );
+}
+
+function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
+  const { id, state, message, waveSize, soakSeconds, createdBy, counts, targets } = rollout;
+  const [dialog, setDialog] = useState<"resume" | "cancel">();
+  const close = (): void => setDialog(undefined);
+  return (
+    <>
+      <PageHeader
+        title={`Rollout of ${rolloutGoal(rollout)}`}
+        badge={<StateBadge state={state} />}
+        description={`Waves of up to ${waveSize}, each watched for ${formatDuration(soakSeconds)}. Started by ${createdBy}.`}
+        actions={
+          (state === "running" || state === "halted") && (
+            <Button onClick={() => setDialog("cancel")}>Cancel rollout</Button>
+          )
+        }
+      />
+      {state === "halted" && (
+        <Notice
+          tone="danger"
+          title="The rollout has halted"
+          actions={
+            <Button size="sm" onClick={() => setDialog("resume")}>
+              Resume
+            </Button>
+          }
+        >
+          {message}
+        </Notice>
+      )}
+      <Card
+        flush
+        title="Clusters"
+        actions={
+          <div className="w-56">
+            <Progress counts={counts} />
+          </div>
+        }
+        footer={<CliHint command={["admin", "rollout", "get", id]} />}
+      >
+        <Table label="Clusters" rows={targets} rowKey={({ clusterId }) => clusterId} columns={columns} />
+      </Card>
+      {dialog === "resume" && <ResumeDialog id={id} onClose={close} />}
+      {dialog === "cancel" && <CancelDialog id={id} onClose={close} />}
+    </>
+  );
+}
+
+export function RolloutPage(): ReactNode {
+  const { id } = useParams<{ id: string }>();
+  const query = useQuery(useTRPC().admin.rollouts.get.queryOptions({ id }));
+  return <QueryState query={query}>{(rollout) => <Rollout rollout={rollout} />}</QueryState>;
+}

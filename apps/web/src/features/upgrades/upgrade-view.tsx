@@ -1,0 +1,167 @@
+"use client";
+
+import {
+  nextVersion,
+  type UpgradeCheck,
+  type UpgradeProgress,
+  upgradeStage,
+  upgradeStageTitles,
+} from "@airfield/domain";
+import { useQuery } from "@tanstack/react-query";
+import { Circle, CircleCheck, LoaderCircle } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Badge } from "@/components/badge.tsx";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { Notice } from "@/components/notice.tsx";
+import { QueryState } from "@/components/states.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { maintenanceSettings } from "@/features/settings/catalogue.ts";
+import { Editor } from "@/features/settings/editor.tsx";
+import { VersionDialog } from "./version-dialog.tsx";
+
+function Stages({ from, to, stage = "fetching", startedAt }: Partial<UpgradeProgress>): ReactNode {
+  const reached = upgradeStage.options.indexOf(stage);
+  return (
+    <Card
+      title={`Upgrading from ${from} to ${to}`}
+      description={
+        startedAt ? (
+          <>
+            Started <RelativeTime time={startedAt} />. The API stays available.
+          </>
+        ) : (
+          "Waiting for a worker."
+        )
+      }
+    >
+      <ol className="space-y-2.5">
+        {upgradeStage.options.map((each, index) => (
+          <li key={each} aria-current={index === reached ? "step" : undefined} className="flex items-center gap-2.5">
+            {index < reached && <CircleCheck role="img" aria-label="done" className="size-4 shrink-0 text-success" />}
+            {index === reached && <LoaderCircle className="size-4 shrink-0 text-info motion-safe:animate-spin" />}
+            {index > reached && <Circle className="size-4 shrink-0 text-muted/50" />}
+            <span className={index > reached ? "text-muted" : undefined}>{upgradeStageTitles[each]}</span>
+          </li>
+        ))}
+      </ol>
+    </Card>
+  );
+}
+
+function Obstacles({ obstacles }: UpgradeCheck): ReactNode {
+  if (obstacles.length === 0) {
+    return (
+      <Notice tone="success" title="Nothing stands in the way">
+        No node would fall too far behind, and no client has used an API that the new version removes.
+      </Notice>
+    );
+  }
+  return obstacles.map(({ message, forceable }) => (
+    <Notice key={message} tone={forceable ? "warning" : "danger"} title={message}>
+      {forceable && "An admin can upgrade in spite of this."}
+    </Notice>
+  ));
+}
+
+function NextVersion({ running, next }: { running: string; next: string }): ReactNode {
+  const { ref, can, command } = useCluster();
+  // Each check reads the API server's metrics, which is too much to do at every live change.
+  const check = useQuery(useTRPC().clusters.checkUpgrade.queryOptions(ref, { meta: { live: false }, gcTime: 0 }));
+  const [asking, setAsking] = useState(false);
+  const obstacles = check.data?.obstacles;
+  const possible = obstacles?.every(({ forceable }) => forceable && can("admin"));
+  return (
+    <Card
+      title={`Kubernetes ${next} is available`}
+      description={`The cluster runs ${running}. It moves one minor at a time, and never back.`}
+      footer={<CliHint command={command("upgrade", "--dry-run")} />}
+      actions={
+        <>
+          <Button size="sm" busy={check.isFetching} onClick={() => check.refetch()}>
+            Check again
+          </Button>
+          {can("member") && (
+            <Button size="sm" variant="primary" disabled={!possible} onClick={() => setAsking(true)}>
+              Upgrade to {next}
+            </Button>
+          )}
+        </>
+      }
+    >
+      <QueryState query={check}>{(result) => <Obstacles {...result} />}</QueryState>
+      {asking && (
+        <VersionDialog
+          version={next}
+          title={`Upgrade to ${next}?`}
+          description="The new API server is ready before the old one stops. Once it serves, there is no way back. Nodes are yours to upgrade afterwards."
+          needsForce={Boolean(obstacles?.length)}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </Card>
+  );
+}
+
+function TakeBack({ running }: { running: string }): ReactNode {
+  const { cluster, can } = useCluster();
+  const [asking, setAsking] = useState(false);
+  const description = `The cluster runs ${running}, and any further change would try ${cluster.spec.version} again.`;
+  return (
+    <Card
+      title={`The upgrade to ${cluster.spec.version} failed`}
+      description={description}
+      actions={
+        can("member") && (
+          <Button size="sm" onClick={() => setAsking(true)}>
+            Take it back
+          </Button>
+        )
+      }
+    >
+      {asking && (
+        <VersionDialog
+          version={running}
+          title={`Stay on ${running}?`}
+          description="Nothing restarts."
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </Card>
+  );
+}
+
+function Version(): ReactNode {
+  const { spec, status, generation } = useCluster().cluster;
+  const running = status.version ?? spec.version;
+  if (running !== spec.version) {
+    if (status.failedGeneration === generation) return <TakeBack running={running} />;
+    return <Stages {...status.upgrade} from={running} to={spec.version} />;
+  }
+  const next = nextVersion(running);
+  if (next !== undefined) return <NextVersion key={running} running={running} next={next} />;
+  return (
+    <Card
+      title={`Kubernetes ${running}`}
+      description="No newer version is on offer."
+      actions={<Badge tone="success">Up to date</Badge>}
+    />
+  );
+}
+
+export function UpgradeView(): ReactNode {
+  const { timeZone } = useCluster().cluster.spec;
+  return (
+    <>
+      <Version />
+      <Editor
+        title="Maintenance window"
+        description={`When an operator's rollout may start on this cluster, in its time zone (${timeZone}). Your own upgrades start at once.`}
+        settings={maintenanceSettings}
+      />
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import type { BundleProcess, ClusterSpec } from "@airfield/domain";
+import { apiServer } from "./components/api-server.ts";
+import { digest } from "./files.ts";
+import { commandLine } from "./flags.ts";
+import type { BundleInput } from "./input.ts";
+
+const webhookPlugins = ["MutatingAdmissionWebhook", "ValidatingAdmissionWebhook"];
+
+function withoutWebhooks(spec: ClusterSpec): ClusterSpec {
+  const { enable, disable } = spec.admissionPlugins;
+  const admissionPlugins = {
+    enable: enable.filter((plugin) => !webhookPlugins.includes(plugin)),
+    disable: [...new Set([...disable, ...webhookPlugins])],
+  };
+  return { ...spec, admissionPlugins };
+}
+
+/** An API server's own first writes pass through the tenant's webhooks, and it cannot become ready without them. */
+export function renderPrimer(input: BundleInput): NonNullable<BundleProcess["primer"]> {
+  const { spec } = input;
+  const flags = { ...apiServer.settings(withoutWebhooks(spec)), ...apiServer.wiring(input) };
+  const args = commandLine(flags, spec.extraArgs.apiServer);
+  const switches = args.filter((argument) => /^--(feature-gates|runtime-config)=/.test(argument));
+  return { args, key: digest(JSON.stringify([spec.version, switches])) };
+}

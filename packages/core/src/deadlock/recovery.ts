@@ -1,0 +1,99 @@
+import type { RecoveryWindowRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  durationHint,
+  parseDuration,
+  quoted,
+  type RecoveryView,
+  type RecoveryWindow,
+  recoveryLimits,
+  refuseField,
+} from "@airfield/domain";
+import { refuseIfSuspended } from "../billing/admission.ts";
+import type { Call } from "../call.ts";
+import { type ClusterRef, changeCluster, clusterAction, findCluster } from "../clusters/find.ts";
+import { closeWindow, openIfAutomatic, openWindow } from "./windows.ts";
+
+const historyLength = 10;
+
+function windowView({ openedAt, expiresAt, closedAt, ...window }: RecoveryWindowRecord): RecoveryWindow {
+  return {
+    ...window,
+    openedAt: openedAt.toISOString(),
+    expiresAt: expiresAt.toISOString(),
+    closedAt: closedAt?.toISOString() ?? null,
+  };
+}
+
+export async function getRecovery(call: Call, ref: ClusterRef): Promise<RecoveryView> {
+  const { id } = await findCluster(call, ref, "viewer");
+  const { webhooks, apiServices, automaticRecovery } = await call.store.diagnoses.get(id);
+  const window = await call.store.recoveryWindows.active(id);
+  const history = (await call.store.recoveryWindows.closed(id, historyLength)).filter((each) => each.id !== window?.id);
+  return {
+    webhooks,
+    apiServices,
+    automatic: automaticRecovery,
+    window: window ? windowView(window) : null,
+    history: history.map(windowView),
+  };
+}
+
+function readSeconds(duration: string | undefined): number {
+  if (duration === undefined) return recoveryLimits.defaultSeconds;
+  const seconds = parseDuration(duration);
+  if (seconds && seconds <= recoveryLimits.maxSeconds) return seconds;
+  throw refuseField("duration", `${quoted(duration)} is not a duration from 1s to 1d. ${durationHint}`);
+}
+
+/** Asking again for the window that is open changes nothing. */
+export async function openRecovery(
+  call: Call,
+  input: ClusterRef & { duration?: string; namespaces?: string[] },
+): Promise<RecoveryView> {
+  const { duration, namespaces = [] } = input;
+  await changeCluster(call, input, "admin", async (tx, cluster) => {
+    const seconds = readSeconds(duration);
+    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
+    if (cluster.firstReadyAt === null) {
+      throw new AirfieldError("conflict", `Cluster ${cluster.name} has never run, so there is nothing to recover.`);
+    }
+    const active = await tx.recoveryWindows.active(cluster.id);
+    if (active === undefined) {
+      await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
+      return "changed";
+    }
+    if (active.state === "closing")
+      throw new AirfieldError("conflict", "The last window is still closing. Try again in a moment.");
+    if (duration === undefined && namespaces.length === 0) return "unchanged";
+    const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
+    throw new AirfieldError("conflict", `${cause} Close it to open one with other settings.`);
+  });
+  return getRecovery(call, input);
+}
+
+export async function closeRecovery(call: Call, ref: ClusterRef): Promise<RecoveryView> {
+  await changeCluster(call, ref, "admin", async (tx, cluster) => {
+    const window = await tx.recoveryWindows.active(cluster.id);
+    if (window === undefined || window.state === "closing") return "unchanged";
+    await closeWindow(tx, window, "closed");
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.close_recovery", { windowId: window.id }));
+    return "changed";
+  });
+  return getRecovery(call, ref);
+}
+
+export async function setAutomaticRecovery(
+  call: Call,
+  input: ClusterRef & { automatic: boolean },
+): Promise<RecoveryView> {
+  const { automatic } = input;
+  await changeCluster(call, input, "owner", async (tx, cluster) => {
+    if ((await tx.diagnoses.get(cluster.id)).automaticRecovery === automatic) return "unchanged";
+    await tx.diagnoses.update(cluster, { automaticRecovery: automatic });
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.set_automatic_recovery", { automatic }));
+    await openIfAutomatic(tx, cluster);
+    return "changed";
+  });
+  return getRecovery(call, input);
+}

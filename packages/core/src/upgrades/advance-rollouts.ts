@@ -1,0 +1,98 @@
+import type { Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
+import { isAirfieldError, systemActor } from "@airfield/domain";
+import type { CoreServices } from "../call.ts";
+import { inspectUpgrade } from "./admission.ts";
+import { applyGoal, takeGoalBack } from "./rollout-changes.ts";
+import { type Fleet, judgeTarget, nextWave, type TargetState } from "./rollout-plan.ts";
+import { rolloutAction } from "./rollouts.ts";
+
+type Services = Pick<CoreServices, "store" | "jobs">;
+
+/** Every worker advances every rollout. One that finds the target changed by another leaves it alone. */
+function changeTarget(
+  { store }: Services,
+  rolloutId: string,
+  seen: RolloutTargetRecord,
+  work: (tx: Repositories, rollout: RolloutRecord) => Promise<void>,
+): Promise<void> {
+  return store.transaction(async (tx) => {
+    await tx.rollouts.lock();
+    const rollout = await tx.rollouts.find(rolloutId);
+    const target = rollout?.targets.find(({ clusterId }) => clusterId === seen.clusterId);
+    if (rollout && target?.state === seen.state && target.generation === seen.generation) await work(tx, rollout);
+  });
+}
+
+function settle(services: Services, id: string, target: RolloutTargetRecord, judged: TargetState): Promise<void> {
+  return changeTarget(services, id, target, async (tx, rollout) => {
+    const finishedAt = judged.state === "pending" || judged.state === "updating" ? null : new Date();
+    await tx.rollouts.updateTarget(id, target.clusterId, { ...judged, finishedAt });
+    if (judged.state !== "failed") return;
+    if (rollout.state === "running") {
+      const message = `${target.org}/${target.name} failed. ${judged.message}`;
+      await tx.rollouts.update(id, { state: "halted", message });
+      await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.halt", { clusterId: target.clusterId }));
+    }
+    await takeGoalBack(tx, rollout, target);
+  });
+}
+
+async function begin(
+  services: Services,
+  { id, version }: RolloutRecord,
+  target: RolloutTargetRecord,
+  wave: number,
+  fleet: Fleet,
+): Promise<void> {
+  const seen = fleet.get(target.clusterId);
+  if (seen === undefined) return;
+  const inspection = version === null ? undefined : await inspectUpgrade(services, seen, version);
+  try {
+    await changeTarget(services, id, target, async (tx, rollout) => {
+      const full = rollout.targets.filter((other) => other.wave === wave).length >= rollout.waveSize;
+      if (rollout.state !== "running" || full) return;
+      await tx.organizations.lock(seen.organizationId);
+      const cluster = await tx.clusters.lock(seen.id);
+      if (cluster?.generation !== seen.generation || cluster.deletionRequestedAt !== null) return;
+      const generation = await applyGoal(tx, rollout, cluster, inspection);
+      const started = { wave, generation, previousRevision: cluster.templateRevision, startedAt: new Date() };
+      await tx.rollouts.updateTarget(id, cluster.id, { ...started, state: "updating" });
+    });
+    void services.jobs.hint("provision", seen.id);
+  } catch (error) {
+    if (!isAirfieldError(error)) throw error;
+    await settle(services, id, target, { state: "skipped", message: error.message });
+  }
+}
+
+function complete({ store }: Services, id: string): Promise<void> {
+  return store.transaction(async (tx) => {
+    await tx.rollouts.lock();
+    const rollout = await tx.rollouts.find(id);
+    if (rollout?.state !== "running" || rollout.targets.some(({ state }) => state !== "done" && state !== "skipped"))
+      return;
+    await tx.rollouts.update(id, { state: "completed" });
+    await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.complete"));
+  });
+}
+
+async function advance(services: Services, rollout: RolloutRecord): Promise<void> {
+  const ids = rollout.targets.map(({ clusterId }) => clusterId);
+  const clusters = await services.store.clusters.list({ ids }, ids.length);
+  const fleet = new Map(clusters.map((cluster) => [cluster.id, cluster]));
+  const now = new Date();
+  const changed = rollout.targets
+    .map((target) => ({ target, judged: judgeTarget(rollout, target, fleet, now) }))
+    .filter(({ target, judged }) => judged.state !== target.state || judged.message !== target.message);
+  for (const { target, judged } of changed) await settle(services, rollout.id, target, judged);
+  // A wave is only chosen from a record that is up to date.
+  const wave = changed.length === 0 && rollout.state === "running" ? nextWave(rollout, now) : undefined;
+  if (wave === undefined) return;
+  for (const target of wave.targets) await begin(services, rollout, target, wave.number, fleet);
+  if (!rollout.targets.some(({ state }) => state === "pending")) await complete(services, rollout.id);
+}
+
+/** One look at every unfinished rollout. It writes nothing while there is only waiting to do. */
+export async function advanceRollouts(services: Services): Promise<void> {
+  for (const rollout of await services.store.rollouts.unfinished()) await advance(services, rollout);
+}

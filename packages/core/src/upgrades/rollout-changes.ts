@@ -1,0 +1,56 @@
+import type { ClusterChange, ClusterRecord, Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
+import { rolloutGoal, systemActor } from "@airfield/domain";
+import { admitChange } from "../billing/admission.ts";
+import { refuseBadSettings } from "../clusters/admission.ts";
+import { clusterAction } from "../clusters/find.ts";
+import { admitVersion, type Inspection } from "./admission.ts";
+
+async function change(
+  tx: Repositories,
+  rolloutId: string,
+  cluster: ClusterRecord,
+  wanted: ClusterChange,
+  message: string,
+): Promise<number> {
+  const generation = cluster.generation + 1;
+  await tx.clusters.update(cluster.id, { ...wanted, generation });
+  await tx.schedule.wake(cluster.id);
+  const details = { fields: [wanted.spec ? "spec.version" : "templateRevision"], generation, rolloutId };
+  await tx.audit.record(systemActor, clusterAction(cluster, "cluster.update", details));
+  await tx.events.appendForCluster(cluster, "cluster.updated", message, details);
+  return generation;
+}
+
+/** Makes a rollout's change under the checks that an owner's would meet, and never by force. Returns its generation. */
+export async function applyGoal(
+  tx: Repositories,
+  rollout: RolloutRecord,
+  cluster: ClusterRecord,
+  inspection: Inspection | undefined,
+): Promise<number> {
+  const { id, version, templateRevision } = rollout;
+  const message = `An operator's rollout is moving the cluster to ${rolloutGoal(rollout)}.`;
+  if (version === null) return change(tx, id, cluster, { templateRevision: templateRevision ?? undefined }, message);
+  const spec = { ...cluster.spec, version };
+  admitVersion(cluster, spec, inspection, false);
+  refuseBadSettings(spec);
+  await admitChange(tx, cluster, spec);
+  return change(tx, id, cluster, { spec }, message);
+}
+
+/** Otherwise the owner's next change, whatever it is, would run into the same failure. */
+export async function takeGoalBack(
+  tx: Repositories,
+  rollout: RolloutRecord,
+  target: RolloutTargetRecord,
+): Promise<void> {
+  const cluster = await tx.clusters.lock(target.clusterId);
+  if (cluster?.deletionRequestedAt !== null) return;
+  const { status, spec, generation } = cluster;
+  const message = `The rollout of ${rolloutGoal(rollout)} failed here, and was taken back.`;
+  if (rollout.version === null) {
+    await change(tx, rollout.id, cluster, { templateRevision: target.previousRevision ?? undefined }, message);
+  } else if (status.version !== null && spec.version !== status.version && status.failedGeneration === generation) {
+    await change(tx, rollout.id, cluster, { spec: { ...spec, version: status.version } }, message);
+  }
+}

@@ -1,0 +1,89 @@
+import type { ClusterRecord, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
+import { addSeconds, formatDuration, inMaintenanceWindow, minorsBetween } from "@airfield/domain";
+import { viewOf } from "../clusters/view.ts";
+
+type Goal = Pick<RolloutRecord, "version" | "templateRevision">;
+export type TargetState = Pick<RolloutTargetRecord, "state" | "message">;
+export type Fleet = ReadonlyMap<string, ClusterRecord>;
+
+const updateTimeoutSeconds = 900;
+
+export function isBehind({ version, templateRevision }: Goal, cluster: ClusterRecord): boolean {
+  if (version === null) return cluster.templateRevision < (templateRevision ?? 0);
+  return minorsBetween(cluster.status.version ?? cluster.spec.version, version) > 0;
+}
+
+function conditionMessage({ status }: ClusterRecord, type: string): string {
+  return status.conditions.find((condition) => condition.type === type)?.message ?? "";
+}
+
+function judgePending(goal: Goal, cluster: ClusterRecord, now: Date): TargetState {
+  const { phase } = viewOf(cluster).status;
+  if (!isBehind(goal, cluster)) return { state: "skipped", message: "It got there without the rollout." };
+  if (phase === "Provisioning" || phase === "Updating")
+    return { state: "pending", message: "Waiting for another change to end." };
+  if (phase !== "Ready") return { state: "skipped", message: `It was ${phase} before its turn.` };
+  if (cluster.status.failedGeneration === cluster.generation) {
+    return { state: "skipped", message: "Its last change was rolled back, and a rollout would try that again." };
+  }
+  const open = inMaintenanceWindow(cluster.spec, now);
+  return { state: "pending", message: open ? "" : "Waiting for its maintenance window." };
+}
+
+function judgeUpdating(goal: Goal, target: RolloutTargetRecord, cluster: ClusterRecord, now: Date): TargetState {
+  const { phase, observedGeneration, failedGeneration } = cluster.status;
+  const generation = target.generation ?? cluster.generation;
+  if (phase === "Ready" && observedGeneration >= generation) {
+    return isBehind(goal, cluster)
+      ? { state: "skipped", message: "The change was taken back." }
+      : { state: "done", message: "" };
+  }
+  if (phase === "Suspended") return { state: "skipped", message: "It was suspended meanwhile." };
+  if (failedGeneration !== null && failedGeneration >= generation) {
+    return { state: "failed", message: conditionMessage(cluster, "SpecApplied") };
+  }
+  // Nothing else rolls a template back, since the spec did not change.
+  if (goal.version === null && phase === "Degraded")
+    return { state: "failed", message: conditionMessage(cluster, "Ready") };
+  if (addSeconds(target.startedAt ?? now, updateTimeoutSeconds) > now) return { state: "updating", message: "" };
+  const cause = `It was not in effect after ${formatDuration(updateTimeoutSeconds)}.`;
+  return { state: "failed", message: `${cause} ${conditionMessage(cluster, "ControlPlaneReady")}` };
+}
+
+function lastWave({ targets }: RolloutRecord): number {
+  return targets.reduce((last, { wave }) => Math.max(last, wave ?? 0), 0);
+}
+
+/** Where a target stands, going by its cluster. A pending one with no message may start. */
+export function judgeTarget(rollout: RolloutRecord, target: RolloutTargetRecord, fleet: Fleet, now: Date): TargetState {
+  const { state, message } = target;
+  const found = fleet.get(target.clusterId);
+  const cluster = found?.deletionRequestedAt === null ? found : undefined;
+  if (state === "done" && target.wave === lastWave(rollout) && cluster?.status.phase === "Degraded") {
+    const soaking = addSeconds(target.finishedAt ?? now, rollout.soakSeconds) > now;
+    if (soaking)
+      return { state: "failed", message: `It became degraded afterwards. ${conditionMessage(cluster, "Ready")}` };
+  }
+  if (state !== "pending" && state !== "updating") return { state, message };
+  if (cluster === undefined) return { state: "skipped", message: "It was deleted." };
+  return state === "pending" ? judgePending(rollout, cluster, now) : judgeUpdating(rollout, target, cluster, now);
+}
+
+export interface Wave {
+  number: number;
+  targets: RolloutTargetRecord[];
+}
+
+/** Undefined while the wave before is under way or soaking. Empty while nobody may start, and once all have. */
+export function nextWave(rollout: RolloutRecord, now: Date): Wave | undefined {
+  const { targets, soakSeconds, waveSize } = rollout;
+  const done = targets.filter(({ state }) => state === "done");
+  const soaking = done.some(({ finishedAt }) => addSeconds(finishedAt ?? now, soakSeconds) > now);
+  if (soaking || targets.some(({ state }) => state === "updating")) return undefined;
+  const pending = targets.filter(({ state }) => state === "pending");
+  const canaries = pending.filter(({ canary }) => canary);
+  const free = (canaries.length > 0 ? canaries : pending).filter(({ message }) => message === "");
+  // Until one cluster has come through, whoever goes next is the canary.
+  const size = canaries.length > 0 || done.length > 0 ? waveSize : 1;
+  return { number: lastWave(rollout) + 1, targets: free.slice(0, size) };
+}

@@ -1,0 +1,114 @@
+import type { AuditedAction, Repositories, RolloutRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  type JsonObject,
+  mapPage,
+  notFound,
+  type Page,
+  type PageInput,
+  type RolloutDetail,
+  type RolloutState,
+  type RolloutView,
+  rolloutGoal,
+  rolloutTargetState,
+  toPage,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { badCursor } from "../clusters/read.ts";
+import { requireOperator } from "../identity/index.ts";
+
+export function rolloutAction(rollout: RolloutRecord, action: string, details?: JsonObject): AuditedAction {
+  return {
+    organizationId: null,
+    action,
+    target: { kind: "rollout", id: rollout.id, name: rolloutGoal(rollout) },
+    details,
+  };
+}
+
+function summaryOf({ targets, createdAt, ...rollout }: RolloutRecord): RolloutView {
+  const counts = rolloutTargetState.options.map((state) => [
+    state,
+    targets.filter((each) => each.state === state).length,
+  ]);
+  return { ...rollout, createdAt: createdAt.toISOString(), counts: Object.fromEntries(counts) };
+}
+
+export function detailOf(rollout: RolloutRecord): RolloutDetail {
+  const targets = rollout.targets.map(({ generation: _, previousRevision: __, startedAt, finishedAt, ...target }) => ({
+    ...target,
+    startedAt: startedAt?.toISOString() ?? null,
+    finishedAt: finishedAt?.toISOString() ?? null,
+  }));
+  return { ...summaryOf(rollout), targets };
+}
+
+async function findRollout(from: Repositories, id: string): Promise<RolloutRecord> {
+  const rollout = await from.rollouts.find(id);
+  if (rollout === undefined) throw notFound("rollout", id);
+  return rollout;
+}
+
+export async function listRollouts(call: Call, { limit, cursor }: PageInput): Promise<Page<RolloutView>> {
+  requireOperator(call);
+  if (cursor && (await call.store.rollouts.find(cursor)) === undefined) throw badCursor();
+  const rows = await call.store.rollouts.list(limit + 1, cursor || undefined);
+  return mapPage(
+    toPage(rows, limit, ({ id }) => id),
+    summaryOf,
+  );
+}
+
+export async function getRollout(call: Call, { id }: { id: string }): Promise<RolloutDetail> {
+  requireOperator(call);
+  return detailOf(await findRollout(call.store, id));
+}
+
+function changeRollout(
+  call: Call,
+  id: string,
+  from: RolloutState[],
+  work: (tx: Repositories, rollout: RolloutRecord) => Promise<AuditedAction>,
+): Promise<RolloutDetail> {
+  requireOperator(call);
+  return call.store.transaction(async (tx) => {
+    await tx.rollouts.lock();
+    const rollout = await findRollout(tx, id);
+    if (!from.includes(rollout.state)) {
+      throw new AirfieldError("conflict", `Rollout ${id} is ${rollout.state}, not ${from.join(" or ")}.`);
+    }
+    await tx.audit.record(call.actor, await work(tx, rollout));
+    return detailOf(await findRollout(tx, id));
+  });
+}
+
+export function resumeRollout(call: Call, input: { id: string; skipFailed?: boolean }): Promise<RolloutDetail> {
+  const { id, skipFailed = false } = input;
+  return changeRollout(call, id, ["halted"], async (tx, rollout) => {
+    const afresh = {
+      state: "pending",
+      message: "",
+      wave: null,
+      generation: null,
+      startedAt: null,
+      finishedAt: null,
+    } as const;
+    for (const { clusterId } of rollout.targets.filter(({ state }) => state === "failed")) {
+      await tx.rollouts.updateTarget(id, clusterId, skipFailed ? { state: "skipped" } : afresh);
+    }
+    await tx.rollouts.update(id, { state: "running", message: "" });
+    return rolloutAction(rollout, "rollout.resume", { skipFailed });
+  });
+}
+
+/** Clusters that are on their way finish; no further one starts. */
+export function cancelRollout(call: Call, { id }: { id: string }): Promise<RolloutDetail> {
+  return changeRollout(call, id, ["running", "halted"], async (tx, rollout) => {
+    const skipped = { state: "skipped", message: "The rollout was cancelled.", finishedAt: new Date() } as const;
+    for (const { clusterId } of rollout.targets.filter(({ state }) => state === "pending")) {
+      await tx.rollouts.updateTarget(id, clusterId, skipped);
+    }
+    await tx.rollouts.update(id, { state: "cancelled" });
+    return rolloutAction(rollout, "rollout.cancel");
+  });
+}

@@ -1,0 +1,90 @@
+import { currentTemplateRevision } from "@airfield/controlplane";
+import type { NewRollout, NewRolloutTarget, Repositories } from "@airfield/db";
+import {
+  AirfieldError,
+  durationHint,
+  parseDuration,
+  parseVersion,
+  quoted,
+  type RolloutDetail,
+  refuseField,
+  rolloutGoal,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { transactionOrDryRun } from "../clusters/admission.ts";
+import { requireOperator } from "../identity/index.ts";
+import { isBehind } from "./rollout-plan.ts";
+import { detailOf, rolloutAction } from "./rollouts.ts";
+
+export interface StartRolloutInput {
+  version?: string;
+  templateRevision?: number;
+  /** Only clusters that have all of these. */
+  labels?: Record<string, string>;
+  /** As ORG/NAME. */
+  canaries?: string[];
+  waveSize: number;
+  soak: string;
+  dryRun?: boolean;
+}
+
+const longestSoakSeconds = 7 * 86_400;
+
+function readRollout(input: StartRolloutInput, createdBy: string): { rollout: NewRollout; warnings: string[] } {
+  const { templateRevision = null, waveSize } = input;
+  if ((input.version === undefined) === (templateRevision === null)) {
+    throw refuseField("version", "Give either a version or a templateRevision.");
+  }
+  if (templateRevision !== null && templateRevision > currentTemplateRevision) {
+    throw refuseField("templateRevision", `The newest revision is ${currentTemplateRevision}. Use that.`);
+  }
+  const soakSeconds = parseDuration(input.soak);
+  if (soakSeconds === undefined || soakSeconds > longestSoakSeconds) {
+    throw refuseField("soak", `${quoted(input.soak)} is not a duration from 0s to 7d. ${durationHint}`);
+  }
+  const { version, warnings } =
+    input.version === undefined ? { version: null, warnings: [] } : parseVersion("version", input.version);
+  return { rollout: { version, templateRevision, waveSize, soakSeconds, createdBy }, warnings };
+}
+
+async function chooseTargets(
+  tx: Repositories,
+  rollout: NewRollout,
+  { labels = {}, canaries = [] }: StartRolloutInput,
+): Promise<NewRolloutTarget[]> {
+  const ids = await tx.clusters.ids({ deleting: false });
+  const targets = (await tx.clusters.list({ ids }, ids.length))
+    .filter((cluster) => isBehind(rollout, cluster))
+    .filter((cluster) => Object.entries(labels).every(([key, value]) => cluster.labels[key] === value))
+    .map(({ id, organizationName: org, name }) => ({
+      clusterId: id,
+      org,
+      name,
+      canary: canaries.includes(`${org}/${name}`),
+    }));
+  if (targets.length === 0) {
+    const which = Object.keys(labels).length > 0 ? "cluster with those labels" : "cluster";
+    throw new AirfieldError("conflict", `No ${which} is behind ${rolloutGoal(rollout)}.`);
+  }
+  const covered = new Set(targets.map(({ org, name }) => `${org}/${name}`));
+  const stranger = canaries.findIndex((canary) => !covered.has(canary));
+  if (stranger < 0) return targets;
+  const cause = `${quoted(canaries[stranger] ?? "")} is not among the clusters of this rollout.`;
+  throw refuseField(`canaries[${stranger}]`, `${cause} Name one that is behind, as ORG/NAME.`);
+}
+
+export async function startRollout(
+  call: Call,
+  input: StartRolloutInput,
+): Promise<RolloutDetail & { warnings: string[] }> {
+  requireOperator(call);
+  const { rollout: wanted, warnings } = readRollout(input, call.actor.name);
+  return transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
+    await tx.rollouts.lock();
+    const other = (await tx.rollouts.unfinished()).find(({ state }) => state !== "cancelled");
+    if (other) throw new AirfieldError("conflict", `Rollout ${other.id} is ${other.state}. Let it end, or cancel it.`);
+    const rollout = await tx.rollouts.create(wanted, await chooseTargets(tx, wanted, input));
+    await tx.audit.record(call.actor, rolloutAction(rollout, "rollout.start", { clusters: rollout.targets.length }));
+    return { ...detailOf(rollout), warnings };
+  });
+}

@@ -1,0 +1,2 @@
+export * from "./diagnosis.ts";
+export * from "./window.ts";

@@ -1,0 +1,72 @@
+import { z } from "zod";
+import { kubernetesVersions } from "../spec/index.ts";
+
+/** What only the running cluster can tell. */
+export interface UpgradeEvidence {
+  nodes: { name: string; kubeletVersion: string; ready: boolean }[];
+  /** Requested since the API server started. `removedIn` is a minor such as 1.32. */
+  deprecatedApis: { api: string; removedIn: string }[];
+}
+
+export const upgradeObstacle = z.object({
+  reason: z.enum(["NodeTooOld", "RemovedApiInUse", "NotChecked", "SettingRefused"]),
+  message: z.string(),
+  forceable: z.boolean().describe("Whether an admin may upgrade in spite of it"),
+});
+export type UpgradeObstacle = z.infer<typeof upgradeObstacle>;
+
+export const upgradeCheck = z.object({
+  running: z.string(),
+  next: z.string().nullable().describe("Null on the newest version"),
+  obstacles: z.array(upgradeObstacle),
+});
+export type UpgradeCheck = z.infer<typeof upgradeCheck>;
+
+// Kubernetes' version skew policy.
+const kubeletLag = 3;
+const namesShown = 5;
+
+/** Negative when `to` is the older. Takes 1.33, 1.33.4 and v1.33.4+vendor alike. */
+export function minorsBetween(from: string, to: string): number {
+  const minor = (version: string): number => Number.parseInt(version.split(".")[1] ?? "", 10);
+  return minor(to) - minor(from);
+}
+
+export function nextVersion(running: string): string | undefined {
+  return kubernetesVersions.find((version) => minorsBetween(running, version) === 1);
+}
+
+/** Why `wanted` cannot follow `running`, whatever is in the cluster. */
+export function versionStepFault(running: string, wanted: string): string | undefined {
+  const step = minorsBetween(running, wanted);
+  if (step < 0) {
+    return `The cluster runs ${running} and cannot be downgraded to ${wanted}. Keep ${running}, or create a new cluster.`;
+  }
+  if (step <= 1) return undefined;
+  return `The cluster runs ${running}, and an upgrade goes one minor at a time. Upgrade to ${nextVersion(running)} first.`;
+}
+
+function oldNodes({ nodes }: UpgradeEvidence, wanted: string, ready: boolean): UpgradeObstacle[] {
+  const old = nodes.filter((node) => node.ready === ready && minorsBetween(node.kubeletVersion, wanted) > kubeletLag);
+  if (old.length === 0) return [];
+  const named = old.slice(0, namesShown).map(({ name, kubeletVersion }) => `${name} (${kubeletVersion})`);
+  const more = old.length > namesShown ? ` and ${old.length - namesShown} more` : "";
+  const cause = `A kubelet may be at most ${kubeletLag} minors older than ${wanted}. Too old${ready ? "" : ", and not Ready"}:`;
+  const message = `${cause} ${named.join(", ")}${more}. Upgrade or delete those nodes first.`;
+  // A node that is not Ready may be long gone. One that works would be broken for certain.
+  return [{ reason: "NodeTooOld", message, forceable: !ready }];
+}
+
+function removedApis({ deprecatedApis }: UpgradeEvidence, wanted: string): UpgradeObstacle[] {
+  return deprecatedApis
+    .filter(({ removedIn }) => minorsBetween(removedIn, wanted) >= 0)
+    .map(({ api, removedIn }) => ({
+      reason: "RemovedApiInUse",
+      message: `${api} is removed in ${removedIn}, and was requested since the API server last started. Move its clients to a newer API.`,
+      forceable: true,
+    }));
+}
+
+export function upgradeObstacles(evidence: UpgradeEvidence, wanted: string): UpgradeObstacle[] {
+  return [...oldNodes(evidence, wanted, true), ...oldNodes(evidence, wanted, false), ...removedApis(evidence, wanted)];
+}

@@ -1,0 +1,3 @@
+export * from "./checks.ts";
+export * from "./progress.ts";
+export * from "./rollout.ts";

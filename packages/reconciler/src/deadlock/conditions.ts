@@ -1,0 +1,36 @@
+import { type ConditionReport, type Diagnosis, keepsNodesOut, type WebhookHealth } from "@airfield/domain";
+
+const mostNamed = 20;
+
+function sentences(all: string[]): string {
+  const more = all.length > mostNamed ? [`There are ${all.length - mostNamed} more.`] : [];
+  return [...all.slice(0, mostNamed), ...more].join(" ");
+}
+
+function describeWebhook({ name, kind, configuration, cause, failsClosed, blocks }: WebhookHealth): string {
+  return `Webhook ${name} (${kind} ${configuration}) ${failsClosed ? "blocks" : "delays, and no longer checks,"} ${blocks}. ${cause}`;
+}
+
+function webhookCondition({ webhooks }: Diagnosis, clusterName: string): ConditionReport {
+  const type = "WebhooksReachable";
+  const dead = webhooks.filter(({ state }) => state === "unreachable");
+  if (dead.length === 0) return { type, status: "True", reason: "Reachable", message: "No webhook is known to fail." };
+  const message = sentences(dead.map(describeWebhook));
+  if (!dead.some(keepsNodesOut)) return { type, status: "False", reason: "Unreachable", message };
+  const remedy = `Nodes cannot join or run pods meanwhile; \`airfield cluster recover ${clusterName}\` lets them in.`;
+  return { type, status: "False", reason: "NodesKeptOut", message: `${message} ${remedy}` };
+}
+
+function apiServiceCondition({ apiServices }: Diagnosis): ConditionReport {
+  const type = "APIServicesAvailable";
+  if (apiServices.length === 0)
+    return { type, status: "True", reason: "Available", message: "No aggregated API is known to fail." };
+  const message = sentences(
+    apiServices.map(({ name, blocks, cause }) => `APIService ${name} blocks ${blocks}. ${cause}`),
+  );
+  return { type, status: "False", reason: "Unavailable", message };
+}
+
+export function diagnosisConditions(diagnosis: Diagnosis, clusterName: string): ConditionReport[] {
+  return [webhookCondition(diagnosis, clusterName), apiServiceCondition(diagnosis)];
+}
