@@ -69,13 +69,21 @@ export function DeliveryLog({ scope, id }: LogProps): ReactNode {
   const [opened, setOpened] = useState<DeliveryView>();
   const fresh = log.data?.pages.flatMap((page) => page.items).find((delivery) => delivery.id === opened?.id);
   const columns: Column<DeliveryView>[] = [
-    { header: "Event", cell: ({ type }) => <code className="wrap-anywhere text-xs md:whitespace-nowrap">{type}</code> },
+    {
+      header: "Event",
+      cell: ({ type }) => (
+        <code className="wrap-anywhere text-xs md:whitespace-nowrap">
+          {type.split(".")[0]}.<wbr />
+          {type.split(".")[1]}
+        </code>
+      ),
+    },
     { header: "State", className: "max-md:px-0", cell: (delivery) => <State delivery={delivery} /> },
     {
       header: "Last answer",
       wide: true,
       className: "wrap-anywhere text-muted",
-      cell: ({ attempts: [last] }) => last?.error ?? last?.status,
+      cell: ({ attempts: [last] }) => last?.status ?? last?.error,
     },
     {
       header: "Queued",
