@@ -11,6 +11,7 @@ export const budgetRemedy =
   "Airfield stopped repeating it. Change the cluster or rotate its certificates to try again.";
 
 export interface Budget {
+  used(): Promise<number>;
   spent(): Promise<boolean>;
   charge(tx: Repositories): Promise<void>;
 }
@@ -18,9 +19,11 @@ export interface Budget {
 export function budgetFor(pass: ProvisionPass, what: string, inputs: unknown): Budget {
   const digest = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
   const key = { clusterId: pass.cluster.id, generation: pass.cluster.generation, subject: `${what}/${digest}` };
+  const used = (): Promise<number> =>
+    pass.services.store.disruptions.countSince(key, addSeconds(pass.now, -windowSeconds));
   return {
-    spent: async () =>
-      (await pass.services.store.disruptions.countSince(key, addSeconds(pass.now, -windowSeconds))) >= budgetLimit,
+    used,
+    spent: async () => (await used()) >= budgetLimit,
     charge: (tx) => tx.disruptions.record(key, pass.now),
   };
 }

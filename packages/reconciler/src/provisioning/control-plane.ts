@@ -52,14 +52,14 @@ export const startApiServer: Step<ProvisionPass> = {
     pass.bundle = bundle;
     let observation = await runtime.observe(bundle.clusterId);
     pass.observation = observation;
-    if (observation !== undefined && observation.hash !== bundle.hash) {
-      const refusal = await accountForRestarts(pass, bundle, observation);
-      if (refusal) return refusal;
-    }
+    const { budget, refusal } =
+      observation && observation.hash !== bundle.hash ? await accountForRestarts(pass, bundle, observation) : {};
+    if (refusal) return refusal;
     if (observation?.hash !== bundle.hash || observation.applyNeeded) {
       pass.bundleChanged = observation?.hash !== bundle.hash;
       observation = await pass.effect("apply the bundle", (epoch) => runtime.apply(bundle, epoch));
       pass.observation = observation;
+      if (budget) await pass.commit("count a restart", budget.charge);
     }
     const servers = observation.components.filter(({ component }) => component === "apiServer");
     if (servers.some(({ ready }) => ready > 0)) return done;

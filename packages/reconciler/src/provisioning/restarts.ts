@@ -1,6 +1,6 @@
 import { type Bundle, componentTitles, type Observation, rotationTitles, specChanges } from "@airfield/domain";
 import { blocked, type StepResult } from "../engine/step.ts";
-import { budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
+import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 
 function causeOfRestart({ cluster, vault, now }: ProvisionPass): string {
@@ -14,12 +14,15 @@ function causeOfRestart({ cluster, vault, now }: ProvisionPass): string {
   return "The running configuration differed from the stored one.";
 }
 
-/** Records why the bundle replaces running components; or, where that has become a loop, gives the refusal. */
+/**
+ * Records why the bundle replaces running components, and gives the budget to charge once the runtime has taken it:
+ * a failed attempt restarts nothing. Where the restarts have become a loop, it gives the refusal.
+ */
 export async function accountForRestarts(
   pass: ProvisionPass,
   bundle: Bundle,
   running: Observation,
-): Promise<StepResult | undefined> {
+): Promise<{ budget?: Budget; refusal?: StepResult }> {
   const components = bundle.processes
     .filter((wanted) =>
       running.components.some(
@@ -27,7 +30,7 @@ export async function accountForRestarts(
       ),
     )
     .map(({ component }) => component);
-  if (components.length === 0) return undefined;
+  if (components.length === 0) return {};
 
   const titles = components.map((component) => componentTitles[component]).join(" and the ");
   const inputs = [pass.vault.records.map(({ id, slot }) => [id, slot]), pass.cluster.status.failedGeneration];
@@ -35,13 +38,16 @@ export async function accountForRestarts(
   if (await budget.spent()) {
     const fields = components.map((component) => `"${component}.revision"`).join(", ");
     const cause = `The ${titles} restarted ${budgetLimit} times with no change of settings or keys, and ${fields} keeps differing.`;
-    return blocked("RestartBudgetSpent", cause, budgetRemedy);
+    return { refusal: blocked("RestartBudgetSpent", cause, budgetRemedy) };
   }
+  const announcements = budgetFor(pass, "announcement", inputs);
+  if ((await announcements.used()) > (await budget.used())) return { budget };
+
   const reason = causeOfRestart(pass);
   await pass.commit("record a restart", async (tx) => {
-    await budget.charge(tx);
+    await announcements.charge(tx);
     const message = `Replacing the ${titles}. ${reason}`;
     await tx.events.appendForCluster(pass.cluster, "cluster.components_restarted", message, { components, reason });
   });
-  return undefined;
+  return { budget };
 }
