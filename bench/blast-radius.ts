@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { currentTemplateRevision } from "@airfield/controlplane";
-import { openStore, type Store } from "@airfield/db";
+import type { Store } from "@airfield/db";
 import { parseClusterSpec } from "@airfield/domain";
-import { connectSupervisor } from "@airfield/local";
-import { createLogger } from "@airfield/log";
 import { eventually, startEtcd } from "@airfield/testkit";
-import { type Bench, org, removeCluster, timeCreate, withPlatform } from "./support/platform.ts";
+import { type Bench, openHomeStore, org, removeCluster, timeCreate, withPlatform } from "./support/platform.ts";
 import { printReport, ratioOfMedians, timeMs } from "./support/report.ts";
 
 const deletions = 200;
@@ -13,11 +11,6 @@ const rounds = 6;
 const patience = { timeoutMs: 300_000, intervalMs: 500 };
 // Being marked stuck lines all deletions up, and their next tries come 30 to 60 s later: that is when to measure.
 const untilRetriesMs = 30_000;
-
-async function storeOf({ home }: Bench): Promise<Store> {
-  const worker = await connectSupervisor(home.dir).status("worker");
-  return openStore(worker?.processes[0]?.declaration.env.AIRFIELD_DATABASE_URL ?? "", createLogger("bench", "silent"));
-}
 
 async function timeCreates(bench: Bench, label: string, count: number): Promise<number[]> {
   const samples: number[] = [];
@@ -76,7 +69,7 @@ async function measure(bench: Bench, store: Store, etcd: Awaited<ReturnType<type
 
 await withPlatform(
   async (bench) => {
-    const [store, etcd] = await Promise.all([storeOf(bench), startEtcd()]);
+    const [store, etcd] = await Promise.all([openHomeStore(bench), startEtcd()]);
     try {
       await measure(bench, store, etcd);
     } finally {

@@ -1,9 +1,7 @@
-import { openStore, type Store } from "@airfield/db";
-import { connectSupervisor } from "@airfield/local";
-import { createLogger } from "@airfield/log";
+import type { Store } from "@airfield/db";
 import { eventually } from "@airfield/testkit";
 import { type Receiver, startReceiver } from "@airfield/testkit/billing";
-import { type Bench, quickPoll, withPlatform } from "./support/platform.ts";
+import { type Bench, openHomeStore, quickPoll, withPlatform } from "./support/platform.ts";
 import { printReport, ratioOfMedians, timeMs } from "./support/report.ts";
 
 const rounds = 3;
@@ -26,13 +24,6 @@ async function addCustomer({ api }: Bench, org: string): Promise<Customer> {
   const hook = await api.hooks.create.mutate({ org, url: receiver.url });
   receiver.secret = hook.secret;
   return { organizationId, hookId: hook.id, receiver };
-}
-
-async function openHomeStore({ home }: Bench): Promise<Store> {
-  const worker = await connectSupervisor(home.dir).status("worker");
-  const url = worker?.processes[0]?.declaration.env.AIRFIELD_DATABASE_URL;
-  if (url === undefined) throw new Error("The home has no worker.");
-  return openStore(url, createLogger("bench", "silent"));
 }
 
 async function emit(store: Store, customers: Customer[], count: number): Promise<void> {

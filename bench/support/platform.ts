@@ -1,5 +1,8 @@
 import { type AirfieldClient, createAirfieldClient } from "@airfield/client";
+import { openStore, type Store } from "@airfield/db";
 import type { ClusterView } from "@airfield/domain";
+import { connectSupervisor } from "@airfield/local";
+import { createLogger } from "@airfield/log";
 import { eventually, startHome, type TestHome, tenantClient } from "@airfield/testkit";
 import { timeMs } from "./report.ts";
 
@@ -70,4 +73,12 @@ export async function timeCreate(bench: Bench, name: string): Promise<{ firstWri
 export async function removeCluster(bench: Bench, name: string): Promise<void> {
   await bench.api.clusters.delete.mutate({ org, name });
   await untilCluster(bench, name, () => false);
+}
+
+/** For seeding what the API has no call for. */
+export async function openHomeStore({ home }: Bench): Promise<Store> {
+  const worker = await connectSupervisor(home.dir).status("worker");
+  const url = worker?.processes[0]?.declaration.env.AIRFIELD_DATABASE_URL;
+  if (url === undefined) throw new Error("The home has no worker.");
+  return openStore(url, createLogger("bench", "silent"));
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { homePath } from "@airfield/local";
 import { tenantClient } from "@airfield/testkit";
+import { onTestFinished } from "vitest";
 
 export const org = "default";
 export const configMaps = "/api/v1/namespaces/default/configmaps";
@@ -72,6 +73,7 @@ export function spawnWorker(platform, { dieAfter = "$^", environment = {} } = {}
     env: { ...process.env, ...platform.environment, ...environment },
     stdio: ["ignore", "pipe", "inherit"],
   });
+  onTestFinished(() => void child.kill("SIGKILL"));
   let output = "";
   child.stdout.on("data", (chunk) => (output += chunk));
   const died = once(child, "close").then(() => /^died after (.*)$/m.exec(output)?.[1]);

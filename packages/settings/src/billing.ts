@@ -1,11 +1,5 @@
 import { z } from "zod";
-import { duration } from "./values.ts";
-
-const addressRanges = z
-  .string()
-  .default("")
-  .transform((text) => text.split(",").flatMap((range) => range.trim() || []))
-  .pipe(z.array(z.union([z.cidrv4(), z.cidrv6()], "Use ranges such as 10.0.0.0/8 or 127.0.0.1/32, with commas.")));
+import { addressRanges, duration } from "./values.ts";
 
 const stripeUrl = z
   .string()

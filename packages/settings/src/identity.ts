@@ -1,14 +1,8 @@
 import { emailAddress } from "@airfield/domain";
 import { z } from "zod";
-import { count, duration } from "./values.ts";
+import { addressRanges, count, duration } from "./values.ts";
 
 const signUp = z.enum(["closed", "open"]);
-
-const addressRanges = z
-  .string()
-  .default("")
-  .transform((text) => text.split(",").flatMap((range) => range.trim() || []))
-  .pipe(z.array(z.union([z.cidrv4(), z.cidrv6()], "Use ranges such as 10.0.0.0/8 or 127.0.0.1/32, with commas.")));
 
 const issuer = z
   .string()

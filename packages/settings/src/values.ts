@@ -24,3 +24,9 @@ export function count(fallback: number, minimum = 1): z.ZodType<number, string |
 }
 
 export const required = z.string({ error: "It is not set." });
+
+export const addressRanges = z
+  .string()
+  .default("")
+  .transform((text) => text.split(",").flatMap((range) => range.trim() || []))
+  .pipe(z.array(z.union([z.cidrv4(), z.cidrv6()], "Use ranges such as 10.0.0.0/8 or 127.0.0.1/32, with commas.")));
