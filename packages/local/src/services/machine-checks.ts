@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import {
   cacheDir,
@@ -25,6 +26,9 @@ const tools = [
   "traefik",
 ] as const;
 const components = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"];
+const watcherLimitFile = "/proc/sys/fs/inotify/max_user_instances";
+const watchersPerCluster = 16;
+const fewClusters = 32;
 
 async function toolchain(): Promise<Verdict> {
   const binaries = [
@@ -45,6 +49,26 @@ function installer(): Verdict {
   return found ? ok(found) : warning("Other Kubernetes versions cannot be fetched without one.", installerRemedy);
 }
 
+/** Kubernetes does not fail without a watcher: it only falls back to reading its files once a minute. */
+export function fileWatchers(limit: number): Verdict {
+  const clusters = Math.floor(limit / watchersPerCluster);
+  const detail = `Enough for about ${clusters} clusters`;
+  if (clusters >= fewClusters) return ok(detail);
+  return warning(
+    `${detail}. Further ones notice new certificates and revoked access up to a minute late.`,
+    "As root, run sysctl fs.inotify.max_user_instances=8192",
+  );
+}
+
+function watcherLimit(): Verdict {
+  if (!existsSync(watcherLimitFile)) return ok("The kernel states no limit");
+  return fileWatchers(Number(readFileSync(watcherLimitFile, "utf8")));
+}
+
 export function examineMachine(): Promise<Finding[]> {
-  return Promise.all([examine("toolchain", toolchain), examine("installer", installer)]);
+  return Promise.all([
+    examine("toolchain", toolchain),
+    examine("installer", installer),
+    examine("file watchers", watcherLimit),
+  ]);
 }
