@@ -1,4 +1,5 @@
 import { readdirSync, readlinkSync, statSync } from "node:fs";
+import { kubernetesBinary, pins } from "@airfield/local";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { eventually } from "../src/eventually.ts";
 import { describeWithNodes, startTestbed, type Testbed, type TestNode } from "../src/nodes/index.ts";
@@ -29,10 +30,12 @@ describeWithNodes("a node of the testbed", () => {
     expect((await node.run("ip route show default")).stdout).toContain(`via ${bed.address}`);
   });
 
-  it("holds the images it was given", async () => {
-    await node.loadImage({ name: "example.test/hello:1", texts: { "/hello": "echo hello" }, entrypoint: ["/hello"] });
-    const { stdout } = await node.run("ctr --namespace=k8s.io images list --quiet");
-    expect(stdout.split("\n")).toEqual(expect.arrayContaining(["example.test/busybox:1", "example.test/hello:1"]));
+  it("runs an image made of this machine's programs", async () => {
+    const name = "example.test/kubectl:1";
+    const files = { "/bin/kubectl": kubernetesBinary(pins.kubernetes.default, "kubectl") };
+    await node.loadImage({ name, files, entrypoint: ["/bin/kubectl", "version", "--client"] });
+    const { stdout, stderr } = await node.run(`ctr --namespace=k8s.io run --rm --cgroup= --cpu-shares=0 ${name} once`);
+    expect(stdout, stderr).toContain(`Client Version: v${pins.kubernetes.default}`);
   });
 
   it("restarts a service", async () => {

@@ -41,7 +41,9 @@ async function fillRoot(root: string, { files = {}, texts = {} }: Image): Promis
     mkdirSync(dirname(join(root, path)), { recursive: true });
     return join(root, path);
   };
-  const libraries = (await Promise.all(Object.values(files).map(librariesOf))).flat();
+  // Some Go programs need the loader although ldd calls them static. Any dynamic program brings it along.
+  const programs = ["/bin/sh", ...Object.values(files)];
+  const libraries = (await Promise.all(programs.map(librariesOf))).flat();
   const copies = { "/bin/busybox": busyboxBinary, ...Object.fromEntries(libraries), ...files };
   for (const [path, source] of Object.entries(copies)) copyFileSync(source, place(path));
   for (const [path, text] of Object.entries(texts)) writeFileSync(place(path), text, { mode: 0o755 });

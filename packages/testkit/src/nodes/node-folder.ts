@@ -41,7 +41,8 @@ export async function prepareNodeFolder(dir: string, ownHost: string, hostnames:
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text, { mode: 0o755 });
   }
-  for (const folder of ["usr/lib/modules", "root/etc/cni/net.d"]) mkdirSync(join(dir, folder), { recursive: true });
+  for (const folder of ["usr/lib/modules", "root/etc/cni/net.d", "root/etc/kubernetes/manifests"])
+    mkdirSync(join(dir, folder), { recursive: true });
   for (const name of iptablesPrograms) symlinkSync("/usr/sbin/xtables-nft-multi", join(dir, "usr/bin", name));
   await runChecked("give the node its folder", "chown", ["-R", "--no-dereference", `${firstId}:${firstId}`, dir]);
 }

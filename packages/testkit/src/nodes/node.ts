@@ -65,7 +65,8 @@ export class TestNode {
       async () => (await this.runChecked(read)) || Promise.reject(new Error(`${this.name} got no pod range.`)),
       { intervalMs: 500 },
     );
-    await this.runChecked("cat >/tmp/pods && mv /tmp/pods /etc/cni/net.d/pods.conflist", bridgeNetwork(podCidr));
+    // Written in place: containerd does not notice a file that is moved in.
+    await this.runChecked("cat >/etc/cni/net.d/pods.conflist", bridgeNetwork(podCidr));
     await ip(`route replace ${podCidr} via ${this.address}`);
   }
 
