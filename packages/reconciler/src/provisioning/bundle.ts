@@ -4,14 +4,15 @@ import {
   authorityNames,
   type Bundle,
   type CertifiedKey,
+  type ClusterSpec,
   type LeafName,
   leafNames,
 } from "@airfield/domain";
 import { konnectivitySocket } from "../apply/konnectivity.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 
-export async function wantedBundle(pass: ProvisionPass): Promise<Bundle> {
-  const { cluster, spec, vault, now } = pass;
+export async function wantedBundle(pass: ProvisionPass, spec: ClusterSpec = pass.spec): Promise<Bundle> {
+  const { cluster, vault, now } = pass;
   const { store } = pass.services;
   const { port, hostnames, capacity } = found(pass.address, "the address");
   const { datastore, prefix } = found(await store.placements.activeFor(cluster.id), "the placement");

@@ -12,6 +12,7 @@ import type { ReconcilerServices } from "../services.ts";
 import { authorityExpiries } from "./authority-expiry.ts";
 import { ProvisionPass } from "./provision-pass.ts";
 import { rotationSteps } from "./rotation.ts";
+import { tendRunningVersion } from "./running-version.ts";
 import { assess } from "./status.ts";
 import { provisioning } from "./steps.ts";
 import { transitions } from "./transitions.ts";
@@ -55,6 +56,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
     suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass)), ...(await recoverySteps(pass))],
     pass,
   );
+  await tendRunningVersion(pass, outcomes);
   const { status, rollingBack } = suspension
     ? assessSuspended(pass, outcomes, suspension)
     : await assess(pass, outcomes);
