@@ -4,7 +4,7 @@ import { addApplyCommands } from "./apply/index.ts";
 import { addBillingCommands } from "./billing/index.ts";
 import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
-import { completeCommands } from "./frame/index.ts";
+import { completeCommands, warnOfUnusedOrg } from "./frame/index.ts";
 import { addGeneralCommands } from "./general/index.ts";
 import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
@@ -36,6 +36,7 @@ export function createProgram(): Command {
     .enablePositionalOptions()
     .exitOverride();
   for (const addCommands of commandSets) addCommands(program);
+  warnOfUnusedOrg(program);
   completeCommands(program);
   return program;
 }

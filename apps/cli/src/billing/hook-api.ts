@@ -1,6 +1,6 @@
 import type { ApiInputs, ApiOutputs } from "@airfield/client";
 import type { Command } from "commander";
-import { connect, connectToOrg } from "../frame/index.ts";
+import { connect, connectToOrg, refuseOrg } from "../frame/index.ts";
 
 type Inputs = ApiInputs["admin"]["hooks"];
 
@@ -20,7 +20,8 @@ export async function organizationHooks(command: Command): Promise<HookApi> {
   };
 }
 
-export async function platformHooks(): Promise<HookApi> {
+export async function platformHooks(command: Command): Promise<HookApi> {
+  refuseOrg(command, "Leave it out, or use `airfield hook` for the hooks of one.");
   const { hooks } = (await connect()).api.admin;
   return {
     list: hooks.list.query,

@@ -100,7 +100,7 @@ export function addDeletionCommands(parent: Command): void {
   ])
     .option(datastoreFlag, "every deletion on this datastore")
     .action(async (id: string | undefined, flags: { datastore?: string }, command: Command) => {
-      const target = oneOrAll(id, flags.datastore);
+      const target = oneOrAll(command, id, flags.datastore);
       const { deletions } = (await connect()).api.admin;
       if ("id" in target) {
         const deletion = await deletions.retry.mutate(target);
@@ -119,6 +119,6 @@ export function addDeletionCommands(parent: Command): void {
     .requiredOption(...reasonFlag)
     .option(datastoreFlag, "every deletion on this datastore")
     .action((id: string | undefined, flags: { datastore?: string; reason: string }, command: Command) =>
-      orphan(command, oneOrAll(id, flags.datastore), flags.reason),
+      orphan(command, oneOrAll(command, id, flags.datastore), flags.reason),
     );
 }

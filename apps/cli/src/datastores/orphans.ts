@@ -53,7 +53,7 @@ export function addOrphanCommands(parent: Command): void {
   ])
     .option(datastoreFlag, "every open orphan on this datastore")
     .action(async (id: string | undefined, flags: { datastore?: string }, command: Command) => {
-      const target = oneOrAll(id, flags.datastore);
+      const target = oneOrAll(command, id, flags.datastore);
       const { orphans } = (await connect()).api.admin;
       if ("id" in target) {
         const orphan = await orphans.retry.mutate(target);
@@ -76,7 +76,7 @@ export function addOrphanCommands(parent: Command): void {
         { datastore, reason }: { datastore?: string; reason: string },
         command: Command,
       ) => {
-        const target = oneOrAll(id, datastore);
+        const target = oneOrAll(command, id, datastore);
         const { orphans } = (await connect()).api.admin;
         await confirm(
           command,

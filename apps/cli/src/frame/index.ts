@@ -5,5 +5,6 @@ export * from "./files.ts";
 export * from "./flags.ts";
 export * from "./lists.ts";
 export * from "./output.ts";
+export * from "./platform-wide.ts";
 export * from "./prompts.ts";
 export * from "./text.ts";
