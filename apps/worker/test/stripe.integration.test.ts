@@ -79,6 +79,28 @@ describe("meter events", () => {
       `It belongs to ${org}.`,
     );
   });
+
+  it("frees the customer of a deleted organisation once its last usage is reported", async () => {
+    const { org, organizationId, customerId } = await customer();
+    const { store } = platform.core;
+    await setUsageClock(platform, "2040-03-01T10:10:00Z", "stopped");
+    await store.transaction((tx) => tx.meters.run({ id: "c2", name: "shop", organizationId }, 1));
+    await setUsageClock(platform, "2040-03-01T10:20:00Z", "stopped");
+    await store.transaction((tx) => tx.meters.stop(organizationId));
+    await api.orgs.delete.mutate({ org });
+    await api.orgs.create.mutate({ name: "returning" });
+    const link = () => api.admin.orgs.linkStripe.mutate({ org: "returning", customerId });
+    await expect(link()).rejects.toThrow("has yet to be reported");
+
+    await setUsageClock(platform, "2040-03-01T11:00:00Z", "stopped");
+    await eventually(() =>
+      expect(stripe.events.map(({ payload }) => payload)).toContainEqual({
+        stripe_customer_id: customerId,
+        value: "600",
+      }),
+    );
+    expect((await link()).stripe).toMatchObject({ customerId });
+  });
 });
 
 describe("payment events", () => {

@@ -1,3 +1,4 @@
+import type { AccountRecord, Repositories } from "@airfield/db";
 import { AirfieldError, type OperatorAccountView, refuseField, systemActor } from "@airfield/domain";
 import { readPaymentEvent } from "@airfield/stripe";
 import type { Call, CoreServices } from "../call.ts";
@@ -6,6 +7,17 @@ import { changeAccount } from "./accounts.ts";
 import { imposeSuspension, liftSuspension } from "./suspension.ts";
 
 const stripeActor = { ...systemActor, name: "Stripe" };
+
+/** Nobody can unlink a deleted organisation, so it gives its customer up once it has nothing left to report. */
+async function takeCustomerFrom(tx: Repositories, holder: AccountRecord): Promise<void> {
+  const { organizationId, organizationName, unreported } = holder;
+  const deleted = (await tx.organizations.find(organizationId)) === undefined;
+  if (deleted && !unreported) return tx.accounts.update(organizationId, { stripeCustomerId: null });
+  const remedy = deleted
+    ? "That organisation is deleted, but its last usage has yet to be reported. Try again after the next report."
+    : "Use a customer for each organisation.";
+  throw refuseField("customerId", `It belongs to ${organizationName}. ${remedy}`, "conflict");
+}
 
 export function linkStripeCustomer(
   call: Call,
@@ -17,13 +29,7 @@ export function linkStripeCustomer(
         throw new AirfieldError("conflict", "Stripe is not set up. Set AIRFIELD_STRIPE_SECRET_KEY first.");
       }
       const holder = await tx.accounts.find({ stripeCustomerId: customerId });
-      if (holder !== undefined && holder.organizationId !== organization.id) {
-        throw refuseField(
-          "customerId",
-          `It belongs to ${holder.organizationName}. Use a customer for each organisation.`,
-          "conflict",
-        );
-      }
+      if (holder !== undefined && holder.organizationId !== organization.id) await takeCustomerFrom(tx, holder);
     }
     await tx.accounts.update(organization.id, { stripeCustomerId: customerId });
     if (customerId !== null) await tx.stripe.redirect(organization.id, customerId);
