@@ -16,9 +16,14 @@ export const auditEntry = z.object({
 });
 export type AuditEntry = z.infer<typeof auditEntry>;
 
-const moment = z.union([z.iso.datetime({ offset: true }), z.iso.date()], {
-  error: "Use a UTC day such as 2027-01-31, or a time such as 2027-01-31T12:00:00Z.",
-});
+const moment = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: "Use a UTC day such as 2027-01-31, or a time such as 2027-01-31T12:00:00Z.",
+  })
+  .refine((text) => {
+    const year = new Date(text).getUTCFullYear();
+    return !(year < 1 || year > 9999);
+  }, "Use a time in the years 1 to 9999, in UTC.");
 
 export const auditFilter = z.object({
   action: z.string().min(1).max(64).optional().describe("An action such as member.remove, or a group such as member"),
