@@ -14,7 +14,7 @@ import { ForceChoice, useDependents } from "@/features/nodes/dependents.tsx";
 
 const stages: { stage: RotationStage; title: string; text: string }[] = [
   { stage: "trusting", title: "Trust both", text: "The new keys are trusted beside the old." },
-  { stage: "switching", title: "Switch", text: "Everything is issued anew." },
+  { stage: "switching", title: "Switch", text: "Signing moves to the new keys." },
   { stage: "waiting", title: "Confirm", text: "Time to move clients over." },
   { stage: "retiring", title: "Retire", text: "The old keys are refused." },
 ];

@@ -35,6 +35,12 @@ const tabs = [
   { suffix: "/settings", label: "Settings", needs: "viewer" },
 ] as const;
 
+/** On a phone the tabs scroll sideways, and the open one may be out of sight. */
+function revealTab(tab: HTMLElement | null): void {
+  const strip = tab?.parentElement;
+  if (tab && strip) strip.scrollLeft = tab.offsetLeft - strip.offsetLeft - (strip.clientWidth - tab.offsetWidth) / 2;
+}
+
 function Tabs(): ReactNode {
   const { can } = useOrganization();
   const { path } = useCluster();
@@ -48,8 +54,9 @@ function Tabs(): ReactNode {
             key={label}
             href={path + suffix}
             prefetch={false}
+            ref={pathname === path + suffix ? revealTab : undefined}
             aria-current={pathname === path + suffix ? "page" : undefined}
-            className="border-transparent border-b-2 px-2.5 pt-1 pb-2 text-muted -outline-offset-2! transition-colors hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
+            className="whitespace-nowrap border-transparent border-b-2 px-2.5 pt-1 pb-2 text-muted -outline-offset-2! transition-colors hover:text-ink aria-[current]:border-ink aria-[current]:text-ink"
           >
             {label}
           </Link>

@@ -69,6 +69,8 @@ function PhaseNotice(): ReactNode {
       );
     }
     case "Degraded":
+      // Settings that never started have a notice of their own, with the same cause.
+      if (status.failedGeneration === cluster.generation && status.observedGeneration === 0) return null;
       return (
         <Notice
           tone="danger"
