@@ -180,7 +180,7 @@ it("gives each object its own result, and lets no value of the bundle out", asyn
     "ConfigMap/mistyped": { state: "rejected" },
     "ConfigMap/misspelt": { state: "rejected", message: expect.stringContaining("datta") },
     "Thing/unknown": { state: "rejected", message: expect.stringContaining("Add its CRD") },
-    "Secret/broken": { state: "rejected" },
+    "Secret/broken": { state: "rejected", message: expect.stringContaining("illegal base64") },
     "Secret/sound": { state: "applied", namespace: "default" },
     "ConfigMap/theirs": { state: "conflict", message: expect.stringContaining("did not make it") },
     "ConfigMap/fine": { state: "applied" },

@@ -17,7 +17,7 @@ const inputs = Prisma.sql`md5(concat_ws('|',
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca'),
   (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
-  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
+  (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached}
       AND EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))))`;
 

@@ -41,7 +41,8 @@ export function withoutValues(message: string, object: JsonObject): string {
 
 // A webhook may quote a Secret in any encoding, so only words that are known to be the server's own are kept.
 function secretRefusal({ message, reason, status, causes }: KubernetesError): string {
-  const known = /^namespaces "[\w-]+" not found|admission webhook "[\w.-]+" denied|failed calling webhook "[\w.-]+"/;
+  const known =
+    /^namespaces "[\w-]+" not found|illegal base64 data|admission webhook "[\w.-]+" denied|failed calling webhook "[\w.-]+"/;
   const fields = causes.map(({ field }) => field).filter(Boolean);
   const cause = known.exec(message)?.[0] ?? (reason || `HTTP ${status}`);
   return `${cause}${fields.length > 0 ? ` at ${fields.join(", ")}` : ""}. The rest is withheld, as it may quote the Secret.`;
@@ -67,7 +68,7 @@ function causeOf(error: KubernetesError, confidential: JsonObject | undefined): 
 /** `confidential` is the object that was sent, when it came from a user. */
 export function failureOf(error: KubernetesError, confidential?: JsonObject): Failure {
   // The server answers 500 to a manifest whose values have the wrong types.
-  const malformed = error.message.startsWith("failed to create typed patch object");
+  const malformed = /failed to (create typed patch|convert new)|error decoding from json/.test(error.message);
   const passing = error.status === 0 || error.status >= 500 || [401, 409, 429].includes(error.status);
   return { state: passing && !malformed ? "blocked" : "rejected", message: causeOf(error, confidential) };
 }

@@ -14,7 +14,8 @@ const pending = { state: "pending", message: "" } as const;
 
 function enter(pass: ApplyPass, wanted: Wanted): InventoryEntry {
   const { set, key, ref } = wanted;
-  const digest = pass.digest(wanted.object);
+  // With the revision, so that no result from before a change counts as its outcome.
+  const digest = pass.digest([set.bundle?.revision, wanted.object]);
   const known = pass.ledger.find({ set: set.name, key });
   if (known !== undefined) {
     const same = known.digest === digest && !known.leaving;
@@ -27,12 +28,13 @@ function enter(pass: ApplyPass, wanted: Wanted): InventoryEntry {
 
 function tasksOf(pass: ApplyPass, set: ObjectSet): Task[] {
   const keys = new Set(set.objects.map(({ key }) => key));
+  const digest = pass.digest([set.bundle?.revision]);
   const unwanted = pass.ledger.all().filter((entry) => entry.set === set.name && !keys.has(entry.key));
   return [
     ...set.objects.map((wanted) => ({ set, wanted, entry: enter(pass, wanted) })),
     ...unwanted.map((entry) => ({
       set,
-      entry: entry.leaving ? entry : pass.ledger.amend(entry, { ...pending, leaving: true }),
+      entry: entry.digest === digest ? entry : pass.ledger.amend(entry, { ...pending, digest, leaving: true }),
     })),
   ];
 }
