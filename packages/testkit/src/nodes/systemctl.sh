@@ -22,7 +22,7 @@ start() {
       --bootstrap-kubeconfig=/etc/kubernetes/bootstrap-kubelet.conf --kubeconfig=/etc/kubernetes/kubelet.conf
       --config=/var/lib/kubelet/config.yaml $KUBELET_KUBEADM_ARGS
       --feature-gates=KubeletInUserNamespace=true --cgroup-driver=cgroupfs --cgroups-per-qos=false
-      --enforce-node-allocatable=none --fail-swap-on=false --image-gc-high-threshold=100
+      --enforce-node-allocatable= --fail-swap-on=false --image-gc-high-threshold=100
       "--eviction-hard=nodefs.available<1Mi"
     )
   fi
