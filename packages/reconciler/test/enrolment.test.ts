@@ -36,6 +36,8 @@ function clusterInfo(endpoint, trusted, ageSeconds) {
 
 const token = (purpose, endpoint, authorityIds) => [{ id: "abcdef", purpose, endpoint, authorityIds }];
 
+const facts = { kubeletVersion: "v1.34.3" };
+
 describe("what a node was given", () => {
   it.each([
     [
@@ -77,7 +79,7 @@ describe("a node depends", () => {
   const key = (id, slot, notAfter = tomorrow) => ({ id, name: "cluster-ca", slot, notAfter });
 
   it("on the hostname it dials, and on any if that is not known", () => {
-    const depends = (endpoint) => dependsOnHostname({ endpoint, authorityId: null }, "before.example.test");
+    const depends = (endpoint) => dependsOnHostname({ endpoint, authorityId: null, facts }, "before.example.test");
     expect([before, after, "https://192.0.2.1:6443", null].map(depends)).toEqual([true, false, false, true]);
   });
 
@@ -90,7 +92,12 @@ describe("a node depends", () => {
     ["old", "retiring", [key("new", "current")], false],
   ])("on the old CA only while that could still serve it (%s, %s)", (authorityId, stage, keys, expected) => {
     const node = { endpoint: after, authorityId };
-    expect(dependsOnFormerAuthority(node, { target: "ca", stage }, keys, now)).toBe(expected);
-    expect(dependsOnFormerAuthority(node, { target: "service-account-key", stage }, keys, now)).toBe(false);
+    expect(dependsOnFormerAuthority({ ...node, facts }, { target: "ca", stage }, keys, now)).toBe(expected);
+    expect(
+      dependsOnFormerAuthority({ ...node, facts: { kubeletVersion: "" } }, { target: "ca", stage }, keys, now),
+    ).toBe(false);
+    expect(dependsOnFormerAuthority({ ...node, facts }, { target: "service-account-key", stage }, keys, now)).toBe(
+      false,
+    );
   });
 });

@@ -8,6 +8,15 @@ export interface Enrolment {
   authorityId: string | null;
 }
 
+interface KnownNode extends Enrolment {
+  facts: { kubeletVersion: string };
+}
+
+/** A Node object that someone made by hand has no kubelet to cut off. */
+function isOnlyAnObject({ facts }: KnownNode): boolean {
+  return facts.kubeletVersion === "";
+}
+
 interface StoredKey {
   id: string;
   name: string;
@@ -15,24 +24,24 @@ interface StoredKey {
   notAfter: Date | null;
 }
 
-export function dependsOnHostname({ endpoint }: Enrolment, hostname: string): boolean {
-  return endpoint === null || new URL(endpoint).hostname === hostname;
+export function dependsOnHostname(node: KnownNode, hostname: string): boolean {
+  return !isOnlyAnObject(node) && (node.endpoint === null || new URL(node.endpoint).hostname === hostname);
 }
 
 /** Whether the last stage of the rotation under way would cut the node off. */
 export function dependsOnFormerAuthority(
-  { authorityId }: Enrolment,
+  node: KnownNode,
   rotation: { target: RotationTarget; stage: RotationStage } | null,
   keys: readonly StoredKey[],
   now: Date,
 ): boolean {
-  if (rotation?.target !== "ca") return false;
+  if (rotation?.target !== "ca" || isOnlyAnObject(node)) return false;
   const slot = rotation.stage === "trusting" ? "current" : "previous";
   const authorities = keys.filter(({ name }) => name === "cluster-ca");
   const former = authorities.find((key) => key.slot === slot);
   // One that has expired or is gone serves no node any more.
   if (!former?.notAfter || former.notAfter <= now) return false;
-  return !authorities.some((key) => key !== former && key.id === authorityId);
+  return !authorities.some((key) => key !== former && key.id === node.authorityId);
 }
 
 /** What a node depends on, in words. */
