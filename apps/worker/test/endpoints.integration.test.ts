@@ -3,6 +3,7 @@ import {
   eventually,
   kubectl,
   pidsOf,
+  processesOf,
   readKubeconfig,
   servedCertificate,
   startPlatform,
@@ -154,16 +155,62 @@ describe("settings", () => {
   });
 });
 
-describe("a loop", () => {
-  async function passes(count, overrides, before = async () => {}) {
-    const services = openWorkerServices({ ...platform.workerOptions, ...overrides });
-    for (let pass = 0; pass < count; pass += 1) {
-      await before();
-      await reconcile(services, id);
-    }
-    await closeWorkerServices(services);
+async function passes(count, overrides, before = async () => {}) {
+  const services = openWorkerServices({ ...platform.workerOptions, ...overrides });
+  for (let pass = 0; pass < count; pass += 1) {
+    await before();
+    await reconcile(services, id);
+  }
+  await closeWorkerServices(services);
+}
+
+describe("a component in trouble", () => {
+  function schedulerSeenAs(change) {
+    const observe = async (clusterId) => {
+      const observation = await platform.runtime.observe(clusterId);
+      const components = observation.components.map((seen) =>
+        seen.component === "scheduler" ? { ...seen, ...change } : seen,
+      );
+      return { ...observation, settled: false, components };
+    };
+    return { runtime: { ...platform.runtime, observe } };
   }
 
+  it("has its change rolled back when it crashes only after its first probe", async () => {
+    const { observedGeneration } = await update({ extraArgs: { scheduler: ["--v=3"] } });
+    await platform.stopWorkers();
+    await passes(
+      1,
+      schedulerSeenAs({ ready: 0, crash: { exit: "exit code 1", logLines: ["Error: late"], cannotStart: true } }),
+    );
+    platform.startWorker();
+    await eventually(async () => {
+      expect(await statusOf(platform, name)).toMatchObject({
+        phase: "Ready",
+        failedGeneration: observedGeneration,
+        observedGeneration: observedGeneration - 1,
+      });
+    });
+    const [scheduler] = await processesOf(platform.home, id, "kube-scheduler");
+    expect(scheduler.declaration.args).not.toContain("--v=3");
+    await update({ extraArgs: { scheduler: [] } });
+  });
+
+  it("blocks the step when it neither crashes nor answers for minutes", async () => {
+    await platform.stopWorkers();
+    await passes(1, schedulerSeenAs({ ready: 0 }));
+    const status = await statusOf(platform, name);
+    expect(conditionOf(status, "ControlPlaneReady").reason).toBe("InProgress");
+    const steps = status.steps.map((step) => ({ ...step, startedAt: new Date(Date.now() - 600_000).toISOString() }));
+    await platform.sql(`UPDATE "Cluster" SET status = jsonb_set(status, '{steps}', $1)`, [JSON.stringify(steps)]);
+    await passes(1, schedulerSeenAs({ ready: 0 }));
+    expect(conditionOf(await statusOf(platform, name), "ControlPlaneReady").reason).toBe("NotAnswering");
+    platform.startWorker();
+    await platform.ready(name);
+  });
+});
+
+describe("a loop", () => {
   it("of reissues is stopped by the budget, which names the field", async () => {
     await platform.stopWorkers();
     const where = `"clusterId" = '${id}' AND name = 'api-server'`;

@@ -60,7 +60,7 @@ describe("a provisioned cluster", () => {
     expect(Math.round((notAfter - Date.now()) / 600_000)).toBe(6);
 
     const viewer = tenantClient(await kubeconfigOf(platform, "one", { role: "viewer" }));
-    await eventually(async () => (await viewer.send("GET", configMaps)).status === 200);
+    expect((await viewer.send("GET", configMaps)).status).toBe(200);
     expect((await viewer.send("POST", configMaps, { metadata: { name: "no" } })).status).toBe(403);
     expect((await viewer.send("GET", "/api/v1/secrets")).status).toBe(403);
     await expect(kubeconfigOf(platform, "one", { ttl: "25h" })).rejects.toThrow(/^ttl: 25h is outside/);
@@ -185,6 +185,20 @@ describe("trouble", () => {
     expect(status.components.find(({ name }) => name === "apiServer")).toMatchObject({ restarts: 1, lastLogLines: [] });
     expect(await eventsOf(platform, two.id, "cluster.ready")).toHaveLength(1);
     expect(await eventsOf(platform, two.id, "cluster.recovered")).toHaveLength(1);
+  });
+
+  it("stops a cluster that its settings never let start, and starts it once they are corrected", async () => {
+    const name = "misspelt";
+    const spec = { extraArgs: { controllerManager: ["--controllers=nosuch"] } };
+    const { id } = await platform.api.clusters.create.mutate({ org, name, spec });
+    await eventually(async () => (await statusOf(platform, name)).failedGeneration === 1);
+    await eventually(async () => (await pidsOf(platform.home, id)).length === 0);
+    expect(conditionOf(await statusOf(platform, name), "SpecApplied")).toMatchObject({
+      reason: "CannotStart",
+      message: expect.stringContaining("nosuch"),
+    });
+    await platform.api.clusters.update.mutate({ org, name, spec: { extraArgs: null } });
+    await platform.ready(name);
   });
 
   it("never replaces a missing CA, keeps the last good files, and goes on with other clusters", async () => {

@@ -36,6 +36,8 @@ export function bootstrapManifests(endpoint?: DirectEndpoint): JsonObject[] {
     binding("airfield:admins", "cluster-admin", "Group", roleGroups.admin),
     binding("airfield:viewers", "view", "Group", roleGroups.viewer),
     { apiVersion: `${rbacGroup}/v1`, kind: "ClusterRole", metadata: { name: viewerRole, labels: managed }, rules },
+    // `view` is empty until the controller manager has filled it from this role, which can be after Ready.
+    binding("airfield:basic-viewers", "system:aggregate-to-view", "Group", roleGroups.viewer),
     binding("airfield:cluster-viewers", viewerRole, "Group", roleGroups.viewer),
     binding("airfield:controller-manager", "cluster-admin", "User", platformUsers.controllerManager),
     binding("airfield:kubelet-client", "system:kubelet-api-admin", "User", platformUsers.kubeletClient),

@@ -21,6 +21,7 @@ export interface ClusterRecord {
   spec: ClusterSpec;
   generation: number;
   lastGoodSpec: ClusterSpec | null;
+  earlierGoodSpec: ClusterSpec | null;
   templateRevision: number;
   preferredDatastore: string | null;
   port: number | null;
@@ -56,7 +57,7 @@ export type ClusterChange = Partial<
     | "firstReadyAt"
     | "deletionRequestedAt"
     | "stuckSince"
-  > & { lastGoodSpec: ClusterSpec }
+  > & { lastGoodSpec: ClusterSpec; earlierGoodSpec: ClusterSpec }
 >;
 
 export interface ClusterFilter {
@@ -85,6 +86,7 @@ function toRecord({
     labels: row.labels as Record<string, string>,
     spec: row.spec as ClusterSpec,
     lastGoodSpec: row.lastGoodSpec as ClusterSpec | null,
+    earlierGoodSpec: row.earlierGoodSpec as ClusterSpec | null,
     status: row.status as ObservedStatus,
     applyCondition: row.applyCondition as Condition | null,
     rotation: row.rotation as RotationRecord | null,
@@ -168,13 +170,14 @@ export class ClusterRepository extends Repository {
     return Object.fromEntries(groups.map(({ phase, _count }) => [phase, _count]));
   }
 
-  async update(id: string, { spec, lastGoodSpec, ...change }: ClusterChange): Promise<void> {
+  async update(id: string, { spec, lastGoodSpec, earlierGoodSpec, ...change }: ClusterChange): Promise<void> {
     await this.client.cluster.update({
       where: { id },
       data: {
         ...change,
         spec: spec && asJson(spec),
         lastGoodSpec: lastGoodSpec && asJson(lastGoodSpec),
+        earlierGoodSpec: earlierGoodSpec && asJson(earlierGoodSpec),
         phase: change.status?.phase,
       },
       select: { id: true },

@@ -1,12 +1,6 @@
-import {
-  type Bundle,
-  type ConditionReport,
-  type ObservedStatus,
-  type Suspension,
-  stampConditions,
-} from "@airfield/domain";
+import { type ConditionReport, type ObservedStatus, type Suspension, stampConditions } from "@airfield/domain";
 import { chooseDatastore } from "../datastores/index.ts";
-import { done, type Step, type StepOutcome, stepStatuses, waiting } from "../engine/step.ts";
+import { type Step, type StepOutcome, stepStatuses } from "../engine/step.ts";
 import { reserveEndpoint } from "../provisioning/address.ts";
 import { authorityCondition } from "../provisioning/authority-expiry.ts";
 import { issueCertificates } from "../provisioning/certificates.ts";
@@ -14,28 +8,7 @@ import { stepConditions } from "../provisioning/conditions.ts";
 import { createKeys } from "../provisioning/keys.ts";
 import type { ProvisionPass } from "../provisioning/provision-pass.ts";
 import type { Assessment } from "../provisioning/status.ts";
-
-function stoppedBundle(clusterId: string, port: number): Bundle {
-  return { clusterId, files: [], processes: [], route: { port, hostnames: [], allowedCidrs: [] }, hash: "stopped" };
-}
-
-const stopControlPlane: Step<ProvisionPass> = {
-  name: "stopControlPlane",
-  title: "Stop the control plane",
-  // Nothing that is broken may keep a suspended cluster running.
-  needs: [],
-  async run(pass) {
-    const { runtime } = pass.services;
-    const { id, port } = pass.cluster;
-    let observation = await runtime.observe(id);
-    if (observation === undefined || port === null) return done;
-    const bundle = stoppedBundle(id, port);
-    if (observation.hash !== bundle.hash || observation.applyNeeded) {
-      observation = await pass.effect("stop the control plane", (epoch) => runtime.apply(bundle, epoch));
-    }
-    return observation.settled ? done : waiting("Waiting for the processes to end.", 3000);
-  },
-};
+import { stopControlPlane } from "../provisioning/stop.ts";
 
 /** Certificates go on being renewed, so that a long suspension ends with valid ones. */
 export const whileSuspended: readonly Step<ProvisionPass>[] = [

@@ -3,11 +3,9 @@ import { createDatastoreUser } from "../datastores/index.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { wantedBundle } from "./bundle.ts";
 import { issueCertificates } from "./certificates.ts";
+import { waitForProcesses } from "./patience.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 import { accountForRestarts } from "./restarts.ts";
-
-/** The runtime reports changes as they happen; this only covers a lost report. */
-const safetyNetMs = 3000;
 
 export const fetchVersion: Step<ProvisionPass> = {
   name: "fetchVersion",
@@ -63,7 +61,9 @@ export const startApiServer: Step<ProvisionPass> = {
     }
     const servers = observation.components.filter(({ component }) => component === "apiServer");
     if (servers.some(({ ready }) => ready > 0)) return done;
-    return crashOf(pass, servers) ?? waiting("Waiting for the API server to answer.", safetyNetMs);
+    return (
+      crashOf(pass, servers) ?? waitForProcesses(pass, startApiServer.name, "Waiting for the API server to answer.")
+    );
   },
 };
 
@@ -79,12 +79,13 @@ export const startControllers: Step<ProvisionPass> = {
   async run(pass) {
     const { settled, components, apiServer } = found(pass.observation, "the observation");
     if (settled) return done;
-    if (apiServer !== "serving") return crashOf(pass, components) ?? waiting(handovers[apiServer], safetyNetMs);
+    if (apiServer !== "serving")
+      return crashOf(pass, components) ?? waitForProcesses(pass, startControllers.name, handovers[apiServer]);
     const behind = components.flatMap(({ component, ready, wanted }) =>
       ready < wanted ? [componentTitles[component]] : [],
     );
     const message =
       behind.length > 0 ? `Waiting for the ${behind.join(" and the ")}.` : "Switching routes and processes over.";
-    return crashOf(pass, components) ?? waiting(message, safetyNetMs);
+    return crashOf(pass, components) ?? waitForProcesses(pass, startControllers.name, message);
   },
 };

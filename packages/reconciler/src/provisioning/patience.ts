@@ -3,6 +3,14 @@ import type { ProvisionPass } from "./provision-pass.ts";
 
 const patienceMs = 10_000;
 const shortestWaitMs = 40;
+const startPatienceMs = 180_000;
+/** The runtime reports changes as they happen; this only covers a lost report. */
+const safetyNetMs = 3000;
+
+function waitedMs({ cluster, now }: ProvisionPass, stepName: string): number {
+  const step = cluster.status.steps.find(({ name }) => name === stepName);
+  return step?.state !== "done" && step?.startedAt ? now.getTime() - Date.parse(step.startedAt) : 0;
+}
 
 /** For what normally comes right within moments: look again soon, then ever less often, and in the end call it blocked. */
 export function soonOrBlocked(
@@ -12,10 +20,13 @@ export function soonOrBlocked(
   cause: string,
   remedy: string,
 ): StepResult {
-  const step = pass.cluster.status.steps.find(({ name }) => name === stepName);
-  const since = step?.state !== "done" && step?.startedAt ? Date.parse(step.startedAt) : pass.now.getTime();
-  const waitedMs = pass.now.getTime() - since;
-  return waitedMs < patienceMs
-    ? waiting(cause, Math.max(shortestWaitMs, waitedMs / 4))
-    : blocked(reason, cause, remedy);
+  const waited = waitedMs(pass, stepName);
+  return waited < patienceMs ? waiting(cause, Math.max(shortestWaitMs, waited / 4)) : blocked(reason, cause, remedy);
+}
+
+/** A process that neither crashes nor becomes ready must not look like progress for ever. */
+export function waitForProcesses(pass: ProvisionPass, stepName: string, message: string): StepResult {
+  if (waitedMs(pass, stepName) < startPatienceMs) return waiting(message, safetyNetMs);
+  const remedy = `See \`airfield cluster logs ${pass.cluster.name}\`.`;
+  return blocked("NotAnswering", `${message} This has lasted over ${startPatienceMs / 60_000} minutes.`, remedy);
 }

@@ -9,8 +9,10 @@ import { LeaseNeeded } from "../engine/pass.ts";
 import { hintAt, retryAfter } from "../engine/schedule.ts";
 import { runSteps, type StepOutcome } from "../engine/step.ts";
 import type { ReconcilerServices } from "../services.ts";
+import { isAbandoned, stopAbandoned } from "./abandoned.ts";
 import { authorityExpiries } from "./authority-expiry.ts";
 import { ProvisionPass } from "./provision-pass.ts";
+import { goodSpecs } from "./rollback.ts";
 import { rotationSteps } from "./rotation.ts";
 import { tendRunningVersion } from "./running-version.ts";
 import { assess } from "./status.ts";
@@ -41,7 +43,7 @@ async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: Obs
   await tx.clusters.update(cluster.id, {
     status,
     firstReadyAt: firstReady ? new Date() : undefined,
-    lastGoodSpec: status.observedGeneration > cluster.status.observedGeneration ? cluster.spec : undefined,
+    ...goodSpecs(cluster, status),
   });
   for (const { type, message, data } of transitions(cluster, status)) {
     await tx.events.appendForCluster(cluster, type, message, data);
@@ -52,6 +54,7 @@ async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: Obs
 async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lease?: Lease): Promise<Date | null> {
   const pass = new ProvisionPass(services, cluster, lease);
   const { suspension } = await services.store.accounts.get(cluster.organizationId);
+  if (!suspension && isAbandoned(cluster)) return stopAbandoned(pass);
   const outcomes = await runSteps(
     suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass)), ...(await recoverySteps(pass))],
     pass,

@@ -1,4 +1,3 @@
-import { restartedComponents } from "@airfield/controlplane";
 import {
   type ComponentStatus,
   type ConditionReport,
@@ -16,6 +15,7 @@ import { grantAccess } from "./access.ts";
 import { authorityCondition } from "./authority-expiry.ts";
 import { readyCondition, stepConditions } from "./conditions.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
+import { settingsAreToBlame } from "./rollback.ts";
 import { verifyEndpoint } from "./served.ts";
 import { provisioning } from "./steps.ts";
 
@@ -40,18 +40,13 @@ function phaseOf(pass: ProvisionPass, required: readonly StepOutcome[], converge
   if (converged) return "Ready";
   // A cluster that is resuming starts from nothing, as a new one does.
   if (cluster.firstReadyAt === null || ["Suspended", "Provisioning"].includes(cluster.status.phase))
-    return observation?.components.some(({ crash }) => crash) ? "Degraded" : "Provisioning";
+    return observation?.components.some(({ crash }) => crash) ||
+      required.some(({ result }) => result.state === "blocked" && result.reason === "NotAnswering")
+      ? "Degraded"
+      : "Provisioning";
   const serving = observation?.components.some(({ component, ready }) => component === "apiServer" && ready > 0);
   const planned = bundleChanged || cluster.status.phase === "Updating" || upgradeProgress(pass) !== null;
   return serving && planned && !required.some(({ result }) => result.state === "blocked") ? "Updating" : "Degraded";
-}
-
-/** Whether it is the new settings that keep a component from starting, and not something they did not touch. */
-function settingsAreToBlame({ cluster, startFailure }: ProvisionPass, datastore: ConditionReport | undefined): boolean {
-  const { lastGoodSpec, spec, status, generation } = cluster;
-  if (startFailure === undefined || datastore?.status !== "True" || status.observedGeneration === generation)
-    return false;
-  return lastGoodSpec === null || restartedComponents(lastGoodSpec, spec).length > 0;
 }
 
 function specCondition({ cluster, startFailure }: ProvisionPass, failed: boolean, applied: boolean): ConditionReport {
@@ -84,7 +79,8 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
   const newlyFailed = before.failedGeneration !== generation && settingsAreToBlame(pass, datastore);
   const stillFailed = before.failedGeneration === generation && (cluster.lastGoodSpec !== null || !converged);
   const failed = newlyFailed || stillFailed;
-  const observedGeneration = converged && !failed ? generation : before.observedGeneration;
+  const observedGeneration =
+    converged && !failed ? generation : Math.min(before.observedGeneration, generation - (failed ? 1 : 0));
   const rollingBack = newlyFailed && cluster.lastGoodSpec !== null;
   const phase = rollingBack ? "Updating" : phaseOf(pass, required, converged);
 

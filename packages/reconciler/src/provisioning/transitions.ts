@@ -31,11 +31,13 @@ const degraded: Detector = ({ status }, after) => {
 const recovered: Detector = ({ status, firstReadyAt }, after) => {
   if (firstReadyAt === null || status.phase !== "Degraded" || !["Ready", "Updating"].includes(after.phase))
     return undefined;
+  // A rollback has only begun.
+  if (after.failedGeneration !== null && after.failedGeneration !== status.failedGeneration) return undefined;
   return { type: "cluster.recovered", message: "The control plane is serving again." };
 };
 
 const updateApplied: Detector = ({ status, firstReadyAt }, { observedGeneration: generation }) => {
-  if (firstReadyAt === null || generation === status.observedGeneration) return undefined;
+  if (firstReadyAt === null || generation <= status.observedGeneration) return undefined;
   return { type: "cluster.update_applied", message: `Generation ${generation} is in effect.`, data: { generation } };
 };
 
