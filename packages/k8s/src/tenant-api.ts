@@ -180,7 +180,7 @@ export class TenantApi extends Connection {
   private async collectionPath(ref: KindRef): Promise<string> {
     const resource = await this.resourceOf(ref);
     if (resource === undefined) {
-      throw new KubernetesError(404, "NoSuchKind", `the cluster does not serve ${ref.kind} in ${ref.apiVersion}`);
+      throw new KubernetesError(404, "NoSuchKind", `The cluster does not serve ${ref.kind} in ${ref.apiVersion}`);
     }
     const scope = resource.namespaced && ref.namespace ? `/namespaces/${encodeURIComponent(ref.namespace)}` : "";
     return `${rootOf(ref.apiVersion)}${scope}/${encodeURIComponent(resource.plural)}`;

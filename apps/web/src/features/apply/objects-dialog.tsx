@@ -30,7 +30,7 @@ const columns: Column<ObjectResult>[] = [
   {
     header: "Since",
     wide: true,
-    className: "whitespace-nowrap text-[13px] text-muted",
+    className: "whitespace-nowrap text-muted text-xs",
     cell: ({ changedAt }) => <RelativeTime time={changedAt} />,
   },
 ];

@@ -19,7 +19,7 @@ export const coreDnsSettings = [
   spec("addons.coreDns.image", "coredns-image", "Image", plain, image),
   spec("addons.coreDns.corefile", "corefile", "Corefile", fileText("Corefile"), {
     placeholder: "The default Corefile",
-    hint: "Replaces the whole file, and the pods one by one.",
+    hint: "Replaces the whole default. The pods restart one by one.",
   }),
 ];
 

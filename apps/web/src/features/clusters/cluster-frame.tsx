@@ -46,7 +46,10 @@ function Tabs(): ReactNode {
   const { path } = useCluster();
   const pathname = usePathname();
   return (
-    <nav aria-label="Cluster" className="flex gap-1 overflow-x-auto shadow-[inset_0_-1px_var(--line)]">
+    <nav
+      aria-label="Cluster"
+      className="flex gap-1 overflow-x-auto whitespace-nowrap shadow-[inset_0_-1px_var(--line)]"
+    >
       {tabs
         .filter(({ needs }) => can(needs))
         .map(({ suffix, label }) => (
