@@ -19,8 +19,9 @@ import { CommandDialog } from "./command-dialog.tsx";
 import { TokensCard } from "./tokens-card.tsx";
 
 function sizeOf({ cpu, memory }: NodeView): string {
-  const kibibytes = /^(\d+)Ki$/.exec(memory)?.[1];
-  const shownMemory = kibibytes ? `${(Number(kibibytes) / 2 ** 20).toFixed(1)} GiB` : memory;
+  // Kubernetes writes a quantity in the largest unit that divides it.
+  const [, amount, unit] = /^(\d+)([KMGT])i$/.exec(memory) ?? [];
+  const shownMemory = unit ? `${(Number(amount) * 1024 ** ("KMGT".indexOf(unit) - 2)).toFixed(1)} GiB` : memory;
   return [cpu && `${cpu} CPU`, shownMemory].filter(Boolean).join(", ");
 }
 
