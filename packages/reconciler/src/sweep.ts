@@ -24,6 +24,7 @@ export async function resync({ store, jobs }: ReconcilerServices): Promise<boole
 export async function removeExpiredRows({ store }: ReconcilerServices): Promise<void> {
   const yesterday = addSeconds(new Date(), -daySeconds);
   await store.grants.removeExpired(yesterday);
+  await store.joinTokens.removeExpired(yesterday);
   await store.idempotency.removeBefore(yesterday);
   await store.disruptions.removeBefore(yesterday);
 }
