@@ -6,7 +6,8 @@ import { changeOf, storedText } from "../src/features/settings/change.ts";
 import { yamlMapping } from "../src/features/settings/yaml-format.ts";
 
 const audit = { field: "spec.auditPolicy", flag: "audit-policy", label: "Audit", format: yamlMapping("policy.yaml") };
-const settings = [...Object.values(catalogue).flat(), audit];
+const { spec: _, ...listed } = catalogue;
+const settings = [...Object.values(listed).flat(), audit];
 const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
 const cluster = {
   labels: { team: "web", trial: "" },
