@@ -17,6 +17,7 @@ const cluster = {
     oidc: { issuerUrl: "https://id.example.test", clientId: "shop" },
     auditPolicy: { ...policy, omitStages: ["RequestReceived"] },
     extraArgs: { apiServer: ["--runtime-config=a/v1=true,b/v1=true"] },
+    maintenanceWindow: { start: "02:00", days: ["Sat"] },
     deletion: { protected: true },
   }).spec,
 };
