@@ -1,15 +1,15 @@
-import { bypassCondition, systemNamespaces } from "@airfield/controlplane";
+import { bypassCondition } from "@airfield/controlplane";
 import type { RecoveryWindowRecord } from "@airfield/db";
 import { errorMessage, type JsonObject, sameJson, systemActor, windowEndingTitles } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 import { interruptsPass } from "../engine/pass.ts";
 import { done, type Step, type StepResult, waiting } from "../engine/step.ts";
-import { fieldsOf } from "../nodes/read.ts";
 import { startApiServer } from "../provisioning/control-plane.ts";
 import type { ProvisionPass } from "../provisioning/provision-pass.ts";
 import { openTenant } from "../tenant.ts";
 import { serviceOf } from "./backends.ts";
 import { hasBypass, setBypass } from "./bypass.ts";
+import { windowNamespaces } from "./namespaces.ts";
 import { concernsNodes, readConfigurations, type Webhook, type WebhookConfiguration } from "./webhooks.ts";
 
 /** A tenant's own tools may put a configuration back at any time. */
@@ -35,14 +35,6 @@ async function writeBypasses(
   return refusals;
 }
 
-/** A network plugin runs on the host's network, and no node is Ready without it. */
-async function networkNamespaces(tenant: TenantApi): Promise<string[]> {
-  const daemonSets = await tenant.list({ apiVersion: "apps/v1", kind: "DaemonSet" });
-  return daemonSets
-    .filter(({ spec }) => fieldsOf(fieldsOf(fieldsOf(spec).template).spec).hostNetwork === true)
-    .map(({ metadata }) => String(fieldsOf(metadata).namespace));
-}
-
 async function keepOpen(pass: ProvisionPass, tenant: TenantApi, window: RecoveryWindowRecord): Promise<StepResult> {
   const { webhooks: judged } = await pass.services.store.diagnoses.get(pass.cluster.id);
   const configurations = await readConfigurations(tenant);
@@ -60,9 +52,7 @@ async function keepOpen(pass: ProvisionPass, tenant: TenantApi, window: Recovery
     }),
   );
   const homes = chosen.flatMap(({ webhook }) => serviceOf(webhook)?.namespace ?? []);
-  const namespaces = [
-    ...new Set([...systemNamespaces, ...window.extraNamespaces, ...homes, ...(await networkNamespaces(tenant))]),
-  ].sort();
+  const namespaces = windowNamespaces(window, homes, await tenant.list({ apiVersion: "apps/v1", kind: "DaemonSet" }));
   const bypass = bypassCondition(namespaces);
   const refusals = await writeBypasses(pass, tenant, configurations, (webhook) =>
     chosen.some((each) => each.webhook === webhook) ? bypass : undefined,
