@@ -81,7 +81,8 @@ export function admitVersion(
   }
   const standing = inspection.obstacles.filter(({ forceable }) => !(force && forceable));
   if (standing.length === 0) return inspection.obstacles.map(({ message }) => message);
-  const override = ` An admin can override this with \`airfield cluster upgrade ${cluster.name} --force\`.`;
+  const command = `airfield cluster upgrade ${cluster.name} --org ${cluster.organizationName} --force`;
+  const override = ` An admin can override this with \`${command}\`.`;
   throw refuseFields(
     standing.map(({ message, forceable }) => ({ field, message: message + (forceable ? override : "") })),
     "conflict",

@@ -1,4 +1,7 @@
+import type { ClusterRecord } from "@airfield/db";
 import { type ConditionReport, type Diagnosis, keepsNodesOut, type WebhookHealth } from "@airfield/domain";
+
+type NamedCluster = Pick<ClusterRecord, "name" | "organizationName">;
 
 const mostNamed = 20;
 
@@ -11,13 +14,14 @@ function describeWebhook({ name, kind, configuration, cause, failsClosed, blocks
   return `Webhook ${name} (${kind} ${configuration}) ${failsClosed ? "blocks" : "delays, and no longer checks,"} ${blocks}. ${cause}`;
 }
 
-function webhookCondition({ webhooks }: Diagnosis, clusterName: string): ConditionReport {
+function webhookCondition({ webhooks }: Diagnosis, cluster: NamedCluster): ConditionReport {
   const type = "WebhooksReachable";
   const dead = webhooks.filter(({ state }) => state === "unreachable");
   if (dead.length === 0) return { type, status: "True", reason: "Reachable", message: "No webhook is known to fail." };
   const message = sentences(dead.map(describeWebhook));
   if (!dead.some(keepsNodesOut)) return { type, status: "False", reason: "Unreachable", message };
-  const remedy = `Nodes cannot join or run pods meanwhile; \`airfield cluster recover ${clusterName}\` lets them in.`;
+  const command = `airfield cluster recover ${cluster.name} --org ${cluster.organizationName}`;
+  const remedy = `Nodes cannot join or run pods meanwhile; \`${command}\` lets them in.`;
   return { type, status: "False", reason: "NodesKeptOut", message: `${message} ${remedy}` };
 }
 
@@ -31,6 +35,6 @@ function apiServiceCondition({ apiServices }: Diagnosis): ConditionReport {
   return { type, status: "False", reason: "Unavailable", message };
 }
 
-export function diagnosisConditions(diagnosis: Diagnosis, clusterName: string): ConditionReport[] {
-  return [webhookCondition(diagnosis, clusterName), apiServiceCondition(diagnosis)];
+export function diagnosisConditions(diagnosis: Diagnosis, cluster: NamedCluster): ConditionReport[] {
+  return [webhookCondition(diagnosis, cluster), apiServiceCondition(diagnosis)];
 }

@@ -90,7 +90,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     ...(datastore ? [datastore] : []),
     ...stepConditions(pass, outcomes),
     ...holdCondition(pass),
-    ...diagnosisConditions(await services.store.diagnoses.get(cluster.id), cluster.name),
+    ...diagnosisConditions(await services.store.diagnoses.get(cluster.id), cluster),
     ...authorityCondition(pass.vault, cluster.name, pass.now),
   ];
   const status: ObservedStatus = {
