@@ -71,6 +71,8 @@ async function show(command: Command, first: RolloutDetail, patience?: Patience)
       state === "running" ? `the rollout goes on. Follow it with \`airfield admin rollout get ${id}\`.` : undefined,
   );
   await print(command, rollout, () => describe(rollout));
+  const { skipped } = rollout.counts;
+  if (patience && skipped) warn(`The rollout skipped ${skipped} of ${rollout.targets.length} clusters.`);
   if (patience && rollout.state !== "completed")
     throw new Error(`The rollout is ${rollout.state}. ${rollout.message}`.trim());
 }
@@ -110,6 +112,7 @@ export function addRollouts(program: Command): void {
   const rollouts = group(adminGroup(program), "rollout", "Move the fleet to a version or template revision");
   const starting = leaf(rollouts, "start", "Start a rollout: a canary first, then waves", [
     "airfield admin rollout start --version 1.34 --canary default/staging --wave-size 10 --soak 1h",
+    "airfield admin rollout start --version 1.34 --wait --timeout 2h",
     "airfield admin rollout start --template-revision 1 --label tier=free --dry-run",
   ])
     .option("--version <version>", "the version to upgrade to")

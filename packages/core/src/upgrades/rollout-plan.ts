@@ -19,7 +19,7 @@ function conditionMessage({ status }: ClusterRecord, type: string): string {
 
 function judgePending(goal: Goal, cluster: ClusterRecord, now: Date): TargetState {
   const { phase } = viewOf(cluster).status;
-  if (!isBehind(goal, cluster)) return { state: "skipped", message: "It got there without the rollout." };
+  if (!isBehind(goal, cluster)) return { state: "skipped", message: "It is there already." };
   if (phase === "Provisioning" || phase === "Updating")
     return { state: "pending", message: "Waiting for another change to end." };
   if (phase !== "Ready") return { state: "skipped", message: `It was ${phase} before its turn.` };

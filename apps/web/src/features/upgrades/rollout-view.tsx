@@ -15,6 +15,7 @@ import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
+import { RelativeTime, useNow } from "@/components/time.tsx";
 import { elapsedTime } from "@/components/time-words.ts";
 import { Progress, StateBadge } from "./rollout-parts.tsx";
 
@@ -91,6 +92,9 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
   const { id, state, message, waveSize, soakSeconds, createdBy, counts, targets } = rollout;
   const [dialog, setDialog] = useState<"resume" | "cancel">();
   const close = (): void => setDialog(undefined);
+  const lastDone = Math.max(...targets.map((each) => (each.state === "done" ? Date.parse(each.finishedAt ?? "") : 0)));
+  const soakEnd = lastDone + soakSeconds * 1000;
+  const soaking = useNow(1000) < soakEnd && state === "running" && !counts.updating;
   return (
     <>
       <PageHeader
@@ -114,6 +118,12 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
           }
         >
           {message}
+        </Notice>
+      )}
+      {soaking && (
+        <Notice tone="info" title="Watching the last wave">
+          If its clusters stay healthy, the rollout {counts.pending ? "goes on" : "ends"}{" "}
+          <RelativeTime time={new Date(soakEnd).toISOString()} />.
         </Notice>
       )}
       <Card
