@@ -1,6 +1,9 @@
 import { defineConfig } from "@playwright/test";
 import { chromiumLaunchOptions } from "./infra/checks/chromium.ts";
 
+// Playwright sets FORCE_COLOR, and with both set every Node process that a test starts prints a warning.
+delete process.env.NO_COLOR;
+
 export default defineConfig({
   testDir: "e2e",
   testMatch: "*.spec.ts",

@@ -74,7 +74,7 @@ test("a person signs in, creates a cluster, sees it become Ready, and uses it wi
   await expect.poll(pods, slow).toHaveLength(2);
 
   await openTab(page, "Logs");
-  await page.getByLabel("Component").selectOption("Scheduler");
+  await page.getByRole("combobox", { name: "Component" }).selectOption("Scheduler");
   await expect(page.getByRole("log")).toContainText("Starting Kubernetes Scheduler");
 });
 
