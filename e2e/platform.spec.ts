@@ -114,11 +114,12 @@ test("a stopped service stays stopped, doctor says so, and status needs neither 
   expect((await clusters(first.url, first.token)).status).toBe(200);
 });
 
-test("down ends every process, and up brings a cluster back with its data and the home's settings", async () => {
+test("a cluster needs only router and etcd; down ends every process, and up brings it back with its data", async () => {
   await json(first, ["cluster", "create", "kept", "--wait", "--timeout", "180s"]);
   const kubeconfig = (await first.cli(["cluster", "kubeconfig", "kept"])).stdout;
-  expect((await kubectl(kubeconfig, ["create", "configmap", "note", "--from-literal=text=hello"])).code).toBe(0);
   const before = await json(first, ["status"]);
+  for (const name of ["web", "worker", "valkey", "postgres"]) await json(first, ["service", "stop", name]);
+  expect((await kubectl(kubeconfig, ["create", "configmap", "note", "--from-literal=text=hello"])).code).toBe(0);
 
   await json(first, ["down"]);
   expect(pids(before).filter((pid) => existsSync(`/proc/${pid}`))).toEqual([]);
