@@ -99,6 +99,14 @@ export interface RuntimeCapacity {
   internal: { host: string; port: number };
 }
 
+/** What a runtime can take on now. Apart from its capacity, which every pass reads, since this may be slow to find out. */
+export interface RuntimeRoom {
+  /** How many control planes may boot at once. */
+  bootSlots: number;
+  /** What further control planes may use, or null where the runtime cannot tell. */
+  freeMemoryBytes: number | null;
+}
+
 export type VersionState = { state: "ready" } | { state: "fetching" } | { state: "failed"; cause: string };
 
 /**
@@ -107,6 +115,7 @@ export type VersionState = { state: "ready" } | { state: "fetching" } | { state:
  */
 export interface Runtime {
   capacity(): Promise<RuntimeCapacity>;
+  room(): Promise<RuntimeRoom>;
   /** Starts fetching the version's binaries if they are missing. */
   prepare(version: string): Promise<VersionState>;
   /** Takes the next step towards the bundle. A new API server is ready and routed before an old one is stopped. */

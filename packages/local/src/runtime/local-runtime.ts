@@ -4,6 +4,7 @@ import type { RouterLayout } from "../router/static-config.ts";
 import { maxTailLines, type SupervisorClient } from "../supervisor/index.ts";
 import { type ClusterSite, clusterIdOf, clusterSite, freePorts } from "./cluster-site.ts";
 import { clusterGroup } from "./group-declaration.ts";
+import { machineRoom } from "./machine-room.ts";
 import { observeGroup, processesOf, rolloutFacts, rolloutOf } from "./observation.ts";
 import { nextStep, type WantedComponent } from "./rollout.ts";
 
@@ -60,6 +61,7 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
   return {
     apply,
     capacity: async () => ({ address, sharedPort, clusterPorts, internal }),
+    room: async () => machineRoom(),
     prepare: async (version) => options.prepare(version),
     unroute: async (clusterId, epoch) =>
       supervisor.deleteFile(siteOf(clusterId).group, epoch, routePath(router, clusterId)),
