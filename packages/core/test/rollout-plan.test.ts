@@ -1,6 +1,6 @@
 import { initialStatus, parseClusterSpec } from "@airfield/domain";
 import { expect, it } from "vitest";
-import { judgeTarget, nextWave } from "../src/upgrades/rollout-plan.ts";
+import { judgeTarget, nextWave, retried } from "../src/upgrades/rollout-plan.ts";
 
 const now = new Date("2026-06-01T12:00:00Z");
 const ago = (seconds) => new Date(now.getTime() - seconds * 1000);
@@ -50,4 +50,14 @@ it("skips a cluster that is unhealthy, deleted or upgraded before its turn", () 
   expect(judged(target("a"), { phase: "Degraded" })).toBe("skipped");
   expect(judged(target("a"), {}, { deletionRequestedAt: now })).toBe("skipped");
   expect(judged(target("a"), { version: "1.34.3" })).toBe("skipped");
+});
+
+it("lets no wave follow a resumed cluster that has the version and is still degraded", () => {
+  const failed = target("a", { state: "failed", wave: 1, generation: 1 });
+  const resume = (version) => ({ ...failed, ...retried(rollout(), failed, { status: { version } }, now) });
+  const upgraded = resume("1.34.3");
+  expect(judged(upgraded, { version: "1.34.3", phase: "Degraded" })).toBe("updating");
+  expect(next(upgraded, target("b"))).toBeUndefined();
+  expect(judged(upgraded, { version: "1.34.3" })).toBe("done");
+  expect(next(resume("1.33.4"), target("b"))).toEqual(["a"]);
 });

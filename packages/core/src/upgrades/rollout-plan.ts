@@ -69,6 +69,21 @@ export function judgeTarget(rollout: RolloutRecord, target: RolloutTargetRecord,
   return state === "pending" ? judgePending(rollout, cluster, now) : judgeUpdating(rollout, target, cluster, now);
 }
 
+type Progress = Pick<RolloutTargetRecord, "state" | "message" | "wave" | "generation" | "startedAt" | "finishedAt">;
+
+/** A failed target's new start. One that has the goal but not its health must still come through, and soak. */
+export function retried(
+  goal: Goal,
+  target: RolloutTargetRecord,
+  cluster: ClusterRecord | undefined,
+  now: Date,
+): Progress {
+  const open = { message: "", finishedAt: null };
+  return cluster === undefined || isBehind(goal, cluster)
+    ? { ...open, state: "pending", wave: null, generation: null, startedAt: null }
+    : { ...open, state: "updating", wave: target.wave, generation: target.generation, startedAt: now };
+}
+
 export interface Wave {
   number: number;
   targets: RolloutTargetRecord[];

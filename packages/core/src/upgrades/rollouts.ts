@@ -16,6 +16,7 @@ import {
 import type { Call } from "../call.ts";
 import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
+import { retried } from "./rollout-plan.ts";
 
 export function rolloutAction(rollout: RolloutRecord, action: string, details?: JsonObject): AuditedAction {
   return {
@@ -85,16 +86,9 @@ function changeRollout(
 export function resumeRollout(call: Call, input: { id: string; skipFailed?: boolean }): Promise<RolloutDetail> {
   const { id, skipFailed = false } = input;
   return changeRollout(call, id, ["halted"], async (tx, rollout) => {
-    const afresh = {
-      state: "pending",
-      message: "",
-      wave: null,
-      generation: null,
-      startedAt: null,
-      finishedAt: null,
-    } as const;
-    for (const { clusterId } of rollout.targets.filter(({ state }) => state === "failed")) {
-      await tx.rollouts.updateTarget(id, clusterId, skipFailed ? { state: "skipped" } : afresh);
+    for (const target of rollout.targets.filter(({ state }) => state === "failed")) {
+      const again = retried(rollout, target, await tx.clusters.find(target.clusterId), new Date());
+      await tx.rollouts.updateTarget(id, target.clusterId, skipFailed ? { state: "skipped" } : again);
     }
     await tx.rollouts.update(id, { state: "running", message: "" });
     return rolloutAction(rollout, "rollout.resume", { skipFailed });
