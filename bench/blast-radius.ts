@@ -28,7 +28,13 @@ async function seedDeletions({ home, api }: Bench, store: Store, datastoreId: st
   await home.cli(["service", "stop", "worker"]);
   for (let index = 0; index < deletions; index += 1) {
     const name = `seeded-${index}`;
-    const id = await store.clusters.insert({ ...common, organizationId, name, preferredDatastore: null });
+    const id = await store.clusters.insert({
+      ...common,
+      organizationId,
+      name,
+      preferredDatastore: null,
+      regionId: "local",
+    });
     await store.placements.place(id ?? "", datastoreId);
     await api.clusters.delete.mutate({ org, name });
   }

@@ -31,6 +31,7 @@ async function setUp({ datastore, needToken }: SetupRequest): Promise<object> {
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
   try {
     await checkMasterKey(store, keyring, settings.AIRFIELD_MASTER_KEY_FILE);
+    await store.regions.registerLocal();
     await registerEmbeddedDatastore({ store, sealer: keyring }, datastore);
     return await bootstrapOperator({ store, settings, auth: createAuth({ store, settings, log }) }, { needToken });
   } finally {

@@ -7,6 +7,7 @@ import {
   createDatastoreAccess,
   gatherUpgradeEvidence,
   type ReconcilerServices,
+  Runtimes,
   reconcile,
   removeExpiredRows,
   resync,
@@ -19,13 +20,16 @@ import { startApplyWork } from "./apply/index.ts";
 import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
 import { startNodeWork } from "./nodes/index.ts";
+import { startRegionWork } from "./regions/index.ts";
+import { runtimeOpener } from "./regions/open.ts";
 import { repeat } from "./repeat.ts";
 import { startUpgradeWork } from "./upgrades/index.ts";
 
 export interface WorkerOptions {
   settings: SharedSettings;
   keyring: Keyring;
-  runtime: Runtime;
+  /** The embedded runtime, which serves the region `local`. A worker without a home has none. */
+  runtime?: Runtime;
   log: Logger;
   afterEffect?: ReconcilerServices["afterEffect"];
 }
@@ -37,20 +41,22 @@ export interface RunningWorker {
 
 const hourMs = 3_600_000;
 
-export function openWorkerServices(options: WorkerOptions): ReconcilerServices {
+export function openWorkerServices({ runtime, ...options }: WorkerOptions): ReconcilerServices {
   const { settings, keyring, log } = options;
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
   return {
     ...options,
     store,
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
+    runtimes: new Runtimes(store, runtimeOpener(runtime)),
     datastores: createDatastoreAccess({ store, keyring, log }),
     workerName: `${hostname()}-${process.pid}-${newId("w").slice(-4)}`,
   };
 }
 
-export async function closeWorkerServices({ jobs, datastores, store }: ReconcilerServices): Promise<void> {
+export async function closeWorkerServices({ jobs, runtimes, datastores, store }: ReconcilerServices): Promise<void> {
   await jobs.close();
+  runtimes.close();
   await datastores.close();
   await store.close();
 }
@@ -58,7 +64,7 @@ export async function closeWorkerServices({ jobs, datastores, store }: Reconcile
 export function startWorker(options: WorkerOptions): RunningWorker {
   checkTemplates();
   const services = openWorkerServices(options);
-  const { jobs, runtime, log, settings, workerName } = services;
+  const { jobs, runtimes, log, settings, workerName } = services;
   const concurrency = settings.AIRFIELD_WORKER_CONCURRENCY;
 
   for (const queue of ["provision", "certificates"] as const) {
@@ -72,20 +78,20 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     readLogs: async ({ clusterId, component, tailLines }) => ({
-      lines: await runtime.logs(clusterId, component, tailLines),
+      lines: await (await runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
     }),
   });
 
   // A report from the runtime stands nowhere in Postgres, so it is kept here until a queue has taken it.
   let resyncAt = 0;
-  const stopping = new AbortController();
-  runtime.watch(async (clusterId) => {
+  runtimes.watch(async (clusterId) => {
     if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) resyncAt = 0;
-  }, stopping.signal);
+  });
 
   const tasks = [
     datastoreWork,
     nodeWork,
+    startRegionWork(services),
     startApplyWork(services),
     startBillingWork(services),
     startUpgradeWork(services),
@@ -105,7 +111,6 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   return {
     services,
     async stop() {
-      stopping.abort();
       await Promise.all(tasks.map((task) => task.stop()));
       await closeWorkerServices(services);
     },

@@ -8,5 +8,6 @@ export * from "./history/index.ts";
 export * from "./identity/index.ts";
 export * from "./migrate.ts";
 export * from "./nodes/index.ts";
+export * from "./regions/index.ts";
 export * from "./store.ts";
 export * from "./upgrades/index.ts";

@@ -10,6 +10,7 @@ import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
+import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
 import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 
 export type Repositories = ApplyRepositories &
@@ -20,6 +21,7 @@ export type Repositories = ApplyRepositories &
   UpgradeRepositories &
   HistoryRepositories &
   NodeRepositories &
+  RegionRepositories &
   IdentityRepositories;
 
 export interface Store extends Repositories {
@@ -42,6 +44,7 @@ function repositories(client: Client): Repositories {
     ...historyRepositories(client),
     ...identityRepositories(client),
     ...nodeRepositories(client),
+    ...regionRepositories(client),
   };
 }
 

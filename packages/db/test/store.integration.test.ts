@@ -25,12 +25,14 @@ function newCluster(name) {
     spec,
     templateRevision: 1,
     preferredDatastore: null,
+    regionId: "local",
   });
 }
 
 beforeAll(async () => {
   database = await createDatabase();
   store = openStore(database.url, log);
+  await store.regions.registerLocal();
   await sql(`INSERT INTO "Organization" (id, slug) VALUES ('o', 'o')`);
 });
 afterAll(async () => {

@@ -66,6 +66,7 @@ export const initialStatus: ObservedStatus = {
 };
 
 export const clusterStatus = observedStatus.extend({
+  region: z.string().describe("Where its control plane runs"),
   formerHostnames: z
     .array(z.object({ hostname: z.string(), retiresAt: z.iso.datetime() }))
     .describe("Earlier hostnames that still work"),

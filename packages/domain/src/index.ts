@@ -15,6 +15,7 @@ export * from "./ids.ts";
 export * from "./logger.ts";
 export * from "./nodes/index.ts";
 export * from "./paging.ts";
+export * from "./regions/index.ts";
 export * from "./runtime.ts";
 export * from "./spec/index.ts";
 export * from "./upgrades/index.ts";

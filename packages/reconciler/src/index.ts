@@ -5,6 +5,7 @@ export * from "./deadlock/index.ts";
 export * from "./nodes/index.ts";
 export * from "./provisioning/reconcile.ts";
 export * from "./provisioning/sign-kubeconfig.ts";
+export * from "./regions/index.ts";
 export * from "./services.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";

@@ -1,13 +1,14 @@
 import type { Store } from "@airfield/db";
-import type { Keyring, Logger, Runtime } from "@airfield/domain";
+import type { Keyring, Logger } from "@airfield/domain";
 import type { Jobs } from "@airfield/jobs";
 import type { TunableSettings } from "@airfield/settings";
 import type { DatastoreAccess } from "./datastores/access.ts";
+import type { Runtimes } from "./regions/runtimes.ts";
 
 export interface ReconcilerServices {
   store: Store;
   jobs: Jobs;
-  runtime: Runtime;
+  runtimes: Runtimes;
   datastores: DatastoreAccess;
   keyring: Keyring;
   settings: TunableSettings;

@@ -15,12 +15,13 @@ export interface TenantOptions {
 
 /** The cluster's API, through the internal route. Throws while the cluster has no keys. */
 export async function openTenant(
-  { store, keyring, runtime }: ReconcilerServices,
+  { store, keyring, runtimes }: ReconcilerServices,
   cluster: { id: string },
   { vault: given, client, ...limits }: TenantOptions = {},
 ): Promise<TenantApi> {
   const vault = given ?? new Vault(cluster.id, keyring);
   if (given === undefined) await vault.load(store);
+  const runtime = await runtimes.ofCluster(cluster.id);
   const { internal } = await runtime.capacity();
   return new TenantApi({
     ...internal,

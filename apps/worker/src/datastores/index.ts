@@ -1,13 +1,11 @@
 import { addSeconds } from "@airfield/domain";
-import { type DatastoreRequests, type RequestHandlers, runtimeOrphansId } from "@airfield/jobs";
+import type { DatastoreRequests, RequestHandlers } from "@airfield/jobs";
 import {
   checkDatastore,
   probeDatastore,
   type ReconcilerServices,
   reapDatastore,
-  reapRuntime,
   recheckDatastoreTombstones,
-  recheckRuntimeTombstones,
   scanDatastore,
   tearDown,
 } from "@airfield/reconciler";
@@ -34,13 +32,6 @@ export function startDatastoreWork(services: ReconcilerServices): DatastoreWork 
     return due;
   }
 
-  function tendRuntime(): void {
-    lanes.run("reap the runtime", async () => {
-      await reapRuntime(services);
-      if (isThoroughDue(runtimeOrphansId)) await recheckRuntimeTombstones(services);
-    });
-  }
-
   function tendDatastore(id: string): void {
     lanes.run(`check datastore ${id}`, async () => {
       const thorough = isThoroughDue(id);
@@ -51,12 +42,9 @@ export function startDatastoreWork(services: ReconcilerServices): DatastoreWork 
   }
 
   jobs.consume("teardown", workerName, teardownSlots, (id) => tearDown(services, id));
-  jobs.consume("datastores", workerName, 1, async (id) =>
-    id === runtimeOrphansId ? tendRuntime() : tendDatastore(id),
-  );
+  jobs.consume("datastores", workerName, 1, async (id) => tendDatastore(id));
   const loops = [
     repeat("tend datastores", settings.AIRFIELD_DATASTORE_CHECK_INTERVAL * 1000, log, async () => {
-      tendRuntime();
       const ids = await store.datastores.ids();
       services.datastores.keepOnly(ids);
       for (const id of ids) tendDatastore(id);

@@ -165,6 +165,7 @@ describe("a new cluster", () => {
       templateRevision,
       name: "wishing",
       preferredDatastore: "local",
+      regionId: "local",
     });
     await untilWaiting("wishing", "Waiting for a datastore. Datastore local is cordoned.");
     await stores.uncordon.mutate({ datastore: "local" });

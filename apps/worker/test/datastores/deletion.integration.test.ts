@@ -189,7 +189,7 @@ it("retries a crowd of deletions on a dead store slowly from the start, and ends
   await untilHealth(p, "local", "Refused");
   await p.core.store.transaction(async (tx) => {
     for (let index = 0; index < 32; index++) {
-      const model = { organizationId, labels, spec, templateRevision, preferredDatastore: null };
+      const model = { organizationId, labels, spec, templateRevision, preferredDatastore: null, regionId: "local" };
       const id = (await tx.clusters.insert({ ...model, name: `crowd-${index}` })) ?? "";
       await tx.placements.place(id, local.id);
       await tx.clusters.update(id, { deletionRequestedAt: new Date(0) });

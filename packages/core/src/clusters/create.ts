@@ -5,6 +5,7 @@ import { AirfieldError, type ClusterView, parseClusterSpec, refuseField } from "
 import { admitCluster } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
+import { chooseRegion } from "../regions/placement.ts";
 import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
@@ -25,11 +26,12 @@ export interface CreateClusterInput {
 export async function insertCluster(
   call: Call,
   tx: Repositories,
-  wanted: Omit<NewCluster, "templateRevision">,
+  wanted: Omit<NewCluster, "templateRevision" | "regionId">,
 ): Promise<ClusterRecord> {
   refuseBadSettings(wanted.spec);
   await admitCluster(tx, wanted.organizationId, wanted.spec);
-  const id = await tx.clusters.insert({ ...wanted, templateRevision: currentTemplateRevision });
+  const region = await chooseRegion(tx);
+  const id = await tx.clusters.insert({ ...wanted, regionId: region.id, templateRevision: currentTemplateRevision });
   if (id === undefined) {
     const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);
     const state = holder?.deletionRequestedAt ? "is still being deleted. Wait for that, or" : "exists already;";

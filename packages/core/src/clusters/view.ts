@@ -21,6 +21,7 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
     status: {
       ...cluster.status,
       phase: phaseOf(cluster),
+      region: cluster.region.name,
       conditions: [...cluster.status.conditions, ...(cluster.applyCondition ? [cluster.applyCondition] : [])],
       formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>
         retiresAt ? [{ hostname, retiresAt: retiresAt.toISOString() }] : [],

@@ -42,7 +42,7 @@ export async function addDatastore(
   const health = await call.jobs.ask("probeDatastore", { id, name, connection }, probeTimeoutMs);
   await call.store.transaction(async (tx) => {
     await refuseTwin(tx, id, health);
-    if (!(await tx.datastores.insert({ id, name, embedded: false, maxTenants, health, ...connection })))
+    if (!(await tx.datastores.insert({ id, name, embedded: false, regionId: null, maxTenants, health, ...connection })))
       throw nameTaken(name);
     await tx.audit.record(call.actor, datastoreAction({ id, name }, "add", { endpoints: connection.endpoints }));
   });

@@ -1,11 +1,10 @@
 import { eraseCluster } from "@airfield/db";
 import { deletionRules, leftoversOf, notFound, type OrphanView, refuseField } from "@airfield/domain";
-import { runtimeOrphansId } from "@airfield/jobs";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findDeletion } from "./deletions.ts";
-import { orphanViewOf } from "./orphans.ts";
+import { hintReaper, orphanViewOf } from "./orphans.ts";
 import { type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
 
 interface Decision {
@@ -43,8 +42,7 @@ function orphanCluster(call: Call, id: string, reason: string): Promise<string[]
 
 async function report(call: Call, clusterIds: string[], orphanIds: string[]): Promise<Orphaning> {
   const orphans = await call.store.orphans.list({ ids: orphanIds });
-  const places = new Set(orphans.map(({ datastore }) => datastore?.id ?? runtimeOrphansId));
-  void call.jobs.hint("datastores", ...places);
+  hintReaper(call, orphans);
   void call.jobs.hint("provision", ...(await call.store.placements.wakeClusters()).provision);
   return { clusterIds, orphans: orphans.map(orphanViewOf) };
 }

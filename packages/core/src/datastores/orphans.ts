@@ -12,7 +12,6 @@ import {
   stopsCleanup,
   toPage,
 } from "@airfield/domain";
-import { runtimeOrphansId } from "@airfield/jobs";
 import type { Call } from "../call.ts";
 import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
@@ -44,6 +43,11 @@ export function orphanViewOf(orphan: OrphanRecord): OrphanView {
     closedAt: orphan.closedAt?.toISOString() ?? null,
     closingNote,
   };
+}
+
+export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): void {
+  void jobs.hint("datastores", ...new Set(orphans.flatMap(({ datastore }) => datastore?.id ?? [])));
+  void jobs.hint("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
 }
 
 function parseCursor(cursor: string): { createdAt: Date; id: string } {
@@ -98,7 +102,7 @@ async function changeOrphan(
     });
     return orphan;
   });
-  void call.jobs.hint("datastores", after.datastore?.id ?? runtimeOrphansId);
+  hintReaper(call, [after]);
   return orphanViewOf(after);
 }
 

@@ -8,6 +8,7 @@ import {
 } from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Prisma } from "../generated/client.ts";
+import { type RegionRecord, toRegion } from "../regions/regions.ts";
 import { Repository } from "../repository.ts";
 import type { HostnameRecord } from "./hostnames.ts";
 import type { RotationRecord } from "./rotations.ts";
@@ -24,6 +25,8 @@ export interface ClusterRecord {
   earlierGoodSpec: ClusterSpec | null;
   templateRevision: number;
   preferredDatastore: string | null;
+  regionId: string;
+  region: RegionRecord;
   port: number | null;
   status: ObservedStatus;
   applyCondition: Condition | null;
@@ -42,7 +45,7 @@ export interface ClusterRecord {
 
 export type NewCluster = Pick<
   ClusterRecord,
-  "organizationId" | "name" | "labels" | "spec" | "templateRevision" | "preferredDatastore"
+  "organizationId" | "name" | "labels" | "spec" | "templateRevision" | "preferredDatastore" | "regionId"
 >;
 
 export type ClusterChange = Partial<
@@ -62,6 +65,7 @@ export type ClusterChange = Partial<
 
 export interface ClusterFilter {
   organizationId?: string;
+  regionId?: string;
   ids?: string[];
   /** Part of the name. */
   search?: string;
@@ -73,6 +77,7 @@ const include = {
   organization: { select: { slug: true } },
   hostnames: { orderBy: { name: "asc" } },
   rotation: true,
+  region: true,
 } satisfies Prisma.ClusterInclude;
 
 function toRecord({
@@ -83,6 +88,7 @@ function toRecord({
   return {
     ...row,
     organizationName: organization.slug,
+    region: toRegion(row.region),
     labels: row.labels as Record<string, string>,
     spec: row.spec as ClusterSpec,
     lastGoodSpec: row.lastGoodSpec as ClusterSpec | null,
@@ -93,9 +99,10 @@ function toRecord({
   };
 }
 
-function toWhere({ organizationId, ids, search, phase, deleting }: ClusterFilter): Prisma.ClusterWhereInput {
+function toWhere({ organizationId, regionId, ids, search, phase, deleting }: ClusterFilter): Prisma.ClusterWhereInput {
   return {
     organizationId,
+    regionId,
     phase,
     id: ids && { in: ids },
     // Prisma passes LIKE's wildcards through.
@@ -184,7 +191,7 @@ export class ClusterRepository extends Repository {
     });
   }
 
-  /** Gives the cluster the lowest free port of the block, or returns undefined when the block is full. */
+  /** Gives the cluster the lowest free port of its region's block, or returns undefined when the block is full. */
   async reservePort(id: string, block: { first: number; count: number }): Promise<number | undefined> {
     await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield ports'))`;
     const [row] = await this.client.$queryRaw<{ port: number }[]>`
@@ -192,8 +199,11 @@ export class ClusterRepository extends Repository {
       FROM (
         SELECT candidate AS port
         FROM generate_series(${block.first}::int, ${block.first + block.count - 1}::int) candidate
-        WHERE NOT EXISTS (SELECT FROM "Cluster" taken WHERE taken.port = candidate)
-          AND NOT EXISTS (SELECT FROM "Orphan" leftover WHERE leftover.port = candidate AND leftover.state = 'open')
+        JOIN "Cluster" own ON own.id = ${id}
+        WHERE NOT EXISTS (SELECT FROM "Cluster" taken WHERE taken."regionId" = own."regionId" AND taken.port = candidate)
+          AND NOT EXISTS (
+            SELECT FROM "Orphan" leftover
+            WHERE leftover."regionId" = own."regionId" AND leftover.port = candidate AND leftover.state = 'open')
         ORDER BY candidate LIMIT 1
       ) free
       WHERE id = ${id} RETURNING free.port`;

@@ -8,6 +8,8 @@ export interface DatastoreRecord extends SealedConnection {
   state: DatastoreState;
   embedded: boolean;
   maxTenants: number | null;
+  /** Null when clusters of any region may use it. */
+  regionId: string | null;
   health: DatastoreHealth;
   createdAt: Date;
 }
@@ -83,7 +85,7 @@ export class DatastoreRepository extends Repository {
 
   async update(
     id: string,
-    change: Partial<SealedConnection & Pick<DatastoreRecord, "maxTenants" | "health">>,
+    change: Partial<SealedConnection & Pick<DatastoreRecord, "maxTenants" | "health" | "regionId">>,
   ): Promise<void> {
     await this.client.datastore.updateMany({ where: { id }, data: change });
   }

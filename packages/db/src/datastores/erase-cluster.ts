@@ -25,6 +25,7 @@ export async function eraseCluster(tx: Repositories, cluster: ClusterRecord, end
       name,
       state: retained ? "retained" : "open",
       datastoreId: datastore?.id ?? null,
+      regionId: datastore === null ? cluster.regionId : null,
       clusterId: cluster.id,
       clusterName: cluster.name,
       organizationName: cluster.organizationName,

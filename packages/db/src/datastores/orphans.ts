@@ -1,5 +1,6 @@
 import { newId, type OrphanKind, type OrphanState } from "@airfield/domain";
-import type { Datastore, Orphan, Prisma } from "../generated/client.ts";
+import type { Prisma } from "../generated/client.ts";
+import { type RegionRecord, toRegion } from "../regions/regions.ts";
 import { Repository } from "../repository.ts";
 import { type DatastoreRecord, toDatastore } from "./datastores.ts";
 
@@ -9,6 +10,7 @@ export interface OrphanRecord {
   name: string;
   state: OrphanState;
   datastore: DatastoreRecord | null;
+  region: RegionRecord | null;
   clusterId: string | null;
   clusterName: string | null;
   organizationName: string | null;
@@ -27,6 +29,7 @@ export interface OrphanRecord {
 export type NewOrphan = Pick<OrphanRecord, "kind" | "name" | "state" | "reason" | "createdBy"> &
   Partial<Pick<OrphanRecord, "clusterId" | "clusterName" | "organizationName" | "port" | "sealedKey">> & {
     datastoreId: string | null;
+    regionId?: string | null;
   };
 
 export interface OrphanFilter {
@@ -35,25 +38,33 @@ export interface OrphanFilter {
   kinds?: OrphanKind[];
   /** Null for what is in the runtime. */
   datastoreId?: string | null;
+  regionId?: string;
   clusterId?: string;
 }
 
-function toWhere({ ids, states, kinds, datastoreId, clusterId }: OrphanFilter): Prisma.OrphanWhereInput {
+function toWhere({ ids, states, kinds, datastoreId, regionId, clusterId }: OrphanFilter): Prisma.OrphanWhereInput {
   return {
     id: ids && { in: ids },
     state: states && { in: states },
     kind: kinds && { in: kinds },
     datastoreId,
+    regionId,
     clusterId,
   };
 }
 
-function toRecord({ datastore, datastoreId: _, ...row }: Orphan & { datastore: Datastore | null }): OrphanRecord {
-  const { kind, state } = row as Pick<OrphanRecord, "kind" | "state">;
-  return { ...row, kind, state, datastore: datastore && toDatastore(datastore) };
-}
+const include = { datastore: true, region: true } as const;
 
-const include = { datastore: true };
+function toRecord({
+  datastore,
+  region,
+  datastoreId: _,
+  regionId: __,
+  ...row
+}: Prisma.OrphanGetPayload<{ include: typeof include }>): OrphanRecord {
+  const { kind, state } = row as Pick<OrphanRecord, "kind" | "state">;
+  return { ...row, kind, state, datastore: datastore && toDatastore(datastore), region: region && toRegion(region) };
+}
 
 export class OrphanRepository extends Repository {
   async add(orphans: NewOrphan[]): Promise<string[]> {
@@ -83,8 +94,8 @@ export class OrphanRepository extends Repository {
     return this.client.orphan.count({ where: toWhere(filter) });
   }
 
-  async due(datastoreId: string | null, now: Date): Promise<OrphanRecord[]> {
-    const where = { state: "open", datastoreId, nextAttemptAt: { lte: now } };
+  async due(place: { datastoreId: string } | { regionId: string }, now: Date): Promise<OrphanRecord[]> {
+    const where = { state: "open", ...place, nextAttemptAt: { lte: now } };
     return (await this.client.orphan.findMany({ where, orderBy: { createdAt: "asc" }, include })).map(toRecord);
   }
 

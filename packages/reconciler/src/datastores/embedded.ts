@@ -1,6 +1,7 @@
 import type { Store } from "@airfield/db";
 import {
   type DatastoreConnection,
+  localRegionId,
   newId,
   type Sealer,
   sameJson,
@@ -17,7 +18,9 @@ export async function registerEmbeddedDatastore(
   if (known === undefined) {
     const id = newId("d");
     const settings = { name: connection.name, embedded: true, maxTenants: null, health: uncheckedHealth(new Date()) };
-    await store.datastores.insert({ id, ...settings, ...sealConnection(sealer, id, connection) });
+    // It listens on this machine, where pods elsewhere cannot reach it.
+    const regionId = (await store.regions.find(localRegionId))?.id ?? null;
+    await store.datastores.insert({ id, regionId, ...settings, ...sealConnection(sealer, id, connection) });
     return;
   }
   // A key only changes together with its certificate.

@@ -23,12 +23,14 @@ export const chooseDatastore: Step<Pass> = {
   needs: [],
   async run(pass) {
     const { store } = pass.services;
-    const { id, preferredDatastore: preferred } = pass.cluster;
+    const { id, preferredDatastore: preferred, regionId } = pass.cluster;
     const placement = await store.placements.activeFor(id);
     // A cluster that has no data yet need not go down with a lost store.
     if (placement && (placement.provisionedAt !== null || placement.datastore.state !== "lost")) return done;
 
-    const candidates = (await store.datastores.list()).filter(({ name }) => preferred === null || name === preferred);
+    const candidates = (await store.datastores.list())
+      .filter((one) => (one.regionId ?? regionId) === regionId)
+      .filter(({ name }) => preferred === null || name === preferred);
     const [emptiest] = candidates
       .filter((one) => closedBecause(one) === undefined)
       .sort((a, b) => a.tenants - b.tenants);

@@ -1,4 +1,4 @@
-import type { DatastoreRecord, OrphanRecord } from "@airfield/db";
+import type { OrphanRecord, RegionRecord } from "@airfield/db";
 import { DatastoreError, describeCause, errorMessage, orphanKinds, stopsCleanup } from "@airfield/domain";
 import { countKeys, deleteRole, deleteUser, type EtcdClient, purgePage } from "@airfield/etcd";
 import { backoffMs } from "../engine/backoff.ts";
@@ -16,16 +16,17 @@ async function purge(admin: EtcdClient, prefix: string): Promise<void> {
 /** `remove` says whether the thing is gone. Several workers may reap at once: every removal is safe to repeat. */
 async function reapEach(
   { store, afterEffect }: ReconcilerServices,
-  datastore: DatastoreRecord | null,
+  place: { datastoreId: string } | { regionId: string },
   remove: (orphan: OrphanRecord) => Promise<boolean>,
 ): Promise<void> {
-  const due = await store.orphans.due(datastore?.id ?? null, new Date());
+  const due = await store.orphans.due(place, new Date());
   for (const orphan of due.sort((a, b) => orphanKinds.indexOf(a.kind) - orphanKinds.indexOf(b.kind))) {
     const stillOpen = { ids: [orphan.id], states: ["open" as const] };
     if ((await store.orphans.count(stillOpen)) === 0) continue;
     try {
       if (!(await remove(orphan))) continue;
     } catch (error) {
+      const { datastore } = orphan;
       const storeFailed = datastore !== null && error instanceof DatastoreError;
       const failure = storeFailed ? describeCause(datastore.name, error.cause) : errorMessage(error);
       await store.orphans.recordFailure(orphan.id, failure, new Date(Date.now() + backoffMs(orphan.attempts + 1)));
@@ -38,9 +39,9 @@ async function reapEach(
   }
 }
 
-export function reapRuntime(services: ReconcilerServices): Promise<void> {
-  const { runtime } = services;
-  return reapEach(services, null, async ({ kind, name: clusterId }) => {
+export function reapRuntime(services: ReconcilerServices, region: RegionRecord): Promise<void> {
+  return reapEach(services, { regionId: region.id }, async ({ kind, name: clusterId }) => {
+    const runtime = services.runtimes.of(region);
     if (kind === "processes") return (await runtime.remove(clusterId, finalEpoch)) === "gone";
     await runtime.unroute(clusterId, finalEpoch);
     return true;
@@ -59,7 +60,7 @@ export async function reapDatastore(services: ReconcilerServices, datastoreId: s
     return writers.some((writer) => writer.datastore === null || writer.datastore.id === datastoreId);
   }
 
-  await reapEach(services, datastore, async ({ kind, name, clusterId }) => {
+  await reapEach(services, { datastoreId }, async ({ kind, name, clusterId }) => {
     if (kind === "prefix" && clusterId !== null && (await mayStillWrite(clusterId))) return false;
     const remove = kind === "prefix" ? purge : kind === "user" ? deleteUser : deleteRole;
     await datastores.use(datastore, (admin) => remove(admin, name));

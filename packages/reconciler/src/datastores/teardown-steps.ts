@@ -60,13 +60,13 @@ function keepsData(placement: PlacementRecord, policy: DeletionPolicy): boolean 
   return placement.revokedAt === null || isRetained(placement, policy);
 }
 
-const unroute = inRuntime("unroute", async ({ services, cluster }, epoch) => {
-  await services.runtime.unroute(cluster.id, epoch);
+const unroute = inRuntime("unroute", async ({ runtime, cluster }, epoch) => {
+  await runtime.unroute(cluster.id, epoch);
   return done;
 });
 
-const stopControlPlane = inRuntime("stopControlPlane", async ({ services, cluster }, epoch) => {
-  if ((await services.runtime.remove(cluster.id, epoch)) === "gone") return done;
+const stopControlPlane = inRuntime("stopControlPlane", async ({ runtime, cluster }, epoch) => {
+  if ((await runtime.remove(cluster.id, epoch)) === "gone") return done;
   return waiting("Waiting for its processes to end.", cluster.stuckSince === null ? 200 : 5000);
 });
 

@@ -1,4 +1,4 @@
-import type { NewOrphan, Store, TombstoneRecord } from "@airfield/db";
+import type { NewOrphan, RegionRecord, Store, TombstoneRecord } from "@airfield/db";
 import { type OrphanKind, stopsCleanup, systemActor } from "@airfield/domain";
 import { countKeys, listAccounts } from "@airfield/etcd";
 import type { ReconcilerServices } from "../services.ts";
@@ -7,11 +7,11 @@ import type { ReconcilerServices } from "../services.ts";
 async function reopen(
   store: Store,
   { clusterId, clusterName }: TombstoneRecord,
-  datastoreId: string | null,
+  place: { datastoreId: string | null; regionId?: string },
   things: readonly { kind: OrphanKind; name: string }[],
   lookedAt: Date,
 ): Promise<void> {
-  const records = await store.orphans.list({ clusterId, datastoreId });
+  const records = await store.orphans.list({ clusterId, ...place });
   // One that was reaped during the look was seen before it went.
   const current = records.filter(({ state, closedAt }) => state !== "reaped" || (closedAt ?? lookedAt) >= lookedAt);
   const orphans = things
@@ -20,7 +20,7 @@ async function reopen(
       (thing): NewOrphan => ({
         ...thing,
         state: "open",
-        datastoreId,
+        ...place,
         clusterId,
         clusterName,
         reason: "It appeared again after its cluster was deleted.",
@@ -30,11 +30,14 @@ async function reopen(
   if (orphans.length > 0) await store.orphans.add(orphans);
 }
 
-export async function recheckRuntimeTombstones({ store, runtime }: ReconcilerServices): Promise<void> {
+export async function recheckRuntimeTombstones(
+  { store, runtimes }: ReconcilerServices,
+  region: RegionRecord,
+): Promise<void> {
   const lookedAt = new Date();
-  for (const tombstone of await store.tombstones.ofClusters(await runtime.list(), lookedAt)) {
+  for (const tombstone of await store.tombstones.ofClusters(await runtimes.of(region).list(), lookedAt)) {
     const things = (["route", "processes"] as const).map((kind) => ({ kind, name: tombstone.clusterId }));
-    await reopen(store, tombstone, null, things, lookedAt);
+    await reopen(store, tombstone, { datastoreId: null, regionId: region.id }, things, lookedAt);
   }
 }
 
@@ -52,6 +55,6 @@ export async function recheckDatastoreTombstones(services: ReconcilerServices, d
     if (accounts.roles.includes(role)) things.push({ kind: "role", name: role });
     if ((await datastores.use(datastore, (admin) => countKeys(admin, prefix))) > 0)
       things.push({ kind: "prefix", name: prefix });
-    await reopen(store, tombstone, datastoreId, things, lookedAt);
+    await reopen(store, tombstone, { datastoreId }, things, lookedAt);
   }
 }

@@ -1,5 +1,5 @@
 import type { ClusterRecord, Repositories } from "@airfield/db";
-import { type Logger, StaleEpochError } from "@airfield/domain";
+import { type Logger, type Runtime, StaleEpochError } from "@airfield/domain";
 import type { ReconcilerServices } from "../services.ts";
 import type { Lease } from "./lease.ts";
 
@@ -29,6 +29,11 @@ export class Pass {
     this.cluster = cluster;
     this.lease = lease;
     this.log = services.log.child({ clusterId: cluster.id });
+  }
+
+  /** That of the cluster's region. */
+  get runtime(): Runtime {
+    return this.services.runtimes.of(this.cluster.region);
   }
 
   /** Changes something outside Postgres. */

@@ -35,7 +35,7 @@ export const reserveEndpoint: Step<ProvisionPass> = {
   needs: [],
   async run(pass) {
     const { cluster, now } = pass;
-    const capacity = await pass.services.runtime.capacity();
+    const capacity = await pass.runtime.capacity();
     const port =
       cluster.port ??
       (await pass.commit("reserve a port", (tx) => tx.clusters.reservePort(cluster.id, capacity.clusterPorts)));

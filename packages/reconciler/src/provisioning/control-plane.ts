@@ -12,7 +12,7 @@ export const fetchVersion: Step<ProvisionPass> = {
   title: "Fetch Kubernetes",
   needs: [],
   async run(pass) {
-    const { runtime } = pass.services;
+    const { runtime } = pass;
     const { version } = pass.spec;
     const binaries = await runtime.prepare(version);
     // The old version serves on meanwhile, and no later step will look.
@@ -45,7 +45,7 @@ export const startApiServer: Step<ProvisionPass> = {
   title: "Start the API server",
   needs: [fetchVersion, issueCertificates, createDatastoreUser],
   async run(pass) {
-    const { runtime } = pass.services;
+    const { runtime } = pass;
     const bundle = await wantedBundle(pass);
     pass.bundle = bundle;
     let observation = await runtime.observe(bundle.clusterId);

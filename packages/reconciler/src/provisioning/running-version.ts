@@ -10,7 +10,7 @@ const refreshFiles: Step<ProvisionPass> = {
   title: "Refresh the running version's files",
   needs: [],
   async run(pass) {
-    const { cluster, observation, services } = pass;
+    const { cluster, observation } = pass;
     if (cluster.lastGoodSpec === null || observation === undefined) return done;
     const bundle = await wantedBundle(pass, { ...cluster.lastGoodSpec, endpoint: cluster.spec.endpoint });
     const restartsNothing = bundle.processes.every((wanted) =>
@@ -19,7 +19,7 @@ const refreshFiles: Step<ProvisionPass> = {
       ),
     );
     if (restartsNothing && observation.hash !== bundle.hash) {
-      await pass.effect("refresh the files", (epoch) => services.runtime.apply(bundle, epoch));
+      await pass.effect("refresh the files", (epoch) => pass.runtime.apply(bundle, epoch));
     }
     return done;
   },

@@ -12,7 +12,7 @@ export const stopControlPlane: Step<ProvisionPass> = {
   // Nothing that is broken may keep it running.
   needs: [],
   async run(pass) {
-    const { runtime } = pass.services;
+    const { runtime } = pass;
     const { id, port } = pass.cluster;
     let observation = await runtime.observe(id);
     if (observation === undefined || port === null) return done;

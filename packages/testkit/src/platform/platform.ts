@@ -89,6 +89,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     auth: createAuth({ store, settings, log }),
     sealer: createSealer(sealingKeyOf(masterKey)),
   };
+  await store.regions.registerLocal();
   await registerEmbeddedDatastore(core, { name: "local", ...etcd.connection });
   const token = (await bootstrapOperator(core, { needToken: true })).token ?? "";
 
