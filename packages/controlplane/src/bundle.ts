@@ -36,7 +36,7 @@ export function renderBundle(input: BundleInput): Bundle {
     hostnames: [...new Set(input.route.hostnames)].sort(),
     allowedCidrs: [...new Set(input.route.allowedCidrs)].sort(),
   };
-  const content = { clusterId, files, processes, route };
+  const content = { clusterId, files, processes, route, ...(input.resources && { resources: input.resources }) };
   return { ...content, hash: digest(JSON.stringify(content)) };
 }
 

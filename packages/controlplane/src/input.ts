@@ -1,11 +1,19 @@
-import type { AuthorityName, BundleRoute, CertifiedKey, ClusterSpec, LeafName } from "@airfield/domain";
+import type {
+  AuthorityName,
+  BundleRoute,
+  CertifiedKey,
+  ClusterSpec,
+  ControlPlaneResources,
+  LeafName,
+} from "@airfield/domain";
 
 export interface BundleInput {
   clusterId: string;
   spec: ClusterSpec;
   templateRevision: number;
   route: BundleRoute;
-  /** The IP address at which clients reach the router. */
+  resources?: ControlPlaneResources | undefined;
+  /** The IP address or name at which clients reach the cluster's own port. */
   address: string;
   datastore: { endpoints: string[]; caCertificate: string; prefix: string };
   /** Every trusted certificate of each CA: two during a rotation. */

@@ -12,6 +12,7 @@ export * from "./errors.ts";
 export * from "./events.ts";
 export * from "./identity/index.ts";
 export * from "./ids.ts";
+export * from "./kubernetes/index.ts";
 export * from "./logger.ts";
 export * from "./nodes/index.ts";
 export * from "./paging.ts";

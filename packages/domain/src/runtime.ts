@@ -26,6 +26,16 @@ export interface BundleFile {
   templated?: boolean;
 }
 
+/** Of one process. A runtime that cannot confine processes ignores them. */
+export interface ProcessResources {
+  /** Reserved. There is no CPU limit: a throttled API server times out instead of slowing down. */
+  cpuMillis: number;
+  memoryMiB: number;
+  memoryLimitMiB: number;
+}
+
+export type ControlPlaneResources = Record<ComponentName, ProcessResources>;
+
 export interface BundleProcess {
   component: ComponentName;
   binary: "kube-apiserver" | "kube-controller-manager" | "kube-scheduler";
@@ -58,6 +68,8 @@ export interface Bundle {
   files: BundleFile[];
   processes: BundleProcess[];
   route: BundleRoute;
+  /** Without them, the runtime's defaults. */
+  resources?: ControlPlaneResources | undefined;
   hash: string;
 }
 
@@ -76,6 +88,8 @@ export interface ComponentObservation {
     /** The wanted revision has exited repeatedly without ever being ready. */
     cannotStart: boolean;
   } | null;
+  /** What keeps a process from running, other than its own failure. `reason` is one CamelCase word. */
+  trouble?: { reason: string; message: string };
 }
 
 export interface Observation {
@@ -107,6 +121,32 @@ export interface RuntimeRoom {
   freeMemoryBytes: number | null;
 }
 
+/** Where one cluster is reached. */
+export interface OwnEndpoint {
+  /** An IP address or a DNS name. */
+  address: string;
+  port: number;
+  /** Where the platform reaches it. */
+  internal: { host: string; port: number };
+  /** The proxy that routes hostnames, if there is one. It serves no cluster that has an allow-list. */
+  router: { host: string; port: number } | null;
+}
+
+export type EndpointState = ({ state: "ready" } & OwnEndpoint) | { state: "pending"; message: string };
+
+export interface EndpointRequest {
+  allowedCidrs: string[];
+  /** What the cluster had before, which it gets back if that is possible. */
+  former?: { address: string; port: number } | undefined;
+}
+
+/** The address has to be known before the certificate is issued, and so before there is a bundle. */
+export interface OwnEndpoints {
+  /** Undefined when it has to be reserved. It answers from what was last seen while the runtime is unreachable. */
+  find(clusterId: string): Promise<EndpointState | undefined>;
+  reserve(clusterId: string, epoch: number, request: EndpointRequest): Promise<EndpointState>;
+}
+
 export type VersionState = { state: "ready" } | { state: "fetching" } | { state: "failed"; cause: string };
 
 /**
@@ -116,6 +156,8 @@ export type VersionState = { state: "ready" } | { state: "fetching" } | { state:
 export interface Runtime {
   capacity(): Promise<RuntimeCapacity>;
   room(): Promise<RuntimeRoom>;
+  /** Where each cluster has an address of its own. Those in `capacity` then do not apply. */
+  endpoints?: OwnEndpoints;
   /** Starts fetching the version's binaries if they are missing. */
   prepare(version: string): Promise<VersionState>;
   /** Takes the next step towards the bundle. A new API server is ready and routed before an old one is stopped. */

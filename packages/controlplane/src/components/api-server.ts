@@ -1,4 +1,11 @@
-import { type BundleFile, type ClusterSpec, type JsonObject, placeholders, withSortedKeys } from "@airfield/domain";
+import {
+  type BundleFile,
+  type ClusterSpec,
+  isIpAddress,
+  type JsonObject,
+  placeholders,
+  withSortedKeys,
+} from "@airfield/domain";
 import { egressFile } from "../addons/konnectivity.ts";
 import { authorizationFile, denyKubeconfig } from "../authorization.ts";
 import { jsonText, reloadedFile, startFile } from "../files.ts";
@@ -34,7 +41,7 @@ export const apiServer: Component = {
     ...serving(input, "api-server"),
     ...storage(input),
     ...frontProxy(input),
-    "advertise-address": input.address,
+    "advertise-address": isIpAddress(input.address) ? input.address : undefined,
     // It would publish the process's private port, and refuses a loopback address. See `bootstrapManifests`.
     "endpoint-reconciler-type": "none",
     "authorization-config": authorizationFile(input),
