@@ -5,6 +5,7 @@ import type {
   ClusterSpec,
   ControlPlaneResources,
   LeafName,
+  StorageState,
 } from "@airfield/domain";
 
 export interface BundleInput {
@@ -25,6 +26,7 @@ export interface BundleInput {
   /** 32 bytes in base64. */
   encryptionKey: string;
   revokedAccessIds: string[];
+  storageState?: StorageState | undefined;
   /** Where a Konnectivity server listens for this cluster, if one does. */
   konnectivitySocket?: string | undefined;
 }

@@ -9,8 +9,10 @@ import { type DeadlockRepositories, deadlockRepositories } from "./deadlock/inde
 import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
+import { type MasterKeyRepositories, masterKeyRepositories } from "./master-keys/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
+import { type StorageRepositories, storageRepositories } from "./storage/index.ts";
 import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 
 export type Repositories = ApplyRepositories &
@@ -20,6 +22,8 @@ export type Repositories = ApplyRepositories &
   DeadlockRepositories &
   UpgradeRepositories &
   HistoryRepositories &
+  MasterKeyRepositories &
+  StorageRepositories &
   NodeRepositories &
   RegionRepositories &
   IdentityRepositories;
@@ -42,6 +46,8 @@ function repositories(client: Client): Repositories {
     ...deadlockRepositories(client),
     ...upgradeRepositories(client),
     ...historyRepositories(client),
+    ...masterKeyRepositories(client),
+    ...storageRepositories(client),
     ...identityRepositories(client),
     ...nodeRepositories(client),
     ...regionRepositories(client),

@@ -1,0 +1,16 @@
+import type { Client } from "../client.ts";
+import { MasterKeyRepository } from "./master-keys.ts";
+import { SealedValueRepository } from "./sealed-values.ts";
+
+export * from "./labels-in-use.ts";
+export type * from "./master-keys.ts";
+export * from "./sealed-columns.ts";
+
+export interface MasterKeyRepositories {
+  masterKeys: MasterKeyRepository;
+  sealedValues: SealedValueRepository;
+}
+
+export function masterKeyRepositories(client: Client): MasterKeyRepositories {
+  return { masterKeys: new MasterKeyRepository(client), sealedValues: new SealedValueRepository(client) };
+}

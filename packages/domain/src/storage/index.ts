@@ -1,0 +1,3 @@
+export * from "./defragmentation.ts";
+export * from "./quota.ts";
+export * from "./wording.ts";

@@ -1,0 +1,26 @@
+import type { StorageCause, StorageState, StorageVerdict } from "./quota.ts";
+
+const causes: Record<StorageCause, { limit: string; remedy: string }> = {
+  cluster: { limit: "its storage quota", remedy: "Delete objects that you no longer need." },
+  plan: {
+    limit: "the storage quota of its organisation's plan",
+    remedy: "Delete objects in any of its clusters, or ask the operator for a larger plan.",
+  },
+  history: {
+    limit: "its storage quota for replaced and deleted versions",
+    remedy: "Find what keeps rewriting objects. The room comes back when etcd compacts, usually within 10 minutes.",
+  },
+};
+
+const effects: Record<Exclude<StorageState, "ok">, string> = {
+  warning: "At the quota, creates and updates are refused.",
+  full: "Creates and updates are refused; deletes and nodes still work.",
+  blocked: "It kept growing, so every write but deletes is refused, also to nodes and controllers.",
+};
+
+/** Without figures, so that it changes only with the state. */
+export function describeStorage({ state, cause }: Pick<StorageVerdict, "state" | "cause">): string {
+  if (state === "ok" || cause === null) return "The cluster is within its storage quota.";
+  const { limit, remedy } = causes[cause];
+  return `The cluster ${state === "warning" ? "is near" : "has reached"} ${limit}. ${effects[state]} ${remedy}`;
+}
