@@ -8,3 +8,4 @@ export * from "./identity/index.ts";
 export * from "./live/index.ts";
 export * from "./nodes/index.ts";
 export * from "./upgrades/index.ts";
+export * from "./sleep/index.ts";

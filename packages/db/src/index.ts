@@ -13,3 +13,4 @@ export * from "./regions/index.ts";
 export * from "./storage/index.ts";
 export * from "./store.ts";
 export * from "./upgrades/index.ts";
+export * from "./sleep/index.ts";

@@ -1,3 +1,4 @@
+import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
@@ -26,6 +27,7 @@ export type Repositories = ApplyRepositories &
   StorageRepositories &
   NodeRepositories &
   RegionRepositories &
+  SleepRepositories &
   IdentityRepositories;
 
 export interface Store extends Repositories {
@@ -51,6 +53,7 @@ function repositories(client: Client): Repositories {
     ...identityRepositories(client),
     ...nodeRepositories(client),
     ...regionRepositories(client),
+    ...sleepRepositories(client),
   };
 }
 

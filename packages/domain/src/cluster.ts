@@ -1,3 +1,4 @@
+import { sleepStatus } from "./sleep/status.ts";
 import { z } from "zod";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
@@ -40,6 +41,11 @@ export const observedStatus = z.object({
   phase,
   observedGeneration: z.number().int().describe("The generation that is in effect; 0 before the first"),
   failedGeneration: z.number().int().nullable().describe("A generation that could not start and was rolled back"),
+  preparedGeneration: z
+    .number()
+    .int()
+    .optional()
+    .describe("While it sleeps: the generation that its certificates and its route follow"),
   version: z.string().nullable(),
   upgrade: upgradeProgress.nullable().default(null).describe("The upgrade under way"),
   conditions: z.array(condition),
@@ -67,6 +73,7 @@ export const initialStatus: ObservedStatus = {
 
 export const clusterStatus = observedStatus.extend({
   region: z.string().describe("Where its control plane runs"),
+  sleep: sleepStatus,
   formerHostnames: z
     .array(z.object({ hostname: z.string(), retiresAt: z.iso.datetime() }))
     .describe("Earlier hostnames that still work"),

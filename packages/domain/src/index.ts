@@ -22,3 +22,4 @@ export * from "./runtime.ts";
 export * from "./spec/index.ts";
 export * from "./storage/index.ts";
 export * from "./upgrades/index.ts";
+export * from "./sleep/index.ts";

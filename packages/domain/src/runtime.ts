@@ -61,6 +61,14 @@ export interface BundleRoute {
   hostnames: string[];
   /** Empty lets everyone in. */
   allowedCidrs: string[];
+  /** Where clients are sent in place of the API servers. The internal route never leads there. */
+  waker?: WakerDoor;
+}
+
+export interface WakerDoor {
+  /** The IP addresses of the workers. */
+  addresses: string[];
+  port: number;
 }
 
 export interface Bundle {
@@ -102,6 +110,8 @@ export interface Observation {
   /** How far the wanted API server has come: its primer runs, it starts, or it has the clients. */
   apiServer: "priming" | "starting" | "serving";
   components: ComponentObservation[];
+  /** Ready API servers that are not being stopped, where a worker reaches them whatever name it sends. */
+  servers?: { host: string; port: number }[];
 }
 
 export interface RuntimeCapacity {

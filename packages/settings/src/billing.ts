@@ -25,5 +25,6 @@ export const billingSettings = {
     .optional(),
   AIRFIELD_STRIPE_API_URL: stripeUrl.default("https://api.stripe.com"),
   AIRFIELD_STRIPE_CONTROL_PLANE_METER: meterName.default("airfield_control_plane_seconds"),
+  AIRFIELD_STRIPE_ASLEEP_METER: meterName.default("airfield_asleep_seconds"),
   AIRFIELD_STRIPE_STORAGE_METER: meterName.default("airfield_storage_mib_seconds"),
 };

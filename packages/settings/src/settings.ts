@@ -1,3 +1,4 @@
+import { sleepSettings } from "./sleep.ts";
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
@@ -37,6 +38,7 @@ const tunable = z.object({
   ...billingSettings,
   ...identitySettings,
   ...recoverySettings,
+  ...sleepSettings,
 });
 
 const shared = tunable.extend({

@@ -108,6 +108,10 @@ const specFlags: SpecFlag[] = [
   text("maintenanceWindow.start", "--maintenance-start <time>", "when rollouts may begin, such as 02:00"),
   text("maintenanceWindow.duration", "--maintenance-duration <duration>", "for how long after that"),
   list("maintenanceWindow.days", "--maintenance-day <day>", "on which day, such as Sat"),
+  text("sleep.sleepAt", "--sleep-at <cron>", 'when it falls asleep, such as "0 20 * * MON-FRI"'),
+  text("sleep.wakeAt", "--wake-at <cron>", 'when it wakes, such as "0 7 * * MON-FRI"'),
+  text("sleep.idleAfter", "--idle-after <duration>", "fall asleep after this long without nodes or requests"),
+  text("sleep.wakeOnConnect", "--wake-on-connect", "let a connection wake it"),
   choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
     "wait",
     "orphan",
@@ -132,6 +136,7 @@ export function withSpecFlags(command: Command): Command {
     .option("--no-kube-proxy", "leave kube-proxy out")
     .option("--no-kube-proxy-privileged", "give kube-proxy network capabilities only")
     .option("--no-konnectivity", "leave Konnectivity out (the default)")
+    .option("--no-wake-on-connect", "stay asleep when a client connects (the default)")
     .option("--no-protect", "allow deletion")
     .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String))
     .optionsGroup("Options:");

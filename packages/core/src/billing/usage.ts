@@ -57,10 +57,11 @@ export async function getUsage(call: Call, query: UsageQuery): Promise<UsageRepo
 export async function exportUsage(call: Call, query: UsageQuery): Promise<{ period: string; csv: string }> {
   const { period, from, to, closedAt, plan, prices, items } = await getUsage(call, query);
   const heading =
-    "period from to closed plan clusterId clusterName controlPlaneSeconds storageByteSeconds currency costMicros";
+    "period from to closed plan clusterId clusterName controlPlaneSeconds storageByteSeconds currency costMicros asleepSeconds";
   const rows = items.map((item) => [
     ...[period, from, to, closedAt !== null, plan, item.clusterId, item.clusterName],
     ...[item.controlPlaneSeconds, BigInt(item.storageByteSeconds), prices?.currency ?? null, item.costMicros],
+    item.asleepSeconds,
   ]);
   return { period, csv: toCsv([heading.split(" "), ...rows]) };
 }

@@ -1,12 +1,14 @@
+import { sleepStatusOf } from "../sleep/status.ts";
 import type { ClusterRecord } from "@airfield/db";
 import type { ClusterView, Phase } from "@airfield/domain";
 
 // Between a change and the worker's first look at it, the stored phase still describes the old spec.
-function phaseOf({ status, generation, deletionRequestedAt, rotation }: ClusterRecord): Phase {
+function phaseOf({ status, generation, deletionRequestedAt, rotation, asleepSince }: ClusterRecord): Phase {
   if (deletionRequestedAt !== null) return "Deleting";
+  if (asleepSince === null && status.phase === "Sleeping") return "Provisioning";
   const behind = status.observedGeneration < generation && status.failedGeneration !== generation;
   const rotating = rotation !== null && (rotation.stage !== "waiting" || rotation.confirmed);
-  return status.phase === "Ready" && (behind || rotating) ? "Updating" : status.phase;
+  return status.phase === "Ready" && (behind || rotating || asleepSince !== null) ? "Updating" : status.phase;
 }
 
 export function viewOf(cluster: ClusterRecord): ClusterView {
@@ -23,6 +25,7 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
       phase: phaseOf(cluster),
       region: cluster.region.name,
       conditions: [...cluster.status.conditions, ...(cluster.applyCondition ? [cluster.applyCondition] : [])],
+      sleep: sleepStatusOf(cluster),
       formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>
         retiresAt ? [{ hostname, retiresAt: retiresAt.toISOString() }] : [],
       ),

@@ -22,7 +22,7 @@ const inputs = Prisma.sql`md5(concat_ws('|',
       AND EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))))`;
 
 const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
-  AND c.phase NOT IN ('Sleeping', 'Suspended')`;
+  AND c."asleepSince" IS NULL AND c.phase IN ('Ready', 'Updating', 'Degraded')`;
 
 export class ApplyJobRepository extends Repository {
   async find(clusterId: string): Promise<ApplyJobRecord | undefined> {

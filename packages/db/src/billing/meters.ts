@@ -9,17 +9,33 @@ export interface MeteredCluster {
   organizationId: string;
 }
 
+const timeMeters: Meter[] = ["controlPlane", "asleep"];
+
 /** Writes usage intervals. Call it inside the transaction that makes the change, before its first event. */
 export class MeterRepository extends Repository {
   private readonly accounts = new AccountRepository(this.client);
 
-  /** The caller holds the cluster's row. Says whether the meter stood still before. */
+  /** The caller holds the cluster's row. Says whether the cluster was stopped or asleep before. */
   async run(cluster: MeteredCluster, replicas: number): Promise<{ started: boolean }> {
-    const open = await this.open(cluster.id, "controlPlane");
-    if (open?.quantity === BigInt(replicas)) return { started: false };
+    return { started: (await this.enter(cluster, "controlPlane", BigInt(replicas))) !== "controlPlane" };
+  }
+
+  /** The caller holds the cluster's row. Its storage goes on being metered. */
+  async sleep(cluster: MeteredCluster): Promise<void> {
+    await this.enter(cluster, "asleep", 1n);
+  }
+
+  /** A cluster is on at most one of the two meters of time. Says which it was on. */
+  private async enter(cluster: MeteredCluster, meter: Meter, quantity: bigint): Promise<string | undefined> {
+    const open = await this.open(cluster.id, ...timeMeters);
+    if (open?.meter === meter && open.quantity === quantity) return meter;
     const { account, now } = await this.accounts.lock(cluster.organizationId);
-    await this.begin(cluster, "controlPlane", BigInt(replicas), now);
-    if (open) return { started: false };
+    if (open && open.meter !== meter) {
+      await this.client.$executeRaw`
+        UPDATE "UsageInterval" SET "endedAt" = greatest("startedAt", ${now}) WHERE id = ${open.id}`;
+    }
+    await this.begin(cluster, meter, quantity, now);
+    if (open) return open.meter;
 
     // The data stayed while the meter stood still, so its size is known.
     const where = { clusterId: cluster.id, meter: "storage" };
@@ -29,13 +45,13 @@ export class MeterRepository extends Repository {
       const openMonth = account.openMonth ?? monthOf(now).from;
       await this.accounts.update(cluster.organizationId, { unreported: true, reportedUntil: now, openMonth });
     }
-    return { started: true };
+    return undefined;
   }
 
   /** Does nothing for a cluster whose meter stopped while it was being measured. */
   async setStorage(cluster: MeteredCluster, bytes: number): Promise<void> {
     const { now } = await this.accounts.lock(cluster.organizationId);
-    if (await this.open(cluster.id, "controlPlane")) await this.begin(cluster, "storage", BigInt(bytes), now);
+    if (await this.open(cluster.id, ...timeMeters)) await this.begin(cluster, "storage", BigInt(bytes), now);
   }
 
   /** Stops one cluster's meters, or all of the organisation's. The caller holds those clusters' rows. Says when. */
@@ -58,8 +74,8 @@ export class MeterRepository extends Repository {
     return Number((await this.open(clusterId, "storage"))?.quantity ?? 0);
   }
 
-  private open(clusterId: string, meter: Meter): Promise<UsageInterval | null> {
-    return this.client.usageInterval.findFirst({ where: { clusterId, meter, endedAt: null } });
+  private open(clusterId: string, ...meters: Meter[]): Promise<UsageInterval | null> {
+    return this.client.usageInterval.findFirst({ where: { clusterId, meter: { in: meters }, endedAt: null } });
   }
 
   /** The new interval starts where the last one ends, even if the clock was set back. */

@@ -34,13 +34,14 @@ async function report(tx: Repositories, account: AccountRecord, span: TimeSpan):
     });
   }
   if (customerId === null) return;
-  const { controlPlaneSeconds, storageByteSeconds } = sumAmounts(lines);
+  const { controlPlaneSeconds, asleepSeconds, storageByteSeconds } = sumAmounts(lines);
   // The span's end already belongs to the next one, which may be in the next month.
   const timestamp = addSeconds(span.to, -1);
   await tx.stripe.queue(
     { organizationId, customerId, timestamp },
     {
       controlPlane: BigInt(controlPlaneSeconds),
+      asleep: BigInt(asleepSeconds),
       storage: storageByteSeconds / BigInt(mebibyte),
     },
   );

@@ -10,11 +10,13 @@ export interface StatementRecord {
 
 interface Sums {
   controlPlane: string;
+  asleep: string;
   storage: string;
 }
 
 const sums = Prisma.sql`
   coalesce(sum(amount) FILTER (WHERE meter = 'controlPlane'), 0)::text AS "controlPlane",
+  coalesce(sum(amount) FILTER (WHERE meter = 'asleep'), 0)::text AS asleep,
   coalesce(sum(amount) FILTER (WHERE meter = 'storage'), 0)::text AS storage`;
 
 /** The part of each interval that lies in the span, times its quantity. `least` passes over an open end. */
@@ -31,8 +33,8 @@ function moment(time: Date): Prisma.Sql {
   return Prisma.sql`${time}::timestamptz`;
 }
 
-function toAmounts({ controlPlane, storage }: Sums): Amounts {
-  return { controlPlaneSeconds: Number(controlPlane), storageByteSeconds: BigInt(storage) };
+function toAmounts({ controlPlane, asleep, storage }: Sums): Amounts {
+  return { controlPlaneSeconds: Number(controlPlane), asleepSeconds: Number(asleep), storageByteSeconds: BigInt(storage) };
 }
 
 export class UsageRepository extends Repository {

@@ -5,6 +5,7 @@ import {
   newId,
   type ObservedStatus,
   type Phase,
+  type SleepCause,
 } from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Prisma } from "../generated/client.ts";
@@ -36,6 +37,11 @@ export interface ClusterRecord {
   nextRenewalAt: Date | null;
   attempts: number;
   wakeCount: number;
+  asleepSince: Date | null;
+  wokenAt: Date | null;
+  sleepCause: SleepCause | null;
+  scheduledAt: Date | null;
+  endpointWanted: boolean;
   deletionRequestedAt: Date | null;
   stuckSince: Date | null;
   createdAt: Date;
@@ -60,6 +66,11 @@ export type ClusterChange = Partial<
     | "firstReadyAt"
     | "deletionRequestedAt"
     | "stuckSince"
+    | "asleepSince"
+    | "wokenAt"
+    | "sleepCause"
+    | "scheduledAt"
+    | "endpointWanted"
   > & { lastGoodSpec: ClusterSpec; earlierGoodSpec: ClusterSpec }
 >;
 
@@ -95,6 +106,7 @@ function toRecord({
     earlierGoodSpec: row.earlierGoodSpec as ClusterSpec | null,
     status: row.status as ObservedStatus,
     applyCondition: row.applyCondition as Condition | null,
+    sleepCause: row.sleepCause as SleepCause | null,
     rotation: row.rotation as RotationRecord | null,
   };
 }
@@ -153,7 +165,8 @@ export class ClusterRepository extends Repository {
 
   /** In order of name and id, starting past `after`. */
   async list(filter: ClusterFilter, limit: number, after?: { name: string; id: string }): Promise<ClusterRecord[]> {
-    const past = after && { OR: [{ name: { gt: after.name } }, { name: after.name, id: { gt: after.id } }] };
+    // The bound on the name alone is what lets an index start there.
+    const past = after && { name: { gte: after.name }, OR: [{ name: { gt: after.name } }, { id: { gt: after.id } }] };
     const rows = await this.client.cluster.findMany({
       where: { AND: [toWhere(filter), past ?? {}] },
       orderBy: [{ name: "asc" }, { id: "asc" }],

@@ -32,6 +32,7 @@ export class DiagnosisRepository extends Repository {
       where: {
         deletionRequestedAt: null,
         firstReadyAt: { not: null },
+        asleepSince: null,
         phase: { in: ["Ready", "Updating", "Degraded"] },
       },
       select: { id: true },

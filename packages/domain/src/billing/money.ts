@@ -4,10 +4,12 @@ import type { Amounts } from "./usage.ts";
 const hourSeconds = 3600n;
 const gibMonthByteSeconds = 2n ** 30n * 730n * hourSeconds;
 
-/** Each of the two parts is rounded down to a millionth. */
-export function costInMicros({ controlPlaneSeconds, storageByteSeconds }: Amounts, prices: PlanPrices): number {
+/** Each of the three parts is rounded down to a millionth. */
+export function costInMicros(amounts: Amounts, prices: PlanPrices): number {
+  const { controlPlaneSeconds, asleepSeconds, storageByteSeconds } = amounts;
   const controlPlane = (BigInt(controlPlaneSeconds) * BigInt(prices.replicaHourMicros)) / hourSeconds;
-  return Number(controlPlane + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds);
+  const asleep = (BigInt(asleepSeconds) * BigInt(prices.asleepHourMicros)) / hourSeconds;
+  return Number(controlPlane + asleep + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds);
 }
 
 export function totalCostInMicros(lines: readonly Amounts[], prices: PlanPrices): number {

@@ -20,12 +20,13 @@ export type PlanLimits = z.infer<typeof planLimits>;
 export const planPrices = z.object({
   currency: z.string().regex(/^[A-Z]{3}$/, "Use a three-letter code in capitals, such as EUR."),
   replicaHourMicros: price.describe("Millionths of the currency, for one replica and hour"),
+  asleepHourMicros: price.describe("Millionths of the currency, for one sleeping cluster and hour"),
   storageGibMonthMicros: price.describe("Millionths of the currency, for one GiB and 730 hours"),
 });
 export type PlanPrices = z.infer<typeof planPrices>;
 
 export const noLimits: PlanLimits = { clusters: null, replicas: null, storageBytes: null, versions: null };
-export const noCharge: PlanPrices = { currency: "USD", replicaHourMicros: 0, storageGibMonthMicros: 0 };
+export const noCharge: PlanPrices = { currency: "USD", replicaHourMicros: 0, asleepHourMicros: 0, storageGibMonthMicros: 0 };
 
 const offeredVersions = z
   .array(z.string().refine((text) => minors.includes(text), `Use a minor version: ${minors.join(", ")}.`))

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { planPrices } from "./plan.ts";
 
-export type Meter = "controlPlane" | "storage";
+export type Meter = "controlPlane" | "asleep" | "storage";
 
 export const mebibyte = 2 ** 20;
 
 export interface Amounts {
   controlPlaneSeconds: number;
+  asleepSeconds: number;
   /** A month of a few gigabytes is more than a JSON number holds exactly, so this is written as text. */
   storageByteSeconds: bigint;
 }
@@ -19,16 +20,18 @@ export interface ClusterAmounts extends Amounts {
 export function sumAmounts(parts: readonly Amounts[]): Amounts {
   return {
     controlPlaneSeconds: parts.reduce((sum, part) => sum + part.controlPlaneSeconds, 0),
+    asleepSeconds: parts.reduce((sum, part) => sum + part.asleepSeconds, 0),
     storageByteSeconds: parts.reduce((sum, part) => sum + part.storageByteSeconds, 0n),
   };
 }
 
-export function amountsAsJson({ controlPlaneSeconds, storageByteSeconds }: Amounts): z.infer<typeof amounts> {
-  return { controlPlaneSeconds, storageByteSeconds: String(storageByteSeconds) };
+export function amountsAsJson({ controlPlaneSeconds, asleepSeconds, storageByteSeconds }: Amounts): z.infer<typeof amounts> {
+  return { controlPlaneSeconds, asleepSeconds, storageByteSeconds: String(storageByteSeconds) };
 }
 
 const amounts = z.object({
   controlPlaneSeconds: z.int().describe("Seconds times replicas"),
+  asleepSeconds: z.int().describe("Seconds that clusters slept"),
   storageByteSeconds: z.string().describe("Seconds times bytes: a whole number, written as text"),
 });
 

@@ -37,6 +37,12 @@ export const clusterSpec = z.object({
     .nullable()
     .default(null)
     .describe("When an operator's rollout may start on the cluster, in its time zone; null is any time"),
+  sleep: z.object({
+    sleepAt: z.string().nullable().describe("A cron schedule in the cluster's time zone"),
+    wakeAt: z.string().nullable().describe("A cron schedule in the cluster's time zone"),
+    idleAfter: z.string().nullable().describe("It falls asleep after this long without nodes or requests"),
+    wakeOnConnect: z.boolean().describe("Whether a connection wakes it"),
+  }),
   deletion: z.object({
     protected: z.boolean(),
     policy: z.enum(["wait", "orphan", "retain"]).nullable().describe("Null takes the platform's policy"),

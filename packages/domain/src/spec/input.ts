@@ -64,6 +64,12 @@ export const clusterSpecInput = strictFields({
   })
     .nullish()
     .describe("When an operator's rollout may start on the cluster"),
+  sleep: strictFields({
+    sleepAt: text.nullish().describe("A cron schedule in the cluster's time zone, such as 0 20 * * MON-FRI"),
+    wakeAt: text.nullish().describe("A cron schedule in the cluster's time zone, such as 0 7 * * MON-FRI"),
+    idleAfter: text.nullish().describe("It falls asleep after this long without nodes or requests: 5s to 30d"),
+    wakeOnConnect: z.boolean().nullish().describe("Whether a connection wakes it, and is held meanwhile"),
+  }).nullish(),
   deletion: strictFields({
     protected: z.boolean().nullish(),
     policy: z.enum(["wait", "orphan", "retain"]).nullish(),

@@ -1,3 +1,4 @@
+import { readSleep } from "./sleep.ts";
 import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { refuseFields } from "../errors.ts";
 import { readAddons } from "./addons.ts";
@@ -72,6 +73,7 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
     },
     addons: readAddons(input.addons, version, findings),
     maintenanceWindow: readMaintenanceWindow(input.maintenanceWindow, findings),
+    sleep: readSleep(input.sleep, findings),
     deletion: {
       protected: deletion?.protected ?? false,
       policy: deletion?.policy ?? null,

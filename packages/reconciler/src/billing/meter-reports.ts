@@ -12,6 +12,7 @@ export async function sendMeterReports(
   if (secretKey === undefined) return;
   const names = {
     controlPlane: settings.AIRFIELD_STRIPE_CONTROL_PLANE_METER,
+    asleep: settings.AIRFIELD_STRIPE_ASLEEP_METER,
     storage: settings.AIRFIELD_STRIPE_STORAGE_METER,
   };
   let send: MeterEventSender | undefined;

@@ -1,0 +1,25 @@
+import { Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+
+/** Spelled out, since an index cannot serve "any but Sleeping". */
+const awakePhases = Prisma.sql`('Provisioning', 'Ready', 'Updating', 'Degraded')`;
+
+/** Finds clusters without reading the sleeping ones, which may be nearly all. */
+export class SleeperRepository extends Repository {
+  /** Those whose processes or routes could drift. */
+  async withSomethingRunning(): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT id FROM "Cluster" WHERE "deletionRequestedAt" IS NULL
+        AND (phase IN ${awakePhases} OR (phase = 'Suspended' AND "asleepSince" IS NULL))
+      UNION SELECT "clusterId" FROM "WakerPort"`;
+    return rows.map(({ id }) => id);
+  }
+
+  /** Those that fall asleep if nobody uses them. */
+  mayFallIdle(): Promise<{ id: string; idleAfter: string; replicas: number }[]> {
+    return this.client.$queryRaw`
+      SELECT id, spec #>> '{sleep,idleAfter}' AS "idleAfter", (spec ->> 'replicas')::int AS replicas FROM "Cluster" c
+      WHERE phase = 'Ready' AND "asleepSince" IS NULL AND "deletionRequestedAt" IS NULL
+        AND spec #>> '{sleep,idleAfter}' IS NOT NULL AND NOT EXISTS (SELECT FROM "Node" WHERE "clusterId" = c.id)`;
+  }
+}

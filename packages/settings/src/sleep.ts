@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { count, duration } from "./values.ts";
+
+const portRange = z
+  .string()
+  .default("20000-29999")
+  .transform((text, context) => {
+    const [, first = 0, last = 0] = /^(\d{1,5})-(\d{1,5})$/.exec(text)?.map(Number) ?? [];
+    if (first >= 1024 && first <= last && last <= 65_535) return { first, count: last - first + 1 };
+    context.addIssue({ code: "custom", message: "Use a range of ports from 1024 to 65535, such as 20000-29999." });
+    return z.NEVER;
+  });
+
+export const sleepSettings = {
+  AIRFIELD_WAKES_PER_HOUR: count(30),
+  AIRFIELD_WAKE_HOLD: duration("9s"),
+  AIRFIELD_WAKER_PORTS: portRange,
+  AIRFIELD_WAKER_HOST: z.union([z.ipv4(), z.ipv6(), z.hostname()], "Use an IP address or a DNS name.").optional(),
+};
