@@ -7,5 +7,5 @@ export * from "./deadlock/index.ts";
 export * from "./identity/index.ts";
 export * from "./live/index.ts";
 export * from "./nodes/index.ts";
-export * from "./upgrades/index.ts";
 export * from "./sleep/index.ts";
+export * from "./upgrades/index.ts";

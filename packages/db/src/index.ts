@@ -10,7 +10,7 @@ export * from "./master-keys/index.ts";
 export * from "./migrate.ts";
 export * from "./nodes/index.ts";
 export * from "./regions/index.ts";
+export * from "./sleep/index.ts";
 export * from "./storage/index.ts";
 export * from "./store.ts";
 export * from "./upgrades/index.ts";
-export * from "./sleep/index.ts";

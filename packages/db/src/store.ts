@@ -1,4 +1,3 @@
-import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
@@ -13,6 +12,7 @@ import { type IdentityRepositories, identityRepositories } from "./identity/inde
 import { type MasterKeyRepositories, masterKeyRepositories } from "./master-keys/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
+import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import { type StorageRepositories, storageRepositories } from "./storage/index.ts";
 import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 

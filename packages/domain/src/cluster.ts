@@ -1,7 +1,7 @@
-import { sleepStatus } from "./sleep/status.ts";
 import { z } from "zod";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
+import { sleepStatus } from "./sleep/status.ts";
 import { clusterSpec } from "./spec/index.ts";
 import { upgradeProgress } from "./upgrades/progress.ts";
 

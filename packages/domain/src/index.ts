@@ -19,7 +19,7 @@ export * from "./nodes/index.ts";
 export * from "./paging.ts";
 export * from "./regions/index.ts";
 export * from "./runtime.ts";
+export * from "./sleep/index.ts";
 export * from "./spec/index.ts";
 export * from "./storage/index.ts";
 export * from "./upgrades/index.ts";
-export * from "./sleep/index.ts";

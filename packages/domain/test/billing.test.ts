@@ -60,11 +60,16 @@ it("reads back every price and size that it writes", () => {
 });
 
 it("prices amounts that are too large for floating point exactly", () => {
-  const prices = { currency: "EUR", replicaHourMicros: 50_000, storageGibMonthMicros: 1_000_000 };
+  const prices = {
+    currency: "EUR",
+    replicaHourMicros: 50_000,
+    asleepHourMicros: 1000,
+    storageGibMonthMicros: 1_000_000,
+  };
   const terabyteMonth = 2n ** 40n * 730n * 3600n;
-  expect(costInMicros({ controlPlaneSeconds: 3601, storageByteSeconds: terabyteMonth - 1n }, prices)).toBe(
-    50_013 + 1_023_999_999,
-  );
+  expect(
+    costInMicros({ controlPlaneSeconds: 3601, asleepSeconds: 3, storageByteSeconds: terabyteMonth - 1n }, prices),
+  ).toBe(50_013 + 1_023_999_999);
 });
 
 it.each([

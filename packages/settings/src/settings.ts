@@ -1,10 +1,10 @@
-import { sleepSettings } from "./sleep.ts";
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
 import { billingSettings } from "./billing.ts";
 import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
+import { sleepSettings } from "./sleep.ts";
 import { count, duration, required } from "./values.ts";
 
 const domainName = z.string().transform((text, context) => {

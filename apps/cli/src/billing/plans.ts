@@ -23,6 +23,7 @@ interface PlanFlags {
   versions?: string;
   currency?: string;
   replicaHour?: string;
+  asleepHour?: string;
   storageGibMonth?: string;
   default?: boolean;
 }
@@ -35,6 +36,7 @@ function withPlanFlags(command: Command): Command {
     .option("--versions <list>", 'the minor versions allowed, such as 1.33,1.34, or "all"')
     .option("--currency <code>", "the currency of the prices, such as EUR")
     .option("--replica-hour <price>", "the price of one replica for one hour, such as 0.05")
+    .option("--asleep-hour <price>", "the price of one sleeping cluster for one hour")
     .option("--storage-gib-month <price>", "the price of one GiB for 730 hours")
     .option("--default", "start new organisations on this plan")
     .option("--no-default", "do not start new organisations on this plan");
@@ -74,6 +76,7 @@ async function changeOf(flags: PlanFlags): Promise<PlanChange> {
     prices: {
       currency: flags.currency,
       replicaHourMicros: price("--replica-hour", flags.replicaHour),
+      asleepHourMicros: price("--asleep-hour", flags.asleepHour),
       storageGibMonthMicros: price("--storage-gib-month", flags.storageGibMonth),
     },
   };
@@ -89,6 +92,7 @@ async function planColumns(): Promise<Columns<PlanView>> {
     Storage: ({ limits }) => (limits.storageBytes === null ? "unlimited" : formatSize(limits.storageBytes)),
     Versions: ({ limits }) => limits.versions?.join(",") ?? "all",
     "Replica-hour": ({ prices }) => `${formatMicros(prices.replicaHourMicros)} ${prices.currency}`,
+    "Hour asleep": ({ prices }) => `${formatMicros(prices.asleepHourMicros)} ${prices.currency}`,
     "GiB-month": ({ prices }) => `${formatMicros(prices.storageGibMonthMicros)} ${prices.currency}`,
   };
 }

@@ -40,6 +40,7 @@ async function printUsage(command: Command, report: UsageReport): Promise<void> 
       Cluster: (line) => line.clusterName,
       Id: (line) => line.clusterId,
       "Replica time": (line) => formatDuration(line.controlPlaneSeconds),
+      Asleep: (line) => formatDuration(line.asleepSeconds),
       "MiB-hours": (line) => mebibyteHours(line.storageByteSeconds).toFixed(2),
       Cost: ({ costMicros }) => (costMicros === null ? null : `${formatMicros(costMicros)} ${prices?.currency}`),
     });

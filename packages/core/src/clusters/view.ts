@@ -1,6 +1,6 @@
-import { sleepStatusOf } from "../sleep/status.ts";
 import type { ClusterRecord } from "@airfield/db";
 import type { ClusterView, Phase } from "@airfield/domain";
+import { sleepStatusOf } from "../sleep/status.ts";
 
 // Between a change and the worker's first look at it, the stored phase still describes the old spec.
 function phaseOf({ status, generation, deletionRequestedAt, rotation, asleepSince }: ClusterRecord): Phase {

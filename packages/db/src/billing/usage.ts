@@ -34,7 +34,11 @@ function moment(time: Date): Prisma.Sql {
 }
 
 function toAmounts({ controlPlane, asleep, storage }: Sums): Amounts {
-  return { controlPlaneSeconds: Number(controlPlane), asleepSeconds: Number(asleep), storageByteSeconds: BigInt(storage) };
+  return {
+    controlPlaneSeconds: Number(controlPlane),
+    asleepSeconds: Number(asleep),
+    storageByteSeconds: BigInt(storage),
+  };
 }
 
 export class UsageRepository extends Repository {

@@ -9,7 +9,9 @@ export function costInMicros(amounts: Amounts, prices: PlanPrices): number {
   const { controlPlaneSeconds, asleepSeconds, storageByteSeconds } = amounts;
   const controlPlane = (BigInt(controlPlaneSeconds) * BigInt(prices.replicaHourMicros)) / hourSeconds;
   const asleep = (BigInt(asleepSeconds) * BigInt(prices.asleepHourMicros)) / hourSeconds;
-  return Number(controlPlane + asleep + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds);
+  return Number(
+    controlPlane + asleep + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds,
+  );
 }
 
 export function totalCostInMicros(lines: readonly Amounts[], prices: PlanPrices): number {

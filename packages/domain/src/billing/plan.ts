@@ -26,7 +26,12 @@ export const planPrices = z.object({
 export type PlanPrices = z.infer<typeof planPrices>;
 
 export const noLimits: PlanLimits = { clusters: null, replicas: null, storageBytes: null, versions: null };
-export const noCharge: PlanPrices = { currency: "USD", replicaHourMicros: 0, asleepHourMicros: 0, storageGibMonthMicros: 0 };
+export const noCharge: PlanPrices = {
+  currency: "USD",
+  replicaHourMicros: 0,
+  asleepHourMicros: 0,
+  storageGibMonthMicros: 0,
+};
 
 const offeredVersions = z
   .array(z.string().refine((text) => minors.includes(text), `Use a minor version: ${minors.join(", ")}.`))

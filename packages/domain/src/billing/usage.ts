@@ -25,7 +25,11 @@ export function sumAmounts(parts: readonly Amounts[]): Amounts {
   };
 }
 
-export function amountsAsJson({ controlPlaneSeconds, asleepSeconds, storageByteSeconds }: Amounts): z.infer<typeof amounts> {
+export function amountsAsJson({
+  controlPlaneSeconds,
+  asleepSeconds,
+  storageByteSeconds,
+}: Amounts): z.infer<typeof amounts> {
   return { controlPlaneSeconds, asleepSeconds, storageByteSeconds: String(storageByteSeconds) };
 }
 

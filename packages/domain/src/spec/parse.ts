@@ -1,4 +1,3 @@
-import { readSleep } from "./sleep.ts";
 import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { refuseFields } from "../errors.ts";
 import { readAddons } from "./addons.ts";
@@ -13,6 +12,7 @@ import { readMaintenanceWindow } from "./maintenance-window.ts";
 import { readNetwork } from "./network.ts";
 import { checkEndpointOutsideRanges, checkNodeRanges } from "./network-fit.ts";
 import { readOidc } from "./oidc.ts";
+import { readSleep } from "./sleep.ts";
 import { readAdmissionPlugins, readFeatureGates } from "./switches.ts";
 import { readTimeZone } from "./time-zone.ts";
 import { defaultVersion, readVersion } from "./version.ts";

@@ -17,7 +17,9 @@ function readCron(raw: string): string {
   try {
     next = new Cron(text, { utcOffset: 0 }).nextRun();
   } catch (error) {
-    const cause = errorMessage(error).replace(/^CronPattern: /, "").replace(/\.$/, "");
+    const cause = errorMessage(error)
+      .replace(/^CronPattern: /, "")
+      .replace(/\.$/, "");
     throw refusal(`${quoted(raw)} is not a schedule: ${cause}. ${cronHint}`);
   }
   if (next === null) throw refusal(`${quoted(raw)} never comes. Check its day and month.`);

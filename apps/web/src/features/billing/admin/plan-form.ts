@@ -27,6 +27,12 @@ export const planFields = {
     flag: "--replica-hour",
     blank: "0",
   },
+  "prices.asleepHourMicros": {
+    label: "Price of an hour asleep",
+    placeholder: "0.00",
+    flag: "--asleep-hour",
+    blank: "0",
+  },
   "prices.storageGibMonthMicros": {
     label: "Price of a GiB-month",
     placeholder: "0.00",
@@ -55,6 +61,7 @@ export function textsOf(
     "limits.storageBytes": limits.storageBytes === null ? "" : formatSize(limits.storageBytes),
     "limits.versions": limits.versions?.join(", ") ?? "",
     "prices.replicaHourMicros": price(prices.replicaHourMicros),
+    "prices.asleepHourMicros": price(prices.asleepHourMicros),
     "prices.storageGibMonthMicros": price(prices.storageGibMonthMicros),
     "prices.currency": prices.currency,
   };
@@ -80,6 +87,7 @@ export function changeOf(texts: PlanTexts): PlanChange {
     prices: {
       currency: texts["prices.currency"].trim().toUpperCase() || noCharge.currency,
       replicaHourMicros: price("prices.replicaHourMicros"),
+      asleepHourMicros: price("prices.asleepHourMicros"),
       storageGibMonthMicros: price("prices.storageGibMonthMicros"),
     },
   };

@@ -42,6 +42,7 @@ const columns: Column<PlanView>[] = [
     cell: ({ limits }) => limits.versions?.join(", ") ?? <span className="text-muted">All</span>,
   },
   { header: "Replica-hour", wide: true, cell: ({ prices }) => formatPrice(prices.replicaHourMicros, prices.currency) },
+  { header: "Hour asleep", wide: true, cell: ({ prices }) => formatPrice(prices.asleepHourMicros, prices.currency) },
   { header: "GiB-month", wide: true, cell: ({ prices }) => formatPrice(prices.storageGibMonthMicros, prices.currency) },
 ];
 

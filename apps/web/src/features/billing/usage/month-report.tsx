@@ -25,7 +25,7 @@ function Figure({ label, value, note }: { label: string; value: string; note: st
 
 function Totals({ report: { total, prices, plan, closedAt } }: { report: UsageReport }): ReactNode {
   return (
-    <div className="grid gap-3 sm:grid-cols-3 sm:gap-5">
+    <div className="grid gap-3 sm:grid-cols-2 sm:gap-5 lg:grid-cols-4">
       <Figure
         label={closedAt ? "Cost" : "Estimated cost so far"}
         value={prices ? formatCost(total.costMicros ?? 0, prices.currency) : "No charge"}
@@ -39,6 +39,11 @@ function Totals({ report: { total, prices, plan, closedAt } }: { report: UsageRe
             ? `${formatPrice(prices.replicaHourMicros, prices.currency)} each`
             : "Control-plane time, times replicas"
         }
+      />
+      <Figure
+        label="Hours asleep"
+        value={formatAmount(total.asleepSeconds / 3600)}
+        note={prices ? `${formatPrice(prices.asleepHourMicros, prices.currency)} each` : "Time that clusters slept"}
       />
       <Figure
         label="MiB-hours of storage"
@@ -60,7 +65,7 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
     return (
       <Card flush footer={hint}>
         <EmptyState icon={ChartColumn} title="No usage in this month">
-          A cluster counts from when it is first ready until its deletion is requested.
+          A cluster counts from when it is first ready or asleep until its deletion is requested.
         </EmptyState>
       </Card>
     );
@@ -73,6 +78,7 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
       ),
     },
     { header: "Replica time", className: figures, cell: (item) => formatDuration(item.controlPlaneSeconds) },
+    { header: "Asleep", className: figures, wide: true, cell: (item) => formatDuration(item.asleepSeconds) },
     {
       header: "MiB-hours",
       className: figures,
