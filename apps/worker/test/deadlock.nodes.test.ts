@@ -1,0 +1,198 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { refOf } from "@airfield/k8s";
+import { openTenant } from "@airfield/reconciler";
+import { eventually, pidsOf } from "@airfield/testkit";
+import { busyboxImage, describeWithNodes, startTestbed } from "@airfield/testkit/nodes";
+import { afterAll, beforeAll, expect, it } from "vitest";
+import { deadWebhooks, deployment, guardRef, silentRef, webhookImage } from "./dead-webhooks.ts";
+import { conditionOf, org, spawnWorker, statusOf } from "./support.ts";
+
+const name = "locked";
+const ref = { org, name };
+const patiently = { timeoutMs: 150_000, intervalMs: 500 };
+const configMap = (mapName) => ({
+  apiVersion: "v1",
+  kind: "ConfigMap",
+  metadata: { name: mapName, namespace: "default" },
+});
+const clusterRole = (roleName) => ({ apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", name: roleName });
+
+describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () => {
+  let bed, platform, cluster, user, airfield, hooks, original;
+  let cured = true;
+
+  const withoutPrimer = (bundle) => ({ ...bundle, processes: bundle.processes.map(({ primer: _, ...each }) => each) });
+  const setVersion = (version) => platform.api.clusters.update.mutate({ ...ref, spec: { version } });
+  const recovery = () => platform.api.clusters.recovery;
+  const recoveryIs = (expected) =>
+    eventually(async () => expect(await recovery().get.query(ref)).toMatchObject(expected), patiently);
+  const conditionIs = (type, expected) =>
+    eventually(
+      async () => expect(conditionOf(await statusOf(platform, name), type)).toMatchObject(expected),
+      patiently,
+    );
+  const readConfigurations = async () =>
+    (await Promise.all([silentRef, guardRef].map((each) => user.read(each)))).map(({ metadata, ...rest }) => ({
+      ...rest,
+      metadata: { ...metadata, generation: 0, resourceVersion: "" },
+    }));
+  const tenantVersions = async () =>
+    (await Promise.all([...hooks.configurations, ...hooks.backend].map((each) => user.read(refOf(each))))).map(
+      ({ kind, metadata }) =>
+        kind === "Deployment" || kind === "APIService" ? metadata.generation : metadata.resourceVersion,
+    );
+
+  async function expectUserRefused() {
+    await expect(user.create(configMap("refused"), { timeoutMs: 40_000 })).rejects.toThrow(/failed calling webhook/);
+  }
+
+  beforeAll(async () => {
+    bed = await startTestbed({
+      worker: false,
+      settings: { AIRFIELD_DIAGNOSIS_INTERVAL: "3s", AIRFIELD_LEASE_DURATION: "4s" },
+      wrapRuntime: (runtime) => ({
+        ...runtime,
+        apply: (bundle, epoch) => runtime.apply(cured ? bundle : withoutPrimer(bundle), epoch),
+      }),
+    });
+    platform = bed.platform;
+    const { services } = platform.startWorker();
+    await platform.api.clusters.create.mutate({ ...ref, spec: { version: "1.32" } });
+    cluster = await platform.ready(name);
+    user = await openTenant(services, cluster, { client: await platform.api.clusters.credential.mutate(ref) });
+    airfield = await openTenant(services, cluster);
+    hooks = await deadWebhooks();
+    for (const object of hooks.backend) await user.create(object);
+    // A user's pods, which no window may let past the webhooks.
+    await user.create(deployment("default", "shop", { image: busyboxImage.name }));
+    await eventually(
+      async () => (await user.list({ apiVersion: "v1", kind: "Pod" }, { labelSelector: "app" })).length === 2,
+    );
+    await user.delete(clusterRole("airfield:cluster-viewer"));
+    for (const body of hooks.configurations) {
+      const path = `/apis/${body.apiVersion}/${body.kind.toLowerCase()}s`;
+      await user.json({ method: "POST", path, query: { fieldManager: "tenant" }, body });
+    }
+    original = await readConfigurations();
+  });
+
+  afterAll(async () => {
+    hooks?.close();
+    await Promise.all([user?.close(), airfield?.close()]);
+    await bed?.close();
+  });
+
+  it("cannot be upgraded without the private API server, as a control", async () => {
+    cured = false;
+    await setVersion("1.33");
+    await eventually(async () => {
+      const { components } = await statusOf(platform, name);
+      expect(components[0].lastLogLines.join("\n")).toMatch(/PostStartHook .* failed/);
+    }, patiently);
+    expect((await user.json({ path: "/version" })).minor).toBe("32");
+    await setVersion("1.32");
+    await platform.ready(name);
+    cured = true;
+  });
+
+  it("has each of them named in a condition, which then causes no writes", async () => {
+    const both =
+      /silent.example.test .* blocks every write to every resource\. .*calls to it fail.*guard.example.test .*hooks\/hook has no ready endpoint.*cluster recover locked/;
+    await conditionIs("WebhooksReachable", { reason: "NodesKeptOut", message: expect.stringMatching(both) });
+    await conditionIs("APIServicesAvailable", {
+      message: expect.stringMatching(/v1.dead.example.test blocks .*namespaces/),
+    });
+    const rowVersion = () => platform.sql(`SELECT xmin::text FROM "Diagnosis"`);
+    const before = await rowVersion();
+    // Long enough for a whole further look.
+    await sleep(12_000);
+    expect(await rowVersion()).toEqual(before);
+  });
+
+  it("goes from 1.32 to 1.33 to 1.34 with no crash, no object changed and users still refused", async () => {
+    const before = await tenantVersions();
+    for (const version of ["1.33.4", "1.34.3"]) {
+      await setVersion(version);
+      const { status } = await platform.ready(name);
+      expect(status).toMatchObject({ version, components: Array(3).fill({ ready: 1, restarts: 0 }) });
+      await expectUserRefused();
+    }
+    expect(await tenantVersions()).toEqual(before);
+    await conditionIs("AccessReady", { status: "False", reason: "ApplyFailed" });
+    expect(await statusOf(platform, name)).toMatchObject({
+      phase: "Ready",
+      components: Array(3).fill({ restarts: 0 }),
+    });
+  });
+
+  it("is left exactly as it was by a window that expires after its worker died half-way", async () => {
+    await platform.stopWorkers();
+    await recovery().open.mutate({ ...ref, duration: "1h" });
+    await spawnWorker(platform, { dieAfter: "bypass" }).died;
+    expect(await readConfigurations()).not.toEqual(original);
+    await platform.sql(`UPDATE "RecoveryWindow" SET "expiresAt" = now()`);
+    platform.startWorker();
+    await recoveryIs({ window: null, history: [{ ending: "expired" }] });
+    expect(await readConfigurations()).toEqual(original);
+  });
+
+  it("restarts although something that it must write at start is missing", async () => {
+    await recovery().open.mutate(ref);
+    await recoveryIs({ window: { state: "open" } });
+    await eventually(() => airfield.delete(clusterRole("system:heapster"), { timeoutMs: 2000 }));
+    await recovery().close.mutate(ref);
+    await recoveryIs({ window: null });
+    expect((await recovery().get.query(ref)).history[0].ending).toBe("closed");
+    const [pid] = await pidsOf(platform.home, cluster.id, "kube-apiserver");
+    process.kill(pid, "SIGKILL");
+    await eventually(async () => expect(await user.read(clusterRole("system:heapster"))).toBeDefined(), patiently);
+    await platform.ready(name);
+    expect(await readConfigurations()).toEqual(original);
+  });
+
+  it("lets a fresh node join and run the webhook's own pod, and closes the window once the webhooks answer", async () => {
+    const { version } = await statusOf(platform, name);
+    const node = await bed.addNode({ name: "fresh", version, images: [webhookImage] });
+    await recovery().open.mutate(ref);
+    await recoveryIs({
+      window: { state: "open", bypassed: ["silent/silent.example.test", "guard/guard.example.test"] },
+    });
+    await expectUserRefused();
+    // The webhooks refused the upgrades' changes to it, and kubeadm checks the version there.
+    const kubeadmConfig = { apiVersion: "v1", kind: "ConfigMap", namespace: "kube-system", name: "kubeadm-config" };
+    await eventually(async () => expect((await user.read(kubeadmConfig)).data.ClusterConfiguration).toContain(version));
+    await node.join((await platform.api.clusters.joinTokens.create.mutate(ref)).command);
+    const podsIn = (namespace) => user.list({ apiVersion: "v1", kind: "Pod", namespace });
+    await eventually(
+      async () => expect(await podsIn("hooks")).toMatchObject([{ status: { containerStatuses: [{ ready: true }] } }]),
+      patiently,
+    );
+    expect((await podsIn("default")).map(({ spec }) => spec.nodeName)).toEqual([undefined]);
+    await expectUserRefused();
+
+    await user.patch(silentRef, "json", [{ op: "replace", path: "/webhooks/0/clientConfig", value: hooks.inPod }]);
+    await recoveryIs({ window: null, webhooks: [{ state: "answering" }, { state: "answering" }] });
+    expect((await recovery().get.query(ref)).history[0].ending).toBe("answered");
+    const [silent, guard] = await readConfigurations();
+    expect(guard).toEqual(original[1]);
+    expect(silent.webhooks).toEqual([{ ...original[0].webhooks[0], clientConfig: guard.webhooks[0].clientConfig }]);
+    await user.create(configMap("allowed"));
+    await expect(user.create(configMap("forbidden"))).rejects.toThrow(/denied the request/);
+    await conditionIs("WebhooksReachable", { status: "True" });
+  });
+
+  it("gets one audited window for an outage when its owner asks for that", async () => {
+    await recovery().setAutomatic.mutate({ ...ref, automatic: true });
+    expect((await recovery().get.query(ref)).window).toBeNull();
+    await user.patch(guardRef, "json", [
+      { op: "replace", path: "/webhooks/0/clientConfig/service/name", value: "absent" },
+    ]);
+    await recoveryIs({ window: { state: "open", automatic: true, bypassed: ["guard/guard.example.test"] } });
+    await recovery().close.mutate(ref);
+    await recoveryIs({ window: null });
+    for (const automatic of [false, true]) await recovery().setAutomatic.mutate({ ...ref, automatic });
+    expect((await recovery().get.query(ref)).window).toBeNull();
+    const { items } = await platform.api.audit.list.query({ org, action: "cluster.recover" });
+    expect(items[0].actor.kind).toBe("system");
+  });
+});
