@@ -23,6 +23,7 @@ import { startNodeWork } from "./nodes/index.ts";
 import { startRegionWork } from "./regions/index.ts";
 import { runtimeOpener } from "./regions/open.ts";
 import { repeat } from "./repeat.ts";
+import { startSleepWork } from "./sleep/index.ts";
 import { startUpgradeWork } from "./upgrades/index.ts";
 
 export interface WorkerOptions {
@@ -72,6 +73,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   }
   const datastoreWork = startDatastoreWork(services);
   const nodeWork = startNodeWork(services);
+  const sleepWork = startSleepWork(services, options.settings.AIRFIELD_DATABASE_URL);
   jobs.answer(workerName, 4 * concurrency, {
     ...datastoreWork.requestHandlers,
     ...nodeWork.requestHandlers,
@@ -85,12 +87,14 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   // A report from the runtime stands nowhere in Postgres, so it is kept here until a queue has taken it.
   let resyncAt = 0;
   runtimes.watch(async (clusterId) => {
+    if (clusterId !== undefined) sleepWork.notice(clusterId);
     if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) resyncAt = 0;
   });
 
   const tasks = [
     datastoreWork,
     nodeWork,
+    sleepWork,
     startRegionWork(services),
     startApplyWork(services),
     startBillingWork(services),

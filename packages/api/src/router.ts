@@ -10,6 +10,7 @@ import { datastoreAdminRoutes, deletionRoutes } from "./datastores/index.ts";
 import { recoveryRoutes } from "./deadlock/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
+import { sleepRoutes } from "./sleep/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
 import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 
@@ -24,6 +25,7 @@ export const appRouter = router({
     recovery: recoveryRoutes,
     ...applyRoutes,
     ...nodeRoutes,
+    ...sleepRoutes,
   },
   bundles: bundleRoutes,
   events: eventRoutes,

@@ -66,6 +66,8 @@ export const permissionTable = {
   "bundles.update": ["member", { name: "absent" }],
   "bundles.delete": ["member", { name: "absent" }],
 
+  "clusters.sleep": ["member", cluster],
+  "clusters.wake": ["member", cluster],
   "clusters.rotate": ["admin", { ...cluster, target: "ca" }],
   "clusters.recovery.open": ["admin", cluster],
   "clusters.recovery.close": ["admin", cluster],

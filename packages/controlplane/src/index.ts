@@ -3,6 +3,7 @@ export { bootstrapManifests } from "./bootstrap.ts";
 export { currentTemplateRevision, renderBundle, restartedComponents } from "./bundle.ts";
 export * from "./deadlock/bypass.ts";
 export { personProfile } from "./identities.ts";
+export * from "./idleness.ts";
 export type { BundleInput } from "./input.ts";
 export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";
 export { type LeafInput, type LeafPlan, leafPlans } from "./leaves.ts";

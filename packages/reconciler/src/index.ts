@@ -7,6 +7,7 @@ export * from "./provisioning/reconcile.ts";
 export * from "./provisioning/sign-kubeconfig.ts";
 export * from "./regions/index.ts";
 export * from "./services.ts";
+export * from "./sleep/index.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";
 export * from "./upgrades/index.ts";

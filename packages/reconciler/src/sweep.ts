@@ -16,9 +16,9 @@ export async function sweep({ store, jobs }: ReconcilerServices): Promise<void> 
   await Promise.all([...byQueue].map(([queue, clusters]) => jobs.hint(queue, ...clusters.map(({ id }) => id))));
 }
 
-/** Looks at every cluster, for drift that nothing reported. A look at a converged one writes nothing. */
+/** Looks at every cluster that has processes or a route, for drift that nothing reported. A look at a converged one writes nothing. */
 export async function resync({ store, jobs }: ReconcilerServices): Promise<boolean> {
-  return jobs.hint("provision", ...(await store.clusters.ids({ deleting: false })));
+  return jobs.hint("provision", ...(await store.sleepers.withSomethingRunning()));
 }
 
 export async function removeExpiredRows({ store }: ReconcilerServices): Promise<void> {

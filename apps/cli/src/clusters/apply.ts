@@ -25,11 +25,14 @@ export async function readManifest([file, ...others]: string[]): Promise<string>
   return decodeManifest(await readInput("--file", file, maxManifestBytes));
 }
 
-async function apply({ file, dryRun }: { file: string[]; dryRun?: boolean }, command: Command): Promise<void> {
+async function apply(
+  { file, asleep, dryRun }: { file: string[]; asleep?: boolean; dryRun?: boolean },
+  command: Command,
+): Promise<void> {
   const patience = await patienceOf(command);
   const manifest = await readManifest(file);
   const connection = await connectToOrg(command);
-  const result = await connection.api.clusters.applyManifest.mutate({ org: connection.org, manifest, dryRun });
+  const result = await connection.api.clusters.applyManifest.mutate({ org: connection.org, manifest, asleep, dryRun });
   warn(...result.warnings);
   const summary = result.plans.map((plan) => describePlan(plan, dryRun ?? false)).join("\n");
   if (dryRun) return print(command, result, () => summary);
@@ -44,5 +47,6 @@ export function addApply(parent: Command): void {
     "airfield cluster apply -f shop.yaml --wait",
     "kubectl get tenantcontrolplanes -o yaml | airfield cluster apply -f - --dry-run",
   ]).requiredOption("-f, --file <file>", "YAML or JSON; - is stdin", repeated);
-  withDryRun(withWait(command, "every cluster is Ready")).action(apply);
+  command.option("--asleep", "create the new clusters asleep");
+  withDryRun(withWait(command, "every cluster is Ready, or asleep")).action(apply);
 }

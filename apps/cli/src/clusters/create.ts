@@ -10,23 +10,29 @@ import { awaitCluster } from "./waiting.ts";
 interface CreateFlags {
   label?: Assignments<string>;
   idempotencyKey?: string;
+  asleep?: boolean;
   dryRun?: boolean;
 }
 
-async function create(name: string, { label, idempotencyKey, dryRun }: CreateFlags, command: Command): Promise<void> {
+async function create(
+  name: string,
+  { label, idempotencyKey, asleep, dryRun }: CreateFlags,
+  command: Command,
+): Promise<void> {
   const patience = await patienceOf(command);
   const spec = await specFrom(command);
   const certificateAuthority = await authorityFrom(command);
   const connection = await connectToOrg(command);
   const { api, org } = connection;
   const labels = assigned({}, label ?? {});
-  const request = { org, name, labels, spec, certificateAuthority, idempotencyKey, dryRun };
+  const request = { org, name, labels, spec, certificateAuthority, idempotencyKey, asleep, dryRun };
   const { warnings, ...created } = await api.clusters.create.mutate(request);
   warn(...warnings);
   progress(dryRun ? `Dry run: cluster ${name} would be created.` : `Created cluster ${name} in ${org}.`);
   const cluster = await awaitCluster(connection, created, patience);
   await printCluster(command, { ...cluster, warnings });
-  if (patience) progress(`Connect with: airfield cluster kubeconfig ${name} --org ${org} > ${name}.kubeconfig`);
+  if (patience && asleep) progress(`Start it with: airfield cluster wake ${name} --org ${org} --wait`);
+  else if (patience) progress(`Connect with: airfield cluster kubeconfig ${name} --org ${org} > ${name}.kubeconfig`);
 }
 
 export function addCreate(parent: Command): void {
@@ -36,9 +42,10 @@ export function addCreate(parent: Command): void {
     "airfield cluster create shop --pod-cidr 10.108.128.0/18 --controller-manager-arg=--node-cidr-mask-size=23",
     "airfield cluster create shop --ca-cert ca.crt --ca-key ca.key",
   ]);
-  withDryRun(withWait(command, "the cluster is Ready")).option(
+  withDryRun(withWait(command, "the cluster is Ready, or asleep")).option(
     "--idempotency-key <key>",
     "a repeat with the same key returns the same cluster",
   );
+  command.option("--asleep", "run nothing, and take no port, until it is woken");
   withAuthorityFlags(withSpecFlags(command)).action(create);
 }

@@ -48,6 +48,18 @@ function generationText({ generation, status }: ClusterView): string {
   return status.observedGeneration === generation ? `${generation}` : `${generation}, not yet in effect`;
 }
 
+function sleepText({ spec: { sleep: rules }, status: { sleep } }: ClusterView): string | undefined {
+  const parts = [
+    sleep.state === "asleep" && `asleep (cause: ${sleep.cause}, ${relativeTime(sleep.since)})`,
+    rules.sleepAt && `sleeps at "${rules.sleepAt}"`,
+    rules.wakeAt && `wakes at "${rules.wakeAt}"`,
+    sleep.nextScheduledAt && `next ${relativeTime(sleep.nextScheduledAt)}`,
+    rules.idleAfter && `sleeps after ${rules.idleAfter} idle`,
+    rules.wakeOnConnect && "wakes on connect",
+  ];
+  return listed(parts.filter((part) => typeof part === "string"));
+}
+
 export function clusterOverview(cluster: ClusterView): string {
   const { spec, status } = cluster;
   const { rotation, deletion } = status;
@@ -72,6 +84,7 @@ export function clusterOverview(cluster: ClusterView): string {
     Datastore: status.datastore?.name,
     Labels: listed(Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`)),
     Protected: spec.deletion.protected || undefined,
+    Sleep: sleepText(cluster),
     Upgrade: status.upgrade ? `to ${status.upgrade.to}, ${status.upgrade.stage}` : undefined,
     "Maintenance window": spec.maintenanceWindow
       ? `${spec.maintenanceWindow.days.join(", ")} from ${spec.maintenanceWindow.start} for ${spec.maintenanceWindow.duration}`

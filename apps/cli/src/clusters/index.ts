@@ -10,6 +10,7 @@ import { addEndGrace } from "./end-grace.ts";
 import { addKubeconfig } from "./kubeconfig.ts";
 import { addCertificates, addGet, addList, addLogs } from "./read.ts";
 import { addRotate } from "./rotate.ts";
+import { addSleepCommands } from "./sleep.ts";
 import { addUpdate } from "./update.ts";
 
 const commands = [
@@ -19,6 +20,7 @@ const commands = [
   addList,
   addGet,
   addDelete,
+  addSleepCommands,
   addKubeconfig,
   addCredential,
   addRotate,

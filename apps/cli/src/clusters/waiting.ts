@@ -113,6 +113,7 @@ async function follow(
 function isInEffect(cluster: ClusterView, generation: number): boolean {
   const { phase, observedGeneration, failedGeneration, conditions } = cluster.status;
   if (phase === "Deleting") throw new Error(`Cluster ${cluster.name} is being deleted.`);
+  if (phase === "Sleeping") return (cluster.status.preparedGeneration ?? 0) >= generation;
   if (observedGeneration < generation && failedGeneration !== null && failedGeneration >= generation) {
     const outcome = observedGeneration > 0 ? `was rolled back to generation ${observedGeneration}` : "could not start";
     const cause = conditions.find(({ type }) => type === "SpecApplied")?.message ?? "";

@@ -31,7 +31,7 @@ export function startApplyWork(services: ReconcilerServices): Repeating {
       await store.bundles.removeEmptied();
     }),
     repeat("look for drift", settings.AIRFIELD_DRIFT_INTERVAL * 1000, log, async () => {
-      await jobs.hint("apply", ...(await store.clusters.ids({ deleting: false })));
+      await jobs.hint("apply", ...(await store.sleepers.serving()));
     }),
   ];
   return {

@@ -1,4 +1,3 @@
-import type { Phase } from "@airfield/domain";
 import type { RequestHandlers } from "@airfield/jobs";
 import { followNodes, publishJoinToken, type ReconcilerServices, withdrawJoinToken } from "@airfield/reconciler";
 import { type Repeating, repeat } from "../repeat.ts";
@@ -7,7 +6,6 @@ export interface NodeWork extends Repeating {
   requestHandlers: Pick<RequestHandlers, "publishJoinToken" | "withdrawJoinToken">;
 }
 
-const serving: readonly Phase[] = ["Ready", "Updating", "Degraded"];
 const intervalMs = 2000;
 
 export function startNodeWork(services: ReconcilerServices): NodeWork {
@@ -45,8 +43,7 @@ export function startNodeWork(services: ReconcilerServices): NodeWork {
   }
 
   const task = repeat("follow nodes", intervalMs, log, async () => {
-    const ids = await Promise.all(serving.map((phase) => store.clusters.ids({ phase, deleting: false })));
-    await followOnly(new Set(ids.flat()));
+    await followOnly(new Set(await store.sleepers.serving()));
     await withdrawRevoked();
   });
   return {

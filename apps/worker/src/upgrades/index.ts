@@ -32,7 +32,7 @@ function diagnosisRound(services: ReconcilerServices, lanes: Lanes): () => Promi
   }
 
   return async () => {
-    const ids = await services.store.diagnoses.examinable();
+    const ids = await services.store.sleepers.serving();
     patients = new Map(ids.map((id) => [id, patients.get(id) ?? admit(id)]));
     for (const [id, patient] of patients) {
       if (patient.dueAt <= Date.now()) lanes.run(`examine ${id}`, () => look(id, patient));

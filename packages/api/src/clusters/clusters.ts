@@ -19,7 +19,7 @@ import {
 import { z } from "zod";
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
-import { authorityInput, clusterSearch, dryRun, force, warnings } from "./schemas.ts";
+import { asleep, authorityInput, clusterSearch, dryRun, force, warnings } from "./schemas.ts";
 
 const tag = "Clusters";
 
@@ -44,6 +44,7 @@ export const clusterRoutes = {
         labels: clusterLabels.optional(),
         spec: clusterSpecInput.optional(),
         certificateAuthority: authorityInput.optional(),
+        asleep,
         idempotencyKey: z.string().min(1).max(255).optional().describe("Over REST, also the Idempotency-Key header"),
         dryRun,
       }),
@@ -67,7 +68,9 @@ export const clusterRoutes = {
 
   applyManifest: procedure
     .meta(rest("POST", "/orgs/{org}/manifests", tag, "Create or replace the clusters of a manifest, all or none"))
-    .input(orgRef.extend({ manifest: z.string().describe("Airfield or Kamaji YAML or JSON, up to 1 MiB"), dryRun }))
+    .input(
+      orgRef.extend({ manifest: z.string().describe("Airfield or Kamaji YAML or JSON, up to 1 MiB"), asleep, dryRun }),
+    )
     .output(z.object({ items: z.array(clusterView), plans: z.array(changePlan), warnings }))
     .mutation(({ ctx, input }) => applyManifest(ctx, input)),
 

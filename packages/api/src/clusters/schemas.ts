@@ -23,3 +23,4 @@ export const clusterSearch = {
 export const dryRun = z.boolean().optional().describe("Check and describe the change without making it");
 export const warnings = z.array(z.string());
 export const force = z.boolean().optional().describe("Retire it although nodes depend on it, and cut them off");
+export const asleep = z.boolean().optional().describe("A new cluster starts asleep: nothing runs until it is woken");

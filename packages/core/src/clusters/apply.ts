@@ -3,6 +3,7 @@ import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } fro
 import { readManifests } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
+import { initialSleep } from "../sleep/status.ts";
 import { type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { lockForCreation, transactionOrDryRun } from "./admission.ts";
 import { insertCluster } from "./create.ts";
@@ -49,7 +50,7 @@ async function inspectUpgrades(
 /** All clusters of the manifest are applied, or none. */
 export async function applyManifest(
   call: Call,
-  input: { org: string; manifest: string; dryRun?: boolean },
+  input: { org: string; manifest: string; asleep?: boolean; dryRun?: boolean },
 ): Promise<ApplyResult> {
   const { organization } = await authorize(call, input.org, "member");
   const manifest = readManifests(input.manifest);
@@ -80,7 +81,14 @@ export async function applyManifest(
         applied.items.push(viewOf(await tx.clusters.get(cluster.id)));
       } else {
         const preferredDatastore = warnings.length === 0 ? (wanted.datastore ?? null) : null;
-        const fields = { organizationId: organization.id, name, labels, spec, preferredDatastore };
+        const fields = {
+          organizationId: organization.id,
+          name,
+          labels,
+          spec,
+          preferredDatastore,
+          ...initialSleep(input.asleep),
+        };
         applied.items.push(viewOf(await insertCluster(call, tx, fields).catch(naming(name))));
         applied.plans.push({ name, action: "create", changes: [], restarts: [] });
       }

@@ -6,6 +6,7 @@ import { admitCluster } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { chooseRegion } from "../regions/placement.ts";
+import { initialSleep } from "../sleep/status.ts";
 import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
@@ -18,6 +19,8 @@ export interface CreateClusterInput {
   labels?: Record<string, string>;
   spec?: unknown;
   certificateAuthority?: AuthorityInput;
+  /** Nothing runs, and no port is taken, until it is woken. */
+  asleep?: boolean;
   idempotencyKey?: string;
   dryRun?: boolean;
 }
@@ -74,7 +77,15 @@ export async function createCluster(
   const { spec, warnings } = parseClusterSpec(input.spec ?? {});
   const authority = input.certificateAuthority && readAuthority(input.certificateAuthority);
   const requestHash = createHash("sha256")
-    .update(JSON.stringify([name, Object.entries(labels).sort(), spec, authority?.certificate]))
+    .update(
+      JSON.stringify([
+        name,
+        Object.entries(labels).sort(),
+        spec,
+        authority?.certificate,
+        ...(input.asleep ? ["asleep"] : []),
+      ]),
+    )
     .digest("hex");
 
   const cluster = await transactionOrDryRun(call.store, dryRun, async (tx) => {
@@ -82,7 +93,14 @@ export async function createCluster(
     const organizationId = organization.id;
     const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
     if (earlier) return earlier;
-    const created = await insertCluster(call, tx, { organizationId, name, labels, spec, preferredDatastore: null });
+    const created = await insertCluster(call, tx, {
+      organizationId,
+      name,
+      labels,
+      spec,
+      preferredDatastore: null,
+      ...initialSleep(input.asleep),
+    });
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
     return created;

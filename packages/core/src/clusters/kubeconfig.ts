@@ -14,6 +14,7 @@ import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki"
 import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
+import { withEndpoint } from "../sleep/endpoint.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
 
 export interface CredentialInput extends ClusterRef {
@@ -57,13 +58,15 @@ async function checkRequest(
 ): Promise<{ cluster: ClusterRecord; server: string; role: KubeconfigRole; seconds: number }> {
   const held = (await authorize(call, input.org, "viewer")).role;
   const role = input.role ?? (roleCovers(held, neededFor.admin) ? "admin" : "viewer");
-  const cluster = await findCluster(call, input, neededFor[role]);
-  if (input.clusterId !== undefined && input.clusterId !== cluster.id) throw notFound("cluster", input.clusterId);
+  const seen = await findCluster(call, input, neededFor[role]);
+  if (input.clusterId !== undefined && input.clusterId !== seen.id) throw notFound("cluster", input.clusterId);
   const seconds = lifetimeOf(input.ttl);
-  refuseIfDeleting(cluster);
-  refuseIfSuspended(await call.store.accounts.get(cluster.organizationId));
+  refuseIfDeleting(seen);
+  refuseIfSuspended(await call.store.accounts.get(seen.organizationId));
+  const cluster = await withEndpoint(call, seen);
   if (cluster.keysCreatedAt === null || cluster.status.endpoint === null) {
-    throw new AirfieldError("conflict", `Cluster ${cluster.name} has no endpoint yet. Try again in a moment.`);
+    const cause = cluster.status.steps.find(({ state }) => state === "blocked")?.message ?? "Try again in a moment.";
+    throw new AirfieldError("conflict", `Cluster ${cluster.name} has no endpoint yet. ${cause}`);
   }
   return { cluster, server: cluster.status.endpoint, role, seconds };
 }

@@ -8,6 +8,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { refuseIfNodesDepend } from "../nodes/list.ts";
+import { refuseIfAsleep } from "../sleep/status.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
 
@@ -27,6 +28,7 @@ export function startRotation(call: Call, input: RotateInput): Promise<ClusterVi
       throw refuseField("certificateAuthority", 'It only goes with the target "ca".');
     }
     if (force && !confirm) throw refuseField("force", "It only goes with confirm. Give it when you confirm.");
+    if (target !== "certificates") refuseIfAsleep(cluster, `rotate ${rotationTitles[target]}`);
     if (cluster.keysCreatedAt === null) {
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
     }
@@ -69,6 +71,7 @@ export function confirmRotation(call: Call, input: ClusterRef & { force?: boolea
   return changeCluster(call, input, "admin", async (tx, cluster) => {
     if (cluster.rotation === null)
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has no rotation to confirm.`);
+    refuseIfAsleep(cluster, "finish its rotation");
     if (force ? cluster.rotation.forced : cluster.rotation.confirmed) return "unchanged";
     if (!force) await refuseIfNodesDepend(tx, cluster, "the old CA", ({ formerAuthority }) => formerAuthority);
     await tx.rotations.confirm(cluster.id, force);

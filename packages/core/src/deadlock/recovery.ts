@@ -12,6 +12,7 @@ import {
 import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster, clusterAction, findCluster } from "../clusters/find.ts";
+import { refuseIfAsleep } from "../sleep/status.ts";
 import { closeWindow, openIfAutomatic, openWindow } from "./windows.ts";
 
 const historyLength = 10;
@@ -55,6 +56,7 @@ export async function openRecovery(
   await changeCluster(call, input, "admin", async (tx, cluster) => {
     const seconds = readSeconds(duration);
     refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
+    refuseIfAsleep(cluster, "open a recovery window");
     if (cluster.firstReadyAt === null) {
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has never run, so there is nothing to recover.`);
     }

@@ -15,6 +15,7 @@ import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "../clusters/find.ts";
 import { cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
+import { refuseIfAsleep } from "../sleep/status.ts";
 import { reachWarnings } from "./reach.ts";
 import { readTokenView, tokenViewOf } from "./tokens.ts";
 
@@ -65,6 +66,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
     const cluster = await tx.clusters.lock(clusterId);
     if (cluster === undefined) throw notFound("cluster", input.name);
     refuseIfDeleting(cluster);
+    refuseIfAsleep(cluster, `${purpose} nodes`);
     const { endpoint, directEndpoint } = endpointsOf(cluster, purpose);
     const tokens = (await tx.joinTokens.ofCluster(clusterId)).map(tokenViewOf);
     if (tokens.filter(({ state }) => state === "active").length >= activeTokenLimit) {

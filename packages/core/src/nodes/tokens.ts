@@ -34,7 +34,8 @@ export async function revokeJoinToken(call: Call, input: ClusterRef & { id: stri
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.revoke_join_token", { tokenId: key.id }));
   });
   const view = await readTokenView(call, key);
-  if (view.state !== "revoking") return view;
+  // A sleeping cluster loses the token when it wakes.
+  if (view.state !== "revoking" || cluster.asleepSince !== null) return view;
   await call.jobs.ask("withdrawJoinToken", key).catch((error: unknown) => {
     // The revocation stands in Postgres, and workers keep at it. The state tells the caller.
     call.log.warn({ error, clusterId: cluster.id }, "a revoked join token is still in its cluster");

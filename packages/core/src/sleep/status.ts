@@ -1,4 +1,4 @@
-import type { ClusterRecord } from "@airfield/db";
+import type { ClusterRecord, NewCluster } from "@airfield/db";
 import { AirfieldError, type SleepStatus } from "@airfield/domain";
 
 function stateOf({ asleepSince, wokenAt, status: { phase, preparedGeneration } }: ClusterRecord): SleepStatus["state"] {
@@ -23,4 +23,8 @@ export function asleepMessage({ name }: ClusterRecord, purpose: string): string 
 /** For what needs a running API server. `purpose` follows "To". */
 export function refuseIfAsleep(cluster: ClusterRecord, purpose: string): void {
   if (cluster.asleepSince !== null) throw new AirfieldError("conflict", asleepMessage(cluster, purpose));
+}
+
+export function initialSleep(asleep = false): Pick<NewCluster, "asleepSince" | "sleepCause"> {
+  return asleep ? { asleepSince: new Date(), sleepCause: "request" } : {};
 }

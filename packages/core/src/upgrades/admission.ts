@@ -10,6 +10,7 @@ import {
   versionStepFault,
 } from "@airfield/domain";
 import type { CoreServices } from "../call.ts";
+import { refuseIfAsleep } from "../sleep/status.ts";
 
 const field = "spec.version";
 
@@ -30,6 +31,7 @@ export async function findObstacles(
   wanted: string,
 ): Promise<UpgradeObstacle[]> {
   try {
+    refuseIfAsleep(cluster, "have it checked");
     return upgradeObstacles(await jobs.ask("gatherUpgradeEvidence", { clusterId: cluster.id }), wanted);
   } catch (error) {
     if (!isAirfieldError(error)) throw error;

@@ -39,6 +39,7 @@ function judgeUpdating(goal: Goal, target: RolloutTargetRecord, cluster: Cluster
       : { state: "done", message: "" };
   }
   if (phase === "Suspended") return { state: "skipped", message: "It was suspended meanwhile." };
+  if (phase === "Sleeping") return { state: "skipped", message: "It fell asleep, and takes the change when it wakes." };
   if (failedGeneration !== null && failedGeneration >= generation) {
     return { state: "failed", message: conditionMessage(cluster, "SpecApplied") };
   }

@@ -52,7 +52,8 @@ export interface ClusterRecord {
 export type NewCluster = Pick<
   ClusterRecord,
   "organizationId" | "name" | "labels" | "spec" | "templateRevision" | "preferredDatastore" | "regionId"
->;
+> &
+  Partial<Pick<ClusterRecord, "asleepSince" | "sleepCause">>;
 
 export type ClusterChange = Partial<
   Pick<

@@ -25,18 +25,4 @@ export class DiagnosisRepository extends Repository {
       update: change,
     });
   }
-
-  /** The clusters that may have an API server to ask. */
-  async examinable(): Promise<string[]> {
-    const rows = await this.client.cluster.findMany({
-      where: {
-        deletionRequestedAt: null,
-        firstReadyAt: { not: null },
-        asleepSince: null,
-        phase: { in: ["Ready", "Updating", "Degraded"] },
-      },
-      select: { id: true },
-    });
-    return rows.map(({ id }) => id);
-  }
 }

@@ -15,6 +15,14 @@ export class SleeperRepository extends Repository {
     return rows.map(({ id }) => id);
   }
 
+  /** Those with an API server that workers may ask. */
+  async serving(): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT id FROM "Cluster" WHERE phase IN ('Ready', 'Updating', 'Degraded')
+        AND "asleepSince" IS NULL AND "deletionRequestedAt" IS NULL AND "firstReadyAt" IS NOT NULL`;
+    return rows.map(({ id }) => id);
+  }
+
   /** Those that fall asleep if nobody uses them. */
   mayFallIdle(): Promise<{ id: string; idleAfter: string; replicas: number }[]> {
     return this.client.$queryRaw`

@@ -19,7 +19,10 @@ function isCidr(text: string): boolean {
 }
 
 /** Traefik reads all route files as one template, so one bad file would hold up every cluster's changes. */
-export function checkRoute({ clusterPorts }: RouterLayout, { port, hostnames, allowedCidrs }: BundleRoute): void {
+export function checkRoute(
+  { clusterPorts }: RouterLayout,
+  { port, hostnames, allowedCidrs, waker }: BundleRoute,
+): void {
   const issues: FieldIssue[] = [];
   const lastPort = clusterPorts.first + clusterPorts.count - 1;
   if (!Number.isInteger(port) || port < clusterPorts.first || port > lastPort) {
@@ -36,6 +39,9 @@ export function checkRoute({ clusterPorts }: RouterLayout, { port, hostnames, al
     const message = `${JSON.stringify(cidr)} is not an address range. Write it like 192.0.2.0/24.`;
     issues.push({ field: `route.allowedCidrs[${index}]`, message });
   });
+  if (waker && !(waker.addresses.length > 0 && waker.addresses.every(isIP) && Number.isInteger(waker.port))) {
+    issues.push({ field: "route.waker", message: "Give at least one IP address, and a port." });
+  }
   if (issues.length > 0) throw refuseFields(issues);
 }
 
@@ -49,8 +55,10 @@ export function routeClaims({ port, hostnames }: BundleRoute): string[] {
 }
 
 /** A name that only this very route has: once it answers, Traefik has loaded the file. */
-function markerHostname({ clusterId, port, hostnames, allowedCidrs, servers }: Route): string {
-  const hash = createHash("sha256").update(JSON.stringify([port, hostnames, allowedCidrs, servers]));
+function markerHostname({ clusterId, port, hostnames, allowedCidrs, servers, waker }: Route): string {
+  const hash = createHash("sha256").update(
+    JSON.stringify([port, hostnames, allowedCidrs, servers, ...(waker ? [waker] : [])]),
+  );
   return `${hash.digest("hex").slice(0, 16)}.${internalHostname(clusterId)}`;
 }
 
@@ -60,9 +68,10 @@ export function routeLoadedProbe({ internal }: RouterLayout, route: Route, path:
 }
 
 export function routeFile(layout: RouterLayout, route: Route): GroupFile {
-  const { clusterId, port, hostnames, allowedCidrs, servers } = route;
+  const { clusterId, port, hostnames, allowedCidrs, servers, waker } = route;
   const restricted = allowedCidrs.length > 0;
-  const guard = restricted ? { middlewares: [clusterId] } : {};
+  const wakerService = `${clusterId}-waker`;
+  const forClients = { ...(restricted && { middlewares: [clusterId] }), ...(waker && { service: wakerService }) };
   const router = (entryPoint: string, names: string[]): object => ({
     entryPoints: [entryPoint],
     rule: names.map((name) => `HostSNI(\`${name}\`)`).join(" || "),
@@ -70,9 +79,11 @@ export function routeFile(layout: RouterLayout, route: Route): GroupFile {
     tls: { passthrough: true },
   });
   const routers = {
-    [`${clusterId}-port`]: { ...router(clusterEntryPoint(port), ["*"]), ...guard },
-    ...(hostnames.length > 0 && { [`${clusterId}-names`]: { ...router(sharedEntryPoint, hostnames), ...guard } }),
-    [`${clusterId}-internal`]: router(internalEntryPoint, [internalHostname(clusterId), markerHostname(route)]),
+    [`${clusterId}-port`]: { ...router(clusterEntryPoint(port), ["*"]), ...forClients },
+    ...(hostnames.length > 0 && { [`${clusterId}-names`]: { ...router(sharedEntryPoint, hostnames), ...forClients } }),
+    ...(servers.length > 0 && {
+      [`${clusterId}-internal`]: router(internalEntryPoint, [internalHostname(clusterId), markerHostname(route)]),
+    }),
   };
   const loadBalancer = {
     servers: servers.map((server) => ({ address: hostPort(server.host, server.port) })),
@@ -81,7 +92,14 @@ export function routeFile(layout: RouterLayout, route: Route): GroupFile {
   };
   const tcp = {
     routers,
-    services: { [clusterId]: { loadBalancer } },
+    services: {
+      ...(servers.length > 0 && { [clusterId]: { loadBalancer } }),
+      ...(waker && {
+        [wakerService]: {
+          loadBalancer: { servers: waker.addresses.map((host) => ({ address: hostPort(host, waker.port) })) },
+        },
+      }),
+    },
     ...(restricted && { middlewares: { [clusterId]: { ipAllowList: { sourceRange: allowedCidrs } } } }),
   };
   return {

@@ -116,7 +116,7 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
     name: site.group,
     epoch,
     folders: [site.dir, site.filesDir, site.stateDir].map((path) => ({ path })),
-    files: routed ? [...files, routeFile(router, route)] : files,
+    files: routed || route.waker ? [...files, routeFile(router, route)] : files,
     processes,
     claims: routeClaims(bundle.route),
     confirmation: routed ? routeLoadedProbe(router, route, readyPath) : undefined,

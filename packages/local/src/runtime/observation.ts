@@ -41,6 +41,14 @@ function apiServerProgress({ wanted, instances, routed }: Rollout): Observation[
   return instances.some((each) => each.revision === revision && routed.includes(each.name)) ? "serving" : "starting";
 }
 
+function readyServers(status: GroupStatus, { routed }: Rollout): { host: string; port: number }[] {
+  return status.processes.flatMap(({ name, ready, declaration: { readiness } }) =>
+    ready && routed.includes(name) && readiness?.kind === "https"
+      ? [{ host: readiness.host, port: readiness.port }]
+      : [],
+  );
+}
+
 export function observeGroup(status: GroupStatus, stored: Rollout, layout: string): Observation {
   const { hash, wanted, instances, routed, primed, rescued } = stored;
   const stepIsDue = !isDeepStrictEqual(
@@ -56,6 +64,7 @@ export function observeGroup(status: GroupStatus, stored: Rollout, layout: strin
     settled: !applyNeeded && !status.removing && status.confirmed && onlyWantedAndReady,
     applyNeeded,
     apiServer: apiServerProgress(stored),
+    servers: readyServers(status, stored),
     components: wanted.map((component) => observeComponent(status, stored, component)),
   };
 }

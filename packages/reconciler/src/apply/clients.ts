@@ -1,4 +1,4 @@
-import { personProfile } from "@airfield/controlplane";
+import { bundleApplierGroup, personProfile } from "@airfield/controlplane";
 import type { ClusterBundle } from "@airfield/db";
 import type { CertifiedKey } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
@@ -43,6 +43,8 @@ export class Clients {
   // What the author's own admin kubeconfig would hold, so that the deny rules, RBAC and the audit log all see them.
   private async credentialOf({ authorId, authorName }: ClusterBundle): Promise<CertifiedKey> {
     const person = { username: authorName, role: "admin", accessId: `bundles-${authorId}`, lifetimeSeconds } as const;
-    return issueCertificate({ profile: personProfile(person), signer: this.vault.open("people-ca"), now: new Date() });
+    const own = personProfile(person);
+    const profile = { ...own, organizations: [...own.organizations, bundleApplierGroup] };
+    return issueCertificate({ profile, signer: this.vault.open("people-ca"), now: new Date() });
   }
 }

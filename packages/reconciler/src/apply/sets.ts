@@ -1,4 +1,4 @@
-import { addonManifests, joinManifests } from "@airfield/controlplane";
+import { addonManifests, bundleFlowSchema, joinManifests } from "@airfield/controlplane";
 import type { ClusterBundle, ClusterRecord } from "@airfield/db";
 import {
   bundleContext,
@@ -81,6 +81,7 @@ export async function wantedSets(
   return [
     setOf({ name: joinSet }, joinManifests(input)),
     ...addons,
+    ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
     ...bundles.map((bundle) => bundleSet(services, bundle)),
   ];
 }

@@ -4,7 +4,7 @@ import { blocked, done, type Step } from "../engine/step.ts";
 import { releasableHostnames } from "../nodes/holds.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 
-async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRecord[]> {
+export async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRecord[]> {
   const { id, hostnames } = pass.cluster;
   const baseDomain = pass.services.settings.AIRFIELD_BASE_DOMAIN;
   if (baseDomain === undefined || hostnames.some(({ isDefault }) => isDefault)) return hostnames;

@@ -109,13 +109,14 @@ export const issueCertificates: Step<ProvisionPass> = {
   needs: [chooseDatastore, reserveEndpoint, createKeys],
   async run(pass) {
     const { cluster, spec, services } = pass;
-    const { hostnames, capacity } = found(pass.address, "the address");
+    const { hostnames } = pass.names ?? found(pass.address, "the address");
+    const address = pass.names?.address ?? found(pass.address, "the address").capacity.address;
     const placement = found(await services.store.placements.activeFor(cluster.id), "the placement");
     const plans = leafPlans({
       clusterId: cluster.id,
       spec,
       hostnames,
-      address: capacity.address,
+      address,
       datastoreUser: placement.user,
     });
     const issues: Issue[] = [];

@@ -1,6 +1,7 @@
 import { type ComponentObservation, componentTitles } from "@airfield/domain";
 import { createDatastoreUser } from "../datastores/index.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { holdClientsWhileWaking } from "../sleep/waker-door.ts";
 import { wantedBundle } from "./bundle.ts";
 import { issueCertificates } from "./certificates.ts";
 import { waitForProcesses } from "./patience.ts";
@@ -46,9 +47,9 @@ export const startApiServer: Step<ProvisionPass> = {
   needs: [fetchVersion, issueCertificates, createDatastoreUser],
   async run(pass) {
     const { runtime } = pass;
-    const bundle = await wantedBundle(pass);
+    let observation = await runtime.observe(pass.cluster.id);
+    const bundle = await holdClientsWhileWaking(pass, await wantedBundle(pass), observation);
     pass.bundle = bundle;
-    let observation = await runtime.observe(bundle.clusterId);
     pass.observation = observation;
     const { budget, refusal } =
       observation && observation.hash !== bundle.hash ? await accountForRestarts(pass, bundle, observation) : {};
@@ -60,7 +61,7 @@ export const startApiServer: Step<ProvisionPass> = {
       if (budget) await pass.commit("count a restart", budget.charge);
     }
     const servers = observation.components.filter(({ component }) => component === "apiServer");
-    if (servers.some(({ ready }) => ready > 0)) return done;
+    if (!bundle.route.waker && servers.some(({ ready }) => ready > 0)) return done;
     return (
       crashOf(pass, servers) ?? waitForProcesses(pass, startApiServer.name, "Waiting for the API server to answer.")
     );

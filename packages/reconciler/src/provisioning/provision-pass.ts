@@ -3,6 +3,7 @@ import type { Bundle, ClusterSpec, Observation, RuntimeCapacity } from "@airfiel
 import type { Lease } from "../engine/lease.ts";
 import { Pass } from "../engine/pass.ts";
 import type { ReconcilerServices } from "../services.ts";
+import type { WakerChoice } from "../sleep/waker-door.ts";
 import { Vault } from "./vault.ts";
 
 export interface Address {
@@ -19,7 +20,7 @@ export interface Address {
 /** After a rollback the processes run as they last did. The endpoint still follows: it cannot stop a start. */
 function specToRun({ spec, lastGoodSpec, generation, status }: ClusterRecord): ClusterSpec {
   const rolledBack = status.failedGeneration === generation && lastGoodSpec !== null;
-  return rolledBack ? { ...lastGoodSpec, endpoint: spec.endpoint, deletion: spec.deletion } : spec;
+  return rolledBack ? { ...lastGoodSpec, endpoint: spec.endpoint, sleep: spec.sleep, deletion: spec.deletion } : spec;
 }
 
 /** A pass that provisions, with what earlier steps have found for later ones. */
@@ -30,6 +31,9 @@ export class ProvisionPass extends Pass {
   /** What is not retired because nodes depend on it. */
   readonly holds: string[] = [];
   address?: Address;
+  /** For the certificates of a cluster that has no endpoint yet. */
+  names?: { hostnames: string[]; address: string };
+  waker?: WakerChoice;
   bundle?: Bundle;
   observation?: Observation;
   /** Whether this pass handed the runtime a new bundle. */

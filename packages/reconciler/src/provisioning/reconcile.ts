@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ClusterRecord, NextPass, Repositories } from "@airfield/db";
-import type { ObservedStatus } from "@airfield/domain";
+import type { ObservedStatus, Suspension } from "@airfield/domain";
 import { meterReadyCluster } from "../billing/metering.ts";
 import { assessSuspended, whileSuspended } from "../billing/suspended.ts";
 import { recoverySteps } from "../deadlock/window.ts";
@@ -9,13 +9,16 @@ import { LeaseNeeded } from "../engine/pass.ts";
 import { hintAt, retryAfter } from "../engine/schedule.ts";
 import { runSteps, type StepOutcome } from "../engine/step.ts";
 import type { ReconcilerServices } from "../services.ts";
+import { assessAsleep } from "../sleep/assess.ts";
+import { followSchedule } from "../sleep/schedule.ts";
+import { needsEndpoint, whileAsleep, whileSuspendedWithoutEndpoint } from "../sleep/steps.ts";
 import { isAbandoned, stopAbandoned } from "./abandoned.ts";
 import { authorityExpiries } from "./authority-expiry.ts";
 import { ProvisionPass } from "./provision-pass.ts";
 import { goodSpecs } from "./rollback.ts";
 import { rotationSteps } from "./rotation.ts";
 import { tendRunningVersion } from "./running-version.ts";
-import { assess } from "./status.ts";
+import { type Assessment, assess } from "./status.ts";
 import { provisioning } from "./steps.ts";
 import { transitions } from "./transitions.ts";
 
@@ -32,7 +35,11 @@ function nextPass(pass: ProvisionPass, outcomes: readonly StepOutcome[]): NextPa
   const renewals = vault.records.map(({ renewAt }) => renewAt);
   const warnings = authorityExpiries(vault).flatMap(({ warnAt, notAfter }) => [warnAt, notAfter]);
   return {
-    nextReconcileAt: earliest([retry.at, ...cluster.hostnames.map(({ retiresAt }) => retiresAt).filter(ahead)]),
+    nextReconcileAt: earliest([
+      retry.at,
+      cluster.scheduledAt,
+      ...cluster.hostnames.map(({ retiresAt }) => retiresAt).filter(ahead),
+    ]),
     nextRenewalAt: earliest([...renewals, ...warnings].filter(ahead)),
     attempts: retry.attempts,
   };
@@ -50,19 +57,36 @@ async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: Obs
   }
 }
 
+/** A suspension outranks sleep, so nothing that wakes a cluster can start a suspended one. */
+async function work(
+  pass: ProvisionPass,
+  suspension: Suspension | null,
+): Promise<Assessment & { outcomes: StepOutcome[] }> {
+  const asleep = pass.cluster.asleepSince !== null;
+  if (suspension) {
+    const steps = asleep && !needsEndpoint(pass) ? whileSuspendedWithoutEndpoint : whileSuspended;
+    const outcomes = await runSteps(steps, pass);
+    return { outcomes, ...assessSuspended(pass, outcomes, suspension) };
+  }
+  if (asleep) {
+    const outcomes = await runSteps(whileAsleep(pass), pass);
+    return { outcomes, ...(await assessAsleep(pass, outcomes)) };
+  }
+  const outcomes = await runSteps(
+    [...provisioning, ...(await rotationSteps(pass)), ...(await recoverySteps(pass))],
+    pass,
+  );
+  await tendRunningVersion(pass, outcomes);
+  return { outcomes, ...(await assess(pass, outcomes)) };
+}
+
 /** Returns when to look again. */
 async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lease?: Lease): Promise<Date | null> {
   const pass = new ProvisionPass(services, cluster, lease);
   const { suspension } = await services.store.accounts.get(cluster.organizationId);
-  if (!suspension && isAbandoned(cluster)) return stopAbandoned(pass);
-  const outcomes = await runSteps(
-    suspension ? whileSuspended : [...provisioning, ...(await rotationSteps(pass)), ...(await recoverySteps(pass))],
-    pass,
-  );
-  await tendRunningVersion(pass, outcomes);
-  const { status, rollingBack } = suspension
-    ? assessSuspended(pass, outcomes, suspension)
-    : await assess(pass, outcomes);
+  if (await followSchedule(pass)) return pass.now;
+  if (!suspension && cluster.asleepSince === null && isAbandoned(cluster)) return stopAbandoned(pass);
+  const { outcomes, status, rollingBack } = await work(pass, suspension);
   const next = { ...nextPass(pass, outcomes), ...(rollingBack ? { nextReconcileAt: pass.now } : {}) };
   const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
   const statusChanged = !isDeepStrictEqual(status, cluster.status);
@@ -74,6 +98,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
     // Nor may a pass that began before a suspension start the meter again.
     if (!suspension && (await tx.accounts.get(cluster.organizationId)).suspension) return pass.now;
     if (status.phase === "Ready") await meterReadyCluster(tx, pass);
+    if (status.phase === "Sleeping") await tx.meters.sleep(cluster);
     if (statusChanged) await writeStatus(tx, cluster, status);
     const { wokenMeanwhile } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);
     return wokenMeanwhile ? pass.now : next.nextReconcileAt;
@@ -82,7 +107,8 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
 
 async function isConverged(services: ReconcilerServices, cluster: ClusterRecord): Promise<boolean> {
   const due = earliest([cluster.nextReconcileAt, cluster.nextRenewalAt]);
-  if (!["Ready", "Suspended"].includes(cluster.status.phase) || (due !== null && due <= new Date())) return false;
+  if (!["Ready", "Sleeping", "Suspended"].includes(cluster.status.phase) || (due !== null && due <= new Date()))
+    return false;
   try {
     await runPass(services, cluster);
     return true;

@@ -37,7 +37,7 @@ async function enter(
   return waiting(stageMessages[stage], 0);
 }
 
-async function finish(pass: ProvisionPass, { target }: RotationRecord): Promise<StepResult> {
+export async function finishRotation(pass: ProvisionPass, { target }: RotationRecord): Promise<StepResult> {
   await pass.commit("finish the rotation", async (tx) => {
     await tx.rotations.finish(pass.cluster.id);
     const message = `The rotation of ${rotationTitles[target]} is complete.`;
@@ -51,7 +51,7 @@ async function advance(pass: ProvisionPass): Promise<StepResult> {
   // The API server reloads its files a moment after they change, and says nothing when it has.
   if (pass.bundleChanged) return waiting("Letting the API server reload its files.", 500);
   if (rotation.stage === "trusting") return enter(pass, rotation, "switching");
-  if (rotation.stage === "retiring" || rotation.target === "certificates") return finish(pass, rotation);
+  if (rotation.stage === "retiring" || rotation.target === "certificates") return finishRotation(pass, rotation);
   if (rotation.stage === "switching") return enter(pass, rotation, "waiting");
   if (!rotation.confirmed) return done;
   const resumeAt = addSeconds(rotation.stageStartedAt, pass.services.settings.AIRFIELD_ROTATION_PAUSE);

@@ -1,3 +1,4 @@
+import type { HostnameRecord } from "@airfield/db";
 import { errorMessage, hostPort, internalHostname } from "@airfield/domain";
 import { servedFingerprint } from "@airfield/k8s";
 import { inspectCertificate } from "@airfield/pki";
@@ -30,8 +31,8 @@ async function mismatchAt(door: Door, wanted: string): Promise<string | undefine
   }
 }
 
-async function releaseExpiredHostnames(pass: ProvisionPass): Promise<void> {
-  const hostnames = found(pass.address, "the address").expired.map(({ name }) => name);
+export async function releaseHostnames(pass: ProvisionPass, expired: HostnameRecord[]): Promise<void> {
+  const hostnames = expired.map(({ name }) => name);
   if (hostnames.length === 0) return;
   await pass.commit("release former hostnames", async (tx) => {
     await tx.hostnames.release(pass.cluster.id, hostnames);
@@ -51,7 +52,7 @@ export const verifyEndpoint: Step<ProvisionPass> = {
     const mismatch = mismatches.find((text) => text !== undefined);
     if (mismatch)
       return soonOrBlocked(pass, verifyEndpoint.name, "NotServed", mismatch, "An operator should check the router.");
-    await releaseExpiredHostnames(pass);
+    await releaseHostnames(pass, found(pass.address, "the address").expired);
     return done;
   },
 };

@@ -38,8 +38,9 @@ function componentsOf({ components }: Observation): ComponentStatus[] {
 function phaseOf(pass: ProvisionPass, required: readonly StepOutcome[], converged: boolean): Phase {
   const { cluster, observation, bundleChanged } = pass;
   if (converged) return "Ready";
-  // A cluster that is resuming starts from nothing, as a new one does.
-  if (cluster.firstReadyAt === null || ["Suspended", "Provisioning"].includes(cluster.status.phase))
+  // A cluster that resumes or wakes starts from nothing, as a new one does.
+  const stopped = cluster.status.phase === "Suspended" || cluster.status.preparedGeneration !== undefined;
+  if (cluster.firstReadyAt === null || stopped || cluster.status.phase === "Provisioning")
     return observation?.components.some(({ crash }) => crash) ||
       required.some(({ result }) => result.state === "blocked" && result.reason === "NotAnswering")
       ? "Degraded"

@@ -1,9 +1,21 @@
-import type { Bundle } from "@airfield/domain";
-import { done, type Step, waiting } from "../engine/step.ts";
+import type { Bundle, Observation } from "@airfield/domain";
+import { done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 
-function stoppedBundle(clusterId: string, port: number): Bundle {
+export function stoppedBundle(clusterId: string, port: number): Bundle {
   return { clusterId, files: [], processes: [], route: { port, hostnames: [], allowedCidrs: [] }, hash: "stopped" };
+}
+
+export async function applyStopped(
+  pass: ProvisionPass,
+  bundle: Bundle,
+  seen: Observation | undefined,
+): Promise<StepResult> {
+  const { settled } =
+    seen?.hash === bundle.hash && !seen.applyNeeded
+      ? seen
+      : await pass.effect("stop the control plane", (epoch) => pass.runtime.apply(bundle, epoch));
+  return settled ? done : waiting("Waiting for the processes to end.", 3000);
 }
 
 export const stopControlPlane: Step<ProvisionPass> = {
@@ -14,12 +26,8 @@ export const stopControlPlane: Step<ProvisionPass> = {
   async run(pass) {
     const { runtime } = pass;
     const { id, port } = pass.cluster;
-    let observation = await runtime.observe(id);
+    const observation = await runtime.observe(id);
     if (observation === undefined || port === null) return done;
-    const bundle = stoppedBundle(id, port);
-    if (observation.hash !== bundle.hash || observation.applyNeeded) {
-      observation = await pass.effect("stop the control plane", (epoch) => runtime.apply(bundle, epoch));
-    }
-    return observation.settled ? done : waiting("Waiting for the processes to end.", 3000);
+    return applyStopped(pass, stoppedBundle(id, port), observation);
   },
 };

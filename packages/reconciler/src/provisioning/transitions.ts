@@ -70,6 +70,11 @@ const authorityExpiring: Detector = ({ status }, after) => {
   return { type: "cluster.ca_expiring", message: current.message, data: { reason: current.reason } };
 };
 
+const fellAsleep: Detector = ({ status }, { phase }) => {
+  if (status.phase === "Sleeping" || phase !== "Sleeping") return undefined;
+  return { type: "cluster.slept", message: "The cluster is asleep. Its data is kept." };
+};
+
 const detectors: readonly Detector[] = [
   becameReady,
   degraded,
@@ -79,6 +84,7 @@ const detectors: readonly Detector[] = [
   webhooksChanged,
   updateFailed,
   authorityExpiring,
+  fellAsleep,
 ];
 
 /** The events that a change of status amounts to. */

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { ChevronRight, Download, Ellipsis, Trash2 } from "lucide-react";
+import { ChevronRight, Download, Ellipsis, Moon, Trash2 } from "lucide-react";
 import Link from "next/link";
 import { useParams, usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
@@ -16,6 +16,7 @@ import { QueryState } from "@/components/states.tsx";
 import { DependentsNotice } from "@/features/nodes/dependents.tsx";
 import { clustersPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
+import { SleepDialog } from "@/features/sleep/actions.tsx";
 import { ClusterContext, useCluster } from "./cluster-context.ts";
 import { DeleteDialog } from "./delete-dialog.tsx";
 import { KubeconfigDialog } from "./kubeconfig-dialog.tsx";
@@ -30,6 +31,7 @@ const tabs = [
   { suffix: "/logs", label: "Logs", needs: "member" },
   { suffix: "/endpoint", label: "Endpoint", needs: "viewer" },
   { suffix: "/certificates", label: "Certificates", needs: "viewer" },
+  { suffix: "/sleep", label: "Sleep", needs: "viewer" },
   { suffix: "/upgrade", label: "Upgrade", needs: "viewer" },
   { suffix: "/recovery", label: "Recovery", needs: "viewer" },
   { suffix: "/settings", label: "Settings", needs: "viewer" },
@@ -70,8 +72,8 @@ function Tabs(): ReactNode {
 
 function Header(): ReactNode {
   const { cluster, ref, can } = useCluster();
-  const [dialog, setDialog] = useState<"kubeconfig" | "delete">();
-  const { phase, endpoint } = cluster.status;
+  const [dialog, setDialog] = useState<"kubeconfig" | "sleep" | "delete">();
+  const { phase, endpoint, sleep } = cluster.status;
   const close = (): void => setDialog(undefined);
   const more = (
     <Button aria-label="More actions" className="px-2.5">
@@ -82,13 +84,18 @@ function Header(): ReactNode {
     <>
       <Button
         variant="primary"
-        disabled={phase === "Provisioning" || !endpoint}
+        disabled={phase !== "Sleeping" && (phase === "Provisioning" || !endpoint)}
         onClick={() => setDialog("kubeconfig")}
       >
         <Download /> Download kubeconfig
       </Button>
       {can("member") && (
         <Menu trigger={more}>
+          {sleep.state === "awake" && phase !== "Suspended" && (
+            <MenuItem onSelect={() => setDialog("sleep")}>
+              <Moon /> Put to sleep
+            </MenuItem>
+          )}
           <MenuItem danger onSelect={() => setDialog("delete")}>
             <Trash2 /> Delete cluster
           </MenuItem>
@@ -111,6 +118,7 @@ function Header(): ReactNode {
       </Link>
       <PageHeader title={cluster.name} badge={badge} actions={actions} />
       {dialog === "kubeconfig" && <KubeconfigDialog onClose={close} />}
+      {dialog === "sleep" && <SleepDialog onClose={close} />}
       {dialog === "delete" && <DeleteDialog onClose={close} />}
     </div>
   );

@@ -7,18 +7,18 @@ import { type ReactNode, useState, useTransition } from "react";
 import { toast } from "sonner";
 import { errorCode, fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
-import { Input, Select } from "@/components/controls.tsx";
+import { Checkbox, Input, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { Field } from "@/components/field.tsx";
 import { useOwnAuthority } from "@/features/certificates/own-authority.tsx";
-import { endpointSettings, networkSettings, versionSetting } from "@/features/settings/catalogue.ts";
+import { endpointSettings, networkSettings, sleepSettings, versionSetting } from "@/features/settings/catalogue.ts";
 import { changeOf, type Edits } from "@/features/settings/change.ts";
 import { SettingFields } from "@/features/settings/setting-fields.tsx";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
-const settings = [versionSetting, ...endpointSettings, ...networkSettings];
+const settings = [versionSetting, ...endpointSettings, ...networkSettings, ...sleepSettings];
 
 export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
@@ -29,6 +29,7 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const platform = useQuery(trpc.platform.info.queryOptions()).data;
   const [typedName, setName] = useState("");
   const [edits, setEdits] = useState<Edits>({});
+  const [asleep, setAsleep] = useState(false);
   const [idempotencyKey, setIdempotencyKey] = useState(() => newId("k"));
   const [leaving, leave] = useTransition();
   const authority = useOwnAuthority();
@@ -39,7 +40,14 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
     mutationFn: async () => {
       if (change.issues.length > 0) throw refuseFields(change.issues);
       const certificateAuthority = authority.input;
-      return client.clusters.create.mutate({ org, name, ...change.input, certificateAuthority, idempotencyKey });
+      return client.clusters.create.mutate({
+        org,
+        name,
+        ...change.input,
+        certificateAuthority,
+        asleep,
+        idempotencyKey,
+      });
     },
     // With no answer the cluster may exist, and the same key finds it. After a refusal, the next try is a new request.
     onError: (error) => errorCode(error) && setIdempotencyKey(newId("k")),
@@ -65,7 +73,16 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
       busy={create.isPending || leaving}
       error={error}
       fields={["name", ...settings.map(({ field }) => field)]}
-      command={["cluster", "create", name || "NAME", "--org", org, ...change.flags, ...authority.flags]}
+      command={[
+        "cluster",
+        "create",
+        name || "NAME",
+        "--org",
+        org,
+        ...change.flags,
+        ...(asleep ? ["--asleep"] : []),
+        ...authority.flags,
+      ]}
     >
       <div className="grid gap-x-5 gap-y-4 sm:grid-cols-2">
         <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(error, "name")}>
@@ -103,6 +120,17 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
         </Disclosure>
         <Disclosure title="Network" hint="Cannot be changed later">
           <SettingFields settings={networkSettings} {...fields} />
+        </Disclosure>
+        <Disclosure title="Sleep" hint="By default it stays awake">
+          <div className="space-y-4">
+            <Checkbox
+              label="Create it asleep"
+              hint="Nothing runs until it is woken."
+              checked={asleep}
+              onChange={(event) => setAsleep(event.target.checked)}
+            />
+            <SettingFields settings={sleepSettings} {...fields} />
+          </div>
         </Disclosure>
         <Disclosure title="Your own CA" hint="By default Airfield makes one">
           {authority.fields}

@@ -46,7 +46,7 @@ export function ComponentsCard({ components }: { components: readonly ComponentS
 function ConditionIcon({ status, reason }: Condition): ReactNode {
   const label = { role: "img", "aria-label": status };
   if (status === "True") return <CircleCheck {...label} className="mt-0.5 size-4 text-success" />;
-  if (status === "False" && reason !== "InProgress") {
+  if (status === "False" && !["InProgress", "Asleep", "FallingAsleep"].includes(reason)) {
     return <CircleAlert {...label} className="mt-0.5 size-4 text-danger" />;
   }
   return <CircleDashed {...label} className="mt-0.5 size-4 text-muted" />;

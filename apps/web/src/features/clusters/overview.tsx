@@ -36,7 +36,11 @@ function ConnectCard(): ReactNode {
           <CodeBlock text={lines.join("\n")} label="the commands" />
         </div>
       ) : (
-        <p className="text-[13px] text-muted">You can download a kubeconfig as soon as the cluster is ready.</p>
+        <p className="text-[13px] text-muted">
+          {phase === "Sleeping"
+            ? "It gets an endpoint when it first wakes, or when you download a kubeconfig."
+            : "You can download a kubeconfig as soon as the cluster is ready."}
+        </p>
       )}
     </Card>
   );
@@ -84,13 +88,13 @@ function RecentEventsCard(): ReactNode {
 }
 
 export function Overview(): ReactNode {
-  const { steps, components, conditions, deletion } = useCluster().cluster.status;
+  const { steps, components, conditions, deletion, phase } = useCluster().cluster.status;
   const crashed = components.some(({ lastLogLines }) => lastLogLines.length > 0);
   return (
     <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-[minmax(0,1fr)_26.5rem]">
       <div className="flex flex-col gap-5">
         {crashed && !deletion && <ComponentsCard components={components} />}
-        <StepsCard steps={steps} />
+        {(phase !== "Sleeping" || steps.length > 0) && <StepsCard steps={steps} />}
         {!crashed && !deletion && <ComponentsCard components={components} />}
         <ConditionsCard conditions={conditions} />
       </div>

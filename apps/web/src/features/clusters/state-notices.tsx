@@ -8,6 +8,7 @@ import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useViewer } from "@/features/shell/viewer.tsx";
+import { SleepNotice } from "@/features/sleep/sleep-notice.tsx";
 import { useCluster } from "./cluster-context.ts";
 
 function NextAction({ href, children }: { href: string; children: ReactNode }): ReactNode {
@@ -25,6 +26,12 @@ function failing({ conditions }: ClusterStatus, type: string): string | undefine
 
 function blockage({ steps }: ClusterStatus): string | undefined {
   return steps.find(({ state }) => state === "blocked")?.message;
+}
+
+function activityOf({ phase, sleep }: ClusterStatus): string {
+  if (sleep.state === "waking") return "Waking the cluster";
+  if (phase === "Provisioning") return "Creating the control plane";
+  return sleep.state === "fallingAsleep" ? "Putting the cluster to sleep" : "Applying a change";
 }
 
 function DeletionNotice({ deletion }: { deletion: NonNullable<ClusterStatus["deletion"]> }): ReactNode {
@@ -59,7 +66,7 @@ function PhaseNotice(): ReactNode {
   switch (status.phase) {
     case "Provisioning":
     case "Updating": {
-      const title = status.phase === "Updating" ? "Applying a change" : "Creating the control plane";
+      const title = activityOf(status);
       const running = status.steps.find(({ state }) => state === "running");
       const next = status.steps.length === 0 ? "Waiting for a worker to take it up." : "This page follows along.";
       return (
@@ -81,9 +88,10 @@ function PhaseNotice(): ReactNode {
         </Notice>
       );
     case "Sleeping":
+      return <SleepNotice />;
     case "Suspended":
       return (
-        <Notice tone="warning" title={`The cluster is ${status.phase.toLowerCase()}. Its data is kept.`}>
+        <Notice tone="warning" title="The cluster is suspended. Its data is kept.">
           {failing(status, "Ready")}
         </Notice>
       );
@@ -128,7 +136,7 @@ export function StateNotices(): ReactNode {
   const pathname = usePathname();
   if (status.deletion) return <DeletionNotice deletion={status.deletion} />;
   const expiry = failing(status, "AuthoritiesValid");
-  const unapplied = failing(status, "ManifestsApplied");
+  const unapplied = status.phase !== "Sleeping" && failing(status, "ManifestsApplied");
   const certificates = can("admin") && <NextAction href={`${path}/certificates`}>Go to certificates</NextAction>;
   return (
     <>

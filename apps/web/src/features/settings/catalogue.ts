@@ -144,3 +144,21 @@ export const deletionSettings = [
     hint: "Nobody can delete the cluster until this is turned off.",
   }),
 ];
+
+export const sleepSettings = [
+  spec("sleep.sleepAt", "sleep-at", "Falls asleep at", plain, {
+    placeholder: "e.g. 0 20 * * MON-FRI",
+    hint: "Cron: minute, hour, day, month and weekday, in the cluster's time zone.",
+  }),
+  spec("sleep.wakeAt", "wake-at", "Wakes at", plain, {
+    placeholder: "e.g. 0 7 * * MON-FRI",
+    hint: "Either schedule works without the other.",
+  }),
+  spec("sleep.idleAfter", "idle-after", "Falls asleep when idle for", plain, {
+    placeholder: "Never",
+    hint: "A duration such as 30m, with no nodes and no requests.",
+  }),
+  spec("sleep.wakeOnConnect", "wake-on-connect", "Wake on connect", onOff, {
+    hint: "kubectl waits while the cluster starts. Anyone in the allowed ranges can wake it.",
+  }),
+];

@@ -1,0 +1,142 @@
+import { BlockList, isIP, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { type ClusterRecord, countWake, wakeUp } from "@airfield/db";
+import { isAirfieldError, systemActor } from "@airfield/domain";
+import type { ReconcilerServices } from "@airfield/reconciler";
+import { HeldClient } from "./held-client.ts";
+
+const mostHeld = { perCluster: 256, inAll: 4096 };
+/** Reports from the runtime and from Postgres end a wait sooner. */
+const lookAgainMs = 500;
+/** After a refusal, connections are dropped unasked for this long, so that a flood does not reach Postgres. */
+const refusalMs = 1000;
+
+/** The embedded router applies the allow-list before it passes a connection on over loopback. Elsewhere nothing has. */
+export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec">, peer = ""): boolean {
+  const ranges = spec.endpoint.allowedCidrs;
+  if (ranges.length === 0 || region.access === "embedded") return true;
+  const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
+  const allowed = new BlockList();
+  for (const [address = "", length] of ranges.map((range) => range.split("/"))) {
+    allowed.addSubnet(address, Number(length), familyOf(address));
+  }
+  return allowed.check(peer, familyOf(peer));
+}
+
+interface Queue {
+  clients: Set<HeldClient>;
+  tending: boolean;
+  /** Ends the present wait. */
+  news: AbortController;
+}
+
+/** Holds the clients of sleeping clusters, wakes the clusters, and passes the clients on once an API server is ready. */
+export class Waker {
+  private readonly services: ReconcilerServices;
+  private readonly queues = new Map<string, Queue>();
+  private readonly refused = new Set<string>();
+  private readonly sockets = new Set<Socket>();
+
+  constructor(services: ReconcilerServices) {
+    this.services = services;
+  }
+
+  take(clusterId: string, socket: Socket): void {
+    const queue = this.queues.get(clusterId) ?? { clients: new Set(), tending: false, news: new AbortController() };
+    const full = queue.clients.size >= mostHeld.perCluster || this.sockets.size >= mostHeld.inAll;
+    if (full || this.refused.has(clusterId)) return void socket.destroy();
+    const holdMs = this.services.settings.AIRFIELD_WAKE_HOLD * 1000;
+    const client = new HeldClient(socket, clusterId, holdMs, () => void this.tend(clusterId, queue));
+    this.queues.set(clusterId, queue);
+    this.sockets.add(socket);
+    queue.clients.add(client);
+    socket.on("close", () => {
+      this.sockets.delete(socket);
+      queue.clients.delete(client);
+      this.forgetIfEmpty(clusterId, queue);
+    });
+  }
+
+  /** Something about the cluster has changed. */
+  notice(clusterId: string): void {
+    this.queues.get(clusterId)?.news.abort();
+  }
+
+  close(): void {
+    for (const socket of this.sockets) socket.destroy();
+  }
+
+  private forgetIfEmpty(clusterId: string, queue: Queue): void {
+    if (queue.clients.size === 0 && !queue.tending && this.queues.get(clusterId) === queue)
+      this.queues.delete(clusterId);
+  }
+
+  private async tend(clusterId: string, queue: Queue): Promise<void> {
+    if (queue.tending) return;
+    queue.tending = true;
+    while (waitingIn(queue).length > 0) {
+      queue.news = new AbortController();
+      await this.serve(clusterId, queue).catch((error: unknown) => {
+        this.services.log.debug({ error, clusterId }, "could not serve held clients yet");
+      });
+      if (waitingIn(queue).length === 0) break;
+      await sleep(lookAgainMs, undefined, { signal: queue.news.signal }).catch(() => undefined);
+    }
+    queue.tending = false;
+    this.forgetIfEmpty(clusterId, queue);
+  }
+
+  private async serve(clusterId: string, queue: Queue): Promise<void> {
+    const cluster = await this.services.store.clusters.find(clusterId);
+    if (cluster?.deletionRequestedAt !== null || cluster.status.phase === "Suspended")
+      return this.refuse(clusterId, queue);
+    for (const client of waitingIn(queue)) if (!isAllowed(cluster, client.socket.remoteAddress)) client.hangUp();
+    if (waitingIn(queue).length === 0) return;
+    if (cluster.asleepSince !== null) {
+      // Until a pass has begun to stop it, a connection is a stray from the last wake, such as that pass's own check.
+      if (cluster.status.preparedGeneration === undefined) return;
+      return (await this.wake(clusterId)) ? undefined : this.refuse(clusterId, queue);
+    }
+    const admitted = waitingIn(queue);
+    const servers = (await this.services.runtimes.of(cluster.region).observe(clusterId))?.servers ?? [];
+    for (const [index, client] of admitted.entries()) {
+      const server = servers[index % servers.length];
+      if (server === undefined || client.socket.destroyed) continue;
+      queue.clients.delete(client);
+      client.passTo(server);
+    }
+  }
+
+  /** Says whether the cluster is now meant to be awake. */
+  private async wake(clusterId: string): Promise<boolean> {
+    const { store, jobs, settings, log } = this.services;
+    try {
+      const awake = await store.transaction(async (tx) => {
+        const cluster = await tx.clusters.lock(clusterId);
+        if (cluster?.deletionRequestedAt !== null) return false;
+        if (cluster.asleepSince === null) return true;
+        if (!cluster.spec.sleep.wakeOnConnect || (await tx.accounts.get(cluster.organizationId)).suspension)
+          return false;
+        await countWake(tx, cluster, "connection", settings.AIRFIELD_WAKES_PER_HOUR);
+        await wakeUp(tx, cluster, { actor: systemActor, cause: "connection" });
+        return true;
+      });
+      if (awake) void jobs.hint("provision", clusterId);
+      return awake;
+    } catch (error) {
+      if (!isAirfieldError(error)) throw error;
+      log.info({ clusterId, cause: error.message }, "a connection did not wake a cluster");
+      return false;
+    }
+  }
+
+  private refuse(clusterId: string, queue: Queue): void {
+    for (const client of queue.clients) client.hangUp();
+    this.refused.add(clusterId);
+    setTimeout(() => this.refused.delete(clusterId), refusalMs).unref();
+  }
+}
+
+function waitingIn({ clients }: Queue): HeldClient[] {
+  return [...clients].filter(({ greeted, socket }) => greeted && !socket.destroyed);
+}

@@ -1,0 +1,22 @@
+import { eventually } from "@airfield/testkit";
+import { org, statusOf } from "../support.ts";
+
+/** Waits until the cluster sleeps and has nothing left to prepare. */
+export function untilAsleep(platform, name) {
+  return eventually(async () => {
+    const cluster = await platform.api.clusters.get.query({ org, name });
+    const { phase, preparedGeneration, steps, rotation } = cluster.status;
+    if (phase === "Sleeping" && preparedGeneration === cluster.generation && steps.length === 0 && !rotation)
+      return cluster;
+    throw new Error(`${name} is not asleep: ${JSON.stringify(cluster.status, null, 1)}`);
+  });
+}
+
+export async function sleepOf(platform, name) {
+  return (await statusOf(platform, name)).sleep;
+}
+
+export async function openMeters(platform, clusterId) {
+  const text = `SELECT meter FROM "UsageInterval" WHERE "clusterId" = $1 AND "endedAt" IS NULL ORDER BY meter`;
+  return (await platform.sql(text, [clusterId])).map(({ meter }) => meter);
+}

@@ -1,0 +1,40 @@
+import * as fc from "fast-check";
+import { expect, it } from "vitest";
+import { judgeGreeting } from "../../src/sleep/held-client.ts";
+import { isAllowed } from "../../src/sleep/waker.ts";
+
+function record(body: Uint8Array): Buffer {
+  return Buffer.concat([Buffer.from([0x16, 3, 1, body.length >> 8, body.length & 0xff]), body]);
+}
+
+it("takes a TLS record for a greeting once it is whole, however it is cut", () => {
+  fc.assert(
+    fc.property(fc.uint8Array({ minLength: 1, maxLength: 2000 }), fc.nat(), (body, cut) => {
+      const whole = record(body);
+      expect(judgeGreeting(whole.subarray(0, cut % whole.length), "c1")).toBe("incomplete");
+      expect(judgeGreeting(whole, "c1")).toBe("client");
+    }),
+    { seed: 1 },
+  );
+});
+
+it("refuses other protocols, oversized records and the platform's own name", () => {
+  for (const bytes of [
+    Buffer.from("GET / HTTP/1.1"),
+    Buffer.from([0x16, 3, 1, 0xff, 0xff]),
+    record(Buffer.from("..c1.airfield.internal..")),
+  ]) {
+    expect(judgeGreeting(bytes, "c1")).toBe("refused");
+  }
+});
+
+it.each([
+  ["192.0.2.7", true],
+  ["::ffff:192.0.2.7", true],
+  ["2001:db8::1", true],
+  ["198.51.100.7", false],
+  [undefined, false],
+])("judges a client at %s itself where no router of Airfield's has", (peer, allowed) => {
+  const spec = { endpoint: { allowedCidrs: ["192.0.2.0/24", "2001:db8::/32"] } };
+  expect(isAllowed({ region: { access: "kubeconfig" }, spec }, peer)).toBe(allowed);
+});

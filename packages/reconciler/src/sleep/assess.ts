@@ -1,0 +1,67 @@
+import { type ConditionReport, type ObservedStatus, type Phase, stampConditions } from "@airfield/domain";
+import { datastoreCondition } from "../datastores/index.ts";
+import { type StepOutcome, stepStatuses } from "../engine/step.ts";
+import { holdCondition } from "../nodes/holds.ts";
+import { authorityCondition } from "../provisioning/authority-expiry.ts";
+import { stepConditions } from "../provisioning/conditions.ts";
+import type { ProvisionPass } from "../provisioning/provision-pass.ts";
+import type { Assessment } from "../provisioning/status.ts";
+import { stopControlPlane } from "../provisioning/stop.ts";
+import { wakerCondition } from "./waker-door.ts";
+
+function isStopped({ waker }: ProvisionPass, outcomes: readonly StepOutcome[]): boolean {
+  const result = outcomes.find(({ name }) => name === stopControlPlane.name)?.result;
+  if (result === undefined || result.state === "done") return true;
+  // Only the waker is missing.
+  return result.state === "waiting" && waker !== undefined && !waker.door && result.message === waker.message;
+}
+
+function phaseOf({ cluster: { status, firstReadyAt } }: ProvisionPass, stopped: boolean, prepared: boolean): Phase {
+  if (status.phase === "Sleeping" || status.phase === "Suspended") return "Sleeping";
+  if (firstReadyAt === null) return prepared ? "Sleeping" : "Provisioning";
+  return stopped ? "Sleeping" : "Updating";
+}
+
+function specCondition({ cluster: { status, generation } }: ProvisionPass): ConditionReport[] {
+  const settled = status.observedGeneration === generation || status.failedGeneration === generation;
+  if (settled) return status.conditions.filter(({ type }) => type === "SpecApplied");
+  const message = `Generation ${generation} takes effect when the cluster wakes.`;
+  return [{ type: "SpecApplied", status: "False", reason: "Asleep", message }];
+}
+
+export async function assessAsleep(pass: ProvisionPass, outcomes: readonly StepOutcome[]): Promise<Assessment> {
+  const { cluster, services, address } = pass;
+  const { status: before } = cluster;
+  const stopped = isStopped(pass, outcomes);
+  const prepared =
+    stopped && outcomes.every(({ name, result }) => name === stopControlPlane.name || result.state === "done");
+  const phase = phaseOf(pass, stopped, prepared);
+  const placement = await services.store.placements.activeFor(cluster.id);
+  const [reason, message] =
+    phase === "Sleeping" ? ["Asleep", "The cluster is asleep."] : ["FallingAsleep", "The cluster is falling asleep."];
+  const reports: ConditionReport[] = [
+    { type: "Ready", status: "False", reason, message },
+    ...specCondition(pass),
+    ...(placement ? [await datastoreCondition(services, placement)] : []),
+    ...stepConditions(pass, outcomes).filter(({ type }) => type === "CertificatesReady"),
+    ...wakerCondition(pass.waker),
+    ...holdCondition(pass),
+    ...authorityCondition(pass.vault, cluster.name, pass.now),
+  ];
+  // A kubeconfig must not name an endpoint before its route and its certificate are there.
+  const reachable = prepared ? address : undefined;
+  const status: ObservedStatus = {
+    ...before,
+    phase,
+    preparedGeneration: prepared ? cluster.generation : (before.preparedGeneration ?? 0),
+    upgrade: null,
+    conditions: stampConditions(before.conditions, reports, new Date()),
+    // Those of a converged pass would only be history, and 10,000 rows would carry it.
+    steps: prepared ? [] : stepStatuses(before.steps, outcomes),
+    components: [],
+    datastore: placement ? { name: placement.datastore.name, prefix: placement.prefix } : null,
+    endpoint: reachable?.endpoint ?? before.endpoint,
+    directEndpoint: reachable?.directEndpoint ?? before.directEndpoint,
+  };
+  return { status, rollingBack: false };
+}

@@ -1,0 +1,2 @@
+export * from "./idle.ts";
+export { workerAddresses } from "./waker-door.ts";
