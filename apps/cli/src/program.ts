@@ -1,3 +1,5 @@
+import { addRecoveryCommands } from "./recovery/index.ts";
+import { addStorageCommands } from "./storage/index.ts";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addApplyCommands } from "./apply/index.ts";
@@ -18,6 +20,8 @@ const commandSets = [
   addBillingCommands,
   addDatastoreCommands,
   addUpgradeCommands,
+  addStorageCommands,
+  addRecoveryCommands,
   addGeneralCommands,
 ];
 

@@ -4,7 +4,8 @@ import { openLocalRuntime } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { readWorkerSettings } from "@airfield/settings";
 import { serveHealth } from "./health.ts";
-import { readKeyring } from "./master-key.ts";
+import { awaitMasterKeyCheck } from "./master-keys/check.ts";
+import { readKeyring } from "./master-keys/key-file.ts";
 import { startWorker } from "./worker.ts";
 
 const shutdownMs = 8000;
@@ -13,7 +14,7 @@ async function run(): Promise<void> {
   const settings = readWorkerSettings();
   const log = createLogger("worker", settings.AIRFIELD_LOG_LEVEL);
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
-  await preloadKubernetesClient();
+  await Promise.all([awaitMasterKeyCheck(settings.AIRFIELD_DATABASE_URL, keyring, log), preloadKubernetesClient()]);
   const worker = startWorker({ settings, keyring, log, runtime: openLocalRuntime(settings.AIRFIELD_HOME) });
   serveHealth(worker.services, settings.AIRFIELD_WORKER_PORT);
   log.info({ name: worker.services.workerName }, "started");

@@ -2,35 +2,28 @@
 import { json } from "node:stream/consumers";
 import { createAuth } from "@airfield/auth";
 import { bootstrapOperator } from "@airfield/core";
-import { migrate, openStore, type Store } from "@airfield/db";
-import { credentialContext, errorMessage, type Keyring } from "@airfield/domain";
+import { migrate, openStore } from "@airfield/db";
+import { errorMessage } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
 import { readWorkerSettings } from "@airfield/settings";
-import { readKeyring } from "./master-key.ts";
+import { adoptMasterKey, checkMasterKey } from "./master-keys/check.ts";
+import { readKeyring } from "./master-keys/key-file.ts";
 
 interface SetupRequest {
   datastore: Parameters<typeof registerEmbeddedDatastore>[1];
   needToken: boolean;
 }
 
-async function checkMasterKey(store: Store, keyring: Keyring, path: string): Promise<void> {
-  const [sample] = await store.credentials.byExpiry(1);
-  try {
-    if (sample) keyring.unseal(sample.sealedKey, credentialContext(sample.clusterId, sample.name));
-  } catch (error) {
-    throw new Error(`The master key at ${path} does not open what Postgres holds. ${errorMessage(error)}`);
-  }
-}
-
 async function setUp({ datastore, needToken }: SetupRequest): Promise<object> {
   const settings = readWorkerSettings();
   const log = createLogger("setup", "warn", process.stderr);
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
+  await checkMasterKey(settings.AIRFIELD_DATABASE_URL, keyring);
   await migrate(settings.AIRFIELD_DATABASE_URL);
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
   try {
-    await checkMasterKey(store, keyring, settings.AIRFIELD_MASTER_KEY_FILE);
+    await adoptMasterKey(store, keyring);
     await store.regions.registerLocal();
     await registerEmbeddedDatastore({ store, sealer: keyring }, datastore);
     return await bootstrapOperator({ store, settings, auth: createAuth({ store, settings, log }) }, { needToken });

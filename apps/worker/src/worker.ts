@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
 import { checkTemplates } from "@airfield/controlplane";
 import { openStore } from "@airfield/db";
-import { type Keyring, type Logger, newId, type Runtime } from "@airfield/domain";
+import { type Logger, newId, type Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import {
   createDatastoreAccess,
@@ -19,16 +19,21 @@ import type { SharedSettings } from "@airfield/settings";
 import { startApplyWork } from "./apply/index.ts";
 import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
+import { startMasterKeyWork } from "./master-keys/index.ts";
+import type { KeyFile } from "./master-keys/key-file.ts";
 import { startNodeWork } from "./nodes/index.ts";
 import { startRegionWork } from "./regions/index.ts";
 import { runtimeOpener } from "./regions/open.ts";
 import { repeat } from "./repeat.ts";
 import { startSleepWork } from "./sleep/index.ts";
+import { startStorageWork } from "./storage/index.ts";
 import { startUpgradeWork } from "./upgrades/index.ts";
 
+export { readKeyring } from "./master-keys/key-file.ts";
+
 export interface WorkerOptions {
-  settings: SharedSettings;
-  keyring: Keyring;
+  settings: SharedSettings & { AIRFIELD_HOME?: string | undefined };
+  keyring: KeyFile;
   /** The embedded runtime, which serves the region `local`. A worker without a home has none. */
   runtime?: Runtime;
   log: Logger;
@@ -72,11 +77,13 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     jobs.consume(queue, workerName, concurrency, (clusterId) => reconcile(services, clusterId));
   }
   const datastoreWork = startDatastoreWork(services);
+  const masterKeyWork = startMasterKeyWork(services, options.keyring, options.settings.AIRFIELD_HOME);
   const nodeWork = startNodeWork(services);
   const sleepWork = startSleepWork(services, options.settings.AIRFIELD_DATABASE_URL);
   jobs.answer(workerName, 4 * concurrency, {
     ...datastoreWork.requestHandlers,
     ...nodeWork.requestHandlers,
+    ...masterKeyWork.requestHandlers,
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     readLogs: async ({ clusterId, component, tailLines }) => ({
@@ -95,6 +102,8 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     datastoreWork,
     nodeWork,
     sleepWork,
+    masterKeyWork,
+    startStorageWork(services),
     startRegionWork(services),
     startApplyWork(services),
     startBillingWork(services),

@@ -2,7 +2,7 @@ import { writeSync } from "node:fs";
 import { openLocalRuntime } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { readWorkerSettings } from "@airfield/settings";
-import { readKeyring } from "../src/master-key.ts";
+import { readKeyring } from "../src/master-keys/key-file.ts";
 import { startWorker } from "../src/worker.ts";
 
 const fatal = new RegExp(process.argv[2]);

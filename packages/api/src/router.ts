@@ -9,8 +9,10 @@ import { platformRoutes } from "./clusters/platform.ts";
 import { datastoreAdminRoutes, deletionRoutes } from "./datastores/index.ts";
 import { recoveryRoutes } from "./deadlock/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
+import { masterKeyRoutes } from "./master-keys/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
 import { sleepRoutes } from "./sleep/index.ts";
+import { storageRoutes } from "./storage/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
 import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 
@@ -26,6 +28,7 @@ export const appRouter = router({
     ...applyRoutes,
     ...nodeRoutes,
     ...sleepRoutes,
+    ...storageRoutes,
   },
   bundles: bundleRoutes,
   events: eventRoutes,
@@ -37,6 +40,7 @@ export const appRouter = router({
     ...identityAdminRoutes,
     ...billingAdminRoutes,
     rollouts: rolloutRoutes,
+    masterKey: masterKeyRoutes,
   },
 });
 

@@ -9,3 +9,5 @@ export * from "./live/index.ts";
 export * from "./nodes/index.ts";
 export * from "./sleep/index.ts";
 export * from "./upgrades/index.ts";
+export * from "./master-keys/index.ts";
+export * from "./storage/index.ts";

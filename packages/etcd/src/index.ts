@@ -6,3 +6,5 @@ export { confinementFlaw, isAuthenticationOn } from "./probe.ts";
 export { readQuota } from "./quota.ts";
 export { measurePrefix } from "./size.ts";
 export { createTenant, deleteRole, deleteUser, listAccounts } from "./tenants.ts";
+export { clearSpaceAlarms, defragmentMember, type MemberSpace, readMemberSpace } from "./defragment.ts";
+export { isCompactedTo, readRevision, type Write, watchWrites } from "./write-watch.ts";

@@ -5,11 +5,11 @@ import { rangeOf } from "./keys.ts";
 const pageSize = 64;
 
 /** The bytes of a tenant's present keys and values. Old revisions that await compaction are not counted. */
-export async function measurePrefix(admin: EtcdClient, prefix: string): Promise<number> {
+export async function measurePrefix(admin: EtcdClient, prefix: string, revision = 0): Promise<number> {
   let range = rangeOf(prefix);
   let bytes = 0;
   for (;;) {
-    const request = { ...range, limit: pageSize, serializable: true };
+    const request = { ...range, limit: pageSize, revision, serializable: revision === 0 };
     const { kvs, more } = await admin.call((etcd) => etcd.kv.range(request));
     for (const { key, value } of kvs) bytes += key.length + value.length;
     const last = kvs.at(-1);

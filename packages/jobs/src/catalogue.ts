@@ -7,6 +7,7 @@ export type HintQueue = (typeof hintQueues)[number];
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
 export interface Requests extends DatastoreRequests {
+  nextMasterKey: { input: null; output: { label: string; sealingKey: string } };
   signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
   publishJoinToken: { input: { clusterId: string; id: string }; output: null };
   withdrawJoinToken: { input: { clusterId: string; id: string }; output: null };

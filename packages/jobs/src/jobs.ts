@@ -31,6 +31,10 @@ type Answer = { output: unknown } | { refusal: { code: ErrorCode; message: strin
 const requestQueue = "requests";
 const commandDeadlineMs = 2000;
 const discard = { removeOnComplete: true, removeOnFail: true };
+const claimScript = `
+  if (redis.call("GET", KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
+  redis.call("SET", KEYS[1], ARGV[1])
+  return redis.call("PEXPIRE", KEYS[1], ARGV[2])`;
 
 export class Jobs {
   private readonly url: string;
@@ -114,6 +118,21 @@ export class Jobs {
       return { name, waiting: counts.waiting ?? 0, active: counts.active ?? 0, workers };
     });
     return withDeadline(Promise.all(overviews), commandDeadlineMs, "Valkey");
+  }
+
+  async workerNames(): Promise<string[]> {
+    const clients = await withDeadline(this.queue(requestQueue).getWorkers(), commandDeadlineMs, "Valkey");
+    return clients.flatMap((client) => client.rawname?.split(":w:")[1] ?? []);
+  }
+
+  /**
+   * Takes or keeps a duty that one worker should do for all; 0 ms gives it up. While Valkey does not answer everyone
+   * has it, so the work must also be safe when done twice.
+   */
+  async claim(duty: string, workerName: string, ms: number): Promise<boolean> {
+    if (this.producer.status === "reconnecting") return true;
+    const claiming = this.producer.eval(claimScript, 1, `${this.prefix}:duties:${duty}`, workerName, ms);
+    return (await withDeadline(claiming, commandDeadlineMs, "Valkey").catch(() => 1)) === 1;
   }
 
   async ping(): Promise<void> {

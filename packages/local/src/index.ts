@@ -1,3 +1,4 @@
+export { writePrivateFile } from "./home/files.ts";
 export { saveHome } from "./home/home.ts";
 export * from "./home/index.ts";
 export { canListen } from "./home/port-probe.ts";

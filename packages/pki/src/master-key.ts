@@ -50,6 +50,22 @@ export function keyLabel(version: number, publicKey: KeyObject): string {
   return `${version}-${createHash("sha256").update(encodePublicKey(publicKey)).digest("hex").slice(0, 8)}`;
 }
 
+export function labelOfSealingKey(sealingKey: string): string {
+  const { version, key } = readSealingKey(sealingKey);
+  return keyLabel(version, key);
+}
+
+export function masterKeyLabels(masterKeyFile: string): string[] {
+  return readMasterKeys(masterKeyFile).map(({ version, key }) => keyLabel(version, createPublicKey(key)));
+}
+
+/** The first file, followed by the keys that only the second has. */
+export function mergeMasterKeyFiles(first: string, second: string): string {
+  const linesOf = (file: string): string[] => file.split("\n").map((line) => line.trim());
+  const added = linesOf(second).filter((line) => masterLine.test(line) && !linesOf(first).includes(line));
+  return `${[first.trimEnd(), ...added].join("\n")}\n`;
+}
+
 export function encodePublicKey(key: KeyObject): string {
   return key.export({ type: "spki", format: "der" }).subarray(-32).toString("base64url");
 }

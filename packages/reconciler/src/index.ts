@@ -11,3 +11,5 @@ export * from "./sleep/index.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";
 export * from "./upgrades/index.ts";
+export * from "./master-keys/index.ts";
+export * from "./storage/index.ts";

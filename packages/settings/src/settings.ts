@@ -1,3 +1,4 @@
+import { storageSettings } from "./storage.ts";
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
@@ -39,6 +40,7 @@ const tunable = z.object({
   ...identitySettings,
   ...recoverySettings,
   ...sleepSettings,
+  ...storageSettings,
 });
 
 const shared = tunable.extend({

@@ -1,5 +1,6 @@
 import {
   type EtcdConnection,
+  type EtcdInstance,
   enableEtcdAuthentication,
   ensureEtcdCertificates,
   etcdClientEnvironment,
@@ -49,5 +50,36 @@ export async function startEtcd({ auth = true, flags }: EtcdOptions = {}): Promi
     etcdctl: (args) => runProgram(toolBinary("etcdctl"), args, { env: etcdClientEnvironment(instance) }),
     wipe: startEmpty,
     close: () => service.stop().then(() => removeFolder(instance.dir)),
+  };
+}
+
+export interface TestEtcdCluster {
+  members: TestService[];
+  connection: EtcdConnection;
+  close(): Promise<void>;
+}
+
+/** A store of several members, named m0, m1 and so on. */
+export async function startEtcdCluster(size: number, flags: Record<string, string> = {}): Promise<TestEtcdCluster> {
+  const dir = scratchFolder("etcd");
+  await ensureEtcdCertificates(dir, new Date());
+  const newInstance = async (): Promise<EtcdInstance> => ({ dir, port: await freePort(), peerPort: await freePort() });
+  const first = await newInstance();
+  const instances = [first, ...(await Promise.all(Array.from({ length: size - 1 }, newInstance)))];
+  const peers = instances.map(({ peerPort }, index) => `m${index}=https://127.0.0.1:${peerPort}`).join(",");
+  const members = instances.map((instance, index) => {
+    const own = { name: `m${index}`, "data-dir": `${etcdDataDir(dir)}-${index}`, "initial-cluster": peers };
+    return testService(etcdProgram(instance, { ...own, ...flags }), () => pingEtcd(instance));
+  });
+  await Promise.all(members.map((member) => member.start()));
+  await enableEtcdAuthentication(first);
+  const endpoints = instances.flatMap((instance) => etcdConnection(instance).endpoints);
+  return {
+    members,
+    connection: { ...etcdConnection(first), endpoints },
+    async close() {
+      await Promise.all(members.map((member) => member.stop()));
+      removeFolder(dir);
+    },
   };
 }

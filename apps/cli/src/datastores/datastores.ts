@@ -43,6 +43,7 @@ const tenantColumns: Columns<DatastoreTenant> = {
   Cluster: ({ org, clusterName }) => `${org}/${clusterName}`,
   Id: ({ clusterId }) => clusterId,
   Prefix: ({ prefix }) => prefix,
+  MiB: ({ storageBytes }) => Math.max(1, Math.ceil(storageBytes / 2 ** 20)),
   Deleting: ({ deleting }) => deleting,
 };
 

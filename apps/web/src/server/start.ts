@@ -1,11 +1,10 @@
 import { handleApiRequest, handleStripeRequest } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
-import type { CoreServices } from "@airfield/core";
+import { type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
 import { errorMessage } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
-import { createSealer } from "@airfield/pki";
 import { readWebSettings } from "@airfield/settings";
 import { endingWith } from "./event-streams.ts";
 
@@ -22,7 +21,7 @@ function openServices(): CoreServices {
     changes: openChangeFeed(settings.AIRFIELD_DATABASE_URL, log),
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     auth: createAuth({ store, settings, log }),
-    sealer: createSealer(settings.AIRFIELD_SEALING_KEY),
+    sealer: followSealingKey(store, settings.AIRFIELD_SEALING_KEY, log),
   };
 }
 

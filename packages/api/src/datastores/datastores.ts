@@ -1,3 +1,4 @@
+import { defragmentationRoutes } from "../storage/index.ts";
 import {
   addDatastore,
   cordonDatastore,
@@ -40,6 +41,8 @@ const name = z
 const maxTenants = z.number().int().min(1).max(100_000).nullable().describe("Null for no limit");
 
 export const datastoreRoutes = {
+  ...defragmentationRoutes,
+
   list: procedure
     .meta(rest("GET", "/admin/datastores", tag, "List datastores with their health"))
     .input(noInput)

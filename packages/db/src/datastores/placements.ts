@@ -49,18 +49,19 @@ export class PlacementRepository extends Repository {
   }
 
   async tenantsOf(datastoreId: string): Promise<DatastoreTenant[]> {
-    const cluster = { select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } } } };
+    const cluster = { select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } }, storage: true } };
     const rows = await this.client.placement.findMany({
       where: { datastoreId },
       select: { clusterId: true, prefix: true, cluster },
       orderBy: [{ cluster: { name: "asc" } }, { id: "asc" }],
     });
-    return rows.map(({ clusterId, prefix, cluster: { name, organization, deletionRequestedAt } }) => ({
+    return rows.map(({ clusterId, prefix, cluster: { name, organization, deletionRequestedAt, storage } }) => ({
       clusterId,
       clusterName: name,
       org: organization.slug,
       prefix,
       deleting: deletionRequestedAt !== null,
+      storageBytes: storage ? Number(storage.bytes + storage.historyBytes) : 0,
     }));
   }
 

@@ -3,7 +3,7 @@ import { MasterKeyRepository } from "./master-keys.ts";
 import { SealedValueRepository } from "./sealed-values.ts";
 
 export * from "./labels-in-use.ts";
-export type * from "./master-keys.ts";
+export { type MasterKeyRecord, masterKeyAction, type PublicMasterKey } from "./master-keys.ts";
 export * from "./sealed-columns.ts";
 
 export interface MasterKeyRepositories {

@@ -1,3 +1,4 @@
+import type { AuditedAction } from "../history/audit.ts";
 import { Repository } from "../repository.ts";
 
 export interface PublicMasterKey {
@@ -10,6 +11,10 @@ export interface MasterKeyRecord extends PublicMasterKey {
   holders: string[];
   activatedAt: Date | null;
   resealedAt: Date | null;
+}
+
+export function masterKeyAction(label: string, verb: string): AuditedAction {
+  return { organizationId: null, action: `master_key.${verb}`, target: { kind: "master key", id: label, name: label } };
 }
 
 export class MasterKeyRepository extends Repository {

@@ -105,6 +105,7 @@ export const datastoreTenant = z.object({
   org: z.string(),
   prefix: z.string(),
   deleting: z.boolean(),
+  storageBytes: z.number().describe("To within 1 MiB, with replaced versions that await compaction"),
 });
 export type DatastoreTenant = z.infer<typeof datastoreTenant>;
 

@@ -1,3 +1,5 @@
+import { mebibyte } from "../billing/usage.ts";
+import { formatBytes } from "../datastores/health.ts";
 import type { StorageCause, StorageState, StorageVerdict } from "./quota.ts";
 
 const causes: Record<StorageCause, { limit: string; remedy: string }> = {
@@ -23,4 +25,13 @@ export function describeStorage({ state, cause }: Pick<StorageVerdict, "state" |
   if (state === "ok" || cause === null) return "The cluster is within its storage quota.";
   const { limit, remedy } = causes[cause];
   return `The cluster ${state === "warning" ? "is near" : "has reached"} ${limit}. ${effects[state]} ${remedy}`;
+}
+
+/** Sizes are only stored to within 1 MiB. */
+export function describeStoredBytes(bytes: number): string {
+  return bytes < mebibyte ? "under 1 MiB" : formatBytes(bytes);
+}
+
+export function describeShare(bytes: number, limitBytes: number): string {
+  return `${describeStoredBytes(bytes)} of ${formatBytes(limitBytes)}`;
 }

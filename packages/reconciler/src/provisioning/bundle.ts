@@ -34,6 +34,7 @@ export async function wantedBundle(pass: ProvisionPass, spec: ClusterSpec = pass
     },
     encryptionKey: vault.open("encryption-key").privateKey,
     konnectivitySocket: await konnectivitySocket(pass.services, cluster.id, spec),
+    storageState: (await store.storage.get(cluster.id)).state,
     revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
   });
 }

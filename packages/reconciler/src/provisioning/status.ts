@@ -1,3 +1,4 @@
+import { storageCondition } from "../storage/verdict.ts";
 import {
   type ComponentStatus,
   type ConditionReport,
@@ -91,6 +92,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     ...(datastore ? [datastore] : []),
     ...stepConditions(pass, outcomes),
     ...holdCondition(pass),
+    ...storageCondition(await services.store.storage.get(cluster.id)),
     ...diagnosisConditions(await services.store.diagnoses.get(cluster.id), cluster),
     ...authorityCondition(pass.vault, cluster.name, pass.now),
   ];

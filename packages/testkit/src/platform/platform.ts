@@ -4,15 +4,15 @@ import { join } from "node:path";
 import { handleApiRequest } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
 import { createAirfieldClient } from "@airfield/client";
-import { bootstrapOperator, type CoreServices } from "@airfield/core";
+import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
 import type { ClusterView, Keyring, Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
-import { createKeyring, createSealer, generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
+import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
 import { readWorkerSettings } from "@airfield/settings";
-import { type RunningWorker, startWorker, type WorkerOptions } from "@airfield/worker";
+import { readKeyring, type RunningWorker, startWorker, type WorkerOptions } from "@airfield/worker";
 import pg from "pg";
 import { createDatabase } from "../database.ts";
 import { startEtcd } from "../etcd.ts";
@@ -80,6 +80,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
   const settings = readWorkerSettings(environment);
   const log = createLogger("test", settings.AIRFIELD_LOG_LEVEL);
   const store = openStore(database.url, log);
+  const sealer = followSealingKey(store, sealingKeyOf(masterKey), log);
   const core: CoreServices = {
     store,
     settings,
@@ -87,7 +88,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     changes: openChangeFeed(database.url, log),
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     auth: createAuth({ store, settings, log }),
-    sealer: createSealer(sealingKeyOf(masterKey)),
+    sealer,
   };
   await store.regions.registerLocal();
   await registerEmbeddedDatastore(core, { name: "local", ...etcd.connection });
@@ -97,7 +98,8 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
   // Dropping the database can still catch a connection that is closing.
   pool.on("error", (error) => log.debug({ error }, "a test connection broke"));
   const runtime = options.wrapRuntime?.(local.runtime) ?? local.runtime;
-  const workerOptions = { settings, log, runtime, keyring: createKeyring(masterKey) };
+  const workerOptions = { settings, log, runtime, keyring: readKeyring(environment.AIRFIELD_MASTER_KEY_FILE) };
+  await store.masterKeys.adoptFirst(workerOptions.keyring.reload().newest);
   const workers: RunningWorker[] = [];
   const clientFor = (bearer: string): ApiClient => createAirfieldClient({ url: server.url, token: bearer });
   const platform: TestPlatform = {
@@ -133,6 +135,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
       ),
     async close() {
       await platform.stopWorkers();
+      sealer.close();
       await Promise.all([server.close(), core.changes.close(), core.jobs.close(), pool.end(), local.close()]);
       await store.close();
       await Promise.all([etcd.close(), database.drop()]);

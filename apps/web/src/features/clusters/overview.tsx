@@ -1,5 +1,6 @@
 "use client";
 
+import { StorageCard } from "@/features/storage/storage-card.tsx";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -101,6 +102,7 @@ export function Overview(): ReactNode {
       <div className="flex flex-col gap-5">
         <ConnectCard />
         <DetailsCard />
+        {!deletion && <StorageCard />}
         <RecentEventsCard />
       </div>
     </div>

@@ -1,5 +1,6 @@
 "use client";
 
+import { StorageNotice } from "@/features/storage/storage-card.tsx";
 import { type ClusterStatus, rotationTitles } from "@airfield/domain";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
@@ -142,6 +143,7 @@ export function StateNotices(): ReactNode {
     <>
       <PhaseNotice />
       <WebhookNotice />
+      <StorageNotice />
       {status.failedGeneration === cluster.generation && (
         <Notice
           tone="danger"

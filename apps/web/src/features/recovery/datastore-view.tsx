@@ -1,6 +1,7 @@
 "use client";
 
-import type { DatastoreMember, DatastoreTenant } from "@airfield/domain";
+import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
+import { type DatastoreMember, type DatastoreTenant, describeStoredBytes } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
 import { useParams } from "next/navigation";
@@ -53,6 +54,7 @@ const tenantColumns: Column<DatastoreTenant>[] = [
     ),
   },
   { header: "Prefix", cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
+  { header: "Size", cell: ({ storageBytes }) => describeStoredBytes(storageBytes), className: "text-right tabular-nums" },
 ];
 
 function Actions({ datastore }: { datastore: Datastore }): ReactNode {
@@ -149,6 +151,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
           <Table label="Tenants" rows={clusters} rowKey={({ prefix }) => prefix} columns={tenantColumns} />
         )}
       </Card>
+      <DefragmentCard datastore={datastore} />
       <ScanCard datastore={datastore} />
     </>
   );

@@ -49,6 +49,7 @@ export const consolePages: readonly NavigationItem[] = [
   { path: "/clusters", label: "All clusters", icon: Boxes },
   { path: "/rollouts", label: "Rollouts", icon: Waves },
   { path: "/certificates", label: "Certificates", icon: ShieldCheck },
+  { path: "/master-key", label: "Master key", icon: KeyRound },
   { path: "/queues", label: "Queues", icon: ListOrdered },
   { path: "/organizations", label: "Organisations", icon: Building2 },
   { path: "/users", label: "Accounts", icon: Users },

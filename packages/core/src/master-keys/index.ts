@@ -1,0 +1,2 @@
+export * from "./rotation.ts";
+export * from "./sealer.ts";

@@ -1,0 +1,2 @@
+export * from "./defragment.ts";
+export * from "./read.ts";

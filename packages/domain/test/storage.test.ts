@@ -1,0 +1,48 @@
+import { expect, it } from "vitest";
+import { judgeStorage, mebibyte, storageLimitsOf, unrestricted } from "../src/index.ts";
+
+const limitsFor = (planBytes = null, storeQuotaBytes = 8192 * mebibyte) =>
+  storageLimitsOf({ settingBytes: 100 * mebibyte, planBytes, storeQuotaBytes });
+
+/** Each look is [bytes, history, others] in MiB, a minute after the one before. */
+function verdicts(looks: number[][], limits = limitsFor(), apartMs = 60_000): string[] {
+  let verdict = unrestricted;
+  return looks.map((look, index) => {
+    const [bytes, historyBytes = 0, othersBytes = 0] = look.map((size) => size * mebibyte);
+    verdict = judgeStorage({ bytes, historyBytes, othersBytes }, limits, verdict, new Date(index * apartMs));
+    return [verdict.state, verdict.cause].filter(Boolean).join(" ");
+  });
+}
+
+it("warns at 80%, refuses at the limit, and leaves each state only a little below it", () => {
+  expect(verdicts([[79], [80], [99], [100], [96], [94], [76], [74]])).toEqual([
+    "ok",
+    ...["warning cluster", "warning cluster", "full cluster", "full cluster", "warning cluster", "warning cluster"],
+    "ok",
+  ]);
+});
+
+it("counts replaced versions and the organisation's other clusters", () => {
+  expect(verdicts([[1, 200], [1, 0]])).toEqual(["full history", "ok"]);
+  expect(verdicts([[1, 0, 49], [1, 0, 10]], limitsFor(50 * mebibyte))).toEqual(["full plan", "ok"]);
+  expect(verdicts([[1]], limitsFor(0))).toEqual(["full plan"]);
+});
+
+it("lifts the refusal after a delete, although the deleted versions are still there", () => {
+  expect(verdicts([[120], [1, 119]])).toEqual(["full cluster", "ok"]);
+});
+
+it("blocks a full cluster that keeps growing, and gives it no fresh grace afterwards", () => {
+  const states = verdicts([[100], [100, 25], [100, 26], [100, 13], [100, 12], [100, 26]]);
+  expect(states.map((state) => state.split(" ")[0])).toEqual(["full", "full", "blocked", "blocked", "full", "blocked"]);
+});
+
+it("does not block for the writes that were under way at the refusal", () => {
+  expect(verdicts([[100], [180], [180]], limitsFor(), 6000).at(-1)).toBe("full cluster");
+});
+
+it.each([64, 512, 2048, 8192])("keeps one cluster to less than half of a store of %i MiB", (quota) => {
+  const given = { settingBytes: 2 ** 40, planBytes: null, storeQuotaBytes: quota * mebibyte };
+  const { clusterBytes, historyBytes, graceBytes } = storageLimitsOf(given);
+  expect(clusterBytes + historyBytes + graceBytes).toBeLessThan(given.storeQuotaBytes / 2);
+});

@@ -1,0 +1,1 @@
+export { advanceKeyRotation, resealStragglers } from "./rotation.ts";

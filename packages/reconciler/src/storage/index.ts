@@ -1,0 +1,2 @@
+export { considerDefragmenting, runDefragmentation } from "./defragment.ts";
+export { StorageGuard } from "./guard.ts";
