@@ -1,5 +1,3 @@
-import { addRecoveryCommands } from "./recovery/index.ts";
-import { addStorageCommands } from "./storage/index.ts";
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addApplyCommands } from "./apply/index.ts";
@@ -10,6 +8,8 @@ import { completeCommands, warnOfUnusedOrg } from "./frame/index.ts";
 import { addGeneralCommands } from "./general/index.ts";
 import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
+import { addRecoveryCommands } from "./recovery/index.ts";
+import { addStorageCommands } from "./storage/index.ts";
 import { addUpgradeCommands } from "./upgrades/index.ts";
 
 const commandSets = [

@@ -91,7 +91,10 @@ it("seals nothing with a new key until every worker has it, and then everything"
 
   copyFileSync(keyFile, lateFile);
   const { keys, warnings } = await rotated();
-  expect(keys).toMatchObject([{ state: "current", values: secrets.length }, { state: "former", values: 0 }]);
+  expect(keys).toMatchObject([
+    { state: "current", values: secrets.length },
+    { state: "former", values: 0 },
+  ]);
   expect(warnings).toEqual([]);
   expect(await tablesSealedWith(former)).toEqual([]);
   expect(await openAll(createKeyring(newestKeyOnly(keyFile)))).toEqual(secrets);

@@ -12,7 +12,10 @@ let platform;
 
 beforeAll(async () => {
   platform = await startPlatform({ worker: false, settings: { AIRFIELD_SIGN_IN_RATE_LIMIT: "1000" } });
-  platform.core.jobs.answer("test", 1, { nextMasterKey: async () => ({ label: "2-00000000", sealingKey: "" }), readLogs: async () => ({ lines: [] }) });
+  platform.core.jobs.answer("test", 1, {
+    nextMasterKey: async () => ({ label: "2-00000000", sealingKey: "" }),
+    readLogs: async () => ({ lines: [] }),
+  });
   // The operator makes both organisations and leaves the first, to show that operators get no way in.
   for (const name of ["tenant", "rival"]) await platform.api.orgs.create.mutate({ name });
   // Protection keeps the cluster and the organisation in place for every caller.

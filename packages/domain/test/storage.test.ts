@@ -23,8 +23,21 @@ it("warns at 80%, refuses at the limit, and leaves each state only a little belo
 });
 
 it("counts replaced versions and the organisation's other clusters", () => {
-  expect(verdicts([[1, 200], [1, 0]])).toEqual(["full history", "ok"]);
-  expect(verdicts([[1, 0, 49], [1, 0, 10]], limitsFor(50 * mebibyte))).toEqual(["full plan", "ok"]);
+  expect(
+    verdicts([
+      [1, 200],
+      [1, 0],
+    ]),
+  ).toEqual(["full history", "ok"]);
+  expect(
+    verdicts(
+      [
+        [1, 0, 49],
+        [1, 0, 10],
+      ],
+      limitsFor(50 * mebibyte),
+    ),
+  ).toEqual(["full plan", "ok"]);
   expect(verdicts([[1]], limitsFor(0))).toEqual(["full plan"]);
 });
 

@@ -78,7 +78,11 @@ export class EtcdClient {
       },
       defaultCallOptions: () => ({ deadline: Date.now() + callDeadlineMs }),
       faultHandling: { global: noop, host: () => noop },
-      grpcOptions: { "grpc.enable_http_proxy": 0, "grpc.max_receive_message_length": -1, "grpc.service_config_disable_resolution": 1 },
+      grpcOptions: {
+        "grpc.enable_http_proxy": 0,
+        "grpc.max_receive_message_length": -1,
+        "grpc.service_config_disable_resolution": 1,
+      },
     });
     this.members.set(endpoint, etcd);
     return etcd;

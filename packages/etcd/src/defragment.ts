@@ -33,7 +33,9 @@ export async function readMemberSpace(admin: EtcdClient, endpoint: string): Prom
 
 /** The member serves nothing until this returns. */
 export async function defragmentMember(admin: EtcdClient, endpoint: string): Promise<void> {
-  await admin.callMember(endpoint, (etcd) => etcd.maintenance.defragment({ deadline: Date.now() + defragmentDeadlineMs }));
+  await admin.callMember(endpoint, (etcd) =>
+    etcd.maintenance.defragment({ deadline: Date.now() + defragmentDeadlineMs }),
+  );
 }
 
 /** etcd refuses writes until someone does this. If it is still full, it raises the alarm again. */

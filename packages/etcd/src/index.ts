@@ -1,4 +1,5 @@
 export { EtcdClient, type EtcdIdentity } from "./client.ts";
+export { clearSpaceAlarms, defragmentMember, type MemberSpace, readMemberSpace } from "./defragment.ts";
 export { tlsDetails } from "./failure.ts";
 export { ensureIncarnation, isCompacted, type MemberReport, readMembers } from "./inspection.ts";
 export { countKeys, listPrefixes, purgePage } from "./keys.ts";
@@ -6,5 +7,4 @@ export { confinementFlaw, isAuthenticationOn } from "./probe.ts";
 export { readQuota } from "./quota.ts";
 export { measurePrefix } from "./size.ts";
 export { createTenant, deleteRole, deleteUser, listAccounts } from "./tenants.ts";
-export { clearSpaceAlarms, defragmentMember, type MemberSpace, readMemberSpace } from "./defragment.ts";
 export { isCompactedTo, readRevision, type Write, watchWrites } from "./write-watch.ts";

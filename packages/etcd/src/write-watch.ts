@@ -57,7 +57,13 @@ export async function watchWrites(admin: EtcdClient, revision: number, listener:
     if (!response.fragment) listener.onWrites(pending.splice(0), Number(last.kv.mod_revision));
   });
   // Without fragments, deleting a thousand large values would come as one message.
-  const request = { key: everything, range_end: everything, start_revision: revision + 1, prev_kv: true, fragment: true };
+  const request = {
+    key: everything,
+    range_end: everything,
+    start_revision: revision + 1,
+    prev_kv: true,
+    fragment: true,
+  };
   stream.write({ create_request: request as IWatchCreateRequest });
   return close;
 }

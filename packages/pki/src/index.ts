@@ -8,7 +8,13 @@ export {
   maxSubjectPartLength,
   signPublicKey,
 } from "./issue.ts";
-export { generateMasterKeyFile, labelOfSealingKey, masterKeyLabels, mergeMasterKeyFiles, sealingKeyOf } from "./master-key.ts";
+export {
+  generateMasterKeyFile,
+  labelOfSealingKey,
+  masterKeyLabels,
+  mergeMasterKeyFiles,
+  sealingKeyOf,
+} from "./master-key.ts";
 export { nextRenewal, type RenewalQuestion, type RenewalReason, renewalReason, renewalTime } from "./renewal.ts";
 export { createKeyring, createSealer, UnsealError } from "./sealing.ts";
 export { splitCertificates, trustBundle } from "./trust.ts";

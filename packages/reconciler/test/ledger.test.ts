@@ -23,7 +23,14 @@ it("adds what is written during a measurement to its result", async () => {
 
 it("keeps replaced versions until they are compacted, or for an hour in a store that never compacts", async () => {
   const ledger = newLedger();
-  ledger.count([{ prefix, added: 5, replaced: 5 }, { prefix: "/b/", added: 9, replaced: 9 }], 11, 0);
+  ledger.count(
+    [
+      { prefix, added: 5, replaced: 5 },
+      { prefix: "/b/", added: 9, replaced: 9 },
+    ],
+    11,
+    0,
+  );
   ledger.count([{ prefix, added: 0, replaced: 300 }], 12, 60_000);
   await ledger.forgetCompacted(async (revision) => revision <= 11, 70_000);
   expect(ledger.read(prefix)).toEqual({ bytes: 700, historyBytes: 300 });

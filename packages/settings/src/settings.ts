@@ -1,4 +1,3 @@
-import { storageSettings } from "./storage.ts";
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
@@ -6,6 +5,7 @@ import { billingSettings } from "./billing.ts";
 import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
 import { sleepSettings } from "./sleep.ts";
+import { storageSettings } from "./storage.ts";
 import { count, duration, required } from "./values.ts";
 
 const domainName = z.string().transform((text, context) => {

@@ -36,7 +36,8 @@ export function addDefragmentCommands(parent: Command): void {
     const first = await datastores.defragment.mutate({ datastore });
     const run = await pollWhile(
       first,
-      async () => (await datastores.defragmentations.query({ datastore })).items.find(({ id }) => id === first.id) ?? first,
+      async () =>
+        (await datastores.defragmentations.query({ datastore })).items.find(({ id }) => id === first.id) ?? first,
       patience,
       ({ finishedAt, members }) => (finishedAt === null ? `Members done so far: ${members.length}.` : undefined),
     );

@@ -27,4 +27,3 @@ export function Gauge({ label, used, limit, format = String }: GaugeProps): Reac
     </div>
   );
 }
-

@@ -1,7 +1,7 @@
-import { adoptMasterKey } from "./check.ts";
 import type { RequestHandlers } from "@airfield/jobs";
 import { advanceKeyRotation, type ReconcilerServices, resealStragglers } from "@airfield/reconciler";
 import { type Repeating, repeat } from "../repeat.ts";
+import { adoptMasterKey } from "./check.ts";
 import type { KeyFile } from "./key-file.ts";
 import { nextMasterKey } from "./next-key.ts";
 

@@ -13,7 +13,11 @@ function read(keyring: KeyFile): KeyFileContent {
 }
 
 /** The key to rotate to. In a home the worker adds it to the file; anywhere else the operator has done so. */
-export async function nextMasterKey(store: Store, keyring: KeyFile, home: string | undefined): Promise<PublicMasterKey> {
+export async function nextMasterKey(
+  store: Store,
+  keyring: KeyFile,
+  home: string | undefined,
+): Promise<PublicMasterKey> {
   const used = (await store.masterKeys.list()).filter(({ slot }) => slot !== "next");
   const { text, labels, newest } = read(keyring);
   const current = used.find(({ slot }) => slot === "current");

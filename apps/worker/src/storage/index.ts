@@ -41,7 +41,8 @@ export function startStorageWork(services: ReconcilerServices): Repeating {
       for (const [id, guard] of guards) lanes.run(`guard storage of ${id}`, () => tend(id, guard));
     }),
     repeat("consider defragmenting", settings.AIRFIELD_DEFRAGMENT_CHECK_INTERVAL * 1000, log, async () => {
-      for (const id of guards.keys()) lanes.run(`consider defragmenting ${id}`, () => considerDefragmenting(services, id));
+      for (const id of guards.keys())
+        lanes.run(`consider defragmenting ${id}`, () => considerDefragmenting(services, id));
     }),
     repeat("defragment", roundMs, log, async () => {
       for (const run of await store.defragmentations.due()) {

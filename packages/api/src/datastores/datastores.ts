@@ -1,4 +1,3 @@
-import { defragmentationRoutes } from "../storage/index.ts";
 import {
   addDatastore,
   cordonDatastore,
@@ -13,6 +12,7 @@ import {
 } from "@airfield/core";
 import { datastoreTenant, datastoreView, pageOf, scanReport, strictFields, unowned } from "@airfield/domain";
 import { z } from "zod";
+import { defragmentationRoutes } from "../storage/index.ts";
 import { procedure, rest } from "../trpc.ts";
 import { datastore, noInput, reason } from "./schemas.ts";
 

@@ -49,7 +49,9 @@ export class PlacementRepository extends Repository {
   }
 
   async tenantsOf(datastoreId: string): Promise<DatastoreTenant[]> {
-    const cluster = { select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } }, storage: true } };
+    const cluster = {
+      select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } }, storage: true },
+    };
     const rows = await this.client.placement.findMany({
       where: { datastoreId },
       select: { clusterId: true, prefix: true, cluster },

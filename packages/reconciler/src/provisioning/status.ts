@@ -1,4 +1,3 @@
-import { storageCondition } from "../storage/verdict.ts";
 import {
   type ComponentStatus,
   type ConditionReport,
@@ -11,6 +10,7 @@ import { datastoreCondition } from "../datastores/index.ts";
 import { diagnosisConditions } from "../deadlock/conditions.ts";
 import { type StepOutcome, stepStatuses } from "../engine/step.ts";
 import { holdCondition } from "../nodes/holds.ts";
+import { storageCondition } from "../storage/verdict.ts";
 import { upgradeProgress } from "../upgrades/progress.ts";
 import { grantAccess } from "./access.ts";
 import { authorityCondition } from "./authority-expiry.ts";

@@ -73,7 +73,9 @@ async function defragmentAll(admin: EtcdClient, datastore: DatastoreRecord, run:
     const member = left.find(({ leader }) => !leader) ?? left[0];
     if (member === undefined) {
       if (spaces.every(({ sizeBytes }) => sizeBytes < roomOf(datastore))) await clearSpaceAlarms(admin);
-      const missed = (await readMembers(admin)).members.filter(({ name }) => !spaces.some((seen) => seen.name === name));
+      const missed = (await readMembers(admin)).members.filter(
+        ({ name }) => !spaces.some((seen) => seen.name === name),
+      );
       return missed.length === 0 ? "" : `No endpoint leads to ${missed.map(({ name }) => name).join(", ")}.`;
     }
     await run.confirm();

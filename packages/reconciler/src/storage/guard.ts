@@ -1,6 +1,6 @@
 import type { DatastoreRecord, GuardedCluster } from "@airfield/db";
 import { DatastoreError, judgeStorage, storageLimitsOf } from "@airfield/domain";
-import { readRevision, type EtcdClient, isCompactedTo, measurePrefix, watchWrites } from "@airfield/etcd";
+import { type EtcdClient, isCompactedTo, measurePrefix, readRevision, watchWrites } from "@airfield/etcd";
 import type { ReconcilerServices } from "../services.ts";
 import { Ledger, longestHistoryMs } from "./ledger.ts";
 import { saveVerdict } from "./verdict.ts";

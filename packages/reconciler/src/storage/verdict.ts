@@ -41,7 +41,11 @@ export async function saveVerdict(
     const metered = Math.ceil(seen.bytes / mebibyte) * mebibyte;
     if (metered !== (await tx.meters.storedBytes(cluster.id))) await tx.meters.setStorage(cluster, metered);
     const { cause, bytes, historyBytes } = seen;
-    await tx.events.appendForCluster(cluster, eventTypes[seen.state], describeStorage(seen), { cause, bytes, historyBytes });
+    await tx.events.appendForCluster(cluster, eventTypes[seen.state], describeStorage(seen), {
+      cause,
+      bytes,
+      historyBytes,
+    });
     return true;
   });
   if (woken) void jobs.hint("provision", cluster.id);
@@ -50,5 +54,12 @@ export async function saveVerdict(
 /** None while the cluster is well within its quota. */
 export function storageCondition(stored: StorageRecord): ConditionReport[] {
   if (stored.state === "ok") return [];
-  return [{ type: "WithinStorageQuota", status: stored.state === "warning" ? "True" : "False", reason: reasons[stored.state], message: describeStorage(stored) }];
+  return [
+    {
+      type: "WithinStorageQuota",
+      status: stored.state === "warning" ? "True" : "False",
+      reason: reasons[stored.state],
+      message: describeStorage(stored),
+    },
+  ];
 }

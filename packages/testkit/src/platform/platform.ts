@@ -12,7 +12,7 @@ import { createLogger } from "@airfield/log";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
 import { readWorkerSettings } from "@airfield/settings";
-import { readKeyring, type RunningWorker, startWorker, type WorkerOptions } from "@airfield/worker";
+import { type RunningWorker, readKeyring, startWorker, type WorkerOptions } from "@airfield/worker";
 import pg from "pg";
 import { createDatabase } from "../database.ts";
 import { startEtcd } from "../etcd.ts";

@@ -1,6 +1,5 @@
 "use client";
 
-import { StorageCard } from "@/features/storage/storage-card.tsx";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -13,6 +12,7 @@ import { Details } from "@/components/details.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { EventTimeline } from "@/features/events/event-timeline.tsx";
+import { StorageCard } from "@/features/storage/storage-card.tsx";
 import { useCluster } from "./cluster-context.ts";
 import { ComponentsCard, ConditionsCard } from "./health-cards.tsx";
 import { kubeconfigFileName } from "./kubeconfig-dialog.tsx";

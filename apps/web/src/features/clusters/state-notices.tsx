@@ -1,6 +1,5 @@
 "use client";
 
-import { StorageNotice } from "@/features/storage/storage-card.tsx";
 import { type ClusterStatus, rotationTitles } from "@airfield/domain";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
@@ -10,6 +9,7 @@ import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useViewer } from "@/features/shell/viewer.tsx";
 import { SleepNotice } from "@/features/sleep/sleep-notice.tsx";
+import { StorageNotice } from "@/features/storage/storage-card.tsx";
 import { useCluster } from "./cluster-context.ts";
 
 function NextAction({ href, children }: { href: string; children: ReactNode }): ReactNode {

@@ -1,6 +1,5 @@
 "use client";
 
-import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
 import { type DatastoreMember, type DatastoreTenant, describeStoredBytes } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
@@ -18,6 +17,7 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
 import { CredentialsDialog } from "./connection-dialogs.tsx";
 import { type DatastoreDialogProps, LimitDialog, RemoveDialog } from "./datastore-dialogs.tsx";
 import { DatastoreBadges, describeTenants, SizeMeter } from "./datastore-table.tsx";
@@ -54,7 +54,11 @@ const tenantColumns: Column<DatastoreTenant>[] = [
     ),
   },
   { header: "Prefix", cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
-  { header: "Size", cell: ({ storageBytes }) => describeStoredBytes(storageBytes), className: "text-right tabular-nums" },
+  {
+    header: "Size",
+    cell: ({ storageBytes }) => describeStoredBytes(storageBytes),
+    className: "text-right tabular-nums",
+  },
 ];
 
 function Actions({ datastore }: { datastore: Datastore }): ReactNode {

@@ -5,8 +5,8 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { Card } from "@/components/card.tsx";
-import { Gauge } from "@/components/gauge.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
+import { Gauge } from "@/components/gauge.tsx";
 import { QueryState } from "@/components/states.tsx";
 
 export function QuotaCard({ org }: { org: string }): ReactNode {
