@@ -1,4 +1,5 @@
 export * from "./apply/index.ts";
+export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./change-feed.ts";
 export * from "./clusters/index.ts";

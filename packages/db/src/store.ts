@@ -1,6 +1,7 @@
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
+import { type BackupRepositories, backupRepositories } from "./backups/index.ts";
 import { type BillingRepositories, billingRepositories } from "./billing/index.ts";
 import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
@@ -17,6 +18,7 @@ import { type StorageRepositories, storageRepositories } from "./storage/index.t
 import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 
 export type Repositories = ApplyRepositories &
+  BackupRepositories &
   BillingRepositories &
   ClusterRepositories &
   DatastoreRepositories &
@@ -42,6 +44,7 @@ export interface Store extends Repositories {
 function repositories(client: Client): Repositories {
   return {
     ...applyRepositories(client),
+    ...backupRepositories(client),
     ...billingRepositories(client),
     ...clusterRepositories(client),
     ...datastoreRepositories(client),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { transferView } from "./backups/transfer.ts";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
 import { sleepStatus } from "./sleep/status.ts";
@@ -86,6 +87,7 @@ export const clusterStatus = observedStatus.extend({
       startedAt: z.iso.datetime(),
     })
     .nullable(),
+  transfer: transferView.nullable().describe("The latest restore or move"),
   deletion: z
     .object({
       requestedAt: z.iso.datetime(),

@@ -1,5 +1,6 @@
 export * from "./access.ts";
 export * from "./apply/index.ts";
+export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./cluster.ts";
 export * from "./conditions.ts";

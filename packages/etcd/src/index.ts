@@ -5,6 +5,9 @@ export { ensureIncarnation, isCompacted, type MemberReport, readMembers } from "
 export { countKeys, listPrefixes, purgePage } from "./keys.ts";
 export { confinementFlaw, isAuthenticationOn } from "./probe.ts";
 export { readQuota } from "./quota.ts";
+export { readPrefix } from "./read-prefix.ts";
+export { advanceRevision, currentRevision } from "./revisions.ts";
 export { measurePrefix } from "./size.ts";
-export { createTenant, deleteRole, deleteUser, listAccounts } from "./tenants.ts";
+export { createTenant, deleteRole, deleteUser, isReadOnly, listAccounts, setReadOnly } from "./tenants.ts";
+export { PrefixWriter } from "./write-prefix.ts";
 export { isCompactedTo, readRevision, type Write, watchWrites } from "./write-watch.ts";

@@ -38,6 +38,7 @@ export interface MemberReport {
   /** Of the largest member: the quota applies to each. */
   sizeBytes: number;
   outOfSpace: boolean;
+  revision: number;
 }
 
 export async function readMembers(admin: EtcdClient): Promise<MemberReport> {
@@ -64,6 +65,7 @@ export async function readMembers(admin: EtcdClient): Promise<MemberReport> {
       .sort((a, b) => a.name.localeCompare(b.name)),
     version: versions[0] ?? null,
     sizeBytes: Math.max(...statuses.map(({ dbSize }) => Number(dbSize))),
+    revision: Math.max(...statuses.map(({ header }) => Number(header.revision))),
     outOfSpace: statuses.some(({ errors }) => errors.some((error) => error.includes("NOSPACE"))),
   };
 }

@@ -14,7 +14,7 @@ export function rangeOf(prefix: string): KeyRange {
   return { key: Buffer.from(prefix), range_end: Buffer.from(`${prefix.slice(0, -1)}0`) };
 }
 
-function after(key: Buffer): Buffer {
+export function after(key: Buffer): Buffer {
   return Buffer.concat([key, Buffer.of(0)]);
 }
 

@@ -14,6 +14,17 @@ export async function createTenant(admin: EtcdClient, { prefix, user, role }: Te
   await admin.call((etcd) => etcd.auth.userGrantRole({ user, role }));
 }
 
+/** etcd checks rights as it applies each write, so once this has returned none gets through, whoever sent it. */
+export async function setReadOnly(admin: EtcdClient, { prefix, role }: TenantNames, readOnly: boolean): Promise<void> {
+  const perm = { permType: readOnly ? "Read" : "Readwrite", ...rangeOf(prefix) } as const;
+  await admin.call((etcd) => etcd.auth.roleGrantPermission({ name: role, perm }));
+}
+
+export async function isReadOnly(admin: EtcdClient, { role }: TenantNames): Promise<boolean> {
+  const { perm } = await admin.call((etcd) => etcd.auth.roleGet({ role }));
+  return perm.every(({ permType }) => String(permType).toUpperCase() === "READ");
+}
+
 export async function deleteUser(admin: EtcdClient, name: string): Promise<void> {
   const deleted = await admin.call((etcd) => etcd.auth.userDelete({ name }).catch(tolerate(/user name not found/)));
   // etcd gives the same answer when it is the caller's own user that is gone. Then the list fails too.

@@ -1,6 +1,7 @@
 import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
+import { backupSettings, incompleteBackupSettings } from "./backups.ts";
 import { billingSettings } from "./billing.ts";
 import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
@@ -36,6 +37,7 @@ const tunable = z.object({
   AIRFIELD_DIAGNOSIS_INTERVAL: duration("15s"),
   AIRFIELD_WORKER_CONCURRENCY: count(8),
   ...applySettings,
+  ...backupSettings,
   ...billingSettings,
   ...identitySettings,
   ...recoverySettings,
@@ -70,7 +72,7 @@ function read<Settings>(schema: z.ZodType<Settings>, environment: Environment): 
   // An empty value is how a shell user unsets one.
   const result = schema.safeParse(Object.fromEntries(Object.entries(environment).filter(([, value]) => value !== "")));
   if (!result.success) throw refuseFields(zodIssues(result.error));
-  const incomplete = incompleteIdentitySettings(environment);
+  const incomplete = [...incompleteIdentitySettings(environment), ...incompleteBackupSettings(environment)];
   if (incomplete.length > 0) throw refuseFields(incomplete);
   return result.data;
 }

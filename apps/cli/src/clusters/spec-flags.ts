@@ -112,6 +112,9 @@ const specFlags: SpecFlag[] = [
   text("sleep.wakeAt", "--wake-at <cron>", 'when it wakes, such as "0 7 * * MON-FRI"'),
   text("sleep.idleAfter", "--idle-after <duration>", "fall asleep after this long without nodes or requests"),
   text("sleep.wakeOnConnect", "--wake-on-connect", "let a connection wake it"),
+  text("backups.schedule", "--backup-schedule <cron>", 'when to back up, such as "30 2 * * *" or @daily'),
+  count("backups.keep", "--backup-keep <count>", "how many scheduled backups to keep"),
+  text("backups.beforeUpgrade", "--backup-before-upgrade", "back up before each upgrade (the default)"),
   choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
     "wait",
     "orphan",
@@ -137,6 +140,7 @@ export function withSpecFlags(command: Command): Command {
     .option("--no-kube-proxy-privileged", "give kube-proxy network capabilities only")
     .option("--no-konnectivity", "leave Konnectivity out (the default)")
     .option("--no-wake-on-connect", "stay asleep when a client connects (the default)")
+    .option("--no-backup-before-upgrade", "upgrade without a backup")
     .option("--no-protect", "allow deletion")
     .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String))
     .optionsGroup("Options:");

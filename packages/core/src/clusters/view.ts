@@ -1,6 +1,7 @@
 import type { ClusterRecord } from "@airfield/db";
 import type { ClusterView, Phase } from "@airfield/domain";
 import { sleepStatusOf } from "../sleep/status.ts";
+import { isInterrupted, transferViewOf } from "../transfers/view.ts";
 
 // Between a change and the worker's first look at it, the stored phase still describes the old spec.
 function phaseOf({ status, generation, deletionRequestedAt, rotation, asleepSince }: ClusterRecord): Phase {
@@ -22,8 +23,9 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
     spec,
     status: {
       ...cluster.status,
-      phase: phaseOf(cluster),
       region: cluster.region.name,
+      phase: isInterrupted(cluster) ? "Updating" : phaseOf(cluster),
+      transfer: cluster.transfer && transferViewOf(cluster.transfer),
       conditions: [...cluster.status.conditions, ...(cluster.applyCondition ? [cluster.applyCondition] : [])],
       sleep: sleepStatusOf(cluster),
       formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>

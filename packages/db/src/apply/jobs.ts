@@ -13,6 +13,7 @@ export interface ApplyJobRecord {
 // All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
 const inputs = Prisma.sql`md5(concat_ws('|',
   c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
+  c.status -> 'datastore' ->> 'prefix',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca'),
   (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)

@@ -7,6 +7,7 @@ import {
   type Phase,
   type SleepCause,
 } from "@airfield/domain";
+import type { TransferRecord } from "../backups/transfers.ts";
 import { asJson } from "../client.ts";
 import type { Prisma } from "../generated/client.ts";
 import { type RegionRecord, toRegion } from "../regions/regions.ts";
@@ -47,6 +48,7 @@ export interface ClusterRecord {
   createdAt: Date;
   hostnames: HostnameRecord[];
   rotation: RotationRecord | null;
+  transfer: TransferRecord | null;
 }
 
 export type NewCluster = Pick<
@@ -90,6 +92,7 @@ const include = {
   hostnames: { orderBy: { name: "asc" } },
   rotation: true,
   region: true,
+  transfer: true,
 } satisfies Prisma.ClusterInclude;
 
 function toRecord({
@@ -109,6 +112,7 @@ function toRecord({
     applyCondition: row.applyCondition as Condition | null,
     sleepCause: row.sleepCause as SleepCause | null,
     rotation: row.rotation as RotationRecord | null,
+    transfer: row.transfer as TransferRecord | null,
   };
 }
 

@@ -37,6 +37,7 @@ export async function eraseCluster(tx: Repositories, cluster: ClusterRecord, end
   );
   await tx.tombstones.add(cluster, await tx.placements.ofClusters(cluster.id));
   await tx.placements.removeOf(cluster.id);
+  await tx.backups.markClusterDeleted(cluster.id);
   await tx.clusters.remove(cluster.id);
 
   const orphaned = leftovers.some(({ retained }) => !retained);

@@ -10,6 +10,7 @@ export interface PlacementRecord extends TenantNames {
   provisionedAt: Date | null;
   incarnation: string | null;
   revokedAt: Date | null;
+  frozenAt: Date | null;
   datastore: DatastoreRecord;
 }
 
@@ -37,9 +38,26 @@ export class PlacementRepository extends Repository {
     await this.client.placement.createMany({ data: { id, clusterId, datastoreId, ...tenantNames(id) } });
   }
 
+  /** A placement for a restore or a move to fill. Returns its id. */
+  async addInactive(clusterId: string, datastoreId: string): Promise<string> {
+    const id = newId("p");
+    await this.client.placement.createMany({ data: { id, clusterId, datastoreId, active: false, ...tenantNames(id) } });
+    return id;
+  }
+
+  /** Leaves the cluster none that is active when `id` is null. */
+  async activate(clusterId: string, id: string | null): Promise<void> {
+    await this.client.placement.updateMany({ where: { clusterId, active: true }, data: { active: false } });
+    if (id !== null) await this.client.placement.update({ where: { id }, data: { active: true } });
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.client.placement.deleteMany({ where: { id } });
+  }
+
   async update(
     id: string,
-    change: Partial<Pick<PlacementRecord, "provisionedAt" | "incarnation" | "revokedAt">>,
+    change: Partial<Pick<PlacementRecord, "provisionedAt" | "incarnation" | "revokedAt" | "frozenAt">>,
   ): Promise<void> {
     await this.client.placement.updateMany({ where: { id }, data: change });
   }

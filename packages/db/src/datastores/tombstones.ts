@@ -9,6 +9,11 @@ export interface TombstoneRecord {
 
 export class TombstoneRepository extends Repository {
   async add(cluster: { id: string; name: string }, placements: readonly PlacementRecord[]): Promise<void> {
+    await this.client.tombstone.createMany({ data: { id: cluster.id, clusterId: cluster.id, clusterName: cluster.name } });
+    await this.addPlacements(cluster, placements);
+  }
+
+  async addPlacements(cluster: { id: string; name: string }, placements: readonly PlacementRecord[]): Promise<void> {
     const owner = { clusterId: cluster.id, clusterName: cluster.name };
     const names = placements.map(({ id, datastore, prefix, user, role }) => ({
       ...owner,
@@ -18,7 +23,7 @@ export class TombstoneRepository extends Repository {
       user,
       role,
     }));
-    await this.client.tombstone.createMany({ data: [{ ...owner, id: cluster.id }, ...names] });
+    await this.client.tombstone.createMany({ data: names });
   }
 
   /** Those of the clusters that were deleted before `time`. */

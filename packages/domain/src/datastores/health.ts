@@ -19,6 +19,7 @@ export const datastoreHealth = z.object({
   sizeBytes: z.number().nullable(),
   quotaBytes: z.number().nullable().describe("Null when the store's metrics do not tell"),
   compacted: z.boolean().nullable().describe("Whether old revisions were seen to be dropped"),
+  revisionCeiling: z.number().optional().describe("Above every revision that the store was seen to have"),
   incarnation: z.string().nullable().describe("A marker kept in the store; it changes when the store is wiped"),
   replacedAt: z.iso.datetime().nullable().describe("When the marker last changed"),
 });

@@ -43,6 +43,11 @@ export const clusterSpec = z.object({
     idleAfter: z.string().nullable().describe("It falls asleep after this long without nodes or requests"),
     wakeOnConnect: z.boolean().describe("Whether a connection wakes it"),
   }),
+  backups: z.object({
+    schedule: z.string().nullable().describe("Five cron fields, in the cluster's time zone; null is no schedule"),
+    keep: z.number().int(),
+    beforeUpgrade: z.boolean(),
+  }),
   deletion: z.object({
     protected: z.boolean(),
     policy: z.enum(["wait", "orphan", "retain"]).nullable().describe("Null takes the platform's policy"),

@@ -70,6 +70,11 @@ export const clusterSpecInput = strictFields({
     idleAfter: text.nullish().describe("It falls asleep after this long without nodes or requests: 5s to 30d"),
     wakeOnConnect: z.boolean().nullish().describe("Whether a connection wakes it, and is held meanwhile"),
   }).nullish(),
+  backups: strictFields({
+    schedule: text.nullish().describe('Cron fields in the cluster\'s time zone, such as "30 2 * * *"; at most hourly'),
+    keep: z.int().min(1).max(100).nullish().describe("How many scheduled backups are kept; 7 by default"),
+    beforeUpgrade: z.boolean().nullish().describe("Whether an upgrade waits for a backup; true by default"),
+  }).nullish(),
   deletion: strictFields({
     protected: z.boolean().nullish(),
     policy: z.enum(["wait", "orphan", "retain"]).nullish(),

@@ -2,6 +2,7 @@ import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { refuseFields } from "../errors.ts";
 import { readAddons } from "./addons.ts";
 import { readAuditPolicy } from "./audit-policy.ts";
+import { readBackups } from "./backups.ts";
 import type { ClusterSpec } from "./canonical.ts";
 import { readEndpoint } from "./endpoint.ts";
 import { readFlags } from "./extra-args.ts";
@@ -74,6 +75,7 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
     addons: readAddons(input.addons, version, findings),
     maintenanceWindow: readMaintenanceWindow(input.maintenanceWindow, findings),
     sleep: readSleep(input.sleep, findings),
+    backups: readBackups(input.backups, findings),
     deletion: {
       protected: deletion?.protected ?? false,
       policy: deletion?.policy ?? null,

@@ -11,7 +11,7 @@ import { fileURLToPath } from "node:url";
 
 export const projectRoot = resolve(fileURLToPath(import.meta.url), "../../../../..");
 
-/** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string }, kubernetes: { default: string, versions: string[] } }} */
+/** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
 export const pins = JSON.parse(readFileSync(join(projectRoot, "infra/toolchain.json"), "utf8"));
 
 /** @returns {boolean} */

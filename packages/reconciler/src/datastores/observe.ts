@@ -4,6 +4,7 @@ import {
   DatastoreError,
   type DatastoreHealth,
   newId,
+  revisionCeiling,
   sameJson,
 } from "@airfield/domain";
 import {
@@ -37,7 +38,8 @@ export async function accessFault({ admin, signer }: Observer): Promise<Datastor
 async function look(observer: Observer, before: DatastoreHealth, thorough: boolean): Promise<Partial<DatastoreHealth>> {
   const { admin } = observer;
   const incarnation = await ensureIncarnation(admin);
-  const { outOfSpace, ...members } = await readMembers(admin);
+  const { outOfSpace, revision, ...report } = await readMembers(admin);
+  const members = { ...report, revisionCeiling: revisionCeiling(before.revisionCeiling, revision) };
   const seen = { ...members, incarnation, cause: outOfSpace ? ({ code: "NoSpace", detail: "" } as const) : null };
   if (!thorough && before.cause === null && before.incarnation === incarnation) return seen;
   const [fault, compacted, quotaBytes = before.quotaBytes] = await Promise.all([

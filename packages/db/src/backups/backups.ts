@@ -1,0 +1,114 @@
+import { addSeconds, type BackupKind, type BackupState, type ClusterSpec, newId } from "@airfield/domain";
+import { asJson } from "../client.ts";
+import type { Backup } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+
+export interface BackupRecord extends Omit<Backup, "kind" | "state" | "spec"> {
+  kind: BackupKind;
+  state: BackupState | "deleting";
+  spec: ClusterSpec | null;
+}
+
+export interface BackupFilter {
+  organizationId?: string;
+  clusterId?: string;
+  kind?: BackupKind;
+  states?: BackupState[];
+  ofDeletedClusters?: boolean;
+}
+
+export type BackupChange = Partial<Omit<BackupRecord, "id" | "attempt" | "spec"> & { spec: ClusterSpec }>;
+
+export class BackupRepository extends Repository {
+  async request(
+    cluster: { id: string; name: string; organizationId: string; generation: number },
+    kind: BackupKind,
+    createdBy: string,
+  ): Promise<BackupRecord> {
+    const { id: clusterId, name: clusterName, organizationId, generation } = cluster;
+    const data = { id: newId("b"), clusterId, clusterName, organizationId, generation, kind, createdBy };
+    return (await this.client.backup.create({ data: { ...data, dueAt: new Date() } })) as BackupRecord;
+  }
+
+  async find(id: string): Promise<BackupRecord | undefined> {
+    return ((await this.client.backup.findUnique({ where: { id } })) as BackupRecord | null) ?? undefined;
+  }
+
+  /** Keeps a restore and a deletion of one backup apart. Take it after the cluster's lock. */
+  async lock(id: string): Promise<BackupRecord | undefined> {
+    await this.client.$queryRaw`SELECT id FROM "Backup" WHERE id = ${id} FOR NO KEY UPDATE`;
+    return this.find(id);
+  }
+
+  /** Newest first, starting past `after`. */
+  async list(
+    { states, ofDeletedClusters, ...filter }: BackupFilter,
+    limit?: number,
+    after?: { createdAt: Date; id: string },
+  ): Promise<BackupRecord[]> {
+    const rows = await this.client.backup.findMany({
+      where: {
+        ...filter,
+        state: states ? { in: states } : { not: "deleting" },
+        clusterDeletedAt: ofDeletedClusters ? { not: null } : undefined,
+        OR: after && [{ createdAt: { lt: after.createdAt } }, { createdAt: after.createdAt, id: { lt: after.id } }],
+      },
+      orderBy: [{ createdAt: "desc" }, { id: "desc" }],
+      take: limit,
+    });
+    return rows as BackupRecord[];
+  }
+
+  async dueIds(limit: number): Promise<string[]> {
+    const where = { dueAt: { lte: new Date() } };
+    const rows = await this.client.backup.findMany({ where, select: { id: true }, orderBy: { dueAt: "asc" }, take: limit });
+    return rows.map(({ id }) => id);
+  }
+
+  /** Begins the next attempt, unless another worker is at it or it is not due. */
+  async claim(id: string, seconds: number): Promise<BackupRecord | undefined> {
+    const now = new Date();
+    const [row] = await this.client.backup.updateManyAndReturn({
+      where: { id, dueAt: { lte: now }, state: { in: ["pending", "running"] } },
+      data: { state: "running", attempt: { increment: 1 }, dueAt: addSeconds(now, seconds) },
+    });
+    return row as BackupRecord | undefined;
+  }
+
+  /** Says false once the attempt is over: another has begun, or the backup was deleted. */
+  async updateAttempt({ id, attempt }: BackupRecord, { spec, ...change }: BackupChange): Promise<boolean> {
+    const data = { ...change, spec: spec && asJson(spec) };
+    return (await this.client.backup.updateMany({ where: { id, attempt, state: "running" }, data })).count === 1;
+  }
+
+  /** Destroys its key and leaves its file to a worker. Says false, and does neither, while a restore needs it. */
+  async discard(id: string): Promise<boolean> {
+    const backup = await this.lock(id);
+    if (backup === undefined || backup.state === "deleting") return true;
+    if ((await this.client.transfer.count({ where: { backupId: id, finishedAt: null } })) > 0) return false;
+    // A worker that is writing the file has until its lease ends to notice.
+    const dueAt = backup.state === "running" ? undefined : new Date();
+    await this.client.backup.updateMany({ where: { id }, data: { state: "deleting", sealedKey: null, dueAt } });
+    return true;
+  }
+
+  async postponeRemoval(id: string, dueAt: Date, message: string): Promise<void> {
+    await this.client.backup.updateMany({ where: { id, state: "deleting" }, data: { dueAt, message } });
+  }
+
+  async remove(id: string): Promise<void> {
+    await this.client.backup.deleteMany({ where: { id, state: "deleting" } });
+  }
+
+  async markClusterDeleted(clusterId: string): Promise<void> {
+    await this.client.backup.updateMany({ where: { clusterId }, data: { clusterDeletedAt: new Date() } });
+  }
+
+  /** Those whose cluster was deleted before `time`, or whose organisation is gone. */
+  async expiredIds(time: Date): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT id FROM "Backup" b WHERE "clusterDeletedAt" IS NOT NULL AND state <> 'deleting'
+        AND ("clusterDeletedAt" <= ${time} OR NOT EXISTS (SELECT FROM "Organization" WHERE id = b."organizationId"))`;
+    return rows.map(({ id }) => id);
+  }
+}

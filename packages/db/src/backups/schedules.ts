@@ -1,0 +1,30 @@
+import { Prisma } from "../generated/client.ts";
+import { Repository } from "../repository.ts";
+
+export interface ScheduleEntry {
+  clusterId: string;
+  schedule: string;
+  timeZone: string;
+  /** False when the schedule is new or has changed, and only needs its next time. */
+  due: boolean;
+}
+
+const rule = Prisma.sql`concat(c.spec ->> 'timeZone', ' ', c.spec -> 'backups' ->> 'schedule')`;
+
+export class BackupScheduleRepository extends Repository {
+  /** Schedules that are due, or whose next time is not known. */
+  unsettled(now: Date, clusterId?: string): Promise<ScheduleEntry[]> {
+    return this.client.$queryRaw<ScheduleEntry[]>`
+      SELECT c.id AS "clusterId", c.spec -> 'backups' ->> 'schedule' AS schedule, c.spec ->> 'timeZone' AS "timeZone",
+        s.rule IS NOT DISTINCT FROM ${rule} AS due
+      FROM "Cluster" c LEFT JOIN "BackupSchedule" s ON s."clusterId" = c.id
+      WHERE c.spec -> 'backups' ->> 'schedule' IS NOT NULL AND c."deletionRequestedAt" IS NULL
+        AND (s.rule IS DISTINCT FROM ${rule} OR s."nextAt" <= ${now})
+        ${clusterId === undefined ? Prisma.empty : Prisma.sql`AND c.id = ${clusterId}`}`;
+  }
+
+  async plan({ clusterId, schedule, timeZone }: ScheduleEntry, nextAt: Date | null): Promise<void> {
+    const planned = { rule: `${timeZone} ${schedule}`, nextAt };
+    await this.client.backupSchedule.upsert({ where: { clusterId }, create: { clusterId, ...planned }, update: planned });
+  }
+}

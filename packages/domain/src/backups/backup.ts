@@ -1,0 +1,40 @@
+import { z } from "zod";
+
+export const backupKind = z.enum(["manual", "scheduled", "upgrade"]);
+export type BackupKind = z.infer<typeof backupKind>;
+
+export const backupKindTitles: Record<BackupKind, string> = {
+  manual: "On demand",
+  scheduled: "Scheduled",
+  upgrade: "Before an upgrade",
+};
+
+export const backupState = z.enum(["pending", "running", "completed", "failed"]);
+export type BackupState = z.infer<typeof backupState>;
+
+/** For each cluster. */
+export const backupLimits = { manual: 20, upgrade: 3, failed: 5 } as const;
+
+export function backupKeyContext(backupId: string): string {
+  return `backup/${backupId}`;
+}
+
+export const backupView = z.object({
+  id: z.string(),
+  clusterId: z.string(),
+  clusterName: z.string(),
+  kind: backupKind,
+  state: backupState,
+  message: z.string().describe("Why the last attempt failed"),
+  version: z.string().nullable().describe("The Kubernetes version that wrote the data"),
+  revision: z.number().nullable().describe("The datastore's revision at which it was read"),
+  objects: z.number().nullable(),
+  dataBytes: z.number().nullable().describe("Of the keys and values"),
+  fileBytes: z.number().nullable(),
+  sha256: z.string().nullable().describe("Of the file"),
+  createdBy: z.string(),
+  createdAt: z.iso.datetime(),
+  finishedAt: z.iso.datetime().nullable(),
+  expiresAt: z.iso.datetime().nullable().describe("Set once its cluster is deleted"),
+});
+export type BackupView = z.infer<typeof backupView>;

@@ -1,0 +1,4 @@
+export * from "./backup.ts";
+export type * from "./entry.ts";
+export * from "./restorable.ts";
+export * from "./transfer.ts";
