@@ -1,4 +1,5 @@
 export * from "./backup.ts";
 export type * from "./entry.ts";
+export * from "./move.ts";
 export * from "./restorable.ts";
 export * from "./transfer.ts";

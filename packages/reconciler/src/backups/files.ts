@@ -1,0 +1,57 @@
+import { pathToFileURL } from "node:url";
+import { type BackupTarget, type OpenedBackup, openTarget, readBackup } from "@airfield/backup";
+import type { BackupRecord } from "@airfield/db";
+import { AirfieldError, backupKeyContext } from "@airfield/domain";
+import type { ReconcilerServices } from "../services.ts";
+
+/** Stored in place of the home's path, which changes when the platform is rebuilt elsewhere. */
+const inHome = "home";
+
+export function locationForNewBackups({ settings }: ReconcilerServices): string {
+  return settings.AIRFIELD_BACKUP_URL ?? inHome;
+}
+
+/** Each attempt has a file of its own, so that a paused worker that comes back overwrites nothing. */
+export function fileNameOf({ clusterId, id, attempt }: Pick<BackupRecord, "clusterId" | "id" | "attempt">): string {
+  return `${clusterId}-${id}-${attempt}.backup`;
+}
+
+export async function withTarget<Result>(
+  { settings, backupFolder }: ReconcilerServices,
+  location: string,
+  work: (target: BackupTarget) => Promise<Result>,
+): Promise<Result> {
+  const url = location === inHome ? backupFolder && pathToFileURL(backupFolder).href : location;
+  if (!url) {
+    throw new AirfieldError("unavailable", "There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
+  }
+  const target = await openTarget(url, {
+    endpoint: settings.AIRFIELD_BACKUP_S3_ENDPOINT,
+    region: settings.AIRFIELD_BACKUP_S3_REGION,
+    accessKeyId: settings.AIRFIELD_BACKUP_S3_ACCESS_KEY_ID ?? "",
+    secretAccessKey: settings.AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY ?? "",
+  });
+  return work(target).finally(() => target.close());
+}
+
+/** Those of every attempt up to `lastAttempt`. */
+export async function removeFiles(services: ReconcilerServices, backup: BackupRecord, lastAttempt: number): Promise<void> {
+  if (backup.location === null || lastAttempt === 0) return;
+  await withTarget(services, backup.location, async (target) => {
+    for (let attempt = 1; attempt <= lastAttempt; attempt++) await target.remove(fileNameOf({ ...backup, attempt }));
+  });
+}
+
+export async function openBackup<Result>(
+  services: ReconcilerServices,
+  backupId: string,
+  use: (backup: OpenedBackup) => Promise<Result>,
+): Promise<Result> {
+  const backup = await services.store.backups.find(backupId);
+  if (!backup?.sealedKey || !backup.location || !backup.sha256) {
+    throw new AirfieldError("not_found", "The backup was deleted.");
+  }
+  const key = services.keyring.unseal(backup.sealedKey, backupKeyContext(backup.id));
+  const access = { key: () => key, sha256: backup.sha256 };
+  return withTarget(services, backup.location, (target) => readBackup(target.get(fileNameOf(backup)), access, use));
+}

@@ -1,0 +1,2 @@
+export { expireBackups, requestScheduledBackups, sweepBackups } from "./upkeep.ts";
+export { workOnBackup } from "./work.ts";

@@ -1,0 +1,32 @@
+import type { PlacementRecord } from "@airfield/db";
+import { AirfieldError, type EntryPages } from "@airfield/domain";
+import { currentRevision, ensureIncarnation, readPrefix } from "@airfield/etcd";
+import { wasReplaced } from "../datastores/condition.ts";
+import type { ReconcilerServices } from "../services.ts";
+import { onStore, unavailable } from "./failure.ts";
+
+export interface Snapshot {
+  revision: number;
+  /** Reads nothing until it is iterated. */
+  pages: EntryPages;
+}
+
+/** A placement's data as it is now. An empty prefix on a wiped store must never pass for that. */
+export async function snapshotOf(services: ReconcilerServices, placement: PlacementRecord): Promise<Snapshot> {
+  const { datastore, prefix } = placement;
+  if (datastore.state === "lost") throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost.`);
+  return onStore(services, datastore, async (admin) => {
+    const revision = await currentRevision(admin);
+    if (wasReplaced(placement, await ensureIncarnation(admin))) {
+      throw new AirfieldError("conflict", `Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`);
+    }
+    async function* pages(): EntryPages {
+      try {
+        yield* readPrefix(admin, prefix, revision);
+      } catch (error) {
+        throw unavailable(datastore, error);
+      }
+    }
+    return { revision, pages: pages() };
+  });
+}

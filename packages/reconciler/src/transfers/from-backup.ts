@@ -1,0 +1,56 @@
+import type { BackupManifest } from "@airfield/backup";
+import { bootstrapTokenRef } from "@airfield/controlplane";
+import type { EntryPages, StoredEntry } from "@airfield/domain";
+import { inspectCertificate } from "@airfield/pki";
+import { openBackup } from "../backups/files.ts";
+import { rootKeys } from "../provisioning/keys.ts";
+import type { TransferPass } from "./pass.ts";
+
+function joinTokenKey(id: string): string {
+  const { namespace, name } = bootstrapTokenRef(id);
+  return `secrets/${namespace}/${name}`;
+}
+
+/** A revoked join token must not come back, and none of the original's may let a node into a new cluster. */
+async function withoutJoinTokens({ services, cluster, transfer }: TransferPass, pages: EntryPages): Promise<EntryPages> {
+  const tokens = await services.store.joinTokens.ofCluster(cluster.id);
+  const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
+  const decoder = new TextDecoder();
+  function stays(entry: StoredEntry): boolean {
+    const key = decoder.decode(entry.key);
+    return transfer.kind === "clone" ? !key.startsWith(joinTokenKey("")) : !revoked.has(key);
+  }
+  async function* filtered(): EntryPages {
+    for await (const page of pages) yield page.filter(stays);
+  }
+  return filtered();
+}
+
+/**
+ * A cluster keeps the keys that it has: its nodes trust those, and a retired key must stay retired. A new cluster
+ * takes only the key that decrypts its Secrets, so that no credential of the original opens it.
+ */
+async function adoptKeys(pass: TransferPass, { keys }: BackupManifest): Promise<void> {
+  const { vault, transfer, now } = pass;
+  await vault.load(pass.services.store);
+  const wanted = transfer.kind === "clone" ? (["encryption-key"] as const) : rootKeys;
+  const credentials = wanted.flatMap((name) => {
+    const key = keys.find((each) => each.name === name);
+    if (key === undefined || vault.find(name) !== undefined) return [];
+    const { publicPart, secret } = key;
+    const notAfter = name.endsWith("-ca") ? inspectCertificate(publicPart).notAfter : null;
+    const reason = `Taken from backup ${transfer.backupId}.`;
+    return vault.seal({ name, slot: "current", publicPart, notAfter, renewAt: null, reason, issuedAt: now }, secret);
+  });
+  if (credentials.length === 0) return;
+  await pass.commit("store the backup's keys", (tx) => tx.credentials.add(pass.cluster.id, credentials));
+}
+
+/** Hands `fill` the backup's objects, and then stores the keys that the cluster lacks. */
+export function fromBackup(pass: TransferPass, fill: (pages: EntryPages) => Promise<string>): Promise<string> {
+  return openBackup(pass.services, pass.transfer.backupId ?? "", async ({ manifest, pages }) => {
+    const digest = await fill(await withoutJoinTokens(pass, pages));
+    await adoptKeys(pass, manifest);
+    return digest;
+  });
+}

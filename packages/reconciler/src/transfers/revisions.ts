@@ -1,0 +1,62 @@
+import type { PlacementRecord } from "@airfield/db";
+import { formatDuration, isAirfieldError } from "@airfield/domain";
+import { advanceRevision, currentRevision } from "@airfield/etcd";
+import { onStore } from "../backups/failure.ts";
+import { snapshotOf } from "../backups/snapshot.ts";
+import { refusal, type TransferPass } from "./pass.ts";
+
+/** Then the pass ends, and the cluster's other work has its turn. */
+const sliceMs = 2000;
+const trialMs = 300;
+
+/** The highest revision that the placement's clients can have seen. Only a move depends on its store answering. */
+async function servedRevision(pass: TransferPass, placement: PlacementRecord, exact: boolean): Promise<number> {
+  try {
+    return (await snapshotOf(pass.services, placement)).revision;
+  } catch (error) {
+    if (exact || !isAirfieldError(error)) throw error;
+    return placement.datastore.health.revisionCeiling ?? 0;
+  }
+}
+
+function count(value: number): string {
+  return value.toLocaleString("en");
+}
+
+function wayForward({ transfer }: TransferPass, gap: number): string {
+  const allow =
+    transfer.kind === "move" ? "allow it with --max-revision-gap" : "have the operator raise AIRFIELD_MAX_REVISION_GAP";
+  const bump = `etcdutl snapshot restore --bump-revision ${gap} --mark-compacted`;
+  return `To wait that long, ${allow}. Or use a datastore that is further on: \`${bump}\` makes one.`;
+}
+
+/**
+ * Takes `to`'s store some way towards a revision that no client of `from` has seen, and says whether it is there.
+ * A watch from a revision that lies ahead would hang in silence; one from behind is told to list again.
+ */
+export async function catchUp(
+  pass: TransferPass,
+  from: PlacementRecord | undefined,
+  to: PlacementRecord,
+): Promise<boolean> {
+  if (from === undefined) return true;
+  const { services, transfer } = pass;
+  const past = await servedRevision(pass, from, transfer.kind === "move" && transfer.phase !== "reverting");
+  const before = await onStore(services, to.datastore, currentRevision);
+  if (before > past) return true;
+  const gap = past + 1 - before;
+  const limit = transfer.maxRevisionGap ?? services.settings.AIRFIELD_MAX_REVISION_GAP;
+  // The limit is for what is asked at the outset. A busy source must not undo a move that has paused its writes.
+  const tooFar = gap > limit && ["advancing", "reverting"].includes(transfer.phase);
+  const started = Date.now();
+  const reached = await pass.effect("advance the revision", () =>
+    onStore(services, to.datastore, (admin) => advanceRevision(admin, past, tooFar ? trialMs : sliceMs)),
+  );
+  if (reached > past) return true;
+  const left = past + 1 - reached;
+  const estimate = formatDuration(Math.max(1, (left * (Date.now() - started)) / 1000 / (reached - before)));
+  const behind = `Datastore ${to.datastore.name} is ${count(left)} revisions behind, which takes about ${estimate} to make up.`;
+  if (tooFar) throw refusal(`${behind} The limit is ${count(limit)}. ${wayForward(pass, gap)}`);
+  await pass.say(behind);
+  return false;
+}
