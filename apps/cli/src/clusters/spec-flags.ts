@@ -112,7 +112,7 @@ const specFlags: SpecFlag[] = [
   text("sleep.wakeAt", "--wake-at <cron>", 'when it wakes, such as "0 7 * * MON-FRI"'),
   text("sleep.idleAfter", "--idle-after <duration>", "fall asleep after this long without nodes or requests"),
   text("sleep.wakeOnConnect", "--wake-on-connect", "let a connection wake it"),
-  text("backups.schedule", "--backup-schedule <cron>", 'when to back up, such as "30 2 * * *" or @daily'),
+  text("backups.schedule", "--backup-schedule <cron>", 'when to back up, such as "30 2 * * *"'),
   count("backups.keep", "--backup-keep <count>", "how many scheduled backups to keep"),
   text("backups.beforeUpgrade", "--backup-before-upgrade", "back up before each upgrade (the default)"),
   choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [

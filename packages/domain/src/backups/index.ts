@@ -2,4 +2,5 @@ export * from "./backup.ts";
 export type * from "./entry.ts";
 export * from "./move.ts";
 export * from "./restorable.ts";
+export * from "./schedule.ts";
 export * from "./transfer.ts";

@@ -1,5 +1,4 @@
 export type { AddonsSpec } from "./addons-schema.ts";
-export { nextBackupTime } from "./backups.ts";
 export * from "./canonical.ts";
 export * from "./changes.ts";
 export { firstAddress } from "./cidr.ts";

@@ -9,7 +9,7 @@ import { quoted } from "./wording.ts";
 const cronHint = 'Write minute, hour, day, month and weekday, such as "0 20 * * MON-FRI".';
 const idleSeconds = { least: 5, most: 30 * 86_400 };
 
-function readCron(raw: string): string {
+export function readCron(raw: string): string {
   const text = raw.trim().split(/\s+/).join(" ").toUpperCase();
   // The library also takes dates, seconds and nicknames, none of which has one spelling.
   if (!/^[\w*,/#-]+( [\w*,/#-]+){4}$/.test(text)) throw refusal(`${quoted(raw)} is not a schedule. ${cronHint}`);

@@ -1,0 +1,2 @@
+export { backupRoutes } from "./backups.ts";
+export { moveRoutes } from "./moves.ts";

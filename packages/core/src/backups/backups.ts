@@ -1,0 +1,116 @@
+import type { AuditedAction, BackupFilter, BackupRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  addSeconds,
+  type BackupState,
+  type BackupView,
+  backupLimits,
+  mapPage,
+  notFound,
+  type Page,
+  type PageInput,
+  toPage,
+} from "@airfield/domain";
+import { refuseIfSuspended } from "../billing/admission.ts";
+import type { Call } from "../call.ts";
+import { type ClusterRef, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { parseTimeCursor } from "../datastores/orphans.ts";
+import { authorize } from "../identity/index.ts";
+
+export interface BackupRef {
+  org: string;
+  id: string;
+}
+
+function backupViewOf({ settings }: Call, backup: BackupRecord): BackupView {
+  const { id, clusterId, clusterName, kind, message, revision, objects, dataBytes, fileBytes, sha256 } = backup;
+  const expiresAt =
+    backup.clusterDeletedAt && addSeconds(backup.clusterDeletedAt, settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
+  return {
+    ...{ id, clusterId, clusterName, kind, message, revision, objects, dataBytes, fileBytes, sha256 },
+    state: backup.state as BackupState,
+    version: backup.spec?.version ?? null,
+    createdBy: backup.createdBy,
+    createdAt: backup.createdAt.toISOString(),
+    finishedAt: backup.finishedAt?.toISOString() ?? null,
+    expiresAt: expiresAt?.toISOString() ?? null,
+  };
+}
+
+function backupAction({ organizationId, id, clusterId, clusterName }: BackupRecord, verb: string): AuditedAction {
+  const target = { kind: "backup", id, name: clusterName };
+  return { organizationId, action: `backup.${verb}`, target, details: { clusterId } };
+}
+
+export function ownBackup(backup: BackupRecord | undefined, organizationId: string, id: string): BackupRecord {
+  if (backup?.organizationId !== organizationId || backup.state === "deleting") throw notFound("backup", id);
+  return backup;
+}
+
+export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupView> {
+  const { id: clusterId } = await findCluster(call, ref, "member");
+  const backup = await call.store.transaction(async (tx) => {
+    const cluster = await tx.clusters.lock(clusterId);
+    if (cluster === undefined) throw notFound("cluster", ref.name);
+    refuseIfDeleting(cluster);
+    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
+    if (cluster.keysCreatedAt === null || !(await tx.placements.activeFor(clusterId))?.provisionedAt) {
+      throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data yet. Wait until it is Ready.`);
+    }
+    const kept = await tx.backups.list({ clusterId, kind: "manual", states: ["pending", "running", "completed"] });
+    if (kept.length >= backupLimits.manual) {
+      const cause = `Cluster ${cluster.name} has ${kept.length} backups made on demand, which is the limit.`;
+      throw new AirfieldError("conflict", `${cause} Delete one, or use spec.backups.schedule.`);
+    }
+    const requested = await tx.backups.request(cluster, "manual", call.actor.name);
+    await tx.audit.record(call.actor, backupAction(requested, "create"));
+    return requested;
+  });
+  void call.jobs.hint("backups", backup.id);
+  return backupViewOf(call, backup);
+}
+
+/** A name means the cluster that has it now, or else the deleted ones that had it. */
+async function filterFor({ store }: Call, organizationId: string, name: string | undefined): Promise<BackupFilter> {
+  if (name === undefined) return { organizationId };
+  const cluster = await store.clusters.findByName(organizationId, name);
+  if (cluster !== undefined) return { organizationId, clusterId: cluster.id };
+  const former = { organizationId, clusterName: name };
+  if ((await store.backups.list(former, 1)).length === 0) throw notFound("cluster", name);
+  return former;
+}
+
+export async function listBackups(
+  call: Call,
+  input: PageInput & { org: string; cluster?: string; ofDeletedClusters?: boolean },
+): Promise<Page<BackupView>> {
+  const { organization } = await authorize(call, input.org, "viewer");
+  const { cursor, limit, ofDeletedClusters } = input;
+  const filter = { ...(await filterFor(call, organization.id, input.cluster)), ofDeletedClusters };
+  const rows = await call.store.backups.list(filter, limit + 1, cursor ? parseTimeCursor(cursor) : undefined);
+  const page = toPage(rows, limit, ({ createdAt, id }) => `${createdAt.getTime()}.${id}`);
+  return mapPage(page, (backup) => backupViewOf(call, backup));
+}
+
+export async function getBackup(call: Call, { org, id }: BackupRef): Promise<BackupView> {
+  const { organization } = await authorize(call, org, "viewer");
+  return backupViewOf(call, ownBackup(await call.store.backups.find(id), organization.id, id));
+}
+
+/** For admins: a member may delete a cluster, but not also the way back. */
+export async function deleteBackup(call: Call, { org, id }: BackupRef): Promise<BackupView> {
+  const { organization } = await authorize(call, org, "admin");
+  const backup = await call.store.transaction(async (tx) => {
+    const found = ownBackup(await tx.backups.lock(id), organization.id, id);
+    if (!(await tx.backups.discard(id))) {
+      throw new AirfieldError("conflict", `Backup ${id} is being restored. Wait for that to end, or cancel it.`);
+    }
+    await tx.audit.record(call.actor, backupAction(found, "delete"));
+    const { clusterId, clusterName } = found;
+    const message = `${call.actor.name} deleted backup ${id}.`;
+    await tx.events.append(organization.id, "backup.deleted", message, { backupId: id, clusterId, clusterName });
+    return found;
+  });
+  void call.jobs.hint("backups", id);
+  return backupViewOf(call, backup);
+}

@@ -1,0 +1,2 @@
+export * from "./backups.ts";
+export * from "./restore.ts";

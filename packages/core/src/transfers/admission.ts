@@ -1,0 +1,34 @@
+import type { ClusterRecord, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
+import { AirfieldError, isCancellable, isUnderWay, transferNoun } from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { clusterAction } from "../clusters/find.ts";
+
+export function refuseIfTransferring({ name, transfer }: ClusterRecord): void {
+  if (transfer === null || !isUnderWay(transfer)) return;
+  throw new AirfieldError("conflict", `A ${transferNoun(transfer.kind)} of cluster ${name} is under way. Wait for it to end.`);
+}
+
+export function leaving(source: PlacementRecord | undefined): TransferChange {
+  if (source === undefined) return {};
+  return { sourcePlacementId: source.id, sourceDatastoreId: source.datastore.id, sourceName: source.datastore.name };
+}
+
+/** The caller holds the cluster's row, and so does the switch: a cancellation that is accepted comes before it. */
+export async function cancelTransfer(
+  call: Call,
+  tx: Repositories,
+  cluster: ClusterRecord,
+  noun: "restore" | "move",
+): Promise<"changed" | "unchanged"> {
+  const { name, transfer } = cluster;
+  if (transfer === null || !isUnderWay(transfer) || transferNoun(transfer.kind) !== noun) {
+    throw new AirfieldError("conflict", `Cluster ${name} has no ${noun} to cancel.`);
+  }
+  if (transfer.cancelledBy !== null || transfer.phase === "reverting") return "unchanged";
+  if (!isCancellable(transfer)) {
+    throw new AirfieldError("conflict", `Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`);
+  }
+  await tx.transfers.update(transfer.id, { cancelledBy: call.actor.name });
+  await tx.audit.record(call.actor, clusterAction(cluster, `cluster.cancel_${noun}`));
+  return "changed";
+}

@@ -1,0 +1,157 @@
+import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  isAirfieldError,
+  type MoveView,
+  notFound,
+  type Page,
+  refuseField,
+  unfitForMove,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { clusterAction, refuseIfDeleting } from "../clusters/find.ts";
+import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "../datastores/read.ts";
+import { cordonDatastore } from "../datastores/service.ts";
+import { requireOperator } from "../identity/index.ts";
+import { cancelTransfer, leaving, refuseIfTransferring } from "./admission.ts";
+import { transferViewOf } from "./view.ts";
+
+export interface MoveOptions {
+  /** By default the emptiest store that fits. */
+  to?: string;
+  maxRevisionGap?: number;
+}
+
+export interface Drain {
+  moves: MoveView[];
+  skipped: { clusterId: string; clusterName: string; org: string; reason: string }[];
+}
+
+const listedMoves = 1000;
+
+function moveViewOf(transfer: TransferRecord, clusterName: string, org: string): MoveView {
+  return { ...transferViewOf(transfer), clusterId: transfer.clusterId, clusterName, org };
+}
+
+/** `reference` is an id, or ORG/NAME. */
+async function findAnywhere(call: Call, reference: string): Promise<ClusterRecord> {
+  requireOperator(call);
+  const { clusters, organizations } = call.store;
+  const [, slug, name] = /^([^/]+)\/(.+)$/.exec(reference) ?? [];
+  const organization = slug === undefined ? undefined : await organizations.findBySlug(slug);
+  const cluster = await (organization && name ? clusters.findByName(organization.id, name) : clusters.find(reference));
+  if (cluster === undefined) throw notFound("cluster", reference);
+  return cluster;
+}
+
+async function onCluster(
+  call: Call,
+  id: string,
+  change: (tx: Repositories, cluster: ClusterRecord) => Promise<unknown>,
+): Promise<MoveView> {
+  const { transfer, name, organizationName } = await call.store.transaction(async (tx) => {
+    const cluster = await tx.clusters.lock(id);
+    if (cluster === undefined) throw notFound("cluster with the id", id);
+    refuseIfDeleting(cluster);
+    await change(tx, cluster);
+    await tx.schedule.wake(id);
+    return tx.clusters.get(id);
+  });
+  if (transfer === null) throw new Error(`${id} has lost its move.`);
+  void call.jobs.hint("provision", id);
+  return moveViewOf(transfer, name, organizationName);
+}
+
+/** The worker checks again when the move has its turn. This refuses at once what is hopeless now. */
+function refuseWithoutTarget(cluster: ClusterRecord, others: CountedDatastore[], to: CountedDatastore | undefined): void {
+  if (to === undefined) {
+    if (others.some((store) => unfitForMove(store, cluster) === undefined)) return;
+    const cause = `No other datastore in the region of ${cluster.name} takes clusters.`;
+    throw new AirfieldError("conflict", `${cause} Add one with \`airfield admin datastore add\`.`);
+  }
+  const elsewhere = others.some(({ id }) => id === to.id);
+  const fault = elsewhere ? unfitForMove(to, cluster) : `Cluster ${cluster.name} is on datastore ${to.name} already.`;
+  if (fault !== undefined) throw refuseField("to", fault, "conflict");
+}
+
+interface Destination {
+  stores: CountedDatastore[];
+  to: CountedDatastore | undefined;
+  maxRevisionGap: number | undefined;
+}
+
+async function destinationOf(call: Call, { to, maxRevisionGap }: MoveOptions): Promise<Destination> {
+  const asked = to === undefined ? undefined : await findDatastore(call, to);
+  return { stores: await call.store.datastores.list(), to: asked, maxRevisionGap };
+}
+
+function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }: Destination): Promise<MoveView> {
+  return onCluster(call, clusterId, async (tx, cluster) => {
+    refuseIfTransferring(cluster);
+    const source = await tx.placements.activeFor(cluster.id);
+    if (!source?.provisionedAt) throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data to move yet.`);
+    const { id: sourceId, name: from, state } = source.datastore;
+    if (state === "lost") {
+      const remedy = "Restore the cluster from a backup, which puts it on another.";
+      throw new AirfieldError("conflict", `Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
+    }
+    const others = stores.filter(({ id }) => id !== sourceId);
+    refuseWithoutTarget(cluster, others, to);
+    const target = { targetDatastoreId: to?.id, targetName: to?.name, maxRevisionGap };
+    await tx.transfers.begin(cluster, { kind: "move", phase: "queued", ...leaving(source), ...target });
+    const details = { from, to: to?.name ?? null };
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.move", details));
+    const message = `An operator started a move off datastore ${from}. Writes pause while the data is copied.`;
+    await tx.events.appendForCluster(cluster, "cluster.move_started", message, details);
+  });
+}
+
+export async function moveCluster(call: Call, input: MoveOptions & { cluster: string }): Promise<MoveView> {
+  const { id } = await findAnywhere(call, input.cluster);
+  return queueMove(call, id, await destinationOf(call, input));
+}
+
+export async function cancelMove(call: Call, input: { cluster: string }): Promise<MoveView> {
+  const { id } = await findAnywhere(call, input.cluster);
+  return onCluster(call, id, (tx, cluster) => cancelTransfer(call, tx, cluster, "move"));
+}
+
+export async function getMove(call: Call, input: { cluster: string }): Promise<MoveView> {
+  const cluster = await findAnywhere(call, input.cluster);
+  refuseIfDeleting(cluster);
+  if (cluster.transfer?.kind !== "move") throw notFound("move of cluster", input.cluster);
+  return moveViewOf(cluster.transfer, cluster.name, cluster.organizationName);
+}
+
+export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promise<Page<MoveView>> {
+  const moves = await call.store.transfers.moves(await findDatastoreId(call, input.datastore), listedMoves);
+  return { items: moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug)), nextCursor: null };
+}
+
+/** Cordons the store and queues a move for each of its clusters. Asking again queues those that are still there. */
+export async function drainDatastore(call: Call, input: MoveOptions & DatastoreRef): Promise<Drain> {
+  const { store } = call;
+  const datastore = await findDatastore(call, input.datastore);
+  const destination = await destinationOf(call, input);
+  if (destination.to?.id === datastore.id) throw refuseField("to", "This is the datastore that is to be drained.");
+  if (destination.to?.state === "lost" || destination.to?.state === "cordoned") {
+    throw refuseField("to", `Datastore ${destination.to.name} is ${destination.to.state}.`, "conflict");
+  }
+  await cordonDatastore(call, { datastore: datastore.id });
+  await store.audit.record(call.actor, datastoreAction(datastore, "drain", { to: destination.to?.name ?? null }));
+
+  const drain: Drain = { moves: [], skipped: [] };
+  for (const clusterId of await store.placements.clustersToDrain(datastore.id)) {
+    const cluster = await store.clusters.find(clusterId);
+    if (cluster === undefined) continue;
+    const { name: clusterName, organizationName: org, transfer } = cluster;
+    try {
+      const queued = transfer?.kind === "move" && transfer.finishedAt === null && transfer.sourceDatastoreId === datastore.id;
+      drain.moves.push(queued ? moveViewOf(transfer, clusterName, org) : await queueMove(call, clusterId, destination));
+    } catch (error) {
+      if (!isAirfieldError(error)) throw error;
+      drain.skipped.push({ clusterId, clusterName, org, reason: error.message });
+    }
+  }
+  return drain;
+}
