@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { addApplyCommands } from "./apply/index.ts";
+import { addBackupCommands } from "./backups/index.ts";
 import { addBillingCommands } from "./billing/index.ts";
 import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
@@ -22,6 +23,7 @@ const commandSets = [
   addUpgradeCommands,
   addStorageCommands,
   addRecoveryCommands,
+  addBackupCommands,
   addGeneralCommands,
 ];
 

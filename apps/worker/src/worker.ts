@@ -17,6 +17,7 @@ import {
 } from "@airfield/reconciler";
 import type { SharedSettings } from "@airfield/settings";
 import { startApplyWork } from "./apply/index.ts";
+import { backupFolderOf, startBackupWork } from "./backups/index.ts";
 import { startBillingWork } from "./billing/index.ts";
 import { startDatastoreWork } from "./datastores/index.ts";
 import { startMasterKeyWork } from "./master-keys/index.ts";
@@ -56,6 +57,7 @@ export function openWorkerServices({ runtime, ...options }: WorkerOptions): Reco
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     runtimes: new Runtimes(store, runtimeOpener(runtime)),
     datastores: createDatastoreAccess({ store, keyring, log }),
+    backupFolder: backupFolderOf(settings),
     workerName: `${hostname()}-${process.pid}-${newId("w").slice(-4)}`,
   };
 }
@@ -106,6 +108,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     startStorageWork(services),
     startRegionWork(services),
     startApplyWork(services),
+    startBackupWork(services),
     startBillingWork(services),
     startUpgradeWork(services),
     repeat("sweep", sweepIntervalMs, log, () => sweep(services)),

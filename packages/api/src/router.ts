@@ -1,5 +1,6 @@
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { applyRoutes, bundleRoutes } from "./apply/index.ts";
+import { backupRoutes, moveRoutes } from "./backups/index.ts";
 import { billingAdminRoutes, billingRoutes } from "./billing/index.ts";
 import { clusterAdminRoutes } from "./clusters/admin.ts";
 import { clusterRoutes } from "./clusters/clusters.ts";
@@ -30,6 +31,7 @@ export const appRouter = router({
     ...sleepRoutes,
     ...storageRoutes,
   },
+  backups: backupRoutes,
   bundles: bundleRoutes,
   events: eventRoutes,
   live: liveRoutes,
@@ -39,6 +41,7 @@ export const appRouter = router({
     ...datastoreAdminRoutes,
     ...identityAdminRoutes,
     ...billingAdminRoutes,
+    moves: moveRoutes,
     rollouts: rolloutRoutes,
     masterKey: masterKeyRoutes,
   },

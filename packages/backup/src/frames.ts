@@ -52,7 +52,10 @@ export class Frames {
     } catch {
       throw altered;
     }
-    return { type: head.readUInt8(0), content: await decompress(packed, { chunkSize, maxOutputLength: maxFrameBytes }) };
+    return {
+      type: head.readUInt8(0),
+      content: await decompress(packed, { chunkSize, maxOutputLength: maxFrameBytes }),
+    };
   }
 
   private nextNonce(): Buffer {

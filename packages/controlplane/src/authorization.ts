@@ -3,6 +3,7 @@ import { jsonText, pathOf, reloadedFile } from "./files.ts";
 import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
 import type { BundleInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
+import { pausedWrites } from "./pause-rule.ts";
 import { storageRules } from "./storage-rules.ts";
 import { minorOf } from "./version.ts";
 
@@ -32,8 +33,9 @@ const impersonatingPlatform: DenyRule = {
 };
 
 /** What a tenant must not be able to undo, ahead of Node and RBAC. The API server reloads it. */
-export function authorizationFile({ spec, revokedAccessIds, storageState }: BundleInput): BundleFile {
+export function authorizationFile({ spec, revokedAccessIds, storageState, writesPaused }: BundleInput): BundleFile {
   const rules = [impersonatingPlatform, ...revocations(revokedAccessIds), ...storageRules(storageState)];
+  if (writesPaused) rules.push(pausedWrites);
   const content = jsonText({
     // v1 arrived in 1.32. Staying on beta until 1.33 lets the old API server of an upgrade go on reloading the file.
     apiVersion: `apiserver.config.k8s.io/${minorOf(spec.version) <= 32 ? "v1beta1" : "v1"}`,

@@ -26,6 +26,9 @@ export interface BundleInput {
   /** 32 bytes in base64. */
   encryptionKey: string;
   revokedAccessIds: string[];
+  writesPaused?: boolean;
+  /** Of the restore that brought the data, which another version may have written. */
+  restoreId?: string | undefined;
   storageState?: StorageState | undefined;
   /** Where a Konnectivity server listens for this cluster, if one does. */
   konnectivitySocket?: string | undefined;

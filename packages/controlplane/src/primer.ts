@@ -21,5 +21,5 @@ export function renderPrimer(input: BundleInput): NonNullable<BundleProcess["pri
   const flags = { ...apiServer.settings(withoutWebhooks(spec)), ...apiServer.wiring(input) };
   const args = commandLine(flags, spec.extraArgs.apiServer);
   const switches = args.filter((argument) => /^--(feature-gates|runtime-config)=/.test(argument));
-  return { args, key: digest(JSON.stringify([spec.version, switches])) };
+  return { args, key: digest(JSON.stringify([spec.version, switches, ...(input.restoreId ? [input.restoreId] : [])])) };
 }

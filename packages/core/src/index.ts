@@ -1,4 +1,5 @@
 export * from "./apply/index.ts";
+export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./call.ts";
 export * from "./clusters/index.ts";
@@ -10,4 +11,5 @@ export * from "./master-keys/index.ts";
 export * from "./nodes/index.ts";
 export * from "./sleep/index.ts";
 export * from "./storage/index.ts";
+export * from "./transfers/index.ts";
 export * from "./upgrades/index.ts";

@@ -2,7 +2,16 @@ import type { ComponentName, UpgradeEvidence } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
-export const hintQueues = ["provision", "certificates", "teardown", "apply", "datastores", "regions", "hooks", "backups"] as const;
+export const hintQueues = [
+  "provision",
+  "certificates",
+  "teardown",
+  "apply",
+  "datastores",
+  "regions",
+  "hooks",
+  "backups",
+] as const;
 export type HintQueue = (typeof hintQueues)[number];
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */

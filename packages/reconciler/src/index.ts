@@ -1,4 +1,5 @@
 export * from "./apply/index.ts";
+export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./datastores/index.ts";
 export * from "./deadlock/index.ts";

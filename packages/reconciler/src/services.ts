@@ -12,6 +12,8 @@ export interface ReconcilerServices {
   datastores: DatastoreAccess;
   keyring: Keyring;
   settings: TunableSettings;
+  /** In the home, for when AIRFIELD_BACKUP_URL is not set. */
+  backupFolder?: string | undefined;
   log: Logger;
   /** Written into the leases that this process holds. */
   workerName: string;

@@ -5,7 +5,9 @@ function isLocation(text: string): boolean {
   const url = URL.parse(text);
   if (url === null || url.username || url.password || url.port || url.search || url.hash) return false;
   if (url.protocol === "file:") return text.startsWith("file:///");
-  return url.protocol === "s3:" && /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(url.host) && /^[\w./-]*$/.test(url.pathname);
+  return (
+    url.protocol === "s3:" && /^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$/.test(url.host) && /^[\w./-]*$/.test(url.pathname)
+  );
 }
 
 export const backupSettings = {

@@ -6,7 +6,7 @@ async function remove(name: string, _flags: object, command: Command): Promise<v
   const patience = await patienceOf(command);
   const connection = await connectToOrg(command);
   const { api, org } = connection;
-  await confirm(command, `Delete cluster ${name} of ${org}, and everything in it?`);
+  await confirm(command, `Delete cluster ${name} of ${org}, and everything in it? Its backups stay for a time.`);
   const cluster = await api.clusters.delete.mutate({ org, name });
   await awaitRemoval(connection, cluster, patience);
   await print(command, cluster, () => `Cluster ${name} ${patience ? "was" : "is being"} deleted.`);

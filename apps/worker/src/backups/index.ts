@@ -1,3 +1,4 @@
+import { homePath } from "@airfield/local";
 import {
   expireBackups,
   type ReconcilerServices,
@@ -6,11 +7,16 @@ import {
   sweepIntervalMs,
   workOnBackup,
 } from "@airfield/reconciler";
+import type { SharedSettings } from "@airfield/settings";
 import { type Repeating, repeat } from "../repeat.ts";
 
 /** Each reads its store as fast as it can. */
 const backupSlots = 2;
 const upkeepIntervalMs = 15_000;
+
+export function backupFolderOf({ AIRFIELD_HOME }: SharedSettings & { AIRFIELD_HOME?: string }): string | undefined {
+  return AIRFIELD_HOME && homePath(AIRFIELD_HOME, "backups");
+}
 
 export function startBackupWork(services: ReconcilerServices): Repeating {
   const { jobs, log, workerName } = services;

@@ -7,7 +7,15 @@ import {
   restoreAsNewCluster,
   restoreCluster,
 } from "@airfield/core";
-import { backupView, clusterLabels, clusterName, clusterSpecInput, clusterView, pageInput, pageOf } from "@airfield/domain";
+import {
+  backupView,
+  clusterLabels,
+  clusterName,
+  clusterSpecInput,
+  clusterView,
+  pageInput,
+  pageOf,
+} from "@airfield/domain";
 import { z } from "zod";
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";

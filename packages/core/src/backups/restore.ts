@@ -76,7 +76,13 @@ export function restoreCluster(
     if (cluster.transfer?.phase !== "queued") refuseIfTransferring(cluster);
     const versions = await versionChange(tx, cluster, backup, input.useBackupVersion ?? false);
     const source = leaving(await tx.placements.activeFor(cluster.id));
-    await tx.transfers.begin(cluster, { kind: "restore", phase: "checking", backupId: backup.id, ...source, ...versions });
+    await tx.transfers.begin(cluster, {
+      kind: "restore",
+      phase: "checking",
+      backupId: backup.id,
+      ...source,
+      ...versions,
+    });
     await announce(call, tx, cluster, backup);
     return "changed";
   });

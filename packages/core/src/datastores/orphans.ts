@@ -50,7 +50,7 @@ export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): vo
   void jobs.hint("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
 }
 
-function parseCursor(cursor: string): { createdAt: Date; id: string } {
+export function parseTimeCursor(cursor: string): { createdAt: Date; id: string } {
   const [, time, id] = /^(\d{13})\.([a-z0-9]{20})$/.exec(cursor) ?? [];
   if (id === undefined) throw badCursor();
   return { createdAt: new Date(Number(time)), id };
@@ -65,7 +65,7 @@ export async function listOrphans(
     datastoreId: await findDatastoreId(call, input.datastore),
     states: state === "all" ? undefined : [state],
   };
-  const rows = await call.store.orphans.list(filter, limit + 1, cursor ? parseCursor(cursor) : undefined);
+  const rows = await call.store.orphans.list(filter, limit + 1, cursor ? parseTimeCursor(cursor) : undefined);
   return mapPage(
     toPage(rows, limit, ({ createdAt, id }) => `${createdAt.getTime()}.${id}`),
     orphanViewOf,

@@ -5,7 +5,10 @@ import { clusterAction } from "../clusters/find.ts";
 
 export function refuseIfTransferring({ name, transfer }: ClusterRecord): void {
   if (transfer === null || !isUnderWay(transfer)) return;
-  throw new AirfieldError("conflict", `A ${transferNoun(transfer.kind)} of cluster ${name} is under way. Wait for it to end.`);
+  throw new AirfieldError(
+    "conflict",
+    `A ${transferNoun(transfer.kind)} of cluster ${name} is under way. Wait for it to end.`,
+  );
 }
 
 export function leaving(source: PlacementRecord | undefined): TransferChange {
@@ -26,7 +29,10 @@ export async function cancelTransfer(
   }
   if (transfer.cancelledBy !== null || transfer.phase === "reverting") return "unchanged";
   if (!isCancellable(transfer)) {
-    throw new AirfieldError("conflict", `Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`);
+    throw new AirfieldError(
+      "conflict",
+      `Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`,
+    );
   }
   await tx.transfers.update(transfer.id, { cancelledBy: call.actor.name });
   await tx.audit.record(call.actor, clusterAction(cluster, `cluster.cancel_${noun}`));

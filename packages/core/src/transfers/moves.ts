@@ -63,7 +63,11 @@ async function onCluster(
 }
 
 /** The worker checks again when the move has its turn. This refuses at once what is hopeless now. */
-function refuseWithoutTarget(cluster: ClusterRecord, others: CountedDatastore[], to: CountedDatastore | undefined): void {
+function refuseWithoutTarget(
+  cluster: ClusterRecord,
+  others: CountedDatastore[],
+  to: CountedDatastore | undefined,
+): void {
   if (to === undefined) {
     if (others.some((store) => unfitForMove(store, cluster) === undefined)) return;
     const cause = `No other datastore in the region of ${cluster.name} takes clusters.`;
@@ -125,7 +129,10 @@ export async function getMove(call: Call, input: { cluster: string }): Promise<M
 
 export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promise<Page<MoveView>> {
   const moves = await call.store.transfers.moves(await findDatastoreId(call, input.datastore), listedMoves);
-  return { items: moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug)), nextCursor: null };
+  return {
+    items: moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug)),
+    nextCursor: null,
+  };
 }
 
 /** Cordons the store and queues a move for each of its clusters. Asking again queues those that are still there. */
@@ -146,7 +153,8 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
     if (cluster === undefined) continue;
     const { name: clusterName, organizationName: org, transfer } = cluster;
     try {
-      const queued = transfer?.kind === "move" && transfer.finishedAt === null && transfer.sourceDatastoreId === datastore.id;
+      const queued =
+        transfer?.kind === "move" && transfer.finishedAt === null && transfer.sourceDatastoreId === datastore.id;
       drain.moves.push(queued ? moveViewOf(transfer, clusterName, org) : await queueMove(call, clusterId, destination));
     } catch (error) {
       if (!isAirfieldError(error)) throw error;

@@ -11,6 +11,7 @@ import {
 } from "@airfield/domain";
 import type { CoreServices } from "../call.ts";
 import { refuseIfAsleep } from "../sleep/status.ts";
+import { refuseIfTransferring } from "../transfers/admission.ts";
 
 const field = "spec.version";
 
@@ -72,6 +73,8 @@ export function admitVersion(
   force: boolean,
 ): string[] {
   if (version === cluster.spec.version) return [];
+  // The restore was checked against the version as it is.
+  if (cluster.transfer?.kind !== "move") refuseIfTransferring(cluster);
   const running = runningVersion(cluster);
   const fault =
     versionStepFault(running, version) ??

@@ -12,6 +12,7 @@ export interface BackupRecord extends Omit<Backup, "kind" | "state" | "spec"> {
 export interface BackupFilter {
   organizationId?: string;
   clusterId?: string;
+  clusterName?: string;
   kind?: BackupKind;
   states?: BackupState[];
   ofDeletedClusters?: boolean;
@@ -61,7 +62,12 @@ export class BackupRepository extends Repository {
 
   async dueIds(limit: number): Promise<string[]> {
     const where = { dueAt: { lte: new Date() } };
-    const rows = await this.client.backup.findMany({ where, select: { id: true }, orderBy: { dueAt: "asc" }, take: limit });
+    const rows = await this.client.backup.findMany({
+      where,
+      select: { id: true },
+      orderBy: { dueAt: "asc" },
+      take: limit,
+    });
     return rows.map(({ id }) => id);
   }
 

@@ -25,6 +25,10 @@ export class BackupScheduleRepository extends Repository {
 
   async plan({ clusterId, schedule, timeZone }: ScheduleEntry, nextAt: Date | null): Promise<void> {
     const planned = { rule: `${timeZone} ${schedule}`, nextAt };
-    await this.client.backupSchedule.upsert({ where: { clusterId }, create: { clusterId, ...planned }, update: planned });
+    await this.client.backupSchedule.upsert({
+      where: { clusterId },
+      create: { clusterId, ...planned },
+      update: planned,
+    });
   }
 }

@@ -85,6 +85,13 @@ export class PlacementRepository extends Repository {
     }));
   }
 
+  /** The clusters that run on the store, and are staying. */
+  async clustersToDrain(datastoreId: string): Promise<string[]> {
+    const where = { datastoreId, active: true, cluster: { deletionRequestedAt: null } };
+    const rows = await this.client.placement.findMany({ where, select: { clusterId: true }, orderBy: { id: "asc" } });
+    return rows.map(({ clusterId }) => clusterId);
+  }
+
   /** Of every store: a name that one cluster owns is nobody else's to delete, wherever it turns up. */
   allNames(): Promise<TenantNames[]> {
     return this.client.placement.findMany({ select: { prefix: true, user: true, role: true } });

@@ -9,7 +9,9 @@ export interface TombstoneRecord {
 
 export class TombstoneRepository extends Repository {
   async add(cluster: { id: string; name: string }, placements: readonly PlacementRecord[]): Promise<void> {
-    await this.client.tombstone.createMany({ data: { id: cluster.id, clusterId: cluster.id, clusterName: cluster.name } });
+    await this.client.tombstone.createMany({
+      data: { id: cluster.id, clusterId: cluster.id, clusterName: cluster.name },
+    });
     await this.addPlacements(cluster, placements);
   }
 

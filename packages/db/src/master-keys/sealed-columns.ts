@@ -1,4 +1,5 @@
 import {
+  backupKeyContext,
   bundleContext,
   type CredentialName,
   credentialContext,
@@ -32,6 +33,7 @@ export const sealedColumns: readonly SealedColumn[] = [
     keys: ["clusterId"],
     context: (clusterId) => credentialContext(clusterId, "encryption-key"),
   },
+  { table: "Backup", column: "sealedKey", keys: ["id"], context: backupKeyContext },
   { table: "Hook", column: "sealedSecret", keys: ["id"], context: hookSecretContext },
   { table: "Hook", column: "sealedPreviousSecret", keys: ["id"], context: hookSecretContext },
   { table: "ManifestBundle", column: "sealedObjects", keys: ["id"], context: bundleContext },

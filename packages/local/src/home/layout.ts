@@ -19,6 +19,7 @@ const entries = {
   routerConfig: "router/traefik.yaml",
   routes: "router/routes",
   clusters: "clusters",
+  backups: "backups",
   supervisor: "supervisor",
 } as const;
 

@@ -16,7 +16,9 @@ export async function backUpBeforeUpgrade(pass: ProvisionPass): Promise<StepResu
   if (backup?.state === "completed") return done;
   const failed = backup?.state === "failed";
   if (backup === undefined || (failed && pass.now.getTime() - Number(backup.finishedAt) >= retryMs)) {
-    const { id } = await pass.commit("ask for a backup", (tx) => tx.backups.request(cluster, "upgrade", systemActor.name));
+    const { id } = await pass.commit("ask for a backup", (tx) =>
+      tx.backups.request(cluster, "upgrade", systemActor.name),
+    );
     await services.jobs.hint("backups", id);
   }
   if (!failed) return waiting(`Backing up before the upgrade to ${spec.version}.`, 3000);

@@ -35,7 +35,11 @@ export async function withTarget<Result>(
 }
 
 /** Those of every attempt up to `lastAttempt`. */
-export async function removeFiles(services: ReconcilerServices, backup: BackupRecord, lastAttempt: number): Promise<void> {
+export async function removeFiles(
+  services: ReconcilerServices,
+  backup: BackupRecord,
+  lastAttempt: number,
+): Promise<void> {
   if (backup.location === null || lastAttempt === 0) return;
   await withTarget(services, backup.location, async (target) => {
     for (let attempt = 1; attempt <= lastAttempt; attempt++) await target.remove(fileNameOf({ ...backup, attempt }));

@@ -18,7 +18,10 @@ export async function snapshotOf(services: ReconcilerServices, placement: Placem
   return onStore(services, datastore, async (admin) => {
     const revision = await currentRevision(admin);
     if (wasReplaced(placement, await ensureIncarnation(admin))) {
-      throw new AirfieldError("conflict", `Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`);
+      throw new AirfieldError(
+        "conflict",
+        `Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`,
+      );
     }
     async function* pages(): EntryPages {
       try {

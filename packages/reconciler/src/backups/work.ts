@@ -43,7 +43,8 @@ async function writeFile(services: ReconcilerServices, backup: BackupRecord, loc
   const over = new AbortController();
   const seconds = settings.AIRFIELD_LEASE_DURATION;
   async function renew(): Promise<void> {
-    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(new Date(), seconds) }))) over.abort();
+    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(new Date(), seconds) })))
+      over.abort();
   }
   await renew();
   const warn = (error: unknown): void => log.warn({ error, backupId: backup.id }, "could not renew a backup's lease");
@@ -59,7 +60,8 @@ async function attempt(services: ReconcilerServices, backup: BackupRecord): Prom
   } catch (error) {
     services.log.warn({ error, backupId: backup.id, clusterId: backup.clusterId }, "an attempt at a backup failed");
     const { message, final } = failureOf(error);
-    if (final || backup.attempt >= maxAttempts) return void (await finish(services, backup, { state: "failed", message }));
+    if (final || backup.attempt >= maxAttempts)
+      return void (await finish(services, backup, { state: "failed", message }));
     const dueAt = new Date(Date.now() + backoffMs(backup.attempt + 1));
     await services.store.backups.updateAttempt(backup, { state: "pending", message, dueAt });
     return hintAt(services, "backups", backup.id, dueAt);
@@ -76,7 +78,11 @@ async function remove(services: ReconcilerServices, backup: BackupRecord): Promi
     await removeFiles(services, backup, backup.attempt);
   } catch (error) {
     log.warn({ error, backupId: backup.id }, "could not remove a backup's file");
-    return store.backups.postponeRemoval(backup.id, addSeconds(new Date(), removalRetrySeconds), failureOf(error).message);
+    return store.backups.postponeRemoval(
+      backup.id,
+      addSeconds(new Date(), removalRetrySeconds),
+      failureOf(error).message,
+    );
   }
   await store.backups.remove(backup.id);
 }
@@ -87,5 +93,6 @@ export async function workOnBackup(services: ReconcilerServices, id: string): Pr
   const claimed = await store.backups.claim(id, settings.AIRFIELD_LEASE_DURATION);
   if (claimed !== undefined) return attempt(services, claimed);
   const backup = await store.backups.find(id);
-  if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= new Date())) await remove(services, backup);
+  if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= new Date()))
+    await remove(services, backup);
 }

@@ -14,9 +14,10 @@ export async function asUser<Result>(
   signer: CertifiedKey,
   user: string,
   work: (client: EtcdClient) => Promise<Result>,
+  lifetimeSeconds = visitSeconds,
 ): Promise<Result> {
   const certified = await issueCertificate({
-    profile: { commonName: user, organizations: [], usages: ["client"], names: [], lifetimeSeconds: visitSeconds },
+    profile: { commonName: user, organizations: [], usages: ["client"], names: [], lifetimeSeconds },
     signer,
     now: new Date(),
   });

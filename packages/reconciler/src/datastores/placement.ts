@@ -3,6 +3,7 @@ import { closedBecause, DatastoreError } from "@airfield/domain";
 import { createTenant, ensureIncarnation } from "@airfield/etcd";
 import type { Pass } from "../engine/pass.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { thaw } from "../transfers/freeze.ts";
 import { onDatastore } from "./on-datastore.ts";
 
 const listedStores = 5;
@@ -52,6 +53,8 @@ export const createDatastoreUser: Step<Pass> = {
     const { store, jobs } = pass.services;
     const placement = await store.placements.activeFor(pass.cluster.id);
     if (placement === undefined) throw new Error("The cluster has no placement.");
+    // A move or restore that ended while the store did not answer has left it frozen.
+    if (placement.frozenAt !== null) await thaw(pass, placement);
     if (placement.provisionedAt !== null) return done;
     const { datastore } = placement;
     return onDatastore(pass, datastore, async (admin) => {

@@ -9,6 +9,7 @@ import {
   leafNames,
 } from "@airfield/domain";
 import { konnectivitySocket } from "../apply/konnectivity.ts";
+import { transferInput } from "../transfers/effects.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 
 export async function wantedBundle(pass: ProvisionPass, spec: ClusterSpec = pass.spec): Promise<Bundle> {
@@ -35,6 +36,7 @@ export async function wantedBundle(pass: ProvisionPass, spec: ClusterSpec = pass
     encryptionKey: vault.open("encryption-key").privateKey,
     konnectivitySocket: await konnectivitySocket(pass.services, cluster.id, spec),
     storageState: (await store.storage.get(cluster.id)).state,
+    ...transferInput(cluster),
     revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
   });
 }

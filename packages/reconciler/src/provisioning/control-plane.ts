@@ -1,4 +1,5 @@
 import { type ComponentObservation, componentTitles } from "@airfield/domain";
+import { backUpBeforeUpgrade } from "../backups/before-upgrade.ts";
 import { createDatastoreUser } from "../datastores/index.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { holdClientsWhileWaking } from "../sleep/waker-door.ts";
@@ -16,10 +17,11 @@ export const fetchVersion: Step<ProvisionPass> = {
     const { runtime } = pass;
     const { version } = pass.spec;
     const binaries = await runtime.prepare(version);
+    const backup = binaries.state === "ready" ? await backUpBeforeUpgrade(pass) : undefined;
     // The old version serves on meanwhile, and no later step will look.
-    if (binaries.state !== "ready") pass.observation = await runtime.observe(pass.cluster.id);
+    if (backup !== done) pass.observation = await runtime.observe(pass.cluster.id);
     if (binaries.state === "fetching") return waiting(`Fetching Kubernetes ${version} for its first use here.`, 500);
-    if (binaries.state === "ready") return done;
+    if (binaries.state === "ready") return backup ?? done;
     return blocked(
       "VersionUnavailable",
       `Kubernetes ${version} could not be fetched: ${binaries.cause}`,

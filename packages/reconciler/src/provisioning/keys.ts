@@ -7,7 +7,7 @@ import type { ProvisionPass } from "./provision-pass.ts";
 
 type RootKeyName = AuthorityName | "service-account-key" | "encryption-key";
 
-const rootKeys: readonly RootKeyName[] = [...authorityNames, "service-account-key", "encryption-key"];
+export const rootKeys: readonly RootKeyName[] = [...authorityNames, "service-account-key", "encryption-key"];
 
 export const rotatedKeys: Record<RotationTarget, readonly RootKeyName[]> = {
   certificates: [],

@@ -12,6 +12,8 @@ import type { ReconcilerServices } from "../services.ts";
 import { assessAsleep } from "../sleep/assess.ts";
 import { followSchedule } from "../sleep/schedule.ts";
 import { needsEndpoint, whileAsleep, whileSuspendedWithoutEndpoint } from "../sleep/steps.ts";
+import { nextTransferLook } from "../transfers/effects.ts";
+import { withTransfer } from "../transfers/run.ts";
 import { isAbandoned, stopAbandoned } from "./abandoned.ts";
 import { authorityExpiries } from "./authority-expiry.ts";
 import { ProvisionPass } from "./provision-pass.ts";
@@ -38,6 +40,7 @@ function nextPass(pass: ProvisionPass, outcomes: readonly StepOutcome[]): NextPa
     nextReconcileAt: earliest([
       retry.at,
       cluster.scheduledAt,
+      nextTransferLook(cluster),
       ...cluster.hostnames.map(({ retiresAt }) => retiresAt).filter(ahead),
     ]),
     nextRenewalAt: earliest([...renewals, ...warnings].filter(ahead)),
@@ -106,6 +109,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
 }
 
 async function isConverged(services: ReconcilerServices, cluster: ClusterRecord): Promise<boolean> {
+  if (nextTransferLook(cluster) !== null) return false;
   const due = earliest([cluster.nextReconcileAt, cluster.nextRenewalAt]);
   if (!["Ready", "Sleeping", "Suspended"].includes(cluster.status.phase) || (due !== null && due <= new Date()))
     return false;
@@ -126,7 +130,8 @@ export async function reconcile(services: ReconcilerServices, clusterId: string)
 
   const next = await withLease(services, clusterId, async (lease) => {
     const cluster = await store.clusters.find(clusterId);
-    return cluster?.deletionRequestedAt === null ? runPass(services, cluster, lease) : null;
+    if (cluster?.deletionRequestedAt !== null) return null;
+    return withTransfer(services, cluster, lease, (current) => runPass(services, current, lease));
   });
   // The holder may have looked before whatever caused this hint.
   if (next === "busy" || next === "lost") await store.schedule.wake(clusterId);

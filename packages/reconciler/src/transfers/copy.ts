@@ -32,7 +32,10 @@ async function beginAttempt(pass: TransferPass): Promise<PlacementRecord> {
   await pass.record("begin the copy", async (tx, cluster) => {
     if (used.provisionedAt === null) return { attempts: attempts + 1 };
     await retire(tx, cluster, used, "An attempt at a copy was cut off.");
-    return { attempts: attempts + 1, targetPlacementId: await tx.placements.addInactive(cluster.id, used.datastore.id) };
+    return {
+      attempts: attempts + 1,
+      targetPlacementId: await tx.placements.addInactive(cluster.id, used.datastore.id),
+    };
   });
   return pass.target();
 }
@@ -56,7 +59,11 @@ async function createUser(pass: TransferPass, target: PlacementRecord): Promise<
 }
 
 /** Writes as the placement's own user: once that is revoked, a paused worker that comes back can add nothing. */
-async function fill(pass: TransferPass, { datastore, prefix, user }: PlacementRecord, pages: EntryPages): Promise<string> {
+async function fill(
+  pass: TransferPass,
+  { datastore, prefix, user }: PlacementRecord,
+  pages: EntryPages,
+): Promise<string> {
   const { services } = pass;
   const { sizeBytes, quotaBytes } = datastore.health;
   const room = fullShare * (quotaBytes ?? defaultQuotaBytes) - (sizeBytes ?? 0);
@@ -69,7 +76,9 @@ async function fill(pass: TransferPass, { datastore, prefix, user }: PlacementRe
     for await (const page of pages) {
       bytes += page.reduce((sum, { key, value }) => sum + key.length + value.length, 0);
       if (bytes > room) {
-        throw refusal(`Datastore ${datastore.name} has room for ${formatBytes(Math.max(0, room))}, and the data is larger.`);
+        throw refusal(
+          `Datastore ${datastore.name} has room for ${formatBytes(Math.max(0, room))}, and the data is larger.`,
+        );
       }
       digest.add(page);
       await pass.effect("copy a page", () => writer.write(page));

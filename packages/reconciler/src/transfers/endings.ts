@@ -67,7 +67,9 @@ export async function awaitStart(pass: TransferPass): Promise<void> {
   if (neverRan || ["Ready", "Sleeping", "Suspended"].includes(phase)) return succeed(pass);
   if (phase === "Provisioning") return;
 
-  const server = (await pass.runtime.observe(cluster.id))?.components.find(({ component }) => component === "apiServer");
+  const server = (await pass.runtime.observe(cluster.id))?.components.find(
+    ({ component }) => component === "apiServer",
+  );
   if (server !== undefined && server.ready > 0) return succeed(pass);
   const overdue = now.getTime() - transfer.phaseStartedAt.getTime() > startPatienceMs;
   if (!server?.crash?.cannotStart && !overdue) return;

@@ -12,7 +12,10 @@ function joinTokenKey(id: string): string {
 }
 
 /** A revoked join token must not come back, and none of the original's may let a node into a new cluster. */
-async function withoutJoinTokens({ services, cluster, transfer }: TransferPass, pages: EntryPages): Promise<EntryPages> {
+async function withoutJoinTokens(
+  { services, cluster, transfer }: TransferPass,
+  pages: EntryPages,
+): Promise<EntryPages> {
   const tokens = await services.store.joinTokens.ofCluster(cluster.id);
   const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
   const decoder = new TextDecoder();

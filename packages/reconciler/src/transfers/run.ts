@@ -35,7 +35,8 @@ async function noteFailure(pass: TransferPass, error: unknown): Promise<void> {
 
 async function runPhase(pass: TransferPass): Promise<void> {
   const { phase, cancelledBy } = pass.transfer;
-  if (cancelledBy !== null && isCancellable(pass.transfer)) return pass.enter("reverting", `${cancelledBy} cancelled it.`);
+  if (cancelledBy !== null && isCancellable(pass.transfer))
+    return pass.enter("reverting", `${cancelledBy} cancelled it.`);
   try {
     await phases[phase]?.(pass);
   } catch (error) {
@@ -72,6 +73,8 @@ export async function withTransfer(
   if (after?.deletionRequestedAt !== null) return null;
   if (!holdsCluster(pass.transfer, entered)) return ordinaryPass(after);
   const next = { nextReconcileAt: nextTransferLook(after), nextRenewalAt: null, attempts: 0 };
-  const { wokenMeanwhile } = await pass.commit("plan the next pass", (tx) => tx.schedule.plan(id, after.wakeCount, next));
+  const { wokenMeanwhile } = await pass.commit("plan the next pass", (tx) =>
+    tx.schedule.plan(id, after.wakeCount, next),
+  );
   return wokenMeanwhile ? new Date() : next.nextReconcileAt;
 }

@@ -30,7 +30,11 @@ export async function reserveTarget(pass: TransferPass, tx: Repositories): Promi
   await tx.datastores.lockAdmission();
   const { id, name } = chooseStore(pass, await tx.datastores.list());
   await tx.datastores.lock(id);
-  return { targetPlacementId: await tx.placements.addInactive(pass.cluster.id, id), targetDatastoreId: id, targetName: name };
+  return {
+    targetPlacementId: await tx.placements.addInactive(pass.cluster.id, id),
+    targetDatastoreId: id,
+    targetName: name,
+  };
 }
 
 /** Hands a placement to the reaper, which revokes its user and only then purges its prefix. */
@@ -41,7 +45,13 @@ export async function retire(
   reason: string,
 ): Promise<void> {
   const owner = { clusterId: cluster.id, clusterName: cluster.name, organizationName: cluster.organizationName };
-  const record = { ...owner, state: "open" as const, datastoreId: placement.datastore.id, reason, createdBy: systemActor.name };
+  const record = {
+    ...owner,
+    state: "open" as const,
+    datastoreId: placement.datastore.id,
+    reason,
+    createdBy: systemActor.name,
+  };
   await tx.orphans.add(placementLeftovers(placement, "wait").map(({ kind, name }) => ({ ...record, kind, name })));
   await tx.tombstones.addPlacements(cluster, [placement]);
   await tx.placements.remove(placement.id);
