@@ -30,7 +30,9 @@ async function write(pages: StoredEntry[][]) {
 }
 
 function read(file: Buffer, { chunk = 1 << 20, ...access }: { chunk?: number; key?(): string; sha256?: string } = {}) {
-  const chunks = Array.from({ length: Math.ceil(file.length / chunk) }, (_, n) => file.subarray(n * chunk, (n + 1) * chunk));
+  const chunks = Array.from({ length: Math.ceil(file.length / chunk) }, (_, n) =>
+    file.subarray(n * chunk, (n + 1) * chunk),
+  );
   return readBackup(Readable.from(chunks), { key: () => key, ...access }, async (backup) => ({
     manifest: backup.manifest,
     entries: (await Array.fromAsync(backup.pages)).flat(),
@@ -84,7 +86,11 @@ describe("a backup file", () => {
   it("is refused with a frame dropped, doubled or moved, or with anything added", async () => {
     const pages = large();
     const { file } = await write(pages);
-    expect((await read(file)).entries.map(({ value }, n) => pages[n][0].value.equals(value))).toEqual([true, true, true]);
+    expect((await read(file)).entries.map(({ value }, n) => pages[n][0].value.equals(value))).toEqual([
+      true,
+      true,
+      true,
+    ]);
     const [header, first, a, b, c, last] = framesOf(file);
     for (const frames of [
       [a, c, last],
@@ -102,7 +108,9 @@ describe("a backup file", () => {
     const { file } = await write([]);
     await expect(read(file, { key: newBackupKey })).rejects.toThrow("the key is another backup's");
     await expect(read(file, { sha256: "0".repeat(64) })).rejects.toThrow("its checksum differs");
-    await expect(read(Buffer.from("apiVersion: v1\nkind: List\nitems: []\n"))).rejects.toThrow("does not begin as a backup");
+    await expect(read(Buffer.from("apiVersion: v1\nkind: List\nitems: []\n"))).rejects.toThrow(
+      "does not begin as a backup",
+    );
     file.writeUInt16BE(2, 16);
     await expect(read(file)).rejects.toThrow("it claims format 2, and this Airfield reads only format 1");
   });
@@ -125,7 +133,13 @@ describe("a backup file", () => {
   });
 
   it("of format 1 stays readable", async () => {
-    const written = ["QUlSRklFTEQtQkFDS1VQCgABAAZzZWFsZWQBAAAAsUlti0/72k7t4UWCTOQbAjK+GsyResW6mb255S0bE3CuqCv7vE/knXuUsPg/","xbYKXo7wEcQfHL7GiaBqKF3b2CTMlx6VfponGVvQnp0EgRN0vjAAfdQ74PA3jbovk4sBOVFfP/LtDaLEAd47Wj1IZHQu2koHWAQj","FldKgJkZaFED9xWtSB2ZZOTFmC+jhI5JfISmCeqS5NDjQ5+rnjMgXxQXuF02Qa6PtrmCU57M8QzCX4CDPxMv+QSMV0a5vIKpoWoC","AAAAHxj9lp00CFMHLbt1Ql/5dH6V/A+ZLrrCDD+MkBbhJ5wGHkxiHa9g/BOW3blG8cNEAwAAACTZ3pve4RBuZMG1Mr6rb05lPCqY","RujJsTj/E5Yd3jSjUth9fLWVgZ4xa+212T14J/KAHig0"];
+    const written = [
+      "QUlSRklFTEQtQkFDS1VQCgABAAZzZWFsZWQBAAAAsUlti0/72k7t4UWCTOQbAjK+GsyResW6mb255S0bE3CuqCv7vE/knXuUsPg/",
+      "xbYKXo7wEcQfHL7GiaBqKF3b2CTMlx6VfponGVvQnp0EgRN0vjAAfdQ74PA3jbovk4sBOVFfP/LtDaLEAd47Wj1IZHQu2koHWAQj",
+      "FldKgJkZaFED9xWtSB2ZZOTFmC+jhI5JfISmCeqS5NDjQ5+rnjMgXxQXuF02Qa6PtrmCU57M8QzCX4CDPxMv+QSMV0a5vIKpoWoC",
+      "AAAAHxj9lp00CFMHLbt1Ql/5dH6V/A+ZLrrCDD+MkBbhJ5wGHkxiHa9g/BOW3blG8cNEAwAAACTZ3pve4RBuZMG1Mr6rb05lPCqY",
+      "RujJsTj/E5Yd3jSjUth9fLWVgZ4xa+212T14J/KAHig0",
+    ];
     const { entries, manifest: found } = await read(Buffer.from(written.join(""), "base64"));
     expect(found).toEqual(manifest);
     expect(comparable(entries)).toEqual([["61", "62", "-5", 60]]);

@@ -46,7 +46,8 @@ async function create(name: string, _flags: object, command: Command): Promise<v
     requested,
     () => api.backups.get.query({ org, id: requested.id }),
     patience,
-    ({ id, state, message }) => (state === "pending" || state === "running" ? `backup ${id} is ${state}. ${message}` : undefined),
+    ({ id, state, message }) =>
+      state === "pending" || state === "running" ? `backup ${id} is ${state}. ${message}` : undefined,
   );
   if (backup.state === "failed") throw new Error(`Backup ${backup.id} failed. ${backup.message}`);
   await printBackup(command, backup);
@@ -86,5 +87,7 @@ export function addBackups(parent: Command): void {
   withPaging(listing).action(list);
 
   leaf(parent, "get <backup-id>", "Show a backup", [`airfield backup get ${exampleBackupId}`]).action(get);
-  withYes(leaf(parent, "delete <backup-id>", "Delete a backup", [`airfield backup delete ${exampleBackupId}`])).action(remove);
+  withYes(leaf(parent, "delete <backup-id>", "Delete a backup", [`airfield backup delete ${exampleBackupId}`])).action(
+    remove,
+  );
 }

@@ -91,7 +91,8 @@ async function drain(datastore: string, { to, maxRevisionGap }: MoveFlags, comma
   const moves = [...latest.values()];
   await print(command, { moves, skipped }, () => (moves.length === 0 ? "" : table(moves, moveColumns)));
   const staying = skipped.length + moves.filter(({ phase }) => phase === "failed").length;
-  if (staying > 0) throw new Error(`Clusters that stay on ${datastore}: ${staying}. Mend the causes, and drain it again.`);
+  if (staying > 0)
+    throw new Error(`Clusters that stay on ${datastore}: ${staying}. Mend the causes, and drain it again.`);
 }
 
 function withMoveFlags(command: Command, until: string): Command {

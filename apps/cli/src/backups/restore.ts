@@ -29,13 +29,15 @@ async function restoreAsNew(
   { as: name = "", hostname }: RestoreFlags,
 ): Promise<ClusterView> {
   const { clusterName } = await api.backups.get.query({ org, id });
-  if (clusterName !== original) throw new RefusedInput(`Backup ${id} is of cluster ${clusterName}, not of ${original}.`);
+  if (clusterName !== original)
+    throw new RefusedInput(`Backup ${id} is of cluster ${clusterName}, not of ${original}.`);
   return api.backups.restoreAsNew.mutate({ org, id, name, spec: { endpoint: { hostname } } });
 }
 
 async function restore(cluster: string, backupId: string, flags: RestoreFlags, command: Command): Promise<void> {
   const patience = await patienceOf(command);
-  if (flags.hostname !== undefined && flags.as === undefined) throw new RefusedInput("--hostname: It only goes with --as.");
+  if (flags.hostname !== undefined && flags.as === undefined)
+    throw new RefusedInput("--hostname: It only goes with --as.");
   const connection = await connectToOrg(command);
   const { api, org } = connection;
   const name = flags.as ?? cluster;
@@ -73,7 +75,9 @@ export function addRestore(parent: Command): void {
   ])
     .option("--as <name>", "make a new cluster of this name, and leave the original alone")
     .option("--hostname <name>", "the new cluster's hostname")
-    .addOption(new Option("--backup-version", "also take the cluster to the backup's Kubernetes version").conflicts("as"));
+    .addOption(
+      new Option("--backup-version", "also take the cluster to the backup's Kubernetes version").conflicts("as"),
+    );
   withYes(withWait(command, "the cluster runs on the backup's data")).action(restore);
 
   const cancelling = leaf(parent, "cancel-restore <cluster>", "Cancel a restore that has not switched yet", [
