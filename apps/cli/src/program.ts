@@ -11,6 +11,7 @@ import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
 import { addRecoveryCommands } from "./recovery/index.ts";
 import { addStorageCommands } from "./storage/index.ts";
+import { addPoolCommands } from "./pool/index.ts";
 import { addUpgradeCommands } from "./upgrades/index.ts";
 
 const commandSets = [
@@ -24,6 +25,7 @@ const commandSets = [
   addStorageCommands,
   addRecoveryCommands,
   addBackupCommands,
+  addPoolCommands,
   addGeneralCommands,
 ];
 

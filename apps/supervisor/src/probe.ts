@@ -14,7 +14,7 @@ const steady = { periodMs: 2000, failures: 3 };
 // Made once: building a context costs more than the probe itself.
 const unverifiedTls = { secureContext: createSecureContext({ ca: [] }), rejectUnauthorized: false };
 
-function attempt(probe: Probe, settle: (passed: boolean) => void): () => void {
+function attempt(probe: Probe, settle: (passed: boolean) => void, declined?: () => void): () => void {
   const fail = (): void => settle(false);
   if (probe.kind === "exec") {
     const child = execFile(probe.command, probe.args, { env: probe.env }, (error) => settle(error === null));
@@ -34,6 +34,7 @@ function attempt(probe: Probe, settle: (passed: boolean) => void): () => void {
     const status = response.statusCode ?? 0;
     const refused = status === 401 || status === 403;
     const passed = probe.anyStatus === true || (refused ? probe.refusalPasses === true : status >= 200 && status < 300);
+    if (!passed) declined?.();
     response.on("error", fail).on("end", () => settle(passed));
     response.resume();
   });
@@ -41,12 +42,12 @@ function attempt(probe: Probe, settle: (passed: boolean) => void): () => void {
   return () => request.destroy();
 }
 
-async function passes(probe: Probe, signal: AbortSignal): Promise<boolean> {
+async function passes(probe: Probe, signal: AbortSignal, declined?: () => void): Promise<boolean> {
   const { promise, resolve } = Promise.withResolvers<boolean>();
   const fail = (): void => resolve(false);
   const timer = setTimeout(fail, timeoutMs);
   signal.addEventListener("abort", fail);
-  const cleanUp = attempt(probe, resolve);
+  const cleanUp = attempt(probe, resolve, declined);
   const passed = await promise;
   clearTimeout(timer);
   signal.removeEventListener("abort", fail);
@@ -59,10 +60,11 @@ export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
-export async function untilPasses(probe: Probe, signal: AbortSignal): Promise<boolean> {
+/** `declined` is called for each HTTP answer that does not pass. */
+export async function untilPasses(probe: Probe, signal: AbortSignal, declined?: () => void): Promise<boolean> {
   const eagerUntil = performance.now() + eager.forMs;
   while (!signal.aborted) {
-    if (await passes(probe, signal)) return true;
+    if (await passes(probe, signal, declined)) return true;
     await pause(performance.now() < eagerUntil ? eager.periodMs : patientPeriodMs, signal);
   }
   return false;
@@ -82,16 +84,16 @@ export async function untilFails(
 export async function followReadiness(
   { readiness, laterReadiness }: ProcessDeclaration,
   now: { ready: boolean; wasReady: boolean },
-  onChange: (ready: boolean) => void,
+  { changed, declined }: { changed(ready: boolean): void; declined(): void },
   signal: AbortSignal,
 ): Promise<void> {
-  if (readiness === undefined) return now.ready ? undefined : onChange(true);
+  if (readiness === undefined) return now.ready ? undefined : changed(true);
   const later = laterReadiness ?? readiness;
   let { ready } = now;
   let probe = now.wasReady ? later : readiness;
-  while (await (ready ? untilFails({ probe, ...steady }, signal) : untilPasses(probe, signal))) {
+  while (await (ready ? untilFails({ probe, ...steady }, signal) : untilPasses(probe, signal, declined))) {
     ready = !ready;
     probe = later;
-    onChange(ready);
+    changed(ready);
   }
 }

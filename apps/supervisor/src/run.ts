@@ -47,6 +47,7 @@ export class Run {
   #killTimer: NodeJS.Timeout | undefined;
   #provenTimer: NodeJS.Timeout | undefined;
   #hung = false;
+  #answered = false;
 
   constructor(record: RunRecord, exit: Promise<Exit>, events: RunEvents) {
     this.record = record;
@@ -60,6 +61,10 @@ export class Run {
     if (record.killAt !== null) this.#killAt(record.killAt);
   }
 
+  get answering(): boolean {
+    return this.#answered && !this.record.wasReady;
+  }
+
   /** Starts probing, or changes to the probes of a declaration with the same command line. */
   probe(declaration: ProcessDeclaration): void {
     if (this.record.killAt !== null) return;
@@ -68,7 +73,8 @@ export class Run {
     this.record.declaration = declaration;
     if (this.record.wasReady) void this.#followLiveness();
     if (this.record.ready) this.#setReady(true);
-    void followReadiness(declaration, this.record, (ready) => this.#setReady(ready), this.#probing.signal);
+    const events = { changed: (ready: boolean) => this.#setReady(ready), declined: () => this.#noteAnswer() };
+    void followReadiness(declaration, this.record, events, this.#probing.signal);
   }
 
   /** A further call can only shorten the grace: many programs take a second signal as an order to quit at once. */
@@ -94,6 +100,12 @@ export class Run {
   #stopProbing(): void {
     this.#probing.abort();
     clearTimeout(this.#provenTimer);
+  }
+
+  #noteAnswer(): void {
+    if (this.#answered) return;
+    this.#answered = true;
+    this.#events.changed();
   }
 
   #setReady(ready: boolean): void {

@@ -98,6 +98,7 @@ export class SupervisedProcess {
       declaration: this.#declaration,
       pid: run?.identity.pid ?? null,
       ready: run?.ready ?? false,
+      answering: this.#run?.answering ?? false,
       everReady,
       restarts,
       cannotStart: crashes.cannotStart(this.#history),

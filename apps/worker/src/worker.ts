@@ -25,6 +25,7 @@ import type { KeyFile } from "./master-keys/key-file.ts";
 import { startNodeWork } from "./nodes/index.ts";
 import { startRegionWork } from "./regions/index.ts";
 import { runtimeOpener } from "./regions/open.ts";
+import { startPoolWork } from "./pool/index.ts";
 import { repeat } from "./repeat.ts";
 import { startSleepWork } from "./sleep/index.ts";
 import { startStorageWork } from "./storage/index.ts";
@@ -111,6 +112,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     startBackupWork(services),
     startBillingWork(services),
     startUpgradeWork(services),
+    startPoolWork(services),
     repeat("sweep", sweepIntervalMs, log, () => sweep(services)),
     repeat("resync", sweepIntervalMs, log, async () => {
       if (Date.now() < resyncAt) return;

@@ -12,6 +12,7 @@ import { recoveryRoutes } from "./deadlock/index.ts";
 import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
 import { masterKeyRoutes } from "./master-keys/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
+import { poolRoutes } from "./pool/index.ts";
 import { sleepRoutes } from "./sleep/index.ts";
 import { storageRoutes } from "./storage/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
@@ -44,6 +45,7 @@ export const appRouter = router({
     moves: moveRoutes,
     rollouts: rolloutRoutes,
     masterKey: masterKeyRoutes,
+    pools: poolRoutes,
   },
 });
 

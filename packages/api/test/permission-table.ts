@@ -140,6 +140,8 @@ export const permissionTable = {
   "admin.hooks.deliveries": ["operator", { id: missing }],
   "admin.hooks.test": ["operator", { id: missing }],
   "admin.hooks.replay": ["operator", { id: missing }],
+  "admin.pools.list": ["operator"],
+  "admin.pools.set": ["operator", { size: 0 }],
   "admin.datastores.list": ["operator"],
   "admin.datastores.get": ["operator", store],
   "admin.datastores.add": [

@@ -13,3 +13,4 @@ export * from "./sleep/index.ts";
 export * from "./storage/index.ts";
 export * from "./transfers/index.ts";
 export * from "./upgrades/index.ts";
+export * from "./pool/index.ts";

@@ -15,3 +15,5 @@ export * from "./sleep/index.ts";
 export * from "./storage/index.ts";
 export * from "./store.ts";
 export * from "./upgrades/index.ts";
+export * from "./boots/index.ts";
+export * from "./pool/index.ts";

@@ -1,3 +1,5 @@
+import { type BootRepositories, bootRepositories } from "./boots/index.ts";
+import { type PoolRepositories, poolRepositories } from "./pool/index.ts";
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
@@ -20,6 +22,8 @@ import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.
 export type Repositories = ApplyRepositories &
   BackupRepositories &
   BillingRepositories &
+  BootRepositories &
+  PoolRepositories &
   ClusterRepositories &
   DatastoreRepositories &
   DeadlockRepositories &
@@ -46,6 +50,8 @@ function repositories(client: Client): Repositories {
     ...applyRepositories(client),
     ...backupRepositories(client),
     ...billingRepositories(client),
+    ...bootRepositories(client),
+    ...poolRepositories(client),
     ...clusterRepositories(client),
     ...datastoreRepositories(client),
     ...deadlockRepositories(client),

@@ -88,6 +88,8 @@ export interface ComponentObservation {
   wanted: number;
   /** Processes of any revision that answer their probe. */
   ready: number;
+  /** One that is not ready yet can be sent requests. A runtime that routes only to ready ones leaves it out. */
+  answering?: boolean;
   restarts: number;
   /** The last exit, while a process that crashed is not ready again. */
   crash: {

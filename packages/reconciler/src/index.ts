@@ -14,3 +14,5 @@ export * from "./storage/index.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";
 export * from "./upgrades/index.ts";
+export * from "./boots/index.ts";
+export * from "./pool/index.ts";

@@ -27,4 +27,5 @@ export async function removeExpiredRows({ store }: ReconcilerServices): Promise<
   await store.joinTokens.removeExpired(yesterday);
   await store.idempotency.removeBefore(yesterday);
   await store.disruptions.removeBefore(yesterday);
+  await store.pools.removeClaimsBefore(yesterday);
 }

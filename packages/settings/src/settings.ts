@@ -1,4 +1,4 @@
-import { canonicalName, errorMessage, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
+import { canonicalName, errorMessage, isIpAddress, maxPoolSize, refuseFields, zodIssues } from "@airfield/domain";
 import { z } from "zod";
 import { applySettings } from "./apply.ts";
 import { backupSettings, incompleteBackupSettings } from "./backups.ts";
@@ -36,6 +36,8 @@ const tunable = z.object({
   AIRFIELD_RESYNC_INTERVAL: duration("5m"),
   AIRFIELD_DIAGNOSIS_INTERVAL: duration("15s"),
   AIRFIELD_WORKER_CONCURRENCY: count(8),
+  AIRFIELD_BOOT_SLOTS: count(0, 0),
+  AIRFIELD_WARM_POOL: count(0, 0).refine((size) => size <= maxPoolSize, `Use at most ${maxPoolSize}.`),
   ...applySettings,
   ...backupSettings,
   ...billingSettings,

@@ -29,7 +29,7 @@ export function runCli(dir: string, args: string[], { stdin, env }: CliOptions =
   return runProgram(launcher, args, { stdin, env: { ...homeEnvironment(dir), ...env } });
 }
 
-/** A whole platform, started as a user would. `env` goes to this first `up`, and the home remembers it. */
+/** A whole platform, started as a user would but without a warm pool. `env` goes to this first `up`, and the home remembers it. */
 export async function startHome({
   env,
   dir = scratchFolder("home"),
@@ -38,7 +38,9 @@ export async function startHome({
   dir?: string;
 } = {}): Promise<TestHome> {
   const close = (): Promise<void> => down(dir, () => {}).finally(() => removeFolder(dir));
-  const { code, stdout, stderr } = await runCli(dir, ["up", "--detach", "-o", "json"], { env });
+  const { code, stdout, stderr } = await runCli(dir, ["up", "--detach", "-o", "json"], {
+    env: { AIRFIELD_WARM_POOL: "0", ...env },
+  });
   const signIn = readSignIn(dir);
   if (code !== 0 || !signIn) {
     await close();

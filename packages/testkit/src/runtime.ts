@@ -28,7 +28,7 @@ export async function startRuntime(address?: string): Promise<TestRuntime> {
     const home = { dir, firstPort: await claimPortBlock(dir), settings };
     saveHome(home);
     const supervisor = await startSupervisor(dir);
-    await runService(supervisor, routerGroup(home));
+    await runService(supervisor, await routerGroup(home));
     return { runtime: openLocalRuntime(dir), home: dir, supervisor, close };
   } catch (error) {
     await close();

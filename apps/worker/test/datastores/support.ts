@@ -18,13 +18,15 @@ const brisk = {
 async function standInRuntime({ home, runtime }: TestPlatform): Promise<Runtime> {
   const script = join(home, "stand-in");
   writeFileSync(script, '#!/bin/sh\nexec tail -f "$0"\n', { mode: 0o755 });
-  return createLocalRuntime({
+  const local = createLocalRuntime({
     supervisor: connectSupervisor(home),
     router: { ...(await runtime.capacity()), routesDir: homePath(home, "routes") },
     clustersDir: homePath(home, "clusters"),
     binary: () => script,
     prepare: () => ({ state: "ready" }),
   });
+  // Their boots never end, so each would hold a slot.
+  return { ...local, room: async () => ({ bootSlots: 1000, freeMemoryBytes: null }) };
 }
 
 /** Without a worker: start one with `runtime`, or a wrapping of it. */

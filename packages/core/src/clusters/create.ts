@@ -5,6 +5,8 @@ import { AirfieldError, type ClusterView, parseClusterSpec, refuseField } from "
 import { admitCluster } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
+import { claimPlane } from "../pool/claim.ts";
+import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion } from "../regions/placement.ts";
 import { initialSleep } from "../sleep/status.ts";
 import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
@@ -30,20 +32,26 @@ export async function insertCluster(
   call: Call,
   tx: Repositories,
   wanted: Omit<NewCluster, "templateRevision" | "regionId">,
+  { mayClaim }: { mayClaim: boolean },
 ): Promise<ClusterRecord> {
   refuseBadSettings(wanted.spec);
   await admitCluster(tx, wanted.organizationId, wanted.spec);
   const region = await chooseRegion(tx);
-  const id = await tx.clusters.insert({ ...wanted, regionId: region.id, templateRevision: currentTemplateRevision });
+  const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
+  const starts = !wanted.asleepSince;
+  const claimed = starts && mayClaim ? await claimPlane(tx, placed) : undefined;
+  const id = claimed ?? (await tx.clusters.insert(placed));
   if (id === undefined) {
     const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);
     const state = holder?.deletionRequestedAt ? "is still being deleted. Wait for that, or" : "exists already;";
     throw refuseField("name", `A cluster named ${wanted.name} ${state} choose another name.`, "conflict");
   }
+  if (starts && claimed === undefined) await refuseIfNoMemory(tx, region, wanted.spec);
   const cluster = await tx.clusters.get(id);
   await moveHostname(call, tx, cluster, null, cluster.spec.endpoint.hostname);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version: cluster.spec.version }));
-  await tx.events.appendForCluster(cluster, "cluster.created", `Created by ${call.actor.name}.`, {
+  const message = `Created by ${call.actor.name}${claimed ? ", from the warm pool" : ""}.`;
+  await tx.events.appendForCluster(cluster, "cluster.created", message, {
     version: cluster.spec.version,
     replicas: cluster.spec.replicas,
   });
@@ -93,14 +101,9 @@ export async function createCluster(
     const organizationId = organization.id;
     const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
     if (earlier) return earlier;
-    const created = await insertCluster(call, tx, {
-      organizationId,
-      name,
-      labels,
-      spec,
-      preferredDatastore: null,
-      ...initialSleep(input.asleep),
-    });
+    const wanted = { organizationId, name, labels, spec, preferredDatastore: null, ...initialSleep(input.asleep) };
+    // A pooled plane has its CA already, and a dry run would hide it from a real create.
+    const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
     return created;

@@ -1,6 +1,7 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
 import { AirfieldError, type DatastoreView, notFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { announceDatastore, type DatastoreRef, datastoreAction, datastoreViewOf, findDatastore } from "./read.ts";
 
 async function changeDatastore(
@@ -72,11 +73,18 @@ async function stillInUse(tx: Repositories, { id, name, state, orphans }: Counte
   return new AirfieldError("conflict", sentences.filter(Boolean).join(" "));
 }
 
+async function clearOfPool(call: Call, { id, name, state, tenants, pooled, orphans }: CountedDatastore): Promise<void> {
+  if (tenants + orphans > 0 || pooled === 0) return;
+  if (state === "active") await cordonDatastore(call, { datastore: id });
+  await untilPoolHasLeft(`Datastore ${name}`, async () => (await findDatastore(call, id)).pooled);
+}
+
 /** A store that is in use can only be declared lost, and stays listed for as long as anything names it. */
-export function removeDatastore(call: Call, input: DatastoreRef & { lost?: boolean }): Promise<DatastoreView> {
+export async function removeDatastore(call: Call, input: DatastoreRef & { lost?: boolean }): Promise<DatastoreView> {
+  if (!input.lost) await clearOfPool(call, await findDatastore(call, input.datastore));
   return changeDatastore(call, input.datastore, async (tx, datastore) => {
-    const { tenants, orphans } = datastore;
-    if (tenants + orphans === 0) {
+    const { tenants, pooled, orphans } = datastore;
+    if (tenants + pooled + orphans === 0) {
       await tx.datastores.setState(datastore, "removed");
       await tx.audit.record(call.actor, datastoreAction(datastore, "remove"));
       return "removed";

@@ -1,4 +1,4 @@
-import type { PlanView, QuotaUse, Suspension } from "@airfield/domain";
+import { type PlanView, poolOrganizationId, type QuotaUse, type Suspension } from "@airfield/domain";
 import type { BillingAccount, Plan } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { toPlan } from "./plans.ts";
@@ -80,7 +80,7 @@ export class AccountRepository extends Repository {
   ): Promise<AccountRecord[]> {
     const found = await this.client.$queryRaw<{ id: string }[]>`
       SELECT "organizationId" AS id FROM "BillingAccount" a
-      WHERE strpos("organizationName", ${search.toLowerCase()}) > 0
+      WHERE strpos("organizationName", ${search.toLowerCase()}) > 0 AND "organizationId" <> ${poolOrganizationId}
         AND ("organizationName", "organizationId") > (${name}, ${id})
         AND ${deleted} <> EXISTS (SELECT FROM "Organization" WHERE id = a."organizationId")
       ORDER BY "organizationName", "organizationId" LIMIT ${limit}`;

@@ -6,6 +6,7 @@ import {
   type ObservedStatus,
   type Phase,
   type SleepCause,
+  poolOrganizationId,
 } from "@airfield/domain";
 import type { TransferRecord } from "../backups/transfers.ts";
 import { asJson } from "../client.ts";
@@ -85,6 +86,8 @@ export interface ClusterFilter {
   search?: string;
   phase?: Phase;
   deleting?: boolean;
+  /** Pooled planes are left out, unless this is set or they are asked for by id. */
+  withPooled?: boolean;
 }
 
 const include = {
@@ -116,8 +119,13 @@ function toRecord({
   };
 }
 
-function toWhere({ organizationId, regionId, ids, search, phase, deleting }: ClusterFilter): Prisma.ClusterWhereInput {
+function toWhere(filter: ClusterFilter): Prisma.ClusterWhereInput {
+  const { organizationId, regionId, ids, search, phase, deleting, withPooled } = filter;
+  const owned = { organizationId: { not: poolOrganizationId } };
+  // A stuck deletion needs an operator, whoever's it is.
+  const visible = deleting ? { OR: [owned, { stuckSince: { not: null } }] } : owned;
   return {
+    AND: organizationId === undefined && ids === undefined && !withPooled ? visible : undefined,
     organizationId,
     regionId,
     phase,

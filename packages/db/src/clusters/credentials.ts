@@ -1,4 +1,4 @@
-import { type CredentialName, type CredentialSlot, newId } from "@airfield/domain";
+import { type CredentialName, type CredentialSlot, newId, poolOrganizationId } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 
 export interface NewCredential {
@@ -56,12 +56,18 @@ export class CredentialRepository extends Repository {
     });
   }
 
+  /** Any one, also a pooled plane's. */
+  async sample(): Promise<CredentialRecord | undefined> {
+    return ((await this.client.credential.findFirst()) as CredentialRecord | null) ?? undefined;
+  }
+
   /** Every cluster's certificates, soonest expiry first. */
   async byExpiry(limit: number, after?: { notAfter: Date; id: string }): Promise<FleetCertificate[]> {
+    const past = after
+      ? { OR: [{ notAfter: { gt: after.notAfter } }, { notAfter: after.notAfter, id: { gt: after.id } }] }
+      : { notAfter: { not: null } };
     const rows = await this.client.credential.findMany({
-      where: after
-        ? { OR: [{ notAfter: { gt: after.notAfter } }, { notAfter: after.notAfter, id: { gt: after.id } }] }
-        : { notAfter: { not: null } },
+      where: { ...past, cluster: { organizationId: { not: poolOrganizationId } } },
       orderBy: [{ notAfter: "asc" }, { id: "asc" }],
       take: limit,
       include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },

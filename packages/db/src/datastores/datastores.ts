@@ -1,4 +1,4 @@
-import type { DatastoreHealth, DatastoreState, SealedConnection } from "@airfield/domain";
+import { type DatastoreHealth, type DatastoreState, poolOrganizationId, type SealedConnection } from "@airfield/domain";
 import type { Datastore, Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -16,6 +16,8 @@ export interface DatastoreRecord extends SealedConnection {
 
 export interface CountedDatastore extends DatastoreRecord {
   tenants: number;
+  /** Planes of the warm pool. They are not tenants, and take no room from one. */
+  pooled: number;
   /** Open and retained ones. */
   orphans: number;
 }
@@ -65,11 +67,12 @@ export class DatastoreRepository extends Repository {
       orderBy: [{ name: "asc" }, { heldName: { sort: "asc", nulls: "last" } }, { createdAt: "desc" }],
       include: counts,
     });
-    return rows.map(({ _count, ...row }) => ({
-      ...toDatastore(row),
-      tenants: _count.placements,
-      orphans: _count.orphans,
-    }));
+    const where = { cluster: { organizationId: poolOrganizationId } };
+    const planes = await this.client.placement.findMany({ where, select: { datastoreId: true } });
+    return rows.map(({ _count, ...row }) => {
+      const pooled = planes.filter(({ datastoreId }) => datastoreId === row.id).length;
+      return { ...toDatastore(row), tenants: Math.max(0, _count.placements - pooled), pooled, orphans: _count.orphans };
+    });
   }
 
   /** Makes changes to the set of stores take turns. Take it before any store's row. */

@@ -1,4 +1,4 @@
-import { type DatastoreTenant, newId, type TenantNames, tenantNames } from "@airfield/domain";
+import { type DatastoreTenant, newId, poolOrganizationId, type TenantNames, tenantNames } from "@airfield/domain";
 import type { Datastore, Placement } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { type DatastoreRecord, toDatastore } from "./datastores.ts";
@@ -71,7 +71,7 @@ export class PlacementRepository extends Repository {
       select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } }, storage: true },
     };
     const rows = await this.client.placement.findMany({
-      where: { datastoreId },
+      where: { datastoreId, cluster: { organizationId: { not: poolOrganizationId } } },
       select: { clusterId: true, prefix: true, cluster },
       orderBy: [{ cluster: { name: "asc" } }, { id: "asc" }],
     });

@@ -1,4 +1,4 @@
-import { type JsonObject, newId, type PlatformEvent } from "@airfield/domain";
+import { type JsonObject, newId, type PlatformEvent, poolOrganizationId } from "@airfield/domain";
 import type { Event } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -19,6 +19,8 @@ function toEvent({ id, type, sequence, createdAt, data }: Event): PlatformEvent 
 export class EventRepository extends Repository {
   /** Locks the organisation's counter until the transaction ends, so take every other lock first. */
   async append(organizationId: string, type: string, message: string, data: JsonObject = {}): Promise<void> {
+    // A cluster's history begins when it is claimed.
+    if (organizationId === poolOrganizationId) return;
     const clusterId = typeof data.clusterId === "string" ? data.clusterId : null;
     await this.client.$executeRaw`
       WITH counter AS (

@@ -1,4 +1,4 @@
-import { newId } from "@airfield/domain";
+import { newId, poolOrganizationId } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 
 export interface OrganizationRecord {
@@ -21,7 +21,8 @@ export class OrganizationRepository extends Repository {
   }
 
   async findBySlug(slug: string): Promise<OrganizationRecord | undefined> {
-    return (await this.client.organization.findUnique({ where: { slug } })) ?? undefined;
+    const where = { slug, NOT: { id: poolOrganizationId } };
+    return (await this.client.organization.findUnique({ where })) ?? undefined;
   }
 
   /** Holds the row until the transaction ends, and reads it afresh. Take this before any cluster's lock. */

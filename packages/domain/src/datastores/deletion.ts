@@ -42,7 +42,7 @@ export const pendingTeardown: StepStatus[] = Object.entries(teardownTitles).map(
   finishedAt: null,
 }));
 
-export function isStepDone(steps: readonly StepStatus[], name: TeardownStepName): boolean {
+export function isStepDone(steps: readonly StepStatus[], name: string): boolean {
   return steps.some((step) => step.name === name && step.state === "done");
 }
 

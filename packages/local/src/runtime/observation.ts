@@ -30,6 +30,7 @@ function observeComponent(status: GroupStatus, { instances }: Rollout, wanted: W
     revision: wanted.revision,
     wanted: wanted.replicas,
     ready: processes.filter((process) => process.ready && !isPrimer(process)).length,
+    ...(processes.some((process) => process.answering && !isPrimer(process)) && { answering: true }),
     restarts: processes.reduce((sum, { restarts }) => sum + restarts, 0),
     crash: crash ? { ...crash, cannotStart: failing !== undefined } : null,
   };

@@ -29,6 +29,7 @@ function sharedEnvironment(home: Home, secrets: HomeSecrets, shell: Environment)
   return {
     ...Object.fromEntries(taken.sort().map((name) => [name, shell[name] ?? ""])),
     ...quietEnvironment,
+    AIRFIELD_WARM_POOL: "1",
     ...tunableSettings(home.settings),
     // Not the shell's, which differs between `npm start` and `airfield up`, and would restart both for nothing.
     PATH: `${dirname(toolBinary("node"))}:/usr/local/bin:/usr/bin:/bin`,

@@ -1,12 +1,13 @@
 import { type Home, routerLayout } from "../home/home.ts";
 import { homePath } from "../home/layout.ts";
-import { routerReadiness, routerStaticConfig } from "../router/index.ts";
+import { ensureDefaultCertificate, routerReadiness, routerStaticConfig } from "../router/index.ts";
 import type { GroupInput } from "../supervisor/index.ts";
 import { toolBinary } from "../toolchain/index.ts";
 import { revisionVariable } from "./revision.ts";
 
-export function routerGroup(home: Home): GroupInput {
+export async function routerGroup(home: Home): Promise<GroupInput> {
   const layout = routerLayout(home);
+  await ensureDefaultCertificate(layout);
   const config = { path: homePath(home.dir, "routerConfig"), content: routerStaticConfig(layout) };
   return {
     name: "router",

@@ -71,7 +71,7 @@ async function startStores(supervisor: SupervisorClient, home: Home, secrets: Ho
     ensureEtcdCertificates(etcd.dir, new Date())
       .then(() => runService(supervisor, groupOf("etcd", etcdProgram(etcd))))
       .then(() => enableEtcdAuthentication(etcd)),
-    runService(supervisor, routerGroup(home)),
+    routerGroup(home).then((group) => runService(supervisor, group)),
   ]);
 }
 

@@ -47,6 +47,8 @@ export interface ProcessStatus {
   declaration: ProcessDeclaration;
   pid: number | null;
   ready: boolean;
+  /** It has answered its readiness probe with an HTTP status, but has not passed it yet. */
+  answering: boolean;
   /** Since its command line last changed. */
   everReady: boolean;
   restarts: number;

@@ -1,5 +1,5 @@
 import { bootstrapManifests } from "@airfield/controlplane";
-import { errorMessage, internalHostname, withDeadline } from "@airfield/domain";
+import { errorMessage, internalHostname, isStepDone, withDeadline } from "@airfield/domain";
 import { connectTenant } from "@airfield/k8s";
 import { trustBundle } from "@airfield/pki";
 import { interruptsPass } from "../engine/pass.ts";
@@ -23,6 +23,8 @@ export const grantAccess: Step<ProvisionPass> = {
   needs: [startApiServer],
   async run(pass) {
     const { cluster, vault } = pass;
+    // A start takes several passes, and the first over a Ready cluster looks for drift again.
+    if (cluster.status.phase === "Provisioning" && isStepDone(cluster.status.steps, grantAccess.name)) return done;
     const { capacity, port } = found(pass.address, "the address");
     const tenant = connectTenant({
       ...capacity.internal,

@@ -3,7 +3,7 @@ import type { StepOutcome } from "../engine/step.ts";
 import { grantAccess } from "./access.ts";
 import { reserveEndpoint } from "./address.ts";
 import { issueCertificates } from "./certificates.ts";
-import { fetchVersion, startApiServer, startControllers } from "./control-plane.ts";
+import { awaitBootSlot, fetchVersion, startApiServer, startControllers } from "./control-plane.ts";
 import { createKeys } from "./keys.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 import { verifyEndpoint } from "./served.ts";
@@ -12,7 +12,7 @@ const groups = [
   { type: "CertificatesReady", steps: [createKeys, issueCertificates], ok: "Every certificate is as it should be." },
   {
     type: "ControlPlaneReady",
-    steps: [fetchVersion, startApiServer, startControllers],
+    steps: [fetchVersion, awaitBootSlot, startApiServer, startControllers],
     ok: "The API server, controller manager and scheduler answer their probes.",
   },
   { type: "EndpointReady", steps: [reserveEndpoint, verifyEndpoint], ok: "The current certificate is served." },

@@ -1,5 +1,7 @@
 import { type ComponentObservation, componentTitles } from "@airfield/domain";
 import { backUpBeforeUpgrade } from "../backups/before-upgrade.ts";
+import { startsFromNothing, takeBootSlot } from "../boots/slot.ts";
+import { grantAccessEarly } from "./early-access.ts";
 import { createDatastoreUser } from "../datastores/index.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { holdClientsWhileWaking } from "../sleep/waker-door.ts";
@@ -43,16 +45,26 @@ function crashOf(pass: ProvisionPass, components: ComponentObservation[]): StepR
   return blocked("ComponentCrashed", cause, "");
 }
 
+export const awaitBootSlot: Step<ProvisionPass> = {
+  name: "awaitBootSlot",
+  title: "Get room to start",
+  needs: [fetchVersion, issueCertificates, createDatastoreUser],
+  async run(pass) {
+    pass.observation = await pass.runtime.observe(pass.cluster.id);
+    // A change to a running cluster, such as a revocation, never waits behind other clusters' starts.
+    return startsFromNothing(pass.observation) ? takeBootSlot(pass) : done;
+  },
+};
+
 export const startApiServer: Step<ProvisionPass> = {
   name: "startApiServer",
   title: "Start the API server",
-  needs: [fetchVersion, issueCertificates, createDatastoreUser],
+  needs: [awaitBootSlot],
   async run(pass) {
     const { runtime } = pass;
-    let observation = await runtime.observe(pass.cluster.id);
+    let { observation } = pass;
     const bundle = await holdClientsWhileWaking(pass, await wantedBundle(pass), observation);
     pass.bundle = bundle;
-    pass.observation = observation;
     const { budget, refusal } =
       observation && observation.hash !== bundle.hash ? await accountForRestarts(pass, bundle, observation) : {};
     if (refusal) return refusal;
@@ -64,6 +76,7 @@ export const startApiServer: Step<ProvisionPass> = {
     }
     const servers = observation.components.filter(({ component }) => component === "apiServer");
     if (!bundle.route.waker && servers.some(({ ready }) => ready > 0)) return done;
+    if (pass.cluster.firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(pass);
     return (
       crashOf(pass, servers) ?? waitForProcesses(pass, startApiServer.name, "Waiting for the API server to answer.")
     );

@@ -1,8 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ClusterRecord, NextPass, Repositories } from "@airfield/db";
-import type { ObservedStatus, Suspension } from "@airfield/domain";
+import { isPooled, type ObservedStatus, type Suspension } from "@airfield/domain";
 import { meterReadyCluster } from "../billing/metering.ts";
 import { assessSuspended, whileSuspended } from "../billing/suspended.ts";
+import { giveBackBootSlot } from "../boots/slot.ts";
+import { awaitBootSlot, startApiServer } from "./control-plane.ts";
 import { recoverySteps } from "../deadlock/window.ts";
 import { type Lease, withLease } from "../engine/lease.ts";
 import { LeaseNeeded } from "../engine/pass.ts";
@@ -49,7 +51,8 @@ function nextPass(pass: ProvisionPass, outcomes: readonly StepOutcome[]): NextPa
 }
 
 async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: ObservedStatus): Promise<void> {
-  const firstReady = cluster.firstReadyAt === null && status.phase === "Ready";
+  // A pooled plane is first ready for its owner. Until then it gets no add-ons, and nothing watches it.
+  const firstReady = cluster.firstReadyAt === null && status.phase === "Ready" && !isPooled(cluster);
   await tx.clusters.update(cluster.id, {
     status,
     firstReadyAt: firstReady ? new Date() : undefined,
@@ -58,6 +61,10 @@ async function writeStatus(tx: Repositories, cluster: ClusterRecord, status: Obs
   for (const { type, message, data } of transitions(cluster, status)) {
     await tx.events.appendForCluster(cluster, type, message, data);
   }
+}
+
+function isBooting({ name, result }: StepOutcome): boolean {
+  return result.state === "waiting" && [awaitBootSlot.name, startApiServer.name].includes(name);
 }
 
 /** A suspension outranks sleep, so nothing that wakes a cluster can start a suspended one. */
@@ -90,6 +97,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
   if (await followSchedule(pass)) return pass.now;
   if (!suspension && cluster.asleepSince === null && isAbandoned(cluster)) return stopAbandoned(pass);
   const { outcomes, status, rollingBack } = await work(pass, suspension);
+  if (cluster.status.phase !== "Ready" && !outcomes.some(isBooting)) await giveBackBootSlot(pass);
   const next = { ...nextPass(pass, outcomes), ...(rollingBack ? { nextReconcileAt: pass.now } : {}) };
   const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
   const statusChanged = !isDeepStrictEqual(status, cluster.status);
@@ -100,7 +108,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
     if ((await tx.clusters.get(cluster.id)).deletionRequestedAt !== null) return null;
     // Nor may a pass that began before a suspension start the meter again.
     if (!suspension && (await tx.accounts.get(cluster.organizationId)).suspension) return pass.now;
-    if (status.phase === "Ready") await meterReadyCluster(tx, pass);
+    if (status.phase === "Ready" && !isPooled(cluster)) await meterReadyCluster(tx, pass);
     if (status.phase === "Sleeping") await tx.meters.sleep(cluster);
     if (statusChanged) await writeStatus(tx, cluster, status);
     const { wokenMeanwhile } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);

@@ -3,7 +3,7 @@ import type { Step } from "../engine/step.ts";
 import { grantAccess } from "./access.ts";
 import { reserveEndpoint } from "./address.ts";
 import { issueCertificates } from "./certificates.ts";
-import { fetchVersion, startApiServer, startControllers } from "./control-plane.ts";
+import { awaitBootSlot, fetchVersion, startApiServer, startControllers } from "./control-plane.ts";
 import { createKeys } from "./keys.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 import { verifyEndpoint } from "./served.ts";
@@ -15,6 +15,7 @@ export const provisioning: readonly Step<ProvisionPass>[] = [
   createKeys,
   issueCertificates,
   createDatastoreUser,
+  awaitBootSlot,
   startApiServer,
   grantAccess,
   verifyEndpoint,

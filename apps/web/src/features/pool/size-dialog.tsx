@@ -1,0 +1,50 @@
+"use client";
+
+import { controlPlaneMib, defaultVersion, kubernetesVersions, maxPoolSize, minorOf, type PoolView } from "@airfield/domain";
+import { useMutation } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { fieldError } from "@/api/errors.ts";
+import { useTRPC } from "@/api/trpc.ts";
+import { Input, Select } from "@/components/controls.tsx";
+import { FormDialog } from "@/components/dialog.tsx";
+import { Field } from "@/components/field.tsx";
+
+export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onClose: () => void }): ReactNode {
+  const [region, setRegion] = useState(pool?.region ?? "");
+  const [version, setVersion] = useState(minorOf(pool?.version ?? defaultVersion));
+  const [size, setSize] = useState(String(pool?.size ?? 1));
+  const set = useMutation(useTRPC().admin.pools.set.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title={pool ? `Resize the pool of ${pool.version} in ${pool.region}` : "Add a warm pool"}
+      description={`Each control plane holds about ${controlPlaneMib({ replicas: 1 })} MiB, and is billed to nobody.`}
+      submitLabel="Save"
+      onClose={onClose}
+      onSubmit={() => set.mutate({ region: region || undefined, version, size: Number(size) })}
+      busy={set.isPending}
+      error={set.error}
+      fields={pool ? ["size"] : ["size", "region", "version"]}
+      command={["admin", "pool", "set", size || "SIZE", "--version", version, ...(region ? ["--region", region] : [])]}
+    >
+      {pool === undefined && (
+        <>
+          <Field label="Region" hint="Leave it empty if there is only one." error={fieldError(set.error, "region")}>
+            <Input value={region} onChange={(event) => setRegion(event.target.value.trim())} />
+          </Field>
+          <Field label="Kubernetes version" error={fieldError(set.error, "version")}>
+            <Select value={version} onChange={(event) => setVersion(event.target.value)}>
+              {kubernetesVersions.toReversed().map((full) => (
+                <option key={full} value={minorOf(full)}>
+                  {full}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </>
+      )}
+      <Field label="Size" hint="0 empties the pool." error={fieldError(set.error, "size")}>
+        <Input type="number" required min={0} max={maxPoolSize} value={size} onChange={(event) => setSize(event.target.value)} />
+      </Field>
+    </FormDialog>
+  );
+}

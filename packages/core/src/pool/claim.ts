@@ -1,0 +1,42 @@
+import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
+import { closedBecause, fitsPlane, initialStatus, minorOf, type ObservedStatus, parseClusterSpec, sameJson } from "@airfield/domain";
+
+async function suits(tx: Repositories, plane: ClusterRecord, wanted: NewCluster): Promise<boolean> {
+  if (!fitsPlane(plane.spec, wanted.spec)) return false;
+  const placement = await tx.placements.activeFor(plane.id);
+  // Under the store's lock, as when a cluster is placed, so that its limit of tenants is exact.
+  const datastore = placement && (await tx.datastores.lock(placement.datastore.id));
+  if (datastore === undefined || closedBecause(datastore) !== undefined) return false;
+  return wanted.preferredDatastore === null || wanted.preferredDatastore === datastore.name;
+}
+
+/** As any new cluster's, so that a worker announces it and starts its meter; but a kubeconfig can be had at once. */
+function statusOnClaim({ status, spec }: ClusterRecord, wanted: NewCluster): ObservedStatus {
+  const { datastore, components, endpoint, directEndpoint } = status;
+  const addresses = sameJson(spec.endpoint, wanted.spec.endpoint) ? { endpoint, directEndpoint } : {};
+  return { ...initialStatus, datastore, components, ...addresses };
+}
+
+/**
+ * Makes a pooled plane the wanted cluster and returns its id, or returns undefined when none fits. It is part of the
+ * create's transaction, so a plane is either untouched or wholly its owner's. The caller holds the organisation's lock.
+ */
+export async function claimPlane(tx: Repositories, wanted: NewCluster): Promise<string | undefined> {
+  const { regionId, templateRevision, spec } = wanted;
+  // Asked before any plane is locked, which would hide it from a create that it fits.
+  if (!fitsPlane(parseClusterSpec({ version: spec.version }).spec, spec)) return undefined;
+  const passedOver: string[] = [];
+  for (;;) {
+    const id = await tx.planes.lockReady({ regionId, templateRevision, version: spec.version }, passedOver);
+    if (id === undefined || (await tx.clusters.findByName(wanted.organizationId, wanted.name))) return undefined;
+    const plane = await tx.clusters.get(id);
+    if (await suits(tx, plane, wanted)) {
+      // A pass that began before the claim would write the status of a plane without an owner.
+      await tx.leases.seize(id, "claim", 0);
+      await tx.planes.handOver(id, wanted, statusOnClaim(plane, wanted));
+      await tx.pools.recordClaim(id, { regionId, minor: minorOf(spec.version) });
+      return id;
+    }
+    passedOver.push(id);
+  }
+}

@@ -1,0 +1,1 @@
+export { listPools, setPoolSize } from "./pools.ts";

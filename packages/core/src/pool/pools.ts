@@ -1,0 +1,71 @@
+import { type ClusterRecord, type PoolRecord, type RegionRecord, surveyPools } from "@airfield/db";
+import {
+  AirfieldError,
+  defaultVersion,
+  minorOf,
+  notFound,
+  type Page,
+  type PooledPlaneView,
+  type PoolView,
+  parseVersion,
+  refuseField,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { requireOperator } from "../identity/index.ts";
+
+const daySeconds = 86_400;
+
+function planeViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterRecord): PooledPlaneView {
+  const blocked = status.steps.find(({ state }) => state === "blocked");
+  const step = blocked ?? status.steps.find(({ state }) => state === "running");
+  const common = { id, message: step?.message ?? "", createdAt: createdAt.toISOString() };
+  if (deletionRequestedAt !== null) return { ...common, state: "retiring" };
+  if (status.phase === "Ready") return { ...common, state: "ready" };
+  return { ...common, state: blocked ? "blocked" : "starting" };
+}
+
+async function viewsOf({ store }: Call, pools: PoolRecord[]): Promise<PoolView[]> {
+  const claims = await store.pools.claimsWithin(daySeconds);
+  return pools.map(({ region, version, size, holdup, planes: records }) => {
+    const planes = records.map(planeViewOf);
+    const claimed = claims.find(({ regionId, minor }) => regionId === region.id && minor === minorOf(version));
+    const ready = planes.filter(({ state }) => state === "ready").length;
+    return { region: region.name, version, size, ready, claimedLastDay: claimed?.count ?? 0, holdup, planes };
+  });
+}
+
+export async function listPools(call: Call): Promise<Page<PoolView>> {
+  requireOperator(call);
+  const pools = await surveyPools(call.store, call.settings.AIRFIELD_WARM_POOL);
+  return { items: await viewsOf(call, pools), nextCursor: null };
+}
+
+async function regionNamed({ store }: Call, name: string | undefined): Promise<RegionRecord> {
+  const regions = (await store.regions.all()).filter(({ state }) => state !== "lost");
+  const [region, another] = regions.filter((each) => name === undefined || each.name === name);
+  if (another) {
+    throw refuseField("region", `There are several. Name one of ${regions.map((each) => each.name).join(", ")}.`);
+  }
+  if (region) return region;
+  throw name === undefined ? new AirfieldError("conflict", "There is no region. Add one first.") : notFound("region", name);
+}
+
+/** Workers then add or retire planes. Clusters that came from the pool are not affected. */
+export async function setPoolSize(
+  call: Call,
+  input: { region?: string; version?: string; size: number },
+): Promise<PoolView & { warnings: string[] }> {
+  requireOperator(call);
+  const { size } = input;
+  const { version, warnings } = parseVersion("version", input.version ?? defaultVersion);
+  const region = await regionNamed(call, input.region);
+  await call.store.transaction(async (tx) => {
+    await tx.pools.setSize({ regionId: region.id, minor: minorOf(version) }, size);
+    const target = { kind: "region", id: region.id, name: region.name };
+    await tx.audit.record(call.actor, { organizationId: null, action: "pool.set_size", target, details: { version, size } });
+  });
+  const pools = await surveyPools(call.store, call.settings.AIRFIELD_WARM_POOL);
+  const pool = pools.find((each) => each.region.id === region.id && each.version === version);
+  const [view] = (await viewsOf(call, [pool ?? { region, version, size, planes: [], holdup: null }])) as [PoolView];
+  return { ...view, warnings };
+}

@@ -1,0 +1,59 @@
+import { type ObservedStatus, poolOrganizationId, poolOrganizationName } from "@airfield/domain";
+import type { NewCluster } from "../clusters/index.ts";
+import { Repository } from "../repository.ts";
+
+export interface PlaneQuery {
+  regionId: string;
+  version: string;
+  templateRevision: number;
+}
+
+/** Pooled planes are rows of `Cluster`, so that the same steps provision, renew and tear them down. */
+export class PlaneRepository extends Repository {
+  /** Makes the organisation that holds them, if it is missing. */
+  async ensureHolder(): Promise<void> {
+    const data = { id: poolOrganizationId, slug: poolOrganizationName };
+    const { count } = await this.client.organization.createMany({ data, skipDuplicates: true });
+    // A trigger has put it on the default plan.
+    if (count > 0) await this.client.billingAccount.update({ where: { organizationId: data.id }, data: { planId: null } });
+  }
+
+  /** Holds the oldest ready plane that no other transaction holds. */
+  async lockReady(query: PlaneQuery, except: string[]): Promise<string | undefined> {
+    const [row] = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT id FROM "Cluster"
+      WHERE "organizationId" = ${poolOrganizationId} AND "regionId" = ${query.regionId}
+        AND spec ->> 'version' = ${query.version} AND "templateRevision" = ${query.templateRevision}
+        AND phase = 'Ready' AND "deletionRequestedAt" IS NULL AND id <> ALL(${except})
+      ORDER BY "createdAt" LIMIT 1 FOR UPDATE SKIP LOCKED`;
+    return row?.id;
+  }
+
+  /** Makes a locked plane its first owner's new cluster. */
+  async handOver(id: string, wanted: NewCluster, status: ObservedStatus): Promise<void> {
+    const now = new Date();
+    await this.client.$executeRaw`
+      UPDATE "Cluster" SET "organizationId" = ${wanted.organizationId}, name = ${wanted.name},
+        labels = ${JSON.stringify(wanted.labels)}::jsonb, spec = ${JSON.stringify(wanted.spec)}::jsonb,
+        "preferredDatastore" = ${wanted.preferredDatastore}, "lastGoodSpec" = NULL,
+        status = ${JSON.stringify(status)}::jsonb, phase = ${status.phase},
+        "createdAt" = ${now}, "nextReconcileAt" = ${now}, "wakeCount" = "wakeCount" + 1
+      WHERE id = ${id}`;
+  }
+
+  /** Those that are being retired too. */
+  count(where: { regionId: string }): Promise<number> {
+    return this.client.cluster.count({ where: { ...where, organizationId: poolOrganizationId } });
+  }
+
+  /** The regions in which someone's cluster is held up for want of what a pooled plane has. */
+  async crowdedRegions(): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ regionId: string }[]>`
+      SELECT DISTINCT "regionId" FROM "Cluster"
+      WHERE "nextReconcileAt" IS NOT NULL AND attempts > 0 AND "deletionRequestedAt" IS NULL
+        AND "organizationId" <> ${poolOrganizationId}
+        AND (status -> 'conditions' @> '[{"reason": "NotEnoughMemory"}]'
+          OR status -> 'conditions' @> '[{"reason": "NoFreePort"}]')`;
+    return rows.map(({ regionId }) => regionId);
+  }
+}

@@ -1,0 +1,50 @@
+import {
+  defaultVersion,
+  kubernetesVersions,
+  localRegionId,
+  maxPoolSize,
+  minorOf,
+  poolOrganizationId,
+} from "@airfield/domain";
+import type { ClusterRecord } from "../clusters/index.ts";
+import type { RegionRecord } from "../regions/regions.ts";
+import type { Repositories } from "../store.ts";
+
+export interface PoolRecord {
+  region: RegionRecord;
+  version: string;
+  size: number;
+  /** Oldest first, with those that are being retired. */
+  planes: ClusterRecord[];
+  /** Why it should hold nothing now, whatever its size. */
+  holdup: string | null;
+}
+
+function holdupOf(region: RegionRecord, crowded: readonly string[]): string | null {
+  if (region.state !== "active") return `Region ${region.name} is ${region.state}.`;
+  return crowded.includes(region.id) ? `A cluster in ${region.name} waits for memory or a port.` : null;
+}
+
+/**
+ * Every pool that has a size or a plane, by region and newest version first. `defaultSize` holds for the default
+ * version on this machine until an operator sets a size there.
+ */
+export async function surveyPools(store: Repositories, defaultSize: number): Promise<PoolRecord[]> {
+  const fallback = { regionId: localRegionId, minor: minorOf(defaultVersion), size: defaultSize };
+  const sizes = [...(await store.pools.sizes()), fallback];
+  const ids = await store.clusters.ids({ organizationId: poolOrganizationId });
+  if (ids.length === 0 && sizes.every(({ size }) => size === 0)) return [];
+
+  const all = await store.clusters.list({ organizationId: poolOrganizationId }, ids.length + maxPoolSize);
+  all.sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
+  const crowded = await store.planes.crowdedRegions();
+  const versions = [...new Set([...kubernetesVersions.toReversed(), ...all.map(({ spec }) => spec.version)])];
+  return (await store.regions.all()).flatMap((region) =>
+    versions.flatMap((version) => {
+      const wish = sizes.find(({ regionId, minor }) => regionId === region.id && minor === minorOf(version));
+      const size = kubernetesVersions.includes(version) ? (wish?.size ?? 0) : 0;
+      const planes = all.filter(({ regionId, spec }) => regionId === region.id && spec.version === version);
+      return size + planes.length === 0 ? [] : [{ region, version, size, planes, holdup: holdupOf(region, crowded) }];
+    }),
+  );
+}

@@ -1,0 +1,2 @@
+export { tendBootQueues } from "./queue.ts";
+export { noteMemoryShortage } from "./shortage.ts";

@@ -1,0 +1,34 @@
+import type { Repositories } from "@airfield/db";
+import type { Runtime } from "@airfield/domain";
+import type { ReconcilerServices } from "../services.ts";
+
+/** Changes a region's queue, and hands out the slots that are free afterwards. Returns who got one. */
+export async function advanceQueue(
+  tx: Repositories,
+  { regionId, slots }: { regionId: string; slots: number },
+  change?: () => Promise<void>,
+): Promise<string[]> {
+  await tx.boots.lock(regionId);
+  await tx.boots.dropLapsed(regionId);
+  await change?.();
+  return tx.boots.grant(regionId, slots);
+}
+
+export async function bootSlotsOf({ settings }: ReconcilerServices, runtime: Runtime): Promise<number> {
+  return settings.AIRFIELD_BOOT_SLOTS || (await runtime.room()).bootSlots;
+}
+
+/** Passes on the slots that nobody gave back: those of deleted clusters, and of starts that hang. */
+export async function tendBootQueues(services: ReconcilerServices): Promise<void> {
+  const { store, jobs, runtimes, log } = services;
+  const tend = async (regionId: string): Promise<void> => {
+    const region = await store.regions.find(regionId);
+    if (region === undefined) return;
+    const slots = await bootSlotsOf(services, runtimes.of(region));
+    await jobs.hint("provision", ...(await store.transaction((tx) => advanceQueue(tx, { regionId, slots }))));
+  };
+  const rounds = (await store.boots.busyRegions()).map((regionId) =>
+    tend(regionId).catch((error: unknown) => log.debug({ error, regionId }, "could not tend a queue of starts")),
+  );
+  await Promise.all(rounds);
+}

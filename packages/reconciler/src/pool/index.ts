@@ -1,0 +1,1 @@
+export { keepPools } from "./keep.ts";
