@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
@@ -12,12 +12,17 @@ import { timeMs } from "./report.ts";
 
 export interface BareApiServer {
   command: string;
+  /** The model's files, and the copy of them that it runs with. */
+  modelDir: string;
+  filesDir: string;
+  /** On an empty prefix. */
+  start(port: number): ChildProcess;
   /** Milliseconds from starting the process on an empty prefix to its first /readyz. */
   timeFirstBoot(): Promise<number>;
 }
 
-async function isReady(port: number): Promise<boolean> {
-  const request = get({ host: "127.0.0.1", port, path: "/readyz", rejectUnauthorized: false, agent: false });
+export async function answersOk(port: number, path: string): Promise<boolean> {
+  const request = get({ host: "127.0.0.1", port, path, rejectUnauthorized: false, agent: false });
   const [response] = (await once(request, "response")) as [IncomingMessage];
   return response.resume().statusCode === 200;
 }
@@ -49,14 +54,18 @@ export async function copyApiServer({ home }: Bench, clusterId: string): Promise
     });
   }
 
+  const start = (port: number): ChildProcess => spawn(command, argsFor(port), { env, stdio: "ignore" });
   return {
+    modelDir: from,
+    filesDir: to,
+    start,
     command: [command, ...argsFor(6443)].join(" "),
     async timeFirstBoot() {
       const port = await freePort();
-      const server = spawn(command, argsFor(port), { env, stdio: "ignore" });
+      const server = start(port);
       const exited = once(server, "exit");
       try {
-        return await timeMs(() => eventually(() => isReady(port), quickPoll));
+        return await timeMs(() => eventually(() => answersOk(port, "/readyz"), quickPoll));
       } finally {
         server.kill("SIGKILL");
         await exited;

@@ -58,8 +58,8 @@ export async function untilReady(bench: Bench, name: string): Promise<ClusterVie
 export async function timeCreate(bench: Bench, name: string): Promise<{ firstWrite: number; ready: number }> {
   const { api } = bench;
   const firstWrite = await timeMs(async () => {
-    await api.clusters.create.mutate({ org, name });
-    await untilCluster(bench, name, ({ status }) => status.endpoint !== null);
+    const created = await api.clusters.create.mutate({ org, name });
+    if (created.status.endpoint === null) await untilCluster(bench, name, ({ status }) => status.endpoint !== null);
     const tenant = tenantClient((await api.clusters.kubeconfig.mutate({ org, name })).kubeconfig);
     const namespace = { metadata: { name: "first-write" } };
     await eventually(

@@ -24,7 +24,12 @@ it("sizes pools by version, over the default one", async () => {
 });
 
 it("refuses a size, version or region that cannot be, and names it", async () => {
-  const refusals = { "set many": "size:", "set 101": "size:", "set 1 --version 1.2": "version:", "set 1 --region x": "region" };
+  const refusals = {
+    "set many": "size:",
+    "set 101": "size:",
+    "set 1 --version 1.2": "version:",
+    "set 1 --region x": "region",
+  };
   for (const [line, field] of Object.entries(refusals)) {
     const { code, stderr } = await cli(line);
     expect(code, line).not.toBe(0);

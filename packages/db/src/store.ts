@@ -1,10 +1,9 @@
-import { type BootRepositories, bootRepositories } from "./boots/index.ts";
-import { type PoolRepositories, poolRepositories } from "./pool/index.ts";
 import type { Logger } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
 import { type BackupRepositories, backupRepositories } from "./backups/index.ts";
 import { type BillingRepositories, billingRepositories } from "./billing/index.ts";
+import { type BootRepositories, bootRepositories } from "./boots/index.ts";
 import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
@@ -14,6 +13,7 @@ import { type HistoryRepositories, historyRepositories } from "./history/index.t
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
 import { type MasterKeyRepositories, masterKeyRepositories } from "./master-keys/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
+import { type PoolRepositories, poolRepositories } from "./pool/index.ts";
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
 import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import { type StorageRepositories, storageRepositories } from "./storage/index.ts";

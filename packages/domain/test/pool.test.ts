@@ -17,5 +17,10 @@ it.each([
   { timeZone: "Europe/Berlin" },
   { network: { podCidrs: ["10.10.0.0/16"] } },
   { extraArgs: { scheduler: ["--v=2"] } },
-  { addons: { konnectivity: { enabled: true, serverAddress: "tunnel.example.test:8132" } } },
 ])("sends %j down the cold path", (spec) => expect(fits(spec)).toBe(false));
+
+it("sends Konnectivity down the cold path, unlike the other add-ons", () => {
+  const { spec } = parseClusterSpec({});
+  const konnectivity = { ...spec.addons.konnectivity, enabled: true };
+  expect(fitsPlane(spec, { ...spec, addons: { ...spec.addons, konnectivity } })).toBe(false);
+});

@@ -67,6 +67,10 @@ export function addPoolCommands(program: Command): void {
           planes: [],
         };
       const pool = await pollWhile(set, read, patience, pending);
-      await print(command, pool, () => `The pool of Kubernetes ${pool.version} in ${pool.region}: ${pool.ready} of ${pool.size} ready.`);
+      await print(
+        command,
+        pool,
+        () => `The pool of Kubernetes ${pool.version} in ${pool.region}: ${pool.ready} of ${pool.size} ready.`,
+      );
     });
 }

@@ -23,7 +23,9 @@ beforeAll(async () => {
     },
     async observe(id) {
       const seen = await p.runtime.observe(id);
-      return seen && booted.has(id) ? { ...seen, components: seen.components.map((one) => ({ ...one, ready: 1 })) } : seen;
+      return seen && booted.has(id)
+        ? { ...seen, components: seen.components.map((one) => ({ ...one, ready: 1 })) }
+        : seen;
     },
   };
   room = { bootSlots: 1, freeMemoryBytes: null };
@@ -81,7 +83,9 @@ it("passes on the slot of a cluster that is deleted, and of a start that hangs",
 it("does not promise the same memory to two starts", async () => {
   room = { bootSlots: 4, freeMemoryBytes: 700 * mebibyte };
   const [first, second] = [await queued("a"), await queued("b")];
-  await eventually(async () => expect(conditionOf(await statusOf(p, "b"), "Ready")?.message).toMatch(/Memory is short/));
+  await eventually(async () =>
+    expect(conditionOf(await statusOf(p, "b"), "Ready")?.message).toMatch(/Memory is short/),
+  );
   expect(started).toEqual([first]);
   await finishBoot(first);
   await eventually(() => expect(started).toEqual([first, second]));

@@ -89,7 +89,9 @@ export async function applyManifest(
           preferredDatastore,
           ...initialSleep(input.asleep),
         };
-        applied.items.push(viewOf(await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name))));
+        applied.items.push(
+          viewOf(await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name))),
+        );
         applied.plans.push({ name, action: "create", changes: [], restarts: [] });
       }
     }

@@ -1,5 +1,13 @@
 import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
-import { closedBecause, fitsPlane, initialStatus, minorOf, type ObservedStatus, parseClusterSpec, sameJson } from "@airfield/domain";
+import {
+  closedBecause,
+  fitsPlane,
+  initialStatus,
+  minorOf,
+  type ObservedStatus,
+  parseClusterSpec,
+  sameJson,
+} from "@airfield/domain";
 
 async function suits(tx: Repositories, plane: ClusterRecord, wanted: NewCluster): Promise<boolean> {
   if (!fitsPlane(plane.spec, wanted.spec)) return false;

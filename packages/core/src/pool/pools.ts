@@ -47,7 +47,9 @@ async function regionNamed({ store }: Call, name: string | undefined): Promise<R
     throw refuseField("region", `There are several. Name one of ${regions.map((each) => each.name).join(", ")}.`);
   }
   if (region) return region;
-  throw name === undefined ? new AirfieldError("conflict", "There is no region. Add one first.") : notFound("region", name);
+  throw name === undefined
+    ? new AirfieldError("conflict", "There is no region. Add one first.")
+    : notFound("region", name);
 }
 
 /** Workers then add or retire planes. Clusters that came from the pool are not affected. */
@@ -62,7 +64,12 @@ export async function setPoolSize(
   await call.store.transaction(async (tx) => {
     await tx.pools.setSize({ regionId: region.id, minor: minorOf(version) }, size);
     const target = { kind: "region", id: region.id, name: region.name };
-    await tx.audit.record(call.actor, { organizationId: null, action: "pool.set_size", target, details: { version, size } });
+    await tx.audit.record(call.actor, {
+      organizationId: null,
+      action: "pool.set_size",
+      target,
+      details: { version, size },
+    });
   });
   const pools = await surveyPools(call.store, call.settings.AIRFIELD_WARM_POOL);
   const pool = pools.find((each) => each.region.id === region.id && each.version === version);

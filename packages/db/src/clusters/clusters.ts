@@ -5,8 +5,8 @@ import {
   newId,
   type ObservedStatus,
   type Phase,
-  type SleepCause,
   poolOrganizationId,
+  type SleepCause,
 } from "@airfield/domain";
 import type { TransferRecord } from "../backups/transfers.ts";
 import { asJson } from "../client.ts";

@@ -1,5 +1,7 @@
 import { type ObservedStatus, poolOrganizationId, poolOrganizationName } from "@airfield/domain";
+import { asJson } from "../client.ts";
 import type { NewCluster } from "../clusters/index.ts";
+import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
 export interface PlaneQuery {
@@ -15,7 +17,8 @@ export class PlaneRepository extends Repository {
     const data = { id: poolOrganizationId, slug: poolOrganizationName };
     const { count } = await this.client.organization.createMany({ data, skipDuplicates: true });
     // A trigger has put it on the default plan.
-    if (count > 0) await this.client.billingAccount.update({ where: { organizationId: data.id }, data: { planId: null } });
+    if (count > 0)
+      await this.client.billingAccount.update({ where: { organizationId: data.id }, data: { planId: null } });
   }
 
   /** Holds the oldest ready plane that no other transaction holds. */
@@ -32,13 +35,20 @@ export class PlaneRepository extends Repository {
   /** Makes a locked plane its first owner's new cluster. */
   async handOver(id: string, wanted: NewCluster, status: ObservedStatus): Promise<void> {
     const now = new Date();
-    await this.client.$executeRaw`
-      UPDATE "Cluster" SET "organizationId" = ${wanted.organizationId}, name = ${wanted.name},
-        labels = ${JSON.stringify(wanted.labels)}::jsonb, spec = ${JSON.stringify(wanted.spec)}::jsonb,
-        "preferredDatastore" = ${wanted.preferredDatastore}, "lastGoodSpec" = NULL,
-        status = ${JSON.stringify(status)}::jsonb, phase = ${status.phase},
-        "createdAt" = ${now}, "nextReconcileAt" = ${now}, "wakeCount" = "wakeCount" + 1
-      WHERE id = ${id}`;
+    await this.client.cluster.update({
+      where: { id },
+      data: {
+        ...wanted,
+        spec: asJson(wanted.spec),
+        lastGoodSpec: Prisma.DbNull,
+        status,
+        phase: status.phase,
+        createdAt: now,
+        nextReconcileAt: now,
+        wakeCount: { increment: 1 },
+      },
+      select: { id: true },
+    });
   }
 
   /** Those that are being retired too. */

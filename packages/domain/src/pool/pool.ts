@@ -10,12 +10,7 @@ export function isPooled({ organizationId }: { organizationId: string }): boolea
 
 export const maxPoolSize = 100;
 
-export const poolSize = z
-  .number()
-  .int()
-  .min(0)
-  .max(maxPoolSize)
-  .describe("How many unclaimed control planes to keep");
+export const poolSize = z.number().int().min(0).max(maxPoolSize).describe("How many unclaimed control planes to keep");
 
 export const pooledPlaneView = z.object({
   id: z.string().describe("The id that its cluster will have"),

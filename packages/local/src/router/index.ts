@@ -1,2 +1,2 @@
-export { type RouterLayout, routerReadiness, routerStaticConfig } from "./static-config.ts";
 export { ensureDefaultCertificate } from "./default-certificate.ts";
+export { type RouterLayout, routerReadiness, routerStaticConfig } from "./static-config.ts";

@@ -62,7 +62,8 @@ async function refill(services: ReconcilerServices, region: RegionRecord): Promi
       regionId: region.id,
       name: newId("w"),
       labels: {},
-      spec: parseClusterSpec({ version: pool.version }).spec,
+      // It has no data worth retaining, whatever the platform's policy.
+      spec: parseClusterSpec({ version: pool.version, deletion: { policy: "wait" } }).spec,
       templateRevision: currentTemplateRevision,
       preferredDatastore: null,
     });

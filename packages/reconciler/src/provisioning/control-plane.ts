@@ -1,12 +1,12 @@
 import { type ComponentObservation, componentTitles } from "@airfield/domain";
 import { backUpBeforeUpgrade } from "../backups/before-upgrade.ts";
 import { startsFromNothing, takeBootSlot } from "../boots/slot.ts";
-import { grantAccessEarly } from "./early-access.ts";
 import { createDatastoreUser } from "../datastores/index.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { holdClientsWhileWaking } from "../sleep/waker-door.ts";
 import { wantedBundle } from "./bundle.ts";
 import { issueCertificates } from "./certificates.ts";
+import { grantAccessEarly } from "./early-access.ts";
 import { waitForProcesses } from "./patience.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 import { accountForRestarts } from "./restarts.ts";

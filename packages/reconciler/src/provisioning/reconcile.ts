@@ -4,7 +4,6 @@ import { isPooled, type ObservedStatus, type Suspension } from "@airfield/domain
 import { meterReadyCluster } from "../billing/metering.ts";
 import { assessSuspended, whileSuspended } from "../billing/suspended.ts";
 import { giveBackBootSlot } from "../boots/slot.ts";
-import { awaitBootSlot, startApiServer } from "./control-plane.ts";
 import { recoverySteps } from "../deadlock/window.ts";
 import { type Lease, withLease } from "../engine/lease.ts";
 import { LeaseNeeded } from "../engine/pass.ts";
@@ -18,6 +17,7 @@ import { nextTransferLook } from "../transfers/effects.ts";
 import { withTransfer } from "../transfers/run.ts";
 import { isAbandoned, stopAbandoned } from "./abandoned.ts";
 import { authorityExpiries } from "./authority-expiry.ts";
+import { awaitBootSlot, startApiServer } from "./control-plane.ts";
 import { ProvisionPass } from "./provision-pass.ts";
 import { goodSpecs } from "./rollback.ts";
 import { rotationSteps } from "./rotation.ts";

@@ -1,6 +1,13 @@
 "use client";
 
-import { controlPlaneMib, defaultVersion, kubernetesVersions, maxPoolSize, minorOf, type PoolView } from "@airfield/domain";
+import {
+  controlPlaneMib,
+  defaultVersion,
+  kubernetesVersions,
+  maxPoolSize,
+  minorOf,
+  type PoolView,
+} from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
@@ -43,7 +50,14 @@ export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onCl
         </>
       )}
       <Field label="Size" hint="0 empties the pool." error={fieldError(set.error, "size")}>
-        <Input type="number" required min={0} max={maxPoolSize} value={size} onChange={(event) => setSize(event.target.value)} />
+        <Input
+          type="number"
+          required
+          min={0}
+          max={maxPoolSize}
+          value={size}
+          onChange={(event) => setSize(event.target.value)}
+        />
       </Field>
     </FormDialog>
   );
