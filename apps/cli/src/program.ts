@@ -9,9 +9,9 @@ import { completeCommands, warnOfUnusedOrg } from "./frame/index.ts";
 import { addGeneralCommands } from "./general/index.ts";
 import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
+import { addPoolCommands } from "./pool/index.ts";
 import { addRecoveryCommands } from "./recovery/index.ts";
 import { addStorageCommands } from "./storage/index.ts";
-import { addPoolCommands } from "./pool/index.ts";
 import { addUpgradeCommands } from "./upgrades/index.ts";
 
 const commandSets = [
