@@ -123,7 +123,7 @@ export async function restoreAsNewCluster(
     await refuseOverQuota(tx, backup);
     const spec = specOfCopy(backup, input.spec);
     const wanted = { organizationId: organization.id, name, labels, spec, preferredDatastore: null };
-    const cluster = await insertCluster(call, tx, wanted);
+    const cluster = await insertCluster(call, tx, wanted, { mayClaim: false });
     await tx.transfers.begin(cluster, { kind: "clone", phase: "checking", backupId: backup.id });
     await announce(call, tx, cluster, backup);
     return tx.clusters.get(cluster.id);

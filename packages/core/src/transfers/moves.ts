@@ -2,6 +2,7 @@ import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } fr
 import {
   AirfieldError,
   isAirfieldError,
+  isPooled,
   type MoveView,
   notFound,
   type Page,
@@ -40,7 +41,7 @@ async function findAnywhere(call: Call, reference: string): Promise<ClusterRecor
   const [, slug, name] = /^([^/]+)\/(.+)$/.exec(reference) ?? [];
   const organization = slug === undefined ? undefined : await organizations.findBySlug(slug);
   const cluster = await (organization && name ? clusters.findByName(organization.id, name) : clusters.find(reference));
-  if (cluster === undefined) throw notFound("cluster", reference);
+  if (cluster === undefined || isPooled(cluster)) throw notFound("cluster", reference);
   return cluster;
 }
 

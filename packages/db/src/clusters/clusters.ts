@@ -78,6 +78,7 @@ export type ClusterChange = Partial<
   > & { lastGoodSpec: ClusterSpec; earlierGoodSpec: ClusterSpec }
 >;
 
+/** Pooled planes are left out, unless they are asked for by id or by their organisation. */
 export interface ClusterFilter {
   organizationId?: string;
   regionId?: string;
@@ -86,8 +87,6 @@ export interface ClusterFilter {
   search?: string;
   phase?: Phase;
   deleting?: boolean;
-  /** Pooled planes are left out, unless this is set or they are asked for by id. */
-  withPooled?: boolean;
 }
 
 const include = {
@@ -120,12 +119,12 @@ function toRecord({
 }
 
 function toWhere(filter: ClusterFilter): Prisma.ClusterWhereInput {
-  const { organizationId, regionId, ids, search, phase, deleting, withPooled } = filter;
+  const { organizationId, regionId, ids, search, phase, deleting } = filter;
   const owned = { organizationId: { not: poolOrganizationId } };
   // A stuck deletion needs an operator, whoever's it is.
   const visible = deleting ? { OR: [owned, { stuckSince: { not: null } }] } : owned;
   return {
-    AND: organizationId === undefined && ids === undefined && !withPooled ? visible : undefined,
+    AND: organizationId === undefined && ids === undefined ? visible : undefined,
     organizationId,
     regionId,
     phase,

@@ -56,11 +56,6 @@ export class CredentialRepository extends Repository {
     });
   }
 
-  /** Any one, also a pooled plane's. */
-  async sample(): Promise<CredentialRecord | undefined> {
-    return ((await this.client.credential.findFirst()) as CredentialRecord | null) ?? undefined;
-  }
-
   /** Every cluster's certificates, soonest expiry first. */
   async byExpiry(limit: number, after?: { notAfter: Date; id: string }): Promise<FleetCertificate[]> {
     const past = after

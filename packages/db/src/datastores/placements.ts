@@ -85,9 +85,10 @@ export class PlacementRepository extends Repository {
     }));
   }
 
-  /** The clusters that run on the store, and are staying. */
+  /** The clusters that run on the store, and are staying. Pooled planes are replaced instead of moved. */
   async clustersToDrain(datastoreId: string): Promise<string[]> {
-    const where = { datastoreId, active: true, cluster: { deletionRequestedAt: null } };
+    const cluster = { deletionRequestedAt: null, organizationId: { not: poolOrganizationId } };
+    const where = { datastoreId, active: true, cluster };
     const rows = await this.client.placement.findMany({ where, select: { clusterId: true }, orderBy: { id: "asc" } });
     return rows.map(({ clusterId }) => clusterId);
   }

@@ -97,7 +97,7 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
   if (await followSchedule(pass)) return pass.now;
   if (!suspension && cluster.asleepSince === null && isAbandoned(cluster)) return stopAbandoned(pass);
   const { outcomes, status, rollingBack } = await work(pass, suspension);
-  if (cluster.status.phase !== "Ready" && !outcomes.some(isBooting)) await giveBackBootSlot(pass);
+  if (!outcomes.some(isBooting)) await giveBackBootSlot(pass);
   const next = { ...nextPass(pass, outcomes), ...(rollingBack ? { nextReconcileAt: pass.now } : {}) };
   const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
   const statusChanged = !isDeepStrictEqual(status, cluster.status);
