@@ -1,4 +1,5 @@
 import { copyControlPlane } from "./support/bare-control-plane.ts";
+import { type CpuTimes, cpuOfHome, cpuSince } from "./support/cpu.ts";
 import { org, removeCluster, untilReady, withPlatform } from "./support/platform.ts";
 import { median, printReport, ratioOfMedians } from "./support/report.ts";
 
@@ -12,8 +13,16 @@ await withPlatform(async (bench) => {
   await removeCluster(bench, "model");
 
   const samples = { bare: [] as number[], burst: [] as number[], middle: [] as number[], first: [] as number[] };
+  const cpu: Record<string, number[]> = {};
+  const noteCpu = (side: string, times: CpuTimes): void => {
+    for (const [name, ms] of Object.entries(times)) cpu[`${side} ${name}`] = [...(cpu[`${side} ${name}`] ?? []), ms];
+  };
   for (let round = 0; round < rounds; round += 1) {
-    samples.bare.push(await bare.timeBurst(count));
+    const idle = await cpuOfHome(bench);
+    const baseline = await bare.timeBurst(count);
+    const before = await cpuOfHome(bench);
+    samples.bare.push(baseline.ms);
+    noteCpu("bare cpu", { ...cpuSince(idle, before), ...baseline.cpu });
     const names = Array.from({ length: count }, (_, index) => `burst-${round}-${index}`);
     const start = performance.now();
     const times = await Promise.all(
@@ -23,12 +32,18 @@ await withPlatform(async (bench) => {
         return Math.round(performance.now() - start);
       }),
     );
+    noteCpu("burst cpu", cpuSince(before, await cpuOfHome(bench)));
     samples.burst.push(Math.max(...times));
     samples.middle.push(median(times));
     samples.first.push(Math.min(...times));
     console.error(`round ${round + 1}: bare ${samples.bare.at(-1)}, burst ${samples.burst.at(-1)}`);
-    await Promise.all(names.map((name) => removeCluster(bench, name)));
+    if (round + 1 < rounds) await Promise.all(names.map((name) => removeCluster(bench, name)));
   }
   const ratios = { burst: ratioOfMedians(samples.burst, samples.bare) };
-  printReport({ name: "burst", ratios, samples, baseline: `${count} times at once: ${bare.command}` });
+  printReport({
+    name: "burst",
+    ratios,
+    samples: { ...samples, ...cpu },
+    baseline: `${count} times at once: ${bare.command}`,
+  });
 });

@@ -25,11 +25,17 @@ await withPlatform(async (bench) => {
   await removeCluster(bench, "model");
 
   const samples = { bare: [] as number[], cold: [] as number[], ready: [] as number[], pooled: [] as number[] };
+  const stages = { launched: [] as number[], serverReady: [] as number[] };
   for (let round = 0; round < rounds; round += 1) {
     samples.bare.push(await bareServer.timeFirstBoot());
+    const start = Date.now();
     const { firstWrite, ready } = await timeCreate(bench, `cold-${round}`);
     samples.cold.push(firstWrite);
     samples.ready.push(ready);
+    const { steps } = (await untilReady(bench, `cold-${round}`)).status;
+    const boot = steps.find(({ name }) => name === "startApiServer");
+    stages.launched.push(Date.parse(boot?.startedAt ?? "") - start);
+    stages.serverReady.push(Date.parse(boot?.finishedAt ?? "") - start);
     await removeCluster(bench, `cold-${round}`);
   }
   // A pool of one that refills by itself, as after `airfield up`.
@@ -43,5 +49,5 @@ await withPlatform(async (bench) => {
     pooled: ratioOfMedians(samples.pooled, samples.bare),
     ready: ratioOfMedians(samples.ready, samples.bare),
   };
-  printReport({ name: "create", ratios, samples, baseline: bareServer.command });
+  printReport({ name: "create", ratios, samples: { ...samples, ...stages }, baseline: bareServer.command });
 });

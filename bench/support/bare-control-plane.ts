@@ -1,19 +1,20 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { bootstrapManifests } from "@airfield/controlplane";
 import { TenantApi } from "@airfield/k8s";
 import { issueCertificate } from "@airfield/pki";
 import { eventually, freePort, processesOf } from "@airfield/testkit";
 import { answersOk, copyApiServer } from "./bare-api-server.ts";
+import { type CpuTimes, cpuOf } from "./cpu.ts";
 import type { Bench } from "./platform.ts";
 import { timeMs } from "./report.ts";
 
 export interface BareControlPlanes {
   command: string;
   /** Milliseconds from starting `count` API servers at once until all three processes of each are ready. */
-  timeBurst(count: number): Promise<number>;
+  timeBurst(count: number): Promise<{ ms: number; cpu: CpuTimes }>;
 }
 
 // Slow, since the probes of many planes would otherwise take CPU from the baseline.
@@ -95,10 +96,11 @@ export async function copyControlPlane(bench: Bench, clusterId: string): Promise
       const ms = await timeMs(async () => {
         boots = await Promise.allSettled(ports.map((port, index) => boot(port, dirs[index] ?? "", children)));
       });
+      const cpu = cpuOf(children.map(({ spawnfile, pid = 0 }) => ({ name: basename(spawnfile), pid })));
       await Promise.all(children.map((child) => child.kill("SIGKILL") && once(child, "exit")));
       const failure = boots.find((result) => result.status === "rejected");
       if (failure) throw failure.reason;
-      return ms;
+      return { ms, cpu };
     },
   };
 }

@@ -1,5 +1,6 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { poolOrganizationName, StaleEpochError } from "@airfield/domain";
-import { createAuthority } from "@airfield/pki";
+import { createAuthority, generateMasterKeyFile } from "@airfield/pki";
 import { eventually, pidsOf, readKubeconfig, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
 import pg from "pg";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -41,6 +42,18 @@ it("keeps a plane that shows nowhere but in the pool, and is billed to nobody", 
   expect(await p.sql(`SELECT id FROM "UsageInterval"`)).toEqual([]);
 });
 
+it("has its keys sealed anew by a rotation of the master key", async () => {
+  const keyFile = p.environment.AIRFIELD_MASTER_KEY_FILE;
+  writeFileSync(keyFile, generateMasterKeyFile(readFileSync(keyFile, "utf8")));
+  await eventually(() => p.api.admin.masterKey.rotate.mutate());
+  await eventually(async () =>
+    expect(await p.api.admin.masterKey.get.query()).toMatchObject({
+      rotation: null,
+      keys: [{ state: "current" }, { state: "former", values: 0 }],
+    }),
+  );
+});
+
 it("leaves the plane alone for a spec that does not fit, a dry run and a create that is refused", async () => {
   const plane = await readyPlane();
   await p.stopWorkers();
@@ -52,6 +65,7 @@ it("leaves the plane alone for a spec that does not fit, a dry run and a create 
     { spec: { replicas: 2 } },
     { spec: { network: { clusterDomain: "other.local" } } },
     { certificateAuthority: own },
+    { asleep: true },
   ];
   for (const [index, input] of cold.entries()) {
     expect((await create.mutate({ org, name: `cold-${index}`, ...input })).id).not.toBe(plane);
@@ -60,7 +74,8 @@ it("leaves the plane alone for a spec that does not fit, a dry run and a create 
   await expect(create.mutate({ org, name: "cold-0" })).rejects.toThrow("exists already");
   const spec = { endpoint: { hostname: "taken.example.test" } };
   await expect(create.mutate({ org, name: "late", spec })).rejects.toThrow("belongs to cluster cold-0");
-  await p.api.admin.datastores.cordon.mutate({ datastore: "local" });
+  await expect(p.api.admin.moves.start.mutate({ cluster: plane })).rejects.toThrow(/no cluster/i);
+  expect(await p.api.admin.moves.drain.mutate({ datastore: "local" })).toEqual({ moves: [], skipped: [] });
   expect((await create.mutate({ org, name: "cordoned" })).id).not.toBe(plane);
   await p.api.admin.datastores.uncordon.mutate({ datastore: "local" });
 
