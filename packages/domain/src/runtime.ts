@@ -54,6 +54,11 @@ export interface BundleProcess {
   primer?: { key: string; args: string[] };
 }
 
+/** It gave up on its own first writes: a tenant removed what it recreates at start, and a webhook is in the way. */
+export function failedOnOwnWrites(logLines: readonly string[]): boolean {
+  return logLines.some((line) => /PostStartHook \\?".*" failed/.test(line));
+}
+
 export interface BundleRoute {
   /** The cluster's own port. */
   port: number;

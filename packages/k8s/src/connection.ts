@@ -3,14 +3,25 @@ import { type CertifiedKey, errorMessage, hostPort, type JsonValue } from "@airf
 import { Pool } from "undici";
 import { KubernetesError, refusal } from "./api-error.ts";
 
-export interface TenantAddress {
+export interface ServerAddress {
   host: string;
   port: number;
+  /** For a server behind a proxy that serves several. */
+  basePath?: string;
+  serverName?: string | undefined;
+  /** Without it, the machine's own authorities. */
+  trustBundle?: string | undefined;
+  client?: CertifiedKey;
+  /** Called for each request, since a token may be replaced. */
+  token?: () => string;
+  /** For each request; with `connectTenant`, for a whole call. */
+  timeoutMs?: number;
+}
+
+export interface TenantAddress extends ServerAddress {
   serverName: string;
   trustBundle: string;
   client: CertifiedKey;
-  /** For each request; with `connectTenant`, for a whole call. */
-  timeoutMs?: number;
 }
 
 export interface ApiRequest {
@@ -37,8 +48,13 @@ function withQuery(path: string, query: ApiRequest["query"] = {}): string {
 export class Connection {
   private readonly pool: Pool;
   private readonly timeoutMs: number;
+  private readonly basePath: string;
+  private readonly token: ServerAddress["token"];
 
-  constructor({ host, port, serverName, trustBundle, client, timeoutMs = defaultTimeoutMs }: TenantAddress) {
+  constructor(address: ServerAddress) {
+    const { host, port, serverName, trustBundle, client, timeoutMs = defaultTimeoutMs } = address;
+    this.basePath = address.basePath ?? "";
+    this.token = address.token;
     this.timeoutMs = timeoutMs;
     this.pool = new Pool(`https://${hostPort(host, port)}`, {
       connections: 16,
@@ -48,8 +64,8 @@ export class Connection {
         ca: trustBundle,
         // An imported intermediate is the anchor.
         allowPartialTrustChain: true,
-        cert: client.certificate,
-        key: client.privateKey,
+        cert: client?.certificate,
+        key: client?.privateKey,
         timeout: timeoutMs,
       },
     });
@@ -66,8 +82,8 @@ export class Connection {
   async lines({ path, query, timeoutMs = this.timeoutMs }: ApiRequest): Promise<AsyncIterable<string>> {
     const { statusCode, body } = await this.pool.request({
       method: "GET",
-      path: withQuery(path, query),
-      headers: { "user-agent": fieldManager },
+      path: this.basePath + withQuery(path, query),
+      headers: this.ownHeaders(),
       headersTimeout: this.timeoutMs,
       bodyTimeout: 0,
       signal: AbortSignal.timeout(timeoutMs),
@@ -82,6 +98,10 @@ export class Connection {
     return this.pool.destroy();
   }
 
+  private ownHeaders(): Record<string, string> {
+    return { "user-agent": fieldManager, ...(this.token && { authorization: `Bearer ${this.token()}` }) };
+  }
+
   private async exchange(request: ApiRequest): Promise<{ status: number; body: string }> {
     const { method = "GET", path, query, body, headers, timeoutMs = this.timeoutMs } = request;
     const signal = AbortSignal.timeout(timeoutMs);
@@ -90,8 +110,8 @@ export class Connection {
     const answer = this.pool
       .request({
         method,
-        path: withQuery(path, query),
-        headers: { "user-agent": fieldManager, "content-type": "application/json", ...headers },
+        path: this.basePath + withQuery(path, query),
+        headers: { ...this.ownHeaders(), "content-type": "application/json", ...headers },
         body: body === undefined ? null : JSON.stringify(body),
         signal,
       })

@@ -2,6 +2,7 @@ export { KubernetesError, type StatusCause } from "./api-error.ts";
 export { type ApiRequest, fieldManager, type TenantAddress } from "./connection.ts";
 export { satisfies } from "./drift.ts";
 export { type Sample, samplesOf } from "./metrics.ts";
+export * from "./runtime/index.ts";
 export { servedFingerprint, type TlsTarget } from "./served-certificate.ts";
 export { connectTenant, preloadKubernetesClient, type Tenant } from "./tenant.ts";
 export { type KindRef, type ObjectRef, refOf, TenantApi, type WatchEvent } from "./tenant-api.ts";

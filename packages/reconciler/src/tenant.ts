@@ -22,7 +22,9 @@ export async function openTenant(
   const vault = given ?? new Vault(cluster.id, keyring);
   if (given === undefined) await vault.load(store);
   const runtime = await runtimes.ofCluster(cluster.id);
-  const { internal } = await runtime.capacity();
+  const own = await runtime.endpoints?.find(cluster.id);
+  if (runtime.endpoints && own?.state !== "ready") throw new Error(own?.message ?? "The cluster has no address yet.");
+  const { internal } = own?.state === "ready" ? own : await runtime.capacity();
   return new TenantApi({
     ...internal,
     ...limits,

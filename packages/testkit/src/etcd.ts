@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import {
   type EtcdConnection,
   type EtcdInstance,
@@ -6,12 +7,16 @@ import {
   etcdClientEnvironment,
   etcdConnection,
   etcdDataDir,
+  etcdKeyFiles,
   etcdProgram,
+  loopback,
   pingEtcd,
   type RunResult,
+  readEtcdKey,
   runProgram,
   toolBinary,
 } from "@airfield/local";
+import { issueCertificate } from "@airfield/pki";
 import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
 import { type TestService, testService } from "./service.ts";
 
@@ -20,6 +25,8 @@ export interface EtcdOptions {
   auth?: boolean;
   /** Replaces etcd's flags, named without their dashes: `{ "quota-backend-bytes": "1048576" }`. */
   flags?: Record<string, string>;
+  /** A further address to listen on, which `connection` then names: for clients that are not on this loopback. */
+  address?: string;
 }
 
 export interface TestEtcd extends TestService {
@@ -31,12 +38,32 @@ export interface TestEtcd extends TestService {
   close(): Promise<void>;
 }
 
-export async function startEtcd({ auth = true, flags }: EtcdOptions = {}): Promise<TestEtcd> {
+async function openTo({ dir, port }: EtcdInstance, address: string): Promise<string> {
+  const { certificate, privateKey } = await issueCertificate({
+    profile: {
+      commonName: "etcd",
+      organizations: [],
+      usages: ["server", "client"],
+      names: [loopback, address],
+      lifetimeSeconds: 24 * 3600,
+    },
+    signer: readEtcdKey(dir, "member-ca"),
+    now: new Date(),
+  });
+  const files = etcdKeyFiles(dir, "member");
+  writeFileSync(files.certificate, certificate);
+  writeFileSync(files.privateKey, privateKey);
+  return `https://${address}:${port}`;
+}
+
+export async function startEtcd({ auth = true, flags, address }: EtcdOptions = {}): Promise<TestEtcd> {
   const instance = { dir: scratchFolder("etcd"), port: await freePort(), peerPort: await freePort() };
   await ensureEtcdCertificates(instance.dir, new Date());
+  const endpoint = address && (await openTo(instance, address));
+  const listening = endpoint && { "listen-client-urls": `${endpoint},${etcdConnection(instance).endpoints}` };
   // A lone member still waits out an election before it serves.
   const quick = { "heartbeat-interval": "20", "election-timeout": "200" };
-  const service = testService(etcdProgram(instance, { ...quick, ...flags }), () => pingEtcd(instance));
+  const service = testService(etcdProgram(instance, { ...quick, ...listening, ...flags }), () => pingEtcd(instance));
   async function startEmpty(): Promise<void> {
     await service.stop();
     removeFolder(etcdDataDir(instance.dir));
@@ -46,7 +73,7 @@ export async function startEtcd({ auth = true, flags }: EtcdOptions = {}): Promi
   await startEmpty();
   return {
     ...service,
-    connection: etcdConnection(instance),
+    connection: { ...etcdConnection(instance), ...(endpoint && { endpoints: [endpoint] }) },
     etcdctl: (args) => runProgram(toolBinary("etcdctl"), args, { env: etcdClientEnvironment(instance) }),
     wipe: startEmpty,
     close: () => service.stop().then(() => removeFolder(instance.dir)),

@@ -37,6 +37,11 @@ export function contains(cidr: string, address: string): boolean {
   return familyOf(cidr) === familyOf(address) && ipaddr.parse(address).match(ipaddr.parseCIDR(cidr));
 }
 
+/** Whether all of `inner` lies in `outer`. */
+export function rangeContains(outer: string, inner: string): boolean {
+  return prefixLength(outer) <= prefixLength(inner) && contains(outer, addressAt(inner, 0));
+}
+
 export function overlap(left: string, right: string): boolean {
   return contains(left, addressAt(right, 0)) || contains(right, addressAt(left, 0));
 }

@@ -1,7 +1,7 @@
-import { type ComponentName, componentName } from "@airfield/domain";
+import { type ComponentName, componentName, failedOnOwnWrites } from "@airfield/domain";
 import { z } from "zod";
 import type { ProcessStatus } from "../supervisor/index.ts";
-import { failedToBootstrap, isPrimer, primerName } from "./priming.ts";
+import { isPrimer, primerName } from "./priming.ts";
 
 const wantedComponent = z.object({
   component: componentName,
@@ -67,7 +67,7 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
     primerKey !== undefined &&
     !facts.rescued &&
     server.revision === revision &&
-    failedToBootstrap(factsOf(server.name));
+    failedOnOwnWrites(factsOf(server.name)?.crash?.logLines ?? []);
   const realServers = usable("apiServer").filter((server) => !isPrimer(server));
   const servers = realServers.filter((server) => !isStuck(server));
   const rescuing = servers.length < realServers.length;

@@ -5,6 +5,7 @@ import { trustBundle } from "@airfield/pki";
 import { interruptsPass } from "../engine/pass.ts";
 import { done, type Step, waiting } from "../engine/step.ts";
 import { startApiServer } from "./control-plane.ts";
+import { ipAddressOf } from "./own-endpoint.ts";
 import { soonOrBlocked } from "./patience.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 
@@ -33,7 +34,7 @@ export const grantAccess: Step<ProvisionPass> = {
       client: vault.open("platform-admin"),
     });
     try {
-      const drifted = await tenant.drifted(bootstrapManifests({ address: capacity.address, port }));
+      const drifted = await tenant.drifted(bootstrapManifests({ address: await ipAddressOf(capacity.address), port }));
       if (drifted.length === 0) return done;
       const repairing = cluster.firstReadyAt !== null;
       if (repairing && changeIsUnderWay(pass))

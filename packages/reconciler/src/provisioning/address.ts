@@ -1,8 +1,9 @@
 import type { HostnameRecord } from "@airfield/db";
-import { hostPort, isIpAddress, type RuntimeCapacity } from "@airfield/domain";
-import { blocked, done, type Step } from "../engine/step.ts";
+import { hostPort, isIpAddress } from "@airfield/domain";
+import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { releasableHostnames } from "../nodes/holds.ts";
-import type { ProvisionPass } from "./provision-pass.ts";
+import { ownEndpoint } from "./own-endpoint.ts";
+import type { Address, ProvisionPass } from "./provision-pass.ts";
 
 export async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRecord[]> {
   const { id, hostnames } = pass.cluster;
@@ -17,16 +18,37 @@ export async function claimedHostnames(pass: ProvisionPass): Promise<HostnameRec
   ];
 }
 
+type Doors = Pick<Address, "capacity" | "port" | "router">;
+
 function endpointOf(
   pass: ProvisionPass,
   claimed: HostnameRecord[],
-  capacity: RuntimeCapacity,
-  ownPort: number,
+  { capacity, router, port: ownPort }: Doors,
 ): string {
   const { hostname, port } = pass.spec.endpoint;
-  const host = hostname ?? claimed.find(({ isDefault }) => isDefault)?.name ?? capacity.address;
+  // The default name leads to the router. Without one, a hostname is its owner's to point at the cluster's own port.
+  const defaultName = router ? claimed.find(({ isDefault }) => isDefault)?.name : undefined;
+  const host = hostname ?? defaultName ?? capacity.address;
   // A client sends no name when it dials an address, so only the cluster's own port can serve it.
-  return `https://${hostPort(host, port ?? (isIpAddress(host) ? ownPort : capacity.sharedPort))}`;
+  return `https://${hostPort(host, port ?? (router === null || isIpAddress(host) ? ownPort : router.port))}`;
+}
+
+async function doorsOf(pass: ProvisionPass): Promise<Doors | StepResult> {
+  const { cluster, runtime, spec } = pass;
+  const capacity = await runtime.capacity();
+  if (runtime.endpoints) {
+    const own = await ownEndpoint(pass, runtime.endpoints);
+    if (own.state === "pending") return waiting(own.message, 3000);
+    const { address, port, internal, router } = own;
+    const routed = spec.endpoint.allowedCidrs.length === 0;
+    return { capacity: { ...capacity, address, internal }, port, router: routed ? router : null };
+  }
+  const port =
+    cluster.port ??
+    (await pass.commit("reserve a port", (tx) => tx.clusters.reservePort(cluster.id, capacity.clusterPorts)));
+  if (port !== undefined) return { capacity, port, router: { host: capacity.address, port: capacity.sharedPort } };
+  const cause = `All ${capacity.clusterPorts.count} cluster ports of this machine are taken.`;
+  return blocked("NoFreePort", cause, "The cluster starts once another is deleted.");
 }
 
 export const reserveEndpoint: Step<ProvisionPass> = {
@@ -34,25 +56,17 @@ export const reserveEndpoint: Step<ProvisionPass> = {
   title: "Reserve an endpoint",
   needs: [],
   async run(pass) {
-    const { cluster, now } = pass;
-    const capacity = await pass.runtime.capacity();
-    const port =
-      cluster.port ??
-      (await pass.commit("reserve a port", (tx) => tx.clusters.reservePort(cluster.id, capacity.clusterPorts)));
-    if (port === undefined) {
-      const cause = `All ${capacity.clusterPorts.count} cluster ports of this machine are taken.`;
-      return blocked("NoFreePort", cause, "The cluster starts once another is deleted.");
-    }
+    const doors = await doorsOf(pass);
+    if ("state" in doors) return doors;
     const claimed = await claimedHostnames(pass);
-    const due = claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= now);
+    const due = claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= pass.now);
     const expired = await releasableHostnames(pass, due);
     pass.address = {
-      capacity,
-      port,
+      ...doors,
       hostnames: claimed.flatMap((record) => (expired.includes(record) ? [] : [record.name])).sort(),
       expired,
-      endpoint: endpointOf(pass, claimed, capacity, port),
-      directEndpoint: `https://${hostPort(capacity.address, port)}`,
+      endpoint: endpointOf(pass, claimed, doors),
+      directEndpoint: `https://${hostPort(doors.capacity.address, doors.port)}`,
     };
     return done;
   },

@@ -38,6 +38,8 @@ function errorLine(logLines: readonly string[]): string {
 }
 
 function crashOf(pass: ProvisionPass, components: ComponentObservation[]): StepResult | undefined {
+  const trouble = components.find((candidate) => candidate.trouble)?.trouble;
+  if (trouble) return blocked(trouble.reason, trouble.message, "");
   const { component, crash } = components.find((candidate) => candidate.crash !== null) ?? {};
   if (!component || !crash) return undefined;
   const cause = `The ${componentTitles[component]} stopped (${crash.exit}). ${errorLine(crash.logLines)}`.trim();

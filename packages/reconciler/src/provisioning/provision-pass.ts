@@ -7,8 +7,11 @@ import type { WakerChoice } from "../sleep/waker-door.ts";
 import { Vault } from "./vault.ts";
 
 export interface Address {
+  /** With the addresses of this cluster. */
   capacity: RuntimeCapacity;
   port: number;
+  /** Where its hostnames are routed, if they are. */
+  router: { host: string; port: number } | null;
   /** Every name that is routed now, former ones included. */
   hostnames: string[];
   /** Former names whose grace period is over, and which no node holds. */

@@ -14,12 +14,12 @@ interface Door {
 }
 
 function doorsOf({ address, cluster, spec }: ProvisionPass): Door[] {
-  const { capacity, port, hostnames } = found(address, "the address");
+  const { capacity, port, hostnames, router } = found(address, "the address");
   const internal = { ...capacity.internal, serverName: internalHostname(cluster.id) };
   // An allow-list may well shut the worker out. The runtime has then still confirmed that the route is loaded.
   if (spec.endpoint.allowedCidrs.length > 0) return [internal];
-  const host = capacity.address;
-  return [{ host, port }, ...hostnames.map((serverName) => ({ host, port: capacity.sharedPort, serverName }))];
+  const routed = router ? hostnames.map((serverName) => ({ ...router, serverName })) : [];
+  return [{ host: capacity.address, port }, ...routed];
 }
 
 async function mismatchAt(door: Door, wanted: string): Promise<string | undefined> {

@@ -27,7 +27,8 @@ export const stopControlPlane: Step<ProvisionPass> = {
     const { runtime } = pass;
     const { id, port } = pass.cluster;
     const observation = await runtime.observe(id);
-    if (observation === undefined || port === null) return done;
-    return applyStopped(pass, stoppedBundle(id, port), observation);
+    if (observation === undefined) return done;
+    // There is no port where each cluster has an address of its own.
+    return applyStopped(pass, stoppedBundle(id, port ?? 0), observation);
   },
 };

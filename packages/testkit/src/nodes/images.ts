@@ -1,14 +1,28 @@
 import { createHash } from "node:crypto";
-import { copyFileSync, createReadStream, mkdirSync, renameSync, statSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  renameSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { copyFile, link } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { runChecked, runProgram } from "@airfield/local";
+import { cacheDir, runChecked, runProgram } from "@airfield/local";
 import { removeFolder, scratchFolder } from "../scratch.ts";
 import { busyboxBinary } from "./tools.ts";
 
 /** Every image also holds busybox, and the shared libraries of its programs. */
 export interface Image {
   name: string;
+  /** Further names of the same image. */
+  aliases?: string[];
+  /** Keeps its archive between runs: for large images whose files rarely change. */
+  cached?: boolean;
   /** From the path in the image to a file of this machine. */
   files?: Record<string, string>;
   /** From the path in the image to the content. They are executable. */
@@ -82,7 +96,7 @@ async function tar(folder: string, archive: string): Promise<void> {
 }
 
 /** Writes the image as an OCI archive of one layer. */
-export async function writeImageArchive(image: Image, archive: string): Promise<void> {
+async function assemble(image: Image, archive: string): Promise<void> {
   const dir = scratchFolder("image");
   const [root, layout] = [join(dir, "root"), join(dir, "layout")];
   try {
@@ -98,11 +112,26 @@ export async function writeImageArchive(image: Image, archive: string): Promise<
     };
     const config = await addJson(layout, settings, "config.v1+json");
     const manifest = await addJson(layout, { schemaVersion: 2, config, layers: [layer] }, "manifest.v1+json");
-    const manifests = [{ ...manifest, annotations: { "io.containerd.image.name": image.name } }];
+    const names = [image.name, ...(image.aliases ?? [])];
+    const manifests = names.map((name) => ({ ...manifest, annotations: { "io.containerd.image.name": name } }));
     writeFileSync(join(layout, "index.json"), JSON.stringify({ schemaVersion: 2, manifests }));
     writeFileSync(join(layout, "oci-layout"), JSON.stringify({ imageLayoutVersion: "1.0.0" }));
     await tar(layout, archive);
   } finally {
     removeFolder(dir);
   }
+}
+
+export async function writeImageArchive(image: Image, archive: string): Promise<void> {
+  if (!image.cached) return assemble(image, archive);
+  const stamps = Object.values(image.files ?? {}).map((path) => [statSync(path).size, statSync(path).mtimeMs]);
+  const key = createHash("sha256").update(JSON.stringify([image, stamps]));
+  const kept = join(cacheDir(), "images", `${key.digest("hex").slice(0, 20)}.tar`);
+  if (!existsSync(kept)) {
+    mkdirSync(dirname(kept), { recursive: true });
+    await assemble(image, `${kept}.${process.pid}`);
+    renameSync(`${kept}.${process.pid}`, kept);
+  }
+  // A link fails across file systems.
+  await link(kept, archive).catch(() => copyFile(kept, archive));
 }

@@ -1,5 +1,6 @@
 export { addonImages, confinedAddons } from "./addon-images.ts";
 export { describeWithNodes } from "./describe.ts";
 export { busyboxImage, type Image } from "./images.ts";
+export * from "./management/index.ts";
 export type { NodeOptions, TestNode } from "./node.ts";
 export { startTestbed, type Testbed } from "./testbed.ts";

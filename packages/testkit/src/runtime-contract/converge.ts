@@ -1,4 +1,5 @@
-import type { Bundle, ComponentName, ComponentObservation, Observation, Runtime } from "@airfield/domain";
+import type { Bundle, ComponentName, ComponentObservation, Observation, OwnEndpoint, Runtime } from "@airfield/domain";
+import { eventually } from "../eventually.ts";
 
 const timeoutMs = 120_000;
 
@@ -29,6 +30,21 @@ export async function converge(
   } finally {
     watching.abort();
   }
+}
+
+/** Where a new cluster will be reached, on either kind of runtime. */
+export async function endpointFor(runtime: Runtime, clusterId: string, epoch: number): Promise<OwnEndpoint> {
+  const { endpoints } = runtime;
+  if (endpoints === undefined) {
+    const { address, clusterPorts, internal, sharedPort } = await runtime.capacity();
+    return { address, port: clusterPorts.first, internal, router: { host: address, port: sharedPort } };
+  }
+  await endpoints.reserve(clusterId, epoch, { allowedCidrs: [] });
+  return eventually(async () => {
+    const found = await endpoints.find(clusterId);
+    if (found?.state !== "ready") throw new Error(found?.message ?? "The reservation has gone.");
+    return found;
+  });
 }
 
 export function componentOf(

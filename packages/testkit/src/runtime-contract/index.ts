@@ -1,4 +1,4 @@
-export { componentOf, converge, withArgument } from "./converge.ts";
+export { componentOf, converge, endpointFor, withArgument } from "./converge.ts";
 export { describeRuntimeContract, type RuntimeUnderTest } from "./suite.ts";
-export { createTenant, type Tenant } from "./tenant.ts";
-export { ask } from "./traffic.ts";
+export { createTenant, createTenantAt, type Tenant } from "./tenant.ts";
+export { ask, startTraffic } from "./traffic.ts";

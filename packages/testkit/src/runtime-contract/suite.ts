@@ -1,17 +1,27 @@
 import { bootstrapManifests } from "@airfield/controlplane";
-import { type ComponentName, componentName, internalHostname, type Runtime, StaleEpochError } from "@airfield/domain";
+import {
+  type ComponentName,
+  componentName,
+  internalHostname,
+  newId,
+  type OwnEndpoint,
+  type Runtime,
+  StaleEpochError,
+} from "@airfield/domain";
 import { beforeAll, describe, expect, it } from "vitest";
 import type { TestEtcd } from "../etcd.ts";
 import { eventually } from "../eventually.ts";
 import { kubectl } from "../kubectl.ts";
-import { componentOf, converge, withArgument, withPrimerArgument } from "./converge.ts";
-import { createTenant, type Tenant } from "./tenant.ts";
+import { componentOf, converge, endpointFor, withArgument, withPrimerArgument } from "./converge.ts";
+import { createTenantAt, type Tenant } from "./tenant.ts";
 import { ask, startTraffic } from "./traffic.ts";
 
 /** A runtime, and ways to look and act behind its back. */
 export interface RuntimeUnderTest {
   runtime: Runtime;
   etcd: TestEtcd;
+  /** Its proxies do not say when they have loaded a route, so one can be in effect a moment after it is settled. */
+  routesLag?: boolean;
   /** Something that tells each running process of the component from any other, sorted. */
   instances(clusterId: string, component: ComponentName): Promise<string[]>;
   crash(instance: string): Promise<void>;
@@ -26,13 +36,16 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
     const changed = { extraArgs: { apiServer: ["--v=1"], controllerManager: ["--v=1"], scheduler: ["--v=1"] } };
     let runtime: Runtime;
     let tenant: Tenant;
+    let endpoint: OwnEndpoint;
     const instancesOf = (component: ComponentName): Promise<string[]> => subject().instances(tenant.id, component);
     const everyInstance = async (): Promise<string[]> =>
       (await Promise.all(componentName.options.map(instancesOf))).flat();
 
     beforeAll(async () => {
       runtime = subject().runtime;
-      tenant = await createTenant(await runtime.capacity(), subject().etcd.connection);
+      const id = newId("c");
+      endpoint = await endpointFor(runtime, id, epoch);
+      tenant = await createTenantAt(id, endpoint, subject().etcd.connection);
     });
 
     it("starts a control plane whose three components work, none of them after a failed try", async () => {
@@ -66,17 +79,23 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
     });
 
     it("has a new hostname and allow-list in effect once it is settled, with no restart", async () => {
-      const { sharedPort, internal } = await runtime.capacity();
-      const byName = { port: sharedPort, servername: tenant.hostname };
+      const { router, internal } = endpoint;
+      const byName = { ...router, servername: tenant.hostname };
+      const inEffect = (check: () => Promise<void>): Promise<void> =>
+        subject().routesLag ? eventually(check) : check();
+      // A firewall drops what a proxy would refuse.
+      const statusAt = async (door: object): Promise<number> =>
+        (await ask(tenant, { ...door, signal: AbortSignal.timeout(2000) })).status;
       const hostnames = [tenant.hostname];
       const before = await everyInstance();
       await converge(runtime, tenant.bundle({}, { hostnames }), epoch);
-      expect((await ask(tenant, byName)).status).toBe(200);
+      await inEffect(async () => expect((await ask(tenant, byName)).status).toBe(200));
 
-      await converge(runtime, tenant.bundle({}, { hostnames, allowedCidrs: ["192.0.2.0/24"] }), epoch);
-      expect([(await ask(tenant, byName)).status, (await ask(tenant, {})).status]).toEqual([0, 0]);
+      await converge(runtime, tenant.bundle({}, { hostnames, allowedCidrs: ["203.0.113.0/24"] }), epoch);
+      await inEffect(async () => expect(await Promise.all([byName, {}].map(statusAt))).toEqual([0, 0]));
       expect((await ask(tenant, { ...internal, servername: internalHostname(tenant.id) })).status).toBe(200);
       await converge(runtime, tenant.bundle(), epoch);
+      await inEffect(async () => expect(await statusAt({})).toBe(200));
       expect(await everyInstance()).toEqual(before);
     });
 

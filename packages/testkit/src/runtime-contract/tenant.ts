@@ -7,6 +7,7 @@ import {
   hostPort,
   type LeafName,
   newId,
+  type OwnEndpoint,
   parseClusterSpec,
   type RuntimeCapacity,
 } from "@airfield/domain";
@@ -28,11 +29,13 @@ export interface Tenant {
 const lifetimeSeconds = 3600;
 
 /** The keys of one control plane. It uses the store as its admin, under a prefix of its own. */
-export async function createTenant(capacity: RuntimeCapacity, etcd: EtcdConnection, portIndex = 0): Promise<Tenant> {
-  const id = newId("c");
+export async function createTenantAt(
+  id: string,
+  { address, port }: Pick<OwnEndpoint, "address" | "port">,
+  etcd: EtcdConnection,
+  certifiedSpec: object = {},
+): Promise<Tenant> {
   const now = new Date();
-  const { address } = capacity;
-  const port = capacity.clusterPorts.first + portIndex;
   const hostname = `${id}.example.test`;
   const signer = await createAuthority({ commonName: id, lifetimeSeconds, now });
   const { certificate: authority } = signer;
@@ -41,7 +44,7 @@ export async function createTenant(capacity: RuntimeCapacity, etcd: EtcdConnecti
   const encryptionKey = randomBytes(32).toString("base64");
   const plans = leafPlans({
     clusterId: id,
-    spec: parseClusterSpec({}).spec,
+    spec: parseClusterSpec(certifiedSpec).spec,
     hostnames: [hostname],
     address,
     datastoreUser: id,
@@ -82,4 +85,8 @@ export async function createTenant(capacity: RuntimeCapacity, etcd: EtcdConnecti
         revokedAccessIds: [],
       }),
   };
+}
+
+export function createTenant(capacity: RuntimeCapacity, etcd: EtcdConnection, portIndex = 0): Promise<Tenant> {
+  return createTenantAt(newId("c"), { address: capacity.address, port: capacity.clusterPorts.first + portIndex }, etcd);
 }

@@ -5,6 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage, hostPort, newId } from "@airfield/domain";
 import type { Tenant } from "./tenant.ts";
 
+export type Caller = Pick<Tenant, "endpoint" | "authority" | "admin">;
+
 export interface Answer {
   /** 0 when there was no answer. */
   status: number;
@@ -12,7 +14,7 @@ export interface Answer {
 }
 
 /** One request as the tenant's admin, by default over a new connection to its own port. */
-export function ask(tenant: Tenant, options: RequestOptions & { servername?: string }, body?: object): Promise<Answer> {
+export function ask(tenant: Caller, options: RequestOptions & { servername?: string }, body?: object): Promise<Answer> {
   const { endpoint, authority: ca, admin } = tenant;
   const defaults = { ...endpoint, ca, cert: admin.certificate, key: admin.privateKey, agent: false, path: "/readyz" };
   return new Promise((resolve) => {
@@ -31,7 +33,7 @@ export function ask(tenant: Tenant, options: RequestOptions & { servername?: str
 type Send = (options: { method: string; path: string }, body?: object) => Promise<Answer>;
 
 /** Like Kubernetes' own client: one HTTP/2 connection, and another try only when the server asks for one. */
-function lastingClient({ endpoint, authority: ca, admin }: Tenant): { send: Send; close: () => void } {
+function lastingClient({ endpoint, authority: ca, admin }: Caller): { send: Send; close: () => void } {
   const url = `https://${hostPort(endpoint.host, endpoint.port)}`;
   let session: ClientHttp2Session | undefined;
   const send: Send = async ({ method, path }, body) => {
@@ -60,7 +62,7 @@ export interface TrafficReport {
 }
 
 /** Writes and reads until the returned function is called: over a lasting connection, and over new ones with no retry. */
-export function startTraffic(tenant: Tenant): () => Promise<TrafficReport> {
+export function startTraffic(tenant: Caller): () => Promise<TrafficReport> {
   const path = "/api/v1/namespaces/kube-system/configmaps";
   const lasting = lastingClient(tenant);
   const clients: Record<string, Send> = { lasting: lasting.send, fresh: (options, body) => ask(tenant, options, body) };

@@ -1,0 +1,82 @@
+import { isIP } from "node:net";
+import { type Bundle, type JsonObject, type KubernetesSettings, rangeContains } from "@airfield/domain";
+import { apiServerPort, keys, roles } from "../names.ts";
+import { allowedSources } from "./exposure.ts";
+import { type Manifest, metadataOf } from "./manifest.ts";
+
+/** Link-local addresses, and the clouds' metadata services outside them. No setting opens these. */
+const neverDialled = ["169.254.0.0/16", "fe80::/10", "fd00:ec2::254/128", "fd20:ce::254/128", "100.100.100.200/32"];
+const everywhere = ["0.0.0.0/0", "::/0"];
+
+const tcp = (port: number): JsonObject => ({ protocol: "TCP", port });
+const inNamespace = (name: string): JsonObject => ({
+  namespaceSelector: { matchLabels: { "kubernetes.io/metadata.name": name } },
+});
+
+/** Kubernetes refuses an exception that is not strictly inside its block. */
+function blocksWithout(cidrs: string[], holes: string[]): JsonObject[] {
+  return cidrs
+    .filter((cidr) => !holes.some((hole) => rangeContains(hole, cidr)))
+    .map((cidr) => ({ ipBlock: { cidr, except: [...new Set(holes.filter((hole) => rangeContains(cidr, hole)))] } }));
+}
+
+/** A policy knows no names. So a name that is not a Service's opens its port at any address. */
+function datastoreRule(endpoint: string): JsonObject {
+  const { hostname, port } = new URL(endpoint);
+  const host = hostname.replace(/^\[|\]$/g, "");
+  const ports = [tcp(Number(port || 443))];
+  if (isIP(host)) return { ports, to: [{ ipBlock: { cidr: `${host}/${isIP(host) === 4 ? 32 : 128}` } }] };
+  const namespace = /\.([a-z0-9-]+)\.svc(\.|$)/.exec(host)?.[1];
+  return { ports, to: namespace ? [inNamespace(namespace)] : blocksWithout(everywhere, neverDialled) };
+}
+
+function datastoreEndpoints({ processes }: Bundle): string[] {
+  const flag = processes.flatMap(({ args }) => args).find((argument) => argument.startsWith("--etcd-servers="));
+  return flag?.slice(flag.indexOf("=") + 1).split(",") ?? [];
+}
+
+/** An API server dials whatever its tenant's webhooks, nodes and OIDC issuer name. */
+function apiServerEgress(bundle: Bundle, { network }: KubernetesSettings): JsonObject[] {
+  const outside = [
+    ...blocksWithout(everywhere, [...neverDialled, ...network.blockedCidrs]),
+    ...blocksWithout(network.tenantCidrs, neverDialled),
+  ];
+  return [
+    // To any address, for node-local caches. A tenant cannot make it send UDP of its choosing.
+    { ports: [{ protocol: "UDP", port: 53 }] },
+    { ports: [tcp(53)], to: [inNamespace("kube-system")] },
+    ...datastoreEndpoints(bundle).map(datastoreRule),
+    // A rule without peers would allow everything.
+    ...(outside.length > 0 ? [{ to: outside }] : []),
+  ];
+}
+
+function apiServerIngress(bundle: Bundle, settings: KubernetesSettings): JsonObject {
+  const sources = allowedSources(settings, bundle.route.allowedCidrs);
+  // Behind a load balancer, which has the allow-list itself, a pod does not see the client's address.
+  if (sources.length === 0 || settings.service.type !== "ClusterIP") return { ports: [tcp(apiServerPort)] };
+  return {
+    ports: [tcp(apiServerPort)],
+    from: [{ podSelector: {} }, ...sources.map((cidr) => ({ ipBlock: { cidr } }))],
+  };
+}
+
+export function networkPolicies(bundle: Bundle, settings: KubernetesSettings): Manifest<"NetworkPolicy">[] {
+  const policy = (name: string, spec: JsonObject): Manifest<"NetworkPolicy"> => ({
+    kind: "NetworkPolicy",
+    metadata: metadataOf(bundle.clusterId, name),
+    spec: { policyTypes: ["Ingress", "Egress"], ...spec },
+  });
+  const toOwnApiServer = {
+    ports: [tcp(apiServerPort)],
+    to: [{ podSelector: { matchLabels: { [keys.role]: roles.apiServer } } }],
+  };
+  return [
+    policy("default", { podSelector: {}, ingress: [], egress: [toOwnApiServer] }),
+    policy(roles.apiServer, {
+      podSelector: { matchExpressions: [{ key: keys.role, operator: "In", values: [roles.apiServer, "primer"] }] },
+      ingress: [apiServerIngress(bundle, settings)],
+      egress: apiServerEgress(bundle, settings),
+    }),
+  ];
+}

@@ -1,0 +1,66 @@
+import { type Bundle, type KubernetesSettings, noAllowList, noKonnectivity, refuseFields } from "@airfield/domain";
+import { roles } from "./names.ts";
+import { deployment, disruptionBudgets } from "./objects/deployment.ts";
+import { hostnameRoutes, internalService, publicService, wakerSlices } from "./objects/exposure.ts";
+import { checkFileNames, filesSecret } from "./objects/files.ts";
+import type { Manifest } from "./objects/manifest.ts";
+import { networkPolicies } from "./objects/network-policy.ts";
+import type { Step } from "./record.ts";
+import { primerRevision, wantedComponents } from "./rollout.ts";
+import { type ObjectKey, type Site, secretOf } from "./site.ts";
+
+export interface Plan {
+  /** Written in this order, so that no pod starts without its files and its policy. */
+  stages: Manifest[][];
+  /** Left as they are, whether or not they exist. */
+  held: ObjectKey[];
+}
+
+export interface PlanInput {
+  bundle: Bundle;
+  settings: KubernetesSettings;
+  site: Site;
+  step: Step;
+  internalUrl: string;
+}
+
+/** The API refuses these earlier. A region's settings can change afterwards, and nothing may be dropped in silence. */
+export function checkBundle(bundle: Bundle, { service }: KubernetesSettings): void {
+  checkFileNames(bundle);
+  const tunnelled = bundle.processes.some(({ args }) => args.some((each) => each.startsWith("--egress-selector-")));
+  const exposed = bundle.route.allowedCidrs.length > 0 && service.type === "NodePort";
+  if (tunnelled || exposed)
+    throw refuseFields([...(tunnelled ? [noKonnectivity] : []), ...(exposed ? [noAllowList] : [])]);
+}
+
+export function planOf({ bundle, settings, site, step, internalUrl }: PlanInput): Plan {
+  const { clusterId, route } = bundle;
+  const groundwork: Manifest[] = [
+    internalService(clusterId),
+    publicService(clusterId, settings, route),
+    ...wakerSlices(clusterId, route),
+    ...hostnameRoutes(clusterId, settings, route),
+    ...networkPolicies(bundle, settings),
+  ];
+  const workloads: Manifest[] = [];
+  const held: ObjectKey[] = [];
+  for (const wanted of wantedComponents(bundle)) {
+    const { component, revision, replicas } = wanted;
+    const process = bundle.processes.find((each) => each.component === component);
+    if (process === undefined) continue;
+    const role = roles[component];
+    const kept = step.outgoing.includes(component) ? secretOf(site, role)?.data : undefined;
+    groundwork.push(filesSecret(bundle, process, internalUrl, kept));
+
+    const common = { bundle, settings, internalUrl, process };
+    if (component === "apiServer" ? step.priming : step.controllersWait) held.push(`Deployment/${role}`);
+    else workloads.push(deployment({ ...common, role, revision, replicas, surges: step.surging.includes(component) }));
+    if (component !== "apiServer") continue;
+    workloads.push(...disruptionBudgets(clusterId, replicas));
+    if (step.priming) {
+      const primer = { role: "primer", revision: primerRevision(wanted), replicas: 1, surges: false } as const;
+      workloads.push(deployment({ ...common, ...primer }));
+    }
+  }
+  return { stages: [groundwork, workloads], held };
+}

@@ -1,0 +1,52 @@
+import { componentName } from "@airfield/domain";
+import type { V1Namespace } from "@kubernetes/client-node";
+import { z } from "zod";
+import { keys } from "./names.ts";
+
+const wantedComponent = z.object({
+  component: componentName,
+  revision: z.string(),
+  replicas: z.number(),
+  primerKey: z.string().optional(),
+});
+export type WantedComponent = z.infer<typeof wantedComponent>;
+
+const step = z.object({
+  /** The primer runs, and the API server's Deployment is left as it is. */
+  priming: z.boolean(),
+  /** The primer key for which the datastore is prepared. Null before the first start, which meets no webhook. */
+  primed: z.string().nullable(),
+  /** A failed start has had its primer. One that fails again is reported, and not primed for ever. */
+  rescued: z.boolean(),
+  /** The controller manager and the scheduler are left as they are. */
+  controllersWait: z.boolean(),
+  /** Components that may still start a pod of an earlier revision, and so keep its files. */
+  outgoing: z.array(componentName),
+  /** Components whose new pods may start beside their old ones. */
+  surging: z.array(componentName),
+});
+export type Step = z.infer<typeof step>;
+
+const record = z.object({
+  hash: z.string(),
+  settings: z.string(),
+  wanted: z.array(wantedComponent),
+  step,
+  /**
+   * Fingerprints of what was sent, and of what the API server made of it. Drift is a change in the second, so defaults
+   * and a management cluster's mutating webhooks never look like drift.
+   */
+  objects: z.record(z.string(), z.object({ sent: z.string(), live: z.string() })),
+});
+
+/** The last apply, kept on the namespace so that any worker can observe without a bundle. It holds no secret. */
+export type ApplyRecord = z.infer<typeof record>;
+
+export function recordOf(namespace: V1Namespace | undefined): ApplyRecord | undefined {
+  try {
+    return record.parse(JSON.parse(namespace?.metadata?.annotations?.[keys.record] ?? ""));
+  } catch {
+    // Absent, or edited by hand. The next apply writes it anew.
+    return undefined;
+  }
+}

@@ -1,0 +1,82 @@
+import { type Bundle, failedOnOwnWrites } from "@airfield/domain";
+import type { V1Pod } from "@kubernetes/client-node";
+import { keys, roles } from "./names.ts";
+import { crashOf, isReady, revisionOf } from "./pods.ts";
+import type { Step, WantedComponent } from "./record.ts";
+import { deploymentOf, podsOf, type Site, secretOf } from "./site.ts";
+
+/** With leader election, the controller manager and the scheduler have as many replicas as the API server. */
+export function wantedComponents({ processes }: Bundle): WantedComponent[] {
+  const servers = processes.find(({ component }) => component === "apiServer")?.replicas ?? 0;
+  return processes
+    .filter(({ replicas }) => replicas > 0 && servers > 0)
+    .map(({ component, revision, primer }) => ({
+      component,
+      revision,
+      replicas: servers,
+      ...(primer && { primerKey: primer.key }),
+    }));
+}
+
+export function primerRevision({ revision, primerKey }: WantedComponent): string {
+  return `${revision}/${primerKey}`;
+}
+
+function hasOtherRevision(site: Site, { component, revision }: WantedComponent): boolean {
+  const deployment = deploymentOf(site, roles[component]);
+  const templates = deployment ? [deployment.spec?.template] : [];
+  return [...templates, ...podsOf(site, roles[component])].some((each) => revisionOf(each) !== revision);
+}
+
+/** Two of them that do not elect a leader would both act. */
+function maySurge(site: Site, { component, replicas }: WantedComponent): boolean {
+  const elects = ({ metadata }: V1Pod): boolean => metadata?.annotations?.[keys.elects] === "true";
+  return component === "apiServer" || (replicas > 1 && podsOf(site, roles[component]).every(elects));
+}
+
+function priming(site: Site, server: WantedComponent, before?: Step): Pick<Step, "priming" | "primed" | "rescued"> {
+  const { primed = null, rescued = false } = before ?? {};
+  const { revision, replicas, primerKey } = server;
+  if (primerKey === undefined) return { priming: false, primed, rescued: false };
+  const current = podsOf(site, "api-server").filter((pod) => revisionOf(pod) === revision);
+  const allReady = current.filter(isReady).length >= replicas;
+  const rescuing = !rescued && current.some((pod) => failedOnOwnWrites(crashOf(pod)?.logLines ?? []));
+  const unprimed = rescuing || (primed !== null && primed !== primerKey);
+  const primerDone = podsOf(site, "primer").some((pod) => revisionOf(pod) === primerRevision(server) && isReady(pod));
+  const runs = unprimed && !allReady && !primerDone;
+  return { priming: runs, primed: runs ? "" : primerKey, rescued: (rescuing || rescued) && !allReady };
+}
+
+/** What to have in place now. It gives back `before` when it has to wait. */
+export function nextStep(site: Site, wanted: readonly WantedComponent[], before: Step | undefined): Step {
+  const server = wanted.find(({ component }) => component === "apiServer");
+  if (server === undefined) {
+    const primed = before?.primed ?? null;
+    return { priming: false, primed, rescued: false, controllersWait: false, outgoing: [], surging: [] };
+  }
+  const primer = priming(site, server, before);
+  // Started any earlier, they would compete with the API server's boot and then sleep between their own retries.
+  const begun =
+    podsOf(site, "api-server").some(isReady) ||
+    wanted.every(({ component }) => deploymentOf(site, roles[component]) !== undefined);
+  return {
+    ...primer,
+    // No component may be newer than an API server that it can reach.
+    controllersWait: primer.priming || !begun || hasOtherRevision(site, server),
+    outgoing: wanted
+      .filter((each) => secretOf(site, roles[each.component]) && hasOtherRevision(site, each))
+      .map(({ component }) => component),
+    surging: wanted.filter((each) => maySurge(site, each)).map(({ component }) => component),
+  };
+}
+
+/** A kubelet brings a changed Secret to a pod within a minute or so, and at once when the pod is annotated. */
+export function podsWithStaleFiles(site: Site): { name: string; version: string }[] {
+  return Object.values(roles).flatMap((role) => {
+    const version = secretOf(site, role)?.metadata?.resourceVersion;
+    if (version === undefined) return [];
+    return podsOf(site, role)
+      .filter((pod) => isReady(pod) && pod.metadata?.annotations?.[keys.files] !== version)
+      .map(({ metadata }) => ({ name: metadata?.name ?? "", version }));
+  });
+}

@@ -1,0 +1,33 @@
+import { lookup } from "node:dns/promises";
+import {
+  type EndpointRequest,
+  type EndpointState,
+  isIpAddress,
+  type OwnEndpoints,
+  withDeadline,
+} from "@airfield/domain";
+import type { ProvisionPass } from "./provision-pass.ts";
+
+const lookupMs = 5000;
+
+function formerEndpoint({ cluster }: ProvisionPass): EndpointRequest["former"] {
+  const url = URL.parse(cluster.status.directEndpoint ?? "");
+  return url ? { address: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 443) } : undefined;
+}
+
+/** On a runtime that gives each cluster an address of its own. */
+export async function ownEndpoint(pass: ProvisionPass, endpoints: OwnEndpoints): Promise<EndpointState> {
+  const { id } = pass.cluster;
+  const request = { allowedCidrs: pass.spec.endpoint.allowedCidrs, former: formerEndpoint(pass) };
+  return (
+    (await endpoints.find(id)) ?? pass.effect("reserve an address", (epoch) => endpoints.reserve(id, epoch, request))
+  );
+}
+
+/** A Service's endpoint cannot be a name. Of several addresses always the same, so that passes agree. */
+export async function ipAddressOf(host: string): Promise<string> {
+  if (isIpAddress(host)) return host;
+  const found = await withDeadline(lookup(host, { all: true }), lookupMs, `The name server for ${host}`);
+  const [first] = found.toSorted((a, b) => a.family - b.family || a.address.localeCompare(b.address));
+  return first?.address ?? host;
+}
