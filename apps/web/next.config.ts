@@ -13,7 +13,12 @@ const securityHeaders = {
   "strict-transport-security": "max-age=31536000",
 };
 
+const root = join(import.meta.dirname, "../..");
+
 const config: NextConfig = {
+  // The one server that the checkout, the npm package and the image all run.
+  output: "standalone",
+  outputFileTracingRoot: root,
   // A compressor would hold back live events until its buffer fills.
   compress: false,
   poweredByHeader: false,
@@ -23,7 +28,7 @@ const config: NextConfig = {
   images: { unoptimized: true },
   // `npm test` checks types; a first start should not wait for it.
   typescript: { ignoreBuildErrors: true },
-  turbopack: { root: join(import.meta.dirname, "../..") },
+  turbopack: { root },
   serverExternalPackages: ["bullmq", "ioredis", "node-forge", "@prisma/adapter-pg"],
   headers: async () => [
     { source: "/:path*", headers: Object.entries(securityHeaders).map(([key, value]) => ({ key, value })) },

@@ -1,12 +1,23 @@
 import { join } from "node:path";
-import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
+import { entryPoint, isInstalledPackage } from "../../packages/local/src/toolchain/entry-points.js";
 import { startsPlatform } from "./arguments.mjs";
 import { cliEnvironment } from "./environment.mjs";
 import { handOver } from "./hand-over.mjs";
+import { ensureRelease } from "./installed.mjs";
 import { fail } from "./progress.mjs";
-import { build, setUp } from "./setup.mjs";
+import { build, installToolchain, setUp } from "./setup.mjs";
 
 const args = process.argv.slice(2);
-await setUp().catch(fail);
-if (startsPlatform(args)) await build().catch(fail);
-handOver(join(projectRoot, "apps/cli/src/main.ts"), args, cliEnvironment());
+
+/** @returns {Promise<string>} The script of the CLI, ready to run. */
+async function prepare() {
+  if (isInstalledPackage) {
+    await installToolchain();
+    return join(await ensureRelease(), "lib/cli.js");
+  }
+  await setUp();
+  if (startsPlatform(args)) await build();
+  return entryPoint("cli");
+}
+
+handOver(await prepare().catch(fail), args, cliEnvironment());

@@ -1,4 +1,5 @@
 import { delimiter, dirname, join } from "node:path";
+import { compileCacheDir } from "../../packages/local/src/toolchain/entry-points.js";
 import {
   cacheDir,
   kubernetesBinary,
@@ -15,7 +16,7 @@ export function cliEnvironment() {
     ...quietEnvironment,
     AIRFIELD_CACHE: cacheDir(),
     AIRFIELD_LAUNCHER: join(projectRoot, "bin/airfield"),
-    NODE_COMPILE_CACHE: join(projectRoot, "node_modules/.cache/node"),
+    NODE_COMPILE_CACHE: compileCacheDir(),
   };
 }
 

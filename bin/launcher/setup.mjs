@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { installPrefix } from "../../packages/local/src/toolchain/install.js";
 import { withLock } from "../../packages/local/src/toolchain/lock.js";
 import { defaultPrefixes, isInstalled, projectRoot, toolBinary } from "../../packages/local/src/toolchain/prefixes.js";
@@ -9,6 +10,7 @@ import { isWebBuilt, readStamp, writeStamp } from "../../packages/local/src/tool
 import { dependencyState } from "./dependencies.mjs";
 import { toolEnvironment } from "./environment.mjs";
 import { sayWaiting, step } from "./progress.mjs";
+import { readRelease, releaseDir, sourceHash } from "./sources.mjs";
 
 /**
  * @param {string} purpose
@@ -56,14 +58,19 @@ async function generate() {
   writeStamp("generate", hash);
 }
 
+/** @returns {Promise<void>} */
+export async function installToolchain() {
+  for (const prefix of defaultPrefixes()) {
+    if (!isInstalled(prefix)) await step(`Installing ${prefix.title}`, () => installPrefix(prefix, sayWaiting));
+  }
+}
+
 /**
  * Installs whatever is missing. With nothing missing it starts no process, as every CLI call passes through here.
  * @returns {Promise<void>}
  */
 export async function setUp() {
-  for (const prefix of defaultPrefixes()) {
-    if (!isInstalled(prefix)) await step(`Installing ${prefix.title}`, () => installPrefix(prefix, sayWaiting));
-  }
+  await installToolchain();
   if (dependencyState(projectRoot) === "current" && isGenerated()) return;
   await withLock(projectRoot, sayWaiting, async () => {
     await installDependencies();
@@ -92,5 +99,21 @@ export async function build() {
       writeStamp("web", hashOf("web"));
     }
     writeStamp("worker", hashOf("worker"));
+  });
+}
+
+/**
+ * Brings `dist` up to date: the one build output behind the npm package and the image.
+ * @returns {Promise<void>}
+ */
+export async function buildRelease() {
+  await build();
+  await withLock(projectRoot, sayWaiting, async () => {
+    const wanted = { sources: sourceHash(projectRoot), portal: readStamp("web") };
+    if (isDeepStrictEqual(readRelease(releaseDir), wanted)) return;
+    const args = [join(projectRoot, "infra/release/assemble.ts"), releaseDir];
+    await step("Bundling the programs", () => runTool("bundle the programs", toolBinary("node"), args));
+    // Written last, since it marks the folder as whole.
+    writeFileSync(join(releaseDir, "release.json"), `${JSON.stringify(wanted)}\n`);
   });
 }

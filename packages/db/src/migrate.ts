@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { errorMessage } from "@airfield/domain";
 import pg from "pg";
@@ -10,7 +10,8 @@ export interface Migration {
 }
 
 function bundledMigrations(): Migration[] {
-  const folder = join(import.meta.dirname, "../../../prisma/migrations");
+  const inRelease = join(import.meta.dirname, "../migrations");
+  const folder = existsSync(inRelease) ? inRelease : join(import.meta.dirname, "../../../prisma/migrations");
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => ({ name, sql: readFileSync(join(folder, name, "migration.sql"), "utf8") }))

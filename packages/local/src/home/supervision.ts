@@ -1,6 +1,5 @@
-import { join } from "node:path";
 import { ensureSupervisor, SupervisorClient, supervisorSocket } from "../supervisor/index.ts";
-import { projectRoot } from "../toolchain/index.ts";
+import { entryPoint } from "../toolchain/index.ts";
 import { homePath } from "./layout.ts";
 
 export function connectSupervisor(dir: string): SupervisorClient {
@@ -8,8 +7,7 @@ export function connectSupervisor(dir: string): SupervisorClient {
 }
 
 export function startSupervisor(dir: string): Promise<SupervisorClient> {
-  const program = join(projectRoot, "apps/supervisor/src/main.ts");
-  return ensureSupervisor({ dir: homePath(dir, "supervisor"), program });
+  return ensureSupervisor({ dir: homePath(dir, "supervisor"), program: entryPoint("supervisor") });
 }
 
 /**

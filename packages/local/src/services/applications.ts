@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { z } from "zod";
 import { type Home, portOf, publicUrl, routerLayout } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
@@ -6,8 +6,9 @@ import type { HomeSecrets } from "../home/secrets.ts";
 import { tunableSettings } from "../home/settings.ts";
 import {
   cacheDir,
+  compileCacheDir,
+  entryPoint,
   findInstaller,
-  projectRoot,
   quietEnvironment,
   readStamp,
   runProgram,
@@ -34,7 +35,7 @@ function sharedEnvironment(home: Home, secrets: HomeSecrets, shell: Environment)
     // Not the shell's, which differs between `npm start` and `airfield up`, and would restart both for nothing.
     PATH: `${dirname(toolBinary("node"))}:/usr/local/bin:/usr/bin:/bin`,
     NODE_ENV: "production",
-    NODE_COMPILE_CACHE: join(projectRoot, "node_modules/.cache/node"),
+    NODE_COMPILE_CACHE: compileCacheDir(),
     AIRFIELD_PUBLIC_URL: publicUrl(home),
     AIRFIELD_DATABASE_URL: postgresUrl(postgresOf(home, secrets)),
     AIRFIELD_VALKEY_URL: valkeyUrl(valkeyOf(home, secrets)),
@@ -46,8 +47,8 @@ export function workerProgram(home: Home, secrets: HomeSecrets, shell: Environme
   const port = portOf(home, "worker");
   return {
     command: toolBinary("node"),
-    args: [join(projectRoot, "apps/worker/src/main.ts")],
-    cwd: projectRoot,
+    args: [entryPoint("worker")],
+    cwd: "/",
     env: {
       ...sharedEnvironment(home, secrets, shell),
       ...revisionVariable(readStamp("worker"), routerLayout(home), secrets.sealingKey),
@@ -66,12 +67,14 @@ export function webProgram(home: Home, secrets: HomeSecrets, shell: Environment)
   const port = portOf(home, "web");
   return {
     command: toolBinary("node"),
-    args: [join(projectRoot, "node_modules/next/dist/bin/next"), "start", "-H", loopback, "-p", String(port)],
-    cwd: join(projectRoot, "apps/web"),
+    args: [entryPoint("web")],
+    cwd: "/",
     env: {
       ...sharedEnvironment(home, secrets, shell),
       ...revisionVariable(readStamp("web")),
       AIRFIELD_SEALING_KEY: secrets.sealingKey,
+      HOSTNAME: loopback,
+      PORT: String(port),
     },
     readiness: { kind: "http", host: loopback, port, path: "/readyz" },
     // It waits for open requests, and a live-status stream never ends.
@@ -88,7 +91,7 @@ export type SetupResult = z.infer<typeof setupResult>;
 
 /** Checks the master key, migrates, registers the embedded etcd, and makes the operator once. */
 export async function runSetup(home: Home, worker: Program, needToken: boolean): Promise<SetupResult> {
-  const { code, stdout, stderr } = await runProgram(worker.command, [join(projectRoot, "apps/worker/src/setup.ts")], {
+  const { code, stdout, stderr } = await runProgram(worker.command, [entryPoint("setup")], {
     cwd: worker.cwd,
     env: worker.env,
     stdin: JSON.stringify({ datastore: { name: "local", ...etcdConnection(etcdOf(home)) }, needToken }),

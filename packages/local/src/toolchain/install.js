@@ -22,7 +22,7 @@ const withOpenUmask = ["-c", 'umask 022 && exec "$@"', "sh"];
  * @param {string} cache
  * @returns {Promise<void>}
  */
-async function createCache(cache) {
+export async function createCache(cache) {
   await runProgram("/bin/sh", [...withOpenUmask, "mkdir", "-p", cache]);
   try {
     accessSync(cache, constants.W_OK);

@@ -9,7 +9,12 @@ import { fileURLToPath } from "node:url";
  * @typedef {{ title: string, dir: string, packages: Record<string, string> }} Prefix
  */
 
-export const projectRoot = resolve(fileURLToPath(import.meta.url), "../../../../..");
+const ownFile = fileURLToPath(import.meta.url);
+
+/** Whether this code runs as a bundle in a release's `lib`, and not from its source. */
+export const isRelease = existsSync(resolve(ownFile, "../../release.json"));
+
+export const projectRoot = resolve(ownFile, isRelease ? "../.." : "../../../../..");
 
 /** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
 export const pins = JSON.parse(readFileSync(join(projectRoot, "infra/toolchain.json"), "utf8"));

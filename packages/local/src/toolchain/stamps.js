@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectRoot } from "./prefixes.js";
+import { portalFolder } from "./entry-points.js";
+import { isRelease, projectRoot } from "./prefixes.js";
 
 /** @typedef {"generate" | "web" | "worker"} StampName */
 
@@ -12,7 +13,7 @@ const folder = join(projectRoot, ".turbo/stamps");
  * @returns {string}
  */
 export function readStamp(name) {
-  const path = join(folder, name);
+  const path = isRelease ? join(projectRoot, "release.json") : join(folder, name);
   return existsSync(path) ? readFileSync(path, "utf8") : "";
 }
 
@@ -29,5 +30,5 @@ export function writeStamp(name, hash) {
 
 /** @returns {boolean} */
 export function isWebBuilt() {
-  return existsSync(join(projectRoot, "apps/web/.next/BUILD_ID"));
+  return existsSync(join(portalFolder, "apps/web/.next/static"));
 }

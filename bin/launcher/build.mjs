@@ -1,0 +1,4 @@
+import { fail } from "./progress.mjs";
+import { buildRelease, setUp } from "./setup.mjs";
+
+await setUp().then(buildRelease).catch(fail);
