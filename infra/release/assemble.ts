@@ -1,4 +1,5 @@
 // Fills a folder with a release, from the sources and the portal's build. It needs only Node 24 to run.
+import { execFileSync } from "node:child_process";
 import { cpSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { build } from "esbuild";
@@ -53,3 +54,5 @@ for (const [path, source] of Object.entries(dataFiles)) {
   cpSync(join(projectRoot, source), join(dir, path), { recursive: true });
 }
 writeFileSync(join(dir, "package.json"), '{ "type": "module" }\n');
+// The image keeps these modes, and runs as a user who owns nothing.
+execFileSync("chmod", ["-R", "a+rX", dir]);

@@ -2,7 +2,7 @@ import { createServer, type Server } from "node:http";
 import type { ReconcilerServices } from "@airfield/reconciler";
 
 /** /healthz says that the process lives; /readyz, that it reaches Postgres and Valkey too. */
-export function serveHealth({ store, jobs }: ReconcilerServices, port: number): Server {
+export function serveHealth({ store, jobs }: ReconcilerServices, port: number, address: string): Server {
   async function statusOf(path: string | undefined): Promise<number> {
     if (path !== "/readyz") return path === "/healthz" ? 200 : 404;
     const checks = await Promise.allSettled([store.ping(), jobs.ping()]);
@@ -10,6 +10,6 @@ export function serveHealth({ store, jobs }: ReconcilerServices, port: number): 
   }
   return createServer(async (request, response) => response.writeHead(await statusOf(request.url)).end()).listen(
     port,
-    "127.0.0.1",
+    address,
   );
 }

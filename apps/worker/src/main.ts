@@ -8,22 +8,26 @@ import { awaitMasterKeyCheck } from "./master-keys/check.ts";
 import { readKeyring } from "./master-keys/key-file.ts";
 import { startWorker } from "./worker.ts";
 
-const shutdownMs = 8000;
-
 async function run(): Promise<void> {
   const settings = readWorkerSettings();
   const log = createLogger("worker", settings.AIRFIELD_LOG_LEVEL);
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
   await Promise.all([awaitMasterKeyCheck(settings.AIRFIELD_DATABASE_URL, keyring, log), preloadKubernetesClient()]);
-  const worker = startWorker({ settings, keyring, log, runtime: openLocalRuntime(settings.AIRFIELD_HOME) });
-  serveHealth(worker.services, settings.AIRFIELD_WORKER_PORT);
+  const home = settings.AIRFIELD_HOME;
+  const worker = startWorker({
+    settings,
+    keyring,
+    log,
+    runtime: home === undefined ? undefined : openLocalRuntime(home),
+  });
+  serveHealth(worker.services, settings.AIRFIELD_WORKER_PORT, settings.AIRFIELD_WORKER_ADDRESS);
   log.info({ name: worker.services.workerName }, "started");
 
   // One cluster's fault must not stop the work on all others.
   process.on("unhandledRejection", (error) => log.error({ error }, "a promise was rejected and not handled"));
   for (const signal of ["SIGTERM", "SIGINT"]) {
     process.once(signal, async () => {
-      await withDeadline(worker.stop(), shutdownMs, "The worker").catch((error: unknown) =>
+      await withDeadline(worker.stop(), settings.AIRFIELD_SHUTDOWN_GRACE * 1000, "The worker").catch((error: unknown) =>
         log.warn({ error }, "stopping anyway"),
       );
       process.exit(0);

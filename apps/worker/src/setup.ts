@@ -1,39 +1,73 @@
-// Run once by `airfield up`, before web and worker. It reads JSON on stdin and prints one line of JSON.
+// What has to happen before web and worker start: in a home through `airfield up`, or as the chart's job.
 import { json } from "node:stream/consumers";
-import { createAuth } from "@airfield/auth";
 import { bootstrapOperator } from "@airfield/core";
-import { migrate, openStore } from "@airfield/db";
+import { migrate, openStore, type Store } from "@airfield/db";
 import { errorMessage } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
-import { readWorkerSettings } from "@airfield/settings";
+import { readWorkerSettings, type WorkerSettings } from "@airfield/settings";
 import { adoptMasterKey, checkMasterKey } from "./master-keys/check.ts";
-import { readKeyring } from "./master-keys/key-file.ts";
+import { type KeyFile, readKeyring } from "./master-keys/key-file.ts";
+import { checkStores } from "./store-check.ts";
 
-interface SetupRequest {
+interface HomeRequest {
   datastore: Parameters<typeof registerEmbeddedDatastore>[1];
   needToken: boolean;
 }
 
-async function setUp({ datastore, needToken }: SetupRequest): Promise<object> {
-  const settings = readWorkerSettings();
-  const log = createLogger("setup", "warn", process.stderr);
-  const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
-  await checkMasterKey(settings.AIRFIELD_DATABASE_URL, keyring);
-  await migrate(settings.AIRFIELD_DATABASE_URL);
+const usage = "Give one of: migrate, operator, operator --token.";
+const log = createLogger("setup", "warn", process.stderr);
+
+async function withStore<Result>(settings: WorkerSettings, work: (store: Store) => Promise<Result>): Promise<Result> {
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
-  try {
-    await adoptMasterKey(store, keyring);
-    await store.regions.registerLocal();
-    await registerEmbeddedDatastore({ store, sealer: keyring }, datastore);
-    return await bootstrapOperator({ store, settings, auth: createAuth({ store, settings, log }) }, { needToken });
-  } finally {
-    await store.close();
-  }
+  return work(store).finally(() => store.close());
 }
 
+/** Gives the names of the migrations that it applied. */
+async function prepareDatabase(settings: WorkerSettings, keyring: KeyFile, store: Store): Promise<string[]> {
+  await checkMasterKey(settings.AIRFIELD_DATABASE_URL, keyring);
+  const applied = await migrate(settings.AIRFIELD_DATABASE_URL);
+  await adoptMasterKey(store, keyring);
+  return applied;
+}
+
+/** Reads its request on stdin. */
+async function setUpHome(settings: WorkerSettings): Promise<string> {
+  if (settings.AIRFIELD_HOME === undefined) throw new Error(usage);
+  const { datastore, needToken } = (await json(process.stdin)) as HomeRequest;
+  const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
+  return withStore(settings, async (store) => {
+    await prepareDatabase(settings, keyring, store);
+    await store.regions.registerLocal();
+    await registerEmbeddedDatastore({ store, sealer: keyring }, datastore);
+    return JSON.stringify(await bootstrapOperator({ store, settings }, { needToken }));
+  });
+}
+
+/** Makes no operator, since the link to that account must not stand in a job's log. */
+async function runMigration(settings: WorkerSettings): Promise<string> {
+  const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
+  await checkStores(settings);
+  const { length } = await withStore(settings, (store) => prepareDatabase(settings, keyring, store));
+  return length === 0 ? "The database is up to date." : `Applied ${length} migration${length === 1 ? "" : "s"}.`;
+}
+
+async function admitOperator(settings: WorkerSettings, needToken: boolean): Promise<string> {
+  const wanted = { needToken, tokenName: "setup" };
+  return JSON.stringify(await withStore(settings, (store) => bootstrapOperator({ store, settings }, wanted)), null, 2);
+}
+
+const tasks = new Map<string, (settings: WorkerSettings) => Promise<string>>([
+  ["migrate", runMigration],
+  ["operator", (settings) => admitOperator(settings, false)],
+  ["operator --token", (settings) => admitOperator(settings, true)],
+  ["", setUpHome],
+]);
+
 try {
-  console.log(JSON.stringify(await setUp((await json(process.stdin)) as SetupRequest)));
+  const task = tasks.get(process.argv.slice(2).join(" "));
+  if (task === undefined) throw new Error(usage);
+  console.log(await task(readWorkerSettings()));
 } catch (error) {
   console.error(errorMessage(error));
   process.exitCode = 1;

@@ -63,8 +63,9 @@ export function openWorkerServices({ runtime, ...options }: WorkerOptions): Reco
   };
 }
 
-export async function closeWorkerServices({ jobs, runtimes, datastores, store }: ReconcilerServices): Promise<void> {
-  await jobs.close();
+export async function closeWorkerServices(services: ReconcilerServices, jobGraceMs?: number): Promise<void> {
+  const { jobs, runtimes, datastores, store } = services;
+  await jobs.close(jobGraceMs);
   runtimes.close();
   await datastores.close();
   await store.close();
@@ -130,7 +131,8 @@ export function startWorker(options: WorkerOptions): RunningWorker {
     services,
     async stop() {
       await Promise.all(tasks.map((task) => task.stop()));
-      await closeWorkerServices(services);
+      // The last seconds are for closing the rest.
+      await closeWorkerServices(services, Math.max(1, options.settings.AIRFIELD_SHUTDOWN_GRACE - 3) * 1000);
     },
   };
 }

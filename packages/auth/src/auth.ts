@@ -5,7 +5,7 @@ import { clientAddress, stampPeerAddresses } from "./client-address.ts";
 import { createEngine, type Engine } from "./engine.ts";
 import { handleAuthRequest } from "./handler.ts";
 import { actorOfToken, userActor } from "./identify.ts";
-import { Limits } from "./limits.ts";
+import { Limits, type SharedCounters } from "./limits.ts";
 import { createMailer, type Mailer } from "./mailer.ts";
 import { refuseForeignOrigin } from "./origins.ts";
 import { createSingleSignOnEngine } from "./single-sign-on.ts";
@@ -14,6 +14,7 @@ export interface AuthServices {
   store: Store;
   settings: SharedSettings;
   log: Logger;
+  counters?: SharedCounters;
 }
 
 export class Auth {
@@ -26,7 +27,7 @@ export class Auth {
 
   constructor(services: AuthServices) {
     this.services = services;
-    this.limits = new Limits(services.settings);
+    this.limits = new Limits(services.settings, services.counters);
     this.mailer = createMailer(services.settings, services.log);
     const { AIRFIELD_SIGN_UP, AIRFIELD_OIDC_ISSUER, AIRFIELD_OIDC_NAME } = services.settings;
     this.options = {

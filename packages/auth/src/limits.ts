@@ -1,3 +1,4 @@
+import { hash } from "node:crypto";
 import { AirfieldError, type RequestSource } from "@airfield/domain";
 import type { SharedSettings } from "@airfield/settings";
 import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
@@ -8,36 +9,67 @@ const windowSeconds = 60;
 const sharedFactor = 10;
 const mailsPerHour = 100;
 
-async function spend(
-  limiter: RateLimiterMemory,
-  key: string,
-  points: number,
-  what: string,
-  responseHeaders: Headers,
-): Promise<void> {
-  try {
-    await limiter.consume(key, points);
-  } catch (refusal) {
-    if (!(refusal instanceof RateLimiterRes)) throw refusal;
-    const seconds = Math.max(1, Math.ceil(refusal.msBeforeNext / 1000));
+/** Counts that every portal process sees. */
+export interface SharedCounters {
+  /** Undefined when the count cannot be reached. */
+  count(name: string, points: number, windowMs: number): Promise<{ total: number; leftMs: number } | undefined>;
+}
+
+/** Always counted in this process's memory too, so that it holds for each process while Valkey is down. */
+class Limit {
+  private readonly own: RateLimiterMemory;
+  private readonly what: string;
+  private readonly shared: SharedCounters | undefined;
+
+  constructor(what: string, points: number, seconds: number, shared?: SharedCounters) {
+    this.own = new RateLimiterMemory({ points, duration: seconds });
+    this.what = what;
+    this.shared = shared;
+  }
+
+  async spend(key: string, points: number, responseHeaders: Headers): Promise<void> {
+    const waitMs = await this.waitAfter(key, points);
+    if (waitMs === undefined) return;
+    const seconds = Math.max(1, Math.ceil(waitMs / 1000));
     responseHeaders.set("retry-after", String(seconds));
-    throw new AirfieldError("rate_limited", `Too many ${what}. Try again in ${seconds} s.`);
+    throw new AirfieldError("rate_limited", `Too many ${this.what}. Try again in ${seconds} s.`);
+  }
+
+  async refund(key: string): Promise<void> {
+    await Promise.all([this.own.reward(key), this.countShared(key, -1)]);
+  }
+
+  private async waitAfter(key: string, points: number): Promise<number | undefined> {
+    try {
+      await this.own.consume(key, points);
+    } catch (refusal) {
+      if (refusal instanceof RateLimiterRes) return refusal.msBeforeNext;
+      throw refusal;
+    }
+    const counted = await this.countShared(key, points);
+    return counted && counted.total > this.own.points ? counted.leftMs : undefined;
+  }
+
+  private async countShared(key: string, points: number): ReturnType<SharedCounters["count"]> {
+    // Keys hold mail addresses and links' tokens, which stay out of Valkey.
+    return this.shared?.count(hash("sha256", `${this.what} ${key}`), points, this.own.duration * 1000);
   }
 }
 
-/** Counted in each process's memory, so that the limits cost no round trip and hold while Valkey is down. */
 export class Limits {
-  private readonly requests: RateLimiterMemory;
-  private readonly attempts: RateLimiterMemory;
-  private readonly sharedAttempts: RateLimiterMemory;
-  private readonly mails = new RateLimiterMemory({ points: mailsPerHour, duration: 3600 });
+  private readonly requests: Limit;
+  private readonly attempts: Limit;
+  private readonly sharedAttempts: Limit;
+  private readonly mails: Limit;
   private readonly responses = new WeakMap<RequestSource, Headers>();
 
-  constructor(settings: SharedSettings) {
-    const perMinute = (points: number): RateLimiterMemory => new RateLimiterMemory({ points, duration: windowSeconds });
-    this.requests = perMinute(settings.AIRFIELD_API_RATE_LIMIT);
-    this.attempts = perMinute(settings.AIRFIELD_SIGN_IN_RATE_LIMIT);
-    this.sharedAttempts = perMinute(settings.AIRFIELD_SIGN_IN_RATE_LIMIT * sharedFactor);
+  constructor(settings: SharedSettings, counters?: SharedCounters) {
+    const signIns = settings.AIRFIELD_SIGN_IN_RATE_LIMIT;
+    // This one guards the process's own time, and would cost every call a round trip if it were shared.
+    this.requests = new Limit("requests", settings.AIRFIELD_API_RATE_LIMIT, windowSeconds);
+    this.attempts = new Limit("attempts", signIns, windowSeconds, counters);
+    this.sharedAttempts = new Limit("attempts", signIns * sharedFactor, windowSeconds, counters);
+    this.mails = new Limit("invitations", mailsPerHour, 3600, counters);
   }
 
   /** Any refusal of this request writes its Retry-After into these headers. */
@@ -47,29 +79,29 @@ export class Limits {
 
   /** Counts against a person or key, or else against the client's address. */
   async countRequests(source: RequestSource, actorId: string | undefined, calls: number): Promise<void> {
-    await spend(this.requests, actorId ?? networkOf(source.ip), calls, "requests", this.headersOf(source));
+    await this.requests.spend(actorId ?? networkOf(source.ip), calls, this.headersOf(source));
   }
 
   /** Counts a try at an account's password, or at a link. */
   async countAttempt(source: RequestSource, subject: string): Promise<void> {
     const network = networkOf(source.ip);
     const headers = this.headersOf(source);
-    await spend(this.sharedAttempts, `from ${network}`, 1, "attempts", headers);
-    await spend(this.attempts, `${network} ${subject}`, 1, "attempts", headers);
-    await spend(this.sharedAttempts, `at ${subject}`, 1, "attempts", headers);
+    await this.sharedAttempts.spend(`from ${network}`, 1, headers);
+    await this.attempts.spend(`${network} ${subject}`, 1, headers);
+    await this.sharedAttempts.spend(`at ${subject}`, 1, headers);
   }
 
   /** Takes back an attempt that succeeded, so that only failures count. */
   async forgiveAttempt(source: RequestSource, subject: string): Promise<void> {
     const network = networkOf(source.ip);
-    await this.sharedAttempts.reward(`from ${network}`);
-    await this.attempts.reward(`${network} ${subject}`);
-    await this.sharedAttempts.reward(`at ${subject}`);
+    await this.sharedAttempts.refund(`from ${network}`);
+    await this.attempts.refund(`${network} ${subject}`);
+    await this.sharedAttempts.refund(`at ${subject}`);
   }
 
   /** Keeps invitations from being used to send mail in bulk. */
   async countInvitationMail(source: RequestSource, actorId: string): Promise<void> {
-    await spend(this.mails, actorId, 1, "invitations", this.headersOf(source));
+    await this.mails.spend(actorId, 1, this.headersOf(source));
   }
 
   private headersOf(source: RequestSource): Headers {

@@ -11,6 +11,7 @@ import { type Processor, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import { type HintQueue, hintQueues, type RequestHandlers, type RequestName, type Requests } from "./catalogue.ts";
 import { Replies } from "./replies.ts";
+import { tlsOptions } from "./tls.ts";
 
 export interface QueueOverview {
   name: string;
@@ -30,6 +31,7 @@ type Answer = { output: unknown } | { refusal: { code: ErrorCode; message: strin
 
 const requestQueue = "requests";
 const commandDeadlineMs = 2000;
+const countDeadlineMs = 500;
 const discard = { removeOnComplete: true, removeOnFail: true };
 const claimScript = `
   if (redis.call("GET", KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
@@ -44,13 +46,16 @@ export class Jobs {
   private readonly producer: Redis;
   private readonly queues = new Map<string, Queue>();
   private readonly workers: Worker[] = [];
+  private connectionFault: Error | undefined;
   private replies: Replies<Answer> | undefined;
 
   constructor(url: string, prefix: string, log: Logger) {
     this.url = url;
     this.prefix = prefix;
     this.log = log;
-    this.producer = this.connect(1);
+    this.producer = this.connect(1)
+      .on("error", (error) => (this.connectionFault = error))
+      .on("ready", () => (this.connectionFault = undefined));
   }
 
   /** Asks for a look at something soon. It never throws, since the sweep finds whatever a lost hint missed. */
@@ -136,7 +141,29 @@ export class Jobs {
   }
 
   async ping(): Promise<void> {
-    await withDeadline(this.producer.ping(), commandDeadlineMs, "Valkey");
+    // A command's own error only says that retries ran out.
+    await withDeadline(this.producer.ping(), commandDeadlineMs, "Valkey").catch((error: unknown) => {
+      throw this.connectionFault ?? error;
+    });
+  }
+
+  /** Adds to a count that all processes share, and that ends with its window. Undefined while Valkey is down. */
+  async count(name: string, points: number, windowMs: number): Promise<{ total: number; leftMs: number } | undefined> {
+    if (this.producer.status === "reconnecting") return undefined;
+    const key = `${this.prefix}:counts:${name}`;
+    const commands = this.producer.multi().set(key, 0, "PX", windowMs, "NX").incrby(key, points).pttl(key);
+    try {
+      const [, total, leftMs] = ((await withDeadline(commands.exec(), countDeadlineMs, "Valkey")) ?? []).map(
+        ([error, value]) => {
+          if (error) throw error;
+          return Number(value);
+        },
+      );
+      return total === undefined || leftMs === undefined ? undefined : { total, leftMs };
+    } catch (error) {
+      this.log.warn({ error }, "could not add to a shared count");
+      return undefined;
+    }
   }
 
   /** Gives running jobs `graceMs` to end. What is cut short is found again by the sweep. */
@@ -150,6 +177,7 @@ export class Jobs {
 
   private connect(maxRetriesPerRequest: number | null): Redis {
     const connection = new Redis(this.url, {
+      ...tlsOptions(this.url),
       maxRetriesPerRequest,
       retryStrategy: (tries) => Math.min(tries * 100, 1000),
     });

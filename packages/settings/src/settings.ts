@@ -3,6 +3,7 @@ import { z } from "zod";
 import { applySettings } from "./apply.ts";
 import { backupSettings, incompleteBackupSettings } from "./backups.ts";
 import { billingSettings } from "./billing.ts";
+import { connectionSettings, withAuthorities } from "./connections.ts";
 import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
 import { sleepSettings } from "./sleep.ts";
@@ -49,16 +50,22 @@ const tunable = z.object({
 
 const shared = tunable.extend({
   AIRFIELD_PUBLIC_URL: required,
-  AIRFIELD_DATABASE_URL: required,
-  AIRFIELD_VALKEY_URL: required,
+  ...connectionSettings,
   AIRFIELD_AUTH_SECRET: required,
+  /** How long work in hand may go on after SIGTERM. */
+  AIRFIELD_SHUTDOWN_GRACE: duration("8s"),
 });
 
-const web = shared.extend({ AIRFIELD_SEALING_KEY: required });
+const web = shared.extend({ AIRFIELD_SEALING_KEY: z.string().optional() });
 
 const worker = shared.extend({
-  AIRFIELD_HOME: required,
+  /** Without one, control planes run only on management clusters. */
+  AIRFIELD_HOME: z.string().optional(),
+  /** The kubelet sets these two in every pod. */
+  KUBERNETES_SERVICE_HOST: z.string().optional(),
+  KUBERNETES_SERVICE_PORT: count(443),
   AIRFIELD_MASTER_KEY_FILE: required,
+  AIRFIELD_WORKER_ADDRESS: z.string().refine(isIpAddress, "Use an IP address, such as 0.0.0.0.").default("127.0.0.1"),
   AIRFIELD_WORKER_PORT: count(0, 0),
 });
 
@@ -84,9 +91,9 @@ export function readTunableSettings(environment: Environment = process.env): Tun
 }
 
 export function readWebSettings(environment: Environment = process.env): WebSettings {
-  return read(web, environment);
+  return read(web.transform(withAuthorities), environment);
 }
 
 export function readWorkerSettings(environment: Environment = process.env): WorkerSettings {
-  return read(worker, environment);
+  return read(worker.transform(withAuthorities), environment);
 }

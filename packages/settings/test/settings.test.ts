@@ -26,3 +26,29 @@ it.each([
 it("names a required setting that is missing", () => {
   expect(() => readWebSettings({})).toThrow(/AIRFIELD_DATABASE_URL: /);
 });
+
+const web = {
+  AIRFIELD_PUBLIC_URL: "https://airfield.example.test",
+  AIRFIELD_DATABASE_URL: "postgresql://airfield:hunter2@db.example.test/airfield?sslmode=no-verify",
+  AIRFIELD_DATABASE_CA_FILE: "/ca/postgres.crt",
+  AIRFIELD_VALKEY_URL: "rediss://:hunter2@valkey.example.test\n",
+  AIRFIELD_VALKEY_CA_FILE: "/ca/valkey.crt",
+  AIRFIELD_AUTH_SECRET: "secret",
+  AIRFIELD_SEALING_KEY: "key",
+};
+
+it("verifies Postgres in full once it has a CA, whatever the URL asked for", () => {
+  const { searchParams } = new URL(readWebSettings(web).AIRFIELD_DATABASE_URL);
+  expect(Object.fromEntries(searchParams)).toEqual({ sslmode: "verify-full", sslrootcert: "/ca/postgres.crt" });
+});
+
+it.each([
+  ["AIRFIELD_DATABASE_URL", "postgresql://airfield:hunter2@db.example.test/airfield?sslmode=disable", "turns TLS off"],
+  ["AIRFIELD_DATABASE_URL", "host=db.example.test password=hunter2", "Write it as postgresql://"],
+  ["AIRFIELD_VALKEY_URL", "redis://:hunter2@valkey.example.test", "Use rediss://"],
+  ["AIRFIELD_VALKEY_URL", "rediss://:hunter2/@valkey.example.test", "percent-encoded"],
+])("refuses %s=%s without quoting the password", (name, value, remedy) => {
+  const reading = () => readWebSettings({ ...web, [name]: value });
+  expect(reading).toThrow(new RegExp(`^${name}: .*${remedy}`));
+  expect(reading).not.toThrow("hunter2");
+});

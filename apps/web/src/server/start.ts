@@ -1,46 +1,54 @@
 import { handleApiRequest, handleStripeRequest } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
 import { type CoreServices, followSealingKey } from "@airfield/core";
-import { openChangeFeed, openStore } from "@airfield/db";
-import { errorMessage } from "@airfield/domain";
+import { openChangeFeed, openStore, type Store } from "@airfield/db";
+import { errorMessage, refuseField } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
 import { readWebSettings } from "@airfield/settings";
 import { endingWith } from "./event-streams.ts";
 
-const shutdownGraceMs = 2000;
+/** Without a home nobody hands the portal the master key's public half. The migration has put it in Postgres. */
+async function storedSealingKey(store: Store): Promise<string> {
+  const current = await store.masterKeys.inSlot("current").catch((error: unknown) => {
+    throw refuseField("AIRFIELD_DATABASE_URL", `Postgres cannot be read. ${errorMessage(error)}`);
+  });
+  if (current === undefined) throw new Error("The database is not set up. Run `lib/setup.js migrate` first.");
+  return current.sealingKey;
+}
 
-function openServices(): CoreServices {
+async function openServices(): Promise<CoreServices> {
   const settings = readWebSettings();
   const log = createLogger("web", settings.AIRFIELD_LOG_LEVEL);
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
+  const jobs = new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log);
   return {
     settings,
     log,
     store,
     changes: openChangeFeed(settings.AIRFIELD_DATABASE_URL, log),
-    jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
-    auth: createAuth({ store, settings, log }),
-    sealer: followSealingKey(store, settings.AIRFIELD_SEALING_KEY, log),
+    jobs,
+    auth: createAuth({ store, settings, log, counters: jobs }),
+    sealer: followSealingKey(store, settings.AIRFIELD_SEALING_KEY ?? (await storedSealingKey(store)), log),
   };
 }
 
 /** Next exits once every connection has closed, which a live stream or a kept-alive socket would put off. */
-function shutdownSignal(): AbortSignal {
+function shutdownSignal(graceSeconds: number): AbortSignal {
   const shutdown = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) {
     process.once(signal, () => {
       shutdown.abort();
-      setTimeout(() => process.exit(0), shutdownGraceMs);
+      setTimeout(() => process.exit(0), graceSeconds * 1000);
     });
   }
   return shutdown.signal;
 }
 
-export function start(): void {
+export async function start(): Promise<void> {
   try {
-    const services = openServices();
-    const shutdown = shutdownSignal();
+    const services = await openServices();
+    const shutdown = shutdownSignal(services.settings.AIRFIELD_SHUTDOWN_GRACE);
     globalThis.airfieldServer = {
       services,
       handleStripe: (request) => handleStripeRequest(request, services),

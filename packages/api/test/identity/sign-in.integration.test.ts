@@ -1,6 +1,7 @@
 import { createAuth } from "@airfield/auth";
 import { newId } from "@airfield/domain";
-import { startPlatform, type TestPlatform } from "@airfield/testkit";
+import { Jobs } from "@airfield/jobs";
+import { startPlatform, startValkey, type TestPlatform } from "@airfield/testkit";
 import {
   addPerson,
   cookiesOf,
@@ -12,7 +13,7 @@ import {
   startOidcProvider,
   tokenOfLink,
 } from "@airfield/testkit/identity";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { actionsOn, getMe, mutateWithCookie, newOrg, statusOf } from "./support.ts";
 
 const password = "a long enough password";
@@ -273,6 +274,26 @@ describe("rate limits", () => {
     expect(answers.map(({ status }) => status).sort()).toEqual([401, 401, 429, 429]);
     expect(Number(answers.find(({ status }) => status === 429).headers.get("retry-after"))).toBeGreaterThan(0);
     for (let round = 0; round < 3; round++) await signIn(p.url, other.email, other.password);
+  });
+
+  it("count failed sign-ins over all portal processes, and for each one while Valkey is down", async () => {
+    const valkey = await startValkey();
+    const counters = new Jobs(valkey.url, "limits", p.core.log);
+    onTestFinished(() => counters.close().then(valkey.close));
+    await counters.ping();
+    const settings = { ...startingSettings, AIRFIELD_SIGN_IN_RATE_LIMIT: 2 };
+    const portals = [1, 2, 3].map(() => createAuth({ ...p.core, settings, counters }));
+    const [target, other] = await Promise.all([addPerson(p), addPerson(p)]);
+    const statuses = [];
+    for (const portal of portals) {
+      p.core.auth = portal;
+      await signIn(p.url, other.email, other.password);
+      statuses.push((await guess(target.email, "")).status);
+    }
+    expect(statuses).toEqual([401, 401, 429]);
+
+    await valkey.stop();
+    expect([(await guess(target.email, "")).status, (await guess(target.email, "")).status]).toEqual([401, 429]);
   });
 
   it("take the client's address from a trusted proxy, but not what the client wrote before it", async () => {

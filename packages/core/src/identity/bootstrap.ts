@@ -39,12 +39,12 @@ async function ensureOperator(tx: Repositories, wantedEmail: string | undefined)
 /** Makes the operator and the organisation `default` once. It is one transaction, so a crash leaves all or nothing. */
 export function bootstrapOperator(
   { store, settings }: Pick<CoreServices, "store" | "settings"> & Partial<CoreServices>,
-  { needToken }: { needToken: boolean },
+  { needToken, tokenName = "airfield up" }: { needToken: boolean; tokenName?: string },
 ): Promise<OperatorAccess> {
   return store.transaction(async (tx) => {
     const operator = await ensureOperator(tx, settings.AIRFIELD_OPERATOR_EMAIL);
     const key = needToken
-      ? await issueKey(tx, systemActor, { userId: operator.id }, { name: "airfield up", expiresIn: "never" })
+      ? await issueKey(tx, systemActor, { userId: operator.id }, { name: tokenName, expiresIn: "never" })
       : undefined;
     const hasPassword = (await tx.users.passwordHash(operator.id)) !== undefined;
     const link = hasPassword ? undefined : await issuePasswordLink(tx, { actor: systemActor, settings }, operator);

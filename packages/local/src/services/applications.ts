@@ -48,7 +48,7 @@ export function workerProgram(home: Home, secrets: HomeSecrets, shell: Environme
   return {
     command: toolBinary("node"),
     args: [entryPoint("worker")],
-    cwd: "/",
+    cwd: home.dir,
     env: {
       ...sharedEnvironment(home, secrets, shell),
       ...revisionVariable(readStamp("worker"), routerLayout(home), secrets.sealingKey),
@@ -68,11 +68,12 @@ export function webProgram(home: Home, secrets: HomeSecrets, shell: Environment)
   return {
     command: toolBinary("node"),
     args: [entryPoint("web")],
-    cwd: "/",
+    cwd: home.dir,
     env: {
       ...sharedEnvironment(home, secrets, shell),
       ...revisionVariable(readStamp("web")),
       AIRFIELD_SEALING_KEY: secrets.sealingKey,
+      AIRFIELD_SHUTDOWN_GRACE: "2s",
       HOSTNAME: loopback,
       PORT: String(port),
     },

@@ -16,7 +16,7 @@ export const isRelease = existsSync(resolve(ownFile, "../../release.json"));
 
 export const projectRoot = resolve(ownFile, isRelease ? "../.." : "../../../../..");
 
-/** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
+/** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string, helm: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
 export const pins = JSON.parse(readFileSync(join(projectRoot, "infra/toolchain.json"), "utf8"));
 
 /** @returns {boolean} */

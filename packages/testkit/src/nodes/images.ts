@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import {
   copyFileSync,
+  cpSync,
   createReadStream,
   existsSync,
   mkdirSync,
@@ -27,7 +28,12 @@ export interface Image {
   files?: Record<string, string>;
   /** From the path in the image to the content. They are executable. */
   texts?: Record<string, string>;
+  /** From the path in the image to a folder of this machine. Not for a cached image. */
+  folders?: Record<string, string>;
   entrypoint: string[];
+  env?: Record<string, string>;
+  user?: string;
+  workingDir?: string;
 }
 
 interface Descriptor {
@@ -50,7 +56,7 @@ async function librariesOf(program: string): Promise<[string, string][]> {
   ]);
 }
 
-async function fillRoot(root: string, { files = {}, texts = {} }: Image): Promise<void> {
+async function fillRoot(root: string, { files = {}, texts = {}, folders = {} }: Image): Promise<void> {
   const place = (path: string): string => {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     return join(root, path);
@@ -60,6 +66,7 @@ async function fillRoot(root: string, { files = {}, texts = {} }: Image): Promis
   const libraries = (await Promise.all(programs.map(librariesOf))).flat();
   const copies = { "/bin/busybox": busyboxBinary, ...Object.fromEntries(libraries), ...files };
   for (const [path, source] of Object.entries(copies)) copyFileSync(source, place(path));
+  for (const [path, source] of Object.entries(folders)) cpSync(source, place(path), { recursive: true });
   for (const [path, text] of Object.entries(texts)) writeFileSync(place(path), text, { mode: 0o755 });
   for (const applet of (await runChecked("list busybox's programs", busyboxBinary, ["--list"])).trim().split("\n")) {
     const path = `/bin/${applet}`;
@@ -104,10 +111,16 @@ async function assemble(image: Image, archive: string): Promise<void> {
     await fillRoot(root, image);
     await tar(root, join(dir, "layer"));
     const layer = await addBlob(layout, join(dir, "layer"), "layer.v1.tar");
+    const env = { PATH: "/usr/local/bin:/usr/sbin:/bin", LD_LIBRARY_PATH: "/lib", ...image.env };
     const settings = {
       architecture: process.arch === "x64" ? "amd64" : process.arch,
       os: "linux",
-      config: { Entrypoint: image.entrypoint, Env: ["PATH=/usr/local/bin:/usr/sbin:/bin", "LD_LIBRARY_PATH=/lib"] },
+      config: {
+        Entrypoint: image.entrypoint,
+        Env: Object.entries(env).map((pair) => pair.join("=")),
+        User: image.user,
+        WorkingDir: image.workingDir,
+      },
       rootfs: { type: "layers", diff_ids: [layer.digest] },
     };
     const config = await addJson(layout, settings, "config.v1+json");

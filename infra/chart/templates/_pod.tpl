@@ -1,0 +1,115 @@
+{{/* What web, worker and the migration job share. Each takes (list ROOT COMPONENT). */}}
+
+{{- define "airfield.podMetadata" -}}
+{{- $values := (first .).Values -}}
+labels:
+  {{- merge (include "airfield.labels" . | fromYaml) $values.podLabels | toYaml | nindent 2 }}
+annotations: {{ toJson $values.podAnnotations }}
+{{- end }}
+
+{{- define "airfield.pod" -}}
+{{- $component := last . -}}
+{{- with (first .).Values -}}
+# The variables for this chart's Services would be named like Airfield's settings.
+enableServiceLinks: false
+automountServiceAccountToken: {{ and (eq $component "worker") .region.rbac }}
+securityContext:
+  runAsNonRoot: true
+  seccompProfile: { type: RuntimeDefault }
+  {{- with .runAsUser }}
+  runAsUser: {{ int64 . }}
+  {{- end }}
+  {{- with .runAsGroup }}
+  runAsGroup: {{ int64 . }}
+  fsGroup: {{ int64 . }}
+  {{- end }}
+{{- with .image.pullSecrets }}
+imagePullSecrets:
+  {{- range . }}
+  - name: {{ quote . }}
+  {{- end }}
+{{- end }}
+{{- with .priorityClassName }}
+priorityClassName: {{ quote . }}
+{{- end }}
+nodeSelector: {{ toJson .nodeSelector }}
+tolerations: {{ toJson .tolerations }}
+affinity: {{ toJson .affinity }}
+volumes:
+  - { name: tmp, emptyDir: {} }
+  {{- if ne $component "web" }}
+  - name: master-key
+    secret:
+      secretName: {{ quote .keysSecret }}
+      defaultMode: 0440
+      items: [{ key: master.key, path: master.key }]
+  {{- end }}
+  {{- range $name, $store := pick . "postgres" "valkey" }}
+  {{- if $store.caSecret.name }}
+  - name: {{ $name }}-ca
+    secret:
+      secretName: {{ quote $store.caSecret.name }}
+      items: [{ key: {{ quote $store.caSecret.key }}, path: ca.crt }]
+  {{- end }}
+  {{- end }}
+  {{- range concat .extraVolumes (ternary .worker.extraVolumes list (eq $component "worker")) }}
+  - {{ toJson . }}
+  {{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "airfield.container" -}}
+{{- $root := first . -}}
+{{- $component := last . -}}
+{{- with $root.Values -}}
+name: {{ $component }}
+image: {{ printf "%s:%s" .image.repository (default $root.Chart.AppVersion .image.tag) | quote }}
+imagePullPolicy: {{ .image.pullPolicy }}
+terminationMessagePolicy: FallbackToLogsOnError
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: { drop: [ALL] }
+resources: {{ toJson (get . $component).resources }}
+volumeMounts:
+  - { name: tmp, mountPath: /tmp }
+  {{- if ne $component "web" }}
+  # A folder, since the kubelet never updates a file that is mounted by subPath.
+  - { name: master-key, mountPath: /etc/airfield/keys, readOnly: true }
+  {{- end }}
+  {{- range $name, $store := pick . "postgres" "valkey" }}
+  {{- if $store.caSecret.name }}
+  - { name: {{ $name }}-ca, mountPath: /etc/airfield/{{ $name }}, readOnly: true }
+  {{- end }}
+  {{- end }}
+  {{- range concat .extraVolumeMounts (ternary .worker.extraVolumeMounts list (eq $component "worker")) }}
+  - {{ toJson . }}
+  {{- end }}
+{{- with .settingsSecret }}
+envFrom: [{ secretRef: { name: {{ quote . }} } }]
+{{- end }}
+env:
+  {{- include "airfield.env" (list $root $component) | nindent 2 }}
+{{- end }}
+{{- end }}
+
+{{/*
+Only a start waits for Postgres and Valkey. If readiness did, their outage would take every pod out of service at once,
+and with them all that works without Valkey.
+*/}}
+{{- define "airfield.probes" -}}
+startupProbe: { httpGet: { path: /readyz, port: http }, periodSeconds: 2, timeoutSeconds: 5, failureThreshold: 90 }
+readinessProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 5, timeoutSeconds: 5 }
+livenessProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6 }
+{{- end }}
+
+{{- define "airfield.spread" -}}
+{{- range $key := list "kubernetes.io/hostname" "topology.kubernetes.io/zone" }}
+- topologyKey: {{ $key }}
+  maxSkew: 1
+  whenUnsatisfiable: ScheduleAnyway
+  labelSelector:
+    matchLabels:
+      {{- include "airfield.selector" $ | nindent 6 }}
+{{- end }}
+{{- end }}

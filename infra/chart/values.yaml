@@ -1,0 +1,94 @@
+# docs/production.md goes through these. Secrets are yours to make: none passes through Helm's values or history.
+
+image:
+  # Required. Build it from infra/Dockerfile.
+  repository: ""
+  # Empty is the chart's appVersion.
+  tag: ""
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Required: the portal's address as browsers see it, such as https://airfield.example.test.
+publicUrl: ""
+
+# Has the keys master.key, auth-secret and metrics-token. Only workers and the migration job get the first.
+keysSecret: airfield-keys
+
+# A caSecret turns TLS on, checks the server's name, and trusts that CA alone. Without one, the URL decides.
+postgres:
+  urlSecret: { name: airfield-postgres, key: url }
+  caSecret: { name: "", key: ca.crt }
+valkey:
+  urlSecret: { name: airfield-valkey, key: url }
+  caSecret: { name: "", key: ca.crt }
+
+# Any of Airfield's settings, such as AIRFIELD_BASE_DOMAIN: k8s.example.test.
+settings: {}
+# A Secret of further settings, for those that hold passwords. After changing it, restart web and worker.
+settingsSecret: ""
+# Further variables of every container, such as HTTPS_PROXY, and further volumes, such as a mail server's CA.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+# How long requests and passes in hand may go on after a pod is told to stop.
+shutdownGraceSeconds: 20
+# "::" on an IPv6 or dual-stack cluster.
+listenAddress: 0.0.0.0
+
+# Set these to null where the cluster assigns users itself.
+runAsUser: 1000
+runAsGroup: 1000
+nodeSelector: {}
+tolerations: []
+affinity: {}
+priorityClassName: ""
+podAnnotations: {}
+podLabels: {}
+
+web:
+  replicas: 2
+  # A stopping pod serves this much longer, until every proxy has dropped it.
+  drainSeconds: 5
+  resources:
+    requests: { cpu: 250m, memory: 384Mi }
+    limits: { memory: 1Gi }
+  service: { type: ClusterIP, port: 80, annotations: {} }
+
+worker:
+  replicas: 2
+  resources:
+    requests: { cpu: 250m, memory: 384Mi }
+    limits: { memory: 1Gi }
+  serviceAccountAnnotations: {}
+  # For workers alone, such as a shared folder for backups.
+  extraVolumes: []
+  extraVolumeMounts: []
+
+migration:
+  timeoutSeconds: 600
+  resources:
+    requests: { cpu: 100m, memory: 256Mi }
+    limits: { memory: 1Gi }
+
+region:
+  # Gives workers the rights to run control planes on this cluster. They include reading every Secret in it.
+  rbac: true
+  # none, ingress or gateway: what the region's router setting will be.
+  router: none
+
+# For the portal, at the host of publicUrl.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  tlsSecret: ""
+
+monitoring:
+  # These two need the Prometheus Operator. Give the second with --set-file monitoring.rules=infra/monitoring/alerts.yaml.
+  podMonitor: false
+  rules: ""
+  # A ConfigMap for Grafana's sidecar: --set-file monitoring.dashboard=infra/monitoring/dashboard.json.
+  dashboard: ""
+  # On those three, for whatever selects them.
+  labels: {}

@@ -1,0 +1,100 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseKubernetesSettings } from "@airfield/domain";
+import { managementRules } from "@airfield/k8s";
+import { pins, projectRoot } from "@airfield/local";
+import { helm, installHelm } from "@airfield/testkit";
+import { beforeAll, describe, expect, it } from "vitest";
+import { parse, parseAllDocuments } from "yaml";
+import { readDockerfile } from "./support/image.ts";
+
+const chart = join(projectRoot, "infra/chart");
+const least = { image: { repository: "example.test/airfield" }, publicUrl: "https://airfield.example.test:8443" };
+
+async function render(values = {}) {
+  const text = await helm(["template", "airfield", chart, "--namespace=platform"], { ...least, ...values });
+  const objects = parseAllDocuments(text).map((document) => document.toJS());
+  return (kind: string, name = "") =>
+    objects.filter((object) => object?.kind === kind && object.metadata.name.endsWith(name));
+}
+
+beforeAll(installHelm);
+
+describe("the chart", () => {
+  it("passes Helm's strict lint, and has the package's version", async () => {
+    await helm(["lint", "--strict", chart], least);
+    const { version } = JSON.parse(readFileSync(join(projectRoot, "package.json"), "utf8"));
+    expect(parse(readFileSync(join(chart, "Chart.yaml"), "utf8"))).toMatchObject({ version, appVersion: version });
+  });
+
+  it.each([
+    [{ publicUrl: "" }, "publicUrl"],
+    [{ publicUrl: "https://example.test/airfield" }, "publicUrl"],
+    [{ image: { repository: "" } }, "repository"],
+    [{ web: { replica: 3 } }, "replica"],
+    [{ worker: { replicas: -1 } }, "replicas"],
+    [{ settings: { LOG_LEVEL: "debug" } }, "LOG_LEVEL"],
+    [{ settings: { AIRFIELD_DATABASE_URL: "postgresql://db" } }, "settings.AIRFIELD_DATABASE_URL: The chart decides"],
+    [{ monitoring: { rules: "infra/monitoring/alerts.yaml" } }, "monitoring.rules: This is not the text"],
+  ])("refuses %j", async (values, named) => {
+    await expect(render(values)).rejects.toThrow(named);
+  });
+
+  it("gives the portal neither the master key nor a token of the cluster", async () => {
+    const find = await render();
+    const [web, worker] = ["web", "worker"].map((name) => find("Deployment", name)[0].spec.template.spec);
+    expect(JSON.stringify(worker)).toContain("master.key");
+    expect(JSON.stringify(web)).not.toContain("master");
+    expect([web, worker].map((pod) => pod.automountServiceAccountToken)).toEqual([false, true]);
+  });
+
+  it("passes settings on as they were written", async () => {
+    const settings = {
+      AIRFIELD_API_RATE_LIMIT: 12_000_000,
+      AIRFIELD_WARM_POOL: 0,
+      AIRFIELD_OIDC_NAME: 'a "b": $(HOME)\n- c',
+    };
+    const [{ spec }] = (await render({ settings }))("Deployment", "web");
+    expect(spec.template.spec.containers[0].env).toEqual(
+      expect.arrayContaining([
+        { name: "AIRFIELD_API_RATE_LIMIT", value: "12000000" },
+        { name: "AIRFIELD_WARM_POOL", value: "0" },
+        { name: "AIRFIELD_OIDC_NAME", value: 'a "b": $$(HOME)\n- c' },
+      ]),
+    );
+  });
+
+  it("sets a disruption budget only above one replica", async () => {
+    const find = await render({ web: { replicas: 1 } });
+    expect(find("PodDisruptionBudget").map(({ metadata }) => metadata.name)).toEqual(["airfield-worker"]);
+  });
+
+  it.each([
+    ["none", null],
+    ["ingress", { kind: "ingress", address: "edge.example.test", className: "edge" }],
+    ["gateway", { kind: "gateway", address: "edge.example.test", name: "edge", namespace: "edge" }],
+  ])("grants exactly what the runtime needs with the router %s", async (router, setting) => {
+    const rights = (rules) =>
+      rules
+        .flatMap(({ apiGroups, resources, verbs }) =>
+          resources.flatMap((name) => verbs.map((verb) => `${verb} ${apiGroups}/${name}`)),
+        )
+        .sort();
+    const [role] = (await render({ region: { router } }))("ClusterRole");
+    expect(rights(role.rules)).toEqual(
+      rights(managementRules(parseKubernetesSettings({ router: setting }, "settings"))),
+    );
+  });
+
+  it("routes the host of the public address to the portal", async () => {
+    const [{ spec }] = (await render({ ingress: { enabled: true, tlsSecret: "portal" } }))("Ingress");
+    expect(spec.tls).toEqual([{ hosts: ["airfield.example.test"], secretName: "portal" }]);
+    expect(spec.rules).toMatchObject([
+      { host: "airfield.example.test", http: { paths: [{ backend: { service: { name: "airfield-web" } } }] } },
+    ]);
+  });
+});
+
+it("the image has the Node that the tests run on", () => {
+  expect(readDockerfile().base).toContain(`node:${pins.core.nodejs}-`);
+});
