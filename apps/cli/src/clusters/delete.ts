@@ -6,7 +6,9 @@ async function remove(name: string, _flags: object, command: Command): Promise<v
   const patience = await patienceOf(command);
   const connection = await connectToOrg(command);
   const { api, org } = connection;
-  await confirm(command, `Delete cluster ${name} of ${org}, and everything in it? Its backups stay for a time.`);
+  const { backupsKeptAfterDeletion: kept } = await api.platform.info.query();
+  const backups = kept === "0s" ? "Its backups go too." : `Its backups stay for ${kept}.`;
+  await confirm(command, `Delete cluster ${name} of ${org}, and everything in it? ${backups}`);
   const cluster = await api.clusters.delete.mutate({ org, name });
   await awaitRemoval(connection, cluster, patience);
   await print(command, cluster, () => `Cluster ${name} ${patience ? "was" : "is being"} deleted.`);

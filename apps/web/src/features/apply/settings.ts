@@ -1,11 +1,6 @@
 import { spec } from "@/features/settings/catalogue.ts";
-import { type Format, fileText, plain, wholeNumber } from "@/features/settings/formats.ts";
+import { fileText, plain, wholeNumber, yesNo } from "@/features/settings/formats.ts";
 
-const yesNo: Format = {
-  show: String,
-  read: (text) => text === "true",
-  flags: (flag, value) => [value ? `--${flag}` : `--no-${flag}`],
-};
 const switched = { choices: { true: "On", false: "Off" } };
 const image = { placeholder: "Upstream's", hint: "Without a tag, the tag follows the cluster's version." };
 const timeout = { placeholder: "kube-proxy's default", hint: "A duration. 0s leaves the node's alone." };

@@ -32,6 +32,7 @@ const tabs = [
   { suffix: "/endpoint", label: "Endpoint", needs: "viewer" },
   { suffix: "/certificates", label: "Certificates", needs: "viewer" },
   { suffix: "/sleep", label: "Sleep", needs: "viewer" },
+  { suffix: "/backups", label: "Backups", needs: "viewer" },
   { suffix: "/upgrade", label: "Upgrade", needs: "viewer" },
   { suffix: "/recovery", label: "Recovery", needs: "viewer" },
   { suffix: "/settings", label: "Settings", needs: "viewer" },

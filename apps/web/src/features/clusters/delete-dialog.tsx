@@ -1,6 +1,6 @@
 "use client";
 
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
@@ -15,6 +15,7 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const router = useRouter();
   const { cluster, ref, path, command } = useCluster();
   const remove = useMutation(trpc.clusters.delete.mutationOptions());
+  const kept = useQuery(trpc.platform.info.queryOptions()).data?.backupsKeptAfterDeletion;
   const { deletion } = cluster.spec;
 
   if (deletion.protected) {
@@ -36,6 +37,10 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
     deletion.policy === "retain"
       ? "Its data stays in the datastore, as its deletion policy asks."
       : "Everything stored in it is purged and its keys are destroyed.";
+  const backups =
+    kept === "0s"
+      ? "Its backups are deleted with it."
+      : `Its backups stay for ${kept ?? "a time"}, under Backups. Until then each can be restored as a new cluster.`;
   return (
     <ConfirmDialog
       title={`Delete ${cluster.name}`}
@@ -55,6 +60,8 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
       busy={remove.isPending}
       error={remove.error}
       command={command("delete")}
-    />
+    >
+      <p className="text-muted">{backups}</p>
+    </ConfirmDialog>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ClusterStatus, rotationTitles } from "@airfield/domain";
+import { type ClusterStatus, rotationTitles, transferNoun, transferPhaseTitles } from "@airfield/domain";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -64,6 +64,18 @@ function PhaseNotice(): ReactNode {
   const { cluster, path, can } = useCluster();
   const { status } = cluster;
   const cause = blockage(status);
+  const { transfer } = status;
+  if (transfer?.finishedAt === null && ["Provisioning", "Updating"].includes(status.phase)) {
+    return (
+      <Notice
+        tone={cause ? "warning" : "info"}
+        title={`A ${transferNoun(transfer.kind)} is under way`}
+        actions={<NextAction href={`${path}/backups`}>See its progress</NextAction>}
+      >
+        {cause ?? `${transferPhaseTitles[transfer.phase]}.`}
+      </Notice>
+    );
+  }
   switch (status.phase) {
     case "Provisioning":
     case "Updating": {

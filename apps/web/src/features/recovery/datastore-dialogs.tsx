@@ -57,7 +57,7 @@ export function RemoveDialog({ datastore, onClose }: DatastoreDialogProps): Reac
     </ScrollList>
   );
   if (lost && state === "lost") {
-    const description = `${usage} Delete the clusters, and have the orphans reaped or write them off. Then it can be removed.`;
+    const description = `${usage} Restore the clusters from their backups or delete them, and have the orphans reaped or write them off. Then it can be removed.`;
     return (
       <Dialog title={`${name} is still in use`} description={description} onClose={onClose}>
         {list}

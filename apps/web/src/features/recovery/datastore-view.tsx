@@ -17,6 +17,8 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { DrainDialog, MoveButton } from "@/features/backups/move-dialogs.tsx";
+import { MovesCard } from "@/features/backups/moves-card.tsx";
 import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
 import { CredentialsDialog } from "./connection-dialogs.tsx";
 import { type DatastoreDialogProps, LimitDialog, RemoveDialog } from "./datastore-dialogs.tsx";
@@ -61,13 +63,17 @@ const tenantColumns: Column<DatastoreTenant>[] = [
   },
 ];
 
+function moveColumn(from: Datastore): Column<DatastoreTenant> {
+  return { header: "Actions", className: "text-right", cell: (tenant) => <MoveButton tenant={tenant} from={from} /> };
+}
+
 function Actions({ datastore }: { datastore: Datastore }): ReactNode {
   const { id, name, state, orphans } = datastore;
   const { datastores, orphans: orphanRoutes } = useTRPC().admin;
   const cordon = useMutation(datastores.cordon.mutationOptions(toasts(`${name} takes no new clusters.`)));
   const uncordon = useMutation(datastores.uncordon.mutationOptions(toasts(`${name} is back in service.`)));
   const retry = useMutation(orphanRoutes.retryAll.mutationOptions(toasts("The reaper tries again.")));
-  const [dialog, setDialog] = useState<"credentials" | "limit" | "remove" | "writeOff">();
+  const [dialog, setDialog] = useState<"credentials" | "limit" | "drain" | "remove" | "writeOff">();
   const props = { datastore, onClose: () => setDialog(undefined) };
   const toggle = state === "active" ? cordon : uncordon;
   return (
@@ -84,6 +90,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
       >
         <MenuItem onSelect={() => setDialog("credentials")}>Replace credentials</MenuItem>
         <MenuItem onSelect={() => setDialog("limit")}>Limit tenants</MenuItem>
+        {state !== "lost" && <MenuItem onSelect={() => setDialog("drain")}>Drain</MenuItem>}
         {orphans > 0 && <MenuItem onSelect={() => retry.mutate({ datastore: id })}>Retry its orphans</MenuItem>}
         {orphans > 0 && <MenuItem onSelect={() => setDialog("writeOff")}>Write off its orphans</MenuItem>}
         <MenuSeparator />
@@ -93,6 +100,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
       </Menu>
       {dialog === "credentials" && <CredentialsDialog {...props} />}
       {dialog === "limit" && <LimitDialog {...props} />}
+      {dialog === "drain" && <DrainDialog {...props} />}
       {dialog === "remove" && <RemoveDialog {...props} />}
       {dialog === "writeOff" && <WriteOffDialog target={{ datastore }} onClose={props.onClose} />}
     </>
@@ -152,10 +160,16 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
       </div>
       <Card flush title="Tenants" description={clusters.length === 0 && "No cluster has its data here."}>
         {clusters.length > 0 && (
-          <Table label="Tenants" rows={clusters} rowKey={({ prefix }) => prefix} columns={tenantColumns} />
+          <Table
+            label="Tenants"
+            rows={clusters}
+            rowKey={({ prefix }) => prefix}
+            columns={[...tenantColumns, moveColumn(datastore)]}
+          />
         )}
       </Card>
       <DefragmentCard datastore={datastore} />
+      <MovesCard datastore={datastore} />
       <ScanCard datastore={datastore} />
     </>
   );

@@ -37,6 +37,13 @@ export const onOff: Format = {
   flags: (flag) => [`--${flag}`],
 };
 
+/** For what is on by default, so that off has to be said. */
+export const yesNo: Format = {
+  show: String,
+  read: (text) => text === "true",
+  flags: (flag, value) => [value ? `--${flag}` : `--no-${flag}`],
+};
+
 function listSplitBy(separator: RegExp, joiner: string): Format {
   return {
     multiline: joiner === "\n",

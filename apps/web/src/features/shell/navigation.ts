@@ -1,6 +1,7 @@
 import type { Role } from "@airfield/domain";
 import {
   Activity,
+  Archive,
   Boxes,
   Building2,
   ChartColumn,
@@ -33,6 +34,7 @@ export interface NavigationItem {
 export const organizationPages: readonly NavigationItem[] = [
   { path: "/clusters", label: "Clusters", icon: Boxes },
   { path: "/bundles", label: "Bundles", icon: Package },
+  { path: "/backups", label: "Backups", icon: Archive },
   { path: "/events", label: "Events", icon: Activity },
   { path: "/usage", label: "Usage", icon: ChartColumn },
   { path: "/members", label: "Members", icon: Users },

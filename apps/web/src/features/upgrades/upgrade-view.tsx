@@ -8,7 +8,6 @@ import {
   upgradeStageTitles,
 } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
-import { Circle, CircleCheck, LoaderCircle } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
@@ -16,6 +15,7 @@ import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { Notice } from "@/components/notice.tsx";
+import { StageList } from "@/components/stage-list.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/clusters/cluster-context.ts";
@@ -38,16 +38,7 @@ function Stages({ from, to, stage = "fetching", startedAt }: Partial<UpgradeProg
         )
       }
     >
-      <ol className="space-y-2.5">
-        {upgradeStage.options.map((each, index) => (
-          <li key={each} aria-current={index === reached ? "step" : undefined} className="flex items-center gap-2.5">
-            {index < reached && <CircleCheck role="img" aria-label="done" className="size-4 shrink-0 text-success" />}
-            {index === reached && <LoaderCircle className="size-4 shrink-0 text-info motion-safe:animate-spin" />}
-            {index > reached && <Circle className="size-4 shrink-0 text-muted/50" />}
-            <span className={index > reached ? "text-muted" : undefined}>{upgradeStageTitles[each]}</span>
-          </li>
-        ))}
-      </ol>
+      <StageList titles={upgradeStage.options.map((each) => upgradeStageTitles[each])} reached={reached} />
     </Card>
   );
 }

@@ -1,0 +1,86 @@
+"use client";
+
+import { nextBackupTime } from "@airfield/domain";
+import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
+import { Archive } from "lucide-react";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { PagedList, paging } from "@/components/paged-list.tsx";
+import { EmptyState } from "@/components/states.tsx";
+import { RelativeTime, useNow } from "@/components/time.tsx";
+import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { toasts } from "@/features/recovery/parts.tsx";
+import { spec } from "@/features/settings/catalogue.ts";
+import { Editor } from "@/features/settings/editor.tsx";
+import { plain, wholeNumber, yesNo } from "@/features/settings/formats.ts";
+import { BackupTable } from "./backup-table.tsx";
+import { TransferProgress } from "./transfer-progress.tsx";
+
+const scheduleSettings = [
+  spec("backups.schedule", "backup-schedule", "Schedule", plain, {
+    placeholder: "e.g. 30 2 * * *",
+    hint: "Minute, hour, day, month and weekday; at most hourly. Empty it for no schedule.",
+  }),
+  spec("backups.keep", "backup-keep", "Scheduled backups to keep", wholeNumber, {
+    hint: "Those made on demand stay until they are deleted.",
+  }),
+  spec("backups.beforeUpgrade", "backup-before-upgrade", "Back up before each upgrade", yesNo, {
+    choices: { true: "On", false: "Off" },
+  }),
+];
+
+function NextBackup(): ReactNode {
+  const { backups, timeZone } = useCluster().cluster.spec;
+  const now = useNow(30_000);
+  const next = backups.schedule && nextBackupTime(backups.schedule, timeZone, new Date(now));
+  if (!next) return "None is scheduled.";
+  return (
+    <>
+      The next is due <RelativeTime time={next.toISOString()} />.
+    </>
+  );
+}
+
+export function ClusterBackupsView(): ReactNode {
+  const trpc = useTRPC();
+  const { cluster, ref, can } = useCluster();
+  const { org, name } = ref;
+  const backups = useInfiniteQuery(trpc.backups.list.infiniteQueryOptions({ org, cluster: name, limit: 20 }, paging));
+  const create = useMutation(trpc.backups.create.mutationOptions(toasts(`Backing up ${name}.`)));
+  const none = (
+    <EmptyState icon={Archive} title="No backups yet">
+      A backup holds every object of the cluster at one moment, and the keys to its Secrets. Taking one interrupts
+      nothing.
+    </EmptyState>
+  );
+  return (
+    <>
+      <TransferProgress />
+      <Card
+        flush
+        title="Backups"
+        description={<NextBackup />}
+        footer={<CliHint command={["backup", can("member") ? "create" : "list", name, "--org", org]} />}
+        actions={
+          can("member") && (
+            <Button size="sm" variant="primary" busy={create.isPending} onClick={() => create.mutate(ref)}>
+              Back up now
+            </Button>
+          )
+        }
+      >
+        <PagedList query={backups} empty={none}>
+          {(items) => <BackupTable backups={items} />}
+        </PagedList>
+      </Card>
+      <Editor
+        title="Schedule"
+        description={`Times are in the cluster's time zone (${cluster.spec.timeZone}).`}
+        settings={scheduleSettings}
+      />
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+"use client";
+
+import { isCancellable, type MoveView, transferPhaseTitles } from "@airfield/domain";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { useTRPC } from "@/api/trpc.ts";
+import { Badge } from "@/components/badge.tsx";
+import { Button } from "@/components/button.tsx";
+import { Card } from "@/components/card.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { type Column, Table } from "@/components/table.tsx";
+import { RelativeTime } from "@/components/time.tsx";
+import { toasts } from "@/features/recovery/parts.tsx";
+
+function Progress({ phase, message, finishedAt }: MoveView): ReactNode {
+  const ended = phase === "failed" ? "danger" : "success";
+  return (
+    <>
+      <Badge dot pulse={finishedAt === null} tone={finishedAt === null ? "info" : ended} className="capitalize">
+        {phase}
+      </Badge>
+      <p className="wrap-anywhere mt-1 max-w-md text-muted text-xs empty:hidden">
+        {message || (finishedAt === null && transferPhaseTitles[phase])}
+      </p>
+    </>
+  );
+}
+
+function Cancel({ clusterId, org, clusterName }: MoveView): ReactNode {
+  const cancel = useMutation(useTRPC().admin.moves.cancel.mutationOptions(toasts("Cancelling the move.")));
+  return (
+    <Button
+      size="sm"
+      aria-label={`Cancel the move of ${org}/${clusterName}`}
+      busy={cancel.isPending}
+      onClick={() => cancel.mutate({ cluster: clusterId })}
+    >
+      Cancel
+    </Button>
+  );
+}
+
+const columns: Column<MoveView>[] = [
+  { header: "Cluster", className: "wrap-anywhere", cell: ({ org, clusterName }) => `${org}/${clusterName}` },
+  { header: "From", wide: true, cell: ({ from }) => from },
+  { header: "To", wide: true, cell: ({ to }) => to ?? "Not chosen yet" },
+  { header: "Phase", cell: (move) => <Progress {...move} /> },
+  { header: "Started", wide: true, cell: ({ startedAt }) => <RelativeTime time={startedAt} /> },
+  { header: "Actions", className: "text-right", cell: (move) => isCancellable(move) && <Cancel {...move} /> },
+];
+
+export function MovesCard({ datastore: { id, name } }: { datastore: { id: string; name: string } }): ReactNode {
+  const moves = useQuery(useTRPC().admin.moves.list.queryOptions({ datastore: id })).data?.items ?? [];
+  if (moves.length === 0) return null;
+  return (
+    <Card
+      flush
+      title="Moves"
+      description="Each cluster's latest, off or onto this datastore."
+      footer={<CliHint command={["admin", "move", "list", "--datastore", name]} />}
+    >
+      <Table label="Moves" rows={moves} rowKey={(move) => move.id} columns={columns} />
+    </Card>
+  );
+}
