@@ -106,7 +106,7 @@ describe("an upgrade", () => {
     })();
 
     await platform.stopWorkers();
-    const doomed = spawnWorker(platform, { dieAfter: "write the status" });
+    const doomed = spawnWorker(platform, { dieAfter: "record a backup" });
     try {
       await eventually(
         async () => (await platform.api.clusters.checkUpgrade.query(ref)).obstacles[0].reason === "RemovedApiInUse",
@@ -116,6 +116,11 @@ describe("an upgrade", () => {
     } finally {
       await doomed.kill();
     }
+    expect((await platform.api.backups.list.query({ org, cluster: name })).items).toMatchObject([
+      { kind: "upgrade", state: "completed", version: "1.31.4" },
+    ]);
+    expect(await versionsRunning()).toEqual(Array(3).fill("1.31.4"));
+    await spawnWorker(platform, { dieAfter: "write the status" }).died;
     expect(await statusOf(platform, name)).toMatchObject({
       phase: "Updating",
       version: "1.31.4",

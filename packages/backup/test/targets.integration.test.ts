@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import { pathToFileURL } from "node:url";
-import { removeFolder, scratchFolder } from "@airfield/testkit";
+import { eventually, removeFolder, scratchFolder, startPlatform } from "@airfield/testkit";
 import { startS3, type TestS3 } from "@airfield/testkit/s3";
 import { CreateMultipartUploadCommand, ListMultipartUploadsCommand, ListObjectsV2Command } from "@aws-sdk/client-s3";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -77,4 +77,33 @@ it("names the kind of a failure, and nothing of the operator's", async () => {
 it("keeps files in a folder private", async () => {
   await (await openTarget(pathToFileURL(folder).href, s3.access)).put("four.backup", Readable.from([Buffer.of(1)]));
   expect([folder, join(folder, "four.backup")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+});
+
+it("takes a cluster's backup to a bucket, restores it from there, and deletes it", async ({ onTestFinished }) => {
+  const { api, etcd, close } = await startPlatform({
+    settings: {
+      AIRFIELD_BACKUP_URL: `s3://${s3.bucket}/some/prefix`,
+      AIRFIELD_BACKUP_S3_ENDPOINT: s3.access.endpoint,
+      AIRFIELD_BACKUP_S3_ACCESS_KEY_ID: s3.access.accessKeyId,
+      AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY: s3.access.secretAccessKey,
+    },
+  });
+  onTestFinished(close);
+  const ref = { org: "default", name: "shop" };
+  const status = async () => (await api.clusters.get.query(ref)).status;
+  const etcdctl = async (verb, ...rest) =>
+    (await etcd.etcdctl([verb, `${(await status()).datastore.prefix}key`, ...rest])).stdout;
+  await api.clusters.create.mutate({ ...ref, asleep: true });
+  await eventually(async () => (await status()).phase === "Sleeping");
+  await etcdctl("put", "as it was");
+  const backup = { org: ref.org, id: (await api.backups.create.mutate(ref)).id };
+  await eventually(async () => expect(await api.backups.get.query(backup)).toMatchObject({ state: "completed" }));
+  expect(await inBucket()).toEqual([expect.stringContaining(backup.id)]);
+
+  await etcdctl("put", "wrecked");
+  await api.backups.restore.mutate({ ...ref, backupId: backup.id });
+  await eventually(async () => expect((await status()).transfer).toMatchObject({ phase: "succeeded" }));
+  expect(await etcdctl("get", "--print-value-only")).toBe("as it was\n");
+  await api.backups.delete.mutate(backup);
+  await eventually(async () => expect(await inBucket()).toEqual([]));
 });

@@ -6,7 +6,7 @@ export { countKeys, listPrefixes, purgePage } from "./keys.ts";
 export { confinementFlaw, isAuthenticationOn } from "./probe.ts";
 export { readQuota } from "./quota.ts";
 export { readPrefix } from "./read-prefix.ts";
-export { advanceRevision, currentRevision } from "./revisions.ts";
+export { advanceRevision } from "./revisions.ts";
 export { measurePrefix } from "./size.ts";
 export { createTenant, deleteRole, deleteUser, isReadOnly, listAccounts, setReadOnly } from "./tenants.ts";
 export { PrefixWriter } from "./write-prefix.ts";

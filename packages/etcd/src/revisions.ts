@@ -1,15 +1,11 @@
 import type { EtcdClient } from "./client.ts";
-import { markerKey } from "./inspection.ts";
+import { readRevision } from "./write-watch.ts";
 
 /** Outside "/", like the marker. */
 const counterKey = Buffer.from("airfield/revision");
 
 /** etcd commits writes that arrive together in one batch. More would slow the tenants' own. */
 const writesAtOnce = 64;
-
-export async function currentRevision(admin: EtcdClient): Promise<number> {
-  return Number((await admin.call((etcd) => etcd.kv.range({ key: markerKey, count_only: true }))).header.revision);
-}
 
 /**
  * Raises the store's revision above `past`, or as far as it gets within `budgetMs`, and returns the revision reached.
@@ -23,7 +19,7 @@ export async function advanceRevision(
   const until = Date.now() + budgetMs;
   const write = async (): Promise<number> =>
     Number((await admin.call((etcd) => etcd.kv.put({ key: counterKey, value: Buffer.alloc(0) }))).header.revision);
-  let revision = await currentRevision(admin);
+  let revision = await readRevision(admin);
   while (revision <= past) {
     const writes = Array.from({ length: Math.min(writesAtOnce, past + 1 - revision) }, write);
     revision = Math.max(...(await Promise.all(writes)));

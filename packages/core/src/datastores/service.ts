@@ -66,7 +66,8 @@ async function stillInUse(tx: Repositories, { id, name, state, orphans }: Counte
   const more = clusters.length > namedClusters ? ` and ${clusters.length - namedClusters} more` : "";
   const sentences = [
     `Datastore ${name} is in use.`,
-    clusters.length > 0 && `Delete its clusters: ${clusters.slice(0, namedClusters).join(", ")}${more}.`,
+    clusters.length > 0 &&
+      `Move, restore or delete its clusters: ${clusters.slice(0, namedClusters).join(", ")}${more}.`,
     orphans > 0 && `Have its orphans (${orphans}) reaped, or write them off.`,
     state !== "lost" && "If the store is gone for good, declare it lost instead.",
   ];

@@ -4,7 +4,7 @@ export const upgradeStage = z.enum(["fetching", "priming", "starting", "switchin
 export type UpgradeStage = z.infer<typeof upgradeStage>;
 
 export const upgradeStageTitles: Record<UpgradeStage, string> = {
-  fetching: "Fetch the new version",
+  fetching: "Fetch the new version, and back up",
   priming: "Run it once in private, without webhooks",
   starting: "Start the new API server beside the old",
   switching: "Move clients over, then replace the controllers",

@@ -1,6 +1,6 @@
 import type { PlacementRecord } from "@airfield/db";
 import { AirfieldError, type EntryPages } from "@airfield/domain";
-import { currentRevision, ensureIncarnation, readPrefix } from "@airfield/etcd";
+import { ensureIncarnation, readPrefix, readRevision } from "@airfield/etcd";
 import { wasReplaced } from "../datastores/condition.ts";
 import type { ReconcilerServices } from "../services.ts";
 import { onStore, unavailable } from "./failure.ts";
@@ -16,7 +16,7 @@ export async function snapshotOf(services: ReconcilerServices, placement: Placem
   const { datastore, prefix } = placement;
   if (datastore.state === "lost") throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost.`);
   return onStore(services, datastore, async (admin) => {
-    const revision = await currentRevision(admin);
+    const revision = await readRevision(admin);
     if (wasReplaced(placement, await ensureIncarnation(admin))) {
       throw new AirfieldError(
         "conflict",

@@ -46,10 +46,11 @@ export async function writeBackupFile(
     }
   }
   const key = newBackupKey();
-  const sealedKey = keyring.seal(key, backupKeyContext(id));
+  const seal = (): string => keyring.seal(key, backupKeyContext(id));
   const spec = specOfTheData(cluster);
   const manifest = { backupId: id, clusterId, clusterName, createdAt: new Date().toISOString(), revision, spec, keys };
-  const writer = new BackupWriter({ key, sealedKey, manifest, pages: untilAborted() });
+  const writer = new BackupWriter({ key, sealedKey: seal(), manifest, pages: untilAborted() });
   await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer));
-  return { ...writer.result(), sealedKey, spec, revision, regionId: cluster.regionId };
+  // Sealed again, since the master key may have been rotated while the file was written.
+  return { ...writer.result(), sealedKey: seal(), spec, revision, regionId: cluster.regionId };
 }

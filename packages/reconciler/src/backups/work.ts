@@ -37,8 +37,10 @@ async function finish(services: ReconcilerServices, backup: BackupRecord, ending
 
 async function writeFile(services: ReconcilerServices, backup: BackupRecord, location: string): Promise<BackupChange> {
   const { store, settings, log } = services;
-  // What an earlier attempt left may be in a location that is about to be forgotten.
-  await removeFiles(services, backup, backup.attempt - 1);
+  const removeEarlier = (): Promise<void> => removeFiles(services, backup, backup.attempt - 1);
+  // A location is only forgotten once it is empty. Otherwise what is left goes with the backup at the latest.
+  if (backup.location !== location) await removeEarlier();
+  else await removeEarlier().catch((error: unknown) => log.warn({ error }, "could not remove an attempt's file"));
   if (backup.attempt > maxAttempts) throw new AirfieldError("conflict", "The worker stopped at each attempt.");
   const over = new AbortController();
   const seconds = settings.AIRFIELD_LEASE_DURATION;

@@ -14,7 +14,8 @@ export async function datastoreCondition(
   const { name, state, health } = (await store.datastores.find(placement.datastore.id)) ?? placement.datastore;
   const type = "DatastoreReady";
   const notReady = (reason: string, message: string): ConditionReport => ({ type, status: "False", reason, message });
-  if (state === "lost") return notReady("DatastoreLost", `An operator declared datastore ${name} lost.`);
+  if (state === "lost")
+    return notReady("DatastoreLost", `An operator declared datastore ${name} lost. Restore the cluster from a backup.`);
   if (wasReplaced(placement, health.incarnation)) {
     return notReady(
       "DatastoreReplaced",

@@ -1,6 +1,6 @@
 import type { PlacementRecord } from "@airfield/db";
 import { formatDuration, isAirfieldError } from "@airfield/domain";
-import { advanceRevision, currentRevision } from "@airfield/etcd";
+import { advanceRevision, readRevision } from "@airfield/etcd";
 import { onStore } from "../backups/failure.ts";
 import { snapshotOf } from "../backups/snapshot.ts";
 import { refusal, type TransferPass } from "./pass.ts";
@@ -42,7 +42,7 @@ export async function catchUp(
   if (from === undefined) return true;
   const { services, transfer } = pass;
   const past = await servedRevision(pass, from, transfer.kind === "move" && transfer.phase !== "reverting");
-  const before = await onStore(services, to.datastore, currentRevision);
+  const before = await onStore(services, to.datastore, readRevision);
   if (before > past) return true;
   const gap = past + 1 - before;
   const limit = transfer.maxRevisionGap ?? services.settings.AIRFIELD_MAX_REVISION_GAP;
@@ -50,11 +50,14 @@ export async function catchUp(
   const tooFar = gap > limit && ["advancing", "reverting"].includes(transfer.phase);
   const started = Date.now();
   const reached = await pass.effect("advance the revision", () =>
-    onStore(services, to.datastore, (admin) => advanceRevision(admin, past, tooFar ? trialMs : sliceMs)),
+    onStore(services, to.datastore, (admin) =>
+      // A short trial, which stops before the goal, gives the rate for the estimate.
+      tooFar ? advanceRevision(admin, past - 1, trialMs) : advanceRevision(admin, past, sliceMs),
+    ),
   );
   if (reached > past) return true;
-  const left = past + 1 - reached;
-  const estimate = formatDuration(Math.max(1, (left * (Date.now() - started)) / 1000 / (reached - before)));
+  const left = tooFar ? gap : past + 1 - reached;
+  const estimate = formatDuration(Math.ceil((left * (1 + Date.now() - started)) / 1000 / (reached - before)));
   const behind = `Datastore ${to.datastore.name} is ${count(left)} revisions behind, which takes about ${estimate} to make up.`;
   if (tooFar) throw refusal(`${behind} The limit is ${count(limit)}. ${wayForward(pass, gap)}`);
   await pass.say(behind);
