@@ -11,6 +11,7 @@ import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
 import { addPoolCommands } from "./pool/index.ts";
 import { addRecoveryCommands } from "./recovery/index.ts";
+import { addRegionCommands } from "./regions/index.ts";
 import { addStorageCommands } from "./storage/index.ts";
 import { addUpgradeCommands } from "./upgrades/index.ts";
 
@@ -21,6 +22,7 @@ const commandSets = [
   addIdentityCommands,
   addBillingCommands,
   addDatastoreCommands,
+  addRegionCommands,
   addUpgradeCommands,
   addStorageCommands,
   addRecoveryCommands,

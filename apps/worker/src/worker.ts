@@ -5,6 +5,7 @@ import { type Logger, newId, type Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import {
   createDatastoreAccess,
+  createRegionDriver,
   gatherUpgradeEvidence,
   type ReconcilerServices,
   Runtimes,
@@ -25,7 +26,6 @@ import type { KeyFile } from "./master-keys/key-file.ts";
 import { startNodeWork } from "./nodes/index.ts";
 import { startPoolWork } from "./pool/index.ts";
 import { startRegionWork } from "./regions/index.ts";
-import { runtimeOpener } from "./regions/open.ts";
 import { repeat } from "./repeat.ts";
 import { startSleepWork } from "./sleep/index.ts";
 import { startStorageWork } from "./storage/index.ts";
@@ -38,6 +38,8 @@ export interface WorkerOptions {
   keyring: KeyFile;
   /** The embedded runtime, which serves the region `local`. A worker without a home has none. */
   runtime?: Runtime;
+  /** The API server of the cluster that this worker runs in. */
+  inCluster?: { host: string; port: number };
   log: Logger;
   afterEffect?: ReconcilerServices["afterEffect"];
 }
@@ -49,14 +51,14 @@ export interface RunningWorker {
 
 const hourMs = 3_600_000;
 
-export function openWorkerServices({ runtime, ...options }: WorkerOptions): ReconcilerServices {
+export function openWorkerServices({ runtime: embedded, inCluster, ...options }: WorkerOptions): ReconcilerServices {
   const { settings, keyring, log } = options;
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
   return {
     ...options,
     store,
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
-    runtimes: new Runtimes(store, runtimeOpener(runtime)),
+    runtimes: new Runtimes(store, createRegionDriver({ keyring, log, embedded, inCluster })),
     datastores: createDatastoreAccess({ store, keyring, log }),
     backupFolder: backupFolderOf(settings),
     workerName: `${hostname()}-${process.pid}-${newId("w").slice(-4)}`,
@@ -83,11 +85,13 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   const datastoreWork = startDatastoreWork(services);
   const masterKeyWork = startMasterKeyWork(services, options.keyring, options.settings.AIRFIELD_HOME);
   const nodeWork = startNodeWork(services);
+  const regionWork = startRegionWork(services);
   const sleepWork = startSleepWork(services, options.settings.AIRFIELD_DATABASE_URL);
   jobs.answer(workerName, 4 * concurrency, {
     ...datastoreWork.requestHandlers,
     ...nodeWork.requestHandlers,
     ...masterKeyWork.requestHandlers,
+    ...regionWork.requestHandlers,
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     readLogs: async ({ clusterId, component, tailLines }) => ({
@@ -96,19 +100,19 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   });
 
   // A report from the runtime stands nowhere in Postgres, so it is kept here until a queue has taken it.
-  let resyncAt = 0;
-  runtimes.watch(async (clusterId) => {
+  runtimes.watch(async (clusterId, regionId) => {
     if (clusterId !== undefined) sleepWork.notice(clusterId);
-    if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) resyncAt = 0;
+    if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) regionWork.resync(regionId);
   });
 
+  let resyncAt = 0;
   const tasks = [
     datastoreWork,
     nodeWork,
     sleepWork,
     masterKeyWork,
     startStorageWork(services),
-    startRegionWork(services),
+    regionWork,
     startApplyWork(services),
     startBackupWork(services),
     startBillingWork(services),

@@ -13,6 +13,7 @@ import { identityAdminRoutes, identityRoutes } from "./identity/index.ts";
 import { masterKeyRoutes } from "./master-keys/index.ts";
 import { nodeRoutes } from "./nodes/index.ts";
 import { poolRoutes } from "./pool/index.ts";
+import { regionAdminRoutes, regionRoutes } from "./regions/index.ts";
 import { sleepRoutes } from "./sleep/index.ts";
 import { storageRoutes } from "./storage/index.ts";
 import { createCallerFactory, router } from "./trpc.ts";
@@ -37,12 +38,14 @@ export const appRouter = router({
   events: eventRoutes,
   live: liveRoutes,
   platform: platformRoutes,
+  regions: regionRoutes,
   admin: {
     ...clusterAdminRoutes,
     ...datastoreAdminRoutes,
     ...identityAdminRoutes,
     ...billingAdminRoutes,
     moves: moveRoutes,
+    regions: regionAdminRoutes,
     rollouts: rolloutRoutes,
     masterKey: masterKeyRoutes,
     pools: poolRoutes,

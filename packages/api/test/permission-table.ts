@@ -4,6 +4,7 @@
 const missing = "x0000000000000000000";
 const cluster = { name: "theirs" };
 const store = { datastore: "absent" };
+const region = { region: "absent" };
 const reason = "A test of permissions.";
 const pem = "-----BEGIN CERTIFICATE-----";
 
@@ -21,6 +22,7 @@ export const permissionTable = {
   "me.get": ["signed in"],
   "orgs.list": ["signed in"],
   "platform.info": ["signed in"],
+  "regions.list": ["signed in"],
 
   "me.rename": ["person", { name: "Renamed" }],
   "me.changePassword": ["person", { currentPassword: "not the password", password: "long enough password" }],
@@ -167,6 +169,21 @@ export const permissionTable = {
   "admin.datastores.defragmentations": ["operator", store],
   "admin.datastores.scan": ["operator", store],
   "admin.datastores.deleteUnowned": ["operator", { ...store, reason, items: [{ kind: "user", name: "nobody" }] }],
+  "admin.datastores.tie": ["operator", { ...store, region: null }],
+  "admin.regions.list": ["operator"],
+  "admin.regions.get": ["operator", region],
+  "admin.regions.add": ["operator", { name: "local" }],
+  "admin.regions.update": ["operator", region],
+  "admin.regions.replaceCredentials": ["operator", region],
+  "admin.regions.check": ["operator", region],
+  "admin.regions.rbac": ["operator", {}],
+  "admin.regions.cordon": ["operator", region],
+  "admin.regions.uncordon": ["operator", region],
+  "admin.regions.remove": ["operator", region],
+  "admin.deletions.retryInRegion": ["operator", region],
+  "admin.deletions.orphanInRegion": ["operator", { ...region, reason, confirm: "absent" }],
+  "admin.orphans.retryInRegion": ["operator", region],
+  "admin.orphans.writeOffInRegion": ["operator", { ...region, reason }],
   "admin.deletions.list": ["operator"],
   "admin.deletions.get": ["operator", { id: missing }],
   "admin.deletions.retry": ["operator", { id: missing }],

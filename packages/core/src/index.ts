@@ -10,6 +10,7 @@ export * from "./live/index.ts";
 export * from "./master-keys/index.ts";
 export * from "./nodes/index.ts";
 export * from "./pool/index.ts";
+export * from "./regions/index.ts";
 export * from "./sleep/index.ts";
 export * from "./storage/index.ts";
 export * from "./transfers/index.ts";

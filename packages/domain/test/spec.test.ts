@@ -17,6 +17,7 @@ describe("a spec", () => {
     expect(clusterSpec.parse(specOf(undefined))).toMatchObject({
       version: "1.34.3",
       replicas: 1,
+      region: null,
       timeZone: "UTC",
       network: { serviceCidrs: ["10.96.0.0/16"], podCidrs: ["10.244.0.0/16"], dnsServiceIps: ["10.96.0.10"] },
       cloudProvider: "none",
@@ -28,6 +29,7 @@ describe("a spec", () => {
     ["version", " 1.32.3", "1.32.3"],
     ["version", 1.31, "1.31.4"],
     ["timeZone", "europe/berlin", "Europe/Berlin"],
+    ["region", " East ", "east"],
     ["timeZone", "asia/kolkata", "Asia/Kolkata"],
     ["timeZone", "Europe/Kyiv", "Europe/Kyiv"],
     ["timeZone", "america/port-au-prince", "America/Port-au-Prince"],
@@ -52,6 +54,7 @@ describe("a spec", () => {
     ["version", "latest", /not a version/],
     ["replicas", 6, /at most 5/],
     ["replicas", 1.5, /whole number/],
+    ["region", "east/1", /not the name of a region/],
     ["timeZone", "PST", /not an IANA/],
     ["timeZone", "+01:00", /not an IANA/],
     ["timeZone", "Berlin", /"Europe\/Berlin"\?/],

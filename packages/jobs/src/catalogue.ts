@@ -1,5 +1,6 @@
 import type { ComponentName, UpgradeEvidence } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
+import type { RegionRequests } from "./region-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
 export const hintQueues = [
@@ -15,7 +16,7 @@ export const hintQueues = [
 export type HintQueue = (typeof hintQueues)[number];
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
-export interface Requests extends DatastoreRequests {
+export interface Requests extends DatastoreRequests, RegionRequests {
   nextMasterKey: { input: null; output: { label: string; sealingKey: string } };
   signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
   publishJoinToken: { input: { clusterId: string; id: string }; output: null };

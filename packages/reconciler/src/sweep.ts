@@ -25,6 +25,7 @@ export async function removeExpiredRows({ store }: ReconcilerServices): Promise<
   const yesterday = addSeconds(new Date(), -daySeconds);
   await store.grants.removeExpired(yesterday);
   await store.joinTokens.removeExpired(yesterday);
+  await store.regions.removeCandidates({ createdAt: { lt: addSeconds(new Date(), -600) } });
   await store.idempotency.removeBefore(yesterday);
   await store.disruptions.removeBefore(yesterday);
   await store.pools.removeClaimsBefore(yesterday);

@@ -52,7 +52,7 @@ CREATE INDEX "Orphan_regionId_state_idx" ON "Orphan"("regionId", "state");
 INSERT INTO "Region" (id, name, "heldName", description, access, health)
 SELECT 'local', 'local', 'local', 'The machine that Airfield runs on', 'embedded', jsonb_build_object(
   'cause', NULL, 'since', to_char(now() AT TIME ZONE 'UTC', 'YYYY-MM-DD"T"HH24:MI:SS"Z"'),
-  'server', NULL, 'version', NULL, 'identity', NULL, 'memoryMiB', NULL)
+  'server', NULL, 'version', NULL, 'identity', NULL, 'warnings', '[]'::jsonb)
 WHERE EXISTS (SELECT FROM "Datastore" WHERE embedded);
 UPDATE "Datastore" SET "regionId" = 'local' WHERE embedded;
 UPDATE "Orphan" SET "regionId" = 'local' WHERE "datastoreId" IS NULL;

@@ -21,6 +21,9 @@ interface PlanFlags {
   replicas?: string;
   storage?: string;
   versions?: string;
+  cpu?: string;
+  memory?: string;
+  memoryLimit?: string;
   currency?: string;
   replicaHour?: string;
   asleepHour?: string;
@@ -34,6 +37,9 @@ function withPlanFlags(command: Command): Command {
     .option("--replicas <count>", 'the most replicas over all clusters, or "unlimited"')
     .option("--storage <size>", 'the most storage over all clusters, such as 2GiB, or "unlimited"')
     .option("--versions <list>", 'the minor versions allowed, such as 1.33,1.34, or "all"')
+    .option("--cpu <cores>", "the CPU that each API server's pod requests, such as 0.5 or 500m")
+    .option("--memory <size>", "the memory that it requests, such as 1GiB")
+    .option("--memory-limit <size>", "the most memory that it may use")
     .option("--currency <code>", "the currency of the prices, such as EUR")
     .option("--replica-hour <price>", "the price of one replica for one hour, such as 0.05")
     .option("--asleep-hour <price>", "the price of one sleeping cluster for one hour")
@@ -55,7 +61,7 @@ function read(
 }
 
 async function changeOf(flags: PlanFlags): Promise<PlanChange> {
-  const { parseMicros, parseSize } = await import("@airfield/domain");
+  const { parseCpuMillis, parseMebibytes, parseMicros, parseSize } = await import("@airfield/domain");
   const limit = (
     flag: string,
     text: string | undefined,
@@ -73,6 +79,11 @@ async function changeOf(flags: PlanFlags): Promise<PlanChange> {
       storageBytes: limit("--storage", flags.storage, parseSize, "a size such as 512MiB or 2GiB"),
       versions: flags.versions === "all" ? null : flags.versions?.split(",").map((version) => version.trim()),
     },
+    resources: {
+      cpuMillis: read("--cpu", flags.cpu, parseCpuMillis, "cores such as 0.5 or 500m"),
+      memoryMiB: read("--memory", flags.memory, parseMebibytes, "a size such as 512MiB"),
+      memoryLimitMiB: read("--memory-limit", flags.memoryLimit, parseMebibytes, "a size such as 2GiB"),
+    },
     prices: {
       currency: flags.currency,
       replicaHourMicros: price("--replica-hour", flags.replicaHour),
@@ -83,7 +94,7 @@ async function changeOf(flags: PlanFlags): Promise<PlanChange> {
 }
 
 async function planColumns(): Promise<Columns<PlanView>> {
-  const { formatMicros, formatSize } = await import("@airfield/domain");
+  const { describeResources, formatMicros, formatSize } = await import("@airfield/domain");
   return {
     Name: (plan) => plan.name,
     Default: (plan) => plan.isDefault,
@@ -91,6 +102,7 @@ async function planColumns(): Promise<Columns<PlanView>> {
     Replicas: ({ limits }) => limits.replicas ?? "unlimited",
     Storage: ({ limits }) => (limits.storageBytes === null ? "unlimited" : formatSize(limits.storageBytes)),
     Versions: ({ limits }) => limits.versions?.join(",") ?? "all",
+    Pod: ({ resources }) => describeResources(resources),
     "Replica-hour": ({ prices }) => `${formatMicros(prices.replicaHourMicros)} ${prices.currency}`,
     "Hour asleep": ({ prices }) => `${formatMicros(prices.asleepHourMicros)} ${prices.currency}`,
     "GiB-month": ({ prices }) => `${formatMicros(prices.storageGibMonthMicros)} ${prices.currency}`,

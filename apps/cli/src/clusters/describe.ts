@@ -81,6 +81,7 @@ export function clusterOverview(cluster: ClusterView): string {
     Components: listed(
       status.components.map(({ name, ready, wanted }) => `${componentTitles[name]} ${ready}/${wanted}`),
     ),
+    Region: status.region,
     Datastore: status.datastore?.name,
     Labels: listed(Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`)),
     Protected: spec.deletion.protected || undefined,

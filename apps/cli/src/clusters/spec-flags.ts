@@ -32,12 +32,12 @@ function gateValue(value: string): boolean {
   return value === "true";
 }
 
-async function loadText(flag: string, file: string): Promise<string> {
+export async function loadText(flag: string, file: string): Promise<string> {
   const { decodeManifest } = await import("@airfield/manifest");
   return decodeManifest(await readInput(flag, file));
 }
 
-async function loadYaml(flag: string, file: string): Promise<unknown> {
+export async function loadYaml(flag: string, file: string): Promise<unknown> {
   const [{ parseDocument }, source] = await Promise.all([import("yaml"), loadText(flag, file)]);
   const document = parseDocument(source, { merge: true });
   const [error] = document.errors;
@@ -55,6 +55,7 @@ async function loadYaml(flag: string, file: string): Promise<unknown> {
 
 const specFlags: SpecFlag[] = [
   text("version", "--version <version>", "a Kubernetes version, such as 1.34"),
+  text("region", "--region <name>", "where the control plane runs (default: where there is most room)"),
   count("replicas", "--replicas <count>", "how many API servers run"),
   text("timeZone", "--time-zone <zone>", "the time zone of CronJobs, such as Europe/Berlin"),
   text("endpoint.hostname", "--hostname <name>", "the name in kubeconfigs and in the certificate"),

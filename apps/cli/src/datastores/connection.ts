@@ -32,14 +32,22 @@ export function addConnectionCommands(parent: Command): void {
     "airfield admin datastore add east --endpoint https://etcd.example.test:2379 --ca ca.crt --admin-cert root.crt --admin-key root.key --signer-cert clients.crt --signer-key clients.key",
   ]);
   withConnection(add, true)
+    .option("--region <name>", "only this region's clusters use it (default: any region's)")
     .option("--max-tenants <count>", "how many clusters it takes (default: no limit)", wholeNumber)
-    .action(async (name: string, { maxTenants }: { maxTenants?: number }, command: Command) => {
-      // Every flag is mandatory here.
-      const connection = (await readConnection(command)) as DatastoreConnection;
-      const store = await (await connect()).api.admin.datastores.add.mutate({ name, maxTenants, ...connection });
-      await print(command, store, () => `Added datastore ${name}. A probe tenant was made, confined and removed.`);
-      warnAbout(store);
-    });
+    .action(
+      async (name: string, { maxTenants, region }: { maxTenants?: number; region?: string }, command: Command) => {
+        // Every flag is mandatory here.
+        const connection = (await readConnection(command)) as DatastoreConnection;
+        const store = await (await connect()).api.admin.datastores.add.mutate({
+          name,
+          maxTenants,
+          region,
+          ...connection,
+        });
+        await print(command, store, () => `Added datastore ${name}. A probe tenant was made, confined and removed.`);
+        warnAbout(store);
+      },
+    );
 
   const credentials = leaf(parent, "credentials <name>", "Replace endpoints, CA, admin certificate or signer", [
     "airfield admin datastore credentials east --admin-cert root.crt --admin-key root.key",

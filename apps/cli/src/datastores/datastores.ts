@@ -23,6 +23,7 @@ async function datastoreColumns(): Promise<Columns<DatastoreView>> {
     Name: ({ name }) => name,
     State: ({ state }) => state,
     Health: ({ health }) => health.cause?.code ?? "Healthy",
+    Region: ({ region }) => region ?? "any",
     Version: ({ health }) => health.version,
     Members: ({ health }) => health.members.length,
     Size: ({ health }) => describeSize(health),
@@ -111,6 +112,13 @@ export function addStoreCommands(parent: Command): void {
       store,
       () => `Datastore ${store.name} takes ${maxTenants === null ? "any number of" : `up to ${maxTenants}`} clusters.`,
     );
+  });
+
+  leaf(parent, "tie <name> [region]", "Keep a datastore for one region's clusters; without a region, untie it", [
+    "airfield admin datastore tie east-1 east",
+  ]).action(async (datastore: string, region: string | undefined, _flags: object, command: Command) => {
+    const store = await (await connect()).api.admin.datastores.tie.mutate({ datastore, region: region ?? null });
+    await print(command, store, () => `Datastore ${store.name} serves ${store.region ?? "any region"}.`);
   });
 
   withYes(

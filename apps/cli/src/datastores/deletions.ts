@@ -14,7 +14,7 @@ import {
   withYes,
 } from "../frame/index.ts";
 import { orphanColumns } from "./orphans.ts";
-import { datastoreFlag, oneOrAll, reasonFlag, typedName } from "./target.ts";
+import { datastoreFlag, oneOrAll, type PlaceFlags, placeOf, reasonFlag, regionFlag, typedName } from "./target.ts";
 
 const exampleId = "c7m2k9x4q1v8t5r3w6zh";
 
@@ -32,7 +32,7 @@ const columns: Columns<DeletionView> = {
 const leftoverColumns: Columns<Leftover> = {
   Kind: ({ kind }) => kind,
   Name: ({ name }) => name,
-  Where: ({ datastore }) => (datastore ? `datastore ${datastore.name}` : "the runtime"),
+  Where: placeOf,
   Retained: ({ retained }) => retained,
 };
 
@@ -51,17 +51,19 @@ function stakes(deletions: readonly DeletionView[]): string {
 
 async function orphan(command: Command, target: ReturnType<typeof oneOrAll>, reason: string): Promise<void> {
   const { api } = await connect();
-  const { deletions, datastores } = api.admin;
+  const { deletions, datastores, regions } = api.admin;
   async function send(): Promise<{ clusterIds: string[]; orphans: OrphanView[] }> {
     if ("id" in target) {
       const deletion = await deletions.get.query(target);
       const confirm = await typedName(command, deletion.name, stakes([deletion]));
       return deletions.orphan.mutate({ ...target, reason, confirm });
     }
-    const { name } = await datastores.get.query(target);
+    const { name } = await ("region" in target ? regions.get.query(target) : datastores.get.query(target));
     const { items } = await fetchPages(command, (page) => deletions.list.query({ ...target, ...page }));
     const confirm = items.length === 0 ? name : await typedName(command, name, stakes(items));
-    return deletions.orphanAll.mutate({ ...target, reason, confirm, clusterIds: items.map(({ id }) => id) });
+    const decision = { reason, confirm, clusterIds: items.map(({ id }) => id) };
+    if ("region" in target) return deletions.orphanInRegion.mutate({ ...target, ...decision });
+    return deletions.orphanAll.mutate({ ...target, ...decision });
   }
   const result = await send();
   await print(command, result, () => {
@@ -73,9 +75,12 @@ async function orphan(command: Command, target: ReturnType<typeof oneOrAll>, rea
 export function addDeletionCommands(parent: Command): void {
   withPaging(leaf(parent, "list", "List unfinished deletions", ["airfield admin deletion list"]))
     .option(datastoreFlag, "only those on this datastore")
-    .action(async ({ datastore }: { datastore?: string }, command: Command) => {
+    .option(regionFlag, "only those in this region")
+    .action(async ({ datastore, region }: PlaceFlags, command: Command) => {
       const { api } = await connect();
-      const page = await fetchPages(command, (paging) => api.admin.deletions.list.query({ datastore, ...paging }));
+      const page = await fetchPages(command, (paging) =>
+        api.admin.deletions.list.query({ datastore, region, ...paging }),
+      );
       await printList(command, page, columns, "No deletion is under way.");
     });
 
@@ -99,14 +104,17 @@ export function addDeletionCommands(parent: Command): void {
     "airfield admin deletion retry --datastore local",
   ])
     .option(datastoreFlag, "every deletion on this datastore")
-    .action(async (id: string | undefined, flags: { datastore?: string }, command: Command) => {
-      const target = oneOrAll(command, id, flags.datastore);
+    .option(regionFlag, "every deletion in this region")
+    .action(async (id: string | undefined, flags: PlaceFlags, command: Command) => {
+      const target = oneOrAll(command, id, flags);
       const { deletions } = (await connect()).api.admin;
       if ("id" in target) {
         const deletion = await deletions.retry.mutate(target);
         return print(command, deletion, () => `Trying the deletion of ${deletion.name} again.`);
       }
-      const result = await deletions.retryAll.mutate(target);
+      const result = await ("region" in target
+        ? deletions.retryInRegion.mutate(target)
+        : deletions.retryAll.mutate(target));
       return print(command, result, () => `Deletions being tried again: ${result.clusterIds.length}.`);
     });
 
@@ -118,7 +126,8 @@ export function addDeletionCommands(parent: Command): void {
   )
     .requiredOption(...reasonFlag)
     .option(datastoreFlag, "every deletion on this datastore")
-    .action((id: string | undefined, flags: { datastore?: string; reason: string }, command: Command) =>
-      orphan(command, oneOrAll(command, id, flags.datastore), flags.reason),
+    .option(regionFlag, "every deletion in this region")
+    .action((id: string | undefined, flags: PlaceFlags & { reason: string }, command: Command) =>
+      orphan(command, oneOrAll(command, id, flags), flags.reason),
     );
 }

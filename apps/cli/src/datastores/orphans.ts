@@ -12,7 +12,7 @@ import {
   withPaging,
   withYes,
 } from "../frame/index.ts";
-import { datastoreFlag, oneOrAll, reasonFlag } from "./target.ts";
+import { datastoreFlag, oneOrAll, type PlaceFlags, placeOf, reasonFlag, regionFlag } from "./target.ts";
 
 const exampleId = "n4d8s2f6h1k5p9t3x7bq";
 
@@ -21,16 +21,15 @@ export const orphanColumns: Columns<OrphanView> = {
   State: ({ state }) => state,
   Kind: ({ kind }) => kind,
   Name: ({ name }) => name,
-  Where: ({ datastore }) => (datastore ? `datastore ${datastore.name}` : "the runtime"),
+  Where: placeOf,
   Cluster: ({ clusterName }) => clusterName,
   Since: ({ createdAt }) => relativeTime(createdAt),
   Note: ({ waitingFor, closingNote }) => waitingFor ?? closingNote,
 };
 
-interface ListFlags {
+interface ListFlags extends PlaceFlags {
   all?: boolean;
   retained?: boolean;
-  datastore?: string;
 }
 
 export function addOrphanCommands(parent: Command): void {
@@ -40,10 +39,13 @@ export function addOrphanCommands(parent: Command): void {
     .option("--all", "also those that are retained, reaped or written off")
     .addOption(new Option("--retained", "only retained data").conflicts("all"))
     .option(datastoreFlag, "only those on this datastore")
-    .action(async ({ all, retained, datastore }: ListFlags, command: Command) => {
+    .option(regionFlag, "only those in this region")
+    .action(async ({ all, retained, datastore, region }: ListFlags, command: Command) => {
       const { api } = await connect();
       const state = all ? "all" : retained ? "retained" : "open";
-      const page = await fetchPages(command, (paging) => api.admin.orphans.list.query({ state, datastore, ...paging }));
+      const page = await fetchPages(command, (paging) =>
+        api.admin.orphans.list.query({ state, datastore, region, ...paging }),
+      );
       await printList(command, page, orphanColumns, all ? "There are no orphans." : `There are no ${state} orphans.`);
     });
 
@@ -52,14 +54,17 @@ export function addOrphanCommands(parent: Command): void {
     "airfield admin orphan retry --datastore local",
   ])
     .option(datastoreFlag, "every open orphan on this datastore")
-    .action(async (id: string | undefined, flags: { datastore?: string }, command: Command) => {
-      const target = oneOrAll(command, id, flags.datastore);
+    .option(regionFlag, "every open orphan in this region")
+    .action(async (id: string | undefined, flags: PlaceFlags, command: Command) => {
+      const target = oneOrAll(command, id, flags);
       const { orphans } = (await connect()).api.admin;
       if ("id" in target) {
         const orphan = await orphans.retry.mutate(target);
         return print(command, orphan, () => `Trying to reap ${orphan.name} again. ${orphan.waitingFor ?? ""}`.trim());
       }
-      const result = await orphans.retryAll.mutate(target);
+      const result = await ("region" in target
+        ? orphans.retryInRegion.mutate(target)
+        : orphans.retryAll.mutate(target));
       return print(command, result, () => `Orphans being tried again: ${result.count}.`);
     });
 
@@ -70,26 +75,23 @@ export function addOrphanCommands(parent: Command): void {
   )
     .requiredOption(...reasonFlag)
     .option(datastoreFlag, "every open orphan on this datastore")
-    .action(
-      async (
-        id: string | undefined,
-        { datastore, reason }: { datastore?: string; reason: string },
-        command: Command,
-      ) => {
-        const target = oneOrAll(command, id, datastore);
-        const { orphans } = (await connect()).api.admin;
-        await confirm(
-          command,
-          "Airfield will never remove what is written off, and destroys any key kept for it. Go on?",
-        );
-        if ("id" in target) {
-          const orphan = await orphans.writeOff.mutate({ ...target, reason });
-          return print(command, orphan, () => `Wrote off ${orphan.name}.`);
-        }
-        const result = await orphans.writeOffAll.mutate({ ...target, reason });
-        return print(command, result, () => `Orphans written off: ${result.count}.`);
-      },
-    );
+    .option(regionFlag, "every open orphan in this region")
+    .action(async (id: string | undefined, { reason, ...place }: PlaceFlags & { reason: string }, command: Command) => {
+      const target = oneOrAll(command, id, place);
+      const { orphans } = (await connect()).api.admin;
+      await confirm(
+        command,
+        "Airfield will never remove what is written off, and destroys any key kept for it. Go on?",
+      );
+      if ("id" in target) {
+        const orphan = await orphans.writeOff.mutate({ ...target, reason });
+        return print(command, orphan, () => `Wrote off ${orphan.name}.`);
+      }
+      const result = await ("region" in target
+        ? orphans.writeOffInRegion.mutate({ ...target, reason })
+        : orphans.writeOffAll.mutate({ ...target, reason }));
+      return print(command, result, () => `Orphans written off: ${result.count}.`);
+    });
 
   withYes(
     leaf(parent, "release <id>", "Destroy retained data and its key", [

@@ -8,13 +8,14 @@ import {
   removeDatastore,
   replaceDatastoreCredentials,
   scanDatastore,
+  tieDatastore,
   uncordonDatastore,
 } from "@airfield/core";
 import { datastoreTenant, datastoreView, pageOf, scanReport, strictFields, unowned } from "@airfield/domain";
 import { z } from "zod";
 import { defragmentationRoutes } from "../storage/index.ts";
 import { procedure, rest } from "../trpc.ts";
-import { datastore, noInput, reason } from "./schemas.ts";
+import { datastore, label, noInput, reason, region } from "./schemas.ts";
 
 const tag = "Datastores";
 const one = "/admin/datastores/{datastore}";
@@ -34,11 +35,9 @@ const connection = z.object({
   signerKey: pem.describe("PEM; signs the tenants' certificates"),
 });
 
-const name = z
-  .string()
-  .regex(/^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/, "Use up to 63 lower-case letters, digits and inner hyphens.");
-
 const maxTenants = z.number().int().min(1).max(100_000).nullable().describe("Null for no limit");
+
+const tiedRegion = region.nullable().describe("Only its clusters use the store; null serves any region");
 
 export const datastoreRoutes = {
   ...defragmentationRoutes,
@@ -57,7 +56,14 @@ export const datastoreRoutes = {
 
   add: procedure
     .meta(rest("POST", "/admin/datastores", tag, "Add an etcd, after proving it with a probe tenant"))
-    .input(strictFields({ name, ...connection.shape, maxTenants: maxTenants.optional() }))
+    .input(
+      strictFields({
+        name: label,
+        ...connection.shape,
+        region: tiedRegion.optional(),
+        maxTenants: maxTenants.optional(),
+      }),
+    )
     .output(datastoreView)
     .mutation(({ ctx, input }) => addDatastore(ctx, input)),
 
@@ -90,6 +96,12 @@ export const datastoreRoutes = {
     .input(strictFields({ datastore, maxTenants }))
     .output(datastoreView)
     .mutation(({ ctx, input }) => limitDatastore(ctx, input)),
+
+  tie: procedure
+    .meta(rest("PUT", `${one}/region`, tag, "Tie a datastore to a region, or untie it"))
+    .input(strictFields({ datastore, region: tiedRegion }))
+    .output(datastoreView)
+    .mutation(({ ctx, input }) => tieDatastore(ctx, input)),
 
   remove: procedure
     .meta(rest("DELETE", one, tag, "Remove a datastore, or declare it lost"))

@@ -9,11 +9,12 @@ import {
 import { deletionAttempt, deletionView, orphanView, pageOf, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, rest } from "../trpc.ts";
-import { datastore, id, onDatastorePage, reason } from "./schemas.ts";
+import { datastore, id, onDatastorePage, reason, region } from "./schemas.ts";
 
 const tag = "Deletions";
 const clusterId = id.describe("The cluster's id");
 const clusterIds = z.array(z.string());
+const chosen = z.array(id).max(10_000).optional().describe("Only these of them");
 const orphaning = z.object({ clusterIds, orphans: z.array(orphanView) });
 
 export const adminDeletionRoutes = {
@@ -54,8 +55,22 @@ export const adminDeletionRoutes = {
         datastore,
         reason,
         confirm: z.string().max(63).describe("The datastore's name"),
-        clusterIds: z.array(id).max(10_000).optional().describe("Only these of them"),
+        clusterIds: chosen,
       }),
+    )
+    .output(orphaning)
+    .mutation(({ ctx, input }) => forceOrphanOn(ctx, input)),
+
+  retryInRegion: procedure
+    .meta(rest("POST", "/admin/regions/{region}/deletions/retry", tag, "Try a region's deletions again now"))
+    .input(strictFields({ region }))
+    .output(z.object({ clusterIds }))
+    .mutation(({ ctx, input }) => retryDeletionsOn(ctx, input)),
+
+  orphanInRegion: procedure
+    .meta(rest("POST", "/admin/regions/{region}/deletions/orphan", tag, "Force-orphan a region's deletions"))
+    .input(
+      strictFields({ region, reason, confirm: z.string().max(63).describe("The region's name"), clusterIds: chosen }),
     )
     .output(orphaning)
     .mutation(({ ctx, input }) => forceOrphanOn(ctx, input)),

@@ -9,7 +9,7 @@ import {
 import { orphanState, orphanView, pageOf, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, rest } from "../trpc.ts";
-import { datastore, id, onDatastorePage, reason } from "./schemas.ts";
+import { datastore, id, onDatastorePage, reason, region } from "./schemas.ts";
 
 const tag = "Orphans";
 const counted = z.object({ count: z.number().int() });
@@ -48,6 +48,18 @@ export const orphanRoutes = {
   writeOffAll: procedure
     .meta(rest("POST", "/admin/datastores/{datastore}/orphans/write-off", tag, "Write off a datastore's open orphans"))
     .input(strictFields({ datastore, reason }))
+    .output(counted)
+    .mutation(({ ctx, input }) => writeOffOrphansOn(ctx, input)),
+
+  retryInRegion: procedure
+    .meta(rest("POST", "/admin/regions/{region}/orphans/retry", tag, "Try to reap a region's orphans now"))
+    .input(strictFields({ region }))
+    .output(counted)
+    .mutation(({ ctx, input }) => retryOrphansOn(ctx, input)),
+
+  writeOffInRegion: procedure
+    .meta(rest("POST", "/admin/regions/{region}/orphans/write-off", tag, "Write off a region's open orphans"))
+    .input(strictFields({ region, reason }))
     .output(counted)
     .mutation(({ ctx, input }) => writeOffOrphansOn(ctx, input)),
 };

@@ -1,6 +1,7 @@
 import { type Repositories, settleAccount } from "@airfield/db";
 import {
   AirfieldError,
+  defaultResources,
   monthOf,
   noCharge,
   noLimits,
@@ -45,11 +46,17 @@ function changePlan(call: Call, verb: string, change: (tx: Repositories) => Prom
 }
 
 function save(tx: Repositories, before: Omit<PlanView, "id">, change: PlanChange): Promise<PlanView> {
+  const resources = merged(before.resources, change.resources);
+  if (resources.memoryMiB > resources.memoryLimitMiB) {
+    const cause = `The request of ${resources.memoryMiB} MiB is above the limit of ${resources.memoryLimitMiB} MiB.`;
+    throw refuseField("resources.memoryMiB", `${cause} Lower it, or raise the limit.`);
+  }
   return tx.plans.save({
     name: before.name,
     isDefault: change.isDefault ?? before.isDefault,
     limits: merged(before.limits, change.limits),
     prices: merged(before.prices, change.prices),
+    resources,
   });
 }
 
@@ -62,7 +69,11 @@ export function createPlan(call: Call, { name, ...change }: PlanChange & { name:
   return changePlan(call, "create", async (tx) => {
     if (await tx.plans.findByName(name))
       throw refuseField("name", `${name} is taken. Choose another name.`, "conflict");
-    return save(tx, { name, isDefault: false, limits: noLimits, prices: noCharge }, change);
+    return save(
+      tx,
+      { name, isDefault: false, limits: noLimits, prices: noCharge, resources: defaultResources },
+      change,
+    );
   });
 }
 

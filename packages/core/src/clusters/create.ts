@@ -36,7 +36,7 @@ export async function insertCluster(
 ): Promise<ClusterRecord> {
   refuseBadSettings(wanted.spec);
   await admitCluster(tx, wanted.organizationId, wanted.spec);
-  const region = await chooseRegion(tx);
+  const region = await chooseRegion(tx, wanted);
   const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
   const starts = !wanted.asleepSince;
   const claimed = starts && mayClaim ? await claimPlane(tx, placed) : undefined;

@@ -14,6 +14,7 @@ import {
 } from "@airfield/domain";
 import { admitChange } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
+import { keepRegion } from "../regions/placement.ts";
 import { admitVersion, type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
@@ -34,10 +35,11 @@ export async function replaceCluster(
   call: Call,
   tx: Repositories,
   cluster: ClusterRecord,
-  { spec, labels }: { spec: ClusterSpec; labels: Record<string, string> },
+  { spec: wanted, labels }: { spec: ClusterSpec; labels: Record<string, string> },
   { inspection, force = false }: { inspection: Inspection | undefined; force?: boolean | undefined },
 ): Promise<ChangePlan> {
   refuseIfDeleting(cluster);
+  const spec = keepRegion(cluster, wanted);
   const immutable = immutableFieldIssues(cluster.spec, spec);
   if (immutable.length > 0) throw refuseFields(immutable);
   const changes: ChangePlan["changes"] = specChanges(cluster.spec, spec);

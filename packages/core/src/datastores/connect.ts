@@ -10,6 +10,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { findRegion } from "../regions/read.ts";
 import { noConnection, readConnection } from "./credentials.ts";
 import { announceDatastore, type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
 
@@ -33,16 +34,22 @@ async function refuseTwin(tx: Repositories, id: string, { incarnation }: Datasto
 /** Nothing is saved unless a probe tenant could be made, confined and removed. */
 export async function addDatastore(
   call: Call,
-  { name, maxTenants = null, ...given }: DatastoreConnection & { name: string; maxTenants?: number | null },
+  {
+    name,
+    region,
+    maxTenants = null,
+    ...given
+  }: DatastoreConnection & { name: string; region?: string | null; maxTenants?: number | null },
 ): Promise<DatastoreView> {
   requireOperator(call);
   const id = newId("d");
+  const regionId = region ? (await findRegion(call, region)).id : null;
   const connection = readConnection(call.sealer, id, given, noConnection);
   if (await call.store.datastores.findByName(name)) throw nameTaken(name);
   const health = await call.jobs.ask("probeDatastore", { id, name, connection }, probeTimeoutMs);
   await call.store.transaction(async (tx) => {
     await refuseTwin(tx, id, health);
-    if (!(await tx.datastores.insert({ id, name, embedded: false, regionId: null, maxTenants, health, ...connection })))
+    if (!(await tx.datastores.insert({ id, name, embedded: false, regionId, maxTenants, health, ...connection })))
       throw nameTaken(name);
     await tx.audit.record(call.actor, datastoreAction({ id, name }, "add", { endpoints: connection.endpoints }));
   });

@@ -14,7 +14,9 @@ import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 import { pageOfClusters } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
-import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "./read.ts";
+import type { RegionRef } from "../regions/read.ts";
+import { findPlace, findPlaceFilter, type PlaceRef } from "./place.ts";
+import type { DatastoreRef } from "./read.ts";
 
 const shownAttempts = 100;
 
@@ -22,13 +24,16 @@ function deletionViewOf(call: Call, cluster: ClusterRecord, placements: Placemen
   const { id, name, status, attempts } = cluster;
   const requestedAt = cluster.deletionRequestedAt ?? cluster.createdAt;
   const { policy, orphanAfterSeconds } = deletionRules(cluster.spec, call.settings);
-  const step = status.steps.find(({ state }) => state !== "done");
+  // The steps in a lost region are passed over, and stay pending.
+  const step =
+    status.steps.find(({ state }) => state === "blocked") ?? status.steps.find(({ state }) => state !== "done");
   const datastore = placements.find(({ active }) => active)?.datastore;
   return {
     id,
     name,
     org: cluster.organizationName,
     datastore: datastore ? { id: datastore.id, name: datastore.name } : null,
+    region: { id: cluster.regionId, name: cluster.region.name },
     requestedAt: requestedAt.toISOString(),
     stuckSince: cluster.stuckSince?.toISOString() ?? null,
     step: step?.title ?? null,
@@ -52,10 +57,13 @@ export async function findDeletion(store: Repositories, id: string): Promise<Clu
 }
 
 /** Every deletion that has not ended, from the moment it is asked for. */
-export async function listDeletions(call: Call, input: PageInput & Partial<DatastoreRef>): Promise<Page<DeletionView>> {
-  const datastoreId = await findDatastoreId(call, input.datastore);
-  const ids = datastoreId === undefined ? undefined : await call.store.deletions.ids(datastoreId);
-  const { items, nextCursor } = await pageOfClusters(call, { deleting: true, ids }, input);
+export async function listDeletions(
+  call: Call,
+  input: PageInput & Partial<DatastoreRef & RegionRef>,
+): Promise<Page<DeletionView>> {
+  const { datastoreId, regionId } = await findPlaceFilter(call, input);
+  const ids = datastoreId === undefined ? undefined : await call.store.deletions.ids({ datastoreId });
+  const { items, nextCursor } = await pageOfClusters(call, { deleting: true, ids, regionId }, input);
   const placements = await call.store.placements.ofClusters(...items.map(({ id }) => id));
   const byCluster = Map.groupBy(placements, ({ clusterId }) => clusterId);
   return { items: items.map((cluster) => deletionViewOf(call, cluster, byCluster.get(cluster.id) ?? [])), nextCursor };
@@ -80,20 +88,21 @@ export async function retryDeletion(call: Call, { id }: { id: string }): Promise
     return deletionViewOf(call, cluster, await tx.placements.ofClusters(id));
   });
   if (view.datastore) void call.jobs.hint("datastores", view.datastore.id);
+  void call.jobs.hint("regions", view.region.id);
   void call.jobs.hint("teardown", id);
   return view;
 }
 
-export async function retryDeletionsOn(call: Call, ref: DatastoreRef): Promise<{ clusterIds: string[] }> {
-  const datastore = await findDatastore(call, ref.datastore);
+export async function retryDeletionsOn(call: Call, ref: PlaceRef): Promise<{ clusterIds: string[] }> {
+  const place = await findPlace(call, ref);
   const clusterIds = await call.store.transaction(async (tx) => {
-    const ids = await tx.deletions.ids(datastore.id);
+    const ids = await tx.deletions.ids(place.filter);
     // One by one, so that the rows are locked in order.
     for (const id of ids) await tx.schedule.wake(id);
-    await tx.audit.record(call.actor, datastoreAction(datastore, "retry_deletions", { count: ids.length }));
+    await tx.audit.record(call.actor, place.action("retry_deletions", { count: ids.length }));
     return ids;
   });
-  void call.jobs.hint("datastores", datastore.id);
+  place.hint();
   void call.jobs.hint("teardown", ...clusterIds);
   return { clusterIds };
 }

@@ -5,7 +5,7 @@ import { clusterAction } from "../clusters/find.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findDeletion } from "./deletions.ts";
 import { hintReaper, orphanViewOf } from "./orphans.ts";
-import { type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
+import { findPlace, type PlaceRef } from "./place.ts";
 
 interface Decision {
   reason: string;
@@ -59,14 +59,14 @@ export async function forceOrphan(call: Call, input: Decision & { id: string }):
 /** With `clusterIds`, a deletion that began after the operator looked is left alone. */
 export async function forceOrphanOn(
   call: Call,
-  input: Decision & DatastoreRef & { clusterIds?: string[] },
+  input: Decision & PlaceRef & { clusterIds?: string[] },
 ): Promise<Orphaning> {
-  const datastore = await findDatastore(call, input.datastore);
-  refuseUnconfirmed(input, "datastore", datastore.name);
-  const wanted = (await call.store.deletions.ids(datastore.id)).filter((id) => input.clusterIds?.includes(id) ?? true);
+  const place = await findPlace(call, input);
+  refuseUnconfirmed(input, place.kind, place.name);
+  const wanted = (await call.store.deletions.ids(place.filter)).filter((id) => input.clusterIds?.includes(id) ?? true);
   await call.store.audit.record(
     call.actor,
-    datastoreAction(datastore, "orphan_deletions", { reason: input.reason, count: wanted.length }),
+    place.action("orphan_deletions", { reason: input.reason, count: wanted.length }),
   );
   const made = new Map<string, string[]>();
   for (const id of wanted) {

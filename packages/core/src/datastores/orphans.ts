@@ -2,6 +2,7 @@ import type { OrphanRecord, Repositories } from "@airfield/db";
 import {
   AirfieldError,
   describeCause,
+  describeRegionCause,
   type JsonObject,
   mapPage,
   notFound,
@@ -15,10 +16,13 @@ import {
 import type { Call } from "../call.ts";
 import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
-import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "./read.ts";
+import type { RegionRef } from "../regions/read.ts";
+import { findPlace, findPlaceFilter, type PlaceRef } from "./place.ts";
+import type { DatastoreRef } from "./read.ts";
 
-function waitingFor({ state, datastore, lastFailure }: OrphanRecord): string | null {
+function waitingFor({ state, datastore, region, lastFailure }: OrphanRecord): string | null {
   if (state !== "open") return null;
+  if (region?.health.cause) return describeRegionCause(region.name, region.health.cause);
   const cause = datastore?.health.cause;
   return cause && stopsCleanup(cause) ? describeCause(datastore.name, cause) : lastFailure;
 }
@@ -31,6 +35,7 @@ export function orphanViewOf(orphan: OrphanRecord): OrphanView {
     name,
     state,
     datastore: datastore && { id: datastore.id, name: datastore.name },
+    region: orphan.region && { id: orphan.region.id, name: orphan.region.name },
     clusterId,
     clusterName,
     org: orphan.organizationName,
@@ -58,11 +63,11 @@ export function parseTimeCursor(cursor: string): { createdAt: Date; id: string }
 
 export async function listOrphans(
   call: Call,
-  input: PageInput & Partial<DatastoreRef> & { state: OrphanState | "all" },
+  input: PageInput & Partial<DatastoreRef & RegionRef> & { state: OrphanState | "all" },
 ): Promise<Page<OrphanView>> {
   const { state, limit, cursor } = input;
   const filter = {
-    datastoreId: await findDatastoreId(call, input.datastore),
+    ...(await findPlaceFilter(call, input)),
     states: state === "all" ? undefined : [state],
   };
   const rows = await call.store.orphans.list(filter, limit + 1, cursor ? parseTimeCursor(cursor) : undefined);
@@ -126,28 +131,25 @@ export function releaseOrphan(call: Call, { id, reason }: { id: string; reason: 
   return changeOrphan(call, id, action, (tx) => tx.orphans.move({ ids: [id], states: ["retained"] }, "open", null));
 }
 
-export async function retryOrphansOn(call: Call, ref: DatastoreRef): Promise<{ count: number }> {
-  const datastore = await findDatastore(call, ref.datastore);
+export async function retryOrphansOn(call: Call, ref: PlaceRef): Promise<{ count: number }> {
+  const place = await findPlace(call, ref);
   const count = await call.store.transaction(async (tx) => {
-    const woken = await tx.orphans.wake({ datastoreId: datastore.id });
-    await tx.audit.record(call.actor, datastoreAction(datastore, "retry_orphans", { count: woken }));
+    const woken = await tx.orphans.wake(place.filter);
+    await tx.audit.record(call.actor, place.action("retry_orphans", { count: woken }));
     return woken;
   });
-  void call.jobs.hint("datastores", datastore.id);
+  place.hint();
   return { count };
 }
 
 /** Retained data is left out: its key is only given up one record at a time. */
-export async function writeOffOrphansOn(
-  call: Call,
-  input: DatastoreRef & { reason: string },
-): Promise<{ count: number }> {
+export async function writeOffOrphansOn(call: Call, input: PlaceRef & { reason: string }): Promise<{ count: number }> {
   const { reason } = input;
-  const datastore = await findDatastore(call, input.datastore);
+  const place = await findPlace(call, input);
   return call.store.transaction(async (tx) => {
     const note = `${call.actor.name}: ${reason}`;
-    const count = await tx.orphans.move({ datastoreId: datastore.id, states: ["open"] }, "writtenOff", note);
-    await tx.audit.record(call.actor, datastoreAction(datastore, "write_off_orphans", { reason, count }));
+    const count = await tx.orphans.move({ ...place.filter, states: ["open"] }, "writtenOff", note);
+    await tx.audit.record(call.actor, place.action("write_off_orphans", { reason, count }));
     return { count };
   });
 }

@@ -1,6 +1,7 @@
 import type { PlatformOverview, QueuesView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { listRegions } from "../regions/read.ts";
 import { datastoreViewOf } from "./read.ts";
 
 export async function readQueues(call: Call): Promise<QueuesView> {
@@ -45,5 +46,6 @@ export async function readOverview(call: Call): Promise<PlatformOverview> {
     deletions: { unfinished: deleting.length, stuck },
     orphans: { open, retained },
     datastores: datastores.map(datastoreViewOf),
+    regions: (await listRegions(call)).items,
   };
 }

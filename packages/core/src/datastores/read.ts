@@ -27,12 +27,6 @@ export async function findDatastore(call: Call, reference: string): Promise<Coun
   return found;
 }
 
-/** For a filter that may be left out. */
-export async function findDatastoreId(call: Call, reference: string | undefined): Promise<string | undefined> {
-  requireOperator(call);
-  return reference === undefined ? undefined : (await findDatastore(call, reference)).id;
-}
-
 export function datastoreAction(
   { id, name }: Pick<DatastoreRecord, "id" | "name">,
   verb: string,
@@ -51,6 +45,7 @@ export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {
     name,
     state,
     embedded,
+    region: datastore.regionName,
     endpoints,
     healthy: health.cause === null,
     problem: health.cause && `${describeCause(name, health.cause)} ${remedyFor(health.cause)}`,

@@ -1,9 +1,16 @@
-import { newId, type PlanLimits, type PlanPrices, type PlanView } from "@airfield/domain";
+import { defaultResources, newId, type PlanLimits, type PlanPrices, type PlanView } from "@airfield/domain";
 import type { Plan } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
-export function toPlan({ id, name, isDefault, limits, prices }: Plan): PlanView {
-  return { id, name, isDefault: isDefault === true, limits: limits as PlanLimits, prices: prices as PlanPrices };
+export function toPlan({ id, name, isDefault, limits, prices, resources }: Plan): PlanView {
+  return {
+    id,
+    name,
+    isDefault: isDefault === true,
+    limits: limits as PlanLimits,
+    prices: prices as PlanPrices,
+    resources: { ...defaultResources, ...(resources as object) },
+  };
 }
 
 export class PlanRepository extends Repository {
@@ -27,10 +34,10 @@ export class PlanRepository extends Repository {
   }
 
   /** A new default replaces the old one. */
-  async save({ name, isDefault, limits, prices }: Omit<PlanView, "id">): Promise<PlanView> {
+  async save({ name, isDefault, limits, prices, resources }: Omit<PlanView, "id">): Promise<PlanView> {
     if (isDefault)
       await this.client.plan.updateMany({ where: { isDefault, name: { not: name } }, data: { isDefault: null } });
-    const fields = { isDefault: isDefault || null, limits, prices };
+    const fields = { isDefault: isDefault || null, limits, prices, resources };
     return toPlan(
       await this.client.plan.upsert({ where: { name }, create: { id: newId("l"), name, ...fields }, update: fields }),
     );

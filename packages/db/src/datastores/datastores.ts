@@ -20,6 +20,7 @@ export interface CountedDatastore extends DatastoreRecord {
   pooled: number;
   /** Open and retained ones. */
   orphans: number;
+  regionName: string | null;
 }
 
 export function toDatastore({ heldName: _, ...row }: Datastore): DatastoreRecord {
@@ -27,6 +28,7 @@ export function toDatastore({ heldName: _, ...row }: Datastore): DatastoreRecord
 }
 
 const counts = {
+  region: { select: { name: true } },
   _count: { select: { placements: true, orphans: { where: { state: { in: ["open", "retained"] } } } } },
 } satisfies Prisma.DatastoreInclude;
 
@@ -69,9 +71,15 @@ export class DatastoreRepository extends Repository {
     });
     const where = { cluster: { organizationId: poolOrganizationId } };
     const planes = await this.client.placement.findMany({ where, select: { datastoreId: true } });
-    return rows.map(({ _count, ...row }) => {
+    return rows.map(({ _count, region, ...row }) => {
       const pooled = planes.filter(({ datastoreId }) => datastoreId === row.id).length;
-      return { ...toDatastore(row), tenants: Math.max(0, _count.placements - pooled), pooled, orphans: _count.orphans };
+      return {
+        ...toDatastore(row),
+        regionName: region?.name ?? null,
+        tenants: Math.max(0, _count.placements - pooled),
+        pooled,
+        orphans: _count.orphans,
+      };
     });
   }
 

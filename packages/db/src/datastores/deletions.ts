@@ -3,9 +3,9 @@ import { Repository } from "../repository.ts";
 
 export class DeletionRepository extends Repository {
   /** Clusters that are being deleted, in order of id. */
-  async ids(datastoreId?: string): Promise<string[]> {
+  async ids({ datastoreId, regionId }: { datastoreId?: string; regionId?: string } = {}): Promise<string[]> {
     const placements = datastoreId === undefined ? undefined : { some: { datastoreId } };
-    const where = { deletionRequestedAt: { not: null }, placements };
+    const where = { deletionRequestedAt: { not: null }, placements, regionId };
     const rows = await this.client.cluster.findMany({ where, select: { id: true }, orderBy: { id: "asc" } });
     return rows.map(({ id }) => id);
   }
@@ -20,14 +20,21 @@ export class DeletionRepository extends Repository {
     return (await this.client.cluster.findUniqueOrThrow({ where: { id }, select: { wakeCount: true } })).wakeCount;
   }
 
-  /** How many deletions wait for an unhealthy store that holds this cluster, its own included. */
+  /** How many deletions wait for an unhealthy store or region that holds this cluster, its own included. */
   async countWaitingWith(clusterId: string): Promise<number> {
     const [row] = await this.client.$queryRaw<{ count: number }[]>`
-      SELECT count(*)::int AS count FROM "Placement" own
-      JOIN "Datastore" store ON store.id = own."datastoreId" AND store.health ->> 'cause' IS NOT NULL
-      JOIN "Placement" other ON other."datastoreId" = store.id
-      JOIN "Cluster" c ON c.id = other."clusterId" AND c."deletionRequestedAt" IS NOT NULL
-      WHERE own."clusterId" = ${clusterId}`;
+      SELECT greatest((
+        SELECT count(*) FROM "Placement" own
+        JOIN "Datastore" store ON store.id = own."datastoreId" AND store.health ->> 'cause' IS NOT NULL
+        JOIN "Placement" other ON other."datastoreId" = store.id
+        JOIN "Cluster" c ON c.id = other."clusterId" AND c."deletionRequestedAt" IS NOT NULL
+        WHERE own."clusterId" = ${clusterId}
+      ), (
+        SELECT count(*) FROM "Cluster" own
+        JOIN "Region" region ON region.id = own."regionId" AND region.health ->> 'cause' IS NOT NULL
+        JOIN "Cluster" other ON other."regionId" = region.id AND other."deletionRequestedAt" IS NOT NULL
+        WHERE own.id = ${clusterId}
+      ))::int AS count`;
     return row?.count ?? 0;
   }
 

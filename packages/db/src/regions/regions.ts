@@ -1,6 +1,7 @@
 import {
-  type JsonObject,
+  type KubernetesSettings,
   localRegionId,
+  newId,
   type RegionAccess,
   type RegionHealth,
   type RegionState,
@@ -18,12 +19,22 @@ export interface RegionRecord {
   access: RegionAccess;
   sealedKubeconfig: string | null;
   /** Null for the embedded runtime. */
-  options: JsonObject | null;
+  options: KubernetesSettings | null;
   revision: number;
   maxClusters: number | null;
   health: RegionHealth;
   createdAt: Date;
 }
+
+export interface CountedRegion extends RegionRecord {
+  clusters: number;
+  /** Open ones. */
+  orphans: number;
+}
+
+export type RegionChange = Partial<
+  Pick<RegionRecord, "description" | "maxClusters" | "access" | "sealedKubeconfig" | "options" | "health">
+>;
 
 export type NewRegion = Omit<RegionRecord, "state" | "revision" | "createdAt">;
 
@@ -64,12 +75,81 @@ export class RegionRepository extends Repository {
     return row ? toRegion(row) : undefined;
   }
 
-  /** By name. Of two with one name, the one in service comes first. */
   async all(): Promise<RegionRecord[]> {
+    return (await this.client.region.findMany({ where: notRemoved })).map(toRegion);
+  }
+
+  /** By name. Of two with one name, the one in service comes first. */
+  async list(): Promise<CountedRegion[]> {
     const rows = await this.client.region.findMany({
       where: notRemoved,
       orderBy: [{ name: "asc" }, { heldName: { sort: "asc", nulls: "last" } }, { createdAt: "desc" }],
+      include: { _count: { select: { clusters: true, orphans: { where: { state: "open" } } } } },
     });
-    return rows.map(toRegion);
+    return rows.map(({ _count, ...row }) => ({ ...toRegion(row), ..._count }));
+  }
+
+  /** How many clusters of the region have a pod that fits on no node. */
+  countUnschedulable(regionId: string): Promise<number> {
+    const status = { path: ["conditions"], array_contains: [{ reason: "Unschedulable" }] };
+    const phase = { in: ["Provisioning", "Updating", "Degraded"] };
+    return this.client.cluster.count({ where: { regionId, phase, status } });
+  }
+
+  /** Makes placing clusters and changing regions take turns. Take it before the first event. */
+  async lockAll(): Promise<void> {
+    await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield regions'))`;
+  }
+
+  async update(id: string, { options, ...change }: RegionChange): Promise<void> {
+    const revision = options || change.access ? { increment: 1 } : undefined;
+    const data = { ...change, options: options ? asJson(options) : undefined, revision };
+    await this.client.region.updateMany({ where: { id }, data });
+  }
+
+  /** Says false when new credentials or settings came first, which makes this check stale. */
+  async saveHealth({ id, revision }: RegionRecord, health: RegionHealth): Promise<boolean> {
+    return (await this.client.region.updateMany({ where: { id, revision }, data: { health } })).count === 1;
+  }
+
+  async setState({ id, name }: RegionRecord, state: RegionState): Promise<void> {
+    const heldName = state === "active" || state === "cordoned" ? name : null;
+    const sealedKubeconfig = state === "removed" ? null : undefined;
+    await this.client.region.updateMany({ where: { id }, data: { state, heldName, sealedKubeconfig } });
+  }
+
+  /** Returns them by the queue to hint. */
+  async wakeClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
+    // Locked in order of id, like the clusters of an organisation that is being deleted.
+    const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
+      UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1
+      WHERE id IN (SELECT id FROM "Cluster" WHERE "regionId" = ${regionId} ORDER BY id FOR NO KEY UPDATE)
+      RETURNING id, "deletionRequestedAt" IS NOT NULL AS deleting`;
+    const idsOf = (deleting: boolean): string[] => rows.filter((row) => row.deleting === deleting).map(({ id }) => id);
+    return { provision: idsOf(false), teardown: idsOf(true) };
+  }
+
+  /** The names of the other regions whose clusters have data on the store. */
+  async othersUsing(datastoreId: string, regionId: string): Promise<string[]> {
+    const where = {
+      id: { not: regionId },
+      clusters: { some: { placements: { some: { datastoreId, active: true } } } },
+    };
+    return (await this.client.region.findMany({ where, select: { name: true } })).map(({ name }) => name);
+  }
+
+  async addCandidate(regionId: string, sealedKubeconfig: string): Promise<string> {
+    const id = newId("u");
+    await this.client.regionCandidate.createMany({ data: { id, regionId, sealedKubeconfig } });
+    return id;
+  }
+
+  async candidateKubeconfig(id: string): Promise<string | undefined> {
+    return (await this.client.regionCandidate.findUnique({ where: { id } }))?.sealedKubeconfig;
+  }
+
+  /** By time, it takes those of a web process that died while it waited. */
+  async removeCandidates(where: { id: string } | { createdAt: { lt: Date } }): Promise<void> {
+    await this.client.regionCandidate.deleteMany({ where });
   }
 }

@@ -3,4 +3,5 @@ export * from "./hook.ts";
 export * from "./money.ts";
 export * from "./period.ts";
 export * from "./plan.ts";
+export * from "./pod-size.ts";
 export * from "./usage.ts";

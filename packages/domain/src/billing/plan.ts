@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { planResources } from "../regions/resources.ts";
 import { kubernetesVersions, strictFields } from "../spec/index.ts";
 
 export function minorOf(version: string): string {
@@ -46,6 +47,7 @@ export const planChange = strictFields({
     .partial()
     .optional(),
   prices: strictFields(planPrices.shape).partial().optional(),
+  resources: strictFields(planResources.shape).partial().optional(),
 });
 export type PlanChange = z.infer<typeof planChange>;
 
@@ -55,5 +57,6 @@ export const planView = z.object({
   isDefault: z.boolean(),
   limits: planLimits,
   prices: planPrices,
+  resources: planResources.describe("Of each API server that runs as a pod"),
 });
 export type PlanView = z.infer<typeof planView>;

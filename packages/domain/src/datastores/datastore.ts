@@ -85,6 +85,7 @@ export const datastoreView = z.object({
   name: z.string(),
   state: datastoreState,
   embedded: z.boolean(),
+  region: z.string().nullable().describe("The region that it is tied to; null serves any"),
   endpoints: z.array(z.string()),
   healthy: z.boolean(),
   problem: z.string().nullable().describe("Why it is not healthy, and the way out"),

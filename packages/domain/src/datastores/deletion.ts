@@ -62,18 +62,19 @@ export function placementLeftovers(placement: PlacementFacts, policy: DeletionPo
   const datastore = { id: placement.datastore.id, name: placement.datastore.name };
   const access = placement.revokedAt === null ? (["user", "role"] as const) : [];
   return [
-    ...access.map((kind) => ({ kind, name: placement[kind], datastore, retained: false })),
-    { kind: "prefix", name: placement.prefix, datastore, retained: isRetained(placement, policy) },
+    ...access.map((kind) => ({ kind, name: placement[kind], datastore, region: null, retained: false })),
+    { kind: "prefix", name: placement.prefix, datastore, region: null, retained: isRetained(placement, policy) },
   ];
 }
 
 /** Everything that is not known to be gone. */
 export function leftoversOf(
-  cluster: { id: string; status: { steps: readonly StepStatus[] } },
+  cluster: { id: string; region: { id: string; name: string }; status: { steps: readonly StepStatus[] } },
   placements: readonly PlacementFacts[],
   policy: DeletionPolicy,
 ): Leftover[] {
-  const inRuntime = { name: cluster.id, datastore: null, retained: false };
+  const region = { id: cluster.region.id, name: cluster.region.name };
+  const inRuntime = { name: cluster.id, datastore: null, region, retained: false };
   const left: Leftover[] = [];
   if (!isStepDone(cluster.status.steps, "unroute")) left.push({ kind: "route", ...inRuntime });
   if (!isStepDone(cluster.status.steps, "stopControlPlane")) left.push({ kind: "processes", ...inRuntime });
@@ -94,6 +95,7 @@ export const deletionView = z.object({
   name: z.string(),
   org: z.string(),
   datastore: z.object({ id: z.string(), name: z.string() }).nullable(),
+  region: z.object({ id: z.string(), name: z.string() }),
   requestedAt: z.iso.datetime(),
   stuckSince: z.iso.datetime().nullable(),
   step: z.string().nullable().describe("The first step that is not done"),

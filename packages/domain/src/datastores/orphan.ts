@@ -19,7 +19,8 @@ export type OrphanState = z.infer<typeof orphanState>;
 export const leftover = z.object({
   kind: orphanKind,
   name: z.string().describe("The prefix, user or role; the cluster's id for a route or processes"),
-  datastore: z.object({ id: z.string(), name: z.string() }).nullable().describe("Null for what is in the runtime"),
+  datastore: z.object({ id: z.string(), name: z.string() }).nullable().describe("Null for what is in a region"),
+  region: z.object({ id: z.string(), name: z.string() }).nullable().describe("Null for what is in a datastore"),
   retained: z.boolean().describe("Kept on purpose, and never reaped"),
 });
 export type Leftover = z.infer<typeof leftover>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { phase } from "../cluster.ts";
+import { regionView } from "../regions/region.ts";
 import { datastoreView } from "./datastore.ts";
 
 export const platformOverview = z.object({
@@ -7,6 +8,7 @@ export const platformOverview = z.object({
   deletions: z.object({ unfinished: z.number().int(), stuck: z.number().int() }),
   orphans: z.object({ open: z.number().int(), retained: z.number().int() }),
   datastores: z.array(datastoreView),
+  regions: z.array(regionView),
 });
 export type PlatformOverview = z.infer<typeof platformOverview>;
 

@@ -1,2 +1,4 @@
 export * from "./health.ts";
+export * from "./placement.ts";
 export * from "./region.ts";
+export * from "./resources.ts";

@@ -6,6 +6,7 @@ const texts = z.array(z.string());
 /** A spec as it is stored and returned: every field present, every value in its one spelling. */
 export const clusterSpec = z.object({
   version: z.string().describe('A full version without "v"'),
+  region: z.string().nullable().default(null).describe("The region that was asked for; status.region is the one given"),
   replicas: z.number().int(),
   timeZone: z.string(),
   endpoint: z.object({

@@ -26,6 +26,7 @@ export const clusterSpecInput = strictFields({
     .union([text, z.number()], 'Write a version such as "1.34".')
     .nullish()
     .describe('A minor or a full version, with or without "v"'),
+  region: text.nullish().describe("Where the control plane runs; by default, wherever there is most room"),
   replicas: z.int().min(1).max(specLimits.replicas).nullish().describe("How many API servers run"),
   timeZone: text.nullish().describe("An IANA name such as Europe/Berlin, for CronJobs"),
   endpoint: strictFields({

@@ -62,6 +62,7 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
   const endpoint = readEndpoint(input.endpoint, findings);
   const network = readNetwork(input.network, findings);
   const settings = {
+    region: findings.read("spec.region", input.region, readRegion) ?? null,
     admissionPlugins: readAdmissionPlugins(input.admissionPlugins, findings),
     featureGates: readFeatureGates(input.featureGates, findings),
     oidc: readOidc(input.oidc, findings),
@@ -83,6 +84,12 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
     },
   };
   return network && { version, replicas: input.replicas ?? 1, timeZone, endpoint, network, ...settings };
+}
+
+function readRegion(raw: string): string | null {
+  const name = raw.trim().toLowerCase();
+  if (!/^[a-z0-9-]{0,63}$/.test(name)) throw refusal(`${quoted(raw)} is not the name of a region.`);
+  return name || null;
 }
 
 function readOrphanAfter(raw: string): string {

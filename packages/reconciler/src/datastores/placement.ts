@@ -1,5 +1,5 @@
 import type { CountedDatastore } from "@airfield/db";
-import { closedBecause, DatastoreError } from "@airfield/domain";
+import { closedBecause, DatastoreError, servesRegion } from "@airfield/domain";
 import { createTenant, ensureIncarnation } from "@airfield/etcd";
 import type { Pass } from "../engine/pass.ts";
 import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
@@ -30,7 +30,7 @@ export const chooseDatastore: Step<Pass> = {
     if (placement && (placement.provisionedAt !== null || placement.datastore.state !== "lost")) return done;
 
     const candidates = (await store.datastores.list())
-      .filter((one) => (one.regionId ?? regionId) === regionId)
+      .filter((one) => servesRegion(one, regionId))
       .filter(({ name }) => preferred === null || name === preferred);
     const [emptiest] = candidates
       .filter((one) => closedBecause(one) === undefined)
@@ -38,7 +38,8 @@ export const chooseDatastore: Step<Pass> = {
     if (emptiest === undefined) return noDatastore(candidates, preferred);
     return pass.commit("placement", async (tx) => {
       const chosen = await tx.datastores.lock(emptiest.id);
-      if (chosen === undefined || closedBecause(chosen) !== undefined) return waiting("Choosing again.", 0);
+      if (chosen === undefined || closedBecause(chosen) !== undefined || !servesRegion(chosen, regionId))
+        return waiting("Choosing again.", 0);
       await tx.placements.place(id, chosen.id);
       return done;
     });

@@ -57,7 +57,10 @@ export async function reapDatastore(services: ReconcilerServices, datastoreId: s
 
   async function mayStillWrite(clusterId: string): Promise<boolean> {
     const writers = await store.orphans.list({ clusterId, states: ["open"], kinds: ["processes", "user"] });
-    return writers.some((writer) => writer.datastore === null || writer.datastore.id === datastoreId);
+    // Processes in a region that is away may never be heard of again, and without their user they cannot write.
+    return writers.some(({ datastore, region }) =>
+      region ? region.state !== "lost" && region.health.cause === null : datastore?.id === datastoreId,
+    );
   }
 
   await reapEach(services, { datastoreId }, async ({ kind, name, clusterId }) => {

@@ -11,13 +11,15 @@ import {
 } from "@airfield/domain";
 import { countKeys, deleteRole, deleteUser, type EtcdClient, ensureIncarnation, purgePage } from "@airfield/etcd";
 import { Pass } from "../engine/pass.ts";
-import { blocked, done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { blocked, done, regionOutage, type Step, type StepResult, waiting } from "../engine/step.ts";
 import { wasReplaced } from "./condition.ts";
 import { onDatastore } from "./on-datastore.ts";
 
 export class TeardownPass extends Pass {
   /** Placements that this pass saw to be empty. Any other one goes on record as left behind. */
   readonly verified = new Set<string>();
+  /** Steps that a lost region kept from running. They do not count as done, so what they leave goes on record. */
+  readonly passedOver = new Set<string>();
   readonly notes: string[] = [];
 
   get policy(): DeletionPolicy {
@@ -31,11 +33,18 @@ type Work = (pass: TeardownPass) => Promise<StepResult>;
 function inRuntime(name: TeardownStepName, work: (pass: TeardownPass, epoch: number) => Promise<StepResult>): Work {
   return async (pass) => {
     if (isStepDone(pass.cluster.status.steps, name)) return done;
-    return pass.effect(name, (epoch) =>
-      work(pass, epoch).catch((error: unknown) => {
-        if (error instanceof StaleEpochError) throw error;
-        return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`, "Airfield keeps trying.");
-      }),
+    if (pass.cluster.region.state === "lost") {
+      pass.passedOver.add(name);
+      return done;
+    }
+    return (
+      regionOutage(pass) ??
+      pass.effect(name, (epoch) =>
+        work(pass, epoch).catch((error: unknown) => {
+          if (error instanceof StaleEpochError) throw error;
+          return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`, "Airfield keeps trying.");
+        }),
+      )
     );
   };
 }

@@ -55,7 +55,7 @@ async function erase(pass: TeardownPass, status: ObservedStatus, reason: string)
       await tx.organizations.lock(cluster.organizationId);
       await tx.leases.fence(cluster.id, epoch);
       const unverified = (await tx.placements.ofClusters(cluster.id)).filter(({ id }) => !pass.verified.has(id));
-      const leftovers = leftoversOf({ id: cluster.id, status }, unverified, pass.policy);
+      const leftovers = leftoversOf({ ...cluster, status }, unverified, pass.policy);
       await eraseCluster(tx, cluster, { leftovers, reason, decidedBy: systemActor.name, note: pass.notes.join(" ") });
     }),
   );
@@ -66,10 +66,14 @@ async function erase(pass: TeardownPass, status: ObservedStatus, reason: string)
 /** Returns when to go on, or null once the cluster is gone. */
 async function attempt(pass: TeardownPass, requestedAt: Date): Promise<Date | null> {
   const { cluster, services } = pass;
-  const outcomes = await runSteps(teardown, pass);
+  const outcomes = (await runSteps(teardown, pass)).map(
+    (outcome): StepOutcome =>
+      pass.passedOver.has(outcome.name) ? { ...outcome, result: { state: "pending" } } : outcome,
+  );
   const holdup = holdupOf(outcomes);
   const status = statusAfter(cluster, outcomes, holdup);
-  if (holdup === undefined) return erase(pass, status, "Its datastore was declared lost.").then(() => null);
+  const lost = pass.passedOver.size > 0 ? "region" : "datastore";
+  if (holdup === undefined) return erase(pass, status, `Its ${lost} was declared lost.`).then(() => null);
 
   const now = new Date();
   const { orphanAfterSeconds } = deletionRules(cluster.spec, services.settings);

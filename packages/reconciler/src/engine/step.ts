@@ -1,4 +1,4 @@
-import { errorMessage, type StepStatus } from "@airfield/domain";
+import { describeRegionCause, errorMessage, isAirfieldError, type StepStatus } from "@airfield/domain";
 import { interruptsPass, type Pass } from "./pass.ts";
 
 export type StepResult =
@@ -34,11 +34,20 @@ export interface StepOutcome {
   finishedAt: Date;
 }
 
+/** From the stored health, so that its text is stable. The embedded runtime's own errors say more. */
+export function regionOutage({ cluster: { region } }: Pass): StepResult | undefined {
+  const { cause } = region.health;
+  if (cause === null || region.access === "embedded") return undefined;
+  return blocked(`Region${cause.code}`, describeRegionCause(region.name, cause), "Airfield keeps trying.");
+}
+
 async function attempt<P extends Pass>(step: Step<P>, pass: P): Promise<StepResult> {
   try {
     return await step.run(pass);
   } catch (error) {
     if (interruptsPass(error)) throw error;
+    const outage = isAirfieldError(error) && error.code === "unavailable" && regionOutage(pass);
+    if (outage) return outage;
     pass.log.error({ error, step: step.name }, "a step failed");
     return blocked("StepFailed", errorMessage(error).trim().split("\n").at(-1) ?? "", "Airfield keeps trying.");
   }

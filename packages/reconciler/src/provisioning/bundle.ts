@@ -9,6 +9,7 @@ import {
   leafNames,
 } from "@airfield/domain";
 import { konnectivitySocket } from "../apply/konnectivity.ts";
+import { resourcesByPlan } from "../regions/resources.ts";
 import { transferInput } from "../transfers/effects.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
 
@@ -37,6 +38,7 @@ export async function wantedBundle(pass: ProvisionPass, spec: ClusterSpec = pass
     konnectivitySocket: await konnectivitySocket(pass.services, cluster.id, spec),
     storageState: (await store.storage.get(cluster.id)).state,
     ...transferInput(cluster),
+    resources: await resourcesByPlan(pass),
     revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
   });
 }

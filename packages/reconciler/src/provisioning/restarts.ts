@@ -33,7 +33,11 @@ export async function accountForRestarts(
   if (components.length === 0) return {};
 
   const titles = components.map((component) => componentTitles[component]).join(" and the ");
-  const inputs = [pass.vault.records.map(({ id, slot }) => [id, slot]), pass.cluster.status.failedGeneration];
+  const inputs = [
+    pass.vault.records.map(({ id, slot }) => [id, slot]),
+    pass.cluster.status.failedGeneration,
+    bundle.resources,
+  ];
   const budget = budgetFor(pass, "restart", inputs);
   if (await budget.spent()) {
     const fields = components.map((component) => `"${component}.revision"`).join(", ");

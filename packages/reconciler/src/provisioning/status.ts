@@ -10,6 +10,7 @@ import { datastoreCondition } from "../datastores/index.ts";
 import { diagnosisConditions } from "../deadlock/conditions.ts";
 import { type StepOutcome, stepStatuses } from "../engine/step.ts";
 import { holdCondition } from "../nodes/holds.ts";
+import { regionCondition } from "../regions/condition.ts";
 import { storageCondition } from "../storage/verdict.ts";
 import { upgradeProgress } from "../upgrades/progress.ts";
 import { grantAccess } from "./access.ts";
@@ -90,6 +91,7 @@ export async function assess(pass: ProvisionPass, outcomes: readonly StepOutcome
     readyCondition(phase, required),
     specCondition(pass, failed, observedGeneration === generation),
     ...(datastore ? [datastore] : []),
+    ...regionCondition(cluster.region),
     ...stepConditions(pass, outcomes),
     ...holdCondition(pass),
     ...storageCondition(await services.store.storage.get(cluster.id)),

@@ -1,1 +1,3 @@
+export * from "./driver.ts";
+export * from "./health.ts";
 export * from "./runtimes.ts";

@@ -1,11 +1,9 @@
 import type { RegionRecord, Store } from "@airfield/db";
 import { notFound, type Runtime } from "@airfield/domain";
+import type { RegionDriver } from "./driver.ts";
 
 /** `clusterId` is undefined when reports from the region may have been missed. */
 export type RuntimeListener = (clusterId: string | undefined, regionId: string) => void;
-
-/** Makes the region's runtime without any I/O. What it holds open ends with `signal`. */
-export type OpenRuntime = (region: RegionRecord, signal: AbortSignal) => Runtime;
 
 interface Opened {
   runtime: Runtime;
@@ -13,27 +11,28 @@ interface Opened {
   closing: AbortController;
 }
 
-/** One runtime for each region, opened at its first use and again when its credentials or options change. */
+/** One runtime for each region, opened at its first use and again when its credentials or settings change. */
 export class Runtimes {
+  readonly driver: RegionDriver;
   private readonly store: Store;
-  private readonly open: OpenRuntime;
   private readonly opened = new Map<string, Opened>();
   private listener: RuntimeListener | undefined;
 
-  constructor(store: Store, open: OpenRuntime) {
+  constructor(store: Store, driver: RegionDriver) {
     this.store = store;
-    this.open = open;
+    this.driver = driver;
   }
 
   of(region: RegionRecord): Runtime {
-    const kept = this.opened.get(region.id);
+    const { id, revision } = region;
+    const kept = this.opened.get(id);
     // A pass that began before a change must not bring the old settings back.
-    if (kept !== undefined && kept.revision >= region.revision) return kept.runtime;
+    if (kept !== undefined && kept.revision >= revision) return kept.runtime;
     const closing = new AbortController();
-    const opened = { runtime: this.open(region, closing.signal), revision: region.revision, closing };
+    const opened = { runtime: this.driver.open(region, closing.signal), revision, closing };
     kept?.closing.abort();
-    this.opened.set(region.id, opened);
-    this.follow(region.id, opened);
+    this.opened.set(id, opened);
+    this.follow(id, opened);
     return opened.runtime;
   }
 

@@ -12,13 +12,20 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { Field } from "@/components/field.tsx";
 import { useOwnAuthority } from "@/features/certificates/own-authority.tsx";
-import { endpointSettings, networkSettings, sleepSettings, versionSetting } from "@/features/settings/catalogue.ts";
+import { RegionField } from "@/features/regions/region-field.tsx";
+import {
+  endpointSettings,
+  networkSettings,
+  regionSetting,
+  sleepSettings,
+  versionSetting,
+} from "@/features/settings/catalogue.ts";
 import { changeOf, type Edits } from "@/features/settings/change.ts";
 import { SettingFields } from "@/features/settings/setting-fields.tsx";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
-const settings = [versionSetting, ...endpointSettings, ...networkSettings, ...sleepSettings];
+const settings = [versionSetting, regionSetting, ...endpointSettings, ...networkSettings, ...sleepSettings];
 
 export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
@@ -108,6 +115,11 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
               ))}
           </Select>
         </Field>
+        <RegionField
+          value={edits[regionSetting.field] ?? ""}
+          onChange={(region) => setEdits({ ...edits, [regionSetting.field]: region })}
+          error={fieldError(error, regionSetting.field)}
+        />
       </div>
       <div className="divide-y rounded-lg border">
         <Disclosure

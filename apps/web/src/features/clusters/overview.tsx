@@ -56,6 +56,7 @@ function DetailsCard(): ReactNode {
   ));
   const items: [string, ReactNode][] = [
     ["Kubernetes", status.version ?? spec.version],
+    ["Region", status.region],
     ["Datastore", status.datastore?.name ?? "Not chosen yet"],
     ["Created", <RelativeTime key="created" time={createdAt} />],
     ["ID", <Copyable key="id" text={id} label="the id" />],

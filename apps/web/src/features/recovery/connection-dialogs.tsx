@@ -12,6 +12,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { FileButton } from "@/components/file-button.tsx";
 import { Notice } from "@/components/notice.tsx";
+import { TieField } from "@/features/regions/region-field.tsx";
 import { datastorePath } from "./parts.tsx";
 
 const pemFields = [
@@ -104,6 +105,7 @@ function ConnectionFields({ texts, onChange, required, error }: ConnectionFields
 export function AddDatastoreDialog({ onClose }: { onClose: () => void }): ReactNode {
   const router = useRouter();
   const [name, setName] = useState("");
+  const [region, setRegion] = useState("");
   const [texts, setTexts] = useState(blank);
   const add = useMutation(
     useTRPC().admin.datastores.add.mutationOptions({ onSuccess: ({ id }) => router.push(datastorePath(id)) }),
@@ -114,12 +116,21 @@ export function AddDatastoreDialog({ onClose }: { onClose: () => void }): ReactN
       title="Add a datastore"
       description="It is saved only after a probe tenant was made in it, found confined to its prefix, and removed."
       submitLabel="Probe and add"
-      onSubmit={() => add.mutate({ ...texts, name: name.trim(), endpoints: endpointsOf(texts) })}
+      onSubmit={() =>
+        add.mutate({ ...texts, name: name.trim(), region: region || null, endpoints: endpointsOf(texts) })
+      }
       onClose={onClose}
       busy={add.isPending || add.isSuccess}
       error={add.error}
-      fields={["name", ...fieldNames]}
-      command={["admin", "datastore", "add", name.trim() || "NAME", ...flagsOf(texts, true)]}
+      fields={["name", "region", ...fieldNames]}
+      command={[
+        "admin",
+        "datastore",
+        "add",
+        name.trim() || "NAME",
+        ...flagsOf(texts, true),
+        ...(region ? ["--region", region] : []),
+      ]}
     >
       <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(add.error, "name")}>
         <Input
@@ -130,6 +141,7 @@ export function AddDatastoreDialog({ onClose }: { onClose: () => void }): ReactN
           onChange={(event) => setName(event.target.value)}
         />
       </Field>
+      <TieField value={region} onChange={setRegion} error={fieldError(add.error, "region")} />
       <ConnectionFields required texts={texts} onChange={setTexts} error={add.error} />
     </FormDialog>
   );

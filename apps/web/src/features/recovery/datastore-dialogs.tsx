@@ -10,6 +10,7 @@ import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Input } from "@/components/controls.tsx";
 import { Dialog, FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
+import { TieField } from "@/features/regions/region-field.tsx";
 import { counted, ScrollList } from "./parts.tsx";
 
 export interface DatastoreDialogProps {
@@ -35,6 +36,26 @@ export function LimitDialog({ datastore, onClose }: DatastoreDialogProps): React
       <Field label="Most tenants" hint="Leave it empty for no limit." error={fieldError(limit.error, "maxTenants")}>
         <Input type="number" min={1} value={text} onChange={(event) => setText(event.target.value)} />
       </Field>
+    </FormDialog>
+  );
+}
+
+export function TieDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
+  const [region, setRegion] = useState(datastore.region ?? "");
+  const tie = useMutation(useTRPC().admin.datastores.tie.mutationOptions({ onSuccess: onClose }));
+  return (
+    <FormDialog
+      title={`Tie ${datastore.name} to a region`}
+      description="Only that region's clusters are then placed on it."
+      submitLabel="Save"
+      onSubmit={() => tie.mutate({ datastore: datastore.id, region: region || null })}
+      onClose={onClose}
+      busy={tie.isPending}
+      error={tie.error}
+      fields={["region"]}
+      command={["admin", "datastore", "tie", datastore.name, ...(region ? [region] : [])]}
+    >
+      <TieField value={region} onChange={setRegion} error={fieldError(tie.error, "region")} />
     </FormDialog>
   );
 }

@@ -16,7 +16,7 @@ import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { datastorePath } from "./parts.tsx";
 
-export function DatastoreBadges({ healthy, state }: DatastoreView): ReactNode {
+export function HealthBadges({ healthy, state }: Pick<DatastoreView, "healthy" | "state">): ReactNode {
   return (
     <span className="inline-flex flex-wrap gap-1.5">
       <Badge dot tone={healthy ? "success" : "danger"}>
@@ -60,8 +60,9 @@ const columns: Column<DatastoreView>[] = [
       </div>
     ),
   },
-  { header: "State", cell: (datastore) => <DatastoreBadges {...datastore} /> },
+  { header: "State", cell: (datastore) => <HealthBadges {...datastore} /> },
   { header: "Size", wide: true, cell: ({ health }) => <SizeMeter health={health} /> },
+  { header: "Region", wide: true, cell: ({ region }) => region ?? "Any" },
   { header: "Members", wide: true, cell: ({ health }) => health.members.length },
   { header: "Tenants", cell: describeTenants },
   { header: "Orphans", wide: true, cell: ({ orphans }) => orphans },

@@ -21,8 +21,8 @@ import { DrainDialog, MoveButton } from "@/features/backups/move-dialogs.tsx";
 import { MovesCard } from "@/features/backups/moves-card.tsx";
 import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
 import { CredentialsDialog } from "./connection-dialogs.tsx";
-import { type DatastoreDialogProps, LimitDialog, RemoveDialog } from "./datastore-dialogs.tsx";
-import { DatastoreBadges, describeTenants, SizeMeter } from "./datastore-table.tsx";
+import { type DatastoreDialogProps, LimitDialog, RemoveDialog, TieDialog } from "./datastore-dialogs.tsx";
+import { describeTenants, HealthBadges, SizeMeter } from "./datastore-table.tsx";
 import { WriteOffDialog } from "./orphan-dialogs.tsx";
 import { toasts } from "./parts.tsx";
 import { ScanCard } from "./scan-card.tsx";
@@ -73,7 +73,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
   const cordon = useMutation(datastores.cordon.mutationOptions(toasts(`${name} takes no new clusters.`)));
   const uncordon = useMutation(datastores.uncordon.mutationOptions(toasts(`${name} is back in service.`)));
   const retry = useMutation(orphanRoutes.retryAll.mutationOptions(toasts("The reaper tries again.")));
-  const [dialog, setDialog] = useState<"credentials" | "limit" | "drain" | "remove" | "writeOff">();
+  const [dialog, setDialog] = useState<"credentials" | "limit" | "tie" | "drain" | "remove" | "writeOff">();
   const props = { datastore, onClose: () => setDialog(undefined) };
   const toggle = state === "active" ? cordon : uncordon;
   return (
@@ -91,6 +91,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
         <MenuItem onSelect={() => setDialog("credentials")}>Replace credentials</MenuItem>
         <MenuItem onSelect={() => setDialog("limit")}>Limit tenants</MenuItem>
         {state !== "lost" && <MenuItem onSelect={() => setDialog("drain")}>Drain</MenuItem>}
+        <MenuItem onSelect={() => setDialog("tie")}>Tie to a region</MenuItem>
         {orphans > 0 && <MenuItem onSelect={() => retry.mutate({ datastore: id })}>Retry its orphans</MenuItem>}
         {orphans > 0 && <MenuItem onSelect={() => setDialog("writeOff")}>Write off its orphans</MenuItem>}
         <MenuSeparator />
@@ -101,8 +102,9 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
       {dialog === "credentials" && <CredentialsDialog {...props} />}
       {dialog === "limit" && <LimitDialog {...props} />}
       {dialog === "drain" && <DrainDialog {...props} />}
+      {dialog === "tie" && <TieDialog {...props} />}
       {dialog === "remove" && <RemoveDialog {...props} />}
-      {dialog === "writeOff" && <WriteOffDialog target={{ datastore }} onClose={props.onClose} />}
+      {dialog === "writeOff" && <WriteOffDialog target={{ kind: "datastore", id, name }} onClose={props.onClose} />}
     </>
   );
 }
@@ -113,6 +115,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
     [healthy ? "Healthy since" : "Unhealthy since", <RelativeTime key="since" time={health.since} />],
     ["Size", <SizeMeter key="size" health={health} />],
     ["Version", health.version ?? "Not seen yet"],
+    ["Region", datastore.region ?? "Any"],
     ["Tenants", describeTenants(datastore)],
     ["Orphans", datastore.orphans],
     [
@@ -128,7 +131,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
     <>
       <PageHeader
         title={name}
-        badge={<DatastoreBadges {...datastore} />}
+        badge={<HealthBadges {...datastore} />}
         description={
           datastore.closedBecause === null
             ? "It takes new clusters."

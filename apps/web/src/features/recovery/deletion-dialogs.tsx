@@ -4,14 +4,14 @@ import { type DeletionView, orphanKindTitles } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { useTRPC } from "@/api/trpc.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Dialog } from "@/components/dialog.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { counted, placeOf, ReasonField, reasonFlag, ScrollList } from "./parts.tsx";
+import { counted, type Place, placeOf, ReasonField, reasonFlag, ScrollList } from "./parts.tsx";
 
 const whatFollows = "The reaper removes what is left as soon as it can be reached.";
 
@@ -68,15 +68,22 @@ export function OrphanDialog({ deletion, onClose }: { deletion: DeletionView; on
   );
 }
 
-export function OrphanAllDialog(props: { datastore: { id: string; name: string }; onClose: () => void }): ReactNode {
+export function OrphanAllDialog(props: { place: Place; onClose: () => void }): ReactNode {
   const {
-    datastore: { id, name },
+    place: { kind, id, name },
     onClose,
   } = props;
   const trpc = useTRPC();
   const [reason, setReason] = useState("");
-  const deletions = useQuery(trpc.admin.deletions.list.queryOptions({ datastore: id, limit: 500 }));
-  const orphan = useMutation(trpc.admin.deletions.orphanAll.mutationOptions({ onSuccess: announce }));
+  const deletions = useQuery(trpc.admin.deletions.list.queryOptions({ [kind]: id, limit: 500 }));
+  const { orphanAll, orphanInRegion } = useTRPCClient().admin.deletions;
+  const orphan = useMutation({
+    mutationFn: (decision: { reason: string; confirm: string; clusterIds: string[] }) =>
+      kind === "region"
+        ? orphanInRegion.mutate({ region: id, ...decision })
+        : orphanAll.mutate({ datastore: id, ...decision }),
+    onSuccess: announce,
+  });
   const clusterIds = deletions.data?.items.map((deletion) => deletion.id) ?? [];
   return (
     <ConfirmDialog
@@ -86,12 +93,12 @@ export function OrphanAllDialog(props: { datastore: { id: string; name: string }
       expected={name}
       submitLabel={`Force-orphan ${counted(clusterIds.length, "cluster")}`}
       disabled={clusterIds.length === 0}
-      onSubmit={() => orphan.mutate({ datastore: id, reason, confirm: name, clusterIds }, { onSuccess: onClose })}
+      onSubmit={() => orphan.mutate({ reason, confirm: name, clusterIds }, { onSuccess: onClose })}
       onClose={onClose}
       busy={orphan.isPending}
       error={orphan.error}
       fields={["reason"]}
-      command={["admin", "deletion", "orphan", "--datastore", name, ...reasonFlag(reason)]}
+      command={["admin", "deletion", "orphan", `--${kind}`, name, ...reasonFlag(reason)]}
     >
       <ReasonField value={reason} onChange={setReason} error={orphan.error} />
       <QueryState query={deletions}>{({ items }) => <Leftovers deletions={items} />}</QueryState>

@@ -55,7 +55,7 @@ function DeletionRow({ deletion }: { deletion: DeletionView }): ReactNode {
           <span className="font-medium">{cause ? `${step}:` : step}</span> {cause}
         </p>
         <p className="text-[13px] text-muted">
-          Requested <RelativeTime time={deletion.requestedAt} />
+          In {deletion.region.name} · Requested <RelativeTime time={deletion.requestedAt} />
           {attempts > 0 && (
             <>
               {" · "}
@@ -114,7 +114,7 @@ function WholeDatastore({ datastore }: { datastore: Datastore }): ReactNode {
       <Button size="sm" variant="ghost" onClick={() => setOrphaning(true)}>
         Force-orphan all
       </Button>
-      {orphaning && <OrphanAllDialog datastore={datastore} onClose={() => setOrphaning(false)} />}
+      {orphaning && <OrphanAllDialog place={{ kind: "datastore", ...datastore }} onClose={() => setOrphaning(false)} />}
     </div>
   );
 }

@@ -6,9 +6,9 @@ import { type ReactNode, useState } from "react";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
-import { ReasonField, reasonFlag } from "./parts.tsx";
+import { type Place, ReasonField, reasonFlag } from "./parts.tsx";
 
-type Target = { orphan: OrphanView } | { datastore: { id: string; name: string } };
+type Target = { orphan: OrphanView } | Place;
 
 export function WriteOffDialog({ target, onClose }: { target: Target; onClose: () => void }): ReactNode {
   const { orphans } = useTRPCClient().admin;
@@ -18,14 +18,16 @@ export function WriteOffDialog({ target, onClose }: { target: Target; onClose: (
     mutationFn: (): Promise<unknown> =>
       single
         ? orphans.writeOff.mutate({ id: target.orphan.id, reason })
-        : orphans.writeOffAll.mutate({ datastore: target.datastore.id, reason }),
+        : target.kind === "region"
+          ? orphans.writeOffInRegion.mutate({ region: target.id, reason })
+          : orphans.writeOffAll.mutate({ datastore: target.id, reason }),
     onSuccess: onClose,
   });
   const key = single && target.orphan.holdsKey ? " The key that decrypts it is destroyed." : "";
   return (
     <FormDialog
       danger
-      title={single ? `Write off ${target.orphan.name}` : `Write off the open orphans on ${target.datastore.name}`}
+      title={single ? `Write off ${target.orphan.name}` : `Write off the open orphans on ${target.name}`}
       description={`Airfield stops trying, and leaves what is written off where it is.${key} The record is kept.`}
       submitLabel="Write off"
       onSubmit={() => writeOff.mutate()}
@@ -37,7 +39,7 @@ export function WriteOffDialog({ target, onClose }: { target: Target; onClose: (
         "admin",
         "orphan",
         "write-off",
-        ...(single ? [target.orphan.id] : ["--datastore", target.datastore.name]),
+        ...(single ? [target.orphan.id] : [`--${target.kind}`, target.name]),
         ...reasonFlag(reason),
       ]}
     >

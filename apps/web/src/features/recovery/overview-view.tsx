@@ -11,6 +11,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
+import { RegionNotices, RegionTable, regionsAreWell } from "@/features/regions/region-table.tsx";
 import { DatastoreTable } from "./datastore-table.tsx";
 import { DatastoreNotices } from "./datastores-view.tsx";
 import { counted } from "./parts.tsx";
@@ -47,19 +48,24 @@ function Attention({
   );
 }
 
-function Loaded({ clusters, deletions, orphans, datastores }: PlatformOverview): ReactNode {
+function Loaded({ clusters, deletions, orphans, datastores, regions }: PlatformOverview): ReactNode {
   const queues = useQueues().data;
   const phases = Object.entries(clusters);
   const degraded = clusters.Degraded ?? 0;
   const storesWell =
     datastores.some(({ closedBecause }) => closedBecause === null) &&
     datastores.every(({ healthy, state }) => healthy || state === "lost");
-  const calm = storesWell && queues?.problem === null && deletions.stuck + orphans.open + degraded === 0;
+  const calm =
+    storesWell &&
+    regionsAreWell(regions) &&
+    queues?.problem === null &&
+    deletions.stuck + orphans.open + degraded === 0;
   const waiting = queues?.queues.reduce((sum, queue) => sum + queue.waiting, 0) ?? 0;
   return (
     <>
       {calm && <Notice tone="success" title="Nothing needs your attention." />}
       {queues?.problem && <Notice tone="danger" title={queues.problem} />}
+      <RegionNotices regions={regions} />
       <DatastoreNotices datastores={datastores} />
       {deletions.stuck > 0 && (
         <Attention
@@ -96,6 +102,9 @@ function Loaded({ clusters, deletions, orphans, datastores }: PlatformOverview):
           note={`${counted(waiting, "job")} waiting`}
         />
       </div>
+      <Card flush title="Regions" footer={<CliHint command={["admin", "region", "list"]} />}>
+        <RegionTable regions={regions} />
+      </Card>
       <Card flush title="Datastores" footer={<CliHint command={["admin", "datastore", "list"]} />}>
         <DatastoreTable datastores={datastores} />
       </Card>

@@ -27,8 +27,14 @@ export function DatastoreLink({ datastore }: { datastore: { id: string; name: st
   );
 }
 
-export function placeOf({ datastore }: Pick<Leftover, "datastore">): string {
-  return datastore ? `Datastore ${datastore.name}` : "The runtime";
+export interface Place {
+  kind: "datastore" | "region";
+  id: string;
+  name: string;
+}
+
+export function placeOf({ datastore, region }: Pick<Leftover, "datastore" | "region">): string {
+  return datastore ? `Datastore ${datastore.name}` : `Region ${region?.name}`;
 }
 
 /** The options of a mutation that has no form to show its outcome in. */

@@ -20,6 +20,8 @@ export function spec(path: string, flag: string, label: string, format = plain, 
 
 export const versionSetting = spec("version", "version", "Kubernetes version");
 
+export const regionSetting = spec("region", "region", "Region");
+
 export const endpointSettings = [
   spec("endpoint.hostname", "hostname", "Hostname", plain, {
     placeholder: "e.g. shop.example.test",

@@ -1,14 +1,27 @@
 import {
+  defaultResources,
   formatMicros,
   formatSize,
   noCharge,
   noLimits,
   type PlanChange,
   type PlanView,
+  parseCpuMillis,
+  parseMebibytes,
   parseMicros,
   parseSize,
   refuseField,
 } from "@airfield/domain";
+
+const mebibytes = (count: number): string => formatSize(count * 2 ** 20);
+
+function podField(
+  label: string,
+  flag: string,
+  fallback: string,
+): Record<"label" | "placeholder" | "flag" | "blank", string> {
+  return { label, placeholder: fallback, flag, blank: fallback };
+}
 
 /** By the API's field, so that its refusals land beside the right box. `blank` is the CLI's word for an empty one. */
 export const planFields = {
@@ -21,6 +34,13 @@ export const planFields = {
     blank: "unlimited",
   },
   "limits.versions": { label: "Versions, such as 1.33, 1.34", placeholder: "All", flag: "--versions", blank: "all" },
+  "resources.cpuMillis": podField("CPU request of an API server's pod", "--cpu", `${defaultResources.cpuMillis}m`),
+  "resources.memoryMiB": podField("Its memory request", "--memory", mebibytes(defaultResources.memoryMiB)),
+  "resources.memoryLimitMiB": podField(
+    "Its memory limit",
+    "--memory-limit",
+    mebibytes(defaultResources.memoryLimitMiB),
+  ),
   "prices.replicaHourMicros": {
     label: "Price of a replica-hour",
     placeholder: "0.00",
@@ -52,7 +72,11 @@ export type PlanTexts = Record<PlanField, string>;
 export const planFieldNames = Object.keys(planFields) as PlanField[];
 
 export function textsOf(
-  { limits, prices }: Pick<PlanView, "limits" | "prices"> = { limits: noLimits, prices: noCharge },
+  { limits, prices, resources }: Pick<PlanView, "limits" | "prices" | "resources"> = {
+    limits: noLimits,
+    prices: noCharge,
+    resources: defaultResources,
+  },
 ): PlanTexts {
   const price = (micros: number): string => (micros === 0 ? "" : formatMicros(micros));
   return {
@@ -60,6 +84,9 @@ export function textsOf(
     "limits.replicas": String(limits.replicas ?? ""),
     "limits.storageBytes": limits.storageBytes === null ? "" : formatSize(limits.storageBytes),
     "limits.versions": limits.versions?.join(", ") ?? "",
+    "resources.cpuMillis": `${resources.cpuMillis}m`,
+    "resources.memoryMiB": mebibytes(resources.memoryMiB),
+    "resources.memoryLimitMiB": mebibytes(resources.memoryLimitMiB),
     "prices.replicaHourMicros": price(prices.replicaHourMicros),
     "prices.asleepHourMicros": price(prices.asleepHourMicros),
     "prices.storageGibMonthMicros": price(prices.storageGibMonthMicros),
@@ -77,7 +104,14 @@ export function changeOf(texts: PlanTexts): PlanChange {
   const count = (field: PlanField): number | null =>
     read(field, (text) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined), "a whole number");
   const price = (field: PlanField): number => read(field, parseMicros, "a price such as 0.05") ?? 0;
+  const memory = (key: "memoryMiB" | "memoryLimitMiB"): number =>
+    read(`resources.${key}`, parseMebibytes, "a size such as 512 MiB or 2 GiB") ?? defaultResources[key];
   return {
+    resources: {
+      cpuMillis: read("resources.cpuMillis", parseCpuMillis, "cores such as 0.5 or 500m") ?? defaultResources.cpuMillis,
+      memoryMiB: memory("memoryMiB"),
+      memoryLimitMiB: memory("memoryLimitMiB"),
+    },
     limits: {
       clusters: count("limits.clusters"),
       replicas: count("limits.replicas"),

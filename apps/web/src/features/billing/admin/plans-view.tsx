@@ -1,6 +1,6 @@
 "use client";
 
-import { formatSize, type PlanView } from "@airfield/domain";
+import { describeResources, formatSize, type PlanView } from "@airfield/domain";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Ellipsis, Plus, Tags } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -41,6 +41,7 @@ const columns: Column<PlanView>[] = [
     wide: true,
     cell: ({ limits }) => limits.versions?.join(", ") ?? <span className="text-muted">All</span>,
   },
+  { header: "Pod", wide: true, cell: ({ resources }) => describeResources(resources) },
   { header: "Replica-hour", wide: true, cell: ({ prices }) => formatPrice(prices.replicaHourMicros, prices.currency) },
   { header: "Hour asleep", wide: true, cell: ({ prices }) => formatPrice(prices.asleepHourMicros, prices.currency) },
   { header: "GiB-month", wide: true, cell: ({ prices }) => formatPrice(prices.storageGibMonthMicros, prices.currency) },

@@ -1,0 +1,175 @@
+"use client";
+
+import type { RegionView } from "@airfield/domain";
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import { stringify } from "yaml";
+import { fieldError } from "@/api/errors.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
+import { Checkbox, Input } from "@/components/controls.tsx";
+import { FormDialog } from "@/components/dialog.tsx";
+import { Field } from "@/components/field.tsx";
+import { Notice } from "@/components/notice.tsx";
+import {
+  CredentialFields,
+  credentialFields,
+  credentialFlags,
+  credentialsInput,
+  DetailFields,
+  detailFields,
+  detailFlags,
+  detailsInput,
+  noCredentials,
+  SettingsField,
+  settingsInput,
+} from "./fields.tsx";
+import { regionPath } from "./region-table.tsx";
+
+export interface RegionDialogProps {
+  region: RegionView;
+  onClose: () => void;
+}
+
+const settingsFlag = ["--settings", "FILE"];
+const noDetails = { description: "", maxClusters: "" };
+
+export function AddRegionDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const router = useRouter();
+  const { regions } = useTRPCClient().admin;
+  const [name, setName] = useState("");
+  const [credentials, setCredentials] = useState(noCredentials);
+  const [details, setDetails] = useState(noDetails);
+  const [settings, setSettings] = useState("");
+  const add = useMutation({
+    mutationFn: async () =>
+      regions.add.mutate({
+        name: name.trim(),
+        ...credentialsInput(credentials),
+        ...detailsInput(details),
+        settings: settingsInput(settings),
+      }),
+    onSuccess: ({ id }) => router.push(regionPath(id)),
+  });
+  const flags = [
+    ...credentialFlags(credentials),
+    ...detailFlags(noDetails, details),
+    ...(settings ? settingsFlag : []),
+  ];
+  return (
+    <FormDialog
+      wide
+      title="Add a region"
+      description="It is saved only if the management cluster answers, and allows all that Airfield does there."
+      submitLabel="Check and add"
+      onSubmit={() => add.mutate()}
+      onClose={onClose}
+      busy={add.isPending || add.isSuccess}
+      error={add.error}
+      fields={["name", ...credentialFields, ...detailFields]}
+      command={["admin", "region", "add", name.trim() || "NAME", ...flags]}
+    >
+      <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(add.error, "name")}>
+        <Input
+          required
+          autoComplete="off"
+          placeholder="east"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+      </Field>
+      <DetailFields value={details} onChange={setDetails} error={add.error} />
+      <CredentialFields value={credentials} onChange={setCredentials} error={add.error} />
+      <SettingsField value={settings} onChange={setSettings} error={add.error} />
+    </FormDialog>
+  );
+}
+
+export function EditRegionDialog({ region, onClose }: RegionDialogProps): ReactNode {
+  const { regions } = useTRPCClient().admin;
+  const stored = { description: region.description, maxClusters: String(region.maxClusters ?? "") };
+  const storedSettings = region.settings === null ? "" : stringify(region.settings);
+  const [details, setDetails] = useState(stored);
+  const [settings, setSettings] = useState(storedSettings);
+  const changed = settings !== storedSettings;
+  const save = useMutation({
+    mutationFn: async () =>
+      regions.update.mutate({
+        region: region.id,
+        ...detailsInput(details),
+        settings: changed ? settingsInput(settings) : undefined,
+      }),
+    onSuccess: onClose,
+  });
+  return (
+    <FormDialog
+      wide
+      title={`Edit ${region.name}`}
+      description={region.settings && "New settings reach every cluster in the region, and may replace its pods."}
+      submitLabel="Save"
+      onSubmit={() => save.mutate()}
+      onClose={onClose}
+      busy={save.isPending}
+      error={save.error}
+      fields={detailFields}
+      command={[
+        "admin",
+        "region",
+        "update",
+        region.name,
+        ...detailFlags(stored, details),
+        ...(changed ? settingsFlag : []),
+      ]}
+    >
+      <DetailFields value={details} onChange={setDetails} error={save.error} />
+      {region.settings && <SettingsField value={settings} onChange={setSettings} error={save.error} />}
+    </FormDialog>
+  );
+}
+
+export function RegionCredentialsDialog({ region, onClose }: RegionDialogProps): ReactNode {
+  const [credentials, setCredentials] = useState(noCredentials);
+  const [replaced, setReplaced] = useState(false);
+  const replace = useMutation(
+    useTRPC().admin.regions.replaceCredentials.mutationOptions({
+      onSuccess: () => {
+        toast.success(`Region ${region.name} uses the new credentials.`);
+        onClose();
+      },
+    }),
+  );
+  const objection = fieldError(replace.error, "replaced");
+  return (
+    <FormDialog
+      wide
+      title={`Replace the credentials of ${region.name}`}
+      description="They are checked like those of a new region. No control plane restarts."
+      submitLabel="Check and replace"
+      onSubmit={() => replace.mutate({ region: region.id, ...credentialsInput(credentials), replaced })}
+      onClose={onClose}
+      busy={replace.isPending}
+      error={replace.error}
+      fields={[...credentialFields, "replaced"]}
+      command={[
+        "admin",
+        "region",
+        "credentials",
+        region.name,
+        ...credentialFlags(credentials),
+        ...(replaced ? ["--replaced"] : []),
+      ]}
+    >
+      <CredentialFields value={credentials} onChange={setCredentials} error={replace.error} />
+      {objection && <Notice tone="danger" title={objection} />}
+      {(objection || replaced) && (
+        <Checkbox
+          label="The management cluster was replaced"
+          hint="Make sure that the old one runs no control plane any more."
+          checked={replaced}
+          onChange={(event) => setReplaced(event.target.checked)}
+        />
+      )}
+    </FormDialog>
+  );
+}

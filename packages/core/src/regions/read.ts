@@ -1,0 +1,109 @@
+import type { AuditedAction, CountedDatastore, CountedRegion, RegionRecord, Repositories } from "@airfield/db";
+import {
+  explainRegionCause,
+  type JsonObject,
+  notFound,
+  type Page,
+  type RegionChoice,
+  type RegionView,
+  regionClosedBecause,
+  regionDelayedBecause,
+  servesRegion,
+} from "@airfield/domain";
+import type { Call } from "../call.ts";
+import { requireOperator } from "../identity/index.ts";
+
+export interface RegionRef {
+  /** Its name or id. */
+  region: string;
+}
+
+export interface LoadedRegion extends CountedRegion {
+  datastores: CountedDatastore[];
+  unschedulable: number;
+}
+
+export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> {
+  const datastores = (await store.datastores.list()).filter(({ state }) => state !== "lost");
+  const regions: LoadedRegion[] = [];
+  for (const region of await store.regions.list()) {
+    regions.push({
+      ...region,
+      datastores: datastores.filter((datastore) => servesRegion(datastore, region.id)),
+      unschedulable: region.access === "embedded" ? 0 : await store.regions.countUnschedulable(region.id),
+    });
+  }
+  return regions;
+}
+
+export async function findRegion(
+  call: Call,
+  reference: string,
+  store: Repositories = call.store,
+): Promise<LoadedRegion> {
+  requireOperator(call);
+  const all = await loadRegions(store);
+  const found = all.find(({ name }) => name === reference) ?? all.find(({ id }) => id === reference);
+  if (found === undefined) throw notFound("region", reference);
+  return found;
+}
+
+export function regionAction(
+  { id, name }: Pick<RegionRecord, "id" | "name">,
+  verb: string,
+  details?: JsonObject,
+): AuditedAction {
+  return { organizationId: null, action: `region.${verb}`, target: { kind: "region", id, name }, details };
+}
+
+function choiceOf(region: LoadedRegion): RegionChoice {
+  return {
+    name: region.name,
+    description: region.description,
+    closedBecause: regionClosedBecause(region) ?? null,
+    delayedBecause: regionDelayedBecause(region) ?? null,
+  };
+}
+
+export function regionViewOf(region: LoadedRegion): RegionView {
+  const { id, name, state, access, health, clusters, maxClusters, orphans } = region;
+  return {
+    ...choiceOf(region),
+    id,
+    state,
+    access,
+    settings: region.options,
+    healthy: health.cause === null,
+    problem: health.cause && explainRegionCause(name, health.cause),
+    health,
+    clusters,
+    maxClusters,
+    unschedulable: region.unschedulable,
+    orphans,
+    datastores: region.datastores.map((datastore) => datastore.name),
+    createdAt: region.createdAt.toISOString(),
+  };
+}
+
+/** What anyone who is signed in may know. */
+export async function listRegionChoices({ store }: Call): Promise<Page<RegionChoice>> {
+  return { items: (await loadRegions(store)).filter(({ state }) => state !== "lost").map(choiceOf), nextCursor: null };
+}
+
+export async function listRegions(call: Call): Promise<Page<RegionView>> {
+  requireOperator(call);
+  return { items: (await loadRegions(call.store)).map(regionViewOf), nextCursor: null };
+}
+
+export async function getRegion(call: Call, { region }: RegionRef): Promise<RegionView> {
+  return regionViewOf(await findRegion(call, region));
+}
+
+/** After a change to a region: its clusters and orphans look again at once. */
+export async function announceRegion({ store, jobs }: Call, id: string): Promise<void> {
+  await store.orphans.wake({ regionId: id });
+  const { provision, teardown } = await store.regions.wakeClusters(id);
+  void jobs.hint("regions", id);
+  void jobs.hint("provision", ...provision);
+  void jobs.hint("teardown", ...teardown);
+}

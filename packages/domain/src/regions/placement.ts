@@ -1,0 +1,41 @@
+import { closedBecause, type DatastoreLoad } from "../datastores/index.ts";
+import { describeRegionCause, type RegionHealth } from "./health.ts";
+import type { RegionState } from "./region.ts";
+
+export interface RegionLoad {
+  name: string;
+  state: RegionState;
+  health: RegionHealth;
+  clusters: number;
+  maxClusters: number | null;
+  /** Clusters with a pod that fits on no node. */
+  unschedulable: number;
+  /** Those that its clusters may use. */
+  datastores: readonly DatastoreLoad[];
+}
+
+export function servesRegion(datastore: { regionId: string | null }, regionId: string): boolean {
+  return datastore.regionId === null || datastore.regionId === regionId;
+}
+
+export function regionClosedBecause({ name, state, clusters, maxClusters }: RegionLoad): string | undefined {
+  if (state !== "active") return `Region ${name} is ${state}.`;
+  return maxClusters !== null && clusters >= maxClusters ? `Region ${name} is full.` : undefined;
+}
+
+/** These pass by themselves or soon get an operator's attention, so a cluster is accepted and waits. */
+export function regionDelayedBecause({ name, health, datastores, unschedulable }: RegionLoad): string | undefined {
+  if (health.cause !== null) return describeRegionCause(name, health.cause);
+  if (datastores.every((one) => closedBecause(one) !== undefined)) return `Region ${name} has no datastore with room.`;
+  return unschedulable > 0 ? `Region ${name} is short of room on its nodes.` : undefined;
+}
+
+/** Of the open regions: one without delay, then the one with most places left, then the one with fewest clusters. */
+export function roomiestRegion<Region extends RegionLoad>(regions: readonly Region[]): Region | undefined {
+  const delayed = (region: Region): number => Number(regionDelayedBecause(region) !== undefined);
+  const places = ({ maxClusters, clusters }: Region): number =>
+    maxClusters === null ? Number.MAX_SAFE_INTEGER : maxClusters - clusters;
+  return regions
+    .filter((region) => regionClosedBecause(region) === undefined)
+    .sort((a, b) => delayed(a) - delayed(b) || places(b) - places(a) || a.clusters - b.clusters)[0];
+}

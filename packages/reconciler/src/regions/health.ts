@@ -1,0 +1,71 @@
+import type { RegionRecord } from "@airfield/db";
+import {
+  errorMessage,
+  notFound,
+  type RegionCause,
+  type RegionHealth,
+  sameJson,
+  uncheckedRegion,
+} from "@airfield/domain";
+import type { RegionProbe } from "@airfield/jobs";
+import type { ReconcilerServices } from "../services.ts";
+
+/** A runtime knows from its own connections whether it is well, so the usual look costs no request. */
+async function observe(
+  { runtimes }: ReconcilerServices,
+  region: RegionRecord,
+  thorough: boolean,
+): Promise<RegionHealth> {
+  const before = region.health;
+  const fault = async (): Promise<RegionCause | null> => {
+    try {
+      await runtimes.of(region).list();
+      return null;
+    } catch (error) {
+      return { code: "Unavailable", detail: errorMessage(error) };
+    }
+  };
+  if (!thorough && ((await fault()) === null) === (before.cause === null)) return before;
+
+  // Credentials that cannot be used keep the runtime from opening too, which then gives the cause.
+  const seen = await runtimes.driver.inspect(region).catch((): Partial<RegionHealth> => ({}));
+  // Asked again, and last: one dropped connection should not mark every tenant as degraded.
+  const lasting = await fault();
+  const cause = lasting && (seen.cause ?? lasting);
+  // The wording of one fault can differ at each look, and is not worth a write.
+  if (cause?.code === before.cause?.code) return { ...before, ...seen, cause: before.cause };
+  return { ...before, ...seen, cause, since: new Date().toISOString() };
+}
+
+/** Stores the health if it changed, and wakes whatever that concerns. Returns the region as it is now. */
+export async function checkRegion(
+  services: ReconcilerServices,
+  region: RegionRecord,
+  thorough: boolean,
+): Promise<RegionRecord> {
+  const { store, jobs, log } = services;
+  const before = region.health;
+  const health = await observe(services, region, thorough);
+  if (!sameJson(before, health) && !(await store.regions.saveHealth(region, health))) return region;
+  if (!sameJson(before.cause, health.cause)) {
+    log.info({ region: region.name, cause: health.cause }, "a region changed");
+    await store.orphans.wake({ regionId: region.id });
+    const { provision, teardown } = await store.regions.wakeClusters(region.id);
+    await Promise.all([jobs.hint("provision", ...provision), jobs.hint("teardown", ...teardown)]);
+  }
+  return { ...region, health };
+}
+
+/** The permission check, for credentials or settings that may not be stored yet. */
+export async function probeRegion(
+  { store, runtimes }: ReconcilerServices,
+  { id, name, access, candidateId, settings }: RegionProbe,
+): Promise<RegionHealth> {
+  const sealedKubeconfig =
+    candidateId === null
+      ? ((await store.regions.find(id))?.sealedKubeconfig ?? null)
+      : await store.regions.candidateKubeconfig(candidateId);
+  if (sealedKubeconfig === undefined) throw notFound("kubeconfig to check for region", name);
+  const seen = await runtimes.driver.inspect({ id, name, access, sealedKubeconfig, options: settings });
+  return { ...uncheckedRegion(new Date()), ...seen };
+}
