@@ -3,6 +3,7 @@ import { checkTemplates } from "@airfield/controlplane";
 import { openStore } from "@airfield/db";
 import { type Logger, newId, type Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
+import { recordJob } from "@airfield/metrics";
 import {
   createDatastoreAccess,
   createRegionDriver,
@@ -79,6 +80,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   const { jobs, runtimes, log, settings, workerName } = services;
   const concurrency = settings.AIRFIELD_WORKER_CONCURRENCY;
 
+  jobs.onJobEnd(recordJob);
   for (const queue of ["provision", "certificates"] as const) {
     jobs.consume(queue, workerName, concurrency, (clusterId) => reconcile(services, clusterId));
   }

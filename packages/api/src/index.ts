@@ -1,6 +1,7 @@
 export * from "./billing/stripe.ts";
 export type { ErrorBody } from "./errors.ts";
 export * from "./http/handler.ts";
+export * from "./http/metrics.ts";
 export * from "./http/openapi.ts";
 export * from "./router.ts";
 export type { ApiContext } from "./trpc.ts";

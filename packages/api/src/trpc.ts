@@ -1,5 +1,6 @@
 import type { CoreServices } from "@airfield/core";
 import type { Actor, RequestSource } from "@airfield/domain";
+import { type CallIds, withCallIds } from "@airfield/log";
 import { initTRPC } from "@trpc/server";
 import type { OpenApiMeta, OpenApiMethod } from "trpc-to-openapi";
 import { errorBody, notSignedIn, toTrpcError } from "./errors.ts";
@@ -36,6 +37,17 @@ async function* withTrpcErrors(stream: AsyncIterable<unknown>): AsyncGenerator<u
 
 /** Open to anyone, signed in or not. */
 export const publicProcedure = t.procedure
+  .use(async ({ ctx, next, path, type }) => {
+    const ids: CallIds = { requestId: ctx.source.requestId };
+    const startedAt = performance.now();
+    const result = await withCallIds(ids, next);
+    const outcome = result.ok ? "OK" : result.error.code;
+    const ms = Math.round(performance.now() - startedAt);
+    // Neither input nor message is logged: both can hold secrets. The logger has the request's id already.
+    const level = type === "mutation" || outcome === "INTERNAL_SERVER_ERROR" ? "info" : "debug";
+    ctx.log[level]({ procedure: path, actorId: ctx.actor?.id, clusterId: ids.clusterId, outcome, ms }, "a call ended");
+    return result;
+  })
   .use(async ({ next, type }) => {
     const result = await next();
     if (!result.ok) throw toTrpcError(result.error);

@@ -9,6 +9,7 @@ export * from "./identity/index.ts";
 export * from "./live/index.ts";
 export * from "./master-keys/index.ts";
 export * from "./nodes/index.ts";
+export * from "./operations/census.ts";
 export * from "./pool/index.ts";
 export * from "./regions/index.ts";
 export * from "./sleep/index.ts";

@@ -13,6 +13,7 @@ import { type HistoryRepositories, historyRepositories } from "./history/index.t
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
 import { type MasterKeyRepositories, masterKeyRepositories } from "./master-keys/index.ts";
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
+import { type OperationsRepositories, operationsRepositories } from "./operations/index.ts";
 import { type PoolRepositories, poolRepositories } from "./pool/index.ts";
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
 import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
@@ -32,6 +33,7 @@ export type Repositories = ApplyRepositories &
   MasterKeyRepositories &
   StorageRepositories &
   NodeRepositories &
+  OperationsRepositories &
   RegionRepositories &
   SleepRepositories &
   IdentityRepositories;
@@ -61,6 +63,7 @@ function repositories(client: Client): Repositories {
     ...storageRepositories(client),
     ...identityRepositories(client),
     ...nodeRepositories(client),
+    ...operationsRepositories(client),
     ...regionRepositories(client),
     ...sleepRepositories(client),
   };

@@ -15,6 +15,18 @@ export const hintQueues = [
 ] as const;
 export type HintQueue = (typeof hintQueues)[number];
 
+/** The name of a job's id in the log. */
+export const hintSubjects: Record<HintQueue, string> = {
+  provision: "clusterId",
+  certificates: "clusterId",
+  teardown: "clusterId",
+  apply: "clusterId",
+  datastores: "datastoreId",
+  regions: "regionId",
+  hooks: "hookId",
+  backups: "backupId",
+};
+
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
 export interface Requests extends DatastoreRequests, RegionRequests {
   nextMasterKey: { input: null; output: { label: string; sealingKey: string } };

@@ -7,9 +7,17 @@ import {
   newId,
   withDeadline,
 } from "@airfield/domain";
+import { type CallIds, callIds } from "@airfield/log";
 import { type Processor, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
-import { type HintQueue, hintQueues, type RequestHandlers, type RequestName, type Requests } from "./catalogue.ts";
+import {
+  type HintQueue,
+  hintQueues,
+  hintSubjects,
+  type RequestHandlers,
+  type RequestName,
+  type Requests,
+} from "./catalogue.ts";
 import { Replies } from "./replies.ts";
 import { tlsOptions } from "./tls.ts";
 
@@ -25,7 +33,10 @@ interface RequestJob {
   input: never;
   replyTo: string;
   expiresAt: number;
+  ids?: CallIds;
 }
+
+export type JobListener = (queue: string, outcome: "completed" | "failed", seconds: number) => void;
 
 type Answer = { output: unknown } | { refusal: { code: ErrorCode; message: string; issues: readonly FieldIssue[] } };
 
@@ -47,6 +58,7 @@ export class Jobs {
   private readonly queues = new Map<string, Queue>();
   private readonly workers: Worker[] = [];
   private connectionFault: Error | undefined;
+  private jobListener: JobListener | undefined;
   private replies: Replies<Answer> | undefined;
 
   constructor(url: string, prefix: string, log: Logger) {
@@ -77,7 +89,13 @@ export class Jobs {
   }
 
   consume(queue: HintQueue, workerName: string, concurrency: number, handle: (id: string) => Promise<void>): void {
-    this.work<{ id: string }>(queue, workerName, concurrency, (job) => handle(job.data.id));
+    this.work<{ id: string }>(
+      queue,
+      workerName,
+      concurrency,
+      (job) => handle(job.data.id),
+      ({ id }) => ({ [hintSubjects[queue]]: id }),
+    );
   }
 
   async ask<Name extends RequestName>(
@@ -86,12 +104,13 @@ export class Jobs {
     timeoutMs = 15_000,
   ): Promise<Requests[Name]["output"]> {
     this.replies ??= new Replies(this.connect(null), `${this.prefix}:replies:${newId("r")}`);
+    const ids = callIds();
     const send = async (replyTo: string): Promise<void> => {
-      const job = { input, replyTo, expiresAt: Date.now() + timeoutMs };
+      const job = { input, replyTo, expiresAt: Date.now() + timeoutMs, ids };
       await withDeadline(this.queue(requestQueue).add(name, job, discard), commandDeadlineMs, "Valkey");
     };
     const answer = await this.replies.expect(send, timeoutMs).catch((error: unknown) => {
-      this.log.warn({ error, request: name }, "a request got no answer");
+      this.log.warn({ ...ids, error, request: name }, "a request got no answer");
       throw new AirfieldError("unavailable", "No worker answered. Try again; if this lasts, tell the operator.");
     });
     if ("refusal" in answer)
@@ -100,19 +119,32 @@ export class Jobs {
   }
 
   answer(workerName: string, concurrency: number, handlers: RequestHandlers): void {
-    this.work<RequestJob>(requestQueue, workerName, concurrency, async ({ name, data }) => {
-      if (data.expiresAt < Date.now()) return;
-      const answer = await handlers[name as RequestName](data.input).then(
-        (output): Answer => ({ output }),
-        (error: unknown): Answer => {
-          if (isAirfieldError(error))
-            return { refusal: { code: error.code, message: error.message, issues: error.issues } };
-          this.log.error({ error, request: name }, "a request failed");
-          return { refusal: { code: "unavailable", message: "The worker failed; its log has the cause.", issues: [] } };
-        },
-      );
-      await Replies.send(this.producer, data.replyTo, answer);
-    });
+    this.work<RequestJob>(
+      requestQueue,
+      workerName,
+      concurrency,
+      async ({ name, data }) => {
+        if (data.expiresAt < Date.now()) return;
+        const answer = await handlers[name as RequestName](data.input).then(
+          (output): Answer => ({ output }),
+          (error: unknown): Answer => {
+            if (isAirfieldError(error))
+              return { refusal: { code: error.code, message: error.message, issues: error.issues } };
+            this.log.error({ ...data.ids, error, request: name }, "a request failed");
+            return {
+              refusal: { code: "unavailable", message: "The worker failed; its log has the cause.", issues: [] },
+            };
+          },
+        );
+        await Replies.send(this.producer, data.replyTo, answer);
+      },
+      ({ ids }) => ({ ...ids }),
+    );
+  }
+
+  /** Tells of each job that this process has worked on. */
+  onJobEnd(listener: JobListener): void {
+    this.jobListener = listener;
   }
 
   overview(): Promise<QueueOverview[]> {
@@ -203,7 +235,13 @@ export class Jobs {
     return queue;
   }
 
-  private work<Data>(queue: string, name: string, concurrency: number, processor: Processor<Data, void>): void {
+  private work<Data>(
+    queue: string,
+    name: string,
+    concurrency: number,
+    processor: Processor<Data, void>,
+    idsOf: (data: Data) => object,
+  ): void {
     const worker = new Worker<Data, void>(queue, processor, {
       connection: this.connect(null),
       prefix: this.prefix,
@@ -215,7 +253,13 @@ export class Jobs {
       runRetryDelay: 1000,
     });
     worker.on("error", (error) => this.log.debug({ error, queue }, "queue worker error"));
-    worker.on("failed", (job, error) => this.log.error({ error, queue, job: job?.name }, "a job failed"));
+    const secondsOf = (job?: { processedOn?: number }): number =>
+      (Date.now() - (job?.processedOn ?? Date.now())) / 1000;
+    worker.on("completed", (job) => this.jobListener?.(queue, "completed", secondsOf(job)));
+    worker.on("failed", (job, error) => {
+      this.log.error({ ...(job && idsOf(job.data)), error, queue, job: job?.name }, "a job failed");
+      this.jobListener?.(queue, "failed", secondsOf(job));
+    });
     this.workers.push(worker);
   }
 }

@@ -1,7 +1,19 @@
 import type { Logger } from "@airfield/domain";
 import { type DestinationStream, pino } from "pino";
 
-const secretFields = ["password", "token", "secret", "privateKey", "adminKey", "signerKey", "authorization", "cookie"];
+export * from "./call-ids.ts";
+
+const secretFields = [
+  "password",
+  "token",
+  "secret",
+  "privateKey",
+  "adminKey",
+  "signerKey",
+  "authorization",
+  "cookie",
+  "kubeconfig",
+];
 
 // Libraries hang requests and connection options on their errors, so only these three parts are kept.
 function describeError(error: unknown): unknown {

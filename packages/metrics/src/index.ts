@@ -1,1 +1,3 @@
-export {};
+export * from "./platform.ts";
+export * from "./process.ts";
+export * from "./scrape.ts";

@@ -24,6 +24,11 @@ const domainName = z.string().transform((text, context) => {
 /** What an operator may set. Durations are read as seconds. */
 const tunable = z.object({
   AIRFIELD_LOG_LEVEL: z.enum(["debug", "info", "warn", "error", "silent"]).default("info"),
+  AIRFIELD_METRICS_TOKEN: z
+    .string()
+    .trim()
+    .regex(/^[!-~]{16,200}$/, "Use 16 to 200 printable characters, without spaces.")
+    .optional(),
   AIRFIELD_QUEUE_PREFIX: z
     .string()
     .regex(/^[\w-]+$/, "Use letters, digits, - and _.")

@@ -5,6 +5,7 @@ export * from "./helm.ts";
 export * from "./home.ts";
 export * from "./kubectl.ts";
 export * from "./platform/index.ts";
+export * from "./promtool.ts";
 export * from "./runtime.ts";
 export * from "./scratch.ts";
 export * from "./service.ts";

@@ -1,7 +1,7 @@
 import type { CoreServices } from "@airfield/core";
 import { withDeadline } from "@airfield/domain";
 
-export const probeDeadlineMs = 2000;
+const probeDeadlineMs = 2000;
 
 /** Names what fails but not why: the route is open to anyone, and causes quote addresses. */
 export async function readiness({ store, jobs, log }: CoreServices): Promise<Response> {

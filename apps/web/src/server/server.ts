@@ -3,6 +3,7 @@ import type { CoreServices } from "@airfield/core";
 export interface WebServer {
   services: CoreServices;
   handleApi(request: Request): Promise<Response>;
+  handleMetrics(request: Request): Promise<Response>;
   handleStripe(request: Request): Promise<Response>;
 }
 

@@ -1,4 +1,4 @@
-import { handleApiRequest, handleStripeRequest } from "@airfield/api";
+import { handleApiRequest, handleStripeRequest, metricsHandler } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
 import { type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore, type Store } from "@airfield/db";
@@ -51,6 +51,7 @@ export async function start(): Promise<void> {
     const shutdown = shutdownSignal(services.settings.AIRFIELD_SHUTDOWN_GRACE);
     globalThis.airfieldServer = {
       services,
+      handleMetrics: metricsHandler(services),
       handleStripe: (request) => handleStripeRequest(request, services),
       handleApi: async (request) => endingWith(shutdown, await handleApiRequest(request, services)),
     };

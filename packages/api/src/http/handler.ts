@@ -1,5 +1,6 @@
 import type { CoreServices } from "@airfield/core";
 import { newId } from "@airfield/domain";
+import { recordApiRequest } from "@airfield/metrics";
 import type { TRPCError } from "@trpc/server";
 import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
@@ -18,6 +19,7 @@ export async function handleApiRequest(request: Request, services: CoreServices)
   const { pathname } = new URL(request.url);
   if (pathname === `${restPrefix}/openapi.json`) return Response.json(openApiDocument());
 
+  const startedAt = performance.now();
   const requestId = newId("q");
   const log = services.log.child({ requestId });
   const headers = new Headers({ "x-request-id": requestId, "cache-control": "no-store, no-transform" });
@@ -56,6 +58,7 @@ export async function handleApiRequest(request: Request, services: CoreServices)
   const response = await (pathname.startsWith(trpcPrefix) ? serveTrpc() : serveRest());
   for (const [name, value] of headers) response.headers.set(name, value);
   if (response.status === 401) response.headers.set("www-authenticate", "Bearer");
+  recordApiRequest(request.method, response.status, (performance.now() - startedAt) / 1000);
   return response;
 }
 

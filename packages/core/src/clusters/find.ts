@@ -1,5 +1,6 @@
 import type { AuditedAction, ClusterRecord, Repositories } from "@airfield/db";
 import { AirfieldError, type ClusterView, type JsonObject, notFound, type Role } from "@airfield/domain";
+import { noteCluster } from "@airfield/log";
 import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
@@ -14,6 +15,7 @@ export async function findCluster(call: Call, { org, name }: ClusterRef, needed:
   const { organization } = await authorize(call, org, needed);
   const cluster = await call.store.clusters.findByName(organization.id, name);
   if (cluster === undefined) throw notFound("cluster", name);
+  noteCluster(cluster.id);
   return cluster;
 }
 
@@ -44,5 +46,6 @@ export async function changeCluster(
 
 export function clusterAction(cluster: ClusterRecord, action: string, details?: JsonObject): AuditedAction {
   const { organizationId, id, name } = cluster;
+  noteCluster(id);
   return { organizationId, action, target: { kind: "cluster", id, name }, details };
 }

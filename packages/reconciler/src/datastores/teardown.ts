@@ -59,6 +59,7 @@ async function erase(pass: TeardownPass, status: ObservedStatus, reason: string)
       await eraseCluster(tx, cluster, { leftovers, reason, decidedBy: systemActor.name, note: pass.notes.join(" ") });
     }),
   );
+  pass.log.info({}, "a cluster was deleted");
   // There may be room for one of them now.
   await wakeClusters(services);
 }

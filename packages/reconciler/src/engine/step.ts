@@ -1,4 +1,5 @@
 import { describeRegionCause, errorMessage, isAirfieldError, type StepStatus } from "@airfield/domain";
+import { recordBlockedStep } from "@airfield/metrics";
 import { interruptsPass, type Pass } from "./pass.ts";
 
 export type StepResult =
@@ -65,6 +66,7 @@ export async function runSteps<P extends Pass>(steps: readonly Step<P>[], pass: 
     const startedAt = new Date();
     const runnable = needs.every(({ result }) => result.state === "done");
     const result = runnable ? await attempt(step, pass) : ({ state: "pending" } as const);
+    if (result.state === "blocked") recordBlockedStep(step.name);
     return { name: step.name, title: step.title, result, startedAt, finishedAt: new Date() };
   }
   for (const step of steps) outcomes.set(step, run(step));

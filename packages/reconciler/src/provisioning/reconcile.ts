@@ -112,6 +112,10 @@ async function runPass(services: ReconcilerServices, cluster: ClusterRecord, lea
     if (status.phase === "Sleeping") await tx.meters.sleep(cluster);
     if (statusChanged) await writeStatus(tx, cluster, status);
     const { wokenMeanwhile } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);
+    if (status.phase !== cluster.status.phase) {
+      const { reason } = status.conditions.find(({ type }) => type === "Ready") ?? {};
+      pass.log.info({ from: cluster.status.phase, to: status.phase, reason }, "a cluster changes phase");
+    }
     return wokenMeanwhile ? pass.now : next.nextReconcileAt;
   });
 }

@@ -1,6 +1,7 @@
-import { existsSync, globSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, globSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { cacheDir, findProgram, installPrefix, pins, runChecked, withLock } from "@airfield/local";
+import { cacheDir, installPrefix, pins, runChecked } from "@airfield/local";
+import { unpackPackages, withApt } from "../debian.ts";
 
 /** Unpacked into the cache and never installed, so that the machine gains no service and keeps its own busybox. */
 const unpackedPackages = ["containerd", "runc", "containernetworking-plugins", "busybox-static"];
@@ -39,13 +40,7 @@ function missingPackages(): string[] {
 
 async function unpack(apt: string): Promise<void> {
   const dir = `${toolsDir}.partial`;
-  rmSync(dir, { recursive: true, force: true });
-  mkdirSync(dir);
-  await runChecked("download the node's tools", apt, ["download", ...unpackedPackages], { cwd: dir });
-  for (const archive of readdirSync(dir)) {
-    await runChecked(`unpack ${archive}`, "dpkg-deb", ["--extract", archive, "."], { cwd: dir });
-    rmSync(join(dir, archive));
-  }
+  await unpackPackages(apt, unpackedPackages, dir);
   renameSync(join(dir, existsSync(join(dir, "bin/busybox")) ? "bin" : "usr/bin", "busybox"), join(dir, "busybox"));
   await runChecked("open the tools to the node's user", "chmod", ["-R", "a+rX", dir]);
   renameSync(dir, toolsDir);
@@ -54,17 +49,9 @@ async function unpack(apt: string): Promise<void> {
 export async function ensureNodeTools(): Promise<void> {
   await installPrefix(coreDnsPrefix, () => {});
   if (existsSync(toolsDir) && missingPackages().length === 0) return;
-  const apt = findProgram(["apt-get"]);
-  if (apt === undefined) throw new Error("containerd and runc come from Debian's packages, and there is no apt-get.");
-  const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-  await withLock(
-    cacheDir(),
-    () => {},
-    async () => {
-      await runChecked("update apt's package lists", apt, ["update"], { env });
-      const install = ["install", "--yes", "--no-install-recommends", "libseccomp2", ...missingPackages()];
-      await runChecked("install the node's network tools", apt, install, { env });
-      if (!existsSync(toolsDir)) await unpack(apt);
-    },
-  );
+  await withApt("containerd and runc", async (apt, env) => {
+    const install = ["install", "--yes", "--no-install-recommends", "libseccomp2", ...missingPackages()];
+    await runChecked("install the node's network tools", apt, install, { env });
+    if (!existsSync(toolsDir)) await unpack(apt);
+  });
 }

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { handleApiRequest } from "@airfield/api";
+import { handleApiRequest, metricsHandler } from "@airfield/api";
 import { createAuth } from "@airfield/auth";
 import { createAirfieldClient } from "@airfield/client";
 import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfield/core";
@@ -28,6 +28,8 @@ export interface PlatformOptions {
   settings?: Record<string, string>;
   /** False starts none, for tests that run their own or need clusters only as rows. */
   worker?: boolean;
+  /** Takes the log of the API and the workers, a line at a time. */
+  logTo?: { write(line: string): void };
   /** Where the router listens, in place of loopback. */
   address?: string;
   /** Changes what workers take as their runtime. */
@@ -60,8 +62,9 @@ export interface TestPlatform {
 export async function startPlatform(options: PlatformOptions = {}): Promise<TestPlatform> {
   const [database, etcd, local] = await Promise.all([createDatabase(), startEtcd(), startRuntime(options.address)]);
   const server = await serveFetch((request): Promise<Response> => {
-    const forAuth = new URL(request.url).pathname.startsWith("/api/auth/");
-    return forAuth ? core.auth.handler(request) : handleApiRequest(request, core);
+    const { pathname } = new URL(request.url);
+    if (pathname === "/metrics") return handleMetrics(request);
+    return pathname.startsWith("/api/auth/") ? core.auth.handler(request) : handleApiRequest(request, core);
   });
   const masterKey = generateMasterKeyFile();
   const environment = {
@@ -78,7 +81,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
   writeFileSync(environment.AIRFIELD_MASTER_KEY_FILE, masterKey, { mode: 0o600 });
 
   const settings = readWorkerSettings(environment);
-  const log = createLogger("test", settings.AIRFIELD_LOG_LEVEL);
+  const log = createLogger("test", settings.AIRFIELD_LOG_LEVEL, options.logTo);
   const store = openStore(database.url, log);
   const sealer = followSealingKey(store, sealingKeyOf(masterKey), log);
   const core: CoreServices = {
@@ -90,6 +93,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     auth: createAuth({ store, settings, log }),
     sealer,
   };
+  const handleMetrics = metricsHandler(core);
   await store.regions.registerLocal();
   await registerEmbeddedDatastore(core, { name: "local", ...etcd.connection });
   const token = (await bootstrapOperator(core, { needToken: true })).token ?? "";

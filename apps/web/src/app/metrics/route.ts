@@ -1,6 +1,5 @@
-import { metrics } from "@/server/metrics.ts";
 import { server } from "@/server/server.ts";
 
-export function GET(): Promise<Response> {
-  return metrics(server().services);
+export function GET(request: Request): Promise<Response> {
+  return server().handleMetrics(request);
 }
