@@ -21,6 +21,7 @@ export interface RegionRef {
 export interface LoadedRegion extends CountedRegion {
   datastores: CountedDatastore[];
   unschedulable: number;
+  shortOfMemory: boolean;
 }
 
 export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> {
@@ -31,6 +32,8 @@ export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> 
       ...region,
       datastores: datastores.filter((datastore) => servesRegion(datastore, region.id)),
       unschedulable: region.access === "embedded" ? 0 : await store.regions.countUnschedulable(region.id),
+      // Pooled planes give way to a cluster.
+      shortOfMemory: region.pooled === 0 && (await store.shortages.freeMib(region.id)) !== undefined,
     });
   }
   return regions;
@@ -43,7 +46,7 @@ export async function findRegion(
 ): Promise<LoadedRegion> {
   requireOperator(call);
   const all = await loadRegions(store);
-  const found = all.find(({ name }) => name === reference) ?? all.find(({ id }) => id === reference);
+  const found = all.find(({ id }) => id === reference) ?? all.find(({ name }) => name === reference);
   if (found === undefined) throw notFound("region", reference);
   return found;
 }

@@ -45,13 +45,14 @@ export function uncordonRegion(call: Call, ref: RegionRef): Promise<RegionView> 
 
 const namedClusters = 20;
 
-async function uses(tx: Repositories, { id, clusters, orphans, datastores }: LoadedRegion): Promise<string[]> {
+async function uses(tx: Repositories, { id, clusters, pooled, orphans, datastores }: LoadedRegion): Promise<string[]> {
   const some = await tx.clusters.list({ regionId: id }, namedClusters);
   const names = some.map(({ organizationName, name }) => `${organizationName}/${name}`).join(", ");
   const more = clusters > some.length ? ` and ${clusters - some.length} more` : "";
   const tied = datastores.filter(({ regionId }) => regionId === id).map(({ name }) => name);
   return [
     ...(clusters > 0 ? [`Delete its clusters: ${names}${more}.`] : []),
+    ...(pooled > 0 ? [`Cordon it, and wait until its pooled control planes (${pooled}) are retired.`] : []),
     ...(orphans > 0 ? [`Have its orphans (${orphans}) reaped, or write them off.`] : []),
     ...(tied.length > 0 ? [`Untie or remove its datastores: ${tied.join(", ")}.`] : []),
   ];

@@ -11,7 +11,8 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction, refuseIfDeleting } from "../clusters/find.ts";
-import { type DatastoreRef, datastoreAction, findDatastore, findDatastoreId } from "../datastores/read.ts";
+import { findPlaceFilter } from "../datastores/place.ts";
+import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 import { cordonDatastore } from "../datastores/service.ts";
 import { requireOperator } from "../identity/index.ts";
 import { cancelTransfer, leaving, refuseIfTransferring } from "./admission.ts";
@@ -129,7 +130,10 @@ export async function getMove(call: Call, input: { cluster: string }): Promise<M
 }
 
 export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promise<Page<MoveView>> {
-  const moves = await call.store.transfers.moves(await findDatastoreId(call, input.datastore), listedMoves);
+  const moves = await call.store.transfers.moves(
+    (await findPlaceFilter(call, { datastore: input.datastore })).datastoreId,
+    listedMoves,
+  );
   return {
     items: moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug)),
     nextCursor: null,

@@ -2,6 +2,7 @@ import {
   type KubernetesSettings,
   localRegionId,
   newId,
+  poolOrganizationId,
   type RegionAccess,
   type RegionHealth,
   type RegionState,
@@ -28,6 +29,8 @@ export interface RegionRecord {
 
 export interface CountedRegion extends RegionRecord {
   clusters: number;
+  /** Planes of the warm pool, which take no place from a cluster. */
+  pooled: number;
   /** Open ones. */
   orphans: number;
 }
@@ -86,7 +89,12 @@ export class RegionRepository extends Repository {
       orderBy: [{ name: "asc" }, { heldName: { sort: "asc", nulls: "last" } }, { createdAt: "desc" }],
       include: { _count: { select: { clusters: true, orphans: { where: { state: "open" } } } } },
     });
-    return rows.map(({ _count, ...row }) => ({ ...toRegion(row), ..._count }));
+    const where = { organizationId: poolOrganizationId };
+    const planes = await this.client.cluster.findMany({ where, select: { regionId: true } });
+    return rows.map(({ _count: { clusters, orphans }, ...row }) => {
+      const pooled = planes.filter(({ regionId }) => regionId === row.id).length;
+      return { ...toRegion(row), clusters: Math.max(0, clusters - pooled), pooled, orphans };
+    });
   }
 
   /** How many clusters of the region have a pod that fits on no node. */

@@ -10,6 +10,7 @@ export interface RegionLoad {
   maxClusters: number | null;
   /** Clusters with a pod that fits on no node. */
   unschedulable: number;
+  shortOfMemory: boolean;
   /** Those that its clusters may use. */
   datastores: readonly DatastoreLoad[];
 }
@@ -24,9 +25,11 @@ export function regionClosedBecause({ name, state, clusters, maxClusters }: Regi
 }
 
 /** These pass by themselves or soon get an operator's attention, so a cluster is accepted and waits. */
-export function regionDelayedBecause({ name, health, datastores, unschedulable }: RegionLoad): string | undefined {
+export function regionDelayedBecause(region: RegionLoad): string | undefined {
+  const { name, health, datastores, unschedulable, shortOfMemory } = region;
   if (health.cause !== null) return describeRegionCause(name, health.cause);
   if (datastores.every((one) => closedBecause(one) !== undefined)) return `Region ${name} has no datastore with room.`;
+  if (shortOfMemory) return `Region ${name} is short of memory.`;
   return unschedulable > 0 ? `Region ${name} is short of room on its nodes.` : undefined;
 }
 

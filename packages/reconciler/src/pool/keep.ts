@@ -53,6 +53,8 @@ async function refill(services: ReconcilerServices, region: RegionRecord): Promi
   const { store, jobs, settings } = services;
   if (!(await isCalm(services, region))) return;
   const id = await store.transaction(async (tx) => {
+    // Keeps the region from being removed under the new plane.
+    await tx.regions.lockAll();
     await tx.pools.lock();
     const pool = nextToFill(await surveyPools(tx, settings.AIRFIELD_WARM_POOL), region);
     if (pool === undefined) return undefined;

@@ -1,6 +1,6 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
 import type { ClusterRecord, CountedDatastore, PlacementRecord, PoolRecord } from "@airfield/db";
-import { closedBecause, fitsPlane, parseClusterSpec } from "@airfield/domain";
+import { closedBecause, fitsPlane, parseClusterSpec, servesRegion } from "@airfield/domain";
 import { wasReplaced } from "../datastores/condition.ts";
 
 export interface Homes {
@@ -15,7 +15,7 @@ function datastoreIsUnfit(plane: ClusterRecord, { placements, datastores }: Home
   if (placement === undefined || datastore === undefined) return false;
   return (
     closedBecause({ ...datastore, health: { ...datastore.health, cause: null } }) !== undefined ||
-    (datastore.regionId ?? plane.regionId) !== plane.regionId ||
+    !servesRegion(datastore, plane.regionId) ||
     wasReplaced(placement, datastore.health.incarnation)
   );
 }

@@ -23,7 +23,11 @@ export function budgetFor(pass: ProvisionPass, what: string, inputs: unknown): B
     pass.services.store.disruptions.countSince(key, addSeconds(pass.now, -windowSeconds));
   return {
     used,
-    spent: async () => (await used()) >= budgetLimit,
+    async spent() {
+      if ((await used()) < budgetLimit) return false;
+      pass.log.warn({ org: pass.cluster.organizationName, cluster: pass.cluster.name, what }, "a budget is spent");
+      return true;
+    },
     charge: (tx) => tx.disruptions.record(key, pass.now),
   };
 }

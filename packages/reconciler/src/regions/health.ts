@@ -25,7 +25,9 @@ async function observe(
       return { code: "Unavailable", detail: errorMessage(error) };
     }
   };
-  if (!thorough && ((await fault()) === null) === (before.cause === null)) return before;
+  // The permission check is dozens of POSTs in the cluster's audit log, so a region that is well is spared it.
+  const troubled = before.cause !== null || before.warnings.length > 0;
+  if (!(thorough && troubled) && ((await fault()) === null) === (before.cause === null)) return before;
 
   // Credentials that cannot be used keep the runtime from opening too, which then gives the cause.
   const seen = await runtimes.driver.inspect(region).catch((): Partial<RegionHealth> => ({}));

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "Plan" ADD COLUMN     "resources" JSONB NOT NULL DEFAULT '{}';
