@@ -15,6 +15,7 @@ beforeAll(async () => {
   platform.core.jobs.answer("test", 1, {
     nextMasterKey: async () => ({ label: "2-00000000", sealingKey: "" }),
     readLogs: async () => ({ lines: [] }),
+    renderRegionRbac: async () => ({ objects: [] }),
   });
   // The operator makes both organisations and leaves the first, to show that operators get no way in.
   for (const name of ["tenant", "rival"]) await platform.api.orgs.create.mutate({ name });
