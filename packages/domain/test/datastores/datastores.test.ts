@@ -106,7 +106,11 @@ describe("a deletion", () => {
       datastore: { id: "d", name: "east" },
     };
     const kinds = (steps: typeof pendingTeardown, revokedAt: Date | null) =>
-      leftoversOf({ id: "c1", status: { steps } }, [{ ...placement, revokedAt }], "wait").map(({ kind }) => kind);
+      leftoversOf(
+        { region: { id: "local", name: "local" }, id: "c1", status: { steps } },
+        [{ ...placement, revokedAt }],
+        "wait",
+      ).map(({ kind }) => kind);
     const stopped = pendingTeardown.map((step, index) => (index < 2 ? { ...step, state: "done" as const } : step));
     expect(kinds(pendingTeardown, null)).toEqual(["route", "processes", "user", "role", "prefix"]);
     expect(kinds(stopped, null)).toEqual(["user", "role", "prefix"]);
