@@ -4,6 +4,8 @@ import { Etcd3 } from "etcd3";
 import { isMemberFault, toDatastoreError } from "./failure.ts";
 
 export const callDeadlineMs = 4000;
+/** Room for a watch event with two large values. A page of keys that is larger is asked for again, in parts. */
+const maxMessageBytes = 24 * 1024 ** 2;
 const staleAuthTries = 10;
 
 export interface EtcdIdentity {
@@ -80,7 +82,7 @@ export class EtcdClient {
       faultHandling: { global: noop, host: () => noop },
       grpcOptions: {
         "grpc.enable_http_proxy": 0,
-        "grpc.max_receive_message_length": -1,
+        "grpc.max_receive_message_length": maxMessageBytes,
         "grpc.service_config_disable_resolution": 1,
       },
     });

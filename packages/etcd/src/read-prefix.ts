@@ -8,7 +8,7 @@ const pageBytes = 1024 ** 2;
 const pageKeys = { first: 32, most: 2000 };
 
 /** etcd limits a page by its number of keys only, so that number follows the sizes seen so far. */
-async function* pagesOf(client: EtcdClient, prefix: string, revision: number): AsyncGenerator<IKeyValue[]> {
+export async function* pagesOf(client: EtcdClient, prefix: string, revision: number): AsyncGenerator<IKeyValue[]> {
   const range = rangeOf(prefix);
   let limit = pageKeys.first;
 

@@ -13,8 +13,10 @@ import {
   isCompacted,
   listAccounts,
   listPrefixes,
+  measurePrefix,
   purgePage,
   readMembers,
+  readPrefix,
   readQuota,
 } from "../src/index.ts";
 
@@ -215,4 +217,20 @@ describe("a store", () => {
     await etcd.wipe();
     expect(await eventually(() => ensureIncarnation(admin))).not.toBe(marker);
   });
+});
+
+it("reads and measures a prefix in bounded pages, also where large values follow small ones", async () => {
+  const large = Buffer.alloc(2 ** 20);
+  for (let index = 100; index < 170; index++) {
+    await admin.call((e) =>
+      e
+        .put(`/mixed/${index}`)
+        .value(index < 132 ? "x" : large)
+        .exec(),
+    );
+  }
+  const pages = await Array.fromAsync(readPrefix(admin, "/mixed/", 0), ({ length }) => length);
+  expect(pages.reduce((sum, length) => sum + length)).toBe(70);
+  expect(Math.max(...pages.slice(1))).toBeLessThan(24);
+  expect(await measurePrefix(admin, "/mixed/")).toBe(70 * "/mixed/100".length + 32 + 38 * large.length);
 });
