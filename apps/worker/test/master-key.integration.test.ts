@@ -5,12 +5,14 @@ import { credentialContext, joinTokenContext } from "@airfield/domain";
 import { homePath, projectRoot, runProgram, writePrivateFile } from "@airfield/local";
 import { createKeyring, generateMasterKeyFile } from "@airfield/pki";
 import { createDatabase, eventually, startPlatform } from "@airfield/testkit";
+import { startReceiver } from "@airfield/testkit/billing";
 import pg from "pg";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { readKeyring } from "../src/worker.ts";
 import { org, spawnWorker } from "./support.ts";
 
 let platform;
+let receiver;
 let keyFile;
 let secrets;
 
@@ -42,12 +44,13 @@ async function tablesSealedWith(label) {
 
 beforeAll(async () => {
   platform = await startPlatform({ worker: false, settings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.1/32" } });
+  receiver = await startReceiver();
   keyFile = platform.environment.AIRFIELD_MASTER_KEY_FILE;
   const { api, core } = platform;
   const { id } = await api.clusters.create.mutate({ org, name: "shop" });
   const manifest = "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop}";
   await api.bundles.create.mutate({ org, name: "base", manifest, cluster: "shop" });
-  const hook = await api.hooks.create.mutate({ org, url: "http://127.0.0.1:1/hooks" });
+  const hook = await api.hooks.create.mutate({ org, url: receiver.url });
   await api.hooks.rotateSecret.mutate({ org, id: hook.id });
   await platform.sql(
     `INSERT INTO "JoinToken" ("clusterId", "organizationId", id, purpose, "sealedSecret", endpoint, "actorId", "createdBy", "expiresAt")
@@ -64,7 +67,15 @@ beforeAll(async () => {
   await eventually(async () => (await core.store.credentials.ofCluster(id)).length >= 13);
   secrets = await openAll(platform.keyring);
 });
-afterAll(() => platform?.close());
+afterAll(() => Promise.all([platform?.close(), receiver?.stop()]));
+
+it("knows every sealed column", async () => {
+  const columns = await platform.sql(`
+    SELECT table_name || '.' || column_name AS name FROM information_schema.columns
+    WHERE table_schema = 'public' AND column_name LIKE 'sealed%'`);
+  const known = sealedColumns.map(({ table, column }) => `${table}.${column}`);
+  expect(columns.map(({ name }) => name).sort()).toEqual(known.sort());
+});
 
 it("refuses to rotate until the operator has added a key, and while the file lacks the current one", async () => {
   await expect(rotate()).rejects.toThrow("master-key generate --from");

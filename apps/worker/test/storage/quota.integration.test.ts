@@ -97,7 +97,8 @@ it("still takes deletes, finalizer removals, tokens and a node's reports", async
 it("lifts the refusal by itself once a namespace is deleted", async () => {
   await succeeds(admin.send("DELETE", "/api/v1/namespaces/bulk"));
   await eventually(() => succeeds(create(admin)));
-  expect(await storage()).toMatchObject({ state: "ok", bytes: expect.toSatisfy((bytes) => bytes < 2 * mebibyte) });
+  await eventually(async () => expect((await storage()).bytes).toBeLessThan(2 * mebibyte));
+  expect((await storage()).state).toBe("ok");
   expect(await eventsOf(platform, id, "cluster.storage_available")).toHaveLength(1);
 });
 
