@@ -6,6 +6,9 @@ const optionsWithValue = ["-o", "--output", "--org"];
  * @returns {boolean}
  */
 export function startsPlatform(args) {
-  const command = args.find((arg, index) => !arg.startsWith("-") && !optionsWithValue.includes(args[index - 1] ?? ""));
-  return command === "up" && !args.includes("--help") && !args.includes("-h");
+  const [command, subcommand] = args.filter(
+    (arg, index) => !arg.startsWith("-") && !optionsWithValue.includes(args[index - 1] ?? ""),
+  );
+  const starts = command === "up" || (command === "platform" && subcommand === "restore");
+  return starts && !args.includes("--help") && !args.includes("-h");
 }

@@ -44,6 +44,8 @@ describe("the launcher", () => {
     ["-o json up --detach", true],
     ["--org=acme up", true],
     ["up --help", false],
+    ["platform restore airfield.archive --master-key master.key", true],
+    ["platform backup restore", false],
     ["cluster create up", false],
     ["--org up cluster list", false],
   ])("knows whether `%s` needs the portal built", (line, expected) => {

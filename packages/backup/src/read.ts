@@ -12,8 +12,8 @@ import {
 } from "./format.ts";
 import { Frames } from "./frames.ts";
 
-export interface OpenedBackup {
-  manifest: BackupManifest;
+export interface OpenedBackup<Manifest = BackupManifest> {
+  manifest: Manifest;
   /** Every page is authentic, but only their end shows that the file is whole. */
   pages: EntryPages;
 }
@@ -50,19 +50,29 @@ async function* readPages(source: ByteReader, frames: Frames, sha256?: string): 
   if (sha256 !== undefined && source.sha256() !== sha256) throw new BackupDamaged("its checksum differs");
 }
 
-/** Hands the backup to `use`, and closes the stream after it. Throws BackupDamaged at the first flaw. */
-export async function readBackup<Result>(
+/** Hands the content to `use`, and closes the stream after it. Throws BackupDamaged at the first flaw. */
+export async function readContainer<Result>(
   bytes: AsyncIterable<Uint8Array>,
   access: BackupAccess,
-  use: (backup: OpenedBackup) => Promise<Result>,
+  use: (content: OpenedBackup<unknown>) => Promise<Result>,
 ): Promise<Result> {
   const source = new ByteReader(bytes);
   try {
     const { header, sealedKey } = await readHeader(source);
     const frames = new Frames(access.key(sealedKey), header);
-    const manifest = backupManifest.parse(JSON.parse((await frames.open(source)).content.toString()));
+    const manifest: unknown = JSON.parse((await frames.open(source)).content.toString());
     return await use({ manifest, pages: readPages(source, frames, access.sha256) });
   } finally {
     await source.close();
   }
+}
+
+export function readBackup<Result>(
+  bytes: AsyncIterable<Uint8Array>,
+  access: BackupAccess,
+  use: (backup: OpenedBackup) => Promise<Result>,
+): Promise<Result> {
+  return readContainer(bytes, access, ({ manifest, pages }) =>
+    use({ manifest: backupManifest.parse(manifest), pages }),
+  );
 }

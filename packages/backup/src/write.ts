@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { EntryPages, StoredEntry } from "@airfield/domain";
+import type { ArchiveManifest, EntryPages, StoredEntry } from "@airfield/domain";
 import { encodedLength, encodeEntries } from "./entries.ts";
 import { type BackupManifest, type BackupSummary, type FrameType, fileHeader, frameBytes } from "./format.ts";
 import { Frames } from "./frames.ts";
@@ -7,7 +7,7 @@ import { Frames } from "./frames.ts";
 export interface BackupContent {
   key: string;
   sealedKey: string;
-  manifest: BackupManifest;
+  manifest: BackupManifest | ArchiveManifest;
   pages: EntryPages;
 }
 

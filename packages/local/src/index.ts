@@ -1,3 +1,4 @@
+export * from "./archive/index.ts";
 export { writePrivateFile } from "./home/files.ts";
 export { saveHome } from "./home/home.ts";
 export * from "./home/index.ts";

@@ -16,5 +16,5 @@ export {
   sealingKeyOf,
 } from "./master-key.ts";
 export { nextRenewal, type RenewalQuestion, type RenewalReason, renewalReason, renewalTime } from "./renewal.ts";
-export { createKeyring, createSealer, UnsealError } from "./sealing.ts";
+export { createKeyring, createSealer, labelOfSealed, UnsealError } from "./sealing.ts";
 export { splitCertificates, trustBundle } from "./trust.ts";

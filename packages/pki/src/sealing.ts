@@ -18,6 +18,11 @@ export class UnsealError extends Error {
   override readonly name = "UnsealError";
 }
 
+/** The master key that a sealed value names. Undefined for anything else. */
+export function labelOfSealed(sealed: string): string | undefined {
+  return sealedFormat.exec(sealed)?.[1];
+}
+
 export function createSealer(sealingKey: string): Sealer {
   const { version, key: publicKey } = readSealingKey(sealingKey);
   const label = keyLabel(version, publicKey);

@@ -12,10 +12,10 @@ interface UpFlags {
 // A supervisor that was killed is back within seconds; one that stays away was ended by `airfield down`.
 const absenceSeconds = 10;
 
-function welcome({ url, home, operatorEmail, setupUrl }: UpResult): string {
+export function welcome({ url, home, operatorEmail, setupUrl }: UpResult, nextStep: string): string {
   const lines = ["Airfield is running.", details({ Portal: url, Operator: operatorEmail, Home: home })];
   if (setupUrl) lines.push(`Set the operator's password with this one-time link:\n  ${setupUrl}`);
-  return [...lines, "Create a cluster in the portal, or with: airfield cluster create NAME --wait"].join("\n\n");
+  return [...lines, nextStep].join("\n\n");
 }
 
 async function chosenPort({ port }: UpFlags): Promise<number | undefined> {
@@ -34,7 +34,9 @@ async function start(flags: UpFlags, command: Command, signal?: AbortSignal): Pr
     report: progress,
     signal,
   });
-  await print(command, result, () => welcome(result));
+  await print(command, result, () =>
+    welcome(result, "Create a cluster in the portal, or with: airfield cluster create NAME --wait"),
+  );
 }
 
 function interruption(): AbortSignal {

@@ -1,3 +1,4 @@
+export * from "./archive.ts";
 export * from "./backup.ts";
 export type * from "./entry.ts";
 export * from "./move.ts";

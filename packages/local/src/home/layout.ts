@@ -21,6 +21,8 @@ const entries = {
   clusters: "clusters",
   backups: "backups",
   supervisor: "supervisor",
+  archiveDraft: "archive-draft",
+  unfinishedRestore: "unfinished-restore",
 } as const;
 
 export function homePath(dir: string, entry: keyof typeof entries): string {

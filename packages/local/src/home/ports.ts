@@ -30,11 +30,11 @@ function claimPath(firstPort: number): string {
   return join(cacheDir(), "ports", String(firstPort));
 }
 
-function isClaimed(firstPort: number): boolean {
+export function isClaimed(firstPort: number): boolean {
   return existsSync(homePath(claimPath(firstPort), "config"));
 }
 
-function recordClaim(firstPort: number, dir: string): void {
+export function recordClaim(firstPort: number, dir: string): void {
   try {
     mkdirSync(join(cacheDir(), "ports"), { recursive: true });
     rmSync(claimPath(firstPort), { force: true });

@@ -25,13 +25,22 @@ function healthCheck(instance: EtcdInstance): Pick<Program, "command" | "args" |
   return { command: toolBinary("etcdctl"), args: ["get", "health"], env: etcdClientEnvironment(instance) };
 }
 
+/** What etcd and a restore of its snapshot have to agree on. */
+export function etcdMemberFlags({ dir, peerPort }: EtcdInstance): Record<string, string> {
+  return {
+    name: "local",
+    "data-dir": etcdDataDir(dir),
+    "initial-advertise-peer-urls": url(peerPort),
+    "initial-cluster": `local=${url(peerPort)}`,
+  };
+}
+
 /** `overrides` replaces flags, named without their dashes. */
 export function etcdProgram(instance: EtcdInstance, overrides: Record<string, string> = {}): Program {
   const { dir, port, peerPort } = instance;
   const member = etcdKeyFiles(dir, "member");
   const flags = {
-    name: "local",
-    "data-dir": etcdDataDir(dir),
+    ...etcdMemberFlags(instance),
     "listen-client-urls": url(port),
     "advertise-client-urls": url(port),
     "cert-file": member.certificate,
@@ -39,8 +48,6 @@ export function etcdProgram(instance: EtcdInstance, overrides: Record<string, st
     "trusted-ca-file": etcdKeyFiles(dir, "client-ca").certificate,
     "client-cert-auth": true,
     "listen-peer-urls": url(peerPort),
-    "initial-advertise-peer-urls": url(peerPort),
-    "initial-cluster": `local=${url(peerPort)}`,
     "peer-cert-file": member.certificate,
     "peer-key-file": member.privateKey,
     "peer-trusted-ca-file": etcdKeyFiles(dir, "member-ca").certificate,

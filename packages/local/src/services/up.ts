@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { makePrivateFolder } from "../home/files.ts";
 import { findHome, type Home, localUrl, saveHome } from "../home/home.ts";
-import type { Environment } from "../home/layout.ts";
+import { type Environment, homePath } from "../home/layout.ts";
 import { claimPortBlock } from "../home/ports.ts";
 import { ensureSecrets, type HomeSecrets, hasDatabase, readSecrets } from "../home/secrets.ts";
 import { mergeSettings, unknownSettings } from "../home/settings.ts";
@@ -45,6 +45,9 @@ async function together(work: Promise<void>[]): Promise<void> {
 
 /** Checks all that can be checked, and only then stores the new settings. */
 async function configure({ dir, environment, port }: UpOptions): Promise<Home> {
+  if (existsSync(homePath(dir, "unfinishedRestore"))) {
+    throw new Error(`A restore into ${dir} was cut short. Run airfield platform restore again.`);
+  }
   const before = findHome(dir);
   const settings = mergeSettings(before?.settings ?? {}, environment);
   if (hasDatabase(dir)) readSecrets(dir);
@@ -62,7 +65,7 @@ async function configure({ dir, environment, port }: UpOptions): Promise<Home> {
   return home;
 }
 
-async function startStores(supervisor: SupervisorClient, home: Home, secrets: HomeSecrets): Promise<void> {
+export async function startStores(supervisor: SupervisorClient, home: Home, secrets: HomeSecrets): Promise<void> {
   const [postgres, valkey, etcd] = [postgresOf(home, secrets), valkeyOf(home, secrets), etcdOf(home)];
   configureValkey(valkey);
   await together([

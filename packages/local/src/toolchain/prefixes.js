@@ -77,7 +77,7 @@ export function isInstalled(prefix) {
 }
 
 /**
- * @param {"node" | "npm" | "postgres" | "initdb" | "psql" | "pg_isready" | "valkey-server" | "valkey-cli" | "etcd" | "etcdctl" | "traefik"} name
+ * @param {"node" | "npm" | "postgres" | "initdb" | "psql" | "pg_dump" | "pg_restore" | "pg_isready" | "valkey-server" | "valkey-cli" | "etcd" | "etcdctl" | "traefik"} name
  * @returns {string}
  */
 export function toolBinary(name) {

@@ -1,0 +1,126 @@
+import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { AirfieldError, type Archive, type ArchiveManifest, errorMessage } from "@airfield/domain";
+import { makePrivateFolder, writePrivateFile } from "../home/files.ts";
+import { type Home, localUrl, openHome, saveHome } from "../home/home.ts";
+import { type Environment, homePath } from "../home/layout.ts";
+import { claimPortBlock, isClaimed, recordClaim } from "../home/ports.ts";
+import { readSecrets } from "../home/secrets.ts";
+import { mergeSettings } from "../home/settings.ts";
+import { readSignIn, saveSignIn } from "../home/sign-in.ts";
+import { startSupervisor } from "../home/supervision.ts";
+import { runSetup, workerProgram } from "../services/applications.ts";
+import { type Report, withHomeLock } from "../services/control.ts";
+import { type EtcdInstance, etcdMemberFlags } from "../services/etcd.ts";
+import { etcdDataDir } from "../services/etcd-certificates.ts";
+import { etcdOf, postgresOf } from "../services/instances.ts";
+import { checkListeners } from "../services/listeners.ts";
+import { startStores } from "../services/up.ts";
+import { dumps, unpack } from "./contents.ts";
+import { raiseEtcdRevision } from "./etcd-revision.ts";
+import { etcdRevision, runEtcdctl, runPostgresTool, runSql } from "./store-tools.ts";
+
+export interface RestoreOptions {
+  dir: string;
+  environment: Environment;
+  report: Report;
+  /** The text of the master key file. */
+  masterKey: string;
+  /** Takes a free block of ports, in place of the archive's. */
+  newPorts: boolean;
+  /** How far etcd's revision leaps. By default it follows from the archive's age. */
+  revisionLeap?: number | undefined;
+}
+
+const leap = { least: 10_000, eachSecond: 1000 };
+/** Other regions' runtimes have seen the epochs of the time since, and refuse lower ones. */
+const epochLeap = 1_000_000;
+
+/** Past whatever nodes saw after the backup: a watch from a revision that is yet to come stays silent. */
+function safeRevision({ etcdRevision: then, createdAt }: ArchiveManifest, given: number | undefined): number {
+  const ageSeconds = Math.max(0, Math.ceil((Date.now() - Date.parse(createdAt)) / 1000));
+  return then + (given ?? leap.least + ageSeconds * leap.eachSecond);
+}
+
+async function restoreEtcd(etcd: EtcdInstance, snapshot: string, revision: number): Promise<void> {
+  const flags = Object.entries(etcdMemberFlags(etcd)).map(([flag, value]) => `--${flag}=${value}`);
+  await runEtcdctl(etcd, "restore etcd", ["snapshot", "restore", snapshot, ...flags]);
+  raiseEtcdRevision(join(etcdDataDir(etcd.dir), "member/snap/db"), revision);
+}
+
+async function settle(archived: Home, { dir, environment, newPorts, report }: RestoreOptions): Promise<Home> {
+  const settings = mergeSettings(archived.settings, environment);
+  const home = newPorts ? { dir, settings, firstPort: await claimPortBlock(dir) } : { ...archived, settings };
+  await checkListeners(home, []).catch((error: unknown) => {
+    const advice = "If the platform that was backed up still runs, stop it. To take other ports, add --new-ports.";
+    throw new AirfieldError("conflict", `${errorMessage(error)}\n${advice}`);
+  });
+  if (!newPorts && isClaimed(home.firstPort)) report("warning: Another home has these ports. Keep that one down.");
+  const signIn = readSignIn(dir);
+  if (signIn?.url === localUrl(archived)) saveSignIn(dir, { ...signIn, url: localUrl(home) });
+  saveHome(home);
+  return home;
+}
+
+async function fill({ manifest, pieces }: Archive, options: RestoreOptions): Promise<void> {
+  const { dir, environment, report } = options;
+  const draft = homePath(dir, "unfinishedRestore");
+  report("Checking and unpacking the archive");
+  await unpack(pieces, dir, draft);
+  writePrivateFile(homePath(dir, "masterKey"), options.masterKey);
+  const archived = openHome(dir);
+  const home = await settle(archived, options);
+  const secrets = readSecrets(dir);
+  const [postgres, etcd] = [postgresOf(home, secrets), etcdOf(home)];
+
+  report("Restoring etcd and Postgres");
+  const revision = safeRevision(manifest, options.revisionLeap);
+  await restoreEtcd(etcd, join(draft, dumps.etcd), revision);
+  await startStores(await startSupervisor(dir), home, secrets);
+  if ((await etcdRevision(etcd)) < revision) throw new Error(`etcd did not go on from revision ${revision}.`);
+  const restoreArgs = ["--single-transaction", "--no-owner", "--dbname=airfield", join(draft, dumps.postgres)];
+  await runPostgresTool(postgres, "restore Postgres", "pg_restore", restoreArgs);
+  // Checks the key against the database, and brings an older version's schema up to date.
+  await runSetup(home, workerProgram(home, secrets, environment), false);
+  const shift = home.firstPort - archived.firstPort;
+  await runSql(
+    postgres,
+    "adapt the database to this home",
+    `UPDATE "Cluster" SET port = port + (${shift}) WHERE "regionId" = 'local';
+     UPDATE "Orphan" SET port = port + (${shift}) WHERE "regionId" = 'local';
+     UPDATE "Lease" SET epoch = epoch + ${epochLeap}, "expiresAt" = now()`,
+  );
+  recordClaim(home.firstPort, dir);
+}
+
+/** The mark of an unfinished restore goes last. */
+async function empty(dir: string): Promise<void> {
+  if (existsSync(homePath(dir, "supervisor"))) await (await startSupervisor(dir)).shutdown();
+  const mark = homePath(dir, "unfinishedRestore");
+  const others = readdirSync(dir).flatMap((name) => (join(dir, name) === mark ? [] : [join(dir, name)]));
+  for (const path of [...others, mark]) rmSync(path, { recursive: true, force: true, maxRetries: 5 });
+}
+
+/** Fills an empty home from an archive, and leaves it ready for `up`. If anything fails, the home is empty again. */
+export async function restoreHome(archive: Archive, options: RestoreOptions): Promise<void> {
+  const { dir, report } = options;
+  const mark = homePath(dir, "unfinishedRestore");
+  const isNew = !existsSync(dir);
+  makePrivateFolder(dir);
+  await withHomeLock(dir, report, async () => {
+    if (existsSync(mark)) await empty(dir);
+    if (readdirSync(dir).length > 0) {
+      const remedy = "Move it aside, or set AIRFIELD_HOME to a new folder.";
+      throw new AirfieldError("conflict", `${dir} is not empty, and a restore overwrites nothing. ${remedy}`);
+    }
+    makePrivateFolder(mark);
+    try {
+      await fill(archive, options);
+    } catch (error) {
+      await empty(dir);
+      if (isNew) rmdirSync(dir);
+      throw error;
+    }
+    rmSync(mark, { recursive: true });
+  });
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { type EtcdInstance, etcdClientEnvironment } from "../services/etcd.ts";
+import { type PostgresInstance, postgresClientEnvironment } from "../services/postgres.ts";
+import { runChecked, toolBinary } from "../toolchain/index.ts";
+
+export function runPostgresTool(
+  postgres: PostgresInstance,
+  purpose: string,
+  tool: "psql" | "pg_dump" | "pg_restore",
+  args: string[],
+): Promise<string> {
+  const env = { ...postgresClientEnvironment(postgres), PGCONNECT_TIMEOUT: "10" };
+  return runChecked(purpose, toolBinary(tool), ["--no-password", ...args], { env });
+}
+
+/** Several statements run as one transaction. */
+export async function runSql(postgres: PostgresInstance, purpose: string, sql: string): Promise<string> {
+  return (await runPostgresTool(postgres, purpose, "psql", ["--no-psqlrc", "-At", "-c", sql])).trim();
+}
+
+export function runEtcdctl(etcd: EtcdInstance, purpose: string, args: string[]): Promise<string> {
+  return runChecked(purpose, toolBinary("etcdctl"), args, { env: etcdClientEnvironment(etcd) });
+}
+
+export async function etcdRevision(etcd: EtcdInstance): Promise<number> {
+  const answer = await runEtcdctl(etcd, "read etcd's revision", ["get", "health", "-w", "json"]);
+  return z.object({ header: z.object({ revision: z.int() }) }).parse(JSON.parse(answer)).header.revision;
+}
