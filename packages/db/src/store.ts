@@ -77,6 +77,8 @@ export function openStore(databaseUrl: string, log: Logger): Store {
     {
       connectionString: databaseUrl,
       max: 12,
+      // Prisma reads a row's relations all at once, also on a transaction's one connection. pg wants to be told.
+      pipeline: true,
       connectionTimeoutMillis: deadlineMs,
       query_timeout: deadlineMs,
       // A paused process must not keep its row locks.

@@ -7,6 +7,8 @@ import { schemaDrift } from "../../../prisma/schema-drift.ts";
 import { migrate, openChangeFeed, openStore } from "../src/index.ts";
 
 const log = createLogger("test", "silent");
+const warnings = [];
+process.on("warning", ({ message }) => warnings.push(message));
 let database;
 let store;
 
@@ -120,4 +122,15 @@ it("announces changes, and asks for a resync after its connection broke", async 
   await reading;
   await feed.close();
   expect(seen.at(-1)).toEqual({ kind: "Cluster", id, organizationId: "o" });
+});
+
+it("reads relations in a transaction without pg's deprecated queue, and rolls back whole when one query fails", async () => {
+  const id = await newCluster("related");
+  const failing = store.transaction(async (tx) => {
+    await tx.clusters.update(id, { labels: { lost: "yes" } });
+    await Promise.all([tx.clusters.get(id), tx.clusters.findByName("o", "\0"), tx.clusters.get(id)]);
+  });
+  await expect(failing).rejects.toThrow();
+  expect((await store.transaction((tx) => tx.clusters.get(id))).labels).toEqual({});
+  expect(warnings.join()).not.toContain("already executing");
 });
