@@ -1,7 +1,7 @@
 import { copyFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { migrate, sealedColumns } from "@airfield/db";
-import { credentialContext, joinTokenContext } from "@airfield/domain";
+import { credentialContext, joinTokenContext, regionKubeconfigContext } from "@airfield/domain";
 import { homePath, projectRoot, runProgram, writePrivateFile } from "@airfield/local";
 import { createKeyring, generateMasterKeyFile } from "@airfield/pki";
 import { createDatabase, eventually, startPlatform } from "@airfield/testkit";
@@ -61,6 +61,9 @@ beforeAll(async () => {
   const orphan = { kind: "prefix", name: "/gone/", state: "retained", reason: "Kept.", createdBy: "test" };
   const datastoreId = (await core.store.datastores.findEmbedded()).id;
   await core.store.orphans.add([{ ...orphan, datastoreId, clusterId: "gone", sealedKey }]);
+  await core.store.regions.update("local", {
+    sealedKubeconfig: core.sealer.seal("kubeconfig", regionKubeconfigContext("local")),
+  });
   // A suspended cluster gets its keys, and no processes.
   await api.admin.orgs.suspend.mutate({ org, reason: "A test." });
   platform.startWorker();
@@ -88,7 +91,7 @@ it("refuses to rotate until the operator has added a key, and while the file lac
 
 it("seals nothing with a new key until every worker has it, and then everything", async () => {
   const [{ label: former }] = (await status()).keys;
-  const tables = ["Credential", "Datastore", "Hook", "JoinToken", "ManifestBundle", "Orphan"];
+  const tables = ["Credential", "Datastore", "Hook", "JoinToken", "ManifestBundle", "Orphan", "Region"];
   expect(await tablesSealedWith(former)).toEqual(tables);
   const lateFile = `${keyFile}.late`;
   copyFileSync(keyFile, lateFile);

@@ -1,0 +1,188 @@
+import { eventually, kubectl, startEtcd, startPlatform } from "@airfield/testkit";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { parse } from "yaml";
+import { runCli } from "../../../cli/test/run-cli.ts";
+import { orphansOf, remove, tracesOf, untilCause, untilGone } from "../datastores/support.ts";
+import { conditionOf, kubeconfigOf, org, statusOf } from "../support.ts";
+import { kubeconfigFor, onNodePorts as settings, startLine, untilRegion } from "./support.ts";
+
+// The management cluster is a tenant of the region local. It has no node, so its pods are made and never run.
+const region = "east";
+const soon = { timeoutMs: 40_000 };
+let log = "";
+let p;
+let regions;
+let etcd;
+let line;
+let admin: string;
+let cluster;
+let token: string;
+let kubeconfig: string;
+
+async function manage(command: string, stdin?: string): Promise<string> {
+  const { code, stdout, stderr } = await kubectl(admin, command.split(" "), { stdin });
+  expect(code, stderr).toBe(0);
+  return stdout;
+}
+
+const cli = (command: string, stdin?: string) =>
+  runCli(command.split(" "), { AIRFIELD_URL: p.url, AIRFIELD_TOKEN: p.token }, stdin);
+const namespaces = () => manage("get namespaces -o name");
+
+async function createInEast(name: string) {
+  const { id } = await p.api.clusters.create.mutate({ org, name, spec: { region } });
+  await eventually(async () => expect(await manage("get deployments -A")).toContain(id), soon).catch(async (error) => {
+    throw new Error(JSON.stringify((await statusOf(p, name)).steps), { cause: error });
+  });
+  return { id, user: (await p.core.store.placements.activeFor(id)).user };
+}
+
+beforeAll(async () => {
+  [p, etcd] = await Promise.all([
+    startPlatform({
+      logTo: { write: (text) => (log += text) },
+      settings: {
+        AIRFIELD_LOG_LEVEL: "debug",
+        AIRFIELD_DATASTORE_CHECK_INTERVAL: "1s",
+        AIRFIELD_DELETION_STUCK_AFTER: "2s",
+      },
+    }),
+    startEtcd(),
+  ]);
+  ({ regions } = p.api.admin);
+  await p.api.clusters.create.mutate({ org, name: "management" });
+  const { status } = await p.ready("management");
+  admin = await kubeconfigOf(p, "management");
+  line = await startLine(Number(new URL(status.endpoint).port));
+  cluster = { ...parse(admin).clusters[0].cluster, server: line.url };
+  await manage("apply -f -", (await cli("admin region rbac")).stdout);
+  const readToken = () => manage("get secret airfield -n kube-system -o jsonpath={.data.token}");
+  token = await eventually(async () => atob(await readToken()) || false);
+  kubeconfig = kubeconfigFor(cluster, { token });
+});
+afterAll(async () => {
+  await p?.close();
+  line?.close();
+  await etcd?.close();
+});
+
+describe("registering a management cluster", () => {
+  const adding = (text: string, more = {}) => regions.add.mutate({ name: region, kubeconfig: text, settings, ...more });
+
+  it("says what is wrong with the credentials, and saves nothing", async () => {
+    await expect(adding(kubeconfigFor(cluster, { token: "unknown" }))).rejects.toThrow(
+      "refuses Airfield's credentials",
+    );
+    const otherCa = { ...cluster, "certificate-authority-data": btoa(etcd.connection.caCertificate) };
+    await expect(adding(kubeconfigFor(otherCa, { token }))).rejects.toThrow("fails the TLS handshake");
+    await expect(adding(await kubeconfigOf(p, "management", { role: "viewer" }))).rejects.toThrow(
+      /may not list, watch, create, patch, delete secrets .*region rbac/,
+    );
+    const router = { kind: "ingress", address: "127.0.0.1", className: "traefik" };
+    await expect(adding(kubeconfig, { settings: { ...settings, router } })).rejects.toThrow(/may not .* ingresses/);
+    expect((await regions.list.query()).items.map(({ name }) => name)).toEqual(["local"]);
+  });
+
+  it("takes the service account that `region rbac` prints, and the same cluster only once", async () => {
+    const added = await cli(`admin region add ${region} --kubeconfig - -o json`, kubeconfig);
+    expect(added.code, added.stderr).toBe(0);
+    expect(JSON.parse(added.stdout)).toMatchObject({
+      healthy: true,
+      health: { server: line.url, version: expect.stringMatching(/^v1\.34/), warnings: [] },
+      delayedBecause: "Region east has no datastore with room.",
+    });
+    expect(await regions.update.mutate({ region, settings })).toMatchObject({ settings });
+    await expect(adding(admin, { name: "twin" })).rejects.toThrow("already here as region east");
+  });
+
+  it("finds a permission that was taken away later", async () => {
+    const { objects } = await regions.rbac.mutate({});
+    const role = objects.find(({ kind }) => kind === "ClusterRole");
+    const rules = role.rules.filter(({ resources }) => resources[0] !== "pods/log");
+    await manage("apply -f -", JSON.stringify({ ...role, rules }));
+    expect(await cli(`admin region check ${region}`)).toMatchObject({
+      code: 1,
+      stdout: "The credentials may not get pods/log in all namespaces.\n",
+    });
+    await manage("apply -f -", JSON.stringify(role));
+    await eventually(async () => expect(await regions.check.mutate({ region })).toEqual({ problems: [] }), soon);
+  });
+});
+
+describe("a region", () => {
+  const tenants = {};
+
+  it("runs its clusters on its own datastore, at the size of their plan", async () => {
+    await p.api.admin.datastores.add.mutate({ name: "east-1", region, ...etcd.connection });
+    const resources = { cpuMillis: 400, memoryMiB: 640, memoryLimitMiB: 1536 };
+    await p.api.admin.plans.create.mutate({ name: "large", resources });
+    await p.api.admin.orgs.setPlan.mutate({ org, plan: "large" });
+    for (const name of ["waits", "orphaned", "lost"]) tenants[name] = await createInEast(name);
+
+    expect((await statusOf(p, "waits")).datastore.name).toBe("east-1");
+    const { items } = JSON.parse(await manage("get deployments -A -o json"));
+    expect(items.flatMap(({ spec }) => spec.template.spec.containers).map((one) => one.resources)).toContainEqual({
+      requests: { cpu: "400m", memory: "640Mi" },
+      limits: { memory: "1536Mi" },
+    });
+    await untilRegion(p, region, { unschedulable: 3, delayedBecause: "Region east is short of room on its nodes." });
+  });
+
+  it("that goes silent makes its deletions stuck, while another region creates and deletes", async () => {
+    line.set("silent");
+    await untilRegion(p, region, { healthy: false, health: { cause: { code: "TimedOut" } } });
+    for (const name of ["waits", "orphaned"]) await remove(p, name);
+    const other = await p.api.clusters.create.mutate({ org, name: "other" });
+    expect((await p.ready("other")).status.region).toBe("local");
+    await remove(p, "other");
+    await untilGone(p, other);
+
+    const deletion = await untilCause(p, tenants.waits, "Region east does not answer.");
+    expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
+    const status = await statusOf(p, "lost");
+    expect(conditionOf(status, "RegionReady")).toMatchObject({ status: "False", reason: "RegionTimedOut" });
+    expect(JSON.stringify(status)).not.toContain(new URL(line.url).host);
+    expect(await (await fetch(`${p.url}/metrics`)).text()).toContain('airfield_region_up{region="east"} 0');
+  });
+
+  it("that is away keeps no orphaned cluster's data, and is cleaned when it is back", async () => {
+    const { id } = tenants.orphaned;
+    const states = async () => Object.fromEntries((await orphansOf(p, { id })).map(({ kind, state }) => [kind, state]));
+    expect(await tracesOf(etcd, tenants.orphaned)).not.toEqual([]);
+    await p.api.admin.deletions.orphanInRegion.mutate({ region, reason: "Away", confirm: region, clusterIds: [id] });
+    const inEtcd = { user: "reaped", role: "reaped", prefix: "reaped" };
+    await eventually(async () => expect(await states()).toEqual({ ...inEtcd, route: "open", processes: "open" }), soon);
+    expect(await tracesOf(etcd, tenants.orphaned)).toEqual([]);
+    expect(await namespaces()).toContain(id);
+
+    line.set("open");
+    const reaped = { ...inEtcd, route: "reaped", processes: "reaped" };
+    await eventually(async () => expect(await states()).toEqual(reaped));
+    await untilGone(p, tenants.waits);
+    expect(await orphansOf(p, tenants.waits)).toEqual([]);
+    expect(await namespaces()).not.toMatch(new RegExp(`${id}|${tenants.waits.id}`));
+  });
+
+  it("that is lost lets its deletions end, and can be removed once its orphans are written off", async () => {
+    line.set("cut");
+    await untilRegion(p, region, { health: { cause: { code: "Unreachable" } } });
+    await remove(p, "lost");
+    await expect(regions.remove.mutate({ region })).rejects.toThrow(/default\/lost.*east-1.*declare it lost/);
+    expect(await regions.remove.mutate({ region, lost: true })).toMatchObject({ state: "lost" });
+    await untilGone(p, tenants.lost);
+    expect((await orphansOf(p, tenants.lost)).map(({ kind }) => kind)).toEqual(["processes", "route"]);
+    expect(await tracesOf(etcd, tenants.lost)).toEqual([]);
+
+    expect(await p.api.admin.orphans.writeOffInRegion.mutate({ region, reason: "Gone" })).toEqual({ count: 2 });
+    await p.api.admin.datastores.tie.mutate({ datastore: "east-1", region: null });
+    expect(await regions.remove.mutate({ region })).toMatchObject({ state: "removed" });
+    expect(await p.sql(`SELECT id FROM "Region" WHERE "sealedKubeconfig" IS NOT NULL`)).toEqual([]);
+  });
+
+  it("never had its token in a log line or an audit entry", async () => {
+    const audit = JSON.stringify(await p.sql(`SELECT * FROM "AuditEntry"`));
+    expect(audit).toContain("region.add");
+    expect(log).toContain("admin.regions.add");
+    expect(audit + log).not.toContain(token);
+  });
+});
