@@ -86,6 +86,22 @@ describe("the chart", () => {
     );
   });
 
+  it("hands the Prometheus Operator every pod, the alerts and the dashboard", async () => {
+    const [rules, dashboard] = ["alerts.yaml", "dashboard.json"].map((name) =>
+      readFileSync(join(projectRoot, "infra/monitoring", name), "utf8"),
+    );
+    const find = await render({ monitoring: { podMonitor: true, rules, dashboard, labels: { release: "watch" } } });
+    const [[monitor], [alerts], [panels]] = ["PodMonitor", "PrometheusRule", "ConfigMap"].map((kind) => find(kind));
+    expect([alerts.spec, panels.data]).toEqual([parse(rules), { "airfield.json": dashboard }]);
+    expect(panels.metadata.labels).toMatchObject({ release: "watch", grafana_dashboard: "1" });
+    const { matchLabels, matchExpressions } = monitor.spec.selector;
+    for (const { spec } of find("Deployment")) {
+      expect(spec.template.metadata.labels).toMatchObject(matchLabels);
+      expect(matchExpressions[0].values).toContain(spec.template.metadata.labels[matchExpressions[0].key]);
+      expect(spec.template.spec.containers[0].ports[0].name).toBe(monitor.spec.podMetricsEndpoints[0].port);
+    }
+  });
+
   it("routes the host of the public address to the portal", async () => {
     const [{ spec }] = (await render({ ingress: { enabled: true, tlsSecret: "portal" } }))("Ingress");
     expect(spec.tls).toEqual([{ hosts: ["airfield.example.test"], secretName: "portal" }]);

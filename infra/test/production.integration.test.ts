@@ -70,10 +70,22 @@ describe("the migration job", () => {
     });
   });
 
+  it.each(["AIRFIELD_DATABASE_URL", "AIRFIELD_VALKEY_URL"])("checks the server's name in %s", async (setting) => {
+    expect(await setup(["migrate"], { [setting]: shared[setting].replace(loopback, "localhost") })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(new RegExp(`^${setting}: .*does not match certificate`)),
+    });
+  });
+
   it("migrates once, and puts no link or token in its log", async () => {
     const [first, second] = [await setup(["migrate"]), await setup(["migrate"])];
     expect(first).toEqual({ code: 0, stdout: expect.stringMatching(/^Applied \d+ migrations\.\n$/), stderr: "" });
     expect(second).toEqual({ code: 0, stdout: "The database is up to date.\n", stderr: "" });
+  });
+
+  it("stops an upgrade that has another master key", async () => {
+    const other = { AIRFIELD_MASTER_KEY_FILE: file("other.key", generateMasterKeyFile()) };
+    expect(await setup(["migrate"], other)).toMatchObject({ code: 1, stderr: expect.stringContaining("wrong one") });
   });
 });
 

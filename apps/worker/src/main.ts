@@ -13,12 +13,13 @@ async function run(): Promise<void> {
   const log = createLogger("worker", settings.AIRFIELD_LOG_LEVEL);
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
   await Promise.all([awaitMasterKeyCheck(settings.AIRFIELD_DATABASE_URL, keyring, log), preloadKubernetesClient()]);
-  const home = settings.AIRFIELD_HOME;
+  const { AIRFIELD_HOME: home, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = settings;
   const worker = startWorker({
     settings,
     keyring,
     log,
     runtime: home === undefined ? undefined : openLocalRuntime(home),
+    inCluster: host === undefined ? undefined : { host, port },
   });
   serveHealth(worker.services, settings.AIRFIELD_WORKER_PORT, settings.AIRFIELD_WORKER_ADDRESS);
   log.info({ name: worker.services.workerName }, "started");
