@@ -1,7 +1,7 @@
 import { type AirfieldClient, createAirfieldClient } from "@airfield/client";
 import { openStore, type Store } from "@airfield/db";
 import type { ClusterView } from "@airfield/domain";
-import { connectSupervisor } from "@airfield/local";
+import { connectSupervisor, type ProcessStatus } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { eventually, startHome, type TestHome, tenantClient } from "@airfield/testkit";
 import { timeMs } from "./report.ts";
@@ -46,12 +46,26 @@ export function untilCluster(
   });
 }
 
-export async function untilReady(bench: Bench, name: string): Promise<ClusterView> {
-  const ready = ({ status, generation }: ClusterView): boolean =>
-    status.phase === "Ready" && status.observedGeneration === generation;
-  const cluster = await untilCluster(bench, name, ready);
+async function untilStill(bench: Bench, name: string, holds: (cluster: ClusterView) => boolean): Promise<ClusterView> {
+  const cluster = await untilCluster(bench, name, holds);
   if (cluster === undefined) throw new Error(`Cluster ${name} is gone.`);
   return cluster;
+}
+
+export function untilReady(bench: Bench, name: string): Promise<ClusterView> {
+  return untilStill(
+    bench,
+    name,
+    ({ status, generation }) => status.phase === "Ready" && status.observedGeneration === generation,
+  );
+}
+
+export function untilAsleep(bench: Bench, name: string): Promise<ClusterView> {
+  return untilStill(
+    bench,
+    name,
+    ({ status, generation }) => status.phase === "Sleeping" && status.preparedGeneration === generation,
+  );
 }
 
 /** From the create call to the first successful write with the issued kubeconfig, and to Ready. */
@@ -75,10 +89,17 @@ export async function removeCluster(bench: Bench, name: string): Promise<void> {
   await untilCluster(bench, name, () => false);
 }
 
+export async function serviceOf({ home }: Bench, name: string): Promise<ProcessStatus> {
+  const [service] = (await connectSupervisor(home.dir).status(name))?.processes ?? [];
+  if (service === undefined) throw new Error(`The home has no ${name}.`);
+  return service;
+}
+
+export async function databaseUrlOf(bench: Bench): Promise<string> {
+  return (await serviceOf(bench, "worker")).declaration.env.AIRFIELD_DATABASE_URL ?? "";
+}
+
 /** For seeding what the API has no call for. */
-export async function openHomeStore({ home }: Bench): Promise<Store> {
-  const worker = await connectSupervisor(home.dir).status("worker");
-  const url = worker?.processes[0]?.declaration.env.AIRFIELD_DATABASE_URL;
-  if (url === undefined) throw new Error("The home has no worker.");
-  return openStore(url, createLogger("bench", "silent"));
+export async function openHomeStore(bench: Bench): Promise<Store> {
+  return openStore(await databaseUrlOf(bench), createLogger("bench", "silent"));
 }

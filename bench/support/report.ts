@@ -1,10 +1,16 @@
+export type Samples = Record<string, number[]>;
+
 export interface Report {
   name: string;
   ratios: Record<string, number>;
   /** Raw measurements, in milliseconds unless the key says otherwise. */
-  samples: Record<string, number[]>;
+  samples: Samples;
   /** The command that the ratios are measured against. */
   baseline: string;
+}
+
+export function record(samples: Samples, key: string, ...values: number[]): void {
+  samples[key] = [...(samples[key] ?? []), ...values];
 }
 
 export function median(values: readonly number[]): number {
@@ -17,10 +23,20 @@ export function ratioOfMedians(measured: readonly number[], baseline: readonly n
   return Number((median(measured) / median(baseline)).toFixed(3));
 }
 
-export async function timeMs(work: () => Promise<unknown>): Promise<number> {
+/** By nearest rank. */
+export function percentile(values: readonly number[], percent: number): number {
+  return values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1] ?? Number.NaN;
+}
+
+/** To a hundredth of a millisecond. */
+export async function timeFinely(work: () => Promise<unknown>): Promise<number> {
   const start = performance.now();
   await work();
-  return Math.round(performance.now() - start);
+  return Number((performance.now() - start).toFixed(2));
+}
+
+export async function timeMs(work: () => Promise<unknown>): Promise<number> {
+  return Math.round(await timeFinely(work));
 }
 
 /** A summary on stderr, then the report as the last line of stdout. */
