@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import type { CertificateProfile } from "@airfield/domain";
 import { nameSet } from "./names.ts";
+import { rememberingRecent } from "./recent.ts";
 
 export const usageOids = { server: "1.3.6.1.5.5.7.3.1", client: "1.3.6.1.5.5.7.3.2" } as const;
 
@@ -18,9 +19,11 @@ export interface CertificateFacts {
   authority: boolean;
 }
 
+export const parseCertificate = rememberingRecent(64, (pem) => new X509Certificate(pem));
+
 /** Describes the first certificate in a PEM text. */
 export function inspectCertificate(pem: string): CertificateFacts {
-  const certificate = new X509Certificate(pem);
+  const certificate = parseCertificate(pem);
   const { subject } = certificate.toLegacyObject();
   return {
     subject: (certificate.subject ?? "").replaceAll("\n", ", "),

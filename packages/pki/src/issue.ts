@@ -2,8 +2,9 @@ import * as crypto from "node:crypto";
 import { isIP } from "node:net";
 import { promisify } from "node:util";
 import { AirfieldError, addSeconds, type CertificateProfile, type CertifiedKey } from "@airfield/domain";
-import { isSignedBy, usageOids } from "./inspect.ts";
+import { isSignedBy, parseCertificate, usageOids } from "./inspect.ts";
 import { nameSet } from "./names.ts";
+import { rememberingRecent } from "./recent.ts";
 import { splitCertificates } from "./trust.ts";
 import * as x509 from "./x509.ts";
 
@@ -71,7 +72,7 @@ export async function issueCertificate(request: LeafRequest): Promise<CertifiedK
 export async function signPublicKey(request: LeafRequest & { publicKey: string }): Promise<string> {
   const { profile, signer, now } = request;
   const chain = splitCertificates(signer.certificate);
-  const issuer = new x509.X509Certificate(chain[0] ?? "");
+  const { issuer, extensions } = readIssuer(chain[0] ?? "");
   if (issuer.notAfter <= now) {
     const message = `The CA "${issuer.subject}" expired at ${issuer.notAfter.toISOString()}. Rotate the CA.`;
     throw new AirfieldError("conflict", message);
@@ -84,19 +85,29 @@ export async function signPublicKey(request: LeafRequest & { publicKey: string }
     notBefore,
     notAfter: new Date(Math.min(notAfter.getTime(), issuer.notAfter.getTime())),
     ...(await signingParameters(signer.privateKey)),
-    extensions: leafExtensions(profile, issuer),
+    extensions: leafExtensions(profile, extensions),
   });
   return [`${certificate.toString("pem")}\n`, ...chain.filter((pem) => !isRoot(pem))].join("");
 }
 
-function leafExtensions(profile: CertificateProfile, issuer: x509.X509Certificate): x509.Extension[] {
+const ofEveryLeaf = [
+  new x509.BasicConstraintsExtension(false, undefined, true),
+  new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+];
+
+/** The CA's certificate, and the extensions by which its leaves name it. */
+const readIssuer = rememberingRecent(32, (pem) => {
+  const issuer = new x509.X509Certificate(pem);
+  const keyId = issuer.getExtension(x509.SubjectKeyIdentifierExtension)?.keyId;
+  return { issuer, extensions: keyId === undefined ? [] : [new x509.AuthorityKeyIdentifierExtension(keyId)] };
+});
+
+function leafExtensions(profile: CertificateProfile, ofIssuer: x509.Extension[]): x509.Extension[] {
   const names = nameSet(profile.names).map((value) => ({ type: isIP(value) ? "ip" : "dns", value }) as const);
-  const issuerKeyId = issuer.getExtension(x509.SubjectKeyIdentifierExtension)?.keyId;
   return [
-    new x509.BasicConstraintsExtension(false, undefined, true),
-    new x509.KeyUsagesExtension(x509.KeyUsageFlags.digitalSignature, true),
+    ...ofEveryLeaf,
     new x509.ExtendedKeyUsageExtension(profile.usages.map((usage) => usageOids[usage])),
-    ...(issuerKeyId === undefined ? [] : [new x509.AuthorityKeyIdentifierExtension(issuerKeyId)]),
+    ...ofIssuer,
     ...(names.length === 0 ? [] : [new x509.SubjectAlternativeNameExtension(names)]),
   ];
 }
@@ -129,6 +140,6 @@ async function signingParameters(
 }
 
 function isRoot(pem: string): boolean {
-  const certificate = new crypto.X509Certificate(pem);
+  const certificate = parseCertificate(pem);
   return isSignedBy(certificate, certificate);
 }

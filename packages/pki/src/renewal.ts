@@ -1,6 +1,5 @@
-import { X509Certificate } from "node:crypto";
 import type { CertificateProfile } from "@airfield/domain";
-import { type CertificateFacts, inspectCertificate, isSignedBy } from "./inspect.ts";
+import { type CertificateFacts, inspectCertificate, isSignedBy, parseCertificate } from "./inspect.ts";
 import { backdateSeconds } from "./issue.ts";
 import { nameSet } from "./names.ts";
 
@@ -50,22 +49,22 @@ export function renewalReason(question: RenewalQuestion): RenewalReason | undefi
 
 /** Two thirds into the life, less a jitter that the certificate itself fixes, so that a fleet does not renew at once. */
 export function renewalTime(certificate: string): Date {
-  const { notBefore, notAfter, fingerprint } = inspectCertificate(certificate);
+  const { validFromDate: notBefore, validToDate: notAfter, fingerprint256 } = parseCertificate(certificate);
   const end = notAfter.getTime();
   const afterBackdating = notBefore.getTime() + backdateSeconds * 1000;
   const start = afterBackdating < end ? afterBackdating : notBefore.getTime();
-  const jitter = (Number.parseInt(fingerprint.slice(0, 8), 16) / 2 ** 32) * jitterShare;
+  const jitter = (Number.parseInt(fingerprint256.replaceAll(":", "").slice(0, 8), 16) / 2 ** 32) * jitterShare;
   return new Date(start + (end - start) * (renewalShare - jitter));
 }
 
 /** The renewal time, or undefined for a leaf that ends with its signer: a new one would last no longer. */
 export function nextRenewal(certificate: string, signerCertificate: string): Date | undefined {
-  const endsSooner = new X509Certificate(certificate).validToDate < new X509Certificate(signerCertificate).validToDate;
+  const endsSooner = parseCertificate(certificate).validToDate < parseCertificate(signerCertificate).validToDate;
   return endsSooner ? renewalTime(certificate) : undefined;
 }
 
 function signerChanged({ certificate, signerCertificate }: Case): RenewalReason | undefined {
-  if (isSignedBy(new X509Certificate(certificate), new X509Certificate(signerCertificate))) return undefined;
+  if (isSignedBy(parseCertificate(certificate), parseCertificate(signerCertificate))) return undefined;
   return { code: "signerChanged", field: "issuer", message: "The signing CA changed." };
 }
 
