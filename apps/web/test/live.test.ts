@@ -1,7 +1,6 @@
 import { QueryClient, QueryObserver } from "@tanstack/react-query";
 import { expect, it, onTestFinished } from "vitest";
 import { createRefresher } from "../src/api/refresher.ts";
-import { endingWith } from "../src/server/event-streams.ts";
 
 const patience = { timeout: 20_000 };
 
@@ -27,31 +26,4 @@ it("reads a query once more when changes arrive while its first answer is on the
 
   await expect.poll(() => observer.getCurrentResult().data, patience).toBe("new");
   expect(reads).toBe(2);
-});
-
-function endlessStream() {
-  const state = { cancelled: false };
-  const body = new ReadableStream({
-    start: (controller) => controller.enqueue(new TextEncoder().encode("data: 1\n\n")),
-    cancel: () => {
-      state.cancelled = true;
-    },
-  });
-  return { state, response: new Response(body, { headers: { "content-type": "text/event-stream" } }) };
-}
-
-it("ends an event stream cleanly at shutdown, and lets go of its source", async () => {
-  const shutdown = new AbortController();
-  const { state, response } = endlessStream();
-  const reader = endingWith(shutdown.signal, response).body.getReader();
-  expect((await reader.read()).done).toBe(false);
-  shutdown.abort();
-  expect((await reader.read()).done).toBe(true);
-  expect(state.cancelled).toBe(true);
-});
-
-it("lets go of an event stream's source when its reader leaves", async () => {
-  const { state, response } = endlessStream();
-  await endingWith(new AbortController().signal, response).body.cancel();
-  await expect.poll(() => state.cancelled, patience).toBe(true);
 });

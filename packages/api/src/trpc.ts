@@ -17,7 +17,8 @@ const t = initTRPC
   .meta<OpenApiMeta>()
   .create({
     isDev: false,
-    sse: { ping: { enabled: true, intervalMs: 5000 }, client: { reconnectAfterInactivityMs: 15_000 } },
+    // See http/event-stream.ts.
+    sse: { enabled: false },
     errorFormatter: ({ shape, error, ctx }) => {
       const { message, issues } = errorBody(error, ctx?.source.requestId);
       return { ...shape, message, data: { ...shape.data, issues } };

@@ -6,7 +6,6 @@ import { errorMessage, refuseField } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
 import { readWebSettings } from "@airfield/settings";
-import { endingWith } from "./event-streams.ts";
 
 /** Without a home nobody hands the portal the master key's public half. The migration has put it in Postgres. */
 async function storedSealingKey(store: Store): Promise<string> {
@@ -53,7 +52,7 @@ export async function start(): Promise<void> {
       services,
       handleMetrics: metricsHandler(services),
       handleStripe: (request) => handleStripeRequest(request, services),
-      handleApi: async (request) => endingWith(shutdown, await handleApiRequest(request, services)),
+      handleApi: (request) => handleApiRequest(request, services, shutdown),
     };
   } catch (error) {
     // Next would stay up and answer every request with 500.

@@ -9,13 +9,19 @@ import { admitRequest } from "../identity/admit.ts";
 import { appRouter } from "../router.ts";
 import type { ApiContext } from "../trpc.ts";
 import { readBody } from "./body.ts";
+import { eventStream } from "./event-stream.ts";
 import { openApiDocument, restPrefix } from "./openapi.ts";
 import { handleRest } from "./rest.ts";
+import { subscription, subscriptionPaths } from "./subscriptions.ts";
 
 const trpcPrefix = "/api/trpc";
 
-/** Serves everything under /api/trpc and /api/v1. */
-export async function handleApiRequest(request: Request, services: CoreServices): Promise<Response> {
+/** Serves everything under /api/trpc and /api/v1. `closing` ends live streams, whose readers then reconnect. */
+export async function handleApiRequest(
+  request: Request,
+  services: CoreServices,
+  closing?: AbortSignal,
+): Promise<Response> {
   const { pathname } = new URL(request.url);
   if (pathname === `${restPrefix}/openapi.json`) return Response.json(openApiDocument());
 
@@ -34,13 +40,19 @@ export async function handleApiRequest(request: Request, services: CoreServices)
   async function serveTrpc(): Promise<Response> {
     const body = request.method === "POST" ? readBody(request) : undefined;
     const { url, method, signal } = request;
+    const context = Promise.resolve(body).then(createContext).catch(throwAsTrpcError);
+    const ctx = await context.catch(() => undefined);
+    const path = pathname.slice(trpcPrefix.length + 1);
+    if (ctx && method === "GET" && subscriptionPaths.has(path)) {
+      return eventStream(subscription(request, path, ctx, logFault), closing ? [signal, closing] : [signal]);
+    }
     return fetchRequestHandler({
       endpoint: trpcPrefix,
       req: new Request(url, { method, signal, headers: request.headers, body: await body?.catch(() => undefined) }),
       router: appRouter,
       maxBatchSize: 50,
       // Thrown from here, a refusal reaches the caller in tRPC's own envelope.
-      createContext: () => Promise.resolve(body).then(createContext).catch(throwAsTrpcError),
+      createContext: () => context,
       onError: ({ error }) => logFault(error),
     });
   }

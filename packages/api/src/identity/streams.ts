@@ -1,15 +1,22 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { authorize, type Call, requireLiveCredential, requireOperator } from "@airfield/core";
+import type { Actor, Change } from "@airfield/domain";
 
 type Scope = { org: string } | "operator";
 
-// Asked again on a timer, since a key's expiry announces itself to nobody.
-const recheckMs = 2000;
+/** Lost rights are announced, and an expiry has its time. The upper bound is only a backstop. */
+const recheckMs = { soonest: 100, latest: 300_000 };
 
-async function check(call: Call, scope: Scope): Promise<void> {
-  if (scope !== "operator") return void (await authorize(call, scope.org, "viewer"));
-  await requireLiveCredential(call);
-  requireOperator(call);
+/** Says when the caller's credential ends. */
+async function check(call: Call, scope: Scope): Promise<Date | null> {
+  const endsAt = await requireLiveCredential(call);
+  if (scope === "operator") requireOperator(call);
+  else await authorize(call, scope.org, "viewer");
+  return endsAt;
+}
+
+/** The actor's membership, key or session. */
+function concerns(actor: Actor, { id }: Change): boolean {
+  return id === actor.id || (actor.kind !== "system" && id === actor.credential?.id);
 }
 
 /** Passes a stream on until its caller loses the right to it, and then ends it with the refusal. */
@@ -23,14 +30,22 @@ export async function* whileAuthorized<Item>(
   const refused = new AbortController();
   const ended = new AbortController();
   const until = AbortSignal.any([refused.signal, ended.signal, ...(signal ? [signal] : [])]);
+  let timer: NodeJS.Timeout | undefined;
 
-  async function keepChecking(): Promise<void> {
-    for (;;) {
-      await sleep(recheckMs, undefined, { signal: until });
-      await check(call, scope);
+  async function recheck(): Promise<void> {
+    try {
+      const leftMs = ((await check(call, scope))?.getTime() ?? Number.POSITIVE_INFINITY) - Date.now();
+      clearTimeout(timer);
+      if (!until.aborted) timer = setTimeout(recheck, Math.min(recheckMs.latest, Math.max(recheckMs.soonest, leftMs)));
+    } catch (error) {
+      if (!until.aborted) refused.abort(error);
     }
   }
-  keepChecking().catch((error: unknown) => until.aborted || refused.abort(error));
+
+  async function followRights(): Promise<void> {
+    for await (const _ of call.changes.subscribe((change) => concerns(call.actor, change), until)) await recheck();
+  }
+  void followRights();
 
   try {
     for await (const item of open(until)) {
@@ -39,6 +54,7 @@ export async function* whileAuthorized<Item>(
     }
   } finally {
     ended.abort();
+    clearTimeout(timer);
     // Also in place of whatever the stream threw on being cut off.
     refused.signal.throwIfAborted();
   }

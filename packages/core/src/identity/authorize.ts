@@ -12,16 +12,18 @@ export function keyIdOf(actor: Actor): string | undefined {
   return actor.kind === "user" && actor.credential?.kind === "key" ? actor.credential.id : undefined;
 }
 
-/** Refuses an actor whose key or session has ended since the request began. */
-export async function requireLiveCredential({ store, actor }: Asking): Promise<void> {
+/** Refuses an actor whose key or session has ended since the request began. Otherwise says when it will, if ever. */
+export async function requireLiveCredential({ store, actor }: Asking): Promise<Date | null> {
   const keyId = keyIdOf(actor);
-  if (keyId !== undefined && (await store.apiKeys.findValid({ id: keyId })) === undefined) {
-    throw new AirfieldError("unauthenticated", "This token has expired or was revoked.");
+  if (keyId !== undefined) {
+    const key = await store.apiKeys.findValid({ id: keyId });
+    if (key === undefined) throw new AirfieldError("unauthenticated", "This token has expired or was revoked.");
+    return key.expiresAt;
   }
-  if (actor.kind === "user" && actor.credential?.kind === "session") {
-    if (await store.sessions.isValid(actor.credential.id)) return;
-    throw new AirfieldError("unauthenticated", "This session has ended. Sign in again.");
-  }
+  if (actor.kind !== "user" || actor.credential?.kind !== "session") return null;
+  const endsAt = await store.sessions.validUntil(actor.credential.id);
+  if (endsAt === undefined) throw new AirfieldError("unauthenticated", "This session has ended. Sign in again.");
+  return endsAt;
 }
 
 async function membershipOf({ store, actor }: Asking, slug: string): Promise<Membership | undefined> {

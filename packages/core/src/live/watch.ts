@@ -1,10 +1,11 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Change, ClusterView, PlatformEvent } from "@airfield/domain";
+import type { ClusterRecord } from "@airfield/db";
+import type { ClusterView, PlatformEvent } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
 import { authorize, requireOperator } from "../identity/index.ts";
 import { parseSequence } from "./events.ts";
+import { sharedRead } from "./shared-reads.ts";
 
 export type ClusterUpdate = { type: "cluster"; cluster: ClusterView } | { type: "removed"; id: string };
 
@@ -17,26 +18,35 @@ export type OrganizationUpdate =
 
 const eventBatch = 200;
 
+const readCluster = sharedRead(async (store, id: string) => {
+  const cluster = await store.clusters.find(id);
+  const update = updateOf(id, cluster);
+  return { update, text: JSON.stringify(update) };
+});
+
+const readClusters = sharedRead(async (store, ids: string[]) => {
+  const found = new Map((await store.clusters.list({ ids }, ids.length)).map((cluster) => [cluster.id, cluster]));
+  return ids.map((id) => updateOf(id, found.get(id)));
+});
+
+const readEvents = sharedRead(async (store, from: { organizationId: string; past: number }) => {
+  const events = await store.events.list({ ...from, order: "asc", limit: eventBatch });
+  return events.map((event) => ({ position: event.sequence, update: { type: "event", event } as const }));
+});
+
+function updateOf(id: string, cluster: ClusterRecord | undefined): ClusterUpdate {
+  return cluster ? { type: "cluster", cluster: viewOf(cluster) } : { type: "removed", id };
+}
+
 /** The cluster as it is, then again at each change, until it is gone. */
 export async function* watchCluster(call: Call, ref: ClusterRef, signal: AbortSignal): AsyncGenerator<ClusterUpdate> {
   const { id } = await findCluster(call, ref, "viewer");
-  let last: ClusterView | undefined;
+  let last: string | undefined;
   for await (const _ of call.changes.subscribe((change) => change.id === id, signal)) {
-    const cluster = await call.store.clusters.find(id);
-    if (cluster === undefined) return yield { type: "removed", id };
-    const view = viewOf(cluster);
-    if (!isDeepStrictEqual(view, last)) yield { type: "cluster", cluster: view };
-    last = view;
-  }
-}
-
-async function* clusterUpdates(call: Call, changes: Change[]): AsyncGenerator<ClusterUpdate> {
-  const ids = changes.flatMap(({ kind, id }) => (kind === "Cluster" && id !== null ? [id] : []));
-  if (ids.length === 0) return;
-  const clusters = await call.store.clusters.list({ ids }, ids.length);
-  for (const id of ids) {
-    const cluster = clusters.find((candidate) => candidate.id === id);
-    yield cluster ? { type: "cluster", cluster: viewOf(cluster) } : { type: "removed", id };
+    const { update, text } = await readCluster(call.store, id);
+    if (text !== last) yield update;
+    if (update.type === "removed") return;
+    last = text;
   }
 }
 
@@ -53,12 +63,13 @@ export async function* watchOrganization(
       if (kind === "resync") yield { position: past, update: { type: "resync" } };
       else if (kind !== "Cluster" && kind !== "Event") yield { position: past, update: { type: "changed", kind, id } };
     }
-    for await (const update of clusterUpdates(call, changes)) yield { position: past, update };
+    const ids = changes.flatMap(({ kind, id }) => (kind === "Cluster" && id !== null ? [id] : []));
+    for (const update of ids.length > 0 ? await readClusters(call.store, ids) : []) yield { position: past, update };
     let more = changes.some(({ kind }) => kind === "Event" || kind === "resync");
     while (more) {
-      const events = await call.store.events.list({ organizationId, order: "asc", past, limit: eventBatch });
-      for (const event of events) yield { position: event.sequence, update: { type: "event", event } };
-      past = events.at(-1)?.sequence ?? past;
+      const events = await readEvents(call.store, { organizationId, past });
+      yield* events;
+      past = events.at(-1)?.position ?? past;
       more = events.length === eventBatch;
     }
   }

@@ -9,8 +9,10 @@ export interface SessionRecord {
 }
 
 export class SessionRepository extends Repository {
-  async isValid(id: string): Promise<boolean> {
-    return (await this.client.session.count({ where: { id, expiresAt: { gt: new Date() } } })) > 0;
+  /** Undefined once it has ended. */
+  async validUntil(id: string): Promise<Date | undefined> {
+    const where = { id, expiresAt: { gt: new Date() } };
+    return (await this.client.session.findFirst({ where, select: { expiresAt: true } }))?.expiresAt;
   }
 
   /** Newest first. */
