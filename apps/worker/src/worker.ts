@@ -108,6 +108,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   });
 
   let resyncAt = 0;
+  let resyncs = 0;
   const tasks = [
     datastoreWork,
     nodeWork,
@@ -126,7 +127,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
       resyncAt = Date.now() + settings.AIRFIELD_RESYNC_INTERVAL * 1000;
       let enqueued = false;
       try {
-        enqueued = await resync(services);
+        enqueued = await resync(services, resyncs++);
       } finally {
         if (!enqueued) resyncAt = 0;
       }

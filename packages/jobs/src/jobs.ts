@@ -42,6 +42,8 @@ type Answer = { output: unknown } | { refusal: { code: ErrorCode; message: strin
 
 const requestQueue = "requests";
 const commandDeadlineMs = 2000;
+/** Few enough to be taken within that deadline, and to let other commands in between. */
+const hintsAtOnce = 500;
 const countDeadlineMs = 500;
 const discard = { removeOnComplete: true, removeOnFail: true };
 const claimScript = `
@@ -80,7 +82,13 @@ export class Jobs {
       opts: { ...discard, deduplication: { id, keepLastIfActive: true } },
     }));
     try {
-      await withDeadline(this.queue(queue).addBulk(jobs), commandDeadlineMs, "Valkey");
+      for (let first = 0; first < jobs.length; first += hintsAtOnce) {
+        await withDeadline(
+          this.queue(queue).addBulk(jobs.slice(first, first + hintsAtOnce)),
+          commandDeadlineMs,
+          "Valkey",
+        );
+      }
       return true;
     } catch (error) {
       this.log.warn({ error, queue }, "could not enqueue a hint");

@@ -14,7 +14,7 @@ import { repeat } from "../repeat.ts";
 
 export interface RegionWork {
   requestHandlers: Pick<RequestHandlers, keyof RegionRequests>;
-  /** Has every cluster of the region looked at soon. */
+  /** Has every cluster with processes or a route in the region looked at soon. */
   resync(regionId: string): void;
   stop(): Promise<void>;
 }
@@ -41,7 +41,7 @@ export function startRegionWork(services: ReconcilerServices): RegionWork {
   /** A region stays noted until a queue has taken its clusters. */
   async function resyncNoted(): Promise<void> {
     for (const regionId of [...unsynced]) {
-      const ids = await store.clusters.ids({ regionId, deleting: false });
+      const ids = await store.sleepers.withSomethingRunning({ regionId });
       unsynced.delete(regionId);
       if (!(await jobs.hint("provision", ...ids))) unsynced.add(regionId);
     }

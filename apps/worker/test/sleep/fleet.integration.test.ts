@@ -3,7 +3,7 @@ import { eventually, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { runCli } from "../../../cli/test/run-cli.ts";
 import { conditionOf, eventsOf, kubeconfigOf, org, statusOf } from "../support.ts";
-import { openMeters, sleepOf, untilAsleep } from "./support.ts";
+import { oftenSettings, openMeters, sleepOf, untilAsleep } from "./support.ts";
 
 const names = ["plain", "named", "wakeful"];
 const ids = {};
@@ -12,12 +12,8 @@ let api;
 let applied = 0;
 
 beforeAll(async () => {
-  const often = ["RESYNC", "DRIFT", "DIAGNOSIS", "STORAGE", "TOMBSTONE", "DATASTORE_CHECK"];
   platform = await startPlatform({
-    settings: {
-      ...Object.fromEntries(often.map((task) => [`AIRFIELD_${task}_INTERVAL`, "1s"])),
-      AIRFIELD_WAKES_PER_HOUR: "2",
-    },
+    settings: { ...oftenSettings, AIRFIELD_WAKES_PER_HOUR: "2" },
     // No version is ever there, so that a cluster which is woken starts no process.
     wrapRuntime: (runtime) => ({
       ...runtime,

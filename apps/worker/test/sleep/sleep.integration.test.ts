@@ -74,14 +74,8 @@ it("serves a connection that arrives while the cluster is falling asleep", async
   const stop = pauseAfter("stop the control plane");
   await api.clusters.sleep.mutate(ref);
   await stop.reached;
-  // The route is in force once the waker hangs up on what is not TLS. An API server would answer it.
-  await eventually(async () => {
-    const socket = connect(Number(new URL((await statusOf(platform, name)).endpoint).port), "127.0.0.1");
-    let answer = "";
-    socket.on("data", (chunk) => (answer += chunk)).write("GET / HTTP/1.0\r\n\r\n");
-    await once(socket, "close");
-    return answer === "";
-  });
+  // Once its API server has gone, only the waker can answer.
+  await eventually(async () => (await processesOf(platform.home, id)).length === 0, { timeoutMs: 30_000 });
   expect(await sleepOf(platform, name)).toMatchObject({ state: "fallingAsleep" });
   const answers = Promise.all([read(), read()]);
   await sleep(300);

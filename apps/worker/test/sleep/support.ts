@@ -1,6 +1,14 @@
 import { eventually } from "@airfield/testkit";
 import { org, statusOf } from "../support.ts";
 
+const periodicTasks = ["RESYNC", "DRIFT", "DIAGNOSIS", "STORAGE", "TOMBSTONE", "DATASTORE_CHECK"];
+
+/** Every task each second, but for the usage report, which has to read and write. */
+export const oftenSettings = {
+  ...Object.fromEntries(periodicTasks.map((task) => [`AIRFIELD_${task}_INTERVAL`, "1s"])),
+  AIRFIELD_USAGE_REPORT_INTERVAL: "24h",
+};
+
 /** Waits until the cluster sleeps and has nothing left to prepare. */
 export function untilAsleep(platform, name) {
   return eventually(async () => {

@@ -1,15 +1,14 @@
-import type { AccountChange, ClusterRecord, OrganizationRecord, Repositories } from "@airfield/db";
+import type { AccountChange, HeldCluster, OrganizationRecord, Repositories } from "@airfield/db";
 import type { Actor, OperatorAccountView, SuspensionSource } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { organizationAction } from "../identity/actions.ts";
 import { changeAccount } from "./accounts.ts";
 
 /** With these locks, a pass either commits first and has its meter stopped here, or sees the suspension. */
-async function lockAndWake(tx: Repositories, organizationId: string): Promise<ClusterRecord[]> {
-  const ids = await tx.clusters.ids({ organizationId, deleting: false });
-  await tx.accounts.lockClusters(ids);
-  await tx.schedule.wake(...ids);
-  return ids.length === 0 ? [] : tx.clusters.list({ ids, deleting: false }, ids.length);
+async function lockAndWake(tx: Repositories, organizationId: string): Promise<HeldCluster[]> {
+  const clusters = await tx.clusters.lockAll(organizationId);
+  await tx.schedule.wake(...clusters.map(({ id }) => id));
+  return clusters;
 }
 
 /** The caller holds the organisation's lock. The sweep takes the woken clusters from there. */
@@ -32,14 +31,8 @@ export async function imposeSuspension(
     source,
     reason,
   });
-  for (const cluster of stopped) {
-    await tx.events.appendForCluster(
-      cluster,
-      "cluster.suspended",
-      `Stopped, since the organisation is suspended: ${reason}`,
-      { reason },
-    );
-  }
+  const message = `Stopped, since the organisation is suspended: ${reason}`;
+  await tx.events.appendForClusters(id, stopped, "cluster.suspended", message, { reason });
 }
 
 /** Lifts one source's suspension, or with none named all. The caller holds the organisation's lock. */

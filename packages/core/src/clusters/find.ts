@@ -44,7 +44,11 @@ export async function changeCluster(
   return viewOf(after);
 }
 
-export function clusterAction(cluster: ClusterRecord, action: string, details?: JsonObject): AuditedAction {
+export function clusterAction(
+  cluster: Pick<ClusterRecord, "id" | "name" | "organizationId">,
+  action: string,
+  details?: JsonObject,
+): AuditedAction {
   const { organizationId, id, name } = cluster;
   noteCluster(id);
   return { organizationId, action, target: { kind: "cluster", id, name }, details };

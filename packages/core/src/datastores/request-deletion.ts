@@ -1,23 +1,27 @@
-import type { ClusterRecord, OrganizationRecord, Repositories } from "@airfield/db";
-import { AirfieldError, type ClusterView, notFound, pendingTeardown } from "@airfield/domain";
+import type { HeldCluster, OrganizationRecord, Repositories } from "@airfield/db";
+import { AirfieldError, type ClusterView, notFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
 
-/** The one place where a deletion begins. The caller holds the cluster's row. */
-async function recordDeletionRequest(call: Call, tx: Repositories, cluster: ClusterRecord): Promise<void> {
-  const now = new Date();
-  const status = { ...cluster.status, phase: "Deleting" as const, steps: pendingTeardown };
-  await tx.clusters.update(cluster.id, { deletionRequestedAt: now, status });
-  await tx.schedule.plan(cluster.id, cluster.wakeCount, { nextReconcileAt: now, nextRenewalAt: null, attempts: 0 });
-  await tx.schedule.wake(cluster.id);
-  await tx.meters.stop(cluster.organizationId, cluster.id);
-  await tx.audit.record(call.actor, clusterAction(cluster, "cluster.delete"));
-  await tx.events.appendForCluster(cluster, "cluster.deletion_requested", `${call.actor.name} asked to delete it.`);
+/** The one place where a deletion begins. The caller holds the rows of one cluster, or of all that the organisation has. */
+async function recordDeletionRequest(call: Call, tx: Repositories, clusters: HeldCluster[]): Promise<void> {
+  const [first, ...others] = clusters;
+  if (first === undefined) return;
+  refuseProtected(clusters);
+  const { organizationId } = first;
+  await tx.clusters.markDeleting(clusters.map(({ id }) => id));
+  await tx.meters.stop(organizationId, others.length === 0 ? first.id : undefined);
+  await tx.audit.recordAll(
+    call.actor,
+    clusters.map((cluster) => clusterAction(cluster, "cluster.delete")),
+  );
+  const message = `${call.actor.name} asked to delete it.`;
+  await tx.events.appendForClusters(organizationId, clusters, "cluster.deletion_requested", message);
 }
 
-function refuseProtected(clusters: readonly ClusterRecord[]): void {
-  const names = clusters.filter(({ spec }) => spec.deletion.protected).map(({ name }) => name);
+function refuseProtected(clusters: readonly HeldCluster[]): void {
+  const names = clusters.flatMap((cluster) => (cluster.protected ? [cluster.name] : []));
   if (names.length === 0) return;
   const subject = names.length === 1 ? `Cluster ${names[0]} is` : `Clusters ${names.join(", ")} are`;
   throw new AirfieldError(
@@ -33,8 +37,7 @@ export async function requestClusterDeletion(call: Call, ref: ClusterRef): Promi
     const cluster = await tx.clusters.lock(id);
     if (cluster === undefined) throw notFound("cluster", ref.name);
     if (cluster.deletionRequestedAt !== null) return cluster;
-    refuseProtected([cluster]);
-    await recordDeletionRequest(call, tx, cluster);
+    await recordDeletionRequest(call, tx, [{ ...cluster, protected: cluster.spec.deletion.protected }]);
     return tx.clusters.get(id);
   });
   void call.jobs.hint("teardown", id);
@@ -50,11 +53,5 @@ export async function requestOrganizationDeletion(
   tx: Repositories,
   organization: Pick<OrganizationRecord, "id">,
 ): Promise<void> {
-  const clusters: ClusterRecord[] = [];
-  for (const id of await tx.clusters.ids({ organizationId: organization.id, deleting: false })) {
-    const cluster = await tx.clusters.lock(id);
-    if (cluster?.deletionRequestedAt === null) clusters.push(cluster);
-  }
-  refuseProtected(clusters);
-  for (const cluster of clusters) await recordDeletionRequest(call, tx, cluster);
+  await recordDeletionRequest(call, tx, await tx.clusters.lockAll(organization.id));
 }

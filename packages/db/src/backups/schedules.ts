@@ -12,14 +12,13 @@ export interface ScheduleEntry {
 const rule = Prisma.sql`concat(c.spec ->> 'timeZone', ' ', c.spec -> 'backups' ->> 'schedule')`;
 
 export class BackupScheduleRepository extends Repository {
-  /** Schedules that are due, or whose next time is not known. */
+  /** Schedules that are due, or whose next time is not known: a trigger on the spec gives those a time long past. */
   unsettled(now: Date, clusterId?: string): Promise<ScheduleEntry[]> {
     return this.client.$queryRaw<ScheduleEntry[]>`
       SELECT c.id AS "clusterId", c.spec -> 'backups' ->> 'schedule' AS schedule, c.spec ->> 'timeZone' AS "timeZone",
         s.rule IS NOT DISTINCT FROM ${rule} AS due
-      FROM "Cluster" c LEFT JOIN "BackupSchedule" s ON s."clusterId" = c.id
-      WHERE c.spec -> 'backups' ->> 'schedule' IS NOT NULL AND c."deletionRequestedAt" IS NULL
-        AND (s.rule IS DISTINCT FROM ${rule} OR s."nextAt" <= ${now})
+      FROM "BackupSchedule" s JOIN "Cluster" c ON c.id = s."clusterId"
+      WHERE s."nextAt" <= ${now} AND c."deletionRequestedAt" IS NULL
         ${clusterId === undefined ? Prisma.empty : Prisma.sql`AND c.id = ${clusterId}`}`;
   }
 

@@ -58,11 +58,6 @@ export class AccountRepository extends Repository {
     return { account, now: new Date(Math.max(now.getTime(), account.reportedUntil.getTime())) };
   }
 
-  /** In order of id, like every transaction that takes several. */
-  async lockClusters(ids: string[]): Promise<void> {
-    await this.client.$queryRaw`SELECT 1 FROM "Cluster" WHERE id = ANY(${ids}) ORDER BY id FOR NO KEY UPDATE`;
-  }
-
   async now(): Promise<Date> {
     const [{ now }] = await this.client.$queryRaw<[{ now: Date }]>`SELECT usage_clock() AS now`;
     return now;

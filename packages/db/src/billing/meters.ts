@@ -1,5 +1,5 @@
 import { type Meter, monthOf } from "@airfield/domain";
-import type { UsageInterval } from "../generated/client.ts";
+import { Prisma, type UsageInterval } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { AccountRepository } from "./accounts.ts";
 
@@ -60,7 +60,7 @@ export class MeterRepository extends Repository {
     await this.client.$executeRaw`
       UPDATE "UsageInterval" SET "endedAt" = greatest("startedAt", ${now})
       WHERE "organizationId" = ${organizationId} AND "endedAt" IS NULL
-        AND "clusterId" = coalesce(${clusterId ?? null}, "clusterId")`;
+        ${clusterId === undefined ? Prisma.empty : Prisma.sql`AND "clusterId" = ${clusterId}`}`;
     return now;
   }
 

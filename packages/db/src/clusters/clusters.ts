@@ -5,6 +5,7 @@ import {
   newId,
   type ObservedStatus,
   type Phase,
+  pendingTeardown,
   poolOrganizationId,
   type SleepCause,
 } from "@airfield/domain";
@@ -51,6 +52,8 @@ export interface ClusterRecord {
   rotation: RotationRecord | null;
   transfer: TransferRecord | null;
 }
+
+export type HeldCluster = Pick<ClusterRecord, "id" | "name" | "organizationId"> & { protected: boolean };
 
 export type NewCluster = Pick<
   ClusterRecord,
@@ -173,6 +176,23 @@ export class ClusterRepository extends Repository {
   async lock(id: string): Promise<ClusterRecord | undefined> {
     await this.client.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${id} FOR NO KEY UPDATE`;
     return this.find(id);
+  }
+
+  /** Holds those of an organisation that are not being deleted: in order of id, like every transaction that takes several. */
+  lockAll(organizationId: string): Promise<HeldCluster[]> {
+    return this.client.$queryRaw`
+      SELECT id, name, "organizationId", spec #> '{deletion,protected}' = 'true' AS protected FROM "Cluster"
+      WHERE "organizationId" = ${organizationId} AND "deletionRequestedAt" IS NULL ORDER BY id FOR NO KEY UPDATE`;
+  }
+
+  /** Makes held clusters due for teardown. */
+  async markDeleting(ids: string[]): Promise<void> {
+    const now = new Date();
+    await this.client.$executeRaw`
+      UPDATE "Cluster" SET "deletionRequestedAt" = ${now}, phase = 'Deleting',
+        status = status || ${JSON.stringify({ phase: "Deleting", steps: pendingTeardown })}::jsonb,
+        "nextReconcileAt" = ${now}, "nextRenewalAt" = NULL, attempts = 0, "wakeCount" = "wakeCount" + 1
+      WHERE id = ANY(${ids})`;
   }
 
   /** In order of name and id, starting past `after`. */

@@ -59,7 +59,7 @@ export class CredentialRepository extends Repository {
   /** Every cluster's certificates, soonest expiry first. */
   async byExpiry(limit: number, after?: { notAfter: Date; id: string }): Promise<FleetCertificate[]> {
     const past = after
-      ? { OR: [{ notAfter: { gt: after.notAfter } }, { notAfter: after.notAfter, id: { gt: after.id } }] }
+      ? { notAfter: { gte: after.notAfter }, OR: [{ notAfter: { gt: after.notAfter } }, { id: { gt: after.id } }] }
       : { notAfter: { not: null } };
     const rows = await this.client.credential.findMany({
       where: { ...past, cluster: { organizationId: { not: poolOrganizationId } } },

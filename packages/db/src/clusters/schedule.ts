@@ -1,3 +1,4 @@
+import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
 export interface DueCluster {
@@ -16,10 +17,8 @@ export interface NextPass {
 export class ScheduleRepository extends Repository {
   /** Makes clusters due now, also if a pass is under way. */
   async wake(...clusterIds: string[]): Promise<void> {
-    await this.client.cluster.updateMany({
-      where: { id: { in: clusterIds } },
-      data: { nextReconcileAt: new Date(), wakeCount: { increment: 1 } },
-    });
+    await this.client.$executeRaw`
+      UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1 WHERE id = ANY(${clusterIds})`;
   }
 
   /** Sets the next pass, unless the cluster was woken after `seenWakeCount` was read. Says whether it was. */
@@ -31,18 +30,16 @@ export class ScheduleRepository extends Repository {
     return { wokenMeanwhile: count === 0 };
   }
 
-  /** Due clusters that no worker holds, oldest first. Deletions have a limit of their own, so they crowd out nothing. */
-  due(now: Date, limit: number): Promise<DueCluster[]> {
+  /** Due clusters that no worker holds, oldest first. Deletions and renewals have limits of their own, so they crowd out nothing. */
+  due(now: Date, limit: number, renewalLimit = limit): Promise<DueCluster[]> {
+    const free = Prisma.sql`NOT EXISTS (SELECT FROM "Lease" l WHERE l."clusterId" = c.id AND l."expiresAt" > now())`;
+    const changed = Prisma.sql`"nextReconcileAt" <= ${now} AND ${free} ORDER BY "nextReconcileAt" LIMIT ${limit}`;
     return this.client.$queryRaw<DueCluster[]>`
-      SELECT id, deleting, renewal FROM (
-        SELECT c.id, c."deletionRequestedAt" IS NOT NULL AS deleting,
-          coalesce(c."nextRenewalAt" <= ${now}, false) AS renewal,
-          row_number() OVER (
-            PARTITION BY c."deletionRequestedAt" IS NULL ORDER BY least(c."nextReconcileAt", c."nextRenewalAt")
-          ) AS position
-        FROM "Cluster" c
-        WHERE (c."nextReconcileAt" <= ${now} OR (c."nextRenewalAt" <= ${now} AND c."deletionRequestedAt" IS NULL))
-          AND NOT EXISTS (SELECT FROM "Lease" l WHERE l."clusterId" = c.id AND l."expiresAt" > now())
-      ) ranked WHERE position <= ${limit} ORDER BY position`;
+      (SELECT id, false AS deleting, false AS renewal FROM "Cluster" c WHERE "deletionRequestedAt" IS NULL AND ${changed})
+      UNION ALL (SELECT id, true, false FROM "Cluster" c WHERE "deletionRequestedAt" IS NOT NULL AND ${changed})
+      UNION ALL (
+        SELECT id, false, true FROM "Cluster" c
+        WHERE "deletionRequestedAt" IS NULL AND "nextRenewalAt" <= ${now} AND ("nextReconcileAt" <= ${now}) IS NOT TRUE
+          AND ${free} ORDER BY "nextRenewalAt" LIMIT ${renewalLimit})`;
   }
 }

@@ -1,6 +1,7 @@
 import { type DatastoreTenant, newId, poolOrganizationId, type TenantNames, tenantNames } from "@airfield/domain";
 import type { Datastore, Placement } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
+import { awakePhases } from "../sleep/sleepers.ts";
 import { type DatastoreRecord, toDatastore } from "./datastores.ts";
 
 export interface PlacementRecord extends TenantNames {
@@ -66,23 +67,17 @@ export class PlacementRepository extends Repository {
     await this.client.placement.deleteMany({ where: { clusterId } });
   }
 
-  async tenantsOf(datastoreId: string): Promise<DatastoreTenant[]> {
-    const cluster = {
-      select: { name: true, deletionRequestedAt: true, organization: { select: { slug: true } }, storage: true },
-    };
-    const rows = await this.client.placement.findMany({
-      where: { datastoreId, cluster: { organizationId: { not: poolOrganizationId } } },
-      select: { clusterId: true, prefix: true, cluster },
-      orderBy: [{ cluster: { name: "asc" } }, { id: "asc" }],
-    });
-    return rows.map(({ clusterId, prefix, cluster: { name, organization, deletionRequestedAt, storage } }) => ({
-      clusterId,
-      clusterName: name,
-      org: organization.slug,
-      prefix,
-      deleting: deletionRequestedAt !== null,
-      storageBytes: storage ? Number(storage.bytes + storage.historyBytes) : 0,
-    }));
+  tenantsOf(datastoreId: string): Promise<DatastoreTenant[]> {
+    return this.client.$queryRaw`
+      SELECT c.id AS "clusterId", c.name AS "clusterName", o.slug AS org, p.prefix,
+        c."deletionRequestedAt" IS NOT NULL AS deleting, coalesce(s.bytes + s."historyBytes", 0)::float8 AS "storageBytes"
+      FROM "Placement" p JOIN "Cluster" c ON c.id = p."clusterId" JOIN "Organization" o ON o.id = c."organizationId"
+      LEFT JOIN "ClusterStorage" s ON s."clusterId" = c.id
+      WHERE p."datastoreId" = ${datastoreId} AND o.id <> ${poolOrganizationId} ORDER BY c.name, p.id`;
+  }
+
+  countOn(datastoreId: string): Promise<number> {
+    return this.client.placement.count({ where: { datastoreId } });
   }
 
   /** The clusters that run on the store, and are staying. Pooled planes are replaced instead of moved. */
@@ -98,16 +93,23 @@ export class PlacementRepository extends Repository {
     return this.client.placement.findMany({ select: { prefix: true, user: true, role: true } });
   }
 
-  /** Wakes the clusters that wait for a datastore, and those on `datastoreId`. Returns them by the queue to hint. */
+  /**
+   * Wakes the clusters that wait for a datastore, and those on `datastoreId`; a sleeping one only if its data may be gone
+   * or it was held up. Returns them by the queue to hint.
+   */
   async wakeClusters(datastoreId?: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
       UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1
       WHERE id IN (
-        SELECT id FROM "Cluster" c
-        WHERE EXISTS (SELECT FROM "Placement" WHERE "clusterId" = c.id AND "datastoreId" = ${datastoreId ?? ""})
-          OR (c."deletionRequestedAt" IS NULL AND NOT EXISTS (
-            SELECT FROM "Placement" WHERE "clusterId" = c.id AND active AND "provisionedAt" IS NOT NULL))
+        SELECT id FROM "Cluster" WHERE id = ANY(ARRAY(
+          SELECT c.id FROM "Placement" p JOIN "Cluster" c ON c.id = p."clusterId" JOIN "Datastore" d ON d.id = p."datastoreId"
+          WHERE p."datastoreId" = ${datastoreId ?? ""} AND (
+            c.phase <> 'Sleeping' OR c.attempts > 0 OR c.status -> 'conditions' @> '[{"type": "DatastoreReady"}]'
+            OR d.state = 'lost' OR p.incarnation <> d.health ->> 'incarnation')
+          UNION SELECT id FROM "Cluster" c
+          WHERE (phase IN ${awakePhases} OR phase = 'Suspended') AND "deletionRequestedAt" IS NULL AND NOT EXISTS (
+            SELECT FROM "Placement" WHERE "clusterId" = c.id AND active AND "provisionedAt" IS NOT NULL)))
         ORDER BY id FOR NO KEY UPDATE
       ) RETURNING id, "deletionRequestedAt" IS NOT NULL AS deleting`;
     const idsOf = (deleting: boolean): string[] => rows.filter((row) => row.deleting === deleting).map(({ id }) => id);

@@ -30,16 +30,18 @@ export class TombstoneRepository extends Repository {
 
   /** Those of the clusters that were deleted before `time`. */
   ofClusters(clusterIds: string[], time: Date): Promise<TombstoneRecord[]> {
-    return this.client.tombstone.findMany({ where: { id: { in: clusterIds }, createdAt: { lt: time } } });
+    return this.client.$queryRaw`SELECT * FROM "Tombstone" WHERE id = ANY(${clusterIds}) AND "createdAt" < ${time}`;
   }
 
   /** Placements, deleted before `time`, that had one of the users or roles. */
-  async ofAccounts(
+  ofAccounts(
     datastoreId: string,
     { users, roles }: { users: string[]; roles: string[] },
     time: Date,
   ): Promise<(TombstoneRecord & TenantNames)[]> {
-    const where = { datastoreId, createdAt: { lt: time }, OR: [{ user: { in: users } }, { role: { in: roles } }] };
-    return (await this.client.tombstone.findMany({ where })) as (TombstoneRecord & TenantNames)[];
+    // As arrays, since a store may have more accounts than a statement may have parameters.
+    return this.client.$queryRaw`
+      SELECT * FROM "Tombstone" WHERE "datastoreId" = ${datastoreId} AND "createdAt" < ${time}
+        AND ("user" = ANY(${users}) OR role = ANY(${roles}))`;
   }
 }

@@ -41,9 +41,13 @@ function toEntry(row: AuditRow): AuditEntry {
 }
 
 export class AuditRepository extends Repository {
-  async record(actor: Actor, { organizationId, action, target, details = {} }: AuditedAction): Promise<void> {
-    await this.client.auditEntry.create({
-      data: {
+  record(actor: Actor, action: AuditedAction): Promise<void> {
+    return this.recordAll(actor, [action]);
+  }
+
+  async recordAll(actor: Actor, actions: readonly AuditedAction[]): Promise<void> {
+    await this.client.auditEntry.createMany({
+      data: actions.map(({ organizationId, action, target, details = {} }) => ({
         organizationId,
         actorKind: actor.kind,
         actorId: actor.id,
@@ -54,8 +58,7 @@ export class AuditRepository extends Repository {
         targetName: target.name,
         details,
         ...(actor.kind === "system" ? {} : actor.source),
-      },
-      select: { id: true },
+      })),
     });
   }
 

@@ -12,39 +12,46 @@ export interface EventQuery {
   limit: number;
 }
 
+type NamedCluster = { id: string; name: string; organizationId: string };
+
 function toEvent({ id, type, sequence, createdAt, data }: Event): PlatformEvent {
   return { id, type, sequence, timestamp: createdAt.toISOString(), data: data as PlatformEvent["data"] };
 }
 
 export class EventRepository extends Repository {
   /** Locks the organisation's counter until the transaction ends, so take every other lock first. */
-  async append(organizationId: string, type: string, message: string, data: JsonObject = {}): Promise<void> {
-    // A cluster's history begins when it is claimed.
-    if (organizationId === poolOrganizationId) return;
-    const clusterId = typeof data.clusterId === "string" ? data.clusterId : null;
-    await this.client.$executeRaw`
-      WITH counter AS (
-        INSERT INTO "EventCounter" VALUES (${organizationId}, 1)
-        ON CONFLICT ("organizationId") DO UPDATE SET last = "EventCounter".last + 1
-        RETURNING last
-      )
-      INSERT INTO "Event" (id, "organizationId", sequence, type, "clusterId", data, "createdAt")
-      SELECT ${newId("e")}, ${organizationId}, last, ${type}, ${clusterId},
-        ${JSON.stringify({ ...data, organizationId, message })}::jsonb, clock_timestamp()
-      FROM counter`;
+  append(organizationId: string, type: string, message: string, data: JsonObject = {}): Promise<void> {
+    return this.appendAll(organizationId, type, message, [data]);
   }
 
-  appendForCluster(
-    cluster: { id: string; name: string; organizationId: string },
+  appendForCluster(cluster: NamedCluster, type: string, message: string, data: JsonObject = {}): Promise<void> {
+    return this.appendForClusters(cluster.organizationId, [cluster], type, message, data);
+  }
+
+  appendForClusters(
+    organizationId: string,
+    clusters: readonly { id: string; name: string }[],
     type: string,
     message: string,
     data: JsonObject = {},
   ): Promise<void> {
-    return this.append(cluster.organizationId, type, message, {
-      ...data,
-      clusterId: cluster.id,
-      clusterName: cluster.name,
-    });
+    const bodies = clusters.map(({ id, name }) => ({ ...data, clusterId: id, clusterName: name }));
+    return this.appendAll(organizationId, type, message, bodies);
+  }
+
+  private async appendAll(organizationId: string, type: string, message: string, bodies: JsonObject[]): Promise<void> {
+    // A cluster's history begins when it is claimed.
+    if (organizationId === poolOrganizationId || bodies.length === 0) return;
+    const rows = bodies.map((data) => ({ id: newId("e"), data: { ...data, organizationId, message } }));
+    await this.client.$executeRaw`
+      WITH counter AS (
+        INSERT INTO "EventCounter" VALUES (${organizationId}, ${rows.length})
+        ON CONFLICT ("organizationId") DO UPDATE SET last = "EventCounter".last + excluded.last
+        RETURNING last - ${rows.length} AS before
+      )
+      INSERT INTO "Event" (id, "organizationId", sequence, type, "clusterId", data, "createdAt")
+      SELECT one ->> 'id', ${organizationId}, before + place, ${type}, one #>> '{data,clusterId}', one -> 'data', clock_timestamp()
+      FROM counter, jsonb_array_elements(${JSON.stringify(rows)}::jsonb) WITH ORDINALITY given(one, place) ORDER BY place`;
   }
 
   async list({ order, past, limit, ...filter }: EventQuery): Promise<PlatformEvent[]> {

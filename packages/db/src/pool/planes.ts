@@ -3,6 +3,7 @@ import { asJson } from "../client.ts";
 import type { NewCluster } from "../clusters/index.ts";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
+import { awakePhases } from "../sleep/sleepers.ts";
 
 export interface PlaneQuery {
   regionId: string;
@@ -60,7 +61,7 @@ export class PlaneRepository extends Repository {
   async crowdedRegions(): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ regionId: string }[]>`
       SELECT DISTINCT "regionId" FROM "Cluster"
-      WHERE "nextReconcileAt" IS NOT NULL AND attempts > 0 AND "deletionRequestedAt" IS NULL
+      WHERE phase IN ${awakePhases} AND attempts > 0 AND "deletionRequestedAt" IS NULL
         AND "organizationId" <> ${poolOrganizationId}
         AND (status -> 'conditions' @> '[{"reason": "NotEnoughMemory"}]'
           OR status -> 'conditions' @> '[{"reason": "NoFreePort"}]')`;

@@ -126,13 +126,15 @@ export class RegionRepository extends Repository {
     await this.client.region.updateMany({ where: { id }, data: { state, heldName, sealedKubeconfig } });
   }
 
-  /** Returns them by the queue to hint. */
+  /** A sleeping one only if it was held up. Returns them by the queue to hint. */
   async wakeClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
       UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1
-      WHERE id IN (SELECT id FROM "Cluster" WHERE "regionId" = ${regionId} ORDER BY id FOR NO KEY UPDATE)
-      RETURNING id, "deletionRequestedAt" IS NOT NULL AS deleting`;
+      WHERE id IN (
+        SELECT id FROM "Cluster" WHERE "regionId" = ${regionId} AND (phase <> 'Sleeping' OR attempts > 0)
+        ORDER BY id FOR NO KEY UPDATE
+      ) RETURNING id, "deletionRequestedAt" IS NOT NULL AS deleting`;
     const idsOf = (deleting: boolean): string[] => rows.filter((row) => row.deleting === deleting).map(({ id }) => id);
     return { provision: idsOf(false), teardown: idsOf(true) };
   }

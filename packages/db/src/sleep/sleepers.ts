@@ -2,16 +2,23 @@ import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
 /** Spelled out, since an index cannot serve "any but Sleeping". */
-const awakePhases = Prisma.sql`('Provisioning', 'Ready', 'Updating', 'Degraded')`;
+export const awakePhases = Prisma.sql`('Provisioning', 'Ready', 'Updating', 'Degraded')`;
+
+const roundsPerLookAsleep = 12;
 
 /** Finds clusters without reading the sleeping ones, which may be nearly all. */
 export class SleeperRepository extends Repository {
-  /** Those whose processes or routes could drift. */
-  async withSomethingRunning(): Promise<string[]> {
+  /** Those whose processes or routes could drift. With a `round`, the sleeping ones take turns. */
+  async withSomethingRunning({ round, regionId }: { round?: number; regionId?: string } = {}): Promise<string[]> {
+    const here = regionId === undefined ? Prisma.empty : Prisma.sql`AND "regionId" = ${regionId}`;
+    const inTurn =
+      round === undefined
+        ? Prisma.empty
+        : Prisma.sql`AND w.port % ${roundsPerLookAsleep} = ${round % roundsPerLookAsleep}`;
     const rows = await this.client.$queryRaw<{ id: string }[]>`
-      SELECT id FROM "Cluster" WHERE "deletionRequestedAt" IS NULL
+      SELECT id FROM "Cluster" WHERE "deletionRequestedAt" IS NULL ${here}
         AND (phase IN ${awakePhases} OR (phase = 'Suspended' AND "asleepSince" IS NULL))
-      UNION SELECT "clusterId" FROM "WakerPort"`;
+      UNION SELECT id FROM "WakerPort" w JOIN "Cluster" ON id = "clusterId" WHERE "deletionRequestedAt" IS NULL ${here} ${inTurn}`;
     return rows.map(({ id }) => id);
   }
 

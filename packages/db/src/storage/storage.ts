@@ -2,6 +2,7 @@ import { type StorageVerdict, unrestricted } from "@airfield/domain";
 import type { MeteredCluster } from "../billing/meters.ts";
 import type { ClusterStorage } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
+import { awakePhases } from "../sleep/sleepers.ts";
 
 export interface StorageRecord extends StorageVerdict {
   prefix: string;
@@ -66,7 +67,7 @@ export class StorageRepository extends Repository {
       JOIN "BillingAccount" account ON account."organizationId" = c."organizationId"
       LEFT JOIN "Plan" plan ON plan.id = account."planId"
       WHERE p."datastoreId" = ${datastoreId} AND p.active AND (${prefixes === null} OR p.prefix = ANY(${prefixes ?? []}))
-        AND c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL AND c.phase NOT IN ('Sleeping', 'Suspended')`;
+        AND c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL AND c.phase IN ${awakePhases}`;
     if (clusters.length === 0) return [];
     const rows = await this.client.clusterStorage.findMany({
       where: { clusterId: { in: clusters.map(({ id }) => id) } },

@@ -1,16 +1,9 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
 import { type PoolRecord, type RegionRecord, surveyPools } from "@airfield/db";
-import {
-  controlPlaneMib,
-  isPooled,
-  newId,
-  parseClusterSpec,
-  pendingTeardown,
-  poolOrganizationId,
-} from "@airfield/domain";
+import { controlPlaneMib, isPooled, newId, parseClusterSpec, poolOrganizationId } from "@airfield/domain";
 import { freeMibOf } from "../boots/shortage.ts";
 import type { ReconcilerServices } from "../services.ts";
-import { surplusOf } from "./surplus.ts";
+import { homesOf, surplusOf } from "./surplus.ts";
 
 /** A cluster that was just claimed is in its owner's first calls, and is getting its add-ons. */
 const refillPauseSeconds = 3;
@@ -20,9 +13,7 @@ async function retire({ store, jobs }: ReconcilerServices, id: string): Promise<
     const plane = await tx.clusters.lock(id);
     // It may have been claimed since it was read.
     if (plane === undefined || !isPooled(plane) || plane.deletionRequestedAt !== null) return;
-    const status = { ...plane.status, phase: "Deleting" as const, steps: pendingTeardown };
-    await tx.clusters.update(id, { deletionRequestedAt: new Date(), status });
-    await tx.schedule.wake(id);
+    await tx.clusters.markDeleting([id]);
   });
   await jobs.hint("teardown", id);
 }
@@ -79,7 +70,7 @@ export async function keepPools(services: ReconcilerServices): Promise<void> {
   const pools = await surveyPools(store, settings.AIRFIELD_WARM_POOL);
   if (pools.length === 0) return;
   const ids = pools.flatMap(({ planes }) => planes.map(({ id }) => id));
-  const homes = { placements: await store.placements.ofClusters(...ids), datastores: await store.datastores.list() };
+  const homes = await homesOf(store, ids);
   for (const { id } of pools.flatMap((pool) => surplusOf(pool, homes))) await retire(services, id);
 
   const short = pools.filter((pool) => nextToFill(pools, pool.region) === pool);

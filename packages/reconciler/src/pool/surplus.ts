@@ -1,20 +1,26 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import type { ClusterRecord, CountedDatastore, PlacementRecord, PoolRecord } from "@airfield/db";
+import type { ClusterRecord, PlacementRecord, PoolRecord, Repositories } from "@airfield/db";
 import { closedBecause, fitsPlane, parseClusterSpec, servesRegion } from "@airfield/domain";
 import { wasReplaced } from "../datastores/condition.ts";
 
-export interface Homes {
-  placements: readonly PlacementRecord[];
-  datastores: readonly CountedDatastore[];
+type Homes = readonly (PlacementRecord & { tenants: number })[];
+
+/** Tenants are counted only where there is a limit on them, since this is asked every second. */
+export async function homesOf(store: Repositories, planeIds: string[]): Promise<Homes> {
+  const placements = await store.placements.ofClusters(...planeIds);
+  const limited = new Set(placements.flatMap(({ datastore }) => (datastore.maxTenants === null ? [] : [datastore.id])));
+  const counts = new Map<string, number>();
+  for (const id of limited) counts.set(id, await store.placements.countOn(id));
+  return placements.map((placement) => ({ ...placement, tenants: counts.get(placement.datastore.id) ?? 0 }));
 }
 
 /** A store that does not answer is no reason: it could not let go of the plane either. */
-function datastoreIsUnfit(plane: ClusterRecord, { placements, datastores }: Homes): boolean {
-  const placement = placements.find(({ clusterId, active }) => clusterId === plane.id && active);
-  const datastore = datastores.find(({ id }) => id === placement?.datastore.id);
-  if (placement === undefined || datastore === undefined) return false;
+function datastoreIsUnfit(plane: ClusterRecord, homes: Homes): boolean {
+  const placement = homes.find(({ clusterId, active }) => clusterId === plane.id && active);
+  if (placement === undefined) return false;
+  const { datastore, tenants } = placement;
   return (
-    closedBecause({ ...datastore, health: { ...datastore.health, cause: null } }) !== undefined ||
+    closedBecause({ ...datastore, tenants, health: { ...datastore.health, cause: null } }) !== undefined ||
     !servesRegion(datastore, plane.regionId) ||
     wasReplaced(placement, datastore.health.incarnation)
   );

@@ -9,6 +9,9 @@ import type { Assessment } from "../provisioning/status.ts";
 import { stopControlPlane } from "../provisioning/stop.ts";
 import { wakerCondition } from "./waker-door.ts";
 
+/** All else about its store is nothing to a sleeping cluster, and would rewrite every one of them at each outage. */
+const lossOfData = ["DatastoreLost", "DatastoreReplaced"];
+
 function isStopped({ waker }: ProvisionPass, outcomes: readonly StepOutcome[]): boolean {
   const result = outcomes.find(({ name }) => name === stopControlPlane.name)?.result;
   if (result === undefined || result.state === "done") return true;
@@ -37,12 +40,13 @@ export async function assessAsleep(pass: ProvisionPass, outcomes: readonly StepO
     stopped && outcomes.every(({ name, result }) => name === stopControlPlane.name || result.state === "done");
   const phase = phaseOf(pass, stopped, prepared);
   const placement = await services.store.placements.activeFor(cluster.id);
+  const datastore = placement && (await datastoreCondition(services, placement));
   const [reason, message] =
     phase === "Sleeping" ? ["Asleep", "The cluster is asleep."] : ["FallingAsleep", "The cluster is falling asleep."];
   const reports: ConditionReport[] = [
     { type: "Ready", status: "False", reason, message },
     ...specCondition(pass),
-    ...(placement ? [await datastoreCondition(services, placement)] : []),
+    ...(datastore && (!prepared || lossOfData.includes(datastore.reason)) ? [datastore] : []),
     ...stepConditions(pass, outcomes).filter(({ type }) => type === "CertificatesReady"),
     ...wakerCondition(pass.waker),
     ...holdCondition(pass),

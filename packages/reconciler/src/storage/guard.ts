@@ -98,7 +98,9 @@ export class StorageGuard {
     if (this.following === undefined || clusters.length === 0) return;
     const { ledger, datastore } = this.following;
     const { store, settings } = this.services;
-    const totals = await store.storage.totals([...new Set(clusters.map(({ organizationId }) => organizationId))]);
+    // A total reads all of an organisation's clusters, and only a plan's limit needs it.
+    const limited = clusters.flatMap(({ organizationId, planBytes }) => (planBytes === null ? [] : [organizationId]));
+    const totals = await store.storage.totals([...new Set(limited)]);
     for (const cluster of clusters) {
       const { prefix, stored, planBytes, organizationId } = cluster;
       const now = new Date();

@@ -1,4 +1,5 @@
 export * from "./platform.ts";
 export * from "./processes.ts";
 export * from "./serve.ts";
+export * from "./sleepers.ts";
 export * from "./tenant.ts";

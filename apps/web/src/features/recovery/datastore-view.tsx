@@ -11,6 +11,7 @@ import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { Details } from "@/components/details.tsx";
+import { LongTable } from "@/components/long-table.tsx";
 import { Menu, MenuItem, MenuSeparator } from "@/components/menu.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
@@ -163,7 +164,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
       </div>
       <Card flush title="Tenants" description={clusters.length === 0 && "No cluster has its data here."}>
         {clusters.length > 0 && (
-          <Table
+          <LongTable
             label="Tenants"
             rows={clusters}
             rowKey={({ prefix }) => prefix}

@@ -11,10 +11,11 @@ import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { Checkbox } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
+import { LongTable } from "@/components/long-table.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
-import { type Column, Table } from "@/components/table.tsx";
+import type { Column } from "@/components/table.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
 import { elapsedTime } from "@/components/time-words.ts";
 import { Progress, StateBadge } from "./rollout-parts.tsx";
@@ -136,7 +137,7 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
         }
         footer={<CliHint command={["admin", "rollout", "get", id]} />}
       >
-        <Table label="Clusters" rows={targets} rowKey={({ clusterId }) => clusterId} columns={columns} />
+        <LongTable label="Clusters" rows={targets} rowKey={({ clusterId }) => clusterId} columns={columns} />
       </Card>
       {dialog === "resume" && <ResumeDialog id={id} onClose={close} />}
       {dialog === "cancel" && <CancelDialog id={id} onClose={close} />}

@@ -3,8 +3,9 @@ import { ChartColumn } from "lucide-react";
 import type { ReactNode } from "react";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
+import { LongTable } from "@/components/long-table.tsx";
 import { EmptyState } from "@/components/states.tsx";
-import { type Column, Table } from "@/components/table.tsx";
+import type { Column } from "@/components/table.tsx";
 import { TwoLines } from "@/features/identity/two-lines.tsx";
 import { formatAmount, formatCost, formatPrice } from "../amounts.ts";
 import { DayChart } from "./day-chart.tsx";
@@ -110,7 +111,7 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
         />
       </div>
       <Card flush title="By cluster" description="Deleted clusters stay listed." footer={hint}>
-        <Table label="Usage by cluster" rows={items} rowKey={(item) => item.clusterId} columns={columns} />
+        <LongTable label="Usage by cluster" rows={items} rowKey={(item) => item.clusterId} columns={columns} />
       </Card>
     </>
   );
