@@ -7,7 +7,7 @@ import type { Manifest } from "./objects/manifest.ts";
 import { networkPolicies } from "./objects/network-policy.ts";
 import type { Step } from "./record.ts";
 import { primerRevision, wantedComponents } from "./rollout.ts";
-import { type ObjectKey, type Site, secretOf } from "./site.ts";
+import { type ObjectKey, podsOf, type Site, secretOf } from "./site.ts";
 
 export interface Plan {
   /** Written in this order, so that no pod starts without its files and its policy. */
@@ -35,12 +35,17 @@ export function checkBundle(bundle: Bundle, { service }: KubernetesSettings): vo
 
 export function planOf({ bundle, settings, site, step, internalUrl }: PlanInput): Plan {
   const { clusterId, route } = bundle;
+  const outgoing = step.outgoing.includes("apiServer") ? podsOf(site, "api-server") : [];
   const groundwork: Manifest[] = [
     internalService(clusterId),
     publicService(clusterId, settings, route),
     ...wakerSlices(clusterId, route),
     ...hostnameRoutes(clusterId, settings, route),
-    ...networkPolicies(bundle, settings),
+    ...networkPolicies(
+      bundle,
+      settings,
+      outgoing.flatMap(({ spec }) => spec?.containers.flatMap(({ args }) => args ?? []) ?? []),
+    ),
   ];
   const workloads: Manifest[] = [];
   const held: ObjectKey[] = [];

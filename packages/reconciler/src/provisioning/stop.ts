@@ -1,5 +1,6 @@
 import type { Bundle, Observation } from "@airfield/domain";
 import { done, type Step, type StepResult, waiting } from "../engine/step.ts";
+import { ownEndpoint } from "./own-endpoint.ts";
 import type { ProvisionPass } from "./provision-pass.ts";
 
 export function stoppedBundle(clusterId: string, port: number): Bundle {
@@ -11,10 +12,13 @@ export async function applyStopped(
   bundle: Bundle,
   seen: Observation | undefined,
 ): Promise<StepResult> {
-  const { settled } =
-    seen?.hash === bundle.hash && !seen.applyNeeded
-      ? seen
-      : await pass.effect("stop the control plane", (epoch) => pass.runtime.apply(bundle, epoch));
+  const { runtime } = pass;
+  const applied = seen?.hash === bundle.hash && !seen.applyNeeded;
+  // Otherwise an address that was lost would come back as another one.
+  if (!applied && runtime.endpoints) await ownEndpoint(pass, runtime.endpoints);
+  const { settled } = applied
+    ? seen
+    : await pass.effect("stop the control plane", (epoch) => runtime.apply(bundle, epoch));
   return settled ? done : waiting("Waiting for the processes to end.", 3000);
 }
 

@@ -42,6 +42,11 @@ export async function chooseWaker(pass: ProvisionPass): Promise<WakerChoice> {
     const message = `Region ${region.name} cannot reach the waker until an operator sets AIRFIELD_WAKER_HOST.`;
     return { reason: "NoWaker", message };
   }
+  // The cluster's public address would lead a held client back to the waker.
+  if (region.options?.network.workerAccess !== "service") {
+    const message = `The waker cannot reach the pods of region ${region.name}: its network.workerAccess is not "service".`;
+    return { reason: "NoWaker", message };
+  }
   const addresses = await workerAddresses(host).catch(errorMessage);
   if (typeof addresses === "string") {
     return { reason: "NoWaker", message: `AIRFIELD_WAKER_HOST does not resolve: ${addresses}` };

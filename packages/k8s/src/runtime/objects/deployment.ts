@@ -2,7 +2,8 @@ import {
   type Bundle,
   type BundleProcess,
   type ComponentName,
-  type ControlPlaneResources,
+  controlPlaneResources,
+  defaultResources,
   type KubernetesSettings,
   placeholders,
 } from "@airfield/domain";
@@ -23,12 +24,6 @@ export interface Workload {
   /** Whether a new pod may start beside an old one. */
   surges: boolean;
 }
-
-const defaultResources: ControlPlaneResources = {
-  apiServer: { cpuMillis: 100, memoryMiB: 384, memoryLimitMiB: 2048 },
-  controllerManager: { cpuMillis: 25, memoryMiB: 128, memoryLimitMiB: 1024 },
-  scheduler: { cpuMillis: 10, memoryMiB: 64, memoryLimitMiB: 512 },
-};
 
 const ports: Record<ComponentName, number> = { apiServer: apiServerPort, controllerManager: 10_257, scheduler: 10_259 };
 const nonRootId = 65_532;
@@ -58,7 +53,8 @@ function container(workload: Workload): V1Container {
   // A kubelet expands $(NAME) and $$, also in what a user wrote.
   const literal = (text: string): string => fill(text, internalUrl, own).replaceAll("$", () => "$$");
   const args = (role === "primer" && process.primer ? process.primer : process).args;
-  const { cpuMillis, memoryMiB, memoryLimitMiB } = (bundle.resources ?? defaultResources)[process.component];
+  const resources = bundle.resources ?? controlPlaneResources(defaultResources);
+  const { cpuMillis, memoryMiB, memoryLimitMiB } = resources[process.component];
   return {
     name: process.binary,
     image: `${settings.registry}/${process.binary}:v${process.version}`,

@@ -30,13 +30,13 @@ function datastoreRule(endpoint: string): JsonObject {
   return { ports, to: namespace ? [inNamespace(namespace)] : blocksWithout(everywhere, neverDialled) };
 }
 
-function datastoreEndpoints({ processes }: Bundle): string[] {
-  const flag = processes.flatMap(({ args }) => args).find((argument) => argument.startsWith("--etcd-servers="));
-  return flag?.slice(flag.indexOf("=") + 1).split(",") ?? [];
+function datastoreEndpoints(args: string[]): string[] {
+  const flags = args.filter((argument) => argument.startsWith("--etcd-servers="));
+  return [...new Set(flags.flatMap((flag) => flag.slice(flag.indexOf("=") + 1).split(",")))].sort();
 }
 
 /** An API server dials whatever its tenant's webhooks, nodes and OIDC issuer name. */
-function apiServerEgress(bundle: Bundle, { network }: KubernetesSettings): JsonObject[] {
+function apiServerEgress(args: string[], { network }: KubernetesSettings): JsonObject[] {
   const outside = [
     ...blocksWithout(everywhere, [...neverDialled, ...network.blockedCidrs]),
     ...blocksWithout(network.tenantCidrs, neverDialled),
@@ -45,7 +45,7 @@ function apiServerEgress(bundle: Bundle, { network }: KubernetesSettings): JsonO
     // To any address, for node-local caches. A tenant cannot make it send UDP of its choosing.
     { ports: [{ protocol: "UDP", port: 53 }] },
     { ports: [tcp(53)], to: [inNamespace("kube-system")] },
-    ...datastoreEndpoints(bundle).map(datastoreRule),
+    ...datastoreEndpoints(args).map(datastoreRule),
     // A rule without peers would allow everything.
     ...(outside.length > 0 ? [{ to: outside }] : []),
   ];
@@ -61,7 +61,12 @@ function apiServerIngress(bundle: Bundle, settings: KubernetesSettings): JsonObj
   };
 }
 
-export function networkPolicies(bundle: Bundle, settings: KubernetesSettings): Manifest<"NetworkPolicy">[] {
+/** `outgoingArgs` are those of API servers that are being replaced, which may use another datastore. */
+export function networkPolicies(
+  bundle: Bundle,
+  settings: KubernetesSettings,
+  outgoingArgs: string[],
+): Manifest<"NetworkPolicy">[] {
   const policy = (name: string, spec: JsonObject): Manifest<"NetworkPolicy"> => ({
     kind: "NetworkPolicy",
     metadata: metadataOf(bundle.clusterId, name),
@@ -76,7 +81,7 @@ export function networkPolicies(bundle: Bundle, settings: KubernetesSettings): M
     policy(roles.apiServer, {
       podSelector: { matchExpressions: [{ key: keys.role, operator: "In", values: [roles.apiServer, "primer"] }] },
       ingress: [apiServerIngress(bundle, settings)],
-      egress: apiServerEgress(bundle, settings),
+      egress: apiServerEgress([...bundle.processes.flatMap(({ args }) => args), ...outgoingArgs], settings),
     }),
   ];
 }
