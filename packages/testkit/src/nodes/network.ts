@@ -8,9 +8,13 @@ export function addressOf(host: number): string {
   return `192.0.2.${host}`;
 }
 
+export function hasOwnNetwork(): boolean {
+  return readlinkSync("/proc/self/ns/net") !== readlinkSync(`/proc/${process.ppid}/ns/net`);
+}
+
 export async function ip(...commands: string[]): Promise<void> {
   // Otherwise this would configure the machine's network.
-  if (readlinkSync("/proc/self/ns/net") === readlinkSync(`/proc/${process.ppid}/ns/net`)) {
+  if (!hasOwnNetwork()) {
     throw new Error("The testbed needs a network namespace of its own. Only files named *.nodes.test.ts have one.");
   }
   await runChecked("set up the testbed's network", "/sbin/ip", ["-batch", "-"], { stdin: `${commands.join("\n")}\n` });

@@ -3,9 +3,17 @@ import { type ClientHttp2Session, connect } from "node:http2";
 import { type RequestOptions, request } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage, hostPort, newId } from "@airfield/domain";
+import { readKubeconfig } from "../platform/tenant.ts";
 import type { Tenant } from "./tenant.ts";
 
 export type Caller = Pick<Tenant, "endpoint" | "authority" | "admin">;
+
+export function callerOf(kubeconfig: string): Caller {
+  const { server, ca, cert, key } = readKubeconfig(kubeconfig);
+  const { hostname, port } = new URL(server);
+  const endpoint = { host: hostname, port: Number(port || 443) };
+  return { endpoint, authority: ca, admin: { certificate: cert, privateKey: key } };
+}
 
 export interface Answer {
   /** 0 when there was no answer. */

@@ -48,6 +48,7 @@ export interface TestManagementCluster extends Omit<ManagementControlPlane, "key
 }
 
 const nodeHost = 100;
+export const managementNodeAddress = addressOf(nodeHost);
 
 function withToken(kubeconfig: string, token: string): string {
   const document = parse(kubeconfig);
@@ -98,7 +99,9 @@ export async function startManagementCluster(options: ManagementOptions = {}): P
     const describe = async (): Promise<string> => {
       const views = await Promise.all([
         run(["get", "nodes,deployments,pods,services", "--all-namespaces", "-o", "wide"]).catch(errorMessage),
-        run(["get", "events", "--all-namespaces", "--field-selector=type=Warning"]).catch(errorMessage),
+        run(["get", "events", "--all-namespaces", "--field-selector=type=Warning,reason!=MissingClusterDNS"]).catch(
+          errorMessage,
+        ),
         node.run("tail -n 8 /var/log/kube-proxy.log /var/log/pods/*/*/*.log").then(({ stdout }) => stdout),
       ]);
       return [...views, node.logs()].join("\n").replace(/^(.{300}).+$/gm, "$1");

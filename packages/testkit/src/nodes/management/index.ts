@@ -1,3 +1,9 @@
-export { type ManagementOptions, startManagementCluster, type TestManagementCluster } from "./cluster.ts";
+export {
+  type ManagementOptions,
+  managementNodeAddress,
+  startManagementCluster,
+  type TestManagementCluster,
+} from "./cluster.ts";
 export { controlPlaneImage } from "./images.ts";
 export { routerSettings, startIngressProxy } from "./proxy.ts";
+export { startKubernetesRegion, type TestRegion } from "./region.ts";

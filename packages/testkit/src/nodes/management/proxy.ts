@@ -100,6 +100,7 @@ export async function startIngressProxy(
   writeFileSync(join(dir, "kubeconfig"), kubeconfig, { mode: 0o600 });
   const args = [
     `--providers.${providers[kind]}=true`,
+    ...(kind === "ingress" ? ["--providers.kubernetesingressnginx.httpsentrypoint=tls"] : []),
     "--providers.providersthrottleduration=100ms",
     `--entrypoints.tls.address=${door.address}:${door.port}`,
     "--entrypoints.tls.transport.lifecycle.gracetimeout=1ms",
