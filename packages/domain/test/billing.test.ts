@@ -6,6 +6,7 @@ import {
   formatSize,
   hookUrl,
   lastReportBoundary,
+  parseCpuMillis,
   parseMicros,
   parseSize,
   periodOf,
@@ -80,3 +81,13 @@ it.each([
   "https://example.test/#x",
   "http://example.test:0",
 ])("refuses %s as a hook's address", (url) => expect(hookUrl.safeParse(url).success).toBe(false));
+
+it("reads cores and millicores as the same amount, and nothing else", async () => {
+  await fc.assert(
+    fc.property(fc.integer({ min: 0, max: 256_000 }), (millis) => {
+      expect([`${millis}m`, String(millis / 1000)].map(parseCpuMillis)).toEqual([millis, millis]);
+    }),
+    { seed: 7 },
+  );
+  expect(["", "-1", "0.0001", "1.5m", "1e3", "2 "].map(parseCpuMillis)).toEqual(Array(6).fill(undefined));
+});

@@ -1,8 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { newId, parseKubernetesSettings, regionKubeconfigContext, uncheckedRegion } from "@airfield/domain";
+import {
+  newId,
+  parseClusterSpec,
+  parseKubernetesSettings,
+  poolOrganizationId,
+  regionKubeconfigContext,
+  uncheckedRegion,
+} from "@airfield/domain";
+import { checkRegion } from "@airfield/reconciler";
 import { eventually, freePort } from "@airfield/testkit";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
+import { runCli } from "../../../cli/test/run-cli.ts";
 import { createTenant, org, remove, startLightPlatform, untilGone } from "../datastores/support.ts";
 import { kubeconfigFor, onNodePorts, startLine, untilRegion } from "./support.ts";
 
@@ -103,6 +112,36 @@ it("finishes one region's work while more of another's waits than a worker has s
   await untilRegion(p, "silent", { clusters: 0 });
 });
 
+it("counts a region as healthy for as long as one worker can use it", async () => {
+  const id = await insertRegion("shared", null);
+  const look = async (workerName: string, list: () => Promise<string[]>) => {
+    const runtimes = { of: () => ({ list }), driver: { inspect: async () => ({}) } };
+    const settings = { AIRFIELD_DATASTORE_CHECK_INTERVAL: 60 };
+    const services = { ...p.core, settings, runtimes, workerName };
+    return (await checkRegion(services, await p.core.store.regions.find(id), false)).health.cause?.code;
+  };
+  const [well, cutOff] = [async () => [], () => Promise.reject(new Error("No route."))];
+  expect([await look("a", well), await look("b", cutOff)]).toEqual([undefined, undefined]);
+  expect([await look("a", cutOff), await look("b", cutOff)]).toEqual(["Unavailable", "Unavailable"]);
+  expect([await look("b", well), await look("a", cutOff)]).toEqual([undefined, undefined]);
+  await regions.remove.mutate({ region: id });
+});
+
+it("gives a pooled plane no place of a cluster's, and does not remove a region from under it", async () => {
+  const regionId = await insertRegion("pooled", 1);
+  await p.core.store.planes.ensureHolder();
+  const plane = { name: "plane", labels: {}, spec: parseClusterSpec({}).spec, templateRevision: 1 };
+  await p.core.store.clusters.insert({
+    ...plane,
+    organizationId: poolOrganizationId,
+    regionId,
+    preferredDatastore: null,
+  });
+  expect(await regions.get.query({ region: "pooled" })).toMatchObject({ clusters: 0, closedBecause: null });
+  await expect(regions.remove.mutate({ region: "pooled" })).rejects.toThrow("pooled control planes (1)");
+  await regions.remove.mutate({ region: "pooled", lost: true });
+});
+
 describe("placement", () => {
   beforeAll(async () => {
     await insertRegion("east", 3);
@@ -155,4 +194,20 @@ describe("placement", () => {
     expect(await tie("east")).toMatchObject({ region: "east" });
     expect(await regions.get.query({ region: "west" })).toMatchObject({ datastores: [] });
   });
+});
+
+it("is driven from the CLI", async () => {
+  async function cli(command: string): Promise<string> {
+    const { code, stdout, stderr } = await runCli(command.split(" "), { AIRFIELD_URL: p.url, AIRFIELD_TOKEN: p.token });
+    expect(code, stderr).toBe(0);
+    return stdout;
+  }
+  await cli("admin region update west --max-clusters none --description Lisbon");
+  expect(JSON.parse(await cli("cluster create j --region west -o json")).status.region).toBe("west");
+  expect(await cli("admin region cordon west")).toContain("Region west is cordoned.");
+  expect(await cli("region list")).toMatch(/west +Lisbon .*cordoned/);
+  expect(await cli("admin region get east")).toMatch(/3 of 3.*type: NodePort/s);
+  expect(await cli("admin datastore tie local")).toContain("serves any region");
+  const plan = await cli("admin plan create pro --cpu 0.5 --memory 1GiB --memory-limit 4GiB -o json");
+  expect(JSON.parse(plan).resources).toEqual({ cpuMillis: 500, memoryMiB: 1024, memoryLimitMiB: 4096 });
 });

@@ -41,12 +41,23 @@ function roomiest(regions: LoadedRegion[], spec: ClusterSpec, datastore: string 
   throw new AirfieldError("conflict", `No region takes new clusters. ${reasons} Ask the operator.`);
 }
 
+/** Counting a fleet's clusters is slow, and only needed for a choice, a limit or a refusal. */
+function foregone(regions: RegionRecord[], name: string | null): RegionRecord | undefined {
+  const [region, another] = regions.filter((each) => each.state !== "lost" && (!name || each.name === name));
+  return another === undefined && region?.state === "active" && region.maxClusters === null ? region : undefined;
+}
+
 /** The place is held until the transaction ends, which makes a region's limit exact. */
 export async function chooseRegion(
   tx: Repositories,
   { spec, preferredDatastore }: Pick<ClusterRecord, "spec" | "preferredDatastore">,
 ): Promise<RegionRecord> {
   await tx.regions.lockAll();
+  const only = preferredDatastore === null ? foregone(await tx.regions.all(), spec.region) : undefined;
+  if (only !== undefined) {
+    refuseUnsupported(only, spec);
+    return only;
+  }
   const regions = (await loadRegions(tx)).filter(({ state }) => state !== "lost");
   const region = spec.region ? named(regions, spec.region) : roomiest(regions, spec, preferredDatastore);
   refuseUnsupported(region, spec);

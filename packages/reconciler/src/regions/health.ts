@@ -10,29 +10,38 @@ import {
 import type { RegionProbe } from "@airfield/jobs";
 import type { ReconcilerServices } from "../services.ts";
 
-/** A runtime knows from its own connections whether it is well, so the usual look costs no request. */
-async function observe(
-  { runtimes }: ReconcilerServices,
-  region: RegionRecord,
-  thorough: boolean,
-): Promise<RegionHealth> {
+const vouchedLooks = 3;
+
+/**
+ * A region counts as well while any worker can use it. Otherwise one worker with a broken way there would flip the
+ * health at every look, and each flip wakes all the region's clusters.
+ */
+async function faultOf(services: ReconcilerServices, region: RegionRecord): Promise<RegionCause | null> {
+  const { runtimes, jobs, settings, workerName } = services;
+  const vouch = (ms: number): Promise<boolean> | boolean =>
+    region.access === "embedded" || jobs.claim(`region-${region.id}`, workerName, ms);
+  try {
+    await runtimes.of(region).list();
+  } catch (error) {
+    const nobodyVouches = await vouch(0);
+    return nobodyVouches ? { code: "Unavailable", detail: errorMessage(error) } : null;
+  }
+  await vouch(vouchedLooks * settings.AIRFIELD_DATASTORE_CHECK_INTERVAL * 1000);
+  return null;
+}
+
+/** A runtime knows from its own connections whether it is well, so the usual look costs the region no request. */
+async function observe(services: ReconcilerServices, region: RegionRecord, thorough: boolean): Promise<RegionHealth> {
   const before = region.health;
-  const fault = async (): Promise<RegionCause | null> => {
-    try {
-      await runtimes.of(region).list();
-      return null;
-    } catch (error) {
-      return { code: "Unavailable", detail: errorMessage(error) };
-    }
-  };
+  const unchanged = ((await faultOf(services, region)) === null) === (before.cause === null);
   // The permission check is dozens of POSTs in the cluster's audit log, so a region that is well is spared it.
   const troubled = before.cause !== null || before.warnings.length > 0;
-  if (!(thorough && troubled) && ((await fault()) === null) === (before.cause === null)) return before;
+  if (unchanged && !(thorough && troubled)) return before;
 
   // Credentials that cannot be used keep the runtime from opening too, which then gives the cause.
-  const seen = await runtimes.driver.inspect(region).catch((): Partial<RegionHealth> => ({}));
+  const seen = await services.runtimes.driver.inspect(region).catch((): Partial<RegionHealth> => ({}));
   // Asked again, and last: one dropped connection should not mark every tenant as degraded.
-  const lasting = await fault();
+  const lasting = await faultOf(services, region);
   const cause = lasting && (seen.cause ?? lasting);
   // The wording of one fault can differ at each look, and is not worth a write.
   if (cause?.code === before.cause?.code) return { ...before, ...seen, cause: before.cause };

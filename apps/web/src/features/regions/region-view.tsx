@@ -74,7 +74,7 @@ function PermissionsCard({ region: { id, name, health } }: { region: RegionView 
   return (
     <Card
       title="Permissions"
-      description="Workers check regularly that the management cluster allows all that Airfield does there."
+      description="Whether the management cluster allows all that Airfield does there."
       footer={<CliHint command={["admin", "region", "check", name]} />}
     >
       <div className="space-y-3">
