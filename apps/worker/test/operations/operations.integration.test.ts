@@ -152,7 +152,7 @@ describe("trouble", () => {
   it("with a datastore raises the alert of a stuck deletion, then that of its orphans, then none", async () => {
     await p.api.clusters.delete.mutate({ org, name });
     await p.etcd.stop();
-    await p.sql(`UPDATE "Datastore" SET health = health || '{"sizeBytes": 1}'`);
+    await p.sql(`UPDATE "Datastore" SET health = health || '{"quotaBytes": null}'`);
     p.startWorker();
     const up = 'airfield_datastore_up{datastore="local"}';
     const stuck = await untilSeries({ airfield_deletions_stuck: 1, airfield_deletions_unfinished: 1, [up]: 0 });

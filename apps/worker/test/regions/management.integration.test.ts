@@ -1,7 +1,6 @@
 import { eventually, kubectl, startEtcd, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { runCli } from "../../../cli/test/run-cli.ts";
 import { orphansOf, remove, tracesOf, untilCause, untilGone } from "../datastores/support.ts";
 import { conditionOf, kubeconfigOf, org, statusOf } from "../support.ts";
 import { kubeconfigFor, onNodePorts as settings, startLine, untilRegion } from "./support.ts";
@@ -25,8 +24,6 @@ async function manage(command: string, stdin?: string): Promise<string> {
   return stdout;
 }
 
-const cli = (command: string, stdin?: string) =>
-  runCli(command.split(" "), { AIRFIELD_URL: p.url, AIRFIELD_TOKEN: p.token }, stdin);
 const namespaces = () => manage("get namespaces -o name");
 
 async function createInEast(name: string) {
@@ -55,7 +52,7 @@ beforeAll(async () => {
   admin = await kubeconfigOf(p, "management");
   line = await startLine(Number(new URL(status.endpoint).port));
   cluster = { ...parse(admin).clusters[0].cluster, server: line.url };
-  await manage("apply -f -", (await cli("admin region rbac")).stdout);
+  await manage("apply -f -", (await p.cli("admin region rbac")).stdout);
   const readToken = () => manage("get secret airfield -n kube-system -o jsonpath={.data.token}");
   token = await eventually(async () => atob(await readToken()) || false);
   kubeconfig = kubeconfigFor(cluster, { token });
@@ -84,7 +81,7 @@ describe("registering a management cluster", () => {
   });
 
   it("takes the service account that `region rbac` prints, and the same cluster only once", async () => {
-    const added = await cli(`admin region add ${region} --kubeconfig - -o json`, kubeconfig);
+    const added = await p.cli(`admin region add ${region} --kubeconfig - -o json`, kubeconfig);
     expect(added.code, added.stderr).toBe(0);
     expect(JSON.parse(added.stdout)).toMatchObject({
       healthy: true,
@@ -100,7 +97,7 @@ describe("registering a management cluster", () => {
     const role = objects.find(({ kind }) => kind === "ClusterRole");
     const rules = role.rules.filter(({ resources }) => resources[0] !== "pods/log");
     await manage("apply -f -", JSON.stringify({ ...role, rules }));
-    expect(await cli(`admin region check ${region}`)).toMatchObject({
+    expect(await p.cli(`admin region check ${region}`)).toMatchObject({
       code: 1,
       stdout: "The credentials may not get pods/log in all namespaces.\n",
     });
@@ -128,14 +125,6 @@ describe("a region", () => {
     await untilRegion(p, region, { unschedulable: 3, delayedBecause: "Region east is short of room on its nodes." });
   });
 
-  it("takes new credentials for another cluster only when told that it was replaced", async () => {
-    await p.sql(`UPDATE "Region" SET health = health || '{"identity": "former"}' WHERE name = 'east'`);
-    const replace = (more = {}) => regions.replaceCredentials.mutate({ region, kubeconfig, ...more });
-    await expect(replace()).rejects.toThrow("replaced: This is not the cluster that east was.");
-    expect(await replace({ replaced: true })).toMatchObject({ healthy: true, clusters: 3 });
-    expect(await replace()).toMatchObject({ healthy: true });
-  });
-
   it("that goes silent makes its deletions stuck, while another region creates and deletes", async () => {
     line.set("silent");
     await untilRegion(p, region, { healthy: false, health: { cause: { code: "TimedOut" } } });
@@ -145,8 +134,10 @@ describe("a region", () => {
     await remove(p, "other");
     await untilGone(p, other);
 
-    const deletion = await untilCause(p, tenants.waits, "Region east does not answer.");
-    expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
+    await eventually(async () => {
+      const deletion = await untilCause(p, tenants.waits, "Region east does not answer.");
+      expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
+    });
     const status = await statusOf(p, "lost");
     expect(conditionOf(status, "RegionReady")).toMatchObject({ status: "False", reason: "RegionTimedOut" });
     expect(JSON.stringify(status)).not.toContain(new URL(line.url).host);

@@ -11,7 +11,6 @@ import {
 import { checkRegion } from "@airfield/reconciler";
 import { eventually, freePort } from "@airfield/testkit";
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
-import { runCli } from "../../../cli/test/run-cli.ts";
 import { createTenant, org, remove, startLightPlatform, untilGone } from "../datastores/support.ts";
 import { kubeconfigFor, onNodePorts, startLine, untilRegion } from "./support.ts";
 
@@ -198,7 +197,7 @@ describe("placement", () => {
 
 it("is driven from the CLI", async () => {
   async function cli(command: string): Promise<string> {
-    const { code, stdout, stderr } = await runCli(command.split(" "), { AIRFIELD_URL: p.url, AIRFIELD_TOKEN: p.token });
+    const { code, stdout, stderr } = await p.cli(command);
     expect(code, stderr).toBe(0);
     return stdout;
   }

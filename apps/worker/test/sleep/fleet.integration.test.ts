@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { runCli } from "../../../cli/test/run-cli.ts";
 import { conditionOf, eventsOf, kubeconfigOf, org, statusOf } from "../support.ts";
 import { oftenSettings, openMeters, sleepOf, untilAsleep } from "./support.ts";
 
@@ -110,7 +109,7 @@ it("acts on the last scheduled time that it missed, unless somebody has chosen s
 });
 
 it("takes sleep and wake from the CLI, and limits the wakes", async () => {
-  const airfield = (line) => runCli(line.split(" "), { AIRFIELD_URL: platform.url, AIRFIELD_TOKEN: platform.token });
+  const airfield = platform.cli;
   const created = await airfield("cluster create cli --asleep --idle-after 90m --wait -o json");
   expect(JSON.parse(created.stdout)).toMatchObject({
     spec: { sleep: { idleAfter: "1h30m" } },

@@ -8,6 +8,7 @@ import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfiel
 import { openChangeFeed, openStore } from "@airfield/db";
 import type { ClusterView, Keyring, Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
+import { entryPoint, type RunResult, runProgram } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
@@ -42,6 +43,8 @@ export interface TestPlatform {
   token: string;
   api: ApiClient;
   clientFor(token: string): ApiClient;
+  /** The CLI as the operator, without its launcher. `line` is split at spaces. */
+  cli(line: string, stdin?: string): Promise<RunResult>;
   core: CoreServices;
   keyring: Keyring;
   runtime: Runtime;
@@ -111,6 +114,11 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     token,
     api: clientFor(token),
     clientFor,
+    cli: (line, stdin) =>
+      runProgram(process.execPath, [entryPoint("cli"), ...line.split(" ")], {
+        env: { AIRFIELD_URL: server.url, AIRFIELD_TOKEN: token },
+        stdin,
+      }),
     core,
     keyring: workerOptions.keyring,
     runtime,
