@@ -77,6 +77,13 @@ describe("the migration job", () => {
     });
   });
 
+  it("refuses a misspelt setting", async () => {
+    expect(await setup(["migrate"], { AIRFIELD_BASE_DOMIAN: "k8s.example.test" })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^AIRFIELD_BASE_DOMIAN: .* Did you mean AIRFIELD_BASE_DOMAIN\?/),
+    });
+  });
+
   it("migrates once, and puts no link or token in its log", async () => {
     const [first, second] = [await setup(["migrate"]), await setup(["migrate"])];
     expect(first).toEqual({ code: 0, stdout: expect.stringMatching(/^Applied \d+ migrations\.\n$/), stderr: "" });

@@ -5,7 +5,7 @@ import { migrate, openStore, type Store } from "@airfield/db";
 import { errorMessage } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
-import { readWorkerSettings, type WorkerSettings } from "@airfield/settings";
+import { readWorkerSettings, refuseUnknownSettings, type WorkerSettings } from "@airfield/settings";
 import { adoptMasterKey, checkMasterKey } from "./master-keys/check.ts";
 import { type KeyFile, readKeyring } from "./master-keys/key-file.ts";
 import { checkStores } from "./store-check.ts";
@@ -46,6 +46,7 @@ async function setUpHome(settings: WorkerSettings): Promise<string> {
 
 /** Makes no operator, since the link to that account must not stand in a job's log. */
 async function runMigration(settings: WorkerSettings): Promise<string> {
+  refuseUnknownSettings();
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
   await checkStores(settings);
   const { length } = await withStore(settings, (store) => prepareDatabase(settings, keyring, store));

@@ -1,1 +1,3 @@
 export * from "./settings.ts";
+export { misnamedSettings } from "./unknown.ts";
+export { webOrigin } from "./values.ts";

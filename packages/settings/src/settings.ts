@@ -8,7 +8,8 @@ import { identitySettings, incompleteIdentitySettings } from "./identity.ts";
 import { recoverySettings } from "./recovery.ts";
 import { sleepSettings } from "./sleep.ts";
 import { storageSettings } from "./storage.ts";
-import { count, duration, required } from "./values.ts";
+import { misnamedSettings } from "./unknown.ts";
+import { count, duration, required, webOrigin } from "./values.ts";
 
 const domainName = z.string().transform((text, context) => {
   try {
@@ -54,9 +55,9 @@ const tunable = z.object({
 });
 
 const shared = tunable.extend({
-  AIRFIELD_PUBLIC_URL: required,
+  AIRFIELD_PUBLIC_URL: webOrigin,
   ...connectionSettings,
-  AIRFIELD_AUTH_SECRET: required,
+  AIRFIELD_AUTH_SECRET: required.min(32, "Use at least 32 random characters, such as from `openssl rand -hex 32`."),
   /** How long work in hand may go on after SIGTERM. */
   AIRFIELD_SHUTDOWN_GRACE: duration("8s"),
 });
@@ -93,6 +94,13 @@ function read<Settings>(schema: z.ZodType<Settings>, environment: Environment): 
 
 export function readTunableSettings(environment: Environment = process.env): TunableSettings {
   return read(tunable, environment);
+}
+
+/** For an installation without a home, where nobody would see a warning. */
+export function refuseUnknownSettings(environment: Environment = process.env): void {
+  const names = Object.keys({ ...web.shape, ...worker.shape });
+  const issues = misnamedSettings(Object.keys(environment), names, "Web and worker have no such setting.");
+  if (issues.length > 0) throw refuseFields(issues);
 }
 
 export function readWebSettings(environment: Environment = process.env): WebSettings {

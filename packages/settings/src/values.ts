@@ -25,6 +25,15 @@ export function count(fallback: number, minimum = 1): z.ZodType<number, string |
 
 export const required = z.string({ error: "It is not set." });
 
+function isOrigin(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && ["http:", "https:"].includes(url.protocol) && url.href === `${url.origin}/`;
+}
+
+export const webOrigin = required
+  .refine(isOrigin, "Use an http or https address without a path, such as https://airfield.example.test.")
+  .transform((text) => new URL(text).origin);
+
 export const addressRanges = z
   .string()
   .default("")

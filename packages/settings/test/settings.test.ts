@@ -33,7 +33,7 @@ const web = {
   AIRFIELD_DATABASE_CA_FILE: "/ca/postgres.crt",
   AIRFIELD_VALKEY_URL: "rediss://:hunter2@valkey.example.test\n",
   AIRFIELD_VALKEY_CA_FILE: "/ca/valkey.crt",
-  AIRFIELD_AUTH_SECRET: "secret",
+  AIRFIELD_AUTH_SECRET: "secret".repeat(6),
   AIRFIELD_SEALING_KEY: "key",
 };
 
@@ -45,6 +45,8 @@ it("verifies Postgres in full once it has a CA, whatever the URL asked for", () 
 it.each([
   ["AIRFIELD_DATABASE_URL", "postgresql://airfield:hunter2@db.example.test/airfield?sslmode=disable", "turns TLS off"],
   ["AIRFIELD_DATABASE_URL", "host=db.example.test password=hunter2", "Write it as postgresql://"],
+  ["AIRFIELD_AUTH_SECRET", "hunter2", "at least 32"],
+  ["AIRFIELD_PUBLIC_URL", "https://hunter2@example.test/portal", "without a path"],
   ["AIRFIELD_VALKEY_URL", "redis://:hunter2@valkey.example.test", "Use rediss://"],
   ["AIRFIELD_VALKEY_URL", "rediss://:hunter2/@valkey.example.test", "percent-encoded"],
 ])("refuses %s=%s without quoting the password", (name, value, remedy) => {

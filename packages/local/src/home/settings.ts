@@ -1,5 +1,5 @@
-import { canonicalName, closestWord, type FieldIssue, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
-import { readTunableSettings, tunableNames } from "@airfield/settings";
+import { canonicalName, type FieldIssue, isIpAddress, refuseFields, zodIssues } from "@airfield/domain";
+import { misnamedSettings, readTunableSettings, tunableNames, webOrigin } from "@airfield/settings";
 import { z } from "zod";
 import type { Environment } from "./layout.ts";
 
@@ -7,11 +7,6 @@ export type Settings = Record<string, string>;
 
 function isSingleAddress(text: string): boolean {
   return isIpAddress(text) && !["0.0.0.0", "::"].includes(canonicalName(text));
-}
-
-function isOrigin(text: string): boolean {
-  const url = URL.parse(text);
-  return url !== null && ["http:", "https:"].includes(url.protocol) && url.href === `${url.origin}/`;
 }
 
 export const portText = z
@@ -27,18 +22,10 @@ const homeSettings = z.object({
     .transform((text) => canonicalName(text))
     .optional(),
   AIRFIELD_ROUTER_PORT: portText.optional(),
-  AIRFIELD_PUBLIC_URL: z
-    .string()
-    .refine(isOrigin, "Use an http or https address without a path, such as https://airfield.example.test.")
-    .transform((text) => new URL(text).origin)
-    .optional(),
+  AIRFIELD_PUBLIC_URL: webOrigin.optional(),
 });
 
 const rememberedNames = [...tunableNames, ...Object.keys(homeSettings.shape)];
-
-const commandNames = ["HOME", "URL", "TOKEN", "ORG", "CACHE", "LAUNCHER", "SKIP_BUILD", "CHROMIUM"].map(
-  (name) => `AIRFIELD_${name}`,
-);
 
 export function readHomeSettings(settings: Settings): z.infer<typeof homeSettings> {
   const result = homeSettings.safeParse(settings);
@@ -60,14 +47,6 @@ export function tunableSettings(settings: Settings): Settings {
 }
 
 export function unknownSettings(environment: Environment): FieldIssue[] {
-  const known = [...rememberedNames, ...commandNames];
-  const short = (name: string): string => name.slice("AIRFIELD_".length);
-  return Object.keys(environment)
-    .filter((name) => name.startsWith("AIRFIELD_") && !known.includes(name))
-    .map((field) => {
-      // Without the shared prefix, which would make every name look close.
-      const closest = closestWord(short(field), known.map(short));
-      const advice = closest ? `Did you mean AIRFIELD_${closest}?` : "See Settings in docs/install.md.";
-      return { field, message: `This is not a setting of airfield up, and is ignored. ${advice}` };
-    });
+  const problem = "This is not a setting of airfield up, and is ignored.";
+  return misnamedSettings(Object.keys(environment), rememberedNames, problem);
 }
