@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { advanceRollouts } from "@airfield/core";
 import { eventually, seedSleepers, sleeperName, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { org } from "../support.ts";
@@ -13,7 +14,7 @@ const countOf = async (rows) => (await platform.sql(`SELECT count(*)::int FROM $
 beforeAll(async () => {
   platform = await startPlatform({ settings: oftenSettings });
   ({ api } = platform);
-  const spec = { sleep: { wakeAt: "0 0 29 2 *" }, backups: { schedule: "0 0 29 2 *" } };
+  const spec = { version: "1.33", sleep: { wakeAt: "0 0 29 2 *" }, backups: { schedule: "0 0 29 2 *" } };
   const { id: modelId } = await api.clusters.create.mutate({ org, name: "model", asleep: true, spec });
   await untilAsleep(platform, "model");
   await platform.stopWorkers();
@@ -64,6 +65,14 @@ it("leaves sleeping clusters alone when their datastore is cordoned, but not whe
     expect(status.conditions).toContainEqual(expect.objectContaining({ reason: "DatastoreReplaced" }));
   });
   await platform.stopWorkers();
+});
+
+it("lets a rollout skip a whole sleeping fleet in one look", async () => {
+  const { id } = await api.admin.rollouts.start.mutate({ version: "1.34" });
+  await advanceRollouts(platform.core);
+  expect(await countOf(`"RolloutTarget" WHERE state = 'skipped' AND "finishedAt" IS NOT NULL`)).toBe(count);
+  await advanceRollouts(platform.core);
+  expect((await platform.core.store.rollouts.find(id)).state).toBe("completed");
 });
 
 it("finds a change although a whole fleet's renewals fell due before it", async () => {

@@ -3,7 +3,7 @@ import { isAirfieldError, systemActor } from "@airfield/domain";
 import type { CoreServices } from "../call.ts";
 import { inspectUpgrade } from "./admission.ts";
 import { applyGoal, takeGoalBack } from "./rollout-changes.ts";
-import { type Fleet, judgeTarget, nextWave, type TargetState } from "./rollout-plan.ts";
+import { type Fleet, judgeTarget, nextWave, type TargetState, watchedTargets } from "./rollout-plan.ts";
 import { rolloutAction } from "./rollouts.ts";
 
 type Services = Pick<CoreServices, "store" | "jobs">;
@@ -34,6 +34,22 @@ function settle(services: Services, id: string, target: RolloutTargetRecord, jud
       await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.halt", { clusterId: target.clusterId }));
     }
     await takeGoalBack(tx, rollout, target);
+  });
+}
+
+/** Together, since a whole sleeping fleet may be skipped at once. None that has not started can fail. */
+async function settleWaiting(
+  { store }: Services,
+  id: string,
+  changes: { target: RolloutTargetRecord; judged: TargetState }[],
+): Promise<void> {
+  if (changes.length === 0) return;
+  await store.transaction(async (tx) => {
+    await tx.rollouts.lock();
+    for (const alike of Map.groupBy(changes, ({ judged }) => `${judged.state} ${judged.message}`).values()) {
+      const clusterIds = alike.map(({ target }) => target.clusterId);
+      if (alike[0]) await tx.rollouts.updatePending(id, clusterIds, alike[0].judged);
+    }
   });
 }
 
@@ -77,14 +93,18 @@ function complete({ store }: Services, id: string): Promise<void> {
 }
 
 async function advance(services: Services, rollout: RolloutRecord): Promise<void> {
-  const ids = rollout.targets.map(({ clusterId }) => clusterId);
+  const ids = watchedTargets(rollout).map(({ clusterId }) => clusterId);
   const clusters = await services.store.clusters.list({ ids }, ids.length);
   const fleet = new Map(clusters.map((cluster) => [cluster.id, cluster]));
   const now = new Date();
   const changed = rollout.targets
     .map((target) => ({ target, judged: judgeTarget(rollout, target, fleet, now) }))
     .filter(({ target, judged }) => judged.state !== target.state || judged.message !== target.message);
-  for (const { target, judged } of changed) await settle(services, rollout.id, target, judged);
+  const { waiting = [], started = [] } = Object.groupBy(changed, ({ target }) =>
+    target.state === "pending" ? "waiting" : "started",
+  );
+  for (const { target, judged } of started) await settle(services, rollout.id, target, judged);
+  await settleWaiting(services, rollout.id, waiting);
   // A wave is only chosen from a record that is up to date.
   const wave = changed.length === 0 && rollout.state === "running" ? nextWave(rollout, now) : undefined;
   if (wave === undefined) return;

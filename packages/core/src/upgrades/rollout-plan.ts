@@ -55,12 +55,20 @@ function lastWave({ targets }: RolloutRecord): number {
   return targets.reduce((last, { wave }) => Math.max(last, wave ?? 0), 0);
 }
 
+/** Those whose cluster can still change where they stand. */
+export function watchedTargets(rollout: RolloutRecord): RolloutTargetRecord[] {
+  const last = lastWave(rollout);
+  return rollout.targets.filter(
+    ({ state, wave }) => state === "pending" || state === "updating" || (state === "done" && wave === last),
+  );
+}
+
 /** Where a target stands, going by its cluster. A pending one with no message may start. */
 export function judgeTarget(rollout: RolloutRecord, target: RolloutTargetRecord, fleet: Fleet, now: Date): TargetState {
   const { state, message } = target;
   const found = fleet.get(target.clusterId);
   const cluster = found?.deletionRequestedAt === null ? found : undefined;
-  if (state === "done" && target.wave === lastWave(rollout) && cluster?.status.phase === "Degraded") {
+  if (state === "done" && cluster?.status.phase === "Degraded" && target.wave === lastWave(rollout)) {
     const soaking = addSeconds(target.finishedAt ?? now, rollout.soakSeconds) > now;
     if (soaking)
       return { state: "failed", message: `It became degraded afterwards. ${conditionMessage(cluster, "Ready")}` };

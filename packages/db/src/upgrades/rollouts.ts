@@ -61,6 +61,18 @@ export class RolloutRepository extends Repository {
     await this.client.rollout.update({ where: { id }, data: change, select: { id: true } });
   }
 
+  /** Leaves out those that have started meanwhile. */
+  async updatePending(
+    rolloutId: string,
+    clusterIds: string[],
+    change: Pick<RolloutTargetRecord, "state" | "message">,
+  ): Promise<void> {
+    const finishedAt = change.state === "pending" ? null : new Date();
+    await this.client.$executeRaw`
+      UPDATE "RolloutTarget" SET state = ${change.state}, message = ${change.message}, "finishedAt" = ${finishedAt}
+      WHERE "rolloutId" = ${rolloutId} AND state = 'pending' AND "clusterId" = ANY(${clusterIds})`;
+  }
+
   async updateTarget(rolloutId: string, clusterId: string, change: Partial<RolloutTargetRecord>): Promise<void> {
     await this.client.rolloutTarget.updateMany({ where: { rolloutId, clusterId }, data: change });
   }
