@@ -19,6 +19,7 @@ import { followTransfer } from "./follow.ts";
 interface RestoreFlags {
   as?: string;
   hostname?: string;
+  region?: string;
   backupVersion?: boolean;
 }
 
@@ -26,18 +27,18 @@ async function restoreAsNew(
   { api, org }: OrgConnection,
   original: string,
   id: string,
-  { as: name = "", hostname }: RestoreFlags,
+  { as: name = "", hostname, region }: RestoreFlags,
 ): Promise<ClusterView> {
   const { clusterName } = await api.backups.get.query({ org, id });
   if (clusterName !== original)
     throw new RefusedInput(`Backup ${id} is of cluster ${clusterName}, not of ${original}.`);
-  return api.backups.restoreAsNew.mutate({ org, id, name, spec: { endpoint: { hostname } } });
+  return api.backups.restoreAsNew.mutate({ org, id, name, spec: { region, endpoint: { hostname } } });
 }
 
 async function restore(cluster: string, backupId: string, flags: RestoreFlags, command: Command): Promise<void> {
   const patience = await patienceOf(command);
-  if (flags.hostname !== undefined && flags.as === undefined)
-    throw new RefusedInput("--hostname: It only goes with --as.");
+  const stray = flags.as === undefined && (["hostname", "region"] as const).find((flag) => flags[flag] !== undefined);
+  if (stray) throw new RefusedInput(`--${stray}: It only goes with --as.`);
   const connection = await connectToOrg(command);
   const { api, org } = connection;
   const name = flags.as ?? cluster;
@@ -75,6 +76,7 @@ export function addRestore(parent: Command): void {
   ])
     .option("--as <name>", "make a new cluster of this name, and leave the original alone")
     .option("--hostname <name>", "the new cluster's hostname")
+    .option("--region <name>", "the new cluster's region (default: the original's)")
     .addOption(
       new Option("--backup-version", "also take the cluster to the backup's Kubernetes version").conflicts("as"),
     );

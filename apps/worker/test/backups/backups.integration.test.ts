@@ -18,6 +18,7 @@ import {
   rightsOf,
   storedUnder,
   untilBackup,
+  untilEnded,
   untilOnly,
   valuesUnder,
 } from "./support.ts";
@@ -184,6 +185,20 @@ describe("a restore", () => {
     await untilOnly(etcd, [await prefixOf(platform, name), neighbour.prefix]);
   });
 
+  it("as a new cluster takes the original's settings and region, and stays stopped when it fails", async () => {
+    const { id } = await backUp(platform, name);
+    const copy = (spec) => api.backups.restoreAsNew.mutate({ org, id, name: "copy", spec });
+    await expect(copy({ version: "1.33" })).rejects.toThrow(/^spec.version: The backup is from Kubernetes 1.34/);
+    await expect(copy({ region: "elsewhere" })).rejects.toThrow(/^spec.region: There is no region elsewhere/);
+    rmSync(filesOfBackup(platform, id)[0]);
+    expect((await copy({ timeZone: "Asia/Tokyo" })).spec).toMatchObject({ region: "local", timeZone: "Asia/Tokyo" });
+    const { phase, conditions } = await untilEnded(platform, "copy", "failed");
+    expect([phase, conditions[0].reason]).toEqual(["Degraded", "RestoreFailed"]);
+    expect(await platform.runtime.list()).toEqual([]);
+    await api.clusters.delete.mutate({ org, name: "copy" });
+    await eventually(async () => (await api.clusters.list.query({ org })).items.length === 2);
+  });
+
   it("needs only the newest master key after a rotation", async () => {
     const { id } = await backUp(platform, name);
     const before = await valuesUnder(etcd, await prefixOf(platform, name));
@@ -237,5 +252,17 @@ describe("retention", () => {
     await eventually(() => expect(filesOfBackup(platform, neighbour.id)).toEqual([]));
     expect((await api.backups.list.query({ org, ofDeletedClusters: true })).items).toEqual([]);
     expect(filesOfBackup(platform, shop.id)).not.toEqual([]);
+  });
+
+  it("keeps no backup of a deleted organisation", async () => {
+    const other = { org: "other", name };
+    await api.clusters.create.mutate({ ...other, asleep: true });
+    const { id } = await eventually(() => api.backups.create.mutate(other));
+    await eventually(async () => (await api.backups.get.query({ org: other.org, id })).state === "completed");
+    await api.orgs.delete.mutate({ org: other.org });
+    await eventually(async () => {
+      await expireBackups(services);
+      expect(filesOfBackup(platform, id)).toEqual([]);
+    });
   });
 });

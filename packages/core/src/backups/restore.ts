@@ -89,8 +89,11 @@ export function restoreCluster(
 }
 
 /** The original's settings, without what can only belong to one cluster. */
-function specOfCopy({ spec: original }: CompleteBackup, patch: unknown): ClusterSpec {
-  const own = { endpoint: { hostname: null, port: null, extraSans: null }, deletion: { protected: null } };
+async function specOfCopy(tx: Repositories, backup: CompleteBackup, patch: unknown): Promise<ClusterSpec> {
+  const { spec: original, regionId } = backup;
+  const home = await tx.regions.find(regionId ?? "");
+  const region = original.region ?? (home?.state === "active" ? home.name : null);
+  const own = { region, endpoint: { hostname: null, port: null, extraSans: null }, deletion: { protected: null } };
   const { spec } = patchClusterSpec(patchClusterSpec(original, own).spec, patch ?? {});
   const issues = immutableFieldIssues(original, spec).filter(({ field }) => field.startsWith("spec.network."));
   if (spec.version !== original.version) {
@@ -121,7 +124,7 @@ export async function restoreAsNewCluster(
     await lockForCreation(tx, organization);
     const backup = await lockComplete(tx, organization.id, input.id);
     await refuseOverQuota(tx, backup);
-    const spec = specOfCopy(backup, input.spec);
+    const spec = await specOfCopy(tx, backup, input.spec);
     const wanted = { organizationId: organization.id, name, labels, spec, preferredDatastore: null };
     const cluster = await insertCluster(call, tx, wanted, { mayClaim: false });
     await tx.transfers.begin(cluster, { kind: "clone", phase: "checking", backupId: backup.id });

@@ -23,7 +23,7 @@ export async function withTarget<Result>(
 ): Promise<Result> {
   const url = location === inHome ? backupFolder && pathToFileURL(backupFolder).href : location;
   if (!url) {
-    throw new AirfieldError("unavailable", "There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
+    throw new AirfieldError("conflict", "There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
   }
   const target = await openTarget(url, {
     endpoint: settings.AIRFIELD_BACKUP_S3_ENDPOINT,

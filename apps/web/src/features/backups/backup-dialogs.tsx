@@ -11,6 +11,7 @@ import { Checkbox, Input } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { formatTime } from "@/components/time.tsx";
+import { RegionField } from "@/features/regions/region-field.tsx";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
@@ -65,6 +66,7 @@ export function RestoreDialog({ backup, onClose }: BackupDialogProps): ReactNode
 export function RestoreAsNewDialog({ backup: { id, clusterName }, onClose }: BackupDialogProps): ReactNode {
   const { org } = useOrganization();
   const [typed, setTyped] = useState("");
+  const [region, setRegion] = useState("");
   const name = typed.trim();
   const restore = useMutation(useTRPC().backups.restoreAsNew.mutationOptions(useFollowing(onClose)));
   return (
@@ -72,16 +74,32 @@ export function RestoreAsNewDialog({ backup: { id, clusterName }, onClose }: Bac
       title="Restore as a new cluster"
       description={`It gets the objects and settings that ${clusterName} had, with an endpoint and certificate authorities of its own. It is billed like any cluster.`}
       submitLabel="Create cluster"
-      onSubmit={() => restore.mutate({ org, id, name })}
+      onSubmit={() => restore.mutate({ org, id, name, spec: region ? { region } : {} })}
       onClose={onClose}
       busy={restore.isPending}
       error={restore.error}
-      fields={["name"]}
-      command={["backup", "restore", clusterName, id, "--as", name || "NAME", "--org", org]}
+      fields={["name", "spec.region"]}
+      command={[
+        "backup",
+        "restore",
+        clusterName,
+        id,
+        "--as",
+        name || "NAME",
+        "--org",
+        org,
+        ...(region ? ["--region", region] : []),
+      ]}
     >
       <Field label="Name" error={fieldError(restore.error, "name")}>
         <Input required autoComplete="off" value={typed} onChange={(event) => setTyped(event.target.value)} />
       </Field>
+      <RegionField
+        byDefault="The original's"
+        value={region}
+        onChange={setRegion}
+        error={fieldError(restore.error, "spec.region")}
+      />
     </FormDialog>
   );
 }

@@ -14,14 +14,15 @@ interface RegionFieldProps {
 }
 
 /** For a new cluster. With one region there is nothing to pick. */
-export function RegionField({ value, onChange, error }: RegionFieldProps): ReactNode {
+export function RegionField(props: RegionFieldProps & { byDefault?: string }): ReactNode {
+  const { value, onChange, error, byDefault = "Where there is most room" } = props;
   const regions = useQuery(useTRPC().regions.list.queryOptions()).data?.items ?? [];
   if (regions.length < 2 && value === "") return null;
   const delay = regions.find(({ name }) => name === value)?.delayedBecause;
   return (
     <Field label="Region" hint={delay ? `${delay} The cluster will wait.` : "Cannot be changed later."} error={error}>
       <Select value={value} onChange={(event) => onChange(event.target.value)}>
-        <option value="">Where there is most room</option>
+        <option value="">{byDefault}</option>
         {regions.map(({ name, description, closedBecause }) => (
           <option key={name} value={name} disabled={closedBecause !== null}>
             {[name, description, closedBecause !== null && "takes no new clusters"].filter(Boolean).join(" · ")}

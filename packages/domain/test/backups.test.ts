@@ -1,0 +1,37 @@
+import * as fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { nextBackupTime, parseClusterSpec, restoreVersionFault, revisionCeiling } from "../src/index.ts";
+
+const backupsOf = (backups) => parseClusterSpec({ backups }).spec.backups;
+
+describe("spec.backups", () => {
+  it("has no schedule by default, and backs up before upgrades", () => {
+    expect(backupsOf(undefined)).toEqual({ schedule: null, keep: 7, beforeUpgrade: true });
+  });
+
+  it("stores a schedule in one spelling", () => {
+    expect(backupsOf({ schedule: " 30  2 * * sat " }).schedule).toBe("30 2 * * SAT");
+  });
+
+  it.each(["* * * * *", "*/5 * * * *", "0,30 * * * *", "0-59 2 * * *", "daily", "61 * * * *"])(
+    "refuses the schedule %s by its field",
+    (schedule) => expect(() => backupsOf({ schedule })).toThrow(/^spec.backups.schedule: /),
+  );
+
+  it("follows the cluster's time zone", () => {
+    const next = nextBackupTime("30 2 * * *", "Asia/Tokyo", new Date("2026-01-01T00:00:00Z"));
+    expect(next.toISOString()).toBe("2026-01-01T17:30:00.000Z");
+  });
+});
+
+it("restores a backup on its own minor and the next only", () => {
+  const faults = ["1.31.4", "1.32.3", "1.33.4", "1.34.3"].map((running) => restoreVersionFault("1.32.3", running));
+  expect(faults).toEqual([expect.stringContaining("newer"), undefined, undefined, expect.stringContaining("older")]);
+});
+
+it("keeps a store's ceiling well above its revision, and never lowers it", async () => {
+  const property = fc.property(fc.nat(), fc.nat(), (before, revision) => {
+    expect(revisionCeiling(before, revision)).toBeGreaterThanOrEqual(Math.max(before, revision + 5000));
+  });
+  await fc.assert(property, { seed: 1 });
+});
