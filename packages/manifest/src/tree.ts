@@ -8,9 +8,9 @@ export type Tree = { line: number } & (
 );
 
 const numberFields =
-  /^spec\.(addons\.(coreDns\.replicas|kubeProxy\.conntrack\.maxPerCore)|replicas|endpoint\.port|controlPlane\.deployment\.replicas)$/;
+  /^spec\.(addons\.(coreDns\.replicas|kubeProxy\.conntrack\.maxPerCore)|replicas|endpoint\.port|backups\.keep|controlPlane\.deployment\.replicas)$/;
 const booleanFields =
-  /^spec\.(addons\.\w+\.(enabled|privileged)|featureGates\.\w+|deletion\.protected|auditPolicy\.(rules\.)?omitManagedFields)$/;
+  /^spec\.(addons\.\w+\.(enabled|privileged)|featureGates\.\w+|deletion\.protected|sleep\.wakeOnConnect|backups\.beforeUpgrade|auditPolicy\.(rules\.)?omitManagedFields)$/;
 const wordFields = /^(metadata\.)?(name$|labels\.)|\.extraArgs\./;
 const labelFields = /^(metadata\.)?labels\./;
 // No field above is near this long. Cutting paths keeps a huge key from being copied for each value under it.

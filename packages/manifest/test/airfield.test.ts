@@ -1,11 +1,33 @@
-import { clusterView, initialStatus, parseClusterSpec } from "@airfield/domain";
+import { clusterSpecInput, clusterView, initialStatus, parseClusterSpec } from "@airfield/domain";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
+import { z } from "zod";
 import { readManifests, writeManifest } from "../src/index.ts";
+import { parseDocuments } from "../src/parse.ts";
+import { toData } from "../src/tree.ts";
 import { airfield, fixture, refusalOf } from "./reading.ts";
 
+function typedFields({ type, anyOf = [], properties = {} }, path) {
+  return [
+    ...[type ?? []].flat().map((each) => ({ path, type: each })),
+    ...anyOf.flatMap((option) => typedFields(option, path)),
+    ...Object.entries(properties).flatMap(([name, field]) => typedFields(field, `${path}.${name}`)),
+  ];
+}
+
 describe("an Airfield manifest", () => {
+  it("reads every number and switch of the spec as one", () => {
+    const samples = { integer: ["3", 3], number: ["3", 3], boolean: ["no", false] };
+    const fields = typedFields(z.toJSONSchema(clusterSpecInput), "spec").filter(({ type }) => type in samples);
+    const misread = fields.filter(({ path, type }) => {
+      const [written, meant] = samples[type];
+      return toData(parseDocuments(written)[0], path) !== meant;
+    });
+    expect(fields.length).toBeGreaterThan(10);
+    expect(misread).toEqual([]);
+  });
+
   it("keeps a pod range together with the flags that cut it", () => {
     const { clusters, warnings } = readManifests(fixture("node-cidrs.yaml"));
     expect(clusters[0].spec.network.podCidrs).toEqual(["10.108.128.0/18"]);
