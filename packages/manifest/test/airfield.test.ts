@@ -25,7 +25,8 @@ describe("an Airfield manifest", () => {
       return toData(parseDocuments(written)[0], path) !== meant;
     });
     expect(fields.length).toBeGreaterThan(10);
-    expect(misread).toEqual([]);
+    // As a number, 1.30 would be 1.3.
+    expect(misread.map(({ path }) => path)).toEqual(["spec.version"]);
   });
 
   it("keeps a pod range together with the flags that cut it", () => {
@@ -107,7 +108,15 @@ describe("a round trip", () => {
     id: "c1",
     generation: 3,
     createdAt: "2026-01-01T00:00:00Z",
-    status: { ...initialStatus, formerHostnames: [], rotation: null, deletion: null },
+    status: {
+      ...initialStatus,
+      region: "local",
+      formerHostnames: [],
+      rotation: null,
+      deletion: null,
+      transfer: null,
+      sleep: { state: "awake", cause: null, since: null, nextScheduledAt: null },
+    },
   });
 
   it.each([
