@@ -5,7 +5,9 @@ import { percentile, printReport, ratioOfMedians, record, type Samples, timeFine
 
 const size = Number(process.env.BENCH_CLUSTERS ?? 10_000);
 const rounds = Number(process.env.BENCH_ROUNDS ?? 5);
-const withRenewAll = process.env.BENCH_RENEW_ALL !== "0";
+// A trial run renews only this share of each fleet, and names its ratio differently.
+const share = Number(process.env.BENCH_RENEWED ?? 1);
+const renewal = share === 1 ? "renewAll" : "renewShare";
 
 type Fleets = Record<"small" | "large", Fleet>;
 
@@ -64,11 +66,11 @@ async function measure(fleets: Fleets): Promise<void> {
     }
     ratios[name] = ratioOf(`${name}P95`);
   }
-  if (withRenewAll) {
-    for (const side of ["small", "large", "small"] as const)
-      record(samples, `renewAll.${side}`, await fleets[side].timeRenewAll());
-    ratios.renewAll = ratioOf("renewAll");
+  for (const side of ["small", "large", "small"] as const) {
+    record(samples, `${renewal}.${side}`, await fleets[side].timeRenewal(Math.ceil(share * fleets[side].size)));
   }
+  ratios[renewal] = ratioOf(renewal);
+  samples.databaseMib = [fleets.small.seededMib, fleets.large.seededMib];
   const baseline = `The same calls to a second home with ${fleets.small.size} sleeping clusters in place of ${size}`;
   printReport({ name: "fleet", ratios, samples, baseline });
 }

@@ -3,19 +3,20 @@ import { leafPlans } from "@airfield/controlplane";
 import { addSeconds, type ClusterView, credentialContext, type Keyring } from "@airfield/domain";
 import { homePath } from "@airfield/local";
 import { createKeyring, issueCertificate } from "@airfield/pki";
-import { eventually, seedSleepers } from "@airfield/testkit";
+import { eventually, seedSleepers, sleeperName } from "@airfield/testkit";
 import pg from "pg";
 import { type Bench, databaseUrlOf, org, untilAsleep } from "./platform.ts";
 import { timeMs } from "./report.ts";
 
 export interface Fleet extends Bench {
   size: number;
-  /** Makes every leaf of every cluster due, and times the worker until each has been replaced. */
-  timeRenewAll(): Promise<number>;
+  /** The size of its database before anything was measured. */
+  seededMib: number;
+  /** Makes every leaf of that many clusters due, and times the worker until each has been replaced. */
+  timeRenewal(clusters: number): Promise<number>;
 }
 
 const daySeconds = 86_400;
-const copies = `SELECT id FROM "Cluster" WHERE name LIKE 'sleeper-%'`;
 
 async function query(databaseUrl: string, text: string, values: unknown[] = []): Promise<pg.QueryResultRow[]> {
   const client = new pg.Client(databaseUrl);
@@ -54,7 +55,8 @@ export async function seedFleet(bench: Bench, size: number): Promise<Fleet> {
   await seedSleepers({ databaseUrl, keyring, modelId: model.id, count: size });
   const aged = await agedLeaves(databaseUrl, keyring, model);
 
-  async function timeRenewAll(): Promise<number> {
+  async function timeRenewal(clusters: number): Promise<number> {
+    const copies = `SELECT id FROM "Cluster" WHERE name >= '${sleeperName(0)}' AND name < '${sleeperName(clusters)}'`;
     const age = `UPDATE "Credential" SET "publicPart" = $1::jsonb ->> name, reason = 'aged'
       WHERE $1::jsonb ? name AND "clusterId" IN (${copies})`;
     await query(databaseUrl, age, [aged]);
@@ -63,8 +65,8 @@ export async function seedFleet(bench: Bench, size: number): Promise<Fleet> {
       await query(databaseUrl, `UPDATE "Cluster" SET "nextRenewalAt" = now() WHERE id IN (${copies})`);
       const due = `SELECT FROM "Cluster" WHERE "nextRenewalAt" <= now() ORDER BY "nextRenewalAt" LIMIT 1`;
       await eventually(async () => (await query(databaseUrl, due)).length === 0, {
-        intervalMs: 500,
-        timeoutMs: 60_000 + size * 1000,
+        intervalMs: 250,
+        timeoutMs: 60_000 + clusters * 1000,
       });
     });
     const left = await query(databaseUrl, `SELECT FROM "Credential" WHERE reason = 'aged'`);
@@ -72,5 +74,6 @@ export async function seedFleet(bench: Bench, size: number): Promise<Fleet> {
     return elapsed;
   }
 
-  return { ...bench, size, timeRenewAll };
+  const [database] = await query(databaseUrl, "SELECT (pg_database_size(current_database()) >> 20)::int AS mib");
+  return { ...bench, size, seededMib: database?.mib, timeRenewal };
 }

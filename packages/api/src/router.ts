@@ -16,7 +16,7 @@ import { poolRoutes } from "./pool/index.ts";
 import { regionAdminRoutes, regionRoutes } from "./regions/index.ts";
 import { sleepRoutes } from "./sleep/index.ts";
 import { storageRoutes } from "./storage/index.ts";
-import { createCallerFactory, router } from "./trpc.ts";
+import { router } from "./trpc.ts";
 import { rolloutRoutes, upgradeRoutes } from "./upgrades/index.ts";
 
 export const appRouter = router({
@@ -55,5 +55,3 @@ export const appRouter = router({
 export type AppRouter = typeof appRouter;
 export type ApiInputs = inferRouterInputs<AppRouter>;
 export type ApiOutputs = inferRouterOutputs<AppRouter>;
-
-export const createCaller = createCallerFactory(appRouter);

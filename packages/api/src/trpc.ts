@@ -26,15 +26,6 @@ const t = initTRPC
   });
 
 export const router = t.router;
-export const createCallerFactory = t.createCallerFactory;
-
-async function* withTrpcErrors(stream: AsyncIterable<unknown>): AsyncGenerator<unknown> {
-  try {
-    yield* stream;
-  } catch (error) {
-    throw toTrpcError(error);
-  }
-}
 
 /** Open to anyone, signed in or not. */
 export const publicProcedure = t.procedure
@@ -49,12 +40,10 @@ export const publicProcedure = t.procedure
     ctx.log[level]({ procedure: path, actorId: ctx.actor?.id, clusterId: ids.clusterId, outcome, ms }, "a call ended");
     return result;
   })
-  .use(async ({ next, type }) => {
+  .use(async ({ next }) => {
     const result = await next();
     if (!result.ok) throw toTrpcError(result.error);
-    return type === "subscription"
-      ? { ...result, data: withTrpcErrors(result.data as AsyncIterable<unknown>) }
-      : result;
+    return result;
   })
   .use(async ({ next, getRawInput }) => {
     refuseUnstorableText(await getRawInput());

@@ -13,6 +13,11 @@ const heartbeatMs = 15_000;
 /** A subscriber this far behind is told to resync, which bounds what a slow reader can cost. */
 const backlogLimit = 1000;
 
+function distinct(changes: Change[]): Change[] {
+  if (changes.length === 1) return changes;
+  return [...new Map(changes.map((change) => [`${change.kind}/${change.id}`, change])).values()];
+}
+
 /** One LISTEN connection, shared by every subscriber of the process. */
 export function openChangeFeed(databaseUrl: string, log: Logger): ChangeFeed {
   const listeners = new Set<(change: Change) => void>();
@@ -53,12 +58,12 @@ export function openChangeFeed(databaseUrl: string, log: Logger): ChangeFeed {
   }
 
   async function* subscribe(matches: (change: Change) => boolean, signal: AbortSignal): AsyncGenerator<Change[]> {
-    let pending = new Map([["resync", resync]]);
+    let pending = [resync];
     let wake = (): void => {};
     const onAbort = (): void => wake();
     const listener = (change: Change): void => {
-      if (change === resync || pending.size >= backlogLimit) pending = new Map([["resync", resync]]);
-      else if (matches(change)) pending.set(`${change.kind}/${change.id}`, change);
+      if (change === resync || pending.length >= backlogLimit) pending = [resync];
+      else if (matches(change)) pending.push(change);
       else return;
       wake();
     };
@@ -66,9 +71,7 @@ export function openChangeFeed(databaseUrl: string, log: Logger): ChangeFeed {
     signal.addEventListener("abort", onAbort);
     try {
       while (!signal.aborted) {
-        const batch = [...pending.values()];
-        pending = new Map();
-        if (batch.length > 0) yield batch;
+        if (pending.length > 0) yield distinct(pending.splice(0));
         else await new Promise<void>((resolve) => (wake = resolve));
       }
     } finally {

@@ -6,6 +6,8 @@ export interface EventSource {
   describe(error: unknown): object;
 }
 
+type Controller = ReadableStreamDefaultController<Uint8Array>;
+
 const pingMs = 5000;
 const clientOptions = { reconnectAfterInactivityMs: 3 * pingMs };
 const headers = { "content-type": "text/event-stream", "x-accel-buffering": "no", connection: "close" };
@@ -35,45 +37,47 @@ function encode(item: unknown): Buffer {
  */
 export function eventStream(source: EventSource, endings: AbortSignal[]): Response {
   const ended = new AbortController();
-  const until = AbortSignal.any([ended.signal, ...endings]);
-  let items: AsyncIterator<unknown> | undefined;
+  const outside = AbortSignal.any(endings);
+  let open = true;
   let ping: NodeJS.Timeout | undefined;
+  let onRoom: (() => void) | undefined;
 
   function release(): void {
+    open = false;
     ended.abort();
     clearInterval(ping);
-    // Nobody is left to be told of an error.
-    items?.return?.().catch(() => undefined);
+    onRoom?.();
   }
 
-  function finish(controller: ReadableStreamDefaultController<Uint8Array>, lastWord?: Buffer): void {
-    if (ended.signal.aborted) return;
+  function finish(controller: Controller, lastWord?: Buffer): void {
+    if (!open) return;
     if (lastWord) controller.enqueue(lastWord);
     controller.close();
     release();
   }
 
+  async function pump(controller: Controller): Promise<void> {
+    const hasRoom = (): boolean => (controller.desiredSize ?? 0) > 0;
+    controller.enqueue(named("connected", clientOptions));
+    ping = setInterval(() => hasRoom() && controller.enqueue(named("ping")), pingMs);
+    for await (const item of await source.open(ended.signal)) {
+      if (!open) return;
+      controller.enqueue(encode(item));
+      ping.refresh();
+      if (!hasRoom()) await new Promise<void>((resolve) => (onRoom = resolve));
+    }
+  }
+
   const body = new ReadableStream<Uint8Array>({
     start(controller) {
-      if (until.aborted) return finish(controller);
-      until.addEventListener("abort", () => finish(controller), { once: true });
-      controller.enqueue(named("connected", clientOptions));
-      ping = setInterval(() => controller.desiredSize === 1 && controller.enqueue(named("ping")), pingMs);
+      if (outside.aborted) return finish(controller);
+      outside.addEventListener("abort", () => finish(controller), { signal: ended.signal });
+      pump(controller).then(
+        () => finish(controller, named("return")),
+        (error: unknown) => open && finish(controller, named("serialized-error", source.describe(error))),
+      );
     },
-    async pull(controller) {
-      try {
-        items ??= (await source.open(until))[Symbol.asyncIterator]();
-        const next = await items.next();
-        if (until.aborted) release();
-        else if (next.done) finish(controller, named("return"));
-        else {
-          controller.enqueue(encode(next.value));
-          ping?.refresh();
-        }
-      } catch (error) {
-        if (!until.aborted) finish(controller, named("serialized-error", source.describe(error)));
-      }
-    },
+    pull: () => onRoom?.(),
     cancel: release,
   });
   return new Response(body, { headers });

@@ -27,9 +27,12 @@ export async function* whileAuthorized<Item>(
   open: (until: AbortSignal) => AsyncIterable<Item>,
 ): AsyncGenerator<Item> {
   await check(call, scope);
-  const refused = new AbortController();
   const ended = new AbortController();
-  const until = AbortSignal.any([refused.signal, ended.signal, ...(signal ? [signal] : [])]);
+  // Not `AbortSignal.any`, whose `aborted` is slow enough to show when a thousand streams ask.
+  const until = ended.signal;
+  if (signal?.aborted) return;
+  signal?.addEventListener("abort", () => ended.abort(), { signal: until });
+  let refusal: { error: unknown } | undefined;
   let timer: NodeJS.Timeout | undefined;
 
   async function recheck(): Promise<void> {
@@ -38,7 +41,8 @@ export async function* whileAuthorized<Item>(
       clearTimeout(timer);
       if (!until.aborted) timer = setTimeout(recheck, Math.min(recheckMs.latest, Math.max(recheckMs.soonest, leftMs)));
     } catch (error) {
-      if (!until.aborted) refused.abort(error);
+      if (!until.aborted) refusal = { error };
+      ended.abort();
     }
   }
 
@@ -52,10 +56,12 @@ export async function* whileAuthorized<Item>(
       if (until.aborted) break;
       yield item;
     }
+  } catch (error) {
+    // The refusal takes the place of whatever the stream threw on being cut off.
+    if (refusal === undefined) throw error;
   } finally {
     ended.abort();
     clearTimeout(timer);
-    // Also in place of whatever the stream threw on being cut off.
-    refused.signal.throwIfAborted();
   }
+  if (refusal) throw refusal.error;
 }
