@@ -8,7 +8,8 @@ import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
-import { type Column, Table } from "@/components/table.tsx";
+import { LongTable } from "@/components/long-table.tsx";
+import type { Column } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { toasts } from "@/features/recovery/parts.tsx";
 
@@ -59,7 +60,7 @@ export function MovesCard({ datastore: { id, name } }: { datastore: { id: string
       description="Each cluster's latest, off or onto this datastore."
       footer={<CliHint command={["admin", "move", "list", "--datastore", name]} />}
     >
-      <Table label="Moves" rows={moves} rowKey={(move) => move.id} columns={columns} />
+      <LongTable label="Moves" rows={moves} rowKey={(move) => move.id} columns={columns} />
     </Card>
   );
 }
