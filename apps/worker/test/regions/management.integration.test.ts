@@ -125,6 +125,14 @@ describe("a region", () => {
     await untilRegion(p, region, { unschedulable: 3, delayedBecause: "Region east is short of room on its nodes." });
   });
 
+  it("takes new credentials for another cluster only when told that it was replaced", async () => {
+    await p.sql(`UPDATE "Region" SET health = health || '{"identity": "former"}' WHERE name = 'east'`);
+    const replace = (more = {}) => regions.replaceCredentials.mutate({ region, kubeconfig, ...more });
+    await expect(replace()).rejects.toThrow("replaced: This is not the cluster that east was.");
+    expect(await replace({ replaced: true })).toMatchObject({ healthy: true, clusters: 3 });
+    expect(await replace()).toMatchObject({ healthy: true });
+  });
+
   it("that goes silent makes its deletions stuck, while another region creates and deletes", async () => {
     line.set("silent");
     await untilRegion(p, region, { healthy: false, health: { cause: { code: "TimedOut" } } });
