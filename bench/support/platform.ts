@@ -26,7 +26,7 @@ export async function withPlatform(work: (bench: Bench) => Promise<void>, env?: 
 
 /** Follows the live stream, so that waiting costs the platform nothing. Gives undefined once the cluster is gone. */
 export function untilCluster(
-  { api }: Bench,
+  { api }: Pick<Bench, "api">,
   name: string,
   holds: (cluster: ClusterView) => boolean,
 ): Promise<ClusterView | undefined> {
@@ -46,13 +46,17 @@ export function untilCluster(
   });
 }
 
-async function untilStill(bench: Bench, name: string, holds: (cluster: ClusterView) => boolean): Promise<ClusterView> {
+async function untilStill(
+  bench: Pick<Bench, "api">,
+  name: string,
+  holds: (cluster: ClusterView) => boolean,
+): Promise<ClusterView> {
   const cluster = await untilCluster(bench, name, holds);
   if (cluster === undefined) throw new Error(`Cluster ${name} is gone.`);
   return cluster;
 }
 
-export function untilReady(bench: Bench, name: string): Promise<ClusterView> {
+export function untilReady(bench: Pick<Bench, "api">, name: string): Promise<ClusterView> {
   return untilStill(
     bench,
     name,
@@ -84,7 +88,7 @@ export async function timeCreate(bench: Bench, name: string): Promise<{ firstWri
   return { firstWrite, ready: firstWrite + (await timeMs(() => untilReady(bench, name))) };
 }
 
-export async function removeCluster(bench: Bench, name: string): Promise<void> {
+export async function removeCluster(bench: Pick<Bench, "api">, name: string): Promise<void> {
   await bench.api.clusters.delete.mutate({ org, name });
   await untilCluster(bench, name, () => false);
 }
