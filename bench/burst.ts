@@ -22,6 +22,7 @@ await withPlatform(async (bench) => {
     const baseline = await bare.timeBurst(count);
     const before = await cpuOfHome(bench);
     samples.bare.push(baseline.ms);
+    console.error(`round ${round + 1}: bare ${baseline.ms}`);
     noteCpu("bare cpu", { ...cpuSince(idle, before), ...baseline.cpu });
     const names = Array.from({ length: count }, (_, index) => `burst-${round}-${index}`);
     const start = performance.now();
@@ -36,7 +37,7 @@ await withPlatform(async (bench) => {
     samples.burst.push(Math.max(...times));
     samples.middle.push(median(times));
     samples.first.push(Math.min(...times));
-    console.error(`round ${round + 1}: bare ${samples.bare.at(-1)}, burst ${samples.burst.at(-1)}`);
+    console.error(`round ${round + 1}: burst ${samples.burst.at(-1)}`);
     if (round + 1 < rounds) await Promise.all(names.map((name) => removeCluster(bench, name)));
   }
   const ratios = { burst: ratioOfMedians(samples.burst, samples.bare) };

@@ -17,6 +17,8 @@ export const quickPoll = { intervalMs: 25 };
 /** Runs `work` against a whole platform in a scratch home, started as a user would. */
 export async function withPlatform(work: (bench: Bench) => Promise<void>, env?: Record<string, string>): Promise<void> {
   const home = await startHome({ env });
+  // The services are detached, so they would outlive an interrupted run.
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => home.close().finally(() => process.exit(1)));
   try {
     await work({ home, api: createAirfieldClient(home) });
   } finally {

@@ -180,9 +180,9 @@ it("does not take a refusal for readiness at a start, but stays ready through on
   const laterReadiness = { ...readiness, path: "/later", refusalPasses: true };
   await client.declare({ name: "g", processes: [idle("main", { readiness, laterReadiness })] });
   await until(() => expect(asked.length).toBeGreaterThan(1));
-  expect((await processOf("g")).ready).toBe(false);
+  expect(await processOf("g")).toMatchObject({ ready: false, answering: true });
   status = 200;
-  await until(async () => expect((await processOf("g")).ready).toBe(true));
+  await until(async () => expect(await processOf("g")).toMatchObject({ ready: true, answering: false }));
   status = 403;
   await until(() => expect(asked.filter((path) => path === "/later").length).toBeGreaterThan(3));
   expect((await processOf("g")).ready).toBe(true);
