@@ -17,7 +17,7 @@ beforeAll(async () => {
     ...p.runtime,
     room: async () => room,
     async apply(bundle, epoch) {
-      if (!started.includes(bundle.clusterId)) started.push(bundle.clusterId);
+      if (bundle.processes.length > 0 && !started.includes(bundle.clusterId)) started.push(bundle.clusterId);
       mostAtOnce = Math.max(mostAtOnce, started.filter((id) => !booted.has(id)).length);
       return p.runtime.apply(bundle, epoch);
     },
@@ -34,7 +34,7 @@ beforeAll(async () => {
   await p.api.orgs.create.mutate({ name: "other" });
 });
 afterEach(async () => {
-  await p.api.admin.pools.set.mutate({ size: 0 });
+  await p.sql(`DELETE FROM "PoolSize"`);
   for (const { org, name } of (await p.api.admin.clusters.list.query({})).items) {
     await p.api.clusters.delete.mutate({ org, name });
   }
@@ -80,6 +80,22 @@ it("passes on the slot of a cluster that is deleted, and of a start that hangs",
   await eventually(() => expect(started).toEqual([first, second, third]));
 });
 
+it("makes a wake wait for a slot, and gives up its place when it is put to sleep again", async () => {
+  room = { bootSlots: 1, freeMemoryBytes: plenty };
+  const first = await queued("a");
+  const sleeper = { org, name: "sleeper" };
+  const { id } = await p.api.clusters.create.mutate({ ...sleeper, asleep: true });
+  await p.api.clusters.wake.mutate(sleeper);
+  await eventually(() => p.core.store.boots.has(id));
+  await p.api.clusters.sleep.mutate(sleeper);
+  await eventually(async () => !(await p.core.store.boots.has(id)));
+  await p.api.clusters.wake.mutate(sleeper);
+  await eventually(() => p.core.store.boots.has(id));
+  await eventually(() => expect(started).toEqual([first]));
+  await finishBoot(first);
+  await eventually(() => expect(started).toEqual([first, id]));
+});
+
 it("does not promise the same memory to two starts", async () => {
   room = { bootSlots: 4, freeMemoryBytes: 700 * mebibyte };
   const [first, second] = [await queued("a"), await queued("b")];
@@ -110,9 +126,22 @@ it("gives up pooled planes for a cluster that lacks memory, then refuses creates
     ]);
   });
   await expect(p.api.clusters.create.mutate({ org, name: "refused" })).rejects.toThrow(message);
+  const asleep = await p.api.clusters.create.mutate({ org, name: "asleep", asleep: true });
+  await eventually(async () => expect((await statusOf(p, "asleep")).phase).toBe("Sleeping"));
   expect(started).not.toContain(id);
+  expect(await p.core.store.boots.has(asleep.id)).toBe(false);
 
   room = { bootSlots: 4, freeMemoryBytes: plenty };
   await eventually(() => expect(started).toContain(id));
   await eventually(() => p.api.clusters.create.mutate({ org, name: "refused" }));
+});
+
+// Last, since it leaves no region.
+it("retires the pool of a region that is being removed", async () => {
+  room = { bootSlots: 1, freeMemoryBytes: plenty };
+  await p.api.admin.pools.set.mutate({ size: 1 });
+  await eventually(() => expect(started).toHaveLength(1));
+  await p.sql(`UPDATE "Datastore" SET "regionId" = NULL`);
+  expect(await p.api.admin.regions.remove.mutate({ region: "local" })).toMatchObject({ state: "removed" });
+  expect(await p.runtime.list()).toEqual([]);
 });

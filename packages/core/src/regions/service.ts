@@ -2,6 +2,7 @@ import type { Repositories } from "@airfield/db";
 import { AirfieldError, type DatastoreView, type RegionView, refuseField } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { announceDatastore, type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
+import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { announceRegion, findRegion, type LoadedRegion, type RegionRef, regionAction, regionViewOf } from "./read.ts";
 
 /** `decide` gives the new state, and the verb for the audit log. */
@@ -52,14 +53,22 @@ async function uses(tx: Repositories, { id, clusters, pooled, orphans, datastore
   const tied = datastores.filter(({ regionId }) => regionId === id).map(({ name }) => name);
   return [
     ...(clusters > 0 ? [`Delete its clusters: ${names}${more}.`] : []),
-    ...(pooled > 0 ? [`Cordon it, and wait until its pooled control planes (${pooled}) are retired.`] : []),
+    ...(pooled > 0 ? [`Its pooled control planes (${pooled}) are retired once nothing else is left.`] : []),
     ...(orphans > 0 ? [`Have its orphans (${orphans}) reaped, or write them off.`] : []),
     ...(tied.length > 0 ? [`Untie or remove its datastores: ${tied.join(", ")}.`] : []),
   ];
 }
 
+async function clearOfPool(call: Call, region: LoadedRegion): Promise<void> {
+  const { id, name, state, pooled } = region;
+  if (pooled === 0 || (await uses(call.store, { ...region, pooled: 0 })).length > 0) return;
+  if (state === "active") await cordonRegion(call, { region: id });
+  await untilPoolHasLeft(`Region ${name}`, () => call.store.planes.count({ regionId: id }));
+}
+
 /** A region that is in use can only be declared lost, and stays listed for as long as anything names it. */
-export function removeRegion(call: Call, input: RegionRef & { lost?: boolean }): Promise<RegionView> {
+export async function removeRegion(call: Call, input: RegionRef & { lost?: boolean }): Promise<RegionView> {
+  if (!input.lost) await clearOfPool(call, await findRegion(call, input.region));
   return changeState(call, input.region, async (tx, region) => {
     const remedies = await uses(tx, region);
     if (remedies.length === 0) return ["removed", "remove"];

@@ -64,6 +64,7 @@ export class PlaneRepository extends Repository {
       WHERE phase IN ${awakePhases} AND attempts > 0 AND "deletionRequestedAt" IS NULL
         AND "organizationId" <> ${poolOrganizationId}
         AND (status -> 'conditions' @> '[{"reason": "NotEnoughMemory"}]'
+          OR status -> 'conditions' @> '[{"reason": "Unschedulable"}]'
           OR status -> 'conditions' @> '[{"reason": "NoFreePort"}]')`;
     return rows.map(({ regionId }) => regionId);
   }

@@ -22,7 +22,7 @@ export interface PoolRecord {
 
 function holdupOf(region: RegionRecord, crowded: readonly string[]): string | null {
   if (region.state !== "active") return `Region ${region.name} is ${region.state}.`;
-  return crowded.includes(region.id) ? `A cluster in ${region.name} waits for memory or a port.` : null;
+  return crowded.includes(region.id) ? `A cluster in ${region.name} waits for memory, a node or a port.` : null;
 }
 
 /**
