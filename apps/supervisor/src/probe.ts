@@ -7,7 +7,7 @@ import { createSecureContext } from "node:tls";
 import type { Probe, ProcessDeclaration } from "@airfield/local/supervisor";
 
 const timeoutMs = 5000;
-const eager = { periodMs: 50, forMs: 30_000 };
+const eager = { periodMs: 50, restPerWork: 3, forMs: 30_000 };
 const patientPeriodMs = 500;
 const steady = { periodMs: 2000, failures: 3 };
 
@@ -64,8 +64,12 @@ export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
 export async function untilPasses(probe: Probe, signal: AbortSignal, declined?: () => void): Promise<boolean> {
   const eagerUntil = performance.now() + eager.forMs;
   while (!signal.aborted) {
+    const begun = performance.now();
     if (await passes(probe, signal, declined)) return true;
-    await pause(performance.now() < eagerUntil ? eager.periodMs : patientPeriodMs, signal);
+    const now = performance.now();
+    // A slow answer means a busy machine, on which each probe takes CPU from the boot that it waits for.
+    const eagerMs = Math.max(eager.periodMs, eager.restPerWork * (now - begun));
+    await pause(now < eagerUntil ? Math.min(eagerMs, patientPeriodMs) : patientPeriodMs, signal);
   }
   return false;
 }
