@@ -3,7 +3,7 @@ import { type CpuTimes, cpuOfHome, cpuSince } from "./support/cpu.ts";
 import { org, removeCluster, untilReady, withPlatform } from "./support/platform.ts";
 import { median, printReport, ratioOfMedians } from "./support/report.ts";
 
-const count = 20;
+const count = Number(process.env.BENCH_CLUSTERS ?? 20);
 const rounds = Number(process.env.BENCH_ROUNDS ?? 3);
 
 await withPlatform(async (bench) => {
@@ -30,7 +30,9 @@ await withPlatform(async (bench) => {
       names.map(async (name) => {
         await clusters.create.mutate({ org, name });
         await untilReady(bench, name);
-        return Math.round(performance.now() - start);
+        const ms = Math.round(performance.now() - start);
+        console.error(`${name} is ready after ${ms}`);
+        return ms;
       }),
     );
     noteCpu("burst cpu", cpuSince(before, await cpuOfHome(bench)));
