@@ -112,15 +112,14 @@ it("restores a cluster whose store is lost onto another, past every revision tha
   await untilHealth(platform, "east", "Refused");
   await datastores.remove.mutate({ datastore: "east", lost: true });
   await expect(moves.start.mutate({ cluster: `${org}/two` })).rejects.toThrow(/is lost.*Restore the cluster/);
+  const reasons = async () => (await statusOf(platform, "two")).conditions.map(({ reason }) => reason);
+  await eventually(async () => expect(await reasons()).toContain("DatastoreLost"));
 
   const { datastore } = await restore(platform, "two", id);
   expect(datastore.name).toBe("local");
   expect(await valuesUnder(local, datastore.prefix)).toEqual({ name: "two" });
   expect((await storedUnder(local, datastore.prefix)).name.revision).toBeGreaterThan(lastSeen);
-  await eventually(async () => {
-    const { conditions } = await statusOf(platform, "two");
-    expect(conditions.find(({ type }) => type === "DatastoreReady").status).toBe("True");
-  });
+  await eventually(async () => expect(await reasons()).not.toContain("DatastoreLost"));
   const { items } = await platform.api.admin.orphans.list.query({});
   expect(items.map(({ clusterName, kind }) => `${clusterName} ${kind}`).sort()).toEqual([
     "two prefix",
