@@ -65,6 +65,8 @@ async function measure(fleets: Fleets): Promise<void> {
       }
     }
     ratios[name] = ratioOf(`${name}P95`);
+    // Renewing takes long, so these are shown before it begins.
+    console.error(`${name}: ratio ${ratios[name]}`);
   }
   for (const side of ["small", "large", "small"] as const) {
     record(samples, `${renewal}.${side}`, await fleets[side].timeRenewal(Math.ceil(share * fleets[side].size)));
