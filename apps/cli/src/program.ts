@@ -7,6 +7,7 @@ import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
 import { completeCommands, warnOfUnusedOrg } from "./frame/index.ts";
 import { addGeneralCommands } from "./general/index.ts";
+import { arrangeHelp, helpLayout } from "./help.ts";
 import { addIdentityCommands } from "./identity/index.ts";
 import { addPlatformCommands } from "./platform/index.ts";
 import { addPoolCommands } from "./pool/index.ts";
@@ -31,22 +32,17 @@ const commandSets = [
   addGeneralCommands,
 ];
 
-function argumentsOf({ registeredArguments }: Command): string {
-  return registeredArguments
-    .map((argument) => (argument.required ? `<${argument.name()}>` : `[${argument.name()}]`))
-    .join(" ");
-}
-
 export function createProgram(): Command {
   const program = new Command("airfield")
     .description("Kubernetes control planes as a service")
     .version(manifest.version, "-V, --version", "print the version of the CLI")
-    .configureHelp({ subcommandTerm: (command) => `${command.name()} ${argumentsOf(command)}`.trim() })
+    .configureHelp(helpLayout)
     // Otherwise the program would take the --version of `cluster create` for its own.
     .enablePositionalOptions()
     .exitOverride();
   for (const addCommands of commandSets) addCommands(program);
   warnOfUnusedOrg(program);
+  arrangeHelp(program);
   completeCommands(program);
   return program;
 }

@@ -55,17 +55,17 @@ export async function loadYaml(flag: string, file: string): Promise<unknown> {
 
 const specFlags: SpecFlag[] = [
   text("version", "--version <version>", "a Kubernetes version, such as 1.34"),
-  text("region", "--region <name>", "where the control plane runs (default: where there is most room)"),
+  text("region", "--region <name>", "where it runs, fixed at creation (default: where there is most room)"),
   count("replicas", "--replicas <count>", "how many API servers run"),
-  text("timeZone", "--time-zone <zone>", "the time zone of CronJobs, such as Europe/Berlin"),
+  text("timeZone", "--time-zone <zone>", "for CronJobs and schedules, such as Europe/Berlin"),
   text("endpoint.hostname", "--hostname <name>", "the name in kubeconfigs and in the certificate"),
   count("endpoint.port", "--port <port>", "the port in kubeconfigs; needs a hostname"),
   list("endpoint.extraSans", "--san <name>", "a further name or address for the certificate"),
   list("endpoint.allowedCidrs", "--allow-cidr <cidr>", "a range that may connect"),
-  list("network.serviceCidrs", "--service-cidr <cidr>", "the range of Services; fixed at creation"),
-  list("network.podCidrs", "--pod-cidr <cidr>", "the range of Pods; fixed at creation"),
-  list("network.dnsServiceIps", "--dns-service-ip <ip>", "the cluster DNS address; fixed at creation"),
-  text("network.clusterDomain", "--cluster-domain <domain>", "the cluster's DNS suffix; fixed at creation"),
+  list("network.serviceCidrs", "--service-cidr <cidr>", "the range of Services"),
+  list("network.podCidrs", "--pod-cidr <cidr>", "the range of Pods"),
+  list("network.dnsServiceIps", "--dns-service-ip <ip>", "the cluster DNS address"),
+  text("network.clusterDomain", "--cluster-domain <domain>", "the cluster's DNS suffix"),
   list("extraArgs.apiServer", "--api-server-arg <flag>", "a flag for kube-apiserver"),
   list("extraArgs.controllerManager", "--controller-manager-arg <flag>", "a flag for kube-controller-manager"),
   list("extraArgs.scheduler", "--scheduler-arg <flag>", "a flag for kube-scheduler"),
@@ -132,19 +132,44 @@ export const clearablePaths: Record<string, string> = {
   "maintenance-window": "maintenanceWindow",
 };
 
+const negations: Record<string, string> = {
+  coredns: "leave CoreDNS out",
+  "kube-proxy": "leave kube-proxy out",
+  "kube-proxy-privileged": "give it network capabilities only",
+  konnectivity: "leave Konnectivity out (the default)",
+  "wake-on-connect": "stay asleep when a client connects (the default)",
+  "backup-before-upgrade": "upgrade without a backup",
+  protect: "allow deletion",
+};
+
+/** The headings of `--help`, by the spec's top-level field. */
+const headings: Record<string, string> = {
+  endpoint: "Endpoint:",
+  network: "Network, fixed at creation:",
+  extraArgs: "Components:",
+  featureGates: "Components:",
+  admissionPlugins: "Components:",
+  auditPolicy: "Components:",
+  cloudProvider: "Components:",
+  oidc: "OIDC:",
+  addons: "Add-ons:",
+  maintenanceWindow: "Maintenance window:",
+  sleep: "Sleep:",
+  backups: "Backups:",
+  deletion: "Deletion:",
+};
+
 export function withSpecFlags(command: Command): Command {
-  command.optionsGroup("Settings:");
-  for (const { option } of specFlags) command.addOption(option());
-  return command
-    .option("--no-coredns", "leave CoreDNS out")
-    .option("--no-kube-proxy", "leave kube-proxy out")
-    .option("--no-kube-proxy-privileged", "give kube-proxy network capabilities only")
-    .option("--no-konnectivity", "leave Konnectivity out (the default)")
-    .option("--no-wake-on-connect", "stay asleep when a client connects (the default)")
-    .option("--no-backup-before-upgrade", "upgrade without a backup")
-    .option("--no-protect", "allow deletion")
-    .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String))
-    .optionsGroup("Options:");
+  command
+    .optionsGroup("Settings:")
+    .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String));
+  for (const { option, path } of specFlags) {
+    const flag = option();
+    const negation = negations[flag.name()];
+    command.optionsGroup(headings[path.replace(/\..*/, "")] ?? "Settings:").addOption(flag);
+    if (negation) command.option(`--no-${flag.name()}`, negation);
+  }
+  return command.optionsGroup("Options:");
 }
 
 type Tree = { [field: string]: unknown };

@@ -60,6 +60,11 @@ export function addUpdate(parent: Command): void {
   const clearable = [...Object.keys(clearablePaths), "label"];
   withDryRun(withWait(command))
     .option("--expected-generation <number>", "refuse the change at any other generation", wholeNumber)
-    .addOption(new Option("--clear <setting...>", "reset a setting to its default").choices(clearable));
+    .addOption(
+      new Option(
+        "--clear <setting...>",
+        "reset a setting by its flag's name, or all of oidc or maintenance-window",
+      ).choices(clearable),
+    );
   withSpecFlags(command).action(update);
 }

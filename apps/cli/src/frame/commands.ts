@@ -19,8 +19,12 @@ export function adminGroup(program: Command): Command {
 /** `usage` is the name and the arguments, as in `create <name>`. Examples are whole command lines. */
 export function leaf(parent: Command, usage: string, summary: string, examples: string[]): Command {
   const command = parent.command(usage).description(summary);
-  examplesByCommand.set(command, examples);
+  setExamples(command, examples);
   return command;
+}
+
+export function setExamples(command: Command, examples: string[]): void {
+  examplesByCommand.set(command, examples);
 }
 
 export function examplesOf(command: Command): string[] {

@@ -55,6 +55,7 @@ export function addMasterKeyCommands(parent: Command): void {
       leaf(parent, "rotate", "Seal everything with a new master key, while Airfield runs", [
         "airfield admin master-key rotate --wait",
       ]),
+      "every value is sealed with the new key",
     ),
   ).action(async (_flags: object, command: Command) => {
     refuseOrg(command, "Leave it out.");

@@ -30,6 +30,7 @@ export function addDefragmentCommands(parent: Command): void {
     leaf(parent, "defragment <name>", "Give a datastore's free space back, one member at a time", [
       "airfield admin datastore defragment local --wait",
     ]),
+    "every member is done",
   ).action(async (datastore: string, _flags: object, command: Command) => {
     const patience = await patienceOf(command);
     const { datastores } = (await connect()).api.admin;
