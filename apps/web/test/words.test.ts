@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
 import { shellLine } from "../src/components/shell-words.ts";
-import { elapsedTime, relativeTime } from "../src/components/time-words.ts";
+import { durationWords, elapsedTime, relativeTime } from "../src/components/time-words.ts";
 import { latestRun } from "../src/features/clusters/step-timeline.ts";
 
 it("quotes a command so that a shell passes every word on unchanged", async () => {
@@ -45,4 +45,8 @@ it("draws only the steps of the latest run, with a running one reaching to now",
       { name: "b", start: 60_100, end: 61_000 },
     ],
   });
+});
+
+it("spells a duration out without rounding it", () => {
+  expect([604_800, 86_400, 5400, 61].map(durationWords)).toEqual(["7 days", "1 day", "90 minutes", "61 seconds"]);
 });

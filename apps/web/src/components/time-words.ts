@@ -27,3 +27,9 @@ export function elapsedTime(ms: number): string {
   const minutes = Math.floor(seconds / 60);
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+
+/** Exact, in the largest unit that divides it, as in "7 days" or "90 minutes". */
+export function durationWords(seconds: number): string {
+  const [unit, length] = units.findLast(([name, size]) => name !== "month" && seconds % size === 0) ?? units[0];
+  return new Intl.NumberFormat("en", { style: "unit", unit, unitDisplay: "long" }).format(seconds / length);
+}

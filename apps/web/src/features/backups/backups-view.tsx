@@ -30,7 +30,7 @@ export function BackupsView(): ReactNode {
   const command = ["backup", "list", ...(ofDeletedClusters ? ["--deleted"] : []), "--org", org];
   return (
     <>
-      <PageHeader title="Backups" description="Those of every cluster, and for a time those of deleted ones." />
+      <PageHeader title="Backups" description="Every cluster's backups. Those of a deleted cluster stay for a time." />
       <Checkbox
         label="Only those of deleted clusters"
         checked={ofDeletedClusters}

@@ -43,8 +43,8 @@ function DestinationDialog({ from, command, onSubmit, ...dialog }: DestinationDi
         </Select>
       </Field>
       <Field
-        label="Most revisions to make up"
-        hint="The target must first pass the source's revision, which takes one write for each."
+        label="Largest revision gap"
+        hint="Rarely needed. The target first catches up with the source's revision, by one write for each."
         error={fieldError(dialog.error, "maxRevisionGap")}
       >
         <Input

@@ -14,6 +14,7 @@ import { useCluster } from "@/features/clusters/cluster-context.ts";
 import { toasts } from "@/features/recovery/parts.tsx";
 
 const laterPhases: TransferPhase[] = ["advancing", "copying", "switching", "starting"];
+const successShownMs = 86_400_000;
 
 /** The cluster's restore or move while it is under way, and afterwards how it ended. */
 export function TransferProgress(): ReactNode {
@@ -25,9 +26,10 @@ export function TransferProgress(): ReactNode {
   const what = kind === "move" ? `move off datastore ${from}` : `restore from backup ${backupId}`;
 
   if (finishedAt !== null) {
+    if (phase === "succeeded" && Date.now() - Date.parse(finishedAt) > successShownMs) return null;
     const title = (
       <>
-        The {what} ended <RelativeTime time={finishedAt} />
+        The {what} {phase === "failed" ? "failed" : "finished"} <RelativeTime time={finishedAt} />
       </>
     );
     return (

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery, useQueryClient } from "@tanstack/react-query";
-import { ChevronRight, Download, Ellipsis, Moon, Trash2 } from "lucide-react";
+import { Download, Ellipsis, Moon, Trash2 } from "lucide-react";
 import Link from "next/link";
 import { useParams, usePathname, useRouter } from "next/navigation";
 import { type ReactNode, useEffect, useState } from "react";
@@ -110,18 +110,17 @@ function Header(): ReactNode {
     </span>
   );
   return (
-    <div>
-      <Link
-        href={clustersPath(ref.org)}
-        className="inline-flex items-center gap-0.5 rounded text-[13px] text-muted hover:text-ink"
-      >
-        Clusters <ChevronRight className="size-3.5" />
-      </Link>
-      <PageHeader title={cluster.name} badge={badge} actions={actions} />
+    <>
+      <PageHeader
+        parent={{ href: clustersPath(ref.org), label: "Clusters" }}
+        title={cluster.name}
+        badge={badge}
+        actions={actions}
+      />
       {dialog === "kubeconfig" && <KubeconfigDialog onClose={close} />}
       {dialog === "sleep" && <SleepDialog onClose={close} />}
       {dialog === "delete" && <DeleteDialog onClose={close} />}
-    </div>
+    </>
   );
 }
 

@@ -54,11 +54,13 @@ export function ClusterTable({
   clusters: Row[];
   showOrganization?: boolean;
 }): ReactNode {
+  const severalRegions = new Set(clusters.map(({ status }) => status.region)).size > 1;
   const columns: Column<Row>[] = [
     { header: "Name", cell: (cluster) => <NameCell cluster={cluster} /> },
     ...(showOrganization ? [{ header: "Organisation", cell: ({ org }: Row) => org, className: "wrap-anywhere" }] : []),
     { header: "Status", cell: (cluster) => <StatusCell cluster={cluster} /> },
     { header: "Version", wide: true, cell: ({ spec, status }) => status.version ?? spec.version },
+    ...(severalRegions ? [{ header: "Region", wide: true, cell: ({ status }: Row) => status.region }] : []),
     {
       header: "Endpoint",
       wide: true,

@@ -1,5 +1,6 @@
 "use client";
 
+import { parseDuration } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
@@ -8,14 +9,26 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Dialog, DialogActions } from "@/components/dialog.tsx";
+import { durationWords } from "@/components/time-words.ts";
 import { useCluster } from "./cluster-context.ts";
+
+function BackupsFate(): ReactNode {
+  const trpc = useTRPC();
+  const { org, name } = useCluster().ref;
+  const kept = useQuery(trpc.platform.info.queryOptions()).data?.backupsKeptAfterDeletion;
+  const backups = useQuery(trpc.backups.list.queryOptions({ org, cluster: name, limit: 1 })).data?.items;
+  if (backups?.length === 0) return "It has no backup to restore it from.";
+  const seconds = parseDuration(kept ?? "");
+  if (seconds === 0) return "Its backups are deleted with it.";
+  const time = seconds === undefined ? "a time" : durationWords(seconds);
+  return `Its backups stay for ${time}, under Backups. Until then each can be restored as a new cluster.`;
+}
 
 export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const router = useRouter();
   const { cluster, ref, path, command } = useCluster();
   const remove = useMutation(trpc.clusters.delete.mutationOptions());
-  const kept = useQuery(trpc.platform.info.queryOptions()).data?.backupsKeptAfterDeletion;
   const { deletion } = cluster.spec;
 
   if (deletion.protected) {
@@ -37,10 +50,6 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
     deletion.policy === "retain"
       ? "Its data stays in the datastore, as its deletion policy asks."
       : "Everything stored in it is purged and its keys are destroyed.";
-  const backups =
-    kept === "0s"
-      ? "Its backups are deleted with it."
-      : `Its backups stay for ${kept ?? "a time"}, under Backups. Until then each can be restored as a new cluster.`;
   return (
     <ConfirmDialog
       title={`Delete ${cluster.name}`}
@@ -61,7 +70,9 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
       error={remove.error}
       command={command("delete")}
     >
-      <p className="text-muted">{backups}</p>
+      <p className="text-muted">
+        <BackupsFate />
+      </p>
     </ConfirmDialog>
   );
 }

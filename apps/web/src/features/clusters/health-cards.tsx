@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 import { Badge } from "@/components/badge.tsx";
 import { Card } from "@/components/card.tsx";
 import { CodeBlock } from "@/components/code-block.tsx";
+import { Disclosure } from "@/components/disclosure.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { componentTitles } from "./titles.ts";
 
@@ -52,28 +53,41 @@ function ConditionIcon({ status, reason }: Condition): ReactNode {
   return <CircleDashed {...label} className="mt-0.5 size-4 text-muted" />;
 }
 
+function ConditionList({ conditions }: { conditions: readonly Condition[] }): ReactNode {
+  return (
+    <ul className="divide-y">
+      {conditions.map((condition) => (
+        <li key={condition.type} className="grid grid-cols-[1rem_minmax(0,1fr)_auto] gap-x-2.5 px-4 py-2.5 text-[13px]">
+          <ConditionIcon {...condition} />
+          <p className="font-medium">
+            {condition.type}
+            {condition.status !== "True" && <span className="font-normal text-muted"> · {condition.reason}</span>}
+          </p>
+          <span className="text-muted text-xs">
+            <RelativeTime time={condition.lastTransitionTime} />
+          </span>
+          <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{condition.message}</p>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 export function ConditionsCard({ conditions }: { conditions: readonly Condition[] }): ReactNode {
   if (conditions.length === 0) return null;
+  const fine = conditions.filter(({ type, status }) => status === "True" && type !== "Ready");
   return (
     <Card flush title="Conditions">
-      <ul className="divide-y">
-        {conditions.map((condition) => (
-          <li
-            key={condition.type}
-            className="grid grid-cols-[1rem_minmax(0,1fr)_auto] gap-x-2.5 px-4 py-2.5 text-[13px]"
-          >
-            <ConditionIcon {...condition} />
-            <p className="font-medium">
-              {condition.type}
-              {condition.status !== "True" && <span className="font-normal text-muted"> · {condition.reason}</span>}
-            </p>
-            <span className="text-muted text-xs">
-              <RelativeTime time={condition.lastTransitionTime} />
-            </span>
-            <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{condition.message}</p>
-          </li>
-        ))}
-      </ul>
+      <ConditionList conditions={conditions.filter((condition) => !fine.includes(condition))} />
+      {fine.length > 0 && (
+        <div className="border-t px-1">
+          <Disclosure title={`${fine.length} more in order`}>
+            <div className="-mx-4 -mb-4">
+              <ConditionList conditions={fine} />
+            </div>
+          </Disclosure>
+        </div>
+      )}
     </Card>
   );
 }

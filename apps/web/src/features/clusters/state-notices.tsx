@@ -65,7 +65,10 @@ function PhaseNotice(): ReactNode {
   const { status } = cluster;
   const cause = blockage(status);
   const { transfer } = status;
+  const onBackups = usePathname() === `${path}/backups`;
   if (transfer?.finishedAt === null && ["Provisioning", "Updating"].includes(status.phase)) {
+    // That tab shows its stages.
+    if (onBackups && !cause) return null;
     return (
       <Notice
         tone={cause ? "warning" : "info"}

@@ -63,7 +63,11 @@ export function PoolsView(): ReactNode {
     header: "Actions",
     className: "w-px text-right",
     cell: (pool) => (
-      <Button aria-label={`Resize the pool of ${pool.version} in ${pool.region}`} onClick={() => setEditing({ pool })}>
+      <Button
+        size="sm"
+        aria-label={`Resize the pool of ${pool.version} in ${pool.region}`}
+        onClick={() => setEditing({ pool })}
+      >
         Resize
       </Button>
     ),

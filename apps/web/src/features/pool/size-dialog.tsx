@@ -8,7 +8,7 @@ import {
   minorOf,
   type PoolView,
 } from "@airfield/domain";
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
@@ -17,10 +17,13 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 
 export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onClose: () => void }): ReactNode {
-  const [region, setRegion] = useState(pool?.region ?? "");
+  const trpc = useTRPC();
+  const regions = useQuery(trpc.regions.list.queryOptions()).data?.items ?? [];
+  const [chosen, setRegion] = useState(pool?.region);
+  const region = chosen ?? regions[0]?.name ?? "";
   const [version, setVersion] = useState(minorOf(pool?.version ?? defaultVersion));
   const [size, setSize] = useState(String(pool?.size ?? 1));
-  const set = useMutation(useTRPC().admin.pools.set.mutationOptions({ onSuccess: onClose }));
+  const set = useMutation(trpc.admin.pools.set.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
       title={pool ? `Resize the pool of ${pool.version} in ${pool.region}` : "Add a warm pool"}
@@ -35,8 +38,12 @@ export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onCl
     >
       {pool === undefined && (
         <>
-          <Field label="Region" hint="Leave it empty if there is only one." error={fieldError(set.error, "region")}>
-            <Input value={region} onChange={(event) => setRegion(event.target.value.trim())} />
+          <Field label="Region" error={fieldError(set.error, "region")}>
+            <Select value={region} onChange={(event) => setRegion(event.target.value)}>
+              {regions.map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+            </Select>
           </Field>
           <Field label="Kubernetes version" error={fieldError(set.error, "version")}>
             <Select value={version} onChange={(event) => setVersion(event.target.value)}>

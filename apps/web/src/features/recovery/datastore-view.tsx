@@ -56,11 +56,11 @@ const tenantColumns: Column<DatastoreTenant>[] = [
       </span>
     ),
   },
-  { header: "Prefix", cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
+  { header: "Prefix", wide: true, cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
   {
     header: "Size",
     cell: ({ storageBytes }) => describeStoredBytes(storageBytes),
-    className: "text-right tabular-nums",
+    className: "whitespace-nowrap text-right tabular-nums",
   },
 ];
 
@@ -131,6 +131,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
   return (
     <>
       <PageHeader
+        parent={{ href: "/admin/datastores", label: "Datastores" }}
         title={name}
         badge={<HealthBadges {...datastore} />}
         description={
@@ -162,6 +163,7 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
           />
         </Card>
       </div>
+      <MovesCard datastore={datastore} />
       <Card flush title="Tenants" description={clusters.length === 0 && "No cluster has its data here."}>
         {clusters.length > 0 && (
           <LongTable
@@ -173,7 +175,6 @@ function Loaded({ datastore }: { datastore: Datastore }): ReactNode {
         )}
       </Card>
       <DefragmentCard datastore={datastore} />
-      <MovesCard datastore={datastore} />
       <ScanCard datastore={datastore} />
     </>
   );

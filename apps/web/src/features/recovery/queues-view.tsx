@@ -21,6 +21,9 @@ const purposes: Record<string, string> = {
   certificates: "Renews certificates",
   teardown: "Deletes clusters",
   datastores: "Checks datastores and reaps orphans",
+  apply: "Keeps add-ons and bundles in place",
+  regions: "Checks regions",
+  backups: "Takes backups",
   requests: "Signs kubeconfigs, reads logs, probes and scans",
   hooks: "Delivers billing hooks",
 };

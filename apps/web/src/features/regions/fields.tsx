@@ -105,7 +105,7 @@ export function DetailFields({ value, onChange, error }: FieldsProps<Details>): 
           onChange={(event) => onChange({ ...value, description: event.target.value })}
         />
       </Field>
-      <Field label="Most clusters" hint="Leave it empty for no limit." error={fieldError(error, "maxClusters")}>
+      <Field label="Cluster limit" hint="Leave it empty for no limit." error={fieldError(error, "maxClusters")}>
         <Input
           type="number"
           min={1}

@@ -110,6 +110,7 @@ function Loaded({ region }: { region: RegionView }): ReactNode {
   return (
     <>
       <PageHeader
+        parent={{ href: "/admin/regions", label: "Regions" }}
         title={name}
         badge={<HealthBadges {...region} />}
         description={[description, closedBecause ?? "It takes new clusters."].filter(Boolean).join(" · ")}
@@ -117,7 +118,7 @@ function Loaded({ region }: { region: RegionView }): ReactNode {
       />
       {problem && <Notice tone="danger" title={problem} />}
       {!problem && delayedBecause && <Notice tone="warning" title={`${delayedBecause} New clusters there wait.`} />}
-      <div className="grid gap-[inherit] lg:grid-cols-2">
+      <div className="grid gap-[inherit] lg:auto-cols-fr lg:grid-flow-col">
         <Card title="Health" footer={<CliHint command={["admin", "region", "get", name]} />}>
           <Details items={factsOf(region)} />
         </Card>

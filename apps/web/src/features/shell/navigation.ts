@@ -45,23 +45,38 @@ export const organizationPages: readonly NavigationItem[] = [
   { path: "/settings", label: "Settings", icon: Settings },
 ];
 
-export const consolePages: readonly NavigationItem[] = [
-  { path: "", label: "Overview", icon: Gauge },
-  { path: "/deletions", label: "Deletions", icon: Trash2 },
-  { path: "/orphans", label: "Orphans", icon: Ghost },
-  { path: "/regions", label: "Regions", icon: Globe },
-  { path: "/datastores", label: "Datastores", icon: Database },
-  { path: "/clusters", label: "All clusters", icon: Boxes },
-  { path: "/pool", label: "Warm pool", icon: Flame },
-  { path: "/rollouts", label: "Rollouts", icon: Waves },
-  { path: "/certificates", label: "Certificates", icon: ShieldCheck },
-  { path: "/master-key", label: "Master key", icon: KeyRound },
-  { path: "/queues", label: "Queues", icon: ListOrdered },
-  { path: "/organizations", label: "Organisations", icon: Building2 },
-  { path: "/users", label: "Accounts", icon: Users },
-  { path: "/plans", label: "Plans", icon: Tags },
-  { path: "/hooks", label: "Platform-wide hooks", icon: Webhook },
-  { path: "/audit", label: "Audit log", icon: ScrollText },
+export const consoleSections: readonly { title?: string; pages: readonly NavigationItem[] }[] = [
+  { pages: [{ path: "", label: "Overview", icon: Gauge }] },
+  {
+    title: "Fleet",
+    pages: [
+      { path: "/clusters", label: "All clusters", icon: Boxes },
+      { path: "/rollouts", label: "Rollouts", icon: Waves },
+      { path: "/certificates", label: "Certificates", icon: ShieldCheck },
+      { path: "/deletions", label: "Deletions", icon: Trash2 },
+      { path: "/orphans", label: "Orphans", icon: Ghost },
+    ],
+  },
+  {
+    title: "Infrastructure",
+    pages: [
+      { path: "/regions", label: "Regions", icon: Globe },
+      { path: "/datastores", label: "Datastores", icon: Database },
+      { path: "/pool", label: "Warm pool", icon: Flame },
+      { path: "/queues", label: "Queues", icon: ListOrdered },
+      { path: "/master-key", label: "Master key", icon: KeyRound },
+    ],
+  },
+  {
+    title: "Customers",
+    pages: [
+      { path: "/organizations", label: "Organisations", icon: Building2 },
+      { path: "/users", label: "Accounts", icon: Users },
+      { path: "/plans", label: "Plans", icon: Tags },
+      { path: "/hooks", label: "Platform-wide hooks", icon: Webhook },
+      { path: "/audit", label: "Audit log", icon: ScrollText },
+    ],
+  },
 ];
 
 export function clustersPath(org: string): string {

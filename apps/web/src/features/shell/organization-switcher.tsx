@@ -18,9 +18,10 @@ export function OrganizationSwitcher({ inConsole }: { inConsole: boolean }): Rea
       aria-label={`${shown}: switch organisation`}
       className="flex h-9 shrink-0 items-center gap-2 rounded-md border bg-surface px-2 font-medium shadow-xs hover:bg-subtle"
     >
-      <span className="grid size-5 shrink-0 place-items-center rounded bg-accent/15 text-[11px] text-accent uppercase">
-        {shown.charAt(0)}
-      </span>
+      <span
+        data-initial={shown.charAt(0)}
+        className="grid size-5 shrink-0 place-items-center rounded bg-accent/15 text-[11px] text-accent uppercase before:content-[attr(data-initial)]"
+      />
       <span className="flex-1 truncate text-left">{shown}</span>
       <ChevronsUpDown className="size-3.5 text-muted" />
     </button>

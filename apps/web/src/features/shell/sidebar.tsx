@@ -4,7 +4,7 @@ import { ArrowLeft, BookOpen, Boxes, type LucideIcon, Wrench } from "lucide-reac
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
-import { consolePages, organizationPages } from "./navigation.ts";
+import { consoleSections, organizationPages } from "./navigation.ts";
 import { OrganizationSwitcher } from "./organization-switcher.tsx";
 import { UserMenu } from "./user-menu.tsx";
 import { useOptionalOrganization, useViewer } from "./viewer.tsx";
@@ -35,8 +35,13 @@ function SidebarLink({ href, label, icon: Icon, exact }: SidebarLinkProps): Reac
 function SectionLinks({ inConsole }: { inConsole: boolean }): ReactNode {
   const access = useOptionalOrganization();
   if (inConsole) {
-    return consolePages.map(({ path, label, icon }) => (
-      <SidebarLink key={path} href={`/admin${path}`} label={label} icon={icon} exact={path === ""} />
+    return consoleSections.map(({ title = "", pages }) => (
+      <div key={title} className="lg:*:[a]:py-1">
+        {title && <p className="px-2.5 pt-2 pb-0.5 font-medium text-muted text-xs">{title}</p>}
+        {pages.map(({ path, label, icon }) => (
+          <SidebarLink key={path} href={`/admin${path}`} label={label} icon={icon} exact={path === ""} />
+        ))}
+      </div>
     ));
   }
   if (access === undefined) return <SidebarLink href="/" label="Clusters" icon={Boxes} exact />;
@@ -52,12 +57,13 @@ export function Sidebar({ inConsole }: { inConsole: boolean }): ReactNode {
   return (
     <>
       <OrganizationSwitcher inConsole={inConsole} />
-      <nav aria-label="Main" className="-m-1 flex flex-1 flex-col gap-0.5 overflow-y-auto p-1">
-        <SectionLinks inConsole={inConsole} />
-        <span className="min-h-4 flex-1" />
+      <nav aria-label="Main" className="flex min-h-0 flex-1 flex-col gap-0.5">
+        <div className="-mx-1 -mt-1 flex flex-1 flex-col gap-0.5 overflow-y-auto p-1">
+          <SectionLinks inConsole={inConsole} />
+        </div>
         {inConsole && <SidebarLink href="/" label="Back to the portal" icon={ArrowLeft} exact />}
         {operator && !inConsole && <SidebarLink href="/admin" label="Admin console" icon={Wrench} />}
-        <SidebarLink href="/api-reference" label="API reference" icon={BookOpen} />
+        {!inConsole && <SidebarLink href="/api-reference" label="API reference" icon={BookOpen} />}
       </nav>
       <UserMenu />
     </>

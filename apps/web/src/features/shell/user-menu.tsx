@@ -29,9 +29,10 @@ export function UserMenu(): ReactNode {
       aria-label={`${name}: account and theme`}
       className="flex h-9 shrink-0 items-center gap-2 rounded-md px-1.5 hover:bg-subtle"
     >
-      <span className="grid size-6 shrink-0 place-items-center rounded-full bg-ink font-medium text-[11px] text-canvas uppercase">
-        {[...name][0]}
-      </span>
+      <span
+        data-initial={[...name][0]}
+        className="grid size-6 shrink-0 place-items-center rounded-full bg-ink font-medium text-[11px] text-canvas uppercase before:content-[attr(data-initial)]"
+      />
       <span className="flex-1 truncate text-left text-[13px]">{name}</span>
       <Ellipsis className="size-4 text-muted" />
     </button>

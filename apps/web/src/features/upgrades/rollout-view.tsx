@@ -99,6 +99,7 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
   return (
     <>
       <PageHeader
+        parent={{ href: "/admin/rollouts", label: "Rollouts" }}
         title={`Rollout of ${rolloutGoal(rollout)}`}
         badge={<StateBadge state={state} />}
         description={`Waves of up to ${waveSize}, each watched for ${formatDuration(soakSeconds)}. Started by ${createdBy}.`}

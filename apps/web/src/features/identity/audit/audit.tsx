@@ -31,12 +31,27 @@ interface AuditLogProps {
 
 const organizationGroups = {
   cluster: "Clusters",
+  backup: "Backups",
+  bundle: "Bundles",
+  hook: "Hooks",
   member: "Members",
   invitation: "Invitations",
   apikey: "API keys",
   organization: "Organisation",
 };
-const platformGroups = { ...organizationGroups, user: "Accounts and sign-ins", token: "Personal tokens" };
+const platformGroups = {
+  ...organizationGroups,
+  user: "Accounts and sign-ins",
+  token: "Personal tokens",
+  deletion: "Deletions",
+  orphan: "Orphans",
+  region: "Regions",
+  datastore: "Datastores",
+  pool: "Warm pool",
+  rollout: "Rollouts",
+  plan: "Plans",
+  master_key: "Master key",
+};
 const periods = { 1: "Last 24 hours", 7: "Last 7 days", 30: "Last 30 days", 365: "Last year" };
 
 function options(all: string, choices: Record<string, string>): ReactNode {
