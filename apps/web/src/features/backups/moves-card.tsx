@@ -42,7 +42,7 @@ function Cancel({ clusterId, org, clusterName }: MoveView): ReactNode {
 }
 
 const columns: Column<MoveView>[] = [
-  { header: "Cluster", className: "wrap-anywhere", cell: ({ org, clusterName }) => `${org}/${clusterName}` },
+  { header: "Cluster", className: "wrap-anywhere min-w-32", cell: ({ org, clusterName }) => `${org}/${clusterName}` },
   { header: "From", wide: true, cell: ({ from }) => from },
   { header: "To", wide: true, cell: ({ to }) => to ?? "Not chosen yet" },
   { header: "Phase", cell: (move) => <Progress {...move} /> },

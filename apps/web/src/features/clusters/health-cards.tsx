@@ -81,7 +81,7 @@ export function ConditionsCard({ conditions }: { conditions: readonly Condition[
       <ConditionList conditions={conditions.filter((condition) => !fine.includes(condition))} />
       {fine.length > 0 && (
         <div className="border-t px-1">
-          <Disclosure title={`${fine.length} more in order`}>
+          <Disclosure title={`${fine.length} more, all fine`}>
             <div className="-mx-4 -mb-4">
               <ConditionList conditions={fine} />
             </div>

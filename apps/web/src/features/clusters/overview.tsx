@@ -99,12 +99,12 @@ export function Overview(): ReactNode {
         {(phase !== "Sleeping" || steps.length > 0) && <StepsCard steps={steps} />}
         {!crashed && !deletion && <ComponentsCard components={components} />}
         <ConditionsCard conditions={conditions} />
+        <RecentEventsCard />
       </div>
       <div className="flex flex-col gap-5">
         <ConnectCard />
         <DetailsCard />
         {!deletion && <StorageCard />}
-        <RecentEventsCard />
       </div>
     </div>
   );

@@ -45,7 +45,7 @@ export function StepsCard({ steps }: { steps: readonly StepStatus[] }): ReactNod
           return (
             <li
               key={step.name}
-              className="grid grid-cols-[1rem_minmax(0,1fr)_22%_auto] items-center gap-x-2.5 py-[5px] text-[13px] sm:grid-cols-[1rem_minmax(0,1fr)_26%_auto]"
+              className="grid grid-cols-[1rem_minmax(0,1fr)_22%_auto] items-center gap-x-2.5 py-[5px] text-[13px]"
             >
               <Icon role="img" aria-label={step.state} className={cn("size-4", colour)} />
               <span className={cn(step.state === "pending" && "text-muted")}>{step.title}</span>

@@ -4,9 +4,9 @@ import { cn } from "@/components/class-names.ts";
 import { RelativeTime } from "@/components/time.tsx";
 
 function colourOf(type: string): string {
-  if (/degraded|failed|stuck/.test(type)) return "bg-danger";
-  if (/expiring|orphaned|suspended|deletion_requested/.test(type)) return "bg-warning";
-  return /ready|recovered|applied|completed|resumed/.test(type) ? "bg-success" : "bg-muted/50";
+  if (/degraded|failed|stuck|storage_full|storage_blocked/.test(type)) return "bg-danger";
+  if (/expiring|orphaned|suspended|deletion_requested|warning|unreachable/.test(type)) return "bg-warning";
+  return /ready|recovered|applied|completed|resumed|upgraded/.test(type) ? "bg-success" : "bg-muted/50";
 }
 
 interface EventTimelineProps {

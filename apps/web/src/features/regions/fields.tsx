@@ -143,7 +143,7 @@ export function SettingsField({ value, onChange, error }: FieldsProps<string>): 
       >
         <Textarea
           rows={6}
-          className="font-mono text-xs"
+          className="field-sizing-content max-h-96 min-h-28 font-mono text-xs"
           placeholder={"service:\n  type: LoadBalancer"}
           value={value}
           onChange={(event) => {

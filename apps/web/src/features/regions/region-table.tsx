@@ -4,6 +4,7 @@ import type { RegionView } from "@airfield/domain";
 import { Globe } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
@@ -79,6 +80,11 @@ export function RegionNotices({ regions }: { regions: RegionView[] }): ReactNode
             key={id}
             tone={problem ? "danger" : "warning"}
             title={problem ?? `Region ${name} fails its permission check.`}
+            actions={
+              <Button asChild size="sm">
+                <Link href={regionPath(id)}>Open the region</Link>
+              </Button>
+            }
           />
         ))}
       {regions.every(({ closedBecause }) => closedBecause !== null) && (

@@ -58,7 +58,7 @@ export function Sidebar({ inConsole }: { inConsole: boolean }): ReactNode {
     <>
       <OrganizationSwitcher inConsole={inConsole} />
       <nav aria-label="Main" className="flex min-h-0 flex-1 flex-col gap-0.5">
-        <div className="-mx-1 -mt-1 flex flex-1 flex-col gap-0.5 overflow-y-auto p-1">
+        <div className="-mx-3 -mt-1 mb-1.5 flex flex-1 flex-col gap-0.5 overflow-y-auto border-b px-3 py-1">
           <SectionLinks inConsole={inConsole} />
         </div>
         {inConsole && <SidebarLink href="/" label="Back to the portal" icon={ArrowLeft} exact />}
