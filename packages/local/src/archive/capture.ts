@@ -1,7 +1,14 @@
 import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { AirfieldError, type Archive, archiveFormat, errorMessage, type Sealer } from "@airfield/domain";
+import {
+  AirfieldError,
+  type Archive,
+  archiveFormat,
+  errorMessage,
+  poolOrganizationId,
+  type Sealer,
+} from "@airfield/domain";
 import { createSealer, labelOfSealingKey, masterKeyLabels } from "@airfield/pki";
 import { makePrivateFolder } from "../home/files.ts";
 import { openHome } from "../home/home.ts";
@@ -20,6 +27,8 @@ const tries = 10;
 const placesQuery = `
   SELECT md5(coalesce(string_agg(concat(p, c."deletionRequestedAt", t.phase), '' ORDER BY p.id), ''))
   FROM "Placement" p JOIN "Cluster" c ON c.id = p."clusterId" LEFT JOIN "Transfer" t ON t."clusterId" = c.id`;
+
+const countQuery = `SELECT count(*) FROM "Cluster" WHERE "organizationId" <> '${poolOrganizationId}'`;
 
 /** Each tool fixes the moment that it copies before it writes its first byte. */
 async function untilBegun(work: Promise<unknown>, path: string): Promise<void> {
@@ -90,7 +99,7 @@ export function captureHome<Result>(
         const cause = `Clusters were created, moved or deleted during each of ${tries} tries.`;
         throw new AirfieldError("unavailable", `${cause} Try again, if need be after airfield service stop worker.`);
       }
-      const clusters = Number(await runSql(postgres, "count the clusters", 'SELECT count(*) FROM "Cluster"'));
+      const clusters = Number(await runSql(postgres, "count the clusters", countQuery));
       const manifest = { format: archiveFormat, createdAt, etcdRevision: await etcdRevision(etcd), clusters } as const;
       const sealer = await currentSealer(dir, postgres);
       report("Writing the archive");
