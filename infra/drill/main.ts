@@ -40,6 +40,7 @@ async function drill(site: Site, options: DrillOptions, stop: AbortSignal): Prom
   findings.workload = await working;
   await judge("converged", () => convergenceFaults(site, clusters));
   // That stops every meter, and leaves nothing that could own what is found afterwards.
+  await site.api.admin.pools.set.mutate({ size: 0 });
   for (const cluster of clusters.filter(({ deleted }) => !deleted)) await deleteCluster(site, cluster);
   await judge("nothing unowned", () => leftovers(site));
   await judge("usage adds up", () => billingFaults(site, clusters, freezes));
