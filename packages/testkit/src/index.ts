@@ -1,6 +1,7 @@
 export * from "./database.ts";
 export * from "./etcd.ts";
 export * from "./eventually.ts";
+export { default as startSharedServices } from "./global-setup.ts";
 export * from "./helm.ts";
 export * from "./home.ts";
 export * from "./kubectl.ts";

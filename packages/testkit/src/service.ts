@@ -10,6 +10,7 @@ export interface TestService {
   /** It keeps its connections, and answers nothing. */
   freeze(): void;
   thaw(): void;
+  pid(): number | undefined;
 }
 
 /** Runs one of the embedded services as a child of the test. */
@@ -56,5 +57,5 @@ export function testService(program: Program, ping: () => Promise<void>): TestSe
     }
   }
 
-  return { start, stop, freeze: () => signal("SIGSTOP"), thaw: () => signal("SIGCONT") };
+  return { start, stop, freeze: () => signal("SIGSTOP"), thaw: () => signal("SIGCONT"), pid: () => running?.child.pid };
 }
