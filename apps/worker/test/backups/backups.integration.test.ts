@@ -199,6 +199,21 @@ describe("a restore", () => {
     await eventually(async () => (await api.clusters.list.query({ org })).items.length === 2);
   });
 
+  it("as a new cluster leaves out what would let the original's credentials in", async () => {
+    await put("configmaps/kube-system/extension-apiserver-authentication", "the original's CAs");
+    await put("secrets/kube-system/bootstrap-token-abcdef", "the original's join token");
+    const [{ id }, original] = await Promise.all([backUp(platform, name), stored()]);
+    let copied;
+    after("copy a page", async () => {
+      const [{ prefix }] = await platform.sql(`SELECT prefix FROM "Placement" WHERE NOT active`);
+      copied = Object.keys(await storedUnder(etcd, prefix));
+      await api.clusters.delete.mutate({ org, name: "copy" });
+    });
+    await api.backups.restoreAsNew.mutate({ org, id, name: "copy" });
+    await eventually(async () => (await api.clusters.list.query({ org })).items.length === 2);
+    expect(copied).toEqual(Object.keys(original).filter((key) => !key.includes("/kube-system/")));
+  });
+
   it("needs only the newest master key after a rotation", async () => {
     const { id } = await backUp(platform, name);
     const before = await valuesUnder(etcd, await prefixOf(platform, name));

@@ -11,8 +11,11 @@ function joinTokenKey(id: string): string {
   return `secrets/${namespace}/${name}`;
 }
 
-/** A revoked join token must not come back, and none of the original's may let a node into a new cluster. */
-async function withoutJoinTokens(
+/** The CAs that aggregated APIs trust. An API server makes it when it is missing, but only ever adds to it. */
+const delegatedTrustKey = "configmaps/kube-system/extension-apiserver-authentication";
+
+/** A revoked join token must not come back, and no credential of the original's may open a new cluster. */
+async function withoutFormerAccess(
   { services, cluster, transfer }: TransferPass,
   pages: EntryPages,
 ): Promise<EntryPages> {
@@ -21,7 +24,8 @@ async function withoutJoinTokens(
   const decoder = new TextDecoder();
   function stays(entry: StoredEntry): boolean {
     const key = decoder.decode(entry.key);
-    return transfer.kind === "clone" ? !key.startsWith(joinTokenKey("")) : !revoked.has(key);
+    if (transfer.kind !== "clone") return !revoked.has(key);
+    return key !== delegatedTrustKey && !key.startsWith(joinTokenKey(""));
   }
   async function* filtered(): EntryPages {
     for await (const page of pages) yield page.filter(stays);
@@ -52,7 +56,7 @@ async function adoptKeys(pass: TransferPass, { keys }: BackupManifest): Promise<
 /** Hands `fill` the backup's objects, and then stores the keys that the cluster lacks. */
 export function fromBackup(pass: TransferPass, fill: (pages: EntryPages) => Promise<string>): Promise<string> {
   return openBackup(pass.services, pass.transfer.backupId ?? "", async ({ manifest, pages }) => {
-    const digest = await fill(await withoutJoinTokens(pass, pages));
+    const digest = await fill(await withoutFormerAccess(pass, pages));
     await adoptKeys(pass, manifest);
     return digest;
   });
