@@ -8,6 +8,7 @@ import {
   type Page,
   refuseField,
   unfitForMove,
+  unfitToStop,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction, refuseIfDeleting } from "../clusters/find.ts";
@@ -101,6 +102,8 @@ function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }
       const remedy = "Restore the cluster from a backup, which puts it on another.";
       throw new AirfieldError("conflict", `Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
     }
+    const fault = unfitToStop(cluster);
+    if (fault !== undefined) throw new AirfieldError("conflict", fault);
     const others = stores.filter(({ id }) => id !== sourceId);
     refuseWithoutTarget(cluster, others, to);
     const target = { targetDatastoreId: to?.id, targetName: to?.name, maxRevisionGap };

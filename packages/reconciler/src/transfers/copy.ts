@@ -7,6 +7,7 @@ import {
   isAirfieldError,
   stampConditions,
   transferNoun,
+  unfitToStop,
 } from "@airfield/domain";
 import { createTenant, ensureIncarnation, PrefixWriter } from "@airfield/etcd";
 import { onStore } from "../backups/failure.ts";
@@ -119,8 +120,11 @@ export async function copyData(pass: TransferPass): Promise<void> {
     throw refusal(`What datastore ${target.datastore.name} holds differs from what was written to it.`);
   }
 
-  await pass.record("enter the phase switching", async (tx, { id, status, firstReadyAt }) => {
+  await pass.record("enter the phase switching", async (tx, cluster) => {
+    const { id, status, firstReadyAt } = cluster;
     await pass.refuseIfUnwanted(tx);
+    const fault = pass.transfer.kind === "move" ? unfitToStop(cluster) : undefined;
+    if (fault !== undefined) throw refusal(fault);
     if (firstReadyAt !== null && ["Ready", "Updating", "Degraded"].includes(status.phase)) {
       // It will start from nothing, as after a suspension, and that is no fault.
       const message = `The control plane restarts for a ${transferNoun(pass.transfer.kind)}.`;
