@@ -77,7 +77,7 @@ describe("a backup file", () => {
   });
 
   it("is refused when cut short at any length", async () => {
-    const { file } = await write(fc.sample(somePages, { seed: 3, numRuns: 5 }).flat().slice(0, 2));
+    const { file } = await write((await fc.sample(somePages, { seed: 3, numRuns: 5 })).flat().slice(0, 2));
     for (let length = 0; length < file.length; length++) {
       await expect(read(file.subarray(0, length))).rejects.toThrow("it is cut short");
     }
