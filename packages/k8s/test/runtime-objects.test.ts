@@ -1,6 +1,7 @@
 import { parseKubernetesSettings, rangeContains } from "@airfield/domain";
 import { describe, expect, it } from "vitest";
 import { endpointOf } from "../src/runtime/endpoints.ts";
+import { deployment } from "../src/runtime/objects/deployment.ts";
 import { networkPolicies } from "../src/runtime/objects/network-policy.ts";
 import { checkBundle } from "../src/runtime/plan.ts";
 import { crashOf, refusalOf, troubleOf } from "../src/runtime/pods.ts";
@@ -49,6 +50,21 @@ describe("an API server's network policy", () => {
     }
   });
 
+  it("blocks the private ranges also when others are added", () => {
+    const dialled = ["203.0.113.7:443", "10.244.3.4:6443", "fd00::1:443", "198.51.100.7:443"];
+    const allowed = dialled.filter((each) => mayDial(each, { blockedCidrs: ["203.0.113.0/24"] }));
+    expect(allowed).toEqual(["198.51.100.7:443"]);
+  });
+
+  it.each([
+    [{ tenantCidrs: ["10.128.0.0/9"], blockedCidrs: ["10.244.0.0/16"] }, ["10.130.0.1:443"]],
+    [{ tenantCidrs: ["10.244.0.0/16"], blockedCidrs: ["10.244.0.0/16"] }, []],
+    [{ tenantCidrs: ["10.130.0.0/16"], blockedCidrs: ["0.0.0.0/0"] }, ["10.130.0.1:443"]],
+    [{ tenantCidrs: ["10.0.0.0/8"] }, ["10.130.0.1:443", "10.244.3.4:6443"]],
+  ])("lets the narrower range decide in %j", (network, allowed) => {
+    expect(["10.130.0.1:443", "10.244.3.4:6443"].filter((each) => mayDial(each, network))).toEqual(allowed);
+  });
+
   it("keeps the former datastore open to an API server that is being replaced", () => {
     const former = ["--etcd-servers=https://10.8.0.1:2379"];
     expect([[], former].map((args) => mayDial("10.8.0.1:2379", {}, {}, args))).toEqual([false, true]);
@@ -61,6 +77,38 @@ describe("an API server's network policy", () => {
   it("comes with one that lets the other pods reach only their own API server", () => {
     const own = { podSelector: { matchLabels: { "airfield/role": "api-server" } } };
     expect(policies()[0].spec).toMatchObject({ podSelector: {}, ingress: [], egress: [{ to: [own] }] });
+  });
+});
+
+describe("an API server's Deployment", () => {
+  const resources = { apiServer: { cpuMillis: 400, memoryMiB: 640, memoryLimitMiB: 1536 } };
+  const process = {
+    component: "apiServer",
+    binary: "kube-apiserver",
+    version: "1.34.3",
+    args: [],
+    env: {},
+    probes: {},
+  };
+  const settings = parseKubernetesSettings({ registry: "registry.example.test/k8s" });
+  const workload = { bundle: { clusterId: "c1", resources }, settings, process, role: "api-server", replicas: 2 };
+  const pod = deployment(workload).spec.template.spec;
+
+  it("has the region's image and the plan's size", () => {
+    expect(pod.containers[0]).toMatchObject({
+      image: "registry.example.test/k8s/kube-apiserver:v1.34.3",
+      resources: { requests: { cpu: "400m", memory: "640Mi" }, limits: { memory: "1536Mi" } },
+    });
+  });
+
+  it("spreads its pods over nodes and zones, where there is room", () => {
+    const labelSelector = { matchLabels: { "airfield/role": "api-server" } };
+    expect(pod.affinity.podAntiAffinity.preferredDuringSchedulingIgnoredDuringExecution).toMatchObject([
+      { podAffinityTerm: { topologyKey: "kubernetes.io/hostname", labelSelector } },
+    ]);
+    expect(pod.topologySpreadConstraints).toMatchObject([
+      { topologyKey: "topology.kubernetes.io/zone", whenUnsatisfiable: "ScheduleAnyway", labelSelector },
+    ]);
   });
 });
 

@@ -74,13 +74,15 @@ const service = strictFields({
   message: "With NodePort, give the address or name at which clients reach the management cluster's nodes.",
 });
 
+export const privateRanges = ["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"];
+
 const network = strictFields({
   /** Whether workers dial a cluster's private Service, which needs them inside, or the address that clients use. */
   workerAccess: z.enum(["endpoint", "service"]).default("endpoint"),
   /** Where workers dial from. Every allow-list lets these in. */
   workerCidrs: cidrs.default([]),
-  /** What no API server may dial. Link-local addresses are always among them. */
-  blockedCidrs: cidrs.default(["10.0.0.0/8", "100.64.0.0/10", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]),
+  /** What no API server may dial. Link-local addresses and the private ranges are always among them. */
+  blockedCidrs: cidrs.default(privateRanges),
   /** Exceptions to those: where tenants' nodes and pods are. */
   tenantCidrs: cidrs.default([]),
 });

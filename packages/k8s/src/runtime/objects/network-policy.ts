@@ -1,5 +1,5 @@
 import { isIP } from "node:net";
-import { type Bundle, type JsonObject, type KubernetesSettings, rangeContains } from "@airfield/domain";
+import { type Bundle, type JsonObject, type KubernetesSettings, privateRanges, rangeContains } from "@airfield/domain";
 import { apiServerPort, keys, roles } from "../names.ts";
 import { allowedSources } from "./exposure.ts";
 import { type Manifest, metadataOf } from "./manifest.ts";
@@ -37,9 +37,13 @@ function datastoreEndpoints(args: string[]): string[] {
 
 /** An API server dials whatever its tenant's webhooks, nodes and OIDC issuer name. */
 function apiServerEgress(args: string[], { network }: KubernetesSettings): JsonObject[] {
+  const added = network.blockedCidrs.filter((cidr) => !privateRanges.includes(cidr));
   const outside = [
-    ...blocksWithout(everywhere, [...neverDialled, ...network.blockedCidrs]),
-    ...blocksWithout(network.tenantCidrs, neverDialled),
+    ...blocksWithout(everywhere, [...neverDialled, ...privateRanges, ...added]),
+    // The narrower range decides, so a wide one for tenants can leave out the management cluster's own.
+    ...network.tenantCidrs.flatMap((cidr) =>
+      blocksWithout([cidr], [...neverDialled, ...added.filter((hole) => rangeContains(cidr, hole))]),
+    ),
   ];
   return [
     // To any address, for node-local caches. A tenant cannot make it send UDP of its choosing.
