@@ -15,8 +15,12 @@ import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 const field = "spec.endpoint.hostname";
 const formerHostnameLimit = 16;
 
-/** Default names are `<cluster id>.<base domain>`; a name of that shape could be taken before its cluster gets it. */
 function refuseReserved(call: Call, cluster: ClusterRecord, hostname: string): void {
+  // A region's proxy may serve the portal too, and would hand its visitors to this cluster.
+  if (cluster.region.access !== "embedded" && hostname === new URL(call.settings.AIRFIELD_PUBLIC_URL).hostname) {
+    throw refuseField(field, `${hostname} is the portal's own name. Choose another.`, "conflict");
+  }
+  // Default names are `<cluster id>.<base domain>`; a name of that shape could be taken before its cluster gets it.
   const base = call.settings.AIRFIELD_BASE_DOMAIN;
   const [label = "", ...parent] = hostname.split(".");
   if (parent.join(".") === base && /^c[a-z0-9]{19}$/.test(label) && label !== cluster.id) {
