@@ -120,7 +120,11 @@ export class ManagementCluster {
   async delete(kind: Kind, namespace: string, name: string, gracePeriodSeconds?: number): Promise<void> {
     const body = { propagationPolicy: "Background", ...(gracePeriodSeconds && { gracePeriodSeconds }) };
     const request: ApiRequest = { method: "DELETE", path: this.path(kind, namespace, name), body };
-    await this.unlessMissing(request, `delete the ${kind} ${name}`);
+    await this.unlessMissing(request, `delete the ${kind} ${name}`).catch((error) => {
+      // The least RBAC for new settings has no right to a former router's routes, so this would fail for ever.
+      if (this.mirrors.has(kind) || !hasStatus(error, 403)) throw error;
+      this.options.log.warn({ kind, namespace }, "may not delete a former router's route");
+    });
     // Those two linger, and the watch tells when they have gone.
     if (kind !== "Pod" && kind !== "Namespace") this.mirrors.get(kind)?.forget(namespace, name);
   }
