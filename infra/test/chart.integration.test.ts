@@ -64,6 +64,19 @@ describe("the chart", () => {
     );
   });
 
+  it("spreads pods over nodes that have no zone, beside the operator's own affinity", async () => {
+    const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [] } };
+    const deployments = (await render({ affinity: { nodeAffinity } }))("Deployment");
+    expect(deployments).toHaveLength(2);
+    for (const { spec } of deployments) {
+      const podAffinityTerm = { topologyKey: "kubernetes.io/hostname", labelSelector: spec.selector };
+      expect(spec.template.spec.affinity).toEqual({
+        nodeAffinity,
+        podAntiAffinity: { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 100, podAffinityTerm }] },
+      });
+    }
+  });
+
   it("sets a disruption budget only above one replica", async () => {
     const find = await render({ web: { replicas: 1 } });
     expect(find("PodDisruptionBudget").map(({ metadata }) => metadata.name)).toEqual(["airfield-worker"]);

@@ -34,7 +34,10 @@ priorityClassName: {{ quote . }}
 {{- end }}
 nodeSelector: {{ toJson .nodeSelector }}
 tolerations: {{ toJson .tolerations }}
-affinity: {{ toJson .affinity }}
+{{- /* The scheduler ignores every spread constraint on a node that has no zone. */}}
+{{- $sameNode := dict "topologyKey" "kubernetes.io/hostname" "labelSelector" (dict "matchLabels" (include "airfield.selector" $ | fromYaml)) }}
+{{- $apart := dict "preferredDuringSchedulingIgnoredDuringExecution" (list (dict "weight" 100 "podAffinityTerm" $sameNode)) }}
+affinity: {{ merge (deepCopy .affinity) (dict "podAntiAffinity" $apart) | toJson }}
 volumes:
   - { name: tmp, emptyDir: {} }
   {{- if ne $component "web" }}
