@@ -1,12 +1,28 @@
 import { spawn } from "node:child_process";
+import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { copyFileSync, mkdirSync, renameSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createCache } from "../../packages/local/src/toolchain/install.js";
 import { withLock } from "../../packages/local/src/toolchain/lock.js";
 import { cacheDir, projectRoot, toolBinary } from "../../packages/local/src/toolchain/prefixes.js";
 import { say, sayWaiting } from "./progress.mjs";
 import { readRelease, releaseDir, sourceFiles, sourceHash } from "./sources.mjs";
+
+/**
+ * Deletes in the background, as npm's 60,000 files can take minutes. It also finishes deletions that were cut short.
+ * @param {string} folder
+ * @returns {void}
+ */
+function discard(folder) {
+  if (!existsSync(folder)) return;
+  const cwd = dirname(folder);
+  renameSync(folder, join(cwd, `discarded-${randomUUID()}`));
+  const names = readdirSync(cwd).filter((name) => name.startsWith("discarded-"));
+  spawn("rm", ["-rf", ...names], { cwd, detached: true, stdio: "ignore" })
+    .on("error", (error) => say(`Could not delete ${names.join(", ")} in ${cwd}: ${error.message}`))
+    .unref();
+}
 
 /**
  * Builds in a copy of the sources: the package may be read-only, and Node runs no TypeScript under node_modules.
@@ -17,7 +33,7 @@ import { readRelease, releaseDir, sourceFiles, sourceHash } from "./sources.mjs"
 async function buildInto(target, lock) {
   say("This package holds no build of its sources, so it is built now, once. That takes a few minutes.");
   const copy = join(dirname(target), "building");
-  rmSync(copy, { recursive: true, force: true });
+  discard(copy);
   try {
     for (const path of sourceFiles(projectRoot)) {
       mkdirSync(dirname(join(copy, path)), { recursive: true });
@@ -34,7 +50,7 @@ async function buildInto(target, lock) {
     rmSync(target, { recursive: true, force: true });
     renameSync(join(copy, "dist"), target);
   } finally {
-    rmSync(copy, { recursive: true, force: true });
+    discard(copy);
   }
 }
 

@@ -1,7 +1,7 @@
-import { appendFileSync, chmodSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { basename, delimiter, dirname, join } from "node:path";
 import { cacheDir, defaultPrefixes, isRoot, projectRoot, runChecked, runProgram, toolBinary } from "@airfield/local";
-import { homeEnvironment, kubectl, removeFolder, scratchFolder } from "@airfield/testkit";
+import { eventually, homeEnvironment, kubectl, removeFolder, scratchFolder } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { buildRelease } from "../../bin/launcher/setup.mjs";
 import { sourceHash } from "../../bin/launcher/sources.mjs";
@@ -92,5 +92,42 @@ describe("the tarball of npm pack, installed with scripts off", () => {
     writeFileSync(join(rebuilt, "lib/cli.js"), 'console.log("the newer build")');
     writeFileSync(join(rebuilt, "release.json"), "{}");
     expect((await airfield(prefix, "--version")).stdout).toBe("the newer build\n");
+  });
+});
+
+describe("a git URL", () => {
+  const repository = join(dir, "airfield.git");
+  let user: User;
+  beforeAll(async () => {
+    // Of the working tree, so that changes are tested before they are committed.
+    const git = [`--git-dir=${repository}`, `--work-tree=${projectRoot}`];
+    const author = ["-c", "user.name=Test", "-c", "user.email=test@example.test", "-c", "commit.gpgSign=false"];
+    await run("git", ["init", "--bare", repository]);
+    await run("git", [...git, "add", "--all"], projectRoot);
+    await run("git", [...git, ...author, "commit", "--message=Sources"], projectRoot);
+    // Spares a second Next build: turbo finds the checkout's, since the sources are the same.
+    const reuse = { TURBO_CACHE_DIR: join(projectRoot, ".turbo/cache"), npm_config_prefer_offline: "true" };
+    user = await newUser("builder", undefined, reuse);
+  });
+
+  // The build's own files are deleted in the background.
+  afterAll(async () => {
+    const left = () => readdirSync(join(user.cache, "releases"));
+    await eventually(() => left().length <= 1, { timeoutMs: 500_000 });
+    expect(left()).toEqual([sourceHash(projectRoot)]);
+  }, 600_000);
+
+  it("builds into the cache on first use, and runs a cluster", { timeout: 600_000 }, async () => {
+    const prefix = await install("from-git", ["--ignore-scripts=false", `git+file://${repository}`]);
+    expect(await expectWorkingPlatform(user, prefix)).toContain(buildNotice);
+  });
+
+  it("installs with scripts off too, and shares that build", async () => {
+    const prefix = await install("no-scripts", ["--ignore-scripts", "--install-links", `git+file://${repository}`]);
+    expect(await user.airfield(prefix, "--version")).toEqual({
+      code: 0,
+      stdout: expect.stringMatching(/^\d/),
+      stderr: "",
+    });
   });
 });
