@@ -1,4 +1,5 @@
 import { kubectl } from "@airfield/testkit";
+import { airfield } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 const name = "portal-nodes";
@@ -18,11 +19,7 @@ const node = {
 };
 
 test("a person gets a join command, revokes it, and sees a node arrive", async ({ operator: page, home }) => {
-  const cli = async (line: string): Promise<string> => {
-    const { code, stdout, stderr } = await home.cli(line.split(" "));
-    expect(code, stderr).toBe(0);
-    return stdout;
-  };
+  const cli = (line: string) => airfield(home, line);
   const dialog = page.getByRole("dialog");
   const press = (label: string, within = page.locator("body")) =>
     within.getByRole("button", { name: label, exact: true }).click();
