@@ -9,6 +9,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { formatTime, RelativeTime } from "@/components/time.tsx";
+import { counted } from "@/features/recovery/parts.tsx";
 import { type HookScope, hookRefreshMs } from "./hook-scope.ts";
 
 interface LogProps {
@@ -98,7 +99,7 @@ export function DeliveryLog({ scope, id }: LogProps): ReactNode {
         <Button
           size="sm"
           className="-my-1"
-          aria-label={`Show the attempts of ${delivery.type}`}
+          aria-label={`Show ${counted(delivery.attempts.length, "attempt")} of ${delivery.type}`}
           onClick={() => setOpened(delivery)}
         >
           Show {delivery.attempts.length}
