@@ -4,7 +4,11 @@ import { accessibilityFaults, portalRoutes } from "./support/accessibility.ts";
 import { airfield } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
-test.use({ homeSettings: { AIRFIELD_SIGN_UP: "open", AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8" } });
+// A trace of fifty pages is slow to record, and the failure names the element anyway.
+test.use({
+  trace: "off",
+  homeSettings: { AIRFIELD_SIGN_UP: "open", AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8" },
+});
 
 const cluster = "/orgs/default/clusters/shop";
 const strangersRoutes = ["/sign-in", "/sign-up", "/forgot-password", "/invitation", "/set-password"];
