@@ -11,16 +11,18 @@ export interface IdleCandidate {
   replicas: number;
 }
 
-/** Requests so far by the cluster's own users, for each API server by the time it started. */
-export type RequestCounts = ReadonlyMap<number, number>;
+/** Requests so far by the cluster's own users, for each run of an API server. */
+export type RequestCounts = ReadonlyMap<string, number>;
 
 /** Undefined for a server that does not count requests, which must not pass for one that has none. */
-export function usersRequests(metrics: string): [startedAt: number, requests: number] | undefined {
+export function usersRequests(metrics: string): [server: string, requests: number] | undefined {
   const [started] = samplesOf(metrics, "process_start_time_seconds");
   const flows = samplesOf(metrics, "apiserver_flowcontrol_dispatched_requests_total");
   if (started === undefined || flows.length === 0) return undefined;
   const ofUsers = flows.filter(({ labels }) => !isPlatformFlow(labels.flow_schema ?? ""));
-  return [started.value, ofUsers.reduce((sum, { value }) => sum + value, 0)];
+  // Start times are to a hundredth of a second, which replicas on one machine can share. Each dials its own port.
+  const dialled = new Set(samplesOf(metrics, "rest_client_requests_total").map(({ labels }) => labels.host));
+  return [[started.value, ...[...dialled].sort()].join(" "), ofUsers.reduce((sum, { value }) => sum + value, 0)];
 }
 
 /** Undefined unless every API server answered. */
@@ -28,7 +30,7 @@ export async function countRequests(
   services: ReconcilerServices,
   { id, replicas }: IdleCandidate,
 ): Promise<RequestCounts | undefined> {
-  const counts = new Map<number, number>();
+  const counts = new Map<string, number>();
   // Each connection is dealt to some replica.
   for (let tries = 0; tries < 4 * replicas && counts.size < replicas; tries += 1) {
     const tenant = await openTenant(services, { id });
