@@ -7,6 +7,7 @@ import type { StoredEntry } from "@airfield/domain";
 import { EtcdClient, PrefixWriter } from "@airfield/etcd";
 import { projectRoot } from "@airfield/local";
 import { eventually, freePort, startPlatform, startSharedServices, type TestPlatform } from "@airfield/testkit";
+import { endedWithRun, withCleanup } from "./support/cleanup.ts";
 import { org } from "./support/platform.ts";
 import { printReport, ratioOfMedians, timeMs } from "./support/report.ts";
 
@@ -39,7 +40,7 @@ async function bareRead(admin: EtcdClient, prefix: string, objects: number): Pro
 async function withWorker(platform: TestPlatform, work: () => Promise<unknown>): Promise<number> {
   const env = { ...process.env, ...platform.environment, AIRFIELD_WORKER_PORT: String(await freePort()) };
   const worker = spawn(process.execPath, [join(projectRoot, "apps/worker/src/main.ts")], { env, stdio: "inherit" });
-  const ended = once(worker, "close");
+  const ended = once(endedWithRun(worker), "close");
   try {
     await eventually(async () => (await platform.core.jobs.workerNames()).length > 0);
     await work();
@@ -105,10 +106,7 @@ async function measure(platform: TestPlatform): Promise<void> {
   printReport({ name: "backup", ratios, samples, baseline });
 }
 
-const stopServices = await startSharedServices();
-try {
-  const platform = await startPlatform({ worker: false });
-  await measure(platform).finally(platform.close);
-} finally {
-  await stopServices();
-}
+await withCleanup(
+  async () => ({ close: await startSharedServices() }),
+  () => withCleanup(() => startPlatform({ worker: false }), measure),
+);

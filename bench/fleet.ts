@@ -1,7 +1,7 @@
 import { sleeperName } from "@airfield/testkit";
 import { type Fleet, seedFleet } from "./support/fleet.ts";
 import { org, untilCluster, withPlatform } from "./support/platform.ts";
-import { percentile, printReport, ratioOfMedians, record, type Samples, timeFinely } from "./support/report.ts";
+import { median, percentile, printReport, ratioOfMedians, record, type Samples, timeFinely } from "./support/report.ts";
 
 const size = Number(process.env.BENCH_CLUSTERS ?? 10_000);
 const rounds = Number(process.env.BENCH_ROUNDS ?? 5);
@@ -66,10 +66,14 @@ async function measure(fleets: Fleets): Promise<void> {
     }
     ratios[name] = ratioOf(`${name}P95`);
     // Renewing takes long, so these are shown before it begins.
-    console.error(`${name}: ratio ${ratios[name]}`);
+    const p95s = ["large", "small"].map((side) => median(samples[`${name}P95.${side}`] ?? []));
+    console.error(`${name}: ratio ${ratios[name]}, of ${p95s.join(" over ")} ms`);
   }
   for (const side of ["small", "large", "small"] as const) {
-    record(samples, `${renewal}.${side}`, await fleets[side].timeRenewal(Math.ceil(share * fleets[side].size)));
+    const clusters = Math.ceil(share * fleets[side].size);
+    const ms = await fleets[side].timeRenewal(clusters);
+    record(samples, `${renewal}.${side}`, ms);
+    console.error(`${clusters} clusters were renewed in ${ms} ms`);
   }
   ratios[renewal] = ratioOf(renewal);
   samples.databaseMib = [fleets.small.seededMib, fleets.large.seededMib];

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectSupervisor } from "@airfield/local";
 import { eventually } from "@airfield/testkit";
+import { endedWithRun } from "./support/cleanup.ts";
 import { type Bench, org, serviceOf, untilAsleep, untilReady, withPlatform } from "./support/platform.ts";
 import { median, printReport, record, type Samples } from "./support/report.ts";
 
@@ -47,9 +48,10 @@ const kinds: Record<string, Kind> = {
 /** The same program, but as a child that collects its garbage when asked. */
 async function takeOver(bench: Bench, service: "web" | "worker"): Promise<ChildProcess> {
   const { command, args, env, cwd } = (await serviceOf(bench, service)).declaration;
-  await bench.home.cli(["service", "stop", service]);
+  const { code, stderr } = await bench.home.cli(["service", "stop", service]);
+  if (code !== 0) throw new Error(`Could not stop ${service}: ${stderr}`);
   const probe = ["--expose-gc", `--import=${join(import.meta.dirname, "support/collect-garbage.ts")}`];
-  return spawn(command, [...probe, ...args], { env, cwd, stdio: ["ignore", "ignore", "inherit", "ipc"] });
+  return endedWithRun(spawn(command, [...probe, ...args], { env, cwd, stdio: ["ignore", "ignore", "inherit", "ipc"] }));
 }
 
 /** Without the pages of program files, which clusters do not add to. */
@@ -66,7 +68,7 @@ async function weigh(bench: Bench, children: Record<string, ChildProcess>): Prom
   let heap = 0;
   for (const [name, child] of Object.entries(children)) {
     child.send("collect");
-    heap += (await once(child, "message"))[0] / 1024;
+    heap += (await once(child, "message", { signal: AbortSignal.timeout(60_000) }))[0] / 1024;
     // Freed pages go back to the system on another thread.
     await sleep(300);
     resident[name] = residentKib(child.pid);
@@ -93,6 +95,7 @@ async function measure(bench: Bench, children: Record<string, ChildProcess>): Pr
       before = after;
     }
     ratios[kind] = Number((median(samples[`${kind}.residentKib`] ?? []) / goalKib).toFixed(3));
+    console.error(`${kind}: ratio ${ratios[kind]}`);
   }
   const baseline = "The goals for resident memory: 1,024 KiB for a further cluster that is awake, 50 KiB asleep";
   printReport({ name: "memory", ratios, samples, baseline });

@@ -7,6 +7,7 @@ import { get } from "node:https";
 import { join } from "node:path";
 import { homePath } from "@airfield/local";
 import { eventually, freePort, processesOf } from "@airfield/testkit";
+import { endedWithRun } from "./cleanup.ts";
 import { type Bench, quickPoll } from "./platform.ts";
 import { timeMs } from "./report.ts";
 
@@ -54,7 +55,7 @@ export async function copyApiServer({ home }: Bench, clusterId: string): Promise
     });
   }
 
-  const start = (port: number): ChildProcess => spawn(command, argsFor(port), { env, stdio: "ignore" });
+  const start = (port: number): ChildProcess => endedWithRun(spawn(command, argsFor(port), { env, stdio: "ignore" }));
   return {
     modelDir: from,
     filesDir: to,

@@ -7,6 +7,7 @@ import { TenantApi } from "@airfield/k8s";
 import { issueCertificate } from "@airfield/pki";
 import { eventually, freePort, processesOf } from "@airfield/testkit";
 import { answersOk, copyApiServer } from "./bare-api-server.ts";
+import { endedWithRun } from "./cleanup.ts";
 import { type CpuTimes, cpuOf } from "./cpu.ts";
 import type { Bench } from "./platform.ts";
 import { timeMs } from "./report.ts";
@@ -58,8 +59,9 @@ export async function copyControlPlane(bench: Bench, clusterId: string): Promise
   async function boot(port: number, dir: string, children: ChildProcess[]): Promise<void> {
     const untilReady = async (child: ChildProcess, own: number, path: string): Promise<void> => {
       children.push(child);
-      await eventually(async () => child.exitCode !== null || (await answersOk(own, path)), poll);
-      if (child.exitCode !== null) throw new Error(`A bare ${child.spawnfile} ended with exit code ${child.exitCode}.`);
+      const end = (): number | string | null => child.exitCode ?? child.signalCode;
+      await eventually(async () => end() !== null || (await answersOk(own, path)), poll);
+      if (end() !== null) throw new Error(`A bare ${child.spawnfile} ended with ${end()}.`);
     };
     await untilReady(server.start(port), port, "/readyz");
     const api = new TenantApi({
@@ -80,7 +82,7 @@ export async function copyControlPlane(bench: Bench, clusterId: string): Promise
           .replaceAll(modelDir, dir),
       );
       const path = readiness?.kind === "https" ? readiness.path : "/healthz";
-      await untilReady(spawn(command, moved, { env, stdio: "ignore" }), own, path);
+      await untilReady(endedWithRun(spawn(command, moved, { env, stdio: "ignore" })), own, path);
     });
     await Promise.all(starts);
   }

@@ -4,6 +4,7 @@ import type { ClusterView } from "@airfield/domain";
 import { connectSupervisor, type ProcessStatus } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { eventually, startHome, type TestHome, tenantClient } from "@airfield/testkit";
+import { withCleanup } from "./cleanup.ts";
 import { timeMs } from "./report.ts";
 
 export interface Bench {
@@ -13,17 +14,14 @@ export interface Bench {
 
 export const org = "default";
 export const quickPoll = { intervalMs: 25 };
+const patienceMs = 600_000;
 
 /** Runs `work` against a whole platform in a scratch home, started as a user would. */
-export async function withPlatform(work: (bench: Bench) => Promise<void>, env?: Record<string, string>): Promise<void> {
-  const home = await startHome({ env });
-  // The services are detached, so they would outlive an interrupted run.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => home.close().finally(() => process.exit(1)));
-  try {
-    await work({ home, api: createAirfieldClient(home) });
-  } finally {
-    await home.close();
-  }
+export function withPlatform(work: (bench: Bench) => Promise<void>, env?: Record<string, string>): Promise<void> {
+  return withCleanup(
+    () => startHome({ env }),
+    (home) => work({ home, api: createAirfieldClient(home) }),
+  );
 }
 
 /** Follows the live stream, so that waiting costs the platform nothing. Gives undefined once the cluster is gone. */
@@ -32,19 +30,23 @@ export function untilCluster(
   name: string,
   holds: (cluster: ClusterView) => boolean,
 ): Promise<ClusterView | undefined> {
-  return new Promise((resolve, reject) => {
-    const stream = api.live.cluster.subscribe(
-      { org, name },
-      {
-        onData(update) {
-          const cluster = update.type === "cluster" ? (update.cluster as ClusterView) : undefined;
-          if (cluster && !holds(cluster)) return;
-          stream.unsubscribe();
-          resolve(cluster);
-        },
-        onError: (error) => (error.data?.httpStatus === 404 ? resolve(undefined) : reject(error)),
+  const { promise, resolve, reject } = Promise.withResolvers<ClusterView | undefined>();
+  let cluster: ClusterView | undefined;
+  const stream = api.live.cluster.subscribe(
+    { org, name },
+    {
+      onData(update) {
+        cluster = update.type === "cluster" ? (update.cluster as ClusterView) : undefined;
+        if (cluster === undefined || holds(cluster)) resolve(cluster);
       },
-    );
+      onError: (error) => (error.data?.httpStatus === 404 ? resolve(undefined) : reject(error)),
+    },
+  );
+  const giveUp = (): void => reject(new Error(`Cluster ${name} is stuck at ${JSON.stringify(cluster?.status)}`));
+  const timer = setTimeout(giveUp, patienceMs);
+  return promise.finally(() => {
+    clearTimeout(timer);
+    stream.unsubscribe();
   });
 }
 
