@@ -111,8 +111,9 @@ it("keeps a connection that is silent for longer than the read timeout, across a
 
 it("stops sending clients to a dead replica, and takes it back, with no change of route", async () => {
   const [a, b] = [await startBackend("a"), await startBackend("b")];
-  await publish({ servers: [a.at, b.at] });
-  const answerers = async () => [...new Set(await Promise.all([1, 2, 3, 4].map(() => answerer({ port }))))].sort();
+  await publish({ servers: [a.at, b.at], hostnames: ["a.example.test"] });
+  const everyWayIn = () => [answerer({ port }), byName("a.example.test"), internally("one")];
+  const answerers = async () => [...new Set(await Promise.all([1, 2, 3, 4].flatMap(everyWayIn)))].sort();
   a.server.close();
   await eventually(async () => expect(await answerers()).toEqual(["b"]));
   a.server.listen(a.at.port, a.at.host);

@@ -70,36 +70,39 @@ export function routeLoadedProbe({ internal }: RouterLayout, route: Route, path:
 export function routeFile(layout: RouterLayout, route: Route): GroupFile {
   const { clusterId, port, hostnames, allowedCidrs, servers, waker } = route;
   const restricted = allowedCidrs.length > 0;
-  const wakerService = `${clusterId}-waker`;
-  const forClients = { ...(restricted && { middlewares: [clusterId] }), ...(waker && { service: wakerService }) };
-  const router = (entryPoint: string, names: string[]): object => ({
-    entryPoints: [entryPoint],
-    rule: names.map((name) => `HostSNI(\`${name}\`)`).join(" || "),
-    service: clusterId,
-    tls: { passthrough: true },
-  });
-  const routers = {
-    [`${clusterId}-port`]: { ...router(clusterEntryPoint(port), ["*"]), ...forClients },
-    ...(hostnames.length > 0 && { [`${clusterId}-names`]: { ...router(sharedEntryPoint, hostnames), ...forClients } }),
-    ...(servers.length > 0 && {
-      [`${clusterId}-internal`]: router(internalEntryPoint, [internalHostname(clusterId), markerHostname(route)]),
-    }),
-  };
-  const loadBalancer = {
+  const toServers = {
     servers: servers.map((server) => ({ address: hostPort(server.host, server.port) })),
     // With one server there is nowhere else to send a client, and a check would only delay its return.
     ...(servers.length > 1 && { healthCheck: { interval: "500ms", timeout: "400ms" } }),
   };
-  const tcp = {
-    routers,
-    services: {
-      ...(servers.length > 0 && { [clusterId]: { loadBalancer } }),
-      ...(waker && {
-        [wakerService]: {
-          loadBalancer: { servers: waker.addresses.map((host) => ({ address: hostPort(host, waker.port) })) },
-        },
-      }),
+  const toWaker = waker && { servers: waker.addresses.map((host) => ({ address: hostPort(host, waker.port) })) };
+  const forClients = { loadBalancer: toWaker ?? toServers, guarded: restricted };
+  const internalNames = servers.length > 0 ? [internalHostname(clusterId), markerHostname(route)] : [];
+  const waysIn = [
+    { name: `${clusterId}-port`, entryPoint: clusterEntryPoint(port), names: ["*"], ...forClients },
+    { name: `${clusterId}-names`, entryPoint: sharedEntryPoint, names: hostnames, ...forClients },
+    {
+      name: `${clusterId}-internal`,
+      entryPoint: internalEntryPoint,
+      names: internalNames,
+      loadBalancer: toServers,
+      guarded: false,
     },
+  ].filter(({ names }) => names.length > 0);
+  const routers = waysIn.map(({ name, entryPoint, names, guarded }) => [
+    name,
+    {
+      entryPoints: [entryPoint],
+      rule: names.map((hostname) => `HostSNI(\`${hostname}\`)`).join(" || "),
+      service: name,
+      tls: { passthrough: true },
+      ...(guarded && { middlewares: [clusterId] }),
+    },
+  ]);
+  const tcp = {
+    routers: Object.fromEntries(routers),
+    // Of the routers that share a service, Traefik tells only one what its health checks find.
+    services: Object.fromEntries(waysIn.map(({ name, loadBalancer }) => [name, { loadBalancer }])),
     ...(restricted && { middlewares: { [clusterId]: { ipAllowList: { sourceRange: allowedCidrs } } } }),
   };
   return {
