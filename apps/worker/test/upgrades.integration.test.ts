@@ -3,6 +3,7 @@ import { advanceRollouts } from "@airfield/core";
 import { eventually, processesOf, startPlatform, tenantClient } from "@airfield/testkit";
 import { addPerson } from "@airfield/testkit/identity";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { untilEnded } from "./backups/support.ts";
 import { conditionOf, configMaps, eventsOf, kubeconfigOf, org, spawnWorker, statusOf } from "./support.ts";
 
 const name = "shop";
@@ -203,5 +204,20 @@ describe("a rollout", () => {
       templateRevision: 1,
       spec: { version: "1.33.4" },
     });
+  });
+});
+
+describe("the backup before an upgrade", () => {
+  it("is the way back to the version before", async () => {
+    const [backup] = (await platform.api.backups.list.query({ org, cluster: name })).items;
+    const { kind, version } = backup;
+    expect(kind).toBe("upgrade");
+    expect(version).not.toBe((await platform.ready(name)).status.version);
+    expect((await client.send("POST", configMaps, { metadata: { name: "later" } })).status).toBe(201);
+    await platform.api.backups.restore.mutate({ ...ref, backupId: backup.id, useBackupVersion: true });
+    await untilEnded(platform, name);
+    expect(await platform.ready(name)).toMatchObject({ spec: { version }, status: { version } });
+    expect(await versionsRunning()).toEqual(Array(3).fill(version));
+    expect((await client.send("GET", `${configMaps}/later`)).status).toBe(404);
   });
 });

@@ -1,11 +1,12 @@
 import { readFileSync, writeFileSync } from "node:fs";
-import { poolOrganizationName, StaleEpochError } from "@airfield/domain";
+import { type Observation, poolOrganizationName, StaleEpochError } from "@airfield/domain";
 import { createAuthority, generateMasterKeyFile } from "@airfield/pki";
 import { eventually, pidsOf, readKubeconfig, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
 import pg from "pg";
 import { afterAll, beforeAll, expect, it } from "vitest";
+import { backUp } from "../backups/support.ts";
 import { inStore } from "../datastores/support.ts";
-import { configMaps, eventsOf, kubeconfigOf, org, spawnWorker } from "../support.ts";
+import { configMaps, eventsOf, kubeconfigOf, org, spawnWorker, statusOf } from "../support.ts";
 
 // The cases follow one another: each takes the pool as the one before left it.
 let p: TestPlatform;
@@ -136,6 +137,41 @@ it("gives one plane to only one of two creates at once, and starts the other col
   expect(new Set(kubeconfigs.map((text) => readKubeconfig(text).ca)).size).toBe(2);
   expect(new Set(clusters.map(({ status }) => status.datastore?.prefix)).size).toBe(2);
   expect((await p.api.admin.pools.list.query()).items).toMatchObject([{ claimedLastDay: 2 }]);
+});
+
+it("claims no plane for a cluster that is restored from a backup", async () => {
+  await readyPlane();
+  await p.api.clusters.create.mutate({ org, name: "original" });
+  await p.ready("original");
+  const { id } = await backUp(p, "original");
+  const plane = await readyPlane();
+  expect((await p.api.backups.restoreAsNew.mutate({ org, id, name: "copy" })).id).not.toBe(plane);
+  expect(await readyPlane()).toBe(plane);
+  await p.api.clusters.delete.mutate({ org, name: "copy" });
+});
+
+it("lets the owner of a cold cluster write while its API server answers but is not yet ready", async () => {
+  await p.stopWorkers();
+  const stillBooting = (seen: Observation | undefined) =>
+    seen?.components.some(({ answering, ready }) => answering || ready > 0)
+      ? { ...seen, components: seen.components.map((one) => ({ ...one, ready: 0, answering: true })) }
+      : seen;
+  const { id } = await p.api.clusters.create.mutate({ org, name: "early", spec: { timeZone: "Europe/Berlin" } });
+  p.startWorker({
+    runtime: {
+      ...p.runtime,
+      observe: (seen) => p.runtime.observe(seen).then((state) => (seen === id ? stillBooting(state) : state)),
+      apply: async (bundle, epoch) => {
+        const state = await p.runtime.apply(bundle, epoch);
+        return (bundle.clusterId === id && stillBooting(state)) || state;
+      },
+    },
+  });
+  const kubeconfig = await eventually(() => kubeconfigOf(p, "early"));
+  await eventually(async () => expect(await write(kubeconfig)).toBe(201));
+  expect((await statusOf(p, "early")).steps).toContainEqual(
+    expect.objectContaining({ name: "grantAccess", state: "pending" }),
+  );
 });
 
 it("never takes a plane back, and clears its own from a datastore that is being removed", async () => {
