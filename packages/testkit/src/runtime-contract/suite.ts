@@ -40,6 +40,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
     const instancesOf = (component: ComponentName): Promise<string[]> => subject().instances(tenant.id, component);
     const everyInstance = async (): Promise<string[]> =>
       (await Promise.all(componentName.options.map(instancesOf))).flat();
+    const inEffect = (check: () => Promise<void>): Promise<void> => (subject().routesLag ? eventually(check) : check());
 
     beforeAll(async () => {
       runtime = subject().runtime;
@@ -81,8 +82,6 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
     it("has a new hostname and allow-list in effect once it is settled, with no restart", async () => {
       const { router, internal } = endpoint;
       const byName = { ...router, servername: tenant.hostname };
-      const inEffect = (check: () => Promise<void>): Promise<void> =>
-        subject().routesLag ? eventually(check) : check();
       // A firewall drops what a proxy would refuse.
       const statusAt = async (door: object): Promise<number> =>
         (await ask(tenant, { ...door, signal: AbortSignal.timeout(2000) })).status;
@@ -140,7 +139,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       const observed = async (): Promise<unknown> => componentOf(await runtime.observe(tenant.id), "apiServer");
       await eventually(async () => expect(await observed()).toMatchObject({ ready: 0, crash: { cannotStart: false } }));
       await eventually(async () => expect(await observed()).toMatchObject({ ready: 1, restarts: 1, crash: null }));
-      expect((await ask(tenant, {})).status).toBe(200);
+      await inEffect(async () => expect((await ask(tenant, {})).status).toBe(200));
     });
 
     it("adds and drops a replica without one failed request", async () => {
