@@ -21,7 +21,13 @@ const storesNothing = [
 /** CEL for a create, update or patch that reaches etcd. */
 export const storingRequest: string = `has(${attributes}) && ${attributes}.verb in ["create", "update", "patch"] && !(${storesNothing})`;
 
-const eviction = isSubresource(["pods"], ["eviction"]);
+// Without a leader nothing collects garbage or empties a namespace, just when room has to be made.
+const leadership = `(${isResource("coordination.k8s.io", ["leases"])} && request.user in ${JSON.stringify([
+  platformUsers.controllerManager,
+  platformUsers.scheduler,
+])})`;
+
+const makingRoom = `${isSubresource(["pods"], ["eviction"])} || ${leadership}`;
 
 // An authorizer sees no body, so it cannot tell an update that drops a finalizer from one that grows an object.
 const upkeep = [
@@ -37,7 +43,7 @@ export function storageRules(state: StorageState = "ok"): DenyRule[] {
   return [
     {
       name: "storage-quota",
-      when: `${storingRequest} && !(${state === "full" ? `${eviction} || ${upkeep}` : eviction})`,
+      when: `${storingRequest} && !(${state === "full" ? `${makingRoom} || ${upkeep}` : makingRoom})`,
       reason: "This cluster has reached its storage quota. Deletes still work. See: airfield cluster storage",
     },
   ];

@@ -112,6 +112,14 @@ it("stops the rewriting of one key, also by those who may still update, until et
   platform.startWorker();
   await untilRefused(() => rewrite(robot));
   expect(await storage()).toMatchObject({ state: "blocked", cause: "history" });
+  const leaseRenewalBy = async (user) => {
+    const resourceAttributes = { verb: "update", group: "coordination.k8s.io", resource: "leases" };
+    const spec = { user, resourceAttributes: { ...resourceAttributes, namespace: "kube-system", name: user.slice(7) } };
+    return (await succeeds(admin.send("POST", "/apis/authorization.k8s.io/v1/subjectaccessreviews", { spec }))).status;
+  };
+  expect(await leaseRenewalBy("system:kube-controller-manager")).toMatchObject({ allowed: true });
+  expect(await leaseRenewalBy("system:kube-scheduler")).toMatchObject({ allowed: true });
+  expect(await leaseRenewalBy("system:somebody")).toMatchObject({ evaluationError: expect.stringContaining(refusal) });
   await succeeds(admin.send("DELETE", `${configMaps}/one`));
   await eventually(() => compact().then(() => succeeds(create(admin))), { intervalMs: 1000 });
 });
