@@ -1,4 +1,5 @@
 import { isIP } from "node:net";
+import { bareHost } from "@airfield/domain";
 import ipaddr from "ipaddr.js";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
@@ -16,7 +17,7 @@ function isPublic(address: Address): boolean {
 
 /** Why a hook may not connect to this host, if it is an address. A name is judged by what it resolves to. */
 export function refusalOf(host: string, allowedCidrs: readonly string[]): string | undefined {
-  const bare = host.replace(/^\[|\]$/g, "");
+  const bare = bareHost(host);
   if (isIP(bare) === 0) return undefined;
   // Reads an IPv4 address mapped into IPv6 as the IPv4 address that it reaches.
   const address = ipaddr.process(bare);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { isIP } from "node:net";
+import { bareHost } from "@airfield/domain";
 import type { RedisOptions } from "ioredis";
 
 /** For a `rediss:` URL. Its parameter `cafile` names the only CAs to trust. */
@@ -8,6 +9,6 @@ export function tlsOptions(url: string): Pick<RedisOptions, "tls"> {
   if (protocol !== "rediss:") return {};
   const caFile = searchParams.get("cafile");
   // Hosted services route by server name, which ioredis does not send by itself.
-  const isName = isIP(hostname.replace(/^\[|\]$/g, "")) === 0;
+  const isName = isIP(bareHost(hostname)) === 0;
   return { tls: { ...(caFile !== null && { ca: readFileSync(caFile) }), ...(isName && { servername: hostname }) } };
 }

@@ -6,7 +6,7 @@ export * from "./input.ts";
 export * from "./json.ts";
 export { inMaintenanceWindow } from "./maintenance-window.ts";
 export * from "./metadata.ts";
-export { canonicalName, hostPort, isIpAddress } from "./names.ts";
+export { bareHost, canonicalName, hostPort, isIpAddress } from "./names.ts";
 export * from "./parse.ts";
 export * from "./patch.ts";
 export { defaultVersion, kubernetesVersions, parseVersion } from "./version.ts";

@@ -24,6 +24,11 @@ export function hostPort(host: string, port: number): string {
   return host.includes(":") && !host.startsWith("[") ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
+/** The host of a URL, without the brackets around an IPv6 address. */
+export function bareHost(host: string): string {
+  return host.replace(/^\[|\]$/g, "");
+}
+
 export function readHost(raw: string): Host {
   const text = withoutUrlParts(raw.trim());
   // Without brackets, a last group such as ":443" is part of an IPv6 address.

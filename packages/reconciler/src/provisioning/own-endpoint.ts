@@ -1,5 +1,6 @@
 import { lookup } from "node:dns/promises";
 import {
+  bareHost,
   type EndpointRequest,
   type EndpointState,
   isIpAddress,
@@ -12,7 +13,7 @@ const lookupMs = 5000;
 
 function formerEndpoint({ cluster }: ProvisionPass): EndpointRequest["former"] {
   const url = URL.parse(cluster.status.directEndpoint ?? "");
-  return url ? { address: url.hostname.replace(/^\[|\]$/g, ""), port: Number(url.port || 443) } : undefined;
+  return url ? { address: bareHost(url.hostname), port: Number(url.port || 443) } : undefined;
 }
 
 /** On a runtime that gives each cluster an address of its own. */

@@ -1,6 +1,6 @@
 import { createPrivateKey, X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { type AirfieldError, hostPort, isIpAddress, isRecord, refuseField } from "@airfield/domain";
+import { type AirfieldError, bareHost, hostPort, isIpAddress, isRecord, refuseField } from "@airfield/domain";
 import { parse } from "yaml";
 import type { ServerAddress } from "../../connection.ts";
 
@@ -93,7 +93,7 @@ export function readManagementKubeconfig(text: string): ManagementAccess {
   if (url?.protocol !== "https:" || url.username || url.password || url.search) {
     throw refuse("Its server must be an https:// URL without a user or a query.");
   }
-  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const host = bareHost(url.hostname);
   const basePath = url.pathname.replace(/\/+$/, "");
   const serverName = typeof cluster["tls-server-name"] === "string" ? cluster["tls-server-name"] : "";
   return {

@@ -1,5 +1,12 @@
 import { isIP } from "node:net";
-import { type Bundle, type JsonObject, type KubernetesSettings, privateRanges, rangeContains } from "@airfield/domain";
+import {
+  type Bundle,
+  bareHost,
+  type JsonObject,
+  type KubernetesSettings,
+  privateRanges,
+  rangeContains,
+} from "@airfield/domain";
 import { apiServerPort, keys, roles } from "../names.ts";
 import { allowedSources } from "./exposure.ts";
 import { type Manifest, metadataOf } from "./manifest.ts";
@@ -23,7 +30,7 @@ function blocksWithout(cidrs: string[], holes: string[]): JsonObject[] {
 /** A policy knows no names. So a name that is not a Service's opens its port at any address. */
 function datastoreRule(endpoint: string): JsonObject {
   const { hostname, port } = new URL(endpoint);
-  const host = hostname.replace(/^\[|\]$/g, "");
+  const host = bareHost(hostname);
   const ports = [tcp(Number(port || 443))];
   if (isIP(host)) return { ports, to: [{ ipBlock: { cidr: `${host}/${isIP(host) === 4 ? 32 : 128}` } }] };
   const namespace = /\.([a-z0-9-]+)\.svc(\.|$)/.exec(host)?.[1];
