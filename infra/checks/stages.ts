@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { build } from "../../bin/launcher/setup.mjs";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { ensureChromium } from "./chromium.ts";
+import { type PlaywrightSuite, playwrightFailures, type VitestFiles, vitestFailures } from "./failures.ts";
 import { checkImports } from "./import-rules.ts";
 import { type Tally, tallyOf } from "./tally.ts";
 
@@ -35,9 +36,9 @@ async function counted<Report>(
 
 function vitest(project: string, args: string[]): Promise<Tally> {
   const command = ["run", `--project=${project}`, "--reporter=default", "--reporter=json"];
-  return counted<{ numPassedTests: number; numFailedTests: number }>(
+  return counted<VitestFiles & { numPassedTests: number; numFailedTests: number }>(
     (path) => succeeds("vitest", [...command, `--outputFile.json=${path}`, ...args]),
-    (report) => ({ passed: report.numPassedTests, failed: report.numFailedTests }),
+    (report) => ({ passed: report.numPassedTests, failed: report.numFailedTests, failures: vitestFailures(report) }),
   );
 }
 
@@ -48,9 +49,13 @@ async function e2e(args: string[]): Promise<Tally> {
     PLAYWRIGHT_JSON_OUTPUT_FILE: path,
     AIRFIELD_SKIP_BUILD: "1",
   });
-  return counted<{ stats: { expected: number; unexpected: number; flaky: number } }>(
+  return counted<PlaywrightSuite & { stats: { expected: number; unexpected: number; flaky: number } }>(
     (path) => succeeds("playwright", ["test", "--reporter=list,json", ...args], env(path)),
-    ({ stats }) => ({ passed: stats.expected, failed: stats.unexpected + stats.flaky }),
+    ({ stats, suites }) => ({
+      passed: stats.expected,
+      failed: stats.unexpected + stats.flaky,
+      failures: playwrightFailures({ suites }),
+    }),
   );
 }
 

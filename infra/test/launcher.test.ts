@@ -8,6 +8,7 @@ import { startsPlatform } from "../../bin/launcher/arguments.mjs";
 import { dependencyState } from "../../bin/launcher/dependencies.mjs";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { runProgram } from "../../packages/local/src/toolchain/programs.js";
+import { playwrightFailures, vitestFailures } from "../checks/failures.ts";
 import { tallyOf } from "../checks/tally.ts";
 
 function folder() {
@@ -74,5 +75,20 @@ describe("the tally of npm test", () => {
     expect(tallyOf(false, { passed: 5, failed: 2 })).toEqual({ passed: 5, failed: 2 });
     expect(tallyOf(false)).toEqual({ passed: 0, failed: 1 });
     expect(tallyOf(true)).toEqual({ passed: 1, failed: 0 });
+  });
+
+  it("names each failed test, and a file that failed outside its tests", () => {
+    const passed = { fullName: "adds", status: "passed", failureMessages: [] };
+    const failed = { fullName: "divides", status: "failed", failureMessages: ["By zero\n at node_modules/x"] };
+    const testResults = [
+      { name: join(projectRoot, "a.test.ts"), status: "failed", message: "", assertionResults: [passed, failed] },
+      { name: join(projectRoot, "b.test.ts"), status: "failed", message: "No store", assertionResults: [] },
+      { name: join(projectRoot, "c.test.ts"), status: "passed", message: "", assertionResults: [passed] },
+    ];
+    expect(vitestFailures({ testResults })).toEqual(["a.test.ts: divides\n  By zero", "b.test.ts\n  No store"]);
+
+    const tests = [{ results: [{ error: { message: "\u001b[31mNot visible" } }] }];
+    const specs = [true, false].map((ok) => ({ file: "d.spec.ts", title: "signs in", ok, tests }));
+    expect(playwrightFailures({ suites: [{ suites: [{ specs }] }] })).toEqual(["d.spec.ts: signs in\n  Not visible"]);
   });
 });
