@@ -40,7 +40,7 @@ export class Confirmation {
 
   async #try(probe: Probe): Promise<void> {
     this.#trying = { probe, control: new AbortController() };
-    if (!(await untilPasses(probe, this.#trying.control.signal))) return;
+    if (!(await untilPasses(probe, { signal: this.#trying.control.signal }))) return;
     this.#passed = probe;
     this.#onPass();
   }

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
-import { request as httpRequest } from "node:http";
-import { request as httpsRequest } from "node:https";
+import { type Agent, Agent as HttpAgent, request as httpRequest } from "node:http";
+import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { createSecureContext } from "node:tls";
@@ -14,7 +14,21 @@ const steady = { periodMs: 2000, failures: 3 };
 // Made once: building a context costs more than the probe itself.
 const unverifiedTls = { secureContext: createSecureContext({ ca: [] }), rejectUnauthorized: false };
 
-function attempt(probe: Probe, settle: (passed: boolean) => void, declined?: () => void): () => void {
+interface ProbeOptions {
+  signal: AbortSignal;
+  /** Without one, each try makes a new connection. */
+  agent?: Agent | undefined;
+  /** Called for each HTTP answer that does not pass. */
+  declined?: () => void;
+}
+
+/** A handshake costs both sides several times what the request does. */
+function keptConnection(probe: Probe): Agent | undefined {
+  if (probe.kind === "http") return new HttpAgent({ keepAlive: true });
+  return probe.kind === "https" ? new HttpsAgent({ keepAlive: true, maxCachedSessions: 0 }) : undefined;
+}
+
+function attempt(probe: Probe, settle: (passed: boolean) => void, { agent, declined }: ProbeOptions): () => void {
   const fail = (): void => settle(false);
   if (probe.kind === "exec") {
     const child = execFile(probe.command, probe.args, { env: probe.env }, (error) => settle(error === null));
@@ -25,7 +39,7 @@ function attempt(probe: Probe, settle: (passed: boolean) => void, declined?: () 
     const socket = connect({ host, port }, () => settle(true)).on("error", fail);
     return () => socket.destroy();
   }
-  const options = { host, port, path: probe.path, agent: false };
+  const options = { host, port, path: probe.path, agent: agent ?? false };
   const request =
     probe.kind === "http"
       ? httpRequest(options)
@@ -42,12 +56,13 @@ function attempt(probe: Probe, settle: (passed: boolean) => void, declined?: () 
   return () => request.destroy();
 }
 
-async function passes(probe: Probe, signal: AbortSignal, declined?: () => void): Promise<boolean> {
+async function passes(probe: Probe, options: ProbeOptions): Promise<boolean> {
+  const { signal } = options;
   const { promise, resolve } = Promise.withResolvers<boolean>();
   const fail = (): void => resolve(false);
   const timer = setTimeout(fail, timeoutMs);
   signal.addEventListener("abort", fail);
-  const cleanUp = attempt(probe, resolve, declined);
+  const cleanUp = attempt(probe, resolve, options);
   const passed = await promise;
   clearTimeout(timer);
   signal.removeEventListener("abort", fail);
@@ -60,12 +75,12 @@ export function pause(ms: number, signal: AbortSignal): Promise<boolean> {
   return sleep(ms, true, { signal }).catch(() => false);
 }
 
-/** `declined` is called for each HTTP answer that does not pass. */
-export async function untilPasses(probe: Probe, signal: AbortSignal, declined?: () => void): Promise<boolean> {
+export async function untilPasses(probe: Probe, options: ProbeOptions): Promise<boolean> {
+  const { signal } = options;
   const eagerUntil = performance.now() + eager.forMs;
   while (!signal.aborted) {
     const begun = performance.now();
-    if (await passes(probe, signal, declined)) return true;
+    if (await passes(probe, options)) return true;
     const now = performance.now();
     // A slow answer means a busy machine, on which each probe takes CPU from the boot that it waits for.
     const eagerMs = Math.max(eager.periodMs, eager.restPerWork * (now - begun));
@@ -76,15 +91,17 @@ export async function untilPasses(probe: Probe, signal: AbortSignal, declined?: 
 
 export async function untilFails(
   { probe, periodMs, failures }: NonNullable<ProcessDeclaration["liveness"]>,
-  signal: AbortSignal,
+  options: ProbeOptions,
 ): Promise<boolean> {
+  const { signal } = options;
   let failed = 0;
   while (failed < failures && (await pause(periodMs, signal))) {
-    failed = (await passes(probe, signal)) ? 0 : failed + 1;
+    failed = (await passes(probe, options)) ? 0 : failed + 1;
   }
   return !signal.aborted;
 }
 
+/** Over one connection. A process that accepts no new ones is for the liveness probe to find. */
 export async function followReadiness(
   { readiness, laterReadiness }: ProcessDeclaration,
   now: { ready: boolean; wasReady: boolean },
@@ -95,9 +112,11 @@ export async function followReadiness(
   const later = laterReadiness ?? readiness;
   let { ready } = now;
   let probe = now.wasReady ? later : readiness;
-  while (await (ready ? untilFails({ probe, ...steady }, signal) : untilPasses(probe, signal, declined))) {
+  const options = { signal, agent: later.kind === readiness.kind ? keptConnection(readiness) : undefined };
+  while (await (ready ? untilFails({ probe, ...steady }, options) : untilPasses(probe, { ...options, declined }))) {
     ready = !ready;
     probe = later;
     changed(ready);
   }
+  options.agent?.destroy();
 }

@@ -120,7 +120,8 @@ export class Run {
 
   async #followLiveness(): Promise<void> {
     const { identity, declaration } = this.record;
-    if (declaration.liveness === undefined || !(await untilFails(declaration.liveness, this.#probing.signal))) return;
+    const { signal } = this.#probing;
+    if (declaration.liveness === undefined || !(await untilFails(declaration.liveness, { signal }))) return;
     this.#hung = true;
     signalProcess(identity, "SIGKILL");
   }

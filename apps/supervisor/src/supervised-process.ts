@@ -117,7 +117,7 @@ export class SupervisedProcess {
     const { signal } = this.#starting;
     const declaration = this.#declaration;
     if (!(await pause(crashes.backoffMs(this.#history), signal))) return;
-    if (declaration.startWhen !== undefined && !(await untilPasses(declaration.startWhen, signal))) return;
+    if (declaration.startWhen !== undefined && !(await untilPasses(declaration.startWhen, { signal }))) return;
     try {
       const logOffset = logSize(this.logPath);
       const { identity, exit, release } = await spawnGated(declaration, this.logPath);

@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from "vitest";
 import { fileExists, idle, isAlive, pidsWithVariable, shell, startSupervisor, until } from "./harness.ts";
 
 async function startServer(answer) {
-  const server = createServer((request, response) => response.writeHead(answer(request.url)).end());
+  const server = createServer((request, response) => response.writeHead(answer(request.url, request.socket)).end());
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   return { host: "127.0.0.1", port: server.address().port };
@@ -186,4 +186,19 @@ it("does not take a refusal for readiness at a start, but stays ready through on
   status = 403;
   await until(() => expect(asked.filter((path) => path === "/later").length).toBeGreaterThan(3));
   expect((await processOf("g")).ready).toBe(true);
+});
+
+it("asks for readiness over one connection and for liveness over new ones, and hangs up at a stop", async () => {
+  const { client, ready } = await startSupervisor();
+  const sockets = { "/ready": [], "/live": [] };
+  const server = await startServer((path, socket) => (sockets[path].push(socket) > 3 ? 200 : 503));
+  const readiness = { kind: "http", ...server, path: "/ready" };
+  const liveness = { probe: { ...readiness, path: "/live", anyStatus: true }, periodMs: 20 };
+  await client.declare({ name: "g", processes: [idle("main", { readiness, liveness })] });
+  await ready("g");
+  await until(() => expect(sockets["/live"].length).toBeGreaterThan(3));
+  expect(new Set(sockets["/ready"].slice(0, 4)).size).toBe(1);
+  expect(new Set(sockets["/live"]).size).toBe(sockets["/live"].length);
+  await client.stop("g");
+  await until(() => expect(sockets["/ready"].at(-1).closed).toBe(true));
 });
