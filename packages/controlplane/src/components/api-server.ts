@@ -12,13 +12,14 @@ import { jsonText, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
 import { platformUsers } from "../identities.ts";
 import type { BundleInput } from "../input.ts";
+import { minorOf } from "../version.ts";
 import type { Component } from "./component.ts";
 import { leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
 
 export const apiServer: Component = {
   binary: "kube-apiserver",
   settings: (spec) => ({
-    ...sharedSettings(spec),
+    ...sharedSettings({ ...spec, featureGates: { ...defaultGates(spec), ...spec.featureGates } }),
     ...serviceAccountIssuer(spec),
     ...oidc(spec),
     ...audit(spec),
@@ -56,6 +57,11 @@ export const apiServer: Component = {
   // A restart does not cure a dead datastore.
   probes: () => ({ ready: "/readyz", live: "/livez?exclude=etcd" }),
 };
+
+// On an etcd too old to report a watch's progress, such as the embedded one, this fails and logs so once a second.
+function defaultGates({ version }: ClusterSpec): ClusterSpec["featureGates"] {
+  return minorOf(version) === 34 ? { SizeBasedListCostEstimate: false } : {};
+}
 
 // Tokens carry the issuer, so it must not follow the hostname.
 function serviceAccountIssuer({ network }: ClusterSpec): Flags {
