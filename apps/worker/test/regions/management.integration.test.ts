@@ -2,7 +2,7 @@ import { eventually, kubectl, startEtcd, startPlatform } from "@airfield/testkit
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { parse } from "yaml";
 import { orphansOf, remove, tracesOf, untilCause, untilGone } from "../datastores/support.ts";
-import { conditionOf, kubeconfigOf, org, statusOf } from "../support.ts";
+import { conditionOf, kubeconfigOf, org, spawnWorker, statusOf } from "../support.ts";
 import { kubeconfigFor, onNodePorts as settings, startLine, untilRegion } from "./support.ts";
 
 // The management cluster is a tenant of the region local. It has no node, so its pods are made and never run.
@@ -123,6 +123,28 @@ describe("a region", () => {
       limits: { memory: "1536Mi" },
     });
     await untilRegion(p, region, { unschedulable: 3, delayedBecause: "Region east is short of room on its nodes." });
+  });
+
+  it("stops the pods of a cluster that is put to sleep after its first pass died", async () => {
+    await p.stopWorkers();
+    const { id } = await p.api.clusters.create.mutate({ org, name: "drowsy", spec: { region } });
+    const worker = spawnWorker(p, { dieAfter: "^apply the bundle$", environment: { AIRFIELD_LEASE_DURATION: "5s" } });
+    expect(await worker.died).toBe("apply the bundle");
+    const replicas = async () => {
+      const { items } = JSON.parse(await manage("get deployments -A -o json"));
+      return items
+        .filter(({ metadata }) => metadata.namespace.includes(id))
+        .reduce((sum, { spec }) => sum + spec.replicas, 0);
+    };
+    expect(await replicas()).toBeGreaterThan(0);
+    expect((await statusOf(p, "drowsy")).endpoint).toBeNull();
+
+    await p.api.clusters.sleep.mutate({ org, name: "drowsy" });
+    p.startWorker();
+    await eventually(async () => expect((await statusOf(p, "drowsy")).phase).toBe("Sleeping"), { timeoutMs: 90_000 });
+    expect(await replicas()).toBe(0);
+    await remove(p, "drowsy");
+    await untilGone(p, { id });
   });
 
   it("takes new credentials for another cluster only when told that it was replaced", async () => {

@@ -18,11 +18,13 @@ function formerEndpoint({ cluster }: ProvisionPass): EndpointRequest["former"] {
 
 /** On a runtime that gives each cluster an address of its own. */
 export async function ownEndpoint(pass: ProvisionPass, endpoints: OwnEndpoints): Promise<EndpointState> {
-  const { id } = pass.cluster;
+  const { id, endpointWanted } = pass.cluster;
+  const reserved = await endpoints.find(id);
+  if (reserved) return reserved;
+  // The status is written last. Without this, a pass that dies before it would leave pods that no sleep looks for.
+  if (!endpointWanted) await pass.commit("want an endpoint", (tx) => tx.clusters.update(id, { endpointWanted: true }));
   const request = { allowedCidrs: pass.spec.endpoint.allowedCidrs, former: formerEndpoint(pass) };
-  return (
-    (await endpoints.find(id)) ?? pass.effect("reserve an address", (epoch) => endpoints.reserve(id, epoch, request))
-  );
+  return pass.effect("reserve an address", (epoch) => endpoints.reserve(id, epoch, request));
 }
 
 /** A Service's endpoint cannot be a name. Of several addresses always the same, so that passes agree. */
