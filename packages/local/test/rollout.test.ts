@@ -115,6 +115,13 @@ it("starts no API server with a new primer key, also after a stop, until its pri
   expect(cluster.routed).toHaveLength(2);
 });
 
+it("needs no primer for a first start that follows a route without processes", () => {
+  const nothing = { instances: [], routed: [], routeLoaded: true, processes: [] };
+  const asleep = nextStep({ ...nothing, wanted: [] }, () => 1);
+  const wanted = [{ component: "apiServer", revision: "a", replicas: 1, primerKey: "first" }];
+  expect(nextStep({ ...nothing, ...asleep, wanted }, () => 1).routed).toEqual(["apiServer-1"]);
+});
+
 it("primes once for an API server that fails on its own first writes", () => {
   const cluster = running("a");
   const failure = 'F0101 hooks.go:204] PostStartHook "rbac/bootstrap-roles" failed: timed out';

@@ -111,7 +111,8 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
       left.name.localeCompare(right.name),
     ),
     routed: routed.map(({ name }) => name).toSorted(),
-    primed: priming ? "" : (primerKey ?? facts.primed ?? ""),
+    // A route that is declared for a cluster asleep is not its first start.
+    primed: priming ? "" : (primerKey ?? facts.primed ?? (replicas > 0 ? "" : undefined)),
     rescued: rescuing || (facts.rescued === true && (priming || !current.every(isReady))),
   };
 }
