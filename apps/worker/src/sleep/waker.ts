@@ -23,6 +23,13 @@ export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec
   return allowed.check(peer, familyOf(peer));
 }
 
+/** At its first start, an API server can be ready before Airfield has written the owner's role. */
+function admitsItsOwner({ firstReadyAt, status }: ClusterRecord): boolean {
+  return (
+    firstReadyAt !== null || status.conditions.some(({ type, status }) => type === "AccessReady" && status === "True")
+  );
+}
+
 interface Queue {
   clients: Set<HeldClient>;
   tending: boolean;
@@ -35,7 +42,8 @@ export class Waker {
   private readonly services: ReconcilerServices;
   private readonly queues = new Map<string, Queue>();
   private readonly refused = new Set<string>();
-  private readonly sockets = new Set<Socket>();
+  /** Oldest first, with those that were passed on. */
+  private readonly clients = new Set<HeldClient>();
 
   constructor(services: ReconcilerServices) {
     this.services = services;
@@ -43,15 +51,18 @@ export class Waker {
 
   take(clusterId: string, socket: Socket): void {
     const queue = this.queues.get(clusterId) ?? { clients: new Set(), tending: false, news: new AbortController() };
-    const full = queue.clients.size >= mostHeld.perCluster || this.sockets.size >= mostHeld.inAll;
-    if (full || this.refused.has(clusterId)) return void socket.destroy();
+    const admitted =
+      !this.refused.has(clusterId) &&
+      makeRoom(queue.clients, mostHeld.perCluster) &&
+      makeRoom(this.clients, mostHeld.inAll);
+    if (!admitted) return void socket.destroy();
     const holdMs = this.services.settings.AIRFIELD_WAKE_HOLD * 1000;
     const client = new HeldClient(socket, clusterId, holdMs, () => void this.tend(clusterId, queue));
     this.queues.set(clusterId, queue);
-    this.sockets.add(socket);
+    this.clients.add(client);
     queue.clients.add(client);
     socket.on("close", () => {
-      this.sockets.delete(socket);
+      this.clients.delete(client);
       queue.clients.delete(client);
       this.forgetIfEmpty(clusterId, queue);
     });
@@ -63,7 +74,7 @@ export class Waker {
   }
 
   close(): void {
-    for (const socket of this.sockets) socket.destroy();
+    for (const client of this.clients) client.hangUp();
   }
 
   private forgetIfEmpty(clusterId: string, queue: Queue): void {
@@ -97,6 +108,7 @@ export class Waker {
       if (cluster.status.preparedGeneration === undefined) return;
       return (await this.wake(clusterId)) ? undefined : this.refuse(clusterId, queue);
     }
+    if (!admitsItsOwner(cluster)) return;
     const admitted = waitingIn(queue);
     const servers = (await this.services.runtimes.of(cluster.region).observe(clusterId))?.servers ?? [];
     for (const [index, client] of admitted.entries()) {
@@ -135,6 +147,14 @@ export class Waker {
     this.refused.add(clusterId);
     setTimeout(() => this.refused.delete(clusterId), refusalMs).unref();
   }
+}
+
+/** Connections that say nothing are never judged, so they give way: they could otherwise keep everyone out. */
+function makeRoom(clients: Set<HeldClient>, limit: number): boolean {
+  if (clients.size < limit) return true;
+  const silent = clients.values().find(({ greeted }) => !greeted);
+  silent?.hangUp();
+  return silent !== undefined && clients.delete(silent);
 }
 
 function waitingIn({ clients }: Queue): HeldClient[] {

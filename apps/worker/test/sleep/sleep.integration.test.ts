@@ -14,7 +14,8 @@ let id;
 let kubeconfig;
 let afterEffect = (_name) => {};
 
-const read = () => tenantClient(kubeconfig).send("GET", `${configMaps}/kept`);
+const send = (...request) => tenantClient(kubeconfig, { timeoutMs: 120_000 }).send(...request);
+const read = () => send("GET", `${configMaps}/kept`);
 const update = (spec) => api.clusters.update.mutate({ ...ref, spec });
 const wakes = async () => (await eventsOf(platform, id, "cluster.wake_requested")).length;
 
@@ -51,21 +52,26 @@ async function expectNoWake() {
 beforeAll(async () => {
   platform = await startPlatform({
     worker: false,
-    settings: { AIRFIELD_WAKE_HOLD: "60s", AIRFIELD_DRIFT_INTERVAL: "1s", AIRFIELD_DIAGNOSIS_INTERVAL: "1s" },
+    settings: { AIRFIELD_WAKE_HOLD: "2m", AIRFIELD_DRIFT_INTERVAL: "1s", AIRFIELD_DIAGNOSIS_INTERVAL: "1s" },
   });
   ({ api } = platform);
   await restartWorker();
 });
 afterAll(() => platform?.close());
 
-it("holds kubectl on a cluster that was created asleep, through its first start", async () => {
+it("holds a write to a cluster that was created asleep, until its first start has made the owner's role", async () => {
   ({ id } = await api.clusters.create.mutate({ ...ref, asleep: true, spec: { sleep: { wakeOnConnect: true } } }));
   await untilAsleep(platform, name);
   kubeconfig = await kubeconfigOf(platform, name);
   expect(await statusOf(platform, name)).toMatchObject({ phase: "Sleeping" });
 
-  const created = await kubectl(kubeconfig, ["create", "configmap", "kept", "--from-literal=a=b"]);
-  expect(created).toMatchObject({ code: 0, stderr: "" });
+  const start = pauseAfter("apply the bundle");
+  const created = send("POST", configMaps, { metadata: { name: "kept" }, data: { a: "b" } });
+  await start.reached;
+  await eventually(async () => (await platform.runtime.observe(id)).servers.length > 0);
+  await sleep(1000);
+  start.resume();
+  expect(await created).toMatchObject({ status: 201 });
   expect((await platform.ready(name)).status.sleep).toMatchObject({ state: "awake", cause: "connection" });
   expect(await openMeters(platform, id)).not.toContain("asleep");
 });

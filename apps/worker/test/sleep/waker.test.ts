@@ -1,7 +1,8 @@
+import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { judgeGreeting } from "../../src/sleep/held-client.ts";
-import { isAllowed } from "../../src/sleep/waker.ts";
+import { isAllowed, Waker } from "../../src/sleep/waker.ts";
 
 function record(body: Uint8Array): Buffer {
   return Buffer.concat([Buffer.from([0x16, 3, 1, body.length >> 8, body.length & 0xff]), body]);
@@ -37,4 +38,22 @@ it.each([
 ])("judges a client at %s itself where no router of Airfield's has", (peer, allowed) => {
   const spec = { endpoint: { allowedCidrs: ["192.0.2.0/24", "2001:db8::/32"] } };
   expect(isAllowed({ region: { access: "kubeconfig" }, spec }, peer)).toBe(allowed);
+});
+
+it("lets the oldest silent connection give way to a new one, but none that has said hello", () => {
+  const undecided = { clusters: { find: () => new Promise(() => {}) } };
+  const waker = new Waker({ settings: { AIRFIELD_WAKE_HOLD: 60 }, store: undecided });
+  onTestFinished(() => waker.close());
+  const arrive = () => {
+    const socket = new PassThrough();
+    waker.take("c1", socket);
+    return socket;
+  };
+  const greet = (socket) => socket.emit("data", record(Buffer.from("hello")));
+  const sockets = Array.from({ length: 256 }, arrive);
+  greet(sockets[0]);
+  sockets.push(arrive());
+  expect(sockets.flatMap(({ destroyed }, index) => (destroyed ? [index] : []))).toEqual([1]);
+  sockets.forEach(greet);
+  expect(arrive().destroyed).toBe(true);
 });

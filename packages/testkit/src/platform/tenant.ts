@@ -23,6 +23,7 @@ export interface TenantOverrides {
   ca?: string;
   token?: string;
   keepAlive?: boolean;
+  timeoutMs?: number;
 }
 
 const loopback = "127.0.0.1";
@@ -43,7 +44,15 @@ export function readKubeconfig(kubeconfig: string): { server: string; ca: string
 
 /** Unlike kubectl it never retries, so every failure shows. Whatever the server's name, it dials loopback. */
 export function tenantClient(kubeconfig: string, overrides: TenantOverrides = {}): TenantClient {
-  const { server, ca, cert, key, token, keepAlive = false } = { ...readKubeconfig(kubeconfig), ...overrides };
+  const {
+    server,
+    ca,
+    cert,
+    key,
+    token,
+    keepAlive = false,
+    timeoutMs = 30_000,
+  } = { ...readKubeconfig(kubeconfig), ...overrides };
   const { hostname, port } = new URL(server);
   const agent = new Agent({
     keepAlive,
@@ -64,7 +73,7 @@ export function tenantClient(kubeconfig: string, overrides: TenantOverrides = {}
         method,
         path,
         headers,
-        signal: AbortSignal.timeout(30_000),
+        signal: AbortSignal.timeout(timeoutMs),
       });
       const [response] = (await once(outgoing.end(body && JSON.stringify(body)), "response")) as [IncomingMessage];
       return { status: response.statusCode ?? 0, body: await text(response) };
