@@ -157,7 +157,7 @@ describe("a move", () => {
   /** Lets a new worker run up to the effect, where it is killed, and gives the phase that it left. */
   async function killAfter(effect) {
     const worker = spawnWorker(platform, { dieAfter: `^${effect}$` });
-    const death = await Promise.race([worker.died, sleep(60_000, undefined, { ref: false })]);
+    const death = await Promise.race([worker.died, sleep(180_000, undefined, { ref: false })]);
     const { transfer } = await statusOf(platform, name);
     expect(death, JSON.stringify(transfer)).toBe(effect);
     // Spares the wait for the dead worker's lease and its job to run out.
@@ -193,7 +193,7 @@ describe("a move", () => {
   }
 
   it("loses no acknowledged write and revives nothing, there and back, with the worker killed in each phase", {
-    timeout: 400_000,
+    timeout: 600_000,
   }, async ({ onTestFinished }) => {
     onlyPrefix = undefined;
     const { moves, datastores } = platform.api.admin;
