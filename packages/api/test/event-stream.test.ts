@@ -62,3 +62,21 @@ it("lets go of its source when its reader leaves", async () => {
   await reader.cancel();
   await expect(released).resolves.toBeUndefined();
 });
+
+it("lets the first readers' events leave before the last are sent, and keeps each reader's in order", async () => {
+  const heard = [];
+  const readers = Array.from({ length: 100 }, async () => {
+    const { body } = streamOf(async function* () {
+      yield* [{ n: 1 }, { n: 2 }];
+    });
+    let text = "";
+    for await (const chunk of body) {
+      text += chunk;
+      if (chunk.includes('"n":1') && heard.push("event") === 1) process.nextTick(() => heard.push("sockets written"));
+    }
+    return text;
+  });
+  for (const text of await Promise.all(readers)) expect(text).toContain('data: {"n":1}\n\ndata: {"n":2}\n\n');
+  expect(heard.indexOf("sockets written")).toBeGreaterThan(0);
+  expect(heard.at(-1)).toBe("event");
+});

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { isTrackedEnvelope } from "@trpc/server";
 
 export interface EventSource {
@@ -28,6 +29,16 @@ function dataOf(item: object): Buffer {
 function encode(item: unknown): Buffer {
   if (!isTrackedEnvelope(item)) return dataOf(item as object);
   return Buffer.concat([Buffer.from(`id: ${item[0]}\n`), dataOf(item[1] as object)]);
+}
+
+const eventsPerTurn = 25;
+let batch = { size: 0, turn: Promise.resolve() };
+
+/** Node writes to sockets once no promise is left to run. In one batch, no subscriber's event would leave before the last's. */
+function inTurn(): Promise<void> {
+  if (batch.size === eventsPerTurn) batch = { size: 0, turn: batch.turn.then(() => nextTurn()) };
+  batch.size += 1;
+  return batch.turn;
 }
 
 /**
@@ -61,6 +72,7 @@ export function eventStream(source: EventSource, endings: AbortSignal[]): Respon
     controller.enqueue(named("connected", clientOptions));
     ping = setInterval(() => hasRoom() && controller.enqueue(named("ping")), pingMs);
     for await (const item of await source.open(ended.signal)) {
+      await inTurn();
       if (!open) return;
       controller.enqueue(encode(item));
       ping.refresh();
