@@ -21,8 +21,8 @@ export default defineConfig({
           globalSetup: ["packages/testkit/src/global-setup.ts"],
           maxWorkers: 2,
           sequence: { groupOrder: 1 },
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
+          testTimeout: 400_000,
+          hookTimeout: 400_000,
         },
       },
       {

@@ -157,7 +157,7 @@ it("bills nothing for a stuck deletion or a force-orphan", async () => {
 it("leaves the receiver with every event and no gap, and with the usage API's totals to the second", async () => {
   await eventually(async () => (await platform.sql(`SELECT FROM "BillingAccount" WHERE unreported`)).length === 0);
   const { items: events } = await api.events.list.query({ org, limit: 500 });
-  await eventually(() => receiver.events.size === events.length, { timeoutMs: 150_000 });
+  await eventually(() => receiver.events.size === events.length);
   const received = [...receiver.events.values()].sort((a, b) => a.sequence - b.sequence);
   expect(received).toEqual(events);
   expect(received.map(({ sequence }) => sequence)).toEqual(events.map((_, index) => index + 1));

@@ -50,7 +50,7 @@ async function expectOneWorkingCluster(name) {
   expect(written.status).toBe(201);
 }
 
-it("ends with one cluster and one CA when the worker is killed after each effect", { timeout: 400_000 }, async () => {
+it("ends with one cluster and one CA when the worker is killed after each effect", async () => {
   const { id } = await platform.api.clusters.create.mutate({ org, name: "crashed" });
   const deaths = [];
   const authorities = new Set();

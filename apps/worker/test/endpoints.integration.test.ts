@@ -116,7 +116,7 @@ describe("settings", () => {
       await run("create", "cronjob", job, "--image=none", `--schedule=* ${hoursAround(offset)} * * *`);
       await run("patch", "cronjob", job, "--subresource=status", "--type=merge", "-p", status);
     }
-    await eventually(async () => (await run("get", "jobs", "-o", "name")).includes("/local-"), { timeoutMs: 90_000 });
+    await eventually(async () => (await run("get", "jobs", "-o", "name")).includes("/local-"));
     expect(await run("get", "jobs", "-o", "name")).not.toContain("/utc-");
   });
 

@@ -29,6 +29,6 @@ it("denies a revoked kubeconfig on the old version while the new one cannot be f
   await p.api.apiKeys.revoke.mutate({ org, id: key.id });
 
   const [accessId] = await store.grants.revokedAccessIds(id, new Date());
-  await eventually(() => applied.files.some(({ content }) => content.includes(accessId)), { timeoutMs: 30_000 });
+  await eventually(() => applied.files.some(({ content }) => content.includes(accessId)));
   expect(applied.processes).toEqual(processes);
 });

@@ -107,9 +107,7 @@ it("serves under an imported CA, and warns when that nears its end", async () =>
   expect((await statusOf(platform, name)).phase).toBe("Ready");
 });
 
-it("rotates the CAs through crashes without refusing a client that follows, then refuses the old", {
-  timeout: 400_000,
-}, async () => {
+it("rotates the CAs through crashes without refusing a client that follows, then refuses the old", async () => {
   const old = await kubeconfigOf(platform, name);
   let current = old;
   const traffic = startTraffic(() => current);
@@ -132,7 +130,7 @@ it("rotates the CAs through crashes without refusing a client that follows, then
   });
 });
 
-it("rotates the service-account key likewise", { timeout: 400_000 }, async () => {
+it("rotates the service-account key likewise", async () => {
   const kubeconfig = await kubeconfigOf(platform, name);
   await kubectl(kubeconfig, ["create", "serviceaccount", "robot"]);
   await kubectl(kubeconfig, [

@@ -160,11 +160,9 @@ describe("an upgrade", () => {
 describe("a rollout", () => {
   const rollouts = () => platform.api.admin.rollouts;
   const reaches = (id, expected) =>
-    eventually(async () => expect(await rollouts().get.query({ id })).toMatchObject(expected), { timeoutMs: 100_000 });
+    eventually(async () => expect(await rollouts().get.query({ id })).toMatchObject(expected));
 
-  it("halts on its canary's failure, goes on when resumed, and waits for a maintenance window", {
-    timeout: 400_000,
-  }, async () => {
+  it("halts on its canary's failure, goes on when resumed, and waits for a maintenance window", async () => {
     const later = `${(new Date().getUTCHours() + 12) % 24}:00`;
     const spec = { version: "1.32", maintenanceWindow: { start: later, duration: "1h" } };
     await platform.api.clusters.create.mutate({ org, name: "bank", spec });

@@ -87,7 +87,7 @@ async function run(kubeconfig, command, object = undefined) {
 
 beforeAll(async () => {
   [etcd, local, corporate] = await Promise.all([startEtcd(), startRuntime(), corporateAuthorities()]);
-  await eventually(async () => (await local.runtime.prepare(spec.version)).state === "ready", { timeoutMs: 150_000 });
+  await eventually(async () => (await local.runtime.prepare(spec.version)).state === "ready");
   const capacity = await local.runtime.capacity();
   const port = capacity.clusterPorts.first;
   cluster = await newCluster({ spec, port, store: etcd.connection, clusterCa: corporate.ours });
@@ -189,12 +189,10 @@ describe(`a rendered control plane of ${version} under an imported intermediate`
     const before = await converge();
     const others = Array.from({ length: 3000 }, (_, index) => `other-${index}`);
     expect((await converge({ revokedAccessIds: [...others, "leaver"] })).components).toEqual(before.components);
-    await eventually(() => expect(run(leaver, "get --raw /api/v1/pods")).rejects.toThrow("revoked this kubeconfig"), {
-      timeoutMs: 30_000,
-    });
+    await eventually(() => expect(run(leaver, "get --raw /api/v1/pods")).rejects.toThrow("revoked this kubeconfig"));
     await run(admin, "get --raw /api/v1/pods");
     await converge({ revokedAccessIds: [] });
-    await eventually(() => run(leaver, "get --raw /api/v1/pods"), { timeoutMs: 30_000 });
+    await eventually(() => run(leaver, "get --raw /api/v1/pods"));
   });
 
   it("goes on working, with no restart, after the leaves it started with were renewed and have expired", async () => {

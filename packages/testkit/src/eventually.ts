@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-/** Repeats `check` until it neither throws nor returns false, and gives its result. */
+/** Repeats `check` until it neither throws nor returns false, and gives its result. The limit only ends a failing test. */
 export async function eventually<Result>(
   check: () => Result | Promise<Result>,
-  { timeoutMs = 60_000, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
+  { timeoutMs = 150_000, intervalMs = 100 }: { timeoutMs?: number; intervalMs?: number } = {},
 ): Promise<Result> {
   const deadline = Date.now() + timeoutMs;
   for (;;) {

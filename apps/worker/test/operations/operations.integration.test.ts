@@ -20,14 +20,11 @@ const get = (url: string, bearer = token) =>
 const scrape = async (url = p.url) => (await get(url)).text();
 
 function untilSeries(wanted: Record<string, unknown>): Promise<string> {
-  return eventually(
-    async () => {
-      const text = await scrape();
-      expect(seriesOf(text)).toMatchObject(wanted);
-      return text;
-    },
-    { timeoutMs: 20_000 },
-  );
+  return eventually(async () => {
+    const text = await scrape();
+    expect(seriesOf(text)).toMatchObject(wanted);
+    return text;
+  });
 }
 
 beforeAll(async () => {

@@ -7,7 +7,6 @@ import { kubeconfigFor, onNodePorts as settings, startLine, untilRegion } from "
 
 // The management cluster is a tenant of the region local. It has no node, so its pods are made and never run.
 const region = "east";
-const soon = { timeoutMs: 40_000 };
 let log = "";
 let p;
 let regions;
@@ -28,7 +27,7 @@ const namespaces = () => manage("get namespaces -o name");
 
 async function createInEast(name: string) {
   const { id } = await p.api.clusters.create.mutate({ org, name, spec: { region } });
-  await eventually(async () => expect(await manage("get deployments -A")).toContain(id), soon).catch(async (error) => {
+  await eventually(async () => expect(await manage("get deployments -A")).toContain(id)).catch(async (error) => {
     throw new Error(JSON.stringify((await statusOf(p, name)).steps), { cause: error });
   });
   return { id, user: (await p.core.store.placements.activeFor(id)).user };
@@ -102,7 +101,7 @@ describe("registering a management cluster", () => {
       stdout: "The credentials may not get pods/log in all namespaces.\n",
     });
     await manage("apply -f -", JSON.stringify(role));
-    await eventually(async () => expect(await regions.check.mutate({ region })).toEqual({ problems: [] }), soon);
+    await eventually(async () => expect(await regions.check.mutate({ region })).toEqual({ problems: [] }));
   });
 });
 
@@ -141,7 +140,7 @@ describe("a region", () => {
 
     await p.api.clusters.sleep.mutate({ org, name: "drowsy" });
     p.startWorker();
-    await eventually(async () => expect((await statusOf(p, "drowsy")).phase).toBe("Sleeping"), { timeoutMs: 90_000 });
+    await eventually(async () => expect((await statusOf(p, "drowsy")).phase).toBe("Sleeping"));
     expect(await replicas()).toBe(0);
     await remove(p, "drowsy");
     await untilGone(p, { id });
@@ -180,7 +179,7 @@ describe("a region", () => {
     expect(await tracesOf(etcd, tenants.orphaned)).not.toEqual([]);
     await p.api.admin.deletions.orphanInRegion.mutate({ region, reason: "Away", confirm: region, clusterIds: [id] });
     const inEtcd = { user: "reaped", role: "reaped", prefix: "reaped" };
-    await eventually(async () => expect(await states()).toEqual({ ...inEtcd, route: "open", processes: "open" }), soon);
+    await eventually(async () => expect(await states()).toEqual({ ...inEtcd, route: "open", processes: "open" }));
     expect(await tracesOf(etcd, tenants.orphaned)).toEqual([]);
     expect(await namespaces()).toContain(id);
 

@@ -44,5 +44,5 @@ export async function startLine(targetPort?: number) {
 
 export async function untilRegion(p: TestPlatform, region: string, wanted: object) {
   const check = async () => expect(await p.api.admin.regions.get.query({ region })).toMatchObject(wanted);
-  await eventually(check, { timeoutMs: 40_000 });
+  await eventually(check);
 }

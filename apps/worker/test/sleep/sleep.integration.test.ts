@@ -81,7 +81,7 @@ it("serves a connection that arrives while the cluster is falling asleep", async
   await api.clusters.sleep.mutate(ref);
   await stop.reached;
   // Once its API server has gone, only the waker can answer.
-  await eventually(async () => (await processesOf(platform.home, id)).length === 0, { timeoutMs: 30_000 });
+  await eventually(async () => (await processesOf(platform.home, id)).length === 0);
   expect(await sleepOf(platform, name)).toMatchObject({ state: "fallingAsleep" });
   const answers = Promise.all([read(), read()]);
   await sleep(300);

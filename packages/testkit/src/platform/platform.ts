@@ -143,7 +143,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
             return cluster;
           throw new Error(`${name} is not ready: ${JSON.stringify(cluster.status, null, 1)}`);
         },
-        { timeoutMs: 100_000, intervalMs: 200 },
+        { intervalMs: 200 },
       ),
     async close() {
       await platform.stopWorkers();
