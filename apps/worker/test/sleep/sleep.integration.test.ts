@@ -70,8 +70,14 @@ it("holds a write to a cluster that was created asleep, until its first start ha
   await start.reached;
   await eventually(async () => (await platform.runtime.observe(id)).servers.length > 0);
   await sleep(1000);
+  const rerouting = pauseAfter("apply the bundle");
   start.resume();
-  expect(await created).toMatchObject({ status: 201 });
+  await rerouting.reached;
+  await sleep(1000);
+  const listed = send("GET", configMaps);
+  await sleep(1000);
+  rerouting.resume();
+  expect(await Promise.all([created, listed])).toMatchObject([{ status: 201 }, { status: 200 }]);
   expect((await platform.ready(name)).status.sleep).toMatchObject({ state: "awake", cause: "connection" });
   expect(await openMeters(platform, id)).not.toContain("asleep");
 });
@@ -96,8 +102,8 @@ it("serves a connection that arrives while the cluster is falling asleep", async
 it("stays awake while it is used, and falls asleep when only the platform asks", async () => {
   const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: bundled, namespace: default}}";
   await api.bundles.create.mutate({ org, name: "checked-each-second", manifest, cluster: name });
-  await update({ sleep: { idleAfter: "5s" } });
-  for (const until = Date.now() + 8000; Date.now() < until; await sleep(500)) expect((await read()).status).toBe(200);
+  await update({ sleep: { idleAfter: "12s" } });
+  for (const until = Date.now() + 16_000; Date.now() < until; await sleep(500)) expect((await read()).status).toBe(200);
   expect(await eventsOf(platform, id, "cluster.sleep_requested")).toHaveLength(1);
 
   expect((await untilAsleep(platform, name)).status.sleep).toMatchObject({ state: "asleep", cause: "idle" });
@@ -113,7 +119,8 @@ it("is not woken by the platform, a port scan, or a client outside its allow-lis
   await expect(api.clusters.joinTokens.create.mutate(ref)).rejects.toThrow("is asleep");
   await update({ endpoint: { allowedCidrs: ["192.0.2.0/24"] } });
   await untilAsleep(platform, name);
-  await sleep(1000);
+  // Traefik reads its routes in its own time.
+  await sleep(4000);
   await expectNoWake();
   expect(await wakes()).toBe(2);
   await update({ endpoint: { allowedCidrs: ["127.0.0.0/8"] } });

@@ -70,15 +70,18 @@ export const startApiServer: Step<ProvisionPass> = {
     const { budget, refusal } =
       observation && observation.hash !== bundle.hash ? await accountForRestarts(pass, bundle, observation) : {};
     if (refusal) return refusal;
+    const { firstReadyAt, wokenAt } = pass.cluster;
     if (observation?.hash !== bundle.hash || observation.applyNeeded) {
       pass.bundleChanged = observation?.hash !== bundle.hash;
+      // This bundle ends the waker's hold, so the clients' roles go first.
+      if (firstReadyAt === null && wokenAt !== null && observation?.servers?.length) await grantAccessEarly(pass);
       observation = await pass.effect("apply the bundle", (epoch) => runtime.apply(bundle, epoch));
       pass.observation = observation;
       if (budget) await pass.commit("count a restart", budget.charge);
     }
     const servers = observation.components.filter(({ component }) => component === "apiServer");
     if (!bundle.route.waker && servers.some(({ ready }) => ready > 0)) return done;
-    if (pass.cluster.firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(pass);
+    if (firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(pass);
     return (
       crashOf(pass, servers) ?? waitForProcesses(pass, startApiServer.name, "Waiting for the API server to answer.")
     );
