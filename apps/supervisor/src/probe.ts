@@ -101,9 +101,9 @@ export async function untilFails(
   return !signal.aborted;
 }
 
-/** Over one connection. A process that accepts no new ones is for the liveness probe to find. */
+/** Over one connection, if there is a liveness probe to find a process that accepts no new ones. */
 export async function followReadiness(
-  { readiness, laterReadiness }: ProcessDeclaration,
+  { readiness, laterReadiness, liveness }: ProcessDeclaration,
   now: { ready: boolean; wasReady: boolean },
   { changed, declined }: { changed(ready: boolean): void; declined(): void },
   signal: AbortSignal,
@@ -112,7 +112,7 @@ export async function followReadiness(
   const later = laterReadiness ?? readiness;
   let { ready } = now;
   let probe = now.wasReady ? later : readiness;
-  const options = { signal, agent: later.kind === readiness.kind ? keptConnection(readiness) : undefined };
+  const options = { signal, agent: liveness && later.kind === readiness.kind ? keptConnection(readiness) : undefined };
   while (await (ready ? untilFails({ probe, ...steady }, options) : untilPasses(probe, { ...options, declined }))) {
     ready = !ready;
     probe = later;

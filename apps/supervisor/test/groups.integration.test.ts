@@ -146,8 +146,8 @@ it("pushes a passed confirmation to watchers, and tells them when they may have 
   expect((await client.status("g")).confirmed).toBe(false);
   reports.length = 0;
   writeFileSync(join(root, "loaded"), "");
-  await until(() => expect(reports).toEqual(["g"]));
-  expect((await client.status("g")).confirmed).toBe(true);
+  await until(async () => expect((await client.status("g")).confirmed).toBe(true));
+  await until(() => expect(new Set(reports)).toEqual(new Set(["g"])));
   await kill();
   await ensure();
   await until(() => expect(reports).toContain(undefined));

@@ -7,6 +7,7 @@ import { fileExists, idle, isAlive, pidsWithVariable, shell, startSupervisor, un
 
 async function startServer(answer) {
   const server = createServer((request, response) => response.writeHead(answer(request.url, request.socket)).end());
+  server.keepAliveTimeout = 0;
   await once(server.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   return { host: "127.0.0.1", port: server.address().port };
@@ -134,8 +135,10 @@ it("restarts on failed liveness, but not when any answer is declared to be enoug
 });
 
 it("caps a log and still gives its last lines", async () => {
-  const { client, ready } = await startSupervisor();
-  const main = shell("main", "seq 100000; exec sleep 600", { maxLogBytes: 4096 });
+  const { client, ready, root } = await startSupervisor();
+  // Lines that are written during a cut can be lost, so they all go in one write.
+  const script = "seq 100000 >lines; dd if=lines bs=1M status=none; exec sleep 600";
+  const main = shell("main", script, { cwd: root, maxLogBytes: 4096 });
   await client.declare({ name: "g", processes: [main] });
   const { logPath } = await ready("g");
   await until(() => expect(statSync(logPath).size + statSync(`${logPath}.1`).size).toBeLessThanOrEqual(4096));
@@ -201,4 +204,13 @@ it("asks for readiness over one connection and for liveness over new ones, and h
   expect(new Set(sockets["/live"]).size).toBe(sockets["/live"].length);
   await client.stop("g");
   await until(() => expect(sockets["/ready"].at(-1).closed).toBe(true));
+});
+
+it("asks for readiness over new connections where there is no liveness probe", async () => {
+  const { client, ready } = await startSupervisor();
+  const sockets = [];
+  const server = await startServer((_path, socket) => (sockets.push(socket) > 3 ? 200 : 503));
+  await client.declare({ name: "g", processes: [idle("main", { readiness: { kind: "http", ...server, path: "/" } })] });
+  await ready("g");
+  expect(new Set(sockets.slice(0, 4)).size).toBe(4);
 });
