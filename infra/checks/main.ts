@@ -23,7 +23,7 @@ for (const [name, stage] of [...stages].filter(([name]) => only === undefined ||
   });
   total.passed += passed;
   total.failed += failed;
-  allFailures.push(...failures);
+  allFailures.push(...(failed > 0 && failures.length === 0 ? [`${name}, outside any test`] : failures));
   summary.push(
     `${name.padEnd(12)} ${failed === 0 ? "ok    " : "FAILED"} ${Math.round((Date.now() - started) / 1000)} s`,
   );

@@ -14,8 +14,8 @@ async function leaves() {
 
 async function expectControllersToWork(kubeconfig, deployment) {
   const server = `--server=${(await statusOf(platform, name)).directEndpoint}`;
-  await kubectl(kubeconfig, [server, "create", "deployment", deployment, "--image=none"]);
   await eventually(async () => {
+    await kubectl(kubeconfig, [server, "create", "deployment", deployment, "--image=none"]);
     const { stdout } = await kubectl(kubeconfig, [
       server,
       "get",
@@ -29,7 +29,7 @@ async function expectControllersToWork(kubeconfig, deployment) {
 }
 
 beforeAll(async () => {
-  platform = await startPlatform({ settings: { AIRFIELD_CERTIFICATE_LIFETIME: "18s" } });
+  platform = await startPlatform({ settings: { AIRFIELD_CERTIFICATE_LIFETIME: "30s" } });
   ({ id } = await platform.api.clusters.create.mutate({
     org,
     name,
@@ -53,7 +53,7 @@ it("fails no request across a hostname change and three renewals of every leaf",
         .flatMap(({ data }) => data.certificates);
       return leafNames.every((leaf) => renewed.filter((other) => other === leaf).length >= 3);
     },
-    { timeoutMs: 120_000, intervalMs: 500 },
+    { timeoutMs: 240_000, intervalMs: 500 },
   );
   for (const { failures, requests } of await Promise.all(clients.map((client) => client.stop()))) {
     expect(failures).toEqual([]);

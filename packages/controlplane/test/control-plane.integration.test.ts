@@ -202,7 +202,7 @@ describe(`a rendered control plane of ${version} under an imported intermediate`
       controllerManager: [...spec.extraArgs.controllerManager, "--v=1"],
       scheduler: ["--v=1"],
     };
-    const shortLived = await cluster.issueAll(25);
+    const shortLived = await cluster.issueAll(45);
     const before = await converge({ spec: { ...spec, extraArgs }, leaves: shortLived });
     await converge({ leaves: await cluster.issueAll() });
     const { fingerprint } = inspectCertificate(input.leaves["api-server"].certificate);

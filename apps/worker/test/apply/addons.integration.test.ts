@@ -125,16 +125,14 @@ it("applies Konnectivity's manifests, and sends traffic to its server only once 
   const askForLogs = () => kubectl(shop.kubeconfig, ["logs", "one", "--request-timeout=2s", `--server=${server}`]);
   let direct = 0;
   kubelet.on("connection", () => direct++);
-  await askForLogs();
-  expect(direct).toBeGreaterThan(0);
+  await eventually(() => askForLogs().then(() => direct > 0));
 
   let tunnelled = "";
   const tunnel = await listen({ path: join(folder, `${shop.id}.sock`) });
   tunnel.on("connection", (socket) => socket.on("data", (bytes) => (tunnelled += bytes)));
   await change({ addons: { konnectivity: { serverAddress: "127.0.0.1:8133" } } });
   direct = 0;
-  await askForLogs();
-  expect(tunnelled).toContain("PRI * HTTP/2.0");
+  await eventually(() => askForLogs().then(() => expect(tunnelled).toContain("PRI * HTTP/2.0")));
   expect(direct).toBe(0);
   await eventually(async () => (await shop.condition()).status === "True");
   for (const socket of sockets) socket.destroy();

@@ -159,6 +159,7 @@ describe("with its store away, a deletion", () => {
   });
 
   it("can be retried and orphaned along with the store's others, and written off", async () => {
+    await untilReaped(p);
     const [one, two] = [await createTenant(p, "bulk-1"), await createTenant(p, "bulk-2")];
     await p.etcd.stop();
     for (const cluster of [one, two]) await remove(p, cluster.name).then(() => untilCause(p, cluster, "refused"));

@@ -63,8 +63,13 @@ it("writes nothing to Postgres, etcd or the runtime while every periodic task ru
     const rows = await platform.sql(`${parts.join(" UNION ALL ")} ORDER BY 1, 2`);
     return { rows, revision: JSON.parse(stdout).header.revision, applied };
   }
-  await sleep(1000);
-  const before = await versions();
+  // The pass for the kubeconfig may not have ended yet.
+  const before = await eventually(async () => {
+    const earlier = await versions();
+    await sleep(2000);
+    expect(await versions()).toEqual(earlier);
+    return earlier;
+  });
   await sleep(4000);
   expect(await versions()).toEqual(before);
   expect(before.rows.filter(({ table }) => table === "Cluster")).toHaveLength(names.length);

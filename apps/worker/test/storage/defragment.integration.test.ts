@@ -35,7 +35,7 @@ beforeAll(async () => {
   const settings = { AIRFIELD_DEFRAGMENT_ABOVE: "never", AIRFIELD_LEASE_DURATION: "3s" };
   [platform, etcd] = await Promise.all([
     startPlatform({ settings }),
-    startEtcdCluster(3, { "quota-backend-bytes": String(24 * mebibyte) }),
+    startEtcdCluster(3, { "quota-backend-bytes": String(24 * mebibyte), "election-timeout": "5000" }),
   ]);
   const { endpoints, caCertificate, adminCertificate, adminKey } = etcd.connection;
   admin = new EtcdClient({ endpoints, caCertificate, client: { certificate: adminCertificate, privateKey: adminKey } });

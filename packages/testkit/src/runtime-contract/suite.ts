@@ -94,7 +94,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       await inEffect(async () => expect(await Promise.all([byName, {}].map(statusAt))).toEqual([0, 0]));
       expect((await ask(tenant, { ...internal, servername: internalHostname(tenant.id) })).status).toBe(200);
       await converge(runtime, tenant.bundle(), epoch);
-      await inEffect(async () => expect(await statusAt({})).toBe(200));
+      await inEffect(async () => expect((await ask(tenant, {})).status).toBe(200));
       expect(await everyInstance()).toEqual(before);
     });
 
