@@ -2,7 +2,7 @@ import { BlockList, isIP, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ClusterRecord, countWake, wakeUp } from "@airfield/db";
 import { isAirfieldError, systemActor } from "@airfield/domain";
-import type { ReconcilerServices } from "@airfield/reconciler";
+import { admitsItsOwner, type ReconcilerServices } from "@airfield/reconciler";
 import { HeldClient } from "./held-client.ts";
 
 const mostHeld = { perCluster: 256, inAll: 4096 };
@@ -21,13 +21,6 @@ export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec
     allowed.addSubnet(address, Number(length), familyOf(address));
   }
   return allowed.check(peer, familyOf(peer));
-}
-
-/** At its first start, an API server can be ready before Airfield has written the owner's role. */
-function admitsItsOwner({ firstReadyAt, status }: ClusterRecord): boolean {
-  return (
-    firstReadyAt !== null || status.conditions.some(({ type, status }) => type === "AccessReady" && status === "True")
-  );
 }
 
 interface Queue {

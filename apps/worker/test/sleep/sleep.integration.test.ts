@@ -82,6 +82,21 @@ it("holds a write to a cluster that was created asleep, until its first start ha
   expect(await openMeters(platform, id)).not.toContain("asleep");
 });
 
+it("does not wait on its own check, which the waker would hold, at a first wake", async () => {
+  const first = { org, name: "first" };
+  await api.clusters.create.mutate({ ...first, asleep: true, spec: { sleep: { wakeOnConnect: true } } });
+  await untilAsleep(platform, first.name);
+  await kubeconfigOf(platform, first.name);
+  await api.clusters.wake.mutate(first);
+  const messages = new Set();
+  for (let status; status?.phase !== "Ready"; await sleep(10)) {
+    status = await statusOf(platform, first.name);
+    for (const step of status.steps) messages.add(step.message);
+  }
+  await api.clusters.delete.mutate(first);
+  expect([...messages].join("\n")).not.toContain("no answer within");
+});
+
 it("serves a connection that arrives while the cluster is falling asleep", async () => {
   const stop = pauseAfter("stop the control plane");
   await api.clusters.sleep.mutate(ref);

@@ -3,6 +3,7 @@ import { errorMessage, hostPort, internalHostname } from "@airfield/domain";
 import { servedFingerprint } from "@airfield/k8s";
 import { inspectCertificate } from "@airfield/pki";
 import { blocked, done, type Step } from "../engine/step.ts";
+import { admitsItsOwner } from "../sleep/waker-door.ts";
 import { startApiServer } from "./control-plane.ts";
 import { soonOrBlocked } from "./patience.ts";
 import { found, type ProvisionPass } from "./provision-pass.ts";
@@ -47,6 +48,10 @@ export const verifyEndpoint: Step<ProvisionPass> = {
   needs: [startApiServer],
   async run(pass) {
     if (pass.certificateProblem) return blocked(pass.certificateProblem.reason, pass.certificateProblem.message, "");
+    const { cluster } = pass;
+    // The router may still lead to the waker, which would hold this check, and its clients, until the pass ends.
+    if (cluster.wokenAt !== null && cluster.spec.sleep.wakeOnConnect && !admitsItsOwner(cluster))
+      return soonOrBlocked(pass, verifyEndpoint.name, "NotServed", "Waiting for the access roles.", "");
     const { fingerprint } = inspectCertificate(pass.vault.get("api-server").publicPart);
     const mismatches = await Promise.all(doorsOf(pass).map((door) => mismatchAt(door, fingerprint)));
     const mismatch = mismatches.find((text) => text !== undefined);

@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
+import type { ClusterRecord } from "@airfield/db";
 import { type Bundle, type ConditionReport, errorMessage, type Observation, type WakerDoor } from "@airfield/domain";
 import type { ProvisionPass } from "../provisioning/provision-pass.ts";
 
@@ -79,4 +80,11 @@ export async function holdClientsWhileWaking(
   if (!waking || !spec.sleep.wakeOnConnect || observation?.servers?.length) return bundle;
   const { door } = await chooseWaker(pass);
   return door ? withWaker(bundle, door) : bundle;
+}
+
+/** At its first start, an API server can be ready before Airfield has written the owner's role. */
+export function admitsItsOwner({ firstReadyAt, status }: ClusterRecord): boolean {
+  return (
+    firstReadyAt !== null || status.conditions.some(({ type, status }) => type === "AccessReady" && status === "True")
+  );
 }
