@@ -1,6 +1,6 @@
 import type { ComponentName, Phase } from "@airfield/domain";
 import { type Command, Option } from "commander";
-import { connectToOrg, fetchPages, leaf, print, printList, wholeNumber, withPaging } from "../frame/index.ts";
+import { connectToOrg, fetchPages, leaf, print, printList, progress, wholeNumber, withPaging } from "../frame/index.ts";
 import { certificateColumns, clusterColumns, describeCluster } from "./describe.ts";
 
 export interface ClusterSearch {
@@ -73,6 +73,9 @@ export function addLogs(parent: Command): void {
         component: components[flags.component],
         tail: flags.tail,
       });
-      await print(command, log, () => log.lines.join("\n"));
+      await print(command, log, () => {
+        if (log.lines.length === 0) progress(`Cluster ${name} has no log lines. It may be asleep, or not started yet.`);
+        return log.lines.join("\n");
+      });
     });
 }

@@ -121,6 +121,7 @@ it("takes sleep and wake from the CLI, and limits the wakes", async () => {
     status: { phase: "Sleeping" },
   });
   const ref = { org, name: "cli" };
+  expect(await airfield("cluster logs cli")).toMatchObject({ stderr: expect.stringContaining("no log lines") });
   expect((await airfield("cluster wake cli")).stdout).toContain("Provisioning");
   expect((await airfield("cluster sleep cli --wait")).stdout).toContain("Sleeping");
   await api.clusters.wake.mutate(ref);
