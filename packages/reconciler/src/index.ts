@@ -12,7 +12,6 @@ export * from "./provisioning/sign-kubeconfig.ts";
 export * from "./regions/index.ts";
 export * from "./services.ts";
 export * from "./sleep/index.ts";
-export { admitsItsOwner } from "./sleep/waker-door.ts";
 export * from "./storage/index.ts";
 export * from "./sweep.ts";
 export * from "./tenant.ts";

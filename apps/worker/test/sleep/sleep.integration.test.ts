@@ -89,10 +89,14 @@ it("does not wait on its own check, which the waker would hold, at a first wake"
   await kubeconfigOf(platform, first.name);
   await api.clusters.wake.mutate(first);
   const messages = new Set();
-  for (let status; status?.phase !== "Ready"; await sleep(10)) {
-    status = await statusOf(platform, first.name);
-    for (const step of status.steps) messages.add(step.message);
-  }
+  await eventually(
+    async () => {
+      const { phase, steps } = await statusOf(platform, first.name);
+      for (const { message } of steps) messages.add(message);
+      return phase === "Ready";
+    },
+    { intervalMs: 10 },
+  );
   await api.clusters.delete.mutate(first);
   expect([...messages].join("\n")).not.toContain("no answer within");
 });

@@ -1,2 +1,2 @@
 export * from "./idle.ts";
-export { workerAddresses } from "./waker-door.ts";
+export { admitsItsOwner, workerAddresses } from "./waker-door.ts";
