@@ -22,11 +22,24 @@ describe("spec.sleep", () => {
     [{ sleepAt: "* * * * * *" }, /sleepAt: .* not a schedule/],
     [{ wakeAt: "61 * * * *" }, /wakeAt: .*minute: 61/],
     [{ wakeAt: "0 0 30 2 *" }, /wakeAt: .* never comes/],
-    [{ sleepAt: "0 7 * * mon", wakeAt: "0 7 * * MON" }, /wakeAt: .* same as sleepAt/],
+    [{ sleepAt: "0 7 * * mon", wakeAt: "0 7 * * MON" }, /wakeAt: .* never sleep/],
+    [{ sleepAt: "0 7 * * 1", wakeAt: "0 7 * * MON" }, /wakeAt: .* never sleep/],
+    [{ sleepAt: "0 7 * * MON-FRI", wakeAt: "0 * * * *" }, /wakeAt: .* never sleep/],
+    [{ sleepAt: "*/30 7 29 2 *", wakeAt: "0,30 6-8 L * *" }, /wakeAt: .* never sleep/],
     [{ idleAfter: "1s" }, /idleAfter: .* from 5s to 30d/],
     [{ idleAfter: "soon" }, /idleAfter: .* not a duration/],
   ])("refuses %j", (sleep, message) => {
     expect(() => specOf(sleep)).toThrow(message);
+  });
+
+  it.each([
+    ["0 7 * * *", "0 7 * * MON-FRI"],
+    ["* * * * *", "* 0-22 * * *"],
+    ["0,1 7 * * *", "0 7 * * *"],
+    ["0 7 28 2 *", "0 7 L * *"],
+    ["0 7 29 2 *", "0 7 * * MON-SAT"],
+  ])("takes sleepAt %j, which has a time that wakeAt %j lacks", (sleepAt, wakeAt) => {
+    expect(specOf({ sleepAt, wakeAt }).sleep).toMatchObject({ sleepAt, wakeAt });
   });
 
   it("either refuses a schedule by its field, or stores one that reads back the same and has a next time", () => {

@@ -26,6 +26,27 @@ export function readCron(raw: string): string {
   return text;
 }
 
+const [minuteMs, dayMs] = [60_000, 86_400_000];
+/** Dates and weekdays repeat after 28 years. */
+const calendarDays = 28 * 365.25;
+
+/** Whether `outer` names every minute that `inner` does. Times of day and dates are independent of each other. */
+function coversSchedule(outer: string, inner: string): boolean {
+  function covers(narrow: (fields: string[]) => string[], stepMs: number, steps: number): boolean {
+    const cronOf = (text: string): Cron => new Cron(narrow(text.split(" ")).join(" "), { utcOffset: 0 });
+    const [outerPart, innerPart] = [cronOf(outer), cronOf(inner)];
+    for (let step = 0; step < steps; step++) {
+      const moment = new Date(step * stepMs);
+      if (innerPart.match(moment) && !outerPart.match(moment)) return false;
+    }
+    return true;
+  }
+  return (
+    covers((fields) => fields.fill("*", 2), minuteMs, dayMs / minuteMs) &&
+    covers((fields) => fields.fill("0", 0, 2), dayMs, calendarDays)
+  );
+}
+
 function readIdleTime(raw: string): string {
   const seconds = parseDuration(raw.trim());
   if (seconds === undefined) throw refusal(`${quoted(raw)} is not a duration. ${durationHint}`);
@@ -38,8 +59,9 @@ function readIdleTime(raw: string): string {
 export function readSleep(input: ClusterSpecInput["sleep"], findings: Findings): ClusterSpec["sleep"] {
   const sleepAt = findings.read("spec.sleep.sleepAt", input?.sleepAt, readCron) ?? null;
   const wakeAt = findings.read("spec.sleep.wakeAt", input?.wakeAt, readCron) ?? null;
-  if (wakeAt !== null && wakeAt === sleepAt) {
-    findings.refuse("spec.sleep.wakeAt", "This is the same as sleepAt, so the cluster would never sleep. Change one.");
+  if (wakeAt !== null && sleepAt !== null && coversSchedule(wakeAt, sleepAt)) {
+    const cause = "This names every time that sleepAt does, so the cluster would never sleep.";
+    findings.refuse("spec.sleep.wakeAt", `${cause} Change one.`);
   }
   return {
     sleepAt,
