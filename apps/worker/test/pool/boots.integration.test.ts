@@ -136,6 +136,28 @@ it("gives up pooled planes for a cluster that lacks memory, then refuses creates
   await eventually(() => p.api.clusters.create.mutate({ org, name: "refused" }));
 });
 
+it("says that a pool is short for lack of memory, while the last cluster that fits is still created", async () => {
+  const pool = async () => (await p.api.admin.pools.list.query()).items[0];
+  room = { bootSlots: 4, freeMemoryBytes: 700 * mebibyte };
+  await p.api.admin.pools.set.mutate({ size: 1 });
+  await eventually(async () => expect((await pool()).holdup).toMatch(/local has no memory to spare.* 920 MiB/));
+  expect(started).toEqual([]);
+  const { id } = await p.api.clusters.create.mutate({ org, name: "last" });
+  await eventually(() => expect(started).toEqual([id]));
+  await finishBoot(id);
+
+  room = { bootSlots: 4, freeMemoryBytes: 100 * mebibyte };
+  await eventually(async () => (await p.core.store.shortages.freeMib("local")) === 100);
+  await expect(p.api.clusters.create.mutate({ org, name: "refused" })).rejects.toThrow("100 MiB are free");
+
+  room = { bootSlots: 4, freeMemoryBytes: plenty };
+  await eventually(async () => expect(await pool()).toMatchObject({ holdup: null, planes: [{}] }));
+  // A full pool waits for nothing, and keeps what it has.
+  room = { bootSlots: 4, freeMemoryBytes: 700 * mebibyte };
+  await eventually(async () => (await p.core.store.shortages.freeMib("local")) === 700);
+  expect(await pool()).toMatchObject({ holdup: null, planes: [{ state: "starting" }] });
+});
+
 // Last, since it leaves no region.
 it("retires the pool of a region that is being removed", async () => {
   room = { bootSlots: 1, freeMemoryBytes: plenty };

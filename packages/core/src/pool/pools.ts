@@ -1,4 +1,4 @@
-import { type ClusterRecord, type PoolRecord, type RegionRecord, surveyPools } from "@airfield/db";
+import { type ClusterRecord, type PoolRecord, type RegionRecord, stockOf, surveyPools } from "@airfield/db";
 import {
   AirfieldError,
   defaultVersion,
@@ -8,6 +8,7 @@ import {
   type PooledPlaneView,
   type PoolView,
   parseVersion,
+  poolRefillMib,
   refuseField,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
@@ -24,14 +25,22 @@ function planeViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterReco
   return { ...common, state: blocked ? "blocked" : "starting" };
 }
 
-async function viewsOf({ store }: Call, pools: PoolRecord[]): Promise<PoolView[]> {
-  const claims = await store.pools.claimsWithin(daySeconds);
-  return pools.map(({ region, version, size, holdup, planes: records }) => {
-    const planes = records.map(planeViewOf);
+async function lackOfMemory({ store }: Call, pool: PoolRecord): Promise<string | null> {
+  if (stockOf(pool) >= pool.size || (await store.shortages.freeMib(pool.region.id)) === undefined) return null;
+  return `Region ${pool.region.name} has no memory to spare. The pool grows once ${poolRefillMib} MiB are free.`;
+}
+
+async function viewsOf(call: Call, pools: PoolRecord[]): Promise<PoolView[]> {
+  const claims = await call.store.pools.claimsWithin(daySeconds);
+  const views = pools.map(async (pool) => {
+    const { region, version, size } = pool;
+    const planes = pool.planes.map(planeViewOf);
     const claimed = claims.find(({ regionId, minor }) => regionId === region.id && minor === minorOf(version));
     const ready = planes.filter(({ state }) => state === "ready").length;
+    const holdup = pool.holdup ?? (await lackOfMemory(call, pool));
     return { region: region.name, version, size, ready, claimedLastDay: claimed?.count ?? 0, holdup, planes };
   });
+  return Promise.all(views);
 }
 
 export async function listPools(call: Call): Promise<Page<PoolView>> {

@@ -33,7 +33,7 @@ export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> 
       datastores: datastores.filter((datastore) => servesRegion(datastore, region.id)),
       unschedulable: region.access === "embedded" ? 0 : await store.regions.countUnschedulable(region.id),
       // Pooled planes give way to a cluster.
-      shortOfMemory: region.pooled === 0 && (await store.shortages.freeMib(region.id)) !== undefined,
+      shortOfMemory: region.pooled === 0 && (await store.shortages.freeMibIfFull(region.id)) !== undefined,
     });
   }
   return regions;

@@ -20,6 +20,10 @@ export interface PoolRecord {
   holdup: string | null;
 }
 
+export function stockOf({ planes }: PoolRecord): number {
+  return planes.filter(({ deletionRequestedAt }) => deletionRequestedAt === null).length;
+}
+
 function holdupOf(region: RegionRecord, crowded: readonly string[]): string | null {
   if (region.state !== "active") return `Region ${region.name} is ${region.state}.`;
   return crowded.includes(region.id) ? `A cluster in ${region.name} waits for memory, a node or a port.` : null;

@@ -8,6 +8,12 @@ export function controlPlaneMib({ replicas }: Pick<ClusterSpec, "replicas">): nu
   return replicas * apiServerMib + controllersMib;
 }
 
+/** With less free, a region counts as full. */
+export const smallestPlaneMib = controlPlaneMib({ replicas: 1 });
+
+/** The pool never takes the memory of the last cluster that would fit. */
+export const poolRefillMib = 2 * smallestPlaneMib;
+
 export function describeShortage(region: string, neededMib: number, freeMib: number): string {
   return `Region ${region} has no memory for this control plane: it needs about ${neededMib} MiB, and ${freeMib} MiB are free.`;
 }

@@ -1,5 +1,5 @@
 import type { RegionRecord } from "@airfield/db";
-import { controlPlaneMib, mebibyte, type Runtime } from "@airfield/domain";
+import { mebibyte, poolRefillMib, type Runtime, smallestPlaneMib } from "@airfield/domain";
 import type { ReconcilerServices } from "../services.ts";
 
 /** Infinite where the runtime cannot tell. */
@@ -7,11 +7,15 @@ export async function freeMibOf(runtime: Runtime): Promise<number> {
   return Math.floor(((await runtime.room()).freeMemoryBytes ?? Number.POSITIVE_INFINITY) / mebibyte);
 }
 
-/** Lets the API refuse a create at once. It writes only when a shortage begins or ends. */
+function degreeOf(freeMib = Number.POSITIVE_INFINITY): "full" | "tight" | "none" {
+  if (freeMib < smallestPlaneMib) return "full";
+  return freeMib < poolRefillMib ? "tight" : "none";
+}
+
+/** Lets the API refuse a create at once, and say why a pool is short. It writes only when the degree changes. */
 export async function noteMemoryShortage({ store, runtimes }: ReconcilerServices, region: RegionRecord): Promise<void> {
   const freeMib = await freeMibOf(runtimes.of(region));
-  const short = freeMib < controlPlaneMib({ replicas: 1 });
-  const noted = (await store.shortages.freeMib(region.id)) !== undefined;
-  if (short && !noted) await store.shortages.begin(region.id, freeMib);
-  if (noted && !short) await store.shortages.end(region.id);
+  const degree = degreeOf(freeMib);
+  if (degree === degreeOf(await store.shortages.freeMib(region.id))) return;
+  await (degree === "none" ? store.shortages.end(region.id) : store.shortages.note(region.id, freeMib));
 }

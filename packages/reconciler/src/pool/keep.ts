@@ -1,6 +1,6 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import { type PoolRecord, type RegionRecord, surveyPools } from "@airfield/db";
-import { controlPlaneMib, isPooled, newId, parseClusterSpec, poolOrganizationId } from "@airfield/domain";
+import { type PoolRecord, type RegionRecord, stockOf, surveyPools } from "@airfield/db";
+import { isPooled, newId, parseClusterSpec, poolOrganizationId, poolRefillMib } from "@airfield/domain";
 import { freeMibOf } from "../boots/shortage.ts";
 import type { ReconcilerServices } from "../services.ts";
 import { homesOf, surplusOf } from "./surplus.ts";
@@ -18,10 +18,6 @@ async function retire({ store, jobs }: ReconcilerServices, id: string): Promise<
   await jobs.hint("teardown", id);
 }
 
-function stockOf({ planes }: PoolRecord): number {
-  return planes.filter(({ deletionRequestedAt }) => deletionRequestedAt === null).length;
-}
-
 /** The pool of the region to add a plane to: one at a time, and the emptiest first. */
 function nextToFill(pools: PoolRecord[], region: RegionRecord): PoolRecord | undefined {
   const own = pools.filter((pool) => pool.region.id === region.id);
@@ -36,8 +32,7 @@ function nextToFill(pools: PoolRecord[], region: RegionRecord): PoolRecord | und
 async function isCalm({ store, runtimes }: ReconcilerServices, region: RegionRecord): Promise<boolean> {
   if ((await store.boots.busyRegions()).includes(region.id)) return false;
   if ((await store.pools.claimsWithin(refillPauseSeconds)).some(({ regionId }) => regionId === region.id)) return false;
-  // The pool never takes the memory of the last cluster that would fit.
-  return (await freeMibOf(runtimes.of(region))) >= 2 * controlPlaneMib({ replicas: 1 });
+  return (await freeMibOf(runtimes.of(region))) >= poolRefillMib;
 }
 
 async function refill(services: ReconcilerServices, region: RegionRecord): Promise<void> {
