@@ -3,6 +3,7 @@ export * from "./connection.ts";
 export * from "./errors.ts";
 export * from "./files.ts";
 export * from "./flags.ts";
+export * from "./interruption.ts";
 export * from "./lists.ts";
 export * from "./output.ts";
 export * from "./platform-wide.ts";

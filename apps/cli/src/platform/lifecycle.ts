@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { UpResult } from "@airfield/local";
 import type { Command } from "commander";
 import { environment } from "../environment.ts";
-import { currentHome, details, leaf, print, progress, RefusedInput } from "../frame/index.ts";
+import { currentHome, details, interruption, leaf, print, progress, RefusedInput } from "../frame/index.ts";
 
 interface UpFlags {
   detach?: boolean;
@@ -39,17 +39,8 @@ async function start(flags: UpFlags, command: Command, signal?: AbortSignal): Pr
   );
 }
 
-function interruption(): AbortSignal {
-  const controller = new AbortController();
-  // Never removed: one Ctrl-C arrives from the terminal, and again from npm and from the launcher.
-  for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
-    process.on(name, () => controller.abort(new Error("Interrupted before Airfield was ready.")));
-  }
-  return controller.signal;
-}
-
 async function runInForeground(flags: UpFlags, command: Command): Promise<void> {
-  const signal = interruption();
+  const signal = interruption("Interrupted before Airfield was ready.");
   const { connectSupervisor, down } = await import("@airfield/local");
   const dir = await currentHome();
   try {

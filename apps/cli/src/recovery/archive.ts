@@ -3,7 +3,17 @@ import { basename, dirname, resolve } from "node:path";
 import type { Archive, ArchiveManifest } from "@airfield/domain";
 import type { Command } from "commander";
 import { environment } from "../environment.ts";
-import { currentHome, details, leaf, print, progress, RefusedInput, refuseOrg, wholeNumber } from "../frame/index.ts";
+import {
+  currentHome,
+  details,
+  interruption,
+  leaf,
+  print,
+  progress,
+  RefusedInput,
+  refuseOrg,
+  wholeNumber,
+} from "../frame/index.ts";
 import { welcome } from "../platform/lifecycle.ts";
 import { readMasterKeyFile } from "./master-key.ts";
 
@@ -60,7 +70,8 @@ async function backUp(file: string, _flags: object, command: Command): Promise<v
     import("@airfield/local"),
     currentHome(),
   ]);
-  const result = await captureHome(dir, progress, async (archive, sealer) => {
+  const signal = interruption("Interrupted. No archive was written.");
+  const result = await captureHome(dir, progress, signal, async (archive, sealer) => {
     const writer = writeArchive(sealer, archive);
     await folderTarget(dirname(path))
       .put(basename(path), writer)
@@ -69,6 +80,8 @@ async function backUp(file: string, _flags: object, command: Command): Promise<v
       });
     const { fileBytes, sha256 } = writer.result();
     return { file: path, ...archive.manifest, fileBytes, sha256 };
+  }).catch((error: unknown) => {
+    throw signal.aborted ? signal.reason : error;
   });
   await print(command, result, () => summary(result, path));
   progress(`It opens only with ${homePath(dir, "masterKey")}, which is not in it. Keep a copy of that elsewhere.`);

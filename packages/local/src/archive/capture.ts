@@ -42,16 +42,21 @@ async function untilBegun(work: Promise<unknown>, path: string): Promise<void> {
  * Postgres first, so that etcd is at most a step ahead of it, as after a worker's crash.
  * Says false if data was placed, moved or deleted between the two moments.
  */
-async function dumpStores(postgres: PostgresInstance, etcd: EtcdInstance, dir: string): Promise<boolean> {
+async function dumpStores(
+  postgres: PostgresInstance,
+  etcd: EtcdInstance,
+  dir: string,
+  signal: AbortSignal,
+): Promise<boolean> {
   const places = (): Promise<string> => runSql(postgres, "read where the clusters' data is", placesQuery);
   const [dump, snapshot] = [join(dir, dumps.postgres), join(dir, dumps.etcd)];
   rmSync(dir, { recursive: true, force: true });
   makePrivateFolder(dir);
   const before = await places();
-  const running = [runPostgresTool(postgres, "dump Postgres", "pg_dump", ["-Fc", "-Z0", "--file", dump])];
+  const running = [runPostgresTool(postgres, "dump Postgres", "pg_dump", ["-Fc", "-Z0", "--file", dump], signal)];
   try {
     await untilBegun(Promise.all(running), dump);
-    running.push(runEtcdctl(etcd, "take a snapshot of etcd", ["snapshot", "save", snapshot]));
+    running.push(runEtcdctl(etcd, "take a snapshot of etcd", ["snapshot", "save", snapshot], signal));
     await untilBegun(Promise.all(running), `${snapshot}.part`);
     const after = await places();
     await Promise.all(running);
@@ -77,10 +82,18 @@ async function currentSealer(dir: string, postgres: PostgresInstance): Promise<S
   throw new Error(`${path} lacks the current key, ${label}. Restore the file from its copy first.`);
 }
 
+async function* untilAborted<Item>(items: AsyncIterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
+  for await (const item of items) {
+    signal.throwIfAborted();
+    yield item;
+  }
+}
+
 /** Hands `use` a copy of the running home. Nothing is stopped for it. */
 export function captureHome<Result>(
   dir: string,
   report: Report,
+  signal: AbortSignal,
   use: (archive: Archive, sealer: Sealer) => Promise<Result>,
 ): Promise<Result> {
   const home = openHome(dir);
@@ -94,7 +107,7 @@ export function captureHome<Result>(
       report("Copying Postgres and etcd");
       await markCompaction(etcd);
       const createdAt = new Date().toISOString();
-      for (let tried = 1; !(await dumpStores(postgres, etcd, draft)); tried++) {
+      for (let tried = 1; !(await dumpStores(postgres, etcd, draft, signal)); tried++) {
         if (tried < tries) continue;
         const cause = `Clusters were created, moved or deleted during each of ${tries} tries.`;
         throw new AirfieldError("unavailable", `${cause} Try again, if need be after airfield service stop worker.`);
@@ -103,9 +116,9 @@ export function captureHome<Result>(
       const manifest = { format: archiveFormat, createdAt, etcdRevision: await etcdRevision(etcd), clusters } as const;
       const sealer = await currentSealer(dir, postgres);
       report("Writing the archive");
-      return await use({ manifest, pieces: piecesOfHome(dir, draft) }, sealer);
+      return await use({ manifest, pieces: untilAborted(piecesOfHome(dir, draft), signal) }, sealer);
     } finally {
-      rmSync(draft, { recursive: true, force: true });
+      rmSync(draft, { recursive: true, force: true, maxRetries: 5 });
     }
   });
 }

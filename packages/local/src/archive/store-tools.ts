@@ -8,9 +8,10 @@ export function runPostgresTool(
   purpose: string,
   tool: "psql" | "pg_dump" | "pg_restore",
   args: string[],
+  signal?: AbortSignal,
 ): Promise<string> {
   const env = { ...postgresClientEnvironment(postgres), PGCONNECT_TIMEOUT: "10" };
-  return runChecked(purpose, toolBinary(tool), ["--no-password", ...args], { env });
+  return runChecked(purpose, toolBinary(tool), ["--no-password", ...args], { env, signal });
 }
 
 /** Several statements run as one transaction. */
@@ -18,8 +19,8 @@ export async function runSql(postgres: PostgresInstance, purpose: string, sql: s
   return (await runPostgresTool(postgres, purpose, "psql", ["--no-psqlrc", "-At", "-c", sql])).trim();
 }
 
-export function runEtcdctl(etcd: EtcdInstance, purpose: string, args: string[]): Promise<string> {
-  return runChecked(purpose, toolBinary("etcdctl"), args, { env: etcdClientEnvironment(etcd) });
+export function runEtcdctl(etcd: EtcdInstance, purpose: string, args: string[], signal?: AbortSignal): Promise<string> {
+  return runChecked(purpose, toolBinary("etcdctl"), args, { env: etcdClientEnvironment(etcd), signal });
 }
 
 export async function etcdRevision(etcd: EtcdInstance): Promise<number> {

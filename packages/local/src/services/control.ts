@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { AirfieldError } from "@airfield/domain";
 import { openHome } from "../home/home.ts";
 import { homePath } from "../home/layout.ts";
@@ -18,7 +18,12 @@ export type Report = (line: string) => void;
 const readyTimeoutMs = 180_000;
 
 export function withHomeLock<Result>(dir: string, report: Report, work: () => Promise<Result>): Promise<Result> {
-  return withLock(dir, () => report("Waiting for another airfield command on this home"), work);
+  const onWait = (): void => report("Waiting for another airfield command on this home");
+  return withLock(dir, onWait, () => {
+    // A backup that was killed has left its unencrypted copies of the stores.
+    rmSync(homePath(dir, "archiveDraft"), { recursive: true, force: true });
+    return work();
+  });
 }
 
 /** Returns once the service is ready. One that runs as declared is left alone. */

@@ -33,12 +33,13 @@ export function findProgram(names) {
  * @property {number} [uid]
  * @property {number} [gid]
  * @property {number} [timeout] In milliseconds.
+ * @property {AbortSignal | undefined} [signal] Kills the program.
  * @property {number} [lock] A descriptor that the program inherits, so that the lock lasts as long as it does.
  * @typedef {{ code: number, stdout: string, stderr: string }} RunResult
  */
 
 /**
- * Runs a program to its end. Rejects only when it cannot be started.
+ * Runs a program to its end. Rejects only when it cannot be started, or is aborted.
  * @param {string} command
  * @param {readonly string[]} args
  * @param {RunOptions} options
