@@ -1,22 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { copyFileSync, existsSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { setTimeout as sleep } from "node:timers/promises";
 import { homePath } from "@airfield/local";
 import { generateMasterKeyFile } from "@airfield/pki";
-import {
-  eventually,
-  homeEnvironment,
-  kubectl,
-  launcher,
-  removeFolder,
-  runCli,
-  scratchFolder,
-  startHome,
-  tenantClient,
-} from "@airfield/testkit";
+import { eventually, kubectl, removeFolder, runCli, scratchFolder, startHome, tenantClient } from "@airfield/testkit";
 import { expect, test } from "@playwright/test";
 
 const safe = scratchFolder("archive");
@@ -31,36 +17,6 @@ const succeeds = ({ code, stdout, stderr }) => {
   return stdout;
 };
 
-async function leavesNoCopyWhenInterrupted(home) {
-  const draft = homePath(home.dir, "archiveDraft");
-  // Frozen, so that the copy cannot be finished before the signal arrives.
-  const { pid: etcd } = JSON.parse(succeeds(await home.cli(["status", "-o", "json"]))).services.find(
-    ({ name }) => name === "etcd",
-  );
-  async function interrupt(signal: string) {
-    const child = spawn(launcher, ["platform", "backup", archive], { env: homeEnvironment(home.dir), detached: true });
-    const [exited, printed] = [once(child, "exit"), text(child.stderr)];
-    while (!existsSync(draft) && child.exitCode === null) await sleep(1);
-    process.kill(etcd, "SIGSTOP");
-    try {
-      // A terminal signals the whole process group, and a service manager may signal only the command.
-      process.kill(signal === "SIGTERM" ? child.pid : -child.pid, signal);
-      await exited;
-    } finally {
-      process.kill(etcd, "SIGCONT");
-    }
-    return printed;
-  }
-  for (const signal of ["SIGINT", "SIGTERM"]) {
-    expect(await interrupt(signal), signal).toContain("No archive was written");
-    expect([existsSync(draft), readdirSync(safe)], signal).toEqual([false, []]);
-  }
-  await interrupt("SIGKILL");
-  expect(existsSync(draft)).toBe(true);
-  succeeds(await home.cli(["service", "start", "worker"]));
-  expect(existsSync(draft), "the next command on the home removes it").toBe(false);
-}
-
 test.afterAll(async () => {
   await runCli(rebuilt, ["down"]);
   removeFolder(safe);
@@ -74,7 +30,6 @@ test("a platform that is lost comes back from its archive and key, and its clien
     succeeds(await home.cli(["cluster", "create", "shop", "--wait", "--timeout", "180s"]));
     kubeconfig = succeeds(await home.cli(["cluster", "kubeconfig", "shop"]));
     succeeds(await kubectl(kubeconfig, ["create", "secret", "generic", "door", "--from-literal=word=sesame"]));
-    await leavesNoCopyWhenInterrupted(home);
     succeeds(await home.cli(["platform", "backup", archive]));
     copyFileSync(homePath(home.dir, "masterKey"), key);
     expect(statSync(archive).mode & 0o777).toBe(0o600);

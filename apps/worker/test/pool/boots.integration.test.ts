@@ -156,6 +156,9 @@ it("says that a pool is short for lack of memory, while the last cluster that fi
   room = { bootSlots: 4, freeMemoryBytes: 700 * mebibyte };
   await eventually(async () => (await p.core.store.shortages.freeMib("local")) === 700);
   expect(await pool()).toMatchObject({ holdup: null, planes: [{ state: "starting" }] });
+  // One with a plane under way waits for that, whose own message must show.
+  await p.api.admin.pools.set.mutate({ size: 2 });
+  expect(await pool()).toMatchObject({ holdup: null, planes: [{ state: "starting" }] });
 });
 
 // Last, since it leaves no region.

@@ -1,4 +1,4 @@
-import { type ClusterRecord, type PoolRecord, type RegionRecord, stockOf, surveyPools } from "@airfield/db";
+import { type ClusterRecord, type PoolRecord, type RegionRecord, surveyPools, wantsAnother } from "@airfield/db";
 import {
   AirfieldError,
   defaultVersion,
@@ -26,7 +26,7 @@ function planeViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterReco
 }
 
 async function lackOfMemory({ store }: Call, pool: PoolRecord): Promise<string | null> {
-  if (stockOf(pool) >= pool.size || (await store.shortages.freeMib(pool.region.id)) === undefined) return null;
+  if (!wantsAnother(pool) || (await store.shortages.freeMib(pool.region.id)) === undefined) return null;
   return `Region ${pool.region.name} has no memory to spare. The pool grows once ${poolRefillMib} MiB are free.`;
 }
 

@@ -24,6 +24,12 @@ export function stockOf({ planes }: PoolRecord): number {
   return planes.filter(({ deletionRequestedAt }) => deletionRequestedAt === null).length;
 }
 
+export function wantsAnother(pool: PoolRecord): boolean {
+  // While a plane is held up, another of its pool would be too.
+  const isFilling = pool.planes.some(({ status }) => status.phase !== "Ready" && status.phase !== "Deleting");
+  return pool.holdup === null && stockOf(pool) < pool.size && !isFilling;
+}
+
 function holdupOf(region: RegionRecord, crowded: readonly string[]): string | null {
   if (region.state !== "active") return `Region ${region.name} is ${region.state}.`;
   return crowded.includes(region.id) ? `A cluster in ${region.name} waits for memory, a node or a port.` : null;

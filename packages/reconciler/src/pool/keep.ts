@@ -1,5 +1,5 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import { type PoolRecord, type RegionRecord, stockOf, surveyPools } from "@airfield/db";
+import { type PoolRecord, type RegionRecord, stockOf, surveyPools, wantsAnother } from "@airfield/db";
 import { isPooled, newId, parseClusterSpec, poolOrganizationId, poolRefillMib } from "@airfield/domain";
 import { freeMibOf } from "../boots/shortage.ts";
 import type { ReconcilerServices } from "../services.ts";
@@ -21,12 +21,7 @@ async function retire({ store, jobs }: ReconcilerServices, id: string): Promise<
 /** The pool of the region to add a plane to: one at a time, and the emptiest first. */
 function nextToFill(pools: PoolRecord[], region: RegionRecord): PoolRecord | undefined {
   const own = pools.filter((pool) => pool.region.id === region.id);
-  // While a plane is held up, another of its pool would be too.
-  const isFilling = ({ planes }: PoolRecord): boolean =>
-    planes.some(({ status }) => status.phase !== "Ready" && status.phase !== "Deleting");
-  return own
-    .filter((pool) => pool.holdup === null && stockOf(pool) < pool.size && !isFilling(pool))
-    .sort((a, b) => stockOf(a) - stockOf(b))[0];
+  return own.filter(wantsAnother).sort((a, b) => stockOf(a) - stockOf(b))[0];
 }
 
 async function isCalm({ store, runtimes }: ReconcilerServices, region: RegionRecord): Promise<boolean> {
