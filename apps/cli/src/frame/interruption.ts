@@ -5,3 +5,10 @@ export function interruption(message: string): AbortSignal {
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => controller.abort(new Error(message)));
   return controller.signal;
 }
+
+/** The terminal also interrupts the programs that a command had running, and their failure says nothing. */
+export function blamingInterruption(signal: AbortSignal): (error: unknown) => never {
+  return (error) => {
+    throw signal.aborted ? signal.reason : error;
+  };
+}

@@ -2,7 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { UpResult } from "@airfield/local";
 import type { Command } from "commander";
 import { environment } from "../environment.ts";
-import { currentHome, details, interruption, leaf, print, progress, RefusedInput } from "../frame/index.ts";
+import {
+  blamingInterruption,
+  currentHome,
+  details,
+  interruption,
+  leaf,
+  print,
+  progress,
+  RefusedInput,
+} from "../frame/index.ts";
 
 interface UpFlags {
   detach?: boolean;
@@ -44,15 +53,12 @@ async function runInForeground(flags: UpFlags, command: Command): Promise<void> 
   const { connectSupervisor, down } = await import("@airfield/local");
   const dir = await currentHome();
   try {
-    await start(flags, command, signal);
+    await start(flags, command, signal).catch(blamingInterruption(signal));
     progress("\nPress Ctrl-C to stop everything. To run in the background, use airfield up --detach.");
     const supervisor = connectSupervisor(dir);
     for (let absent = 0; absent < absenceSeconds && (await sleep(1000, true, { signal }).catch(() => false)); ) {
       absent = (await supervisor.pid()) === undefined ? absent + 1 : 0;
     }
-  } catch (error) {
-    // The terminal also interrupts the programs that the start had running, and their failure says nothing.
-    throw signal.aborted ? signal.reason : error;
   } finally {
     if (signal.aborted) {
       progress("Stopping the clusters and the services");

@@ -4,6 +4,7 @@ import type { Archive, ArchiveManifest } from "@airfield/domain";
 import type { Command } from "commander";
 import { environment } from "../environment.ts";
 import {
+  blamingInterruption,
   currentHome,
   details,
   interruption,
@@ -80,9 +81,7 @@ async function backUp(file: string, _flags: object, command: Command): Promise<v
       });
     const { fileBytes, sha256 } = writer.result();
     return { file: path, ...archive.manifest, fileBytes, sha256 };
-  }).catch((error: unknown) => {
-    throw signal.aborted ? signal.reason : error;
-  });
+  }).catch(blamingInterruption(signal));
   await print(command, result, () => summary(result, path));
   progress(`It opens only with ${homePath(dir, "masterKey")}, which is not in it. Keep a copy of that elsewhere.`);
 }
@@ -102,12 +101,13 @@ async function restore(file: string, flags: RestoreFlags, command: Command): Pro
   const { newPorts = false, revisionLeap } = flags;
   const masterKey = await readMasterKeyFile("--master-key", flags.masterKey);
   const [{ restoreHome, up }, dir] = await Promise.all([import("@airfield/local"), currentHome()]);
-  const options = { dir, environment, report: progress };
+  const signal = interruption("Interrupted before Airfield was ready.");
+  const options = { dir, environment, report: progress, signal };
   await openArchive(file, masterKey, (archive) =>
     restoreHome(archive, { ...options, masterKey, newPorts, revisionLeap }),
-  );
+  ).catch(blamingInterruption(signal));
   progress("The data is restored. Should the start fail, go on with airfield up.");
-  const result = await up(options);
+  const result = await up(options).catch(blamingInterruption(signal));
   await print(command, result, () =>
     welcome(result, "The clusters are starting. See them with: airfield cluster list"),
   );

@@ -18,7 +18,7 @@ import { type Report, withHomeLock } from "../services/control.ts";
 import { type EtcdInstance, pingEtcd } from "../services/etcd.ts";
 import { etcdOf, postgresOf } from "../services/instances.ts";
 import { type PostgresInstance, pingPostgres } from "../services/postgres.ts";
-import { dumps, piecesOfHome } from "./contents.ts";
+import { dumps, piecesOfHome, untilAborted } from "./contents.ts";
 import { etcdRevision, runEtcdctl, runPostgresTool, runSql } from "./store-tools.ts";
 
 const tries = 10;
@@ -48,7 +48,7 @@ async function dumpStores(
   dir: string,
   signal: AbortSignal,
 ): Promise<boolean> {
-  const places = (): Promise<string> => runSql(postgres, "read where the clusters' data is", placesQuery);
+  const places = (): Promise<string> => runSql(postgres, "read where the clusters' data is", placesQuery, signal);
   const [dump, snapshot] = [join(dir, dumps.postgres), join(dir, dumps.etcd)];
   rmSync(dir, { recursive: true, force: true });
   makePrivateFolder(dir);
@@ -74,19 +74,12 @@ async function markCompaction(etcd: EtcdInstance): Promise<void> {
 }
 
 /** With the database's own key, so that the key which opens the archive also opens what is in it. */
-async function currentSealer(dir: string, postgres: PostgresInstance): Promise<Sealer> {
+async function currentSealer(dir: string, postgres: PostgresInstance, signal: AbortSignal): Promise<Sealer> {
   const query = `SELECT "sealingKey" FROM "MasterKey" WHERE slot = 'current'`;
-  const sealingKey = await runSql(postgres, "find the current master key", query);
+  const sealingKey = await runSql(postgres, "find the current master key", query, signal);
   const [path, label] = [homePath(dir, "masterKey"), labelOfSealingKey(sealingKey)];
   if (masterKeyLabels(readFileSync(path, "utf8")).includes(label)) return createSealer(sealingKey);
   throw new Error(`${path} lacks the current key, ${label}. Restore the file from its copy first.`);
-}
-
-async function* untilAborted<Item>(items: AsyncIterable<Item>, signal: AbortSignal): AsyncGenerator<Item> {
-  for await (const item of items) {
-    signal.throwIfAborted();
-    yield item;
-  }
 }
 
 /** Hands `use` a copy of the running home. Nothing is stopped for it. */
@@ -98,7 +91,7 @@ export function captureHome<Result>(
 ): Promise<Result> {
   const home = openHome(dir);
   const draft = homePath(dir, "archiveDraft");
-  return withHomeLock(dir, report, async () => {
+  async function capture(): Promise<Result> {
     const [postgres, etcd] = [postgresOf(home, readSecrets(dir)), etcdOf(home)];
     await Promise.all([pingPostgres(postgres), pingEtcd(etcd)]).catch(() => {
       throw new AirfieldError("unavailable", "A backup needs Postgres and etcd to answer. Run airfield up --detach.");
@@ -112,13 +105,14 @@ export function captureHome<Result>(
         const cause = `Clusters were created, moved or deleted during each of ${tries} tries.`;
         throw new AirfieldError("unavailable", `${cause} Try again, if need be after airfield service stop worker.`);
       }
-      const clusters = Number(await runSql(postgres, "count the clusters", countQuery));
+      const clusters = Number(await runSql(postgres, "count the clusters", countQuery, signal));
       const manifest = { format: archiveFormat, createdAt, etcdRevision: await etcdRevision(etcd), clusters } as const;
-      const sealer = await currentSealer(dir, postgres);
+      const sealer = await currentSealer(dir, postgres, signal);
       report("Writing the archive");
       return await use({ manifest, pieces: untilAborted(piecesOfHome(dir, draft), signal) }, sealer);
     } finally {
       rmSync(draft, { recursive: true, force: true, maxRetries: 5 });
     }
-  });
+  }
+  return withHomeLock(dir, report, capture, signal);
 }

@@ -48,3 +48,10 @@ export async function unpack(pieces: AsyncIterable<ArchivePiece>, dir: string, d
     closeSync(file);
   }
 }
+
+export async function* untilAborted<Item>(items: AsyncIterable<Item>, signal?: AbortSignal): AsyncGenerator<Item> {
+  for await (const item of items) {
+    signal?.throwIfAborted();
+    yield item;
+  }
+}

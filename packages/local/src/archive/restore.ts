@@ -16,7 +16,7 @@ import { etcdDataDir } from "../services/etcd-certificates.ts";
 import { etcdOf, postgresOf } from "../services/instances.ts";
 import { checkListeners } from "../services/listeners.ts";
 import { startStores } from "../services/up.ts";
-import { dumps, unpack } from "./contents.ts";
+import { dumps, unpack, untilAborted } from "./contents.ts";
 import { raiseEtcdRevision } from "./etcd-revision.ts";
 import { etcdRevision, runEtcdctl, runPostgresTool, runSql } from "./store-tools.ts";
 
@@ -24,6 +24,7 @@ export interface RestoreOptions {
   dir: string;
   environment: Environment;
   report: Report;
+  signal?: AbortSignal | undefined;
   /** The text of the master key file. */
   masterKey: string;
   /** Takes a free block of ports, in place of the archive's. */
@@ -42,9 +43,14 @@ function safeRevision({ etcdRevision: then, createdAt }: ArchiveManifest, given:
   return then + (given ?? leap.least + ageSeconds * leap.eachSecond);
 }
 
-async function restoreEtcd(etcd: EtcdInstance, snapshot: string, revision: number): Promise<void> {
+async function restoreEtcd(
+  etcd: EtcdInstance,
+  snapshot: string,
+  revision: number,
+  signal?: AbortSignal,
+): Promise<void> {
   const flags = Object.entries(etcdMemberFlags(etcd)).map(([flag, value]) => `--${flag}=${value}`);
-  await runEtcdctl(etcd, "restore etcd", ["snapshot", "restore", snapshot, ...flags]);
+  await runEtcdctl(etcd, "restore etcd", ["snapshot", "restore", snapshot, ...flags], signal);
   raiseEtcdRevision(join(etcdDataDir(etcd.dir), "member/snap/db"), revision);
 }
 
@@ -63,10 +69,10 @@ async function settle(archived: Home, { dir, environment, newPorts, report }: Re
 }
 
 async function fill({ manifest, pieces }: Archive, options: RestoreOptions): Promise<void> {
-  const { dir, environment, report } = options;
+  const { dir, environment, report, signal } = options;
   const draft = homePath(dir, "unfinishedRestore");
   report("Checking and unpacking the archive");
-  await unpack(pieces, dir, draft);
+  await unpack(untilAborted(pieces, signal), dir, draft);
   writePrivateFile(homePath(dir, "masterKey"), options.masterKey);
   const archived = openHome(dir);
   const home = await settle(archived, options);
@@ -75,13 +81,14 @@ async function fill({ manifest, pieces }: Archive, options: RestoreOptions): Pro
 
   report("Restoring etcd and Postgres");
   const revision = safeRevision(manifest, options.revisionLeap);
-  await restoreEtcd(etcd, join(draft, dumps.etcd), revision);
+  await restoreEtcd(etcd, join(draft, dumps.etcd), revision, signal);
   await startStores(await startSupervisor(dir), home, secrets);
   if ((await etcdRevision(etcd)) < revision) throw new Error(`etcd did not go on from revision ${revision}.`);
   const restoreArgs = ["--single-transaction", "--no-owner", "--dbname=airfield", join(draft, dumps.postgres)];
-  await runPostgresTool(postgres, "restore Postgres", "pg_restore", restoreArgs);
+  await runPostgresTool(postgres, "restore Postgres", "pg_restore", restoreArgs, signal);
   // Checks the key against the database, and brings an older version's schema up to date.
   await runSetup(home, workerProgram(home, secrets, environment), false);
+  signal?.throwIfAborted();
   const shift = home.firstPort - archived.firstPort;
   await runSql(
     postgres,
@@ -103,11 +110,11 @@ async function empty(dir: string): Promise<void> {
 
 /** Fills an empty home from an archive, and leaves it ready for `up`. If anything fails, the home is empty again. */
 export async function restoreHome(archive: Archive, options: RestoreOptions): Promise<void> {
-  const { dir, report } = options;
+  const { dir, report, signal } = options;
   const mark = homePath(dir, "unfinishedRestore");
   const isNew = !existsSync(dir);
   makePrivateFolder(dir);
-  await withHomeLock(dir, report, async () => {
+  async function restore(): Promise<void> {
     if (existsSync(mark)) await empty(dir);
     if (readdirSync(dir).length > 0) {
       const remedy = "Move it aside, or set AIRFIELD_HOME to a new folder.";
@@ -122,5 +129,6 @@ export async function restoreHome(archive: Archive, options: RestoreOptions): Pr
       throw error;
     }
     rmSync(mark, { recursive: true });
-  });
+  }
+  await withHomeLock(dir, report, restore, signal);
 }

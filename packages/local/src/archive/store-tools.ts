@@ -15,8 +15,13 @@ export function runPostgresTool(
 }
 
 /** Several statements run as one transaction. */
-export async function runSql(postgres: PostgresInstance, purpose: string, sql: string): Promise<string> {
-  return (await runPostgresTool(postgres, purpose, "psql", ["--no-psqlrc", "-At", "-c", sql])).trim();
+export async function runSql(
+  postgres: PostgresInstance,
+  purpose: string,
+  sql: string,
+  signal?: AbortSignal,
+): Promise<string> {
+  return (await runPostgresTool(postgres, purpose, "psql", ["--no-psqlrc", "-At", "-c", sql], signal)).trim();
 }
 
 export function runEtcdctl(etcd: EtcdInstance, purpose: string, args: string[], signal?: AbortSignal): Promise<string> {

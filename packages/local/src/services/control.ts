@@ -17,13 +17,19 @@ export type Report = (line: string) => void;
 
 const readyTimeoutMs = 180_000;
 
-export function withHomeLock<Result>(dir: string, report: Report, work: () => Promise<Result>): Promise<Result> {
+export function withHomeLock<Result>(
+  dir: string,
+  report: Report,
+  work: () => Promise<Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
   const onWait = (): void => report("Waiting for another airfield command on this home");
-  return withLock(dir, onWait, () => {
+  function sweepAndWork(): Promise<Result> {
     // A backup that was killed has left its unencrypted copies of the stores.
     rmSync(homePath(dir, "archiveDraft"), { recursive: true, force: true });
     return work();
-  });
+  }
+  return withLock(dir, onWait, sweepAndWork, signal);
 }
 
 /** Returns once the service is ready. One that runs as declared is left alone. */
