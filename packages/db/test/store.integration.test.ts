@@ -75,6 +75,23 @@ describe("leases", () => {
     await expect(store.transaction((tx) => tx.leases.fence(id, 1))).rejects.toThrow(StaleEpochError);
   });
 
+  it.each([
+    ["remove", (tx, id) => tx.clusters.remove(id)],
+    ["give a port to", (tx, id) => tx.clusters.reservePort(id, { first: 6000, count: 1 })],
+  ])("let the holder %s its cluster while another asks for the lease", async (name, change) => {
+    const id = await newCluster(name.replaceAll(" ", "-"));
+    await store.leases.acquire(id, "holder", 60);
+    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+    const [asked] = await store.transaction(async (tx) => {
+      await tx.leases.fence(id, 1);
+      const asking = Promise.allSettled([store.leases.acquire(id, "another", 60)]);
+      await eventually(async () => (await sql(waiting)).rowCount === 1);
+      await change(tx, id);
+      return [asking];
+    });
+    expect(await asked).toEqual([{ status: "fulfilled", value: undefined }]);
+  });
+
   it("cannot schedule away a wake that came during the pass", async () => {
     const id = await newCluster("woken");
     await store.schedule.wake(id);

@@ -37,9 +37,10 @@ export class LeaseRepository extends Repository {
   }
 
   private async take(clusterId: string, owner: string, seconds: number, force: boolean): Promise<number | undefined> {
+    // With a weaker lock on the cluster this would pass a fence, wait at its lease, and deadlock with its delete.
     const [row] = await this.client.$queryRaw<{ epoch: number }[]>`
       INSERT INTO "Lease" ("clusterId", owner, epoch, "expiresAt")
-      SELECT id, ${owner}, 1, ${this.expiry(seconds)} FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
+      SELECT id, ${owner}, 1, ${this.expiry(seconds)} FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE
       ON CONFLICT ("clusterId") DO UPDATE
         SET owner = excluded.owner, epoch = "Lease".epoch + 1, "expiresAt" = excluded."expiresAt"
         WHERE ${force} OR "Lease"."expiresAt" <= now()
