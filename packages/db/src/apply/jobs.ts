@@ -1,5 +1,6 @@
 import { type Condition, type SetStatus, StaleEpochError } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
+import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 import { attached, authorHasRights } from "./conditions.ts";
 
@@ -48,10 +49,12 @@ export class ApplyJobRepository extends Repository {
   }
 
   async setsByCluster(organizationId: string): Promise<{ cluster: string; sets: SetStatus[] }[]> {
-    const rows = await this.client.applyJob.findMany({
-      where: { organizationId, cluster: { deletionRequestedAt: null } },
-      select: { sets: true, cluster: { select: { name: true } } },
-    });
+    const rows = await readWhole(() =>
+      this.client.applyJob.findMany({
+        where: { organizationId, cluster: { deletionRequestedAt: null } },
+        select: { sets: true, cluster: { select: { name: true } } },
+      }),
+    );
     return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetStatus[] }));
   }
 

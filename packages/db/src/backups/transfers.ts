@@ -1,5 +1,6 @@
 import { newId, type TransferKind, type TransferPhase } from "@airfield/domain";
 import type { Transfer } from "../generated/client.ts";
+import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 
 export interface TransferRecord extends Omit<Transfer, "kind" | "phase"> {
@@ -56,12 +57,14 @@ export class TransferRepository extends Repository {
   /** Each cluster's latest, if it is a move off or onto the store. Unfinished ones first, then the newest. */
   async moves(datastoreId: string | undefined, limit: number): Promise<MoveRecord[]> {
     const touching = datastoreId && { OR: [{ sourceDatastoreId: datastoreId }, { targetDatastoreId: datastoreId }] };
-    const rows = await this.client.transfer.findMany({
-      where: { kind: "move", cluster: living, ...touching },
-      include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },
-      orderBy: [{ finishedAt: { sort: "desc", nulls: "first" } }, { startedAt: "asc" }],
-      take: limit,
-    });
+    const rows = await readWhole(() =>
+      this.client.transfer.findMany({
+        where: { kind: "move", cluster: living, ...touching },
+        include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },
+        orderBy: [{ finishedAt: { sort: "desc", nulls: "first" } }, { startedAt: "asc" }],
+        take: limit,
+      }),
+    );
     return rows as MoveRecord[];
   }
 }

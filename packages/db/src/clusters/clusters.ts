@@ -12,6 +12,7 @@ import {
 import type { TransferRecord } from "../backups/transfers.ts";
 import { asJson } from "../client.ts";
 import type { Prisma } from "../generated/client.ts";
+import { readWhole } from "../read-whole.ts";
 import { type RegionRecord, toRegion } from "../regions/regions.ts";
 import { Repository } from "../repository.ts";
 import type { HostnameRecord } from "./hostnames.ts";
@@ -157,7 +158,7 @@ export class ClusterRepository extends Repository {
   }
 
   async find(id: string): Promise<ClusterRecord | undefined> {
-    const row = await this.client.cluster.findUnique({ where: { id }, include });
+    const row = await readWhole(() => this.client.cluster.findUnique({ where: { id }, include }));
     return row ? toRecord(row) : undefined;
   }
 
@@ -168,7 +169,7 @@ export class ClusterRepository extends Repository {
 
   async findByName(organizationId: string, name: string): Promise<ClusterRecord | undefined> {
     const where = { organizationId_name: { organizationId, name } };
-    const row = await this.client.cluster.findUnique({ where, include });
+    const row = await readWhole(() => this.client.cluster.findUnique({ where, include }));
     return row ? toRecord(row) : undefined;
   }
 
@@ -199,12 +200,14 @@ export class ClusterRepository extends Repository {
   async list(filter: ClusterFilter, limit: number, after?: { name: string; id: string }): Promise<ClusterRecord[]> {
     // The bound on the name alone is what lets an index start there.
     const past = after && { name: { gte: after.name }, OR: [{ name: { gt: after.name } }, { id: { gt: after.id } }] };
-    const rows = await this.client.cluster.findMany({
-      where: { AND: [toWhere(filter), past ?? {}] },
-      orderBy: [{ name: "asc" }, { id: "asc" }],
-      take: limit,
-      include,
-    });
+    const rows = await readWhole(() =>
+      this.client.cluster.findMany({
+        where: { AND: [toWhere(filter), past ?? {}] },
+        orderBy: [{ name: "asc" }, { id: "asc" }],
+        take: limit,
+        include,
+      }),
+    );
     return rows.map(toRecord);
   }
 

@@ -1,4 +1,5 @@
 import { type CredentialName, type CredentialSlot, newId, poolOrganizationId } from "@airfield/domain";
+import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 
 export interface NewCredential {
@@ -61,12 +62,14 @@ export class CredentialRepository extends Repository {
     const past = after
       ? { notAfter: { gte: after.notAfter }, OR: [{ notAfter: { gt: after.notAfter } }, { id: { gt: after.id } }] }
       : { notAfter: { not: null } };
-    const rows = await this.client.credential.findMany({
-      where: { ...past, cluster: { organizationId: { not: poolOrganizationId } } },
-      orderBy: [{ notAfter: "asc" }, { id: "asc" }],
-      take: limit,
-      include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },
-    });
+    const rows = await readWhole(() =>
+      this.client.credential.findMany({
+        where: { ...past, cluster: { organizationId: { not: poolOrganizationId } } },
+        orderBy: [{ notAfter: "asc" }, { id: "asc" }],
+        take: limit,
+        include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },
+      }),
+    );
     return rows.map(
       ({ cluster, ...row }) =>
         ({ ...row, clusterName: cluster.name, organizationName: cluster.organization.slug }) as FleetCertificate,

@@ -1,4 +1,5 @@
 import { type Page, type PageInput, type Role, toPage } from "@airfield/domain";
+import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 import type { OrganizationRecord } from "./organizations.ts";
 import type { UserRecord } from "./users.ts";
@@ -35,11 +36,13 @@ export class MemberRepository extends Repository {
   }
 
   async ofUser(userId: string): Promise<Membership[]> {
-    const rows = await this.client.member.findMany({
-      where: { userId },
-      select: { organization: true, role: true },
-      orderBy: { organization: { slug: "asc" } },
-    });
+    const rows = await readWhole(() =>
+      this.client.member.findMany({
+        where: { userId },
+        select: { organization: true, role: true },
+        orderBy: { organization: { slug: "asc" } },
+      }),
+    );
     return rows as Membership[];
   }
 
