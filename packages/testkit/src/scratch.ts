@@ -1,5 +1,6 @@
 import { randomInt } from "node:crypto";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { canListen, loopback } from "@airfield/local";
@@ -12,14 +13,18 @@ export function removeFolder(dir: string): void {
   rmSync(dir, { recursive: true, force: true, maxRetries: 5 });
 }
 
-const given = new Set<number>();
+/** Keeps the port from every other test process until this one ends. The kernel frees an abstract socket by itself. */
+function reserve(port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const claim = createServer().once("error", () => resolve(false));
+    claim.listen(`\0airfield-test-port-${port}`, () => resolve(true)).unref();
+  });
+}
 
-/** Between the homes' ports and the ephemeral range, so that it is still free after a service was stopped. */
+/** Between the homes' ports and the ephemeral range, and reserved, so that it is still free after a service was stopped. */
 export async function freePort(): Promise<number> {
   for (;;) {
     const port = randomInt(30_000, 32_768);
-    if (given.has(port)) continue;
-    given.add(port);
-    if (await canListen(loopback, port)) return port;
+    if ((await reserve(port)) && (await canListen(loopback, port))) return port;
   }
 }

@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { errorMessage } from "@airfield/domain";
 import type { Program } from "@airfield/local";
 import { eventually } from "./eventually.ts";
+import { freezeProcess } from "./freeze.ts";
 
 export interface TestService {
   /** Returns once it answers. Does nothing if it runs. */
@@ -57,5 +58,11 @@ export function testService(program: Program, ping: () => Promise<void>): TestSe
     }
   }
 
-  return { start, stop, freeze: () => signal("SIGSTOP"), thaw: () => signal("SIGCONT"), pid: () => running?.child.pid };
+  return {
+    start,
+    stop,
+    freeze: () => freezeProcess(running?.child.pid),
+    thaw: () => signal("SIGCONT"),
+    pid: () => running?.child.pid,
+  };
 }
