@@ -1,4 +1,4 @@
-import { type CertifiedKey, DatastoreError } from "@airfield/domain";
+import { type CertifiedKey, DatastoreError, isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
 import { noop } from "cockatiel";
 import { Etcd3 } from "etcd3";
 import { isMemberFault, toDatastoreError } from "./failure.ts";
@@ -6,7 +6,6 @@ import { isMemberFault, toDatastoreError } from "./failure.ts";
 export const callDeadlineMs = 4000;
 /** Room for a watch event with two large values. A page of keys that is larger is asked for again, in parts. */
 const maxMessageBytes = 24 * 1024 ** 2;
-const staleAuthTries = 10;
 
 export interface EtcdIdentity {
   endpoints: string[];
@@ -49,8 +48,7 @@ export class EtcdClient {
         return await work(etcd);
       } catch (error) {
         const failure = toDatastoreError(error);
-        // etcd refuses a request that was on its way while any user or role changed.
-        if (failure.message.includes("revision of auth store is old") && tries < staleAuthTries) continue;
+        if (isStaleAuthRefusal(failure.message) && tries < staleAuthTries) continue;
         // A kept channel would sit out gRPC's own backoff, of up to two minutes, after the store is back.
         if (isMemberFault(failure) && this.members.get(endpoint) === etcd) this.disconnect(endpoint);
         throw failure;

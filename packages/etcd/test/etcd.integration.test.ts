@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { tenantNames } from "@airfield/domain";
 import { issueCertificate } from "@airfield/pki";
 import { eventually, freePort, startEtcd } from "@airfield/testkit";
@@ -113,6 +114,26 @@ describe("a tenant", () => {
     const { users, roles } = await listAccounts(admin);
     expect([...users, ...roles].filter((name) => name.startsWith("many"))).toEqual([]);
     expect(await causeOf(put(first as EtcdClient, "/many0/late"))).toMatchObject({ code: "Denied" });
+  });
+
+  it("can be made while others read and write, and none of their requests fails", async () => {
+    const busy = await tenant("busy");
+    for (let round = 0; round < 40; round++) {
+      let making = true;
+      const repeat = async (request: () => Promise<unknown>) => {
+        while (making) await request();
+      };
+      // One neighbour a round is fewer changes than a request has tries. The delay sweeps over etcdctl's start.
+      const [{ code, stderr }] = await Promise.all([
+        etcd.etcdctl(["put", "/busy/key", "x"]),
+        repeat(() => put(busy, "/busy/key")),
+        repeat(() => busy.call((e) => e.get("/busy/key").exec())),
+        sleep(round)
+          .then(() => createTenant(admin, tenantNames(`neighbour${round}`)))
+          .finally(() => (making = false)),
+      ]);
+      expect(code, stderr).toBe(0);
+    }
   });
 });
 

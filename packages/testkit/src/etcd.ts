@@ -4,8 +4,8 @@ import {
   type EtcdInstance,
   enableEtcdAuthentication,
   ensureEtcdCertificates,
-  etcdClientEnvironment,
   etcdConnection,
+  etcdctl,
   etcdDataDir,
   etcdKeyFiles,
   etcdProgram,
@@ -13,8 +13,6 @@ import {
   pingEtcd,
   type RunResult,
   readEtcdKey,
-  runProgram,
-  toolBinary,
 } from "@airfield/local";
 import { issueCertificate } from "@airfield/pki";
 import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
@@ -74,7 +72,7 @@ export async function startEtcd({ auth = true, flags, address }: EtcdOptions = {
   return {
     ...service,
     connection: { ...etcdConnection(instance), ...(endpoint && { endpoints: [endpoint] }) },
-    etcdctl: (args) => runProgram(toolBinary("etcdctl"), args, { env: etcdClientEnvironment(instance) }),
+    etcdctl: (args) => etcdctl(instance, args),
     wipe: startEmpty,
     close: () => service.stop().then(() => removeFolder(instance.dir)),
   };

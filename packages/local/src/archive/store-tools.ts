@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type EtcdInstance, etcdClientEnvironment } from "../services/etcd.ts";
+import { type EtcdInstance, etcdctl } from "../services/etcd.ts";
 import { type PostgresInstance, postgresClientEnvironment } from "../services/postgres.ts";
-import { runChecked, toolBinary } from "../toolchain/index.ts";
+import { checkedOutput, runChecked, toolBinary } from "../toolchain/index.ts";
 
 export function runPostgresTool(
   postgres: PostgresInstance,
@@ -24,8 +24,13 @@ export async function runSql(
   return (await runPostgresTool(postgres, purpose, "psql", ["--no-psqlrc", "-At", "-c", sql], signal)).trim();
 }
 
-export function runEtcdctl(etcd: EtcdInstance, purpose: string, args: string[], signal?: AbortSignal): Promise<string> {
-  return runChecked(purpose, toolBinary("etcdctl"), args, { env: etcdClientEnvironment(etcd), signal });
+export async function runEtcdctl(
+  etcd: EtcdInstance,
+  purpose: string,
+  args: string[],
+  signal?: AbortSignal,
+): Promise<string> {
+  return checkedOutput(purpose, await etcdctl(etcd, args, { signal }));
 }
 
 export async function etcdRevision(etcd: EtcdInstance): Promise<number> {

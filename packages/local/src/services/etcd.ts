@@ -1,4 +1,5 @@
-import { runChecked, runProgram, toolBinary } from "../toolchain/index.ts";
+import { isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
+import { checkedOutput, type RunResult, runProgram, toolBinary } from "../toolchain/index.ts";
 import { etcdDataDir, etcdKeyFiles, readEtcdKey } from "./etcd-certificates.ts";
 import { loopback, type Program } from "./program.ts";
 
@@ -95,19 +96,29 @@ export function etcdConnection({ dir, port }: EtcdInstance): EtcdConnection {
   };
 }
 
+/** Runs etcdctl as the store's admin. */
+export async function etcdctl(
+  instance: EtcdInstance,
+  args: string[],
+  options: { timeout?: number; signal?: AbortSignal | undefined } = {},
+): Promise<RunResult> {
+  for (let tries = 1; ; tries++) {
+    const result = await runProgram(toolBinary("etcdctl"), args, { ...options, env: etcdClientEnvironment(instance) });
+    if (result.code === 0 || !isStaleAuthRefusal(result.stderr) || tries === staleAuthTries) return result;
+  }
+}
+
 export async function pingEtcd(instance: EtcdInstance): Promise<void> {
-  const { command, args, env } = healthCheck(instance);
-  await runChecked("read from etcd", command, args, { env, timeout: 15_000 });
+  checkedOutput("read from etcd", await etcdctl(instance, healthCheck(instance).args, { timeout: 15_000 }));
 }
 
 /** Safe to repeat. Until this has run, any certificate that the store trusts can read every key. */
 export async function enableEtcdAuthentication(instance: EtcdInstance): Promise<void> {
-  const options = { env: etcdClientEnvironment(instance), timeout: 60_000 };
-  const etcdctl = toolBinary("etcdctl");
-  const patient = "--command-timeout=30s";
-  if ((await runProgram(etcdctl, [patient, "user", "get", "root"], options)).code !== 0) {
-    await runChecked("add etcd's root user", etcdctl, [patient, "user", "add", "root", "--no-password"], options);
+  const patiently = (...args: string[]): Promise<RunResult> =>
+    etcdctl(instance, ["--command-timeout=30s", ...args], { timeout: 60_000 });
+  if ((await patiently("user", "get", "root")).code !== 0) {
+    checkedOutput("add etcd's root user", await patiently("user", "add", "root", "--no-password"));
   }
   // This also makes and grants the root role.
-  await runChecked("turn on etcd's authentication", etcdctl, [patient, "auth", "enable"], options);
+  checkedOutput("turn on etcd's authentication", await patiently("auth", "enable"));
 }

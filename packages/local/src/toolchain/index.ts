@@ -13,6 +13,6 @@ export {
   projectRoot,
   toolBinary,
 } from "./prefixes.js";
-export { findProgram, isExecutable, type RunResult, runChecked, runProgram } from "./programs.js";
+export { checkedOutput, findProgram, isExecutable, type RunResult, runChecked, runProgram } from "./programs.js";
 export { quietEnvironment } from "./quiet.js";
 export { isWebBuilt, readStamp } from "./stamps.js";

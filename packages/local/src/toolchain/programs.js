@@ -74,7 +74,15 @@ export function runProgram(command, args, { stdin, lock, ...options } = {}) {
  * @returns {Promise<string>}
  */
 export async function runChecked(purpose, command, args, options) {
-  const { code, stdout, stderr } = await runProgram(command, args, options);
+  return checkedOutput(purpose, await runProgram(command, args, options));
+}
+
+/**
+ * @param {string} purpose Completes "Could not ...".
+ * @param {RunResult} result
+ * @returns {string}
+ */
+export function checkedOutput(purpose, { code, stdout, stderr }) {
   if (code === 0) return stdout;
   throw new Error(`Could not ${purpose}:\n${`${stdout}${stderr}`.trim().split("\n").slice(-120).join("\n")}`);
 }
