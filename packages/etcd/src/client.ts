@@ -1,7 +1,7 @@
-import { type CertifiedKey, DatastoreError, isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
+import { type CertifiedKey, DatastoreError, staleAuthTries } from "@airfield/domain";
 import { noop } from "cockatiel";
 import { Etcd3 } from "etcd3";
-import { isMemberFault, toDatastoreError } from "./failure.ts";
+import { deservesAnotherTry, isMemberFault, toDatastoreError } from "./failure.ts";
 
 export const callDeadlineMs = 4000;
 /** Room for a watch event with two large values. A page of keys that is larger is asked for again, in parts. */
@@ -47,8 +47,8 @@ export class EtcdClient {
       try {
         return await work(etcd);
       } catch (error) {
+        if (deservesAnotherTry(error) && tries < staleAuthTries) continue;
         const failure = toDatastoreError(error);
-        if (isStaleAuthRefusal(failure.message) && tries < staleAuthTries) continue;
         // A kept channel would sit out gRPC's own backoff, of up to two minutes, after the store is back.
         if (isMemberFault(failure) && this.members.get(endpoint) === etcd) this.disconnect(endpoint);
         throw failure;

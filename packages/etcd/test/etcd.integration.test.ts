@@ -190,6 +190,22 @@ describe("a failure", () => {
     }
   });
 
+  it("of one call does not fail those that wait to be sent on its connection", async () => {
+    const client = connect(etcd);
+    let resets = 1;
+    const written = client.call(async (e) => {
+      const waiting = e.kv.put({ key: Buffer.from("/waiting/key") });
+      // What the library does when another call fails, at the moment after this one was handed to gRPC.
+      if (resets-- > 0) {
+        await new Promise((resolve) => process.nextTick(resolve));
+        e.pool.hosts[0].getServiceClient("KV").close();
+        e.pool.hosts[0].resetAllServices();
+      }
+      return waiting;
+    });
+    expect(await causeOf(written)).toBe("no failure");
+  });
+
   it("of one endpoint is passed over", async () => {
     const dead = `https://127.0.0.1:${await freePort()}`;
     expect(await causeOf(ensureIncarnation(connect(etcd, { endpoints: [dead] })))).toEqual({
