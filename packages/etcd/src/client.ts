@@ -1,7 +1,7 @@
-import { type CertifiedKey, DatastoreError, staleAuthTries } from "@airfield/domain";
+import { type CertifiedKey, DatastoreError, errorMessage, isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
 import { noop } from "cockatiel";
 import { Etcd3 } from "etcd3";
-import { deservesAnotherTry, isMemberFault, toDatastoreError } from "./failure.ts";
+import { isMemberFault, toDatastoreError } from "./failure.ts";
 
 export const callDeadlineMs = 4000;
 /** Room for a watch event with two large values. A page of keys that is larger is asked for again, in parts. */
@@ -19,6 +19,7 @@ export class EtcdClient {
   private readonly members = new Map<string, Etcd3>();
   /** The endpoint that answered last comes first, so a dead member costs one deadline and not one per call. */
   private order: string[];
+  private staleRefusals = 0;
 
   constructor(identity: EtcdIdentity) {
     this.identity = identity;
@@ -44,10 +45,16 @@ export class EtcdClient {
   async callMember<Result>(endpoint: string, work: (etcd: Etcd3) => Promise<Result>): Promise<Result> {
     for (let tries = 1; ; tries++) {
       const etcd = this.members.get(endpoint) ?? this.connect(endpoint);
+      const refusalsBefore = this.staleRefusals;
       try {
         return await work(etcd);
       } catch (error) {
-        if (deservesAnotherTry(error) && tries < staleAuthTries) continue;
+        const text = errorMessage(error);
+        const refused = isStaleAuthRefusal(text);
+        if (refused) this.staleRefusals++;
+        // The library closes its channel after such a refusal from 3.4, which also ends the calls that waited to be sent.
+        const swept = this.staleRefusals > refusalsBefore && text.includes("Channel closed before call started");
+        if ((refused || swept) && tries < staleAuthTries) continue;
         const failure = toDatastoreError(error);
         // A kept channel would sit out gRPC's own backoff, of up to two minutes, after the store is back.
         if (isMemberFault(failure) && this.members.get(endpoint) === etcd) this.disconnect(endpoint);

@@ -1,4 +1,4 @@
-import { type CauseCode, DatastoreError, errorMessage, isStaleAuthRefusal } from "@airfield/domain";
+import { type CauseCode, DatastoreError, errorMessage } from "@airfield/domain";
 
 export const tlsDetails = {
   clientRefused: "it does not accept the client certificate",
@@ -26,12 +26,6 @@ export function toDatastoreError(error: unknown): DatastoreError {
   const text = errorMessage(error);
   const [, code = "Failed", detail = text.slice(0, 200)] = patterns.find(([pattern]) => pattern.test(text)) ?? [];
   return new DatastoreError({ code, detail });
-}
-
-/** The library closes its channel after a stale refusal from 3.4, which also ends the calls that waited to be sent. */
-export function deservesAnotherTry(error: unknown): boolean {
-  const text = errorMessage(error);
-  return isStaleAuthRefusal(text) || text.includes("Channel closed before call started");
 }
 
 /** Another member may do better. */

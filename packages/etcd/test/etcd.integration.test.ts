@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { tenantNames } from "@airfield/domain";
 import { issueCertificate } from "@airfield/pki";
 import { eventually, freePort, startEtcd } from "@airfield/testkit";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, vi } from "vitest";
 import {
   confinementFlaw,
   countKeys,
@@ -190,20 +190,23 @@ describe("a failure", () => {
     }
   });
 
-  it("of one call does not fail those that wait to be sent on its connection", async () => {
+  it.each([
+    ["is repeated if that was a stale refusal", "auth: revision in header is old", 2, "no failure"],
+    ["fails if that was anything else", "something else", 1, { code: "Unreachable", detail: "" }],
+  ])("of an unsent call, whose channel another's error closed, %s", async (_, message, wanted, cause) => {
     const client = connect(etcd);
-    let resets = 1;
+    let tries = 0;
     const written = client.call(async (e) => {
       const waiting = e.kv.put({ key: Buffer.from("/waiting/key") });
-      // What the library does when another call fails, at the moment after this one was handed to gRPC.
-      if (resets-- > 0) {
-        await new Promise((resolve) => process.nextTick(resolve));
-        e.pool.hosts[0].getServiceClient("KV").close();
-        e.pool.hosts[0].resetAllServices();
-      }
+      if (++tries > 1) return waiting;
+      await new Promise((resolve) => process.nextTick(resolve));
+      // What the library does when another call fails, just after this one was handed to gRPC.
+      e.pool.hosts[0].getServiceClient("KV").close();
+      e.pool.hosts[0].resetAllServices();
+      void causeOf(client.call(vi.fn().mockRejectedValueOnce(new Error(message))));
       return waiting;
     });
-    expect(await causeOf(written)).toBe("no failure");
+    expect([await causeOf(written), tries]).toEqual([cause, wanted]);
   });
 
   it("of one endpoint is passed over", async () => {
