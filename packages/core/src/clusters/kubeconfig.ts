@@ -83,6 +83,7 @@ async function sign(
   const expiresAt = cappedByKey(actor, addSeconds(new Date(), seconds));
   const username = actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name;
   const grant = await call.store.transaction(async (tx) => {
+    await tx.organizations.lock(cluster.organizationId);
     await holdRights(tx, actor, cluster.organizationName, neededFor[role]);
     if ((await tx.clusters.lock(cluster.id)) === undefined) throw notFound("cluster", cluster.name);
     const details = { role, expiresAt: expiresAt.toISOString() };

@@ -9,6 +9,8 @@ export async function revokeKubeconfigs(
   filter: Parameters<Repositories["grants"]["revoke"]>[0],
 ): Promise<string[]> {
   const { role: _, ...maker } = filter;
+  // Clusters before their tokens and grants, which is the order in which an erasure takes them.
+  await tx.clusters.lockAccessedBy(filter.actorId, filter.organizationId);
   // Whoever may no longer hold an admin kubeconfig may not let machines in either.
   await tx.joinTokens.revoke(maker);
   const clusterIds = await tx.grants.revoke(filter);

@@ -62,6 +62,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
   const key = { clusterId, id };
 
   const { discovery, warnings } = await store.transaction(async (tx) => {
+    await tx.organizations.lock(organizationId);
     await holdRights(tx, actor, input.org, "member");
     const cluster = await tx.clusters.lock(clusterId);
     if (cluster === undefined) throw notFound("cluster", input.name);

@@ -11,7 +11,7 @@ import {
 } from "@airfield/domain";
 import type { TransferRecord } from "../backups/transfers.ts";
 import { asJson } from "../client.ts";
-import type { Prisma } from "../generated/client.ts";
+import { Prisma } from "../generated/client.ts";
 import { readWhole } from "../read-whole.ts";
 import { type RegionRecord, toRegion } from "../regions/regions.ts";
 import { Repository } from "../repository.ts";
@@ -184,6 +184,18 @@ export class ClusterRepository extends Repository {
     return this.client.$queryRaw`
       SELECT id, name, "organizationId", spec #> '{deletion,protected}' = 'true' AS protected FROM "Cluster"
       WHERE "organizationId" = ${organizationId} AND "deletionRequestedAt" IS NULL ORDER BY id FOR NO KEY UPDATE`;
+  }
+
+  /** Holds those for which the actor has a kubeconfig or a join token in force, in order of id. */
+  async lockAccessedBy(actorId: string, organizationId?: string): Promise<void> {
+    const inForce = Prisma.sql`"actorId" = ${actorId} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`;
+    await this.client.$queryRaw`
+      SELECT id FROM "Cluster"
+      WHERE id IN (
+          SELECT "clusterId" FROM "KubeconfigGrant" WHERE ${inForce} UNION SELECT "clusterId" FROM "JoinToken" WHERE ${inForce}
+        )
+        ${organizationId === undefined ? Prisma.empty : Prisma.sql`AND "organizationId" = ${organizationId}`}
+      ORDER BY id FOR NO KEY UPDATE`;
   }
 
   /** Makes held clusters due for teardown. */

@@ -1,4 +1,4 @@
-import { AirfieldError, type UpgradeEvidence } from "@airfield/domain";
+import { AirfieldError, notFound, type UpgradeEvidence } from "@airfield/domain";
 import { KubernetesError, samplesOf, type TenantApi } from "@airfield/k8s";
 import { readNodes } from "../nodes/read.ts";
 import type { ReconcilerServices } from "../services.ts";
@@ -12,7 +12,8 @@ function deprecatedApis(metrics: string): UpgradeEvidence["deprecatedApis"] {
 }
 
 export async function gatherUpgradeEvidence(services: ReconcilerServices, clusterId: string): Promise<UpgradeEvidence> {
-  const cluster = await services.store.clusters.get(clusterId);
+  const cluster = await services.store.clusters.find(clusterId);
+  if (cluster === undefined) throw notFound("cluster with the id", clusterId);
   const ask = async <Answer>(question: (tenant: TenantApi) => Promise<Answer>): Promise<Answer> => {
     const tenant = await openTenant(services, cluster);
     return question(tenant).finally(() => tenant.close());
