@@ -1,6 +1,6 @@
 import { parseClusterSpec, StaleEpochError } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
-import { createDatabase, eventually } from "@airfield/testkit";
+import { createDatabase, eventually, untilLockIsAwaited } from "@airfield/testkit";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { schemaDrift } from "../../../prisma/schema-drift.ts";
@@ -81,11 +81,10 @@ describe("leases", () => {
   ])("let the holder %s its cluster while another asks for the lease", async (name, change) => {
     const id = await newCluster(name.replaceAll(" ", "-"));
     await store.leases.acquire(id, "holder", 60);
-    const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
     const [asked] = await store.transaction(async (tx) => {
       await tx.leases.fence(id, 1);
       const asking = Promise.allSettled([store.leases.acquire(id, "another", 60)]);
-      await eventually(async () => (await sql(waiting)).rowCount === 1);
+      await untilLockIsAwaited(database.url);
       await change(tx, id);
       return [asking];
     });

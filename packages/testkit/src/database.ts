@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { initialisePostgres, pingPostgres, postgresProgram, postgresUrl } from "@airfield/local";
 import pg from "pg";
+import { eventually } from "./eventually.ts";
 import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
 import { type TestService, testService } from "./service.ts";
 import { sharedUrl } from "./shared.ts";
@@ -43,4 +44,12 @@ export async function createDatabase({ migrated = true }: { migrated?: boolean }
   const template = migrated ? new URL(sharedUrl("postgres")).pathname.slice(1) : "template0";
   await administer(`CREATE DATABASE ${name} TEMPLATE ${template}`);
   return { url: sibling(name), drop: () => administer(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
+}
+
+/** Returns once exactly one connection to the database waits for a lock. */
+export async function untilLockIsAwaited(url: string): Promise<void> {
+  const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
+  const client = new pg.Client(url);
+  await client.connect();
+  await eventually(async () => (await client.query(waiting)).rowCount === 1).finally(() => client.end());
 }

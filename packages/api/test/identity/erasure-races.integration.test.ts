@@ -1,6 +1,6 @@
 import { eraseCluster } from "@airfield/db";
 import { addSeconds } from "@airfield/domain";
-import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
+import { startPlatform, type TestPlatform, untilLockIsAwaited } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { newOrg, statusOf } from "./support.ts";
 
@@ -27,13 +27,12 @@ async function lastCluster() {
 
 /** Erases the cluster and its organisation while `request` waits for them, and gives the request's status. */
 async function duringErasure(id: string, request: () => Promise<unknown>) {
-  const waiting = `SELECT pid FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;
   const [status] = await p.core.store.transaction(async (tx) => {
     const { organizationId } = await tx.clusters.get(id);
     await tx.organizations.lock(organizationId);
     const cluster = await tx.clusters.lock(id);
     const answered = statusOf(request());
-    await eventually(async () => (await p.sql(waiting)).length === 1);
+    await untilLockIsAwaited(p.environment.AIRFIELD_DATABASE_URL);
     await tx.organizations.markForDeletion(organizationId);
     await eraseCluster(tx, cluster, { leftovers: [], reason: "", decidedBy: "test" });
     return [answered];

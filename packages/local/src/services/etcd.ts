@@ -22,8 +22,10 @@ function url(port: number): string {
   return `https://${loopback}:${port}`;
 }
 
+const healthArgs = ["get", "health"];
+
 function healthCheck(instance: EtcdInstance): Pick<Program, "command" | "args" | "env"> {
-  return { command: toolBinary("etcdctl"), args: ["get", "health"], env: etcdClientEnvironment(instance) };
+  return { command: toolBinary("etcdctl"), args: healthArgs, env: etcdClientEnvironment(instance) };
 }
 
 /** What etcd and a restore of its snapshot have to agree on. */
@@ -109,7 +111,7 @@ export async function etcdctl(
 }
 
 export async function pingEtcd(instance: EtcdInstance): Promise<void> {
-  checkedOutput("read from etcd", await etcdctl(instance, healthCheck(instance).args, { timeout: 15_000 }));
+  checkedOutput("read from etcd", await etcdctl(instance, healthArgs, { timeout: 15_000 }));
 }
 
 /** Safe to repeat. Until this has run, any certificate that the store trusts can read every key. */
