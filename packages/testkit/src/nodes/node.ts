@@ -60,7 +60,7 @@ export class TestNode {
   /** Runs a join command, then gives the node a pod network. */
   async join(command: string): Promise<void> {
     await this.runChecked(command);
-    const read = `kubectl --kubeconfig=/etc/kubernetes/kubelet.conf get node ${this.name} -o jsonpath={.spec.podCIDR}`;
+    const read = this.readOwnObject(".spec.podCIDR");
     const podCidr = await eventually(
       async () => (await this.runChecked(read)) || Promise.reject(new Error(`${this.name} got no pod range.`)),
       { intervalMs: 500 },
@@ -68,6 +68,24 @@ export class TestNode {
     // Written in place: containerd does not notice a file that is moved in.
     await this.runChecked("cat >/etc/cni/net.d/pods.conflist", bridgeNetwork(podCidr));
     await ip(`route replace ${podCidr} via ${this.address}`);
+  }
+
+  /**
+   * Waits until the kubelet that runs now has itself reported Ready. A restarted kubelet may renew its lease before its
+   * first report, and that report may be NotReady, which then stands for ten seconds.
+   */
+  async reportedReady(): Promise<void> {
+    const startedAt = Number(await this.runChecked("stat --format=%Y /run/kubelet.pid")) * 1000;
+    const read = this.readOwnObject('.status.conditions[?(@.type=="Ready")]');
+    await eventually(
+      async () => {
+        const report = await this.runChecked(read);
+        const { status, lastHeartbeatTime } = JSON.parse(report);
+        if (status === "True" && Date.parse(lastHeartbeatTime) >= startedAt) return;
+        throw new Error(`The kubelet of ${this.name} has not reported Ready since it started: ${report}`);
+      },
+      { intervalMs: 500 },
+    );
   }
 
   async loadImage(image: Image): Promise<void> {
@@ -91,6 +109,10 @@ export class TestNode {
     this.running?.child.stdin.end();
     await this.running?.ended;
     removeFolder(this.dir);
+  }
+
+  private readOwnObject(path: string): string {
+    return `kubectl --kubeconfig=/etc/kubernetes/kubelet.conf get node ${this.name} -o 'jsonpath={${path}}'`;
   }
 
   private async runChecked(command: string, stdin?: string): Promise<string> {
