@@ -20,7 +20,7 @@ const values = {
   // The test cluster has no DNS.
   settings: { AIRFIELD_WAKER_HOST: "127.0.0.1" },
   // The one node has to hold the tenant as well.
-  web: { drainSeconds: 3, resources: { requests: { cpu: "10m" } } },
+  web: { resources: { requests: { cpu: "10m" } } },
   worker: { resources: { requests: { cpu: "10m" } } },
 };
 

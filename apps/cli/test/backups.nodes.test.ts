@@ -55,6 +55,8 @@ describeWithNodes("a joined node", () => {
     await runPod("fresh");
     expect(await k("exec steady -- hostname")).toBe("steady\n");
     expect(await containerOf("steady")).toBe(container);
-    expect((await bed.platform.api.clusters.nodes.query(ref)).items).toMatchObject([{ name: "a", ready: true }]);
+    await eventually(async () => {
+      expect((await bed.platform.api.clusters.nodes.query(ref)).items).toMatchObject([{ name: "a", ready: true }]);
+    });
   });
 });

@@ -73,7 +73,7 @@ async function changeHostname(hostname: string) {
 
 async function moveNode() {
   expect(await node.run(await printed("cluster move-command shop"))).toMatchObject({ code: 0 });
-  await node.reportedReady();
+  return node.reportedReady();
 }
 
 describeWithNodes("a real node", () => {
@@ -176,17 +176,18 @@ describeWithNodes("a real node", () => {
     const [since, pod] = [await readySince(), await podIdentity()];
     await bed.platform.api.clusters.rotate.mutate({ ...ref, target: "ca", confirm: true });
     await eventually(async () => expect(await hold()).toContain("Node a still depends on the old CA"), slowly);
+    await nextHeartbeat();
     expect(await nodes()).toMatchObject([{ ready: true, problems: [], dependsOn: { formerAuthority: true } }]);
     expect(await readySince()).toBe(since);
     expect(await k("logs web")).toBe("started\n");
 
     const earlyBefore = await earlyReports();
-    await moveNode();
+    const sinceMove = await moveNode();
+    if ((await earlyReports()) === earlyBefore) expect(sinceMove).toBe(since);
     await eventually(async () => expect((await status()).rotation).toBeNull(), slowly);
     await fetchKubeconfig();
     await nextHeartbeat();
-    expect(await podIdentity()).toBe(pod);
-    if ((await earlyReports()) === earlyBefore) expect(await readySince()).toBe(since);
+    expect([await readySince(), await podIdentity()]).toEqual([sinceMove, pod]);
     await eventually(async () => expect(await inPod("kubectl auth whoami")).toContain("serviceaccount"), slowly);
     await eventually(() => inPod("nslookup -type=a kubernetes.default.svc.cluster.local"), slowly);
   });

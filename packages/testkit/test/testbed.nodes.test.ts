@@ -41,7 +41,8 @@ describeWithNodes("a node of the testbed", () => {
   it("restarts a service", async () => {
     const pid = async () => (await node.run("cat /run/containerd.pid")).stdout;
     const before = await pid();
-    expect(await node.run("systemctl restart containerd && ctr version")).toMatchObject({ code: 0 });
+    expect(await node.run("systemctl restart containerd")).toMatchObject({ code: 0 });
+    await eventually(async () => expect(await node.run("ctr version")).toMatchObject({ code: 0 }));
     expect(await pid()).not.toBe(before);
   });
 

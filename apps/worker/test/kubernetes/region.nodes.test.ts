@@ -253,6 +253,7 @@ describeWithNodes("a region on a management cluster", () => {
 
     it("notices a management API that only goes silent, and its return", async () => {
       const cause = async () => (await platform.api.admin.regions.get.query({ region: region.name })).health.cause;
+      await eventually(async () => (await cause()) === null);
       await management.freeze();
       await eventually(async () => (await cause()) !== null).finally(management.thaw);
       await eventually(async () => (await cause()) === null);

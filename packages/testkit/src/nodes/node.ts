@@ -71,17 +71,17 @@ export class TestNode {
   }
 
   /**
-   * Waits until the kubelet that runs now has itself reported Ready. A restarted kubelet may renew its lease before its
-   * first report, and that report may be NotReady, which then stands for ten seconds.
+   * Waits until the running kubelet has itself reported Ready, and says since when the node is. A restarted kubelet may
+   * renew its lease before its first report, and that report may be NotReady, which then stands for ten seconds.
    */
-  async reportedReady(): Promise<void> {
+  async reportedReady(): Promise<string> {
     const startedAt = Number(await this.runChecked("stat --format=%Y /run/kubelet.pid")) * 1000;
     const read = this.readOwnObject('.status.conditions[?(@.type=="Ready")]');
-    await eventually(
+    return eventually(
       async () => {
         const report = await this.runChecked(read);
-        const { status, lastHeartbeatTime } = JSON.parse(report);
-        if (status === "True" && Date.parse(lastHeartbeatTime) >= startedAt) return;
+        const { status, lastHeartbeatTime, lastTransitionTime } = JSON.parse(report);
+        if (status === "True" && Date.parse(lastHeartbeatTime) >= startedAt) return String(lastTransitionTime);
         throw new Error(`The kubelet of ${this.name} has not reported Ready since it started: ${report}`);
       },
       { intervalMs: 500 },

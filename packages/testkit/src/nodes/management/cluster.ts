@@ -63,7 +63,6 @@ export async function startManagementCluster(options: ManagementOptions = {}): P
   const settings = parseKubernetesSettings({
     registry: testRegistry,
     network: { workerAccess: "service" },
-    drainSeconds: 2,
     ...options.settings,
   });
   const cleanups: (() => Promise<void>)[] = [];
