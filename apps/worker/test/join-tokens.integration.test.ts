@@ -9,7 +9,7 @@ let platform: TestPlatform;
 let kubeconfig: string;
 
 beforeAll(async () => {
-  platform = await startPlatform({ settings: { AIRFIELD_ROTATION_PAUSE: "1s" } });
+  platform = await startPlatform({ settings: { AIRFIELD_ROTATION_PAUSE: "1s", AIRFIELD_DRIFT_INTERVAL: "1h" } });
   await platform.api.clusters.create.mutate(ref);
 });
 afterAll(() => platform?.close());
@@ -28,6 +28,12 @@ async function answerTo(token: string) {
 async function clusterInfo() {
   const { stdout } = await kubectl(kubeconfig, ["get", "configmap", "cluster-info", "-n", "kube-public", "-o", "json"]);
   return JSON.parse(stdout).data;
+}
+
+async function run(words: string, stdin?: object) {
+  const result = await kubectl(kubeconfig, words.split(" "), { stdin: JSON.stringify(stdin) });
+  expect(result).toMatchObject({ code: 0 });
+  return result.stdout;
 }
 
 describe("join tokens", () => {
@@ -50,6 +56,45 @@ describe("join tokens", () => {
     expect(JSON.stringify(rows)).toContain("cluster.create_join_token");
     expect(JSON.stringify(rows)).not.toContain(token.split(".")[1]);
     expect(await platform.sql(`SELECT "sealedSecret" FROM "JoinToken"`)).toEqual([{ sealedSecret: null }]);
+  });
+
+  it.each([
+    ["join", "rolebinding airfield:cluster-info -n kube-public"],
+    ["join", "rolebinding airfield:node-config -n kube-system"],
+    ["join", "configmap kubeadm-config -n kube-system"],
+    ["join", "configmap kubelet-config -n kube-system"],
+    ["join", "clusterrolebinding airfield:get-nodes"],
+    ["join", "clusterrolebinding airfield:node-bootstrap"],
+    ["move", "clusterrolebinding airfield:node-bootstrap"],
+    ["move", "clusterrolebinding airfield:approve-joining-nodes"],
+  ])("to %s are not given before the cluster has its %s", async (purpose, object) => {
+    await run(`delete ${object}`);
+    const { token } = await create({ purpose });
+    expect(await answerTo(token)).toBe(200);
+    await run(`get ${object}`);
+  });
+
+  it("are refused, and revoked, while the cluster keeps a node from using them", async () => {
+    const apiVersion = "admissionregistration.k8s.io/v1";
+    const metadata = { name: "no-bindings" };
+    const rule = { apiGroups: ["*"], apiVersions: ["*"], operations: ["CREATE"], resources: ["clusterrolebindings"] };
+    const policy = { matchConstraints: { resourceRules: [rule] }, validations: [{ expression: "false" }] };
+    const binding = { policyName: metadata.name, validationActions: ["Deny"] };
+    await run("create -f -", { apiVersion, kind: "ValidatingAdmissionPolicy", metadata, spec: policy });
+    await run("create -f -", { apiVersion, kind: "ValidatingAdmissionPolicyBinding", metadata, spec: binding });
+    const trial = "create clusterrolebinding trial --clusterrole=view --dry-run=server".split(" ");
+    await eventually(async () => expect((await kubectl(kubeconfig, trial)).stderr).toContain(metadata.name));
+    await run("delete clusterrolebinding airfield:node-bootstrap");
+    const active = async () =>
+      (await platform.api.clusters.joinTokens.list.query(ref)).items.filter(({ state }) => state === "active");
+    const before = await active();
+
+    await expect(create()).rejects.toThrow("No node could use the token: a node may not ask for a certificate.");
+    expect(await active()).toEqual(before);
+
+    await run(`delete validatingadmissionpolicybinding ${metadata.name}`);
+    await eventually(() => run(trial.join(" ")));
+    expect(await answerTo((await create()).token)).toBe(200);
   });
 
   it("stop working when they expire, and are then cleaned away", async () => {

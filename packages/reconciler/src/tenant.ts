@@ -11,13 +11,15 @@ export interface TenantOptions {
   vault?: Vault;
   /** To act as someone other than the platform. */
   client?: CertifiedKey;
+  /** To act as its bearer, with no certificate. */
+  token?: string;
 }
 
 /** The cluster's API, through the internal route. Throws while the cluster has no keys. */
 export async function openTenant(
   { store, keyring, runtimes }: ReconcilerServices,
   cluster: { id: string },
-  { vault: given, client, ...limits }: TenantOptions = {},
+  { vault: given, client, token, ...limits }: TenantOptions = {},
 ): Promise<TenantApi> {
   const vault = given ?? new Vault(cluster.id, keyring);
   if (given === undefined) await vault.load(store);
@@ -30,6 +32,6 @@ export async function openTenant(
     ...limits,
     serverName: internalHostname(cluster.id),
     trustBundle: trustBundle(Object.fromEntries(vault.trusted("cluster-ca").entries())),
-    client: client ?? vault.open("platform-admin"),
+    ...(token === undefined ? { client: client ?? vault.open("platform-admin") } : { token: () => token }),
   });
 }
