@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { kubernetesBinary, pins } from "@airfield/local";
-import { eventually, freePort, kubectl, tenantClient } from "@airfield/testkit";
+import { eventually, freePort, kubectl } from "@airfield/testkit";
 import {
   addonImages,
   busyboxImage,
@@ -165,9 +165,9 @@ describeWithNodes("a real node", () => {
     const before = await settings();
     const { id, token, command } = JSON.parse(await printed("cluster move-command shop -o json"));
     await printed(`cluster join-token revoke shop ${id}`);
-    const holder = tenantClient(kubeconfig, { token });
-    onTestFinished(() => holder.close());
-    await eventually(async () => expect((await holder.send("GET", "/version")).status).toBe(401));
+    const certificateless = kubeconfig.replace(/client-(certificate|key)-data: .*/g, "");
+    const ask = () => kubectl(certificateless, ["get", "--raw=/version", `--token=${token}`]);
+    await eventually(async () => expect((await ask()).stderr).toContain("Unauthorized"));
     const failed = await node.run(`MOVE_TIMEOUT=4 ${command}`);
     expect(failed).toMatchObject({ code: 1, stderr: expect.stringContaining("is as it was") });
     expect(await settings()).toBe(before);
