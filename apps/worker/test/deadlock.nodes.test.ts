@@ -158,10 +158,11 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
       window: { state: "open", bypassed: ["silent/silent.example.test", "guard/guard.example.test"] },
     });
     await expectUserRefused();
+    const { command } = await platform.api.clusters.joinTokens.create.mutate(ref);
     // The webhooks refused the upgrades' changes to it, and kubeadm checks the version there.
     const kubeadmConfig = { apiVersion: "v1", kind: "ConfigMap", namespace: "kube-system", name: "kubeadm-config" };
-    await eventually(async () => expect((await user.read(kubeadmConfig)).data.ClusterConfiguration).toContain(version));
-    await node.join((await platform.api.clusters.joinTokens.create.mutate(ref)).command);
+    expect((await user.read(kubeadmConfig)).data.ClusterConfiguration).toContain(version);
+    await node.join(command);
     const podsIn = (namespace) => user.list({ apiVersion: "v1", kind: "Pod", namespace });
     await eventually(
       async () => expect(await podsIn("hooks")).toMatchObject([{ status: { containerStatuses: [{ ready: true }] } }]),

@@ -142,6 +142,7 @@ it("rotates the service-account key likewise", async () => {
   ]);
   const newToken = async () => (await kubectl(kubeconfig, ["create", "token", "robot"])).stdout.trim();
   const old = await newToken();
+  await eventually(async () => (await tenantClient(kubeconfig, { token: old }).send("GET", configMaps)).status === 200);
   let traffic = startTraffic(() => kubeconfig, { token: old });
   await rotateWithCrashes("service-account-key", async () => {
     const token = await newToken();

@@ -2,7 +2,15 @@ import { execFileSync } from "node:child_process";
 import { createAuthority } from "@airfield/pki";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { authorityPin, joinCloudInit, joinCommand, joinManifests, moveCommand, readClusterInfo } from "../src/index.ts";
+import {
+  authorityPin,
+  joinCloudInit,
+  joinCommand,
+  joinManifests,
+  moveCommand,
+  readClusterInfo,
+  readKubeadmVersion,
+} from "../src/index.ts";
 import { specOf } from "./bundle-input.ts";
 
 const authority = async (commonName: string) =>
@@ -19,6 +27,11 @@ describe("what a cluster publishes for nodes", () => {
     expect(published.endpoint).toBe(input.endpoint);
     expect(published.authorities.map(authorityPin).sort()).toEqual(authorities.map(authorityPin).sort());
     expect(joinManifests({ ...input, authorities: authorities.toReversed() })).toEqual(joinManifests(input));
+  });
+
+  it("names the version in kubeadm-config", () => {
+    expect(readKubeadmVersion(named("kubeadm-config"))).toBe(input.version);
+    for (const other of [undefined, {}, named("kubelet-config")]) expect(readKubeadmVersion(other)).toBeUndefined();
   });
 
   it("leaves the signatures in cluster-info to the signer", () => {

@@ -155,6 +155,8 @@ it("reports writes that a dead webhook blocks, and holds up no other kind, no ch
   };
   const hooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
   await shop.send("POST", hooks, { metadata: { name: "dead" }, webhooks: [webhook] });
+  const trial = "/api/v1/namespaces/default/configmaps?dryRun=All&timeout=1s";
+  await eventually(() => expect(shop.send("POST", trial, configMap("trial"))).rejects.toThrow());
 
   await change({ addons: { kubeProxy: { mode: "nftables" } } });
   const maps = Array.from({ length: 200 }, (_, index) => configMap(`map-${index}`));

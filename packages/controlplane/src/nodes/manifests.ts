@@ -21,6 +21,7 @@ export interface JoinInput extends Discovery {
 export const joiningGroup = "system:bootstrappers:kubeadm:default-node-token";
 
 export const clusterInfoRef = { apiVersion: "v1", kind: "ConfigMap", namespace: "kube-public", name: "cluster-info" };
+export const kubeadmConfigRef = { ...clusterInfoRef, namespace: "kube-system", name: "kubeadm-config" };
 
 const rbacGroup = "rbac.authorization.k8s.io";
 const joining = { apiGroup: rbacGroup, kind: "Group", name: joiningGroup };
@@ -99,4 +100,10 @@ export function readClusterInfo(object: JsonObject | undefined): Discovery | und
   } catch {
     return undefined;
   }
+}
+
+/** The version that a kubeadm-config names. Undefined likewise. */
+export function readKubeadmVersion(object: JsonObject | undefined): string | undefined {
+  const text = isRecord(object?.data) ? String(object.data.ClusterConfiguration) : "";
+  return /^kubernetesVersion: v(\S+)$/m.exec(text)?.[1];
 }

@@ -1,53 +1,37 @@
-import type { JoinPurpose, JsonObject } from "@airfield/domain";
-import { clusterInfoRef, joiningGroup } from "./manifests.ts";
+import type { JoinPurpose } from "@airfield/domain";
 
-export interface NodeRight {
+/** A request that changes nothing and reaches no admission webhook, as an access review would. */
+export interface NodeNeed {
   /** Completes "a node may not …". */
   action: string;
-  review: JsonObject;
+  method: "GET" | "POST";
+  path: string;
+  /** Sent without the token. */
+  anonymous?: boolean;
+  /** Otherwise any answer but a denial will do. */
+  mustExist?: boolean;
 }
 
-export interface NodeNeeds {
-  objects: (typeof clusterInfoRef)[];
-  rights: NodeRight[];
+function reading(namespace: string, name: string): NodeNeed {
+  const path = `/api/v1/namespaces/${namespace}/configmaps/${name}`;
+  return { action: `read ${namespace}/${name}`, method: "GET", path, mustExist: true };
 }
 
-const configRefs = ["kubeadm-config", "kubelet-config"].map((name) => ({
-  apiVersion: "v1",
-  kind: "ConfigMap",
-  namespace: "kube-system",
-  name,
-}));
+// The API server authorises these as creates, and only then finds that it has no such route.
+const request = "/apis/certificates.k8s.io/v1/certificatesigningrequests/airfield-trial";
+const enrolling: NodeNeed[] = [
+  { action: "ask for a certificate", method: "POST", path: request },
+  { action: "have its certificate approved", method: "POST", path: `${request}/nodeclient` },
+];
 
-function right(action: string, caller: JsonObject, resourceAttributes: JsonObject): NodeRight {
-  const spec = { ...caller, resourceAttributes };
-  return { action, review: { apiVersion: "authorization.k8s.io/v1", kind: "SubjectAccessReview", spec } };
-}
-
-function reading({ namespace, name }: typeof clusterInfoRef, caller: JsonObject): NodeRight {
-  return right(`read ${namespace}/${name}`, caller, { verb: "get", resource: "configmaps", namespace, name });
-}
-
-/** What a machine that holds this token relies on, of all that `joinManifests` provides. */
-export function nodeNeeds(tokenId: string, purpose: JoinPurpose): NodeNeeds {
-  const anonymous = { user: "system:anonymous", groups: ["system:unauthenticated"] };
-  const holder = {
-    user: `system:bootstrap:${tokenId}`,
-    groups: ["system:bootstrappers", joiningGroup, "system:authenticated"],
-  };
-  const request = { verb: "create", group: "certificates.k8s.io", resource: "certificatesigningrequests" };
-  const enrolling = [
-    right("ask for a certificate", holder, request),
-    right("have its certificate approved", holder, { ...request, subresource: "nodeclient" }),
-  ];
-  if (purpose === "move") return { objects: [], rights: enrolling };
-  return {
-    objects: configRefs,
-    rights: [
-      reading(clusterInfoRef, anonymous),
-      ...configRefs.map((ref) => reading(ref, holder)),
-      right("look for a node of its name", holder, { verb: "get", resource: "nodes" }),
-      ...enrolling,
-    ],
-  };
-}
+/** What a machine with a token relies on, of all that `joinManifests` provides. */
+export const nodeNeeds: Record<JoinPurpose, readonly NodeNeed[]> = {
+  move: enrolling,
+  join: [
+    { ...reading("kube-public", "cluster-info"), anonymous: true },
+    reading("kube-system", "kubeadm-config"),
+    reading("kube-system", "kubelet-config"),
+    { action: "look for a node of its name", method: "GET", path: "/api/v1/nodes/airfield-trial" },
+    ...enrolling,
+  ],
+};

@@ -1,10 +1,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { clusterInfoRef, nodeNeeds, readClusterInfo } from "@airfield/controlplane";
+import {
+  clusterInfoRef,
+  kubeadmConfigRef,
+  type NodeNeed,
+  nodeNeeds,
+  readClusterInfo,
+  readKubeadmVersion,
+} from "@airfield/controlplane";
 import type { JoinTokenRecord } from "@airfield/db";
 import { AirfieldError } from "@airfield/domain";
 import { KubernetesError, type TenantApi } from "@airfield/k8s";
 import type { ReconcilerServices } from "../services.ts";
-import { authorityIdsIn, type Evidence } from "./enrolment.ts";
+import { authorityIdsIn } from "./enrolment.ts";
 import { clusterAuthorities } from "./observe.ts";
 import { fieldsOf } from "./read.ts";
 
@@ -20,50 +27,58 @@ type Obstacle = string | undefined;
 const patienceMs = 25_000;
 const repairIntervalMs = 2000;
 
-async function missingNeed({ token, platform }: TokenTrial): Promise<Obstacle> {
-  const { objects, rights } = nodeNeeds(token.id, token.purpose);
-  for (const ref of objects) {
-    if ((await platform.read(ref)) === undefined) return `${ref.namespace}/${ref.name} is missing`;
+async function unmet(holder: TenantApi, { action, method, path, anonymous, mustExist }: NodeNeed): Promise<Obstacle> {
+  try {
+    await holder.text({ method, path, headers: anonymous ? { authorization: "" } : {} });
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof KubernetesError) || ![401, 403, 404, 405].includes(error.status)) throw error;
+    if (error.status === 401) return "the API server does not accept it";
+    if (error.status === 403) return `a node may not ${action}`;
+    return mustExist ? `a node cannot ${action}, which is missing` : undefined;
   }
-  for (const { action, review } of rights) {
-    if (fieldsOf((await platform.create(review)).status).allowed !== true) return `a node may not ${action}`;
-  }
-  return undefined;
 }
 
-/** kubeadm believes only a cluster-info that is signed for its token, and the node then keeps what that says. */
-async function discoveryFault(
-  { token, platform }: TokenTrial,
-  authorities: Evidence["authorities"],
-): Promise<Obstacle> {
-  if (token.purpose !== "join") return undefined;
-  const clusterInfo = await platform.read(clusterInfoRef);
+/** kubeadm believes only a cluster-info that is signed for its token, and the node then keeps what it is told. */
+async function outdated({ store }: ReconcilerServices, { token, platform }: TokenTrial): Promise<Obstacle> {
+  const [cluster, authorities, clusterInfo, kubeadmConfig] = await Promise.all([
+    store.clusters.find(token.clusterId),
+    clusterAuthorities(store, token.clusterId),
+    platform.read(clusterInfoRef),
+    platform.read(kubeadmConfigRef),
+  ]);
   const published = readClusterInfo(clusterInfo);
   const trusted = authorityIdsIn(published?.authorities ?? [], authorities);
   const current = published?.endpoint === token.endpoint && token.authorityIds.every((id) => trusted.includes(id));
   if (!current) return "cluster-info lacks the current endpoint or CAs";
+  if (readKubeadmVersion(kubeadmConfig) !== cluster?.status.version) return "kubeadm-config lacks the current version";
   return `jws-kubeconfig-${token.id}` in fieldsOf(clusterInfo?.data) ? undefined : "cluster-info is not signed for it";
 }
 
-async function rejection({ holder }: TokenTrial): Promise<Obstacle> {
-  try {
-    await holder.text({ path: "/version" });
-  } catch (error) {
-    if (!(error instanceof KubernetesError) || ![401, 403].includes(error.status)) throw error;
-    if (error.status === 401) return "the API server does not accept it";
-  }
-  return undefined;
+// A hand-over or a busy server passes, so it counts as an obstacle like any other.
+function outage(error: unknown): Obstacle {
+  if (!(error instanceof KubernetesError)) throw error;
+  return `the API server failed (${error.status === 0 ? error.message : `HTTP ${error.status}`})`;
 }
 
-/** Ready does not wait for the apply job, and the API server learns of tokens and rights through caches. */
-export async function awaitUsable({ store, jobs }: ReconcilerServices, trial: TokenTrial): Promise<void> {
-  const { clusterId } = trial.token;
-  const authorities = await clusterAuthorities(store, clusterId);
+async function firstObstacle(services: ReconcilerServices, trial: TokenTrial): Promise<Obstacle> {
+  const { purpose } = trial.token;
+  const checks = nodeNeeds[purpose].map((need) => unmet(trial.holder, need));
+  if (purpose === "join") checks.push(outdated(services, trial));
+  return (await Promise.all(checks.map((check) => check.catch(outage)))).find(Boolean);
+}
+
+/**
+ * Ready does not wait for the apply job, and the API server learns of tokens and rights through caches.
+ * It also returns once the token is revoked or has run out, which the caller finds in Postgres.
+ */
+export async function awaitUsable(services: ReconcilerServices, trial: TokenTrial): Promise<void> {
   const deadline = Date.now() + patienceMs;
   for (let repairAt = 0; ; await sleep(150)) {
-    const obstacle =
-      (await discoveryFault(trial, authorities)) ?? (await missingNeed(trial)) ?? (await rejection(trial));
+    const obstacle = await firstObstacle(services, trial);
     if (obstacle === undefined) return;
+    const token = await services.store.joinTokens.find(trial.token);
+    if (token === undefined || token.revokedAt !== null || token.expiresAt <= new Date()) return;
     if (Date.now() >= deadline) {
       const message = `No node could use the token: ${obstacle}. The cluster's conditions say what is in the way.`;
       throw new AirfieldError("unavailable", message);
@@ -71,7 +86,7 @@ export async function awaitUsable({ store, jobs }: ReconcilerServices, trial: To
     // What the tenant removed would otherwise stay away until the next look for drift.
     if (Date.now() >= repairAt) {
       repairAt = Date.now() + repairIntervalMs;
-      await jobs.hint("apply", clusterId);
+      await services.jobs.hint("apply", token.clusterId);
     }
   }
 }
