@@ -22,6 +22,7 @@ export const joiningGroup = "system:bootstrappers:kubeadm:default-node-token";
 
 export const clusterInfoRef = { apiVersion: "v1", kind: "ConfigMap", namespace: "kube-public", name: "cluster-info" };
 export const kubeadmConfigRef = { ...clusterInfoRef, namespace: "kube-system", name: "kubeadm-config" };
+export const kubeletConfigRef = { ...kubeadmConfigRef, name: "kubelet-config" };
 
 const rbacGroup = "rbac.authorization.k8s.io";
 const joining = { apiGroup: rbacGroup, kind: "Group", name: joiningGroup };
@@ -37,7 +38,7 @@ function yaml(document: JsonObject): string {
   return stringify(document, { version: "1.1", lineWidth: 0 });
 }
 
-function configMap(name: string, namespace: string, key: string, document: JsonObject): JsonObject {
+function configMap({ name, namespace }: typeof clusterInfoRef, key: string, document: JsonObject): JsonObject {
   return { apiVersion: "v1", kind: "ConfigMap", metadata: metadata(name, namespace), data: { [key]: yaml(document) } };
 }
 
@@ -76,17 +77,17 @@ export function joinManifests({ spec, version, endpoint, authorities }: JoinInpu
     ...allowGet("airfield:cluster-info", configMaps(clusterInfoRef.name), [anonymous], clusterInfoRef.namespace),
     ...allowGet(
       "airfield:node-config",
-      configMaps("kubeadm-config", "kubelet-config"),
+      configMaps(kubeadmConfigRef.name, kubeletConfigRef.name),
       [joining, joined],
-      "kube-system",
+      kubeadmConfigRef.namespace,
     ),
     ...allowGet("airfield:get-nodes", { resources: ["nodes"] }, [joining]),
     bind("airfield:node-bootstrap", "system:node-bootstrapper", [joining]),
     bind("airfield:approve-joining-nodes", `${requests}:nodeclient`, [joining]),
     bind("airfield:approve-node-renewals", `${requests}:selfnodeclient`, [joined]),
-    configMap("kubeadm-config", "kube-system", "ClusterConfiguration", kubeadmConfiguration(spec, version, endpoint)),
-    configMap("kubelet-config", "kube-system", "kubelet", kubeletConfiguration(spec)),
-    configMap(clusterInfoRef.name, clusterInfoRef.namespace, "kubeconfig", clusterInfo),
+    configMap(kubeadmConfigRef, "ClusterConfiguration", kubeadmConfiguration(spec, version, endpoint)),
+    configMap(kubeletConfigRef, "kubelet", kubeletConfiguration(spec)),
+    configMap(clusterInfoRef, "kubeconfig", clusterInfo),
   ];
 }
 

@@ -1,4 +1,5 @@
 import type { JoinPurpose } from "@airfield/domain";
+import { clusterInfoRef, kubeadmConfigRef, kubeletConfigRef } from "./manifests.ts";
 
 /** A request that changes nothing and reaches no admission webhook, as an access review would. */
 export interface NodeNeed {
@@ -12,7 +13,7 @@ export interface NodeNeed {
   mustExist?: boolean;
 }
 
-function reading(namespace: string, name: string): NodeNeed {
+function reading({ namespace, name }: typeof clusterInfoRef): NodeNeed {
   const path = `/api/v1/namespaces/${namespace}/configmaps/${name}`;
   return { action: `read ${namespace}/${name}`, method: "GET", path, mustExist: true };
 }
@@ -28,9 +29,9 @@ const enrolling: NodeNeed[] = [
 export const nodeNeeds: Record<JoinPurpose, readonly NodeNeed[]> = {
   move: enrolling,
   join: [
-    { ...reading("kube-public", "cluster-info"), anonymous: true },
-    reading("kube-system", "kubeadm-config"),
-    reading("kube-system", "kubelet-config"),
+    { ...reading(clusterInfoRef), anonymous: true },
+    reading(kubeadmConfigRef),
+    reading(kubeletConfigRef),
     { action: "look for a node of its name", method: "GET", path: "/api/v1/nodes/airfield-trial" },
     ...enrolling,
   ],

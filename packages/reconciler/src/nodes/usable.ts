@@ -14,6 +14,7 @@ import type { ReconcilerServices } from "../services.ts";
 import { authorityIdsIn } from "./enrolment.ts";
 import { clusterAuthorities } from "./observe.ts";
 import { fieldsOf } from "./read.ts";
+import { safeCause } from "./safe-cause.ts";
 
 export interface TokenTrial {
   token: JoinTokenRecord;
@@ -58,7 +59,7 @@ async function outdated({ store }: ReconcilerServices, { token, platform }: Toke
 // A hand-over or a busy server passes, so it counts as an obstacle like any other.
 function outage(error: unknown): Obstacle {
   if (!(error instanceof KubernetesError)) throw error;
-  return `the API server failed (${error.status === 0 ? error.message : `HTTP ${error.status}`})`;
+  return `the API server failed (${safeCause(error)})`;
 }
 
 async function firstObstacle(services: ReconcilerServices, trial: TokenTrial): Promise<Obstacle> {
