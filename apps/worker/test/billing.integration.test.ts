@@ -95,11 +95,11 @@ it("stops the meters at a suspension's request, then the processes, and then wri
   await api.admin.orgs.suspend.mutate({ org, reason: "Invoice 7 is unpaid." });
   expect([...(await intervals()), ...(await intervals("storage"))].filter(({ open }) => open)).toEqual([]);
   await crash();
-  await eventually(
-    async () =>
-      (await statusOf(platform, name)).steps.every(({ state }) => state === "done") &&
-      (await statusOf(platform, name)).phase === "Suspended",
-  );
+  await eventually(async () => {
+    // One reading: the steps of a Ready cluster are all done too.
+    const { phase, steps } = await statusOf(platform, name);
+    return phase === "Suspended" && steps.every(({ state }) => state === "done");
+  });
   expect(await processesOf(platform.home, id)).toEqual([]);
   expect(conditionOf(await statusOf(platform, name), "Ready").message).toContain("Invoice 7 is unpaid.");
   await eventually(async () => (await platform.core.store.clusters.get(id)).nextReconcileAt === null);
