@@ -1,8 +1,20 @@
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { startReceiver } from "@airfield/testkit/billing";
+import { openLive } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 test.use({ homeSettings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8", AIRFIELD_USAGE_REPORT_INTERVAL: "2s" } });
+
+/** Usage is shown by the month, so one that ends in mid-test would take the cluster's line with it. */
+async function waitOutMonthEnd(): Promise<void> {
+  const { timeout } = test.info();
+  const now = new Date();
+  const leftMs = Date.UTC(now.getUTCFullYear(), now.getUTCMonth() + 1) - now.getTime();
+  if (leftMs > timeout) return;
+  test.setTimeout(timeout + leftMs);
+  await sleep(leftMs);
+}
 
 test("an operator sells a cluster: plan, hook, usage, suspension", async ({ operator: page, home }) => {
   const airfield = async (line) => {
@@ -11,9 +23,10 @@ test("an operator sells a cluster: plan, hook, usage, suspension", async ({ oper
     return JSON.parse(stdout);
   };
   const submit = (name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+  await waitOutMonthEnd();
   const receiver = await startReceiver();
   try {
-    await page.goto("/admin/plans");
+    await openLive(page, "/admin/plans");
     await page.getByRole("button", { name: "Create plan" }).click();
     await page.getByLabel("Name").fill("starter");
     await page.getByLabel("Clusters", { exact: true }).fill("1");

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { eventually, kubectl } from "@airfield/testkit";
 import { type Mailbox, type OidcProvider, startMailbox, startOidcProvider } from "@airfield/testkit/identity";
 import type { Page } from "@playwright/test";
-import { signIn, watchForFaults } from "./support/browser.ts";
+import { forgetSession, signIn, watchForFaults } from "./support/browser.ts";
 import { test as base, expect } from "./support/fixtures.ts";
 
 const test = base.extend<{ guest: Page }, { provider: OidcProvider; mailbox: Mailbox }>({
@@ -115,7 +115,7 @@ test("someone invited chooses a password, forgets it, and resets it by mail", as
   await expect(guest.getByText("<b>Auditor</b> (you)")).toBeVisible();
   await expect(guest.getByRole("button", { name: "Invite", exact: true })).toBeHidden();
 
-  await guest.context().clearCookies();
+  await forgetSession(guest);
   await guest.goto(invitation);
   await expect(guest.getByRole("heading", { name: "This link no longer works" })).toBeVisible();
   await guest.goto("/forgot-password");
@@ -126,7 +126,7 @@ test("someone invited chooses a password, forgets it, and resets it by mail", as
   await guest.getByRole("button", { name: "Set password" }).click();
   await expect(guest.getByRole("heading", { name: "Clusters", exact: true })).toBeVisible();
 
-  await guest.context().clearCookies();
+  await forgetSession(guest);
   await guest.goto("/account");
   await signIn(guest, email, "the second test password");
   await expect(guest.getByRole("heading", { name: "Your account" })).toBeVisible();

@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { kubectl, type TestHome } from "@airfield/testkit";
 import type { Locator, Page } from "@playwright/test";
-import { operatorPassword, signIn } from "./support/browser.ts";
+import { openLive, operatorPassword, signIn } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 // One cluster serves every test, in the order of its life.
@@ -49,6 +49,8 @@ test("a person signs in, creates a cluster, sees it become Ready, and uses it wi
   await page.goto(listPath);
   await expect(page).toHaveURL(/\/sign-in\?next=/);
   await signIn(page, home.operatorEmail, operatorPassword);
+  // The load that signing in began must not be counted below.
+  await page.waitForLoadState();
 
   await button(page, "Create cluster").click();
   const loads = countLoads(page);
@@ -79,8 +81,8 @@ test("a person signs in, creates a cluster, sees it become Ready, and uses it wi
 });
 
 test("a page says when the portal is away, and is live again once it is back", async ({ operator: page, home }) => {
-  await page.goto(clusterPath);
-  await expect(page.getByText("Live", { exact: true })).toBeVisible();
+  await openLive(page, clusterPath);
+  await expect(phaseOf(page)).toHaveText("Ready");
   const loads = countLoads(page);
 
   await cli(home, "service", "stop", "web");
@@ -116,6 +118,8 @@ test("a hostname is changed after a preview, and the former one is served until 
 
   // Someone else's change after the preview makes it stale.
   await cli(home, "cluster", "update", name, "--san", "192.0.2.10");
+  // The next preview names the generation that the page has heard of.
+  await expect(page.getByLabel("Further names")).toHaveValue("192.0.2.10");
   await button(dialog, "Apply change").click();
   await button(dialog, "Preview again").click();
   await button(dialog, "Apply change").click();
@@ -279,8 +283,9 @@ test("deleting takes the cluster's name, and it goes without a reload", async ({
   await page.keyboard.type(name);
   await page.keyboard.press("Enter");
 
-  await expect(page).toHaveURL(listPath, slow);
-  await expect(page.getByText(`${name} has been deleted.`)).toBeVisible();
+  // The toast comes first, and may be gone by the time the list has loaded.
+  await expect(page.getByText(`${name} has been deleted.`)).toBeVisible(slow);
+  await expect(page).toHaveURL(listPath);
   await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
   await expect(page.getByRole("link", { name })).toHaveCount(0);
   expect(loads()).toBe(0);

@@ -1,6 +1,7 @@
 import { runProgram, toolBinary } from "@airfield/local";
 import { startEtcd, type TestHome } from "@airfield/testkit";
 import type { Page } from "@playwright/test";
+import { openLive } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 test.use({ homeSettings: { AIRFIELD_DELETION_STUCK_AFTER: "3s" } });
@@ -40,8 +41,10 @@ test("an operator ends a stuck deletion, the name is used again, and the orphans
   await expect(page.getByText("1 deletion stuck")).toBeVisible({ timeout: 90_000 });
 
   await page.goto("/orgs/default/clusters/shop");
+  // It counts as stuck while its API server still stops, which without etcd can take the whole grace of 30 s.
   await expect(page.getByRole("status").filter({ hasText: "The deletion is stuck" })).toContainText(
     "refused the connection",
+    { timeout: 90_000 },
   );
   await page.getByRole("link", { name: "Open in the console" }).click();
   const row = page.getByRole("listitem", { name: "default/shop" });
@@ -95,7 +98,7 @@ test("an operator adds a datastore, cleans what nobody owns in it, cordons it an
   try {
     const { endpoints, ...pems } = east.connection;
     await east.etcdctl(["put", "/stray/key", "x"]);
-    await page.goto("/admin/datastores");
+    await openLive(page, "/admin/datastores");
     await page.getByRole("button", { name: "Add datastore" }).click();
     const dialog = page.getByRole("dialog");
     const fields = {

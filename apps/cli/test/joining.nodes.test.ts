@@ -112,7 +112,8 @@ describeWithNodes("a real node", () => {
     const serve = "echo started; echo page >/tmp/index.html; exec httpd -f -p 8080 -h /tmp";
     await eventually(() => k("run web --image=example.test/client:1 --command -- sh -c", serve));
     await k("wait pod/web --for=condition=Ready --timeout=100s");
-    expect(await k("logs web")).toBe("started\n");
+    // Without a probe, Ready only says that the shell was started.
+    await eventually(async () => expect(await k("logs web")).toBe("started\n"));
     expect(await inPod("hostname")).toBe("web\n");
 
     const [path, port] = [join(bed.platform.home, "kubeconfig"), await freePort()];

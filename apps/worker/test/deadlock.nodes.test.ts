@@ -68,11 +68,21 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     await eventually(
       async () => (await user.list({ apiVersion: "v1", kind: "Pod" }, { labelSelector: "app" })).length === 2,
     );
+    // The dead APIService wakes the cluster, and a pass would put the role back until a webhook is in force.
+    await platform.stopWorkers();
     await user.delete(clusterRole("airfield:cluster-viewer"));
-    for (const body of hooks.configurations) {
+    const install = (body) => {
       const path = `/apis/${body.apiVersion}/${body.kind.toLowerCase()}s`;
-      await user.json({ method: "POST", path, query: { fieldManager: "tenant" }, body });
-    }
+      return user.json({ method: "POST", path, query: { fieldManager: "tenant" }, body });
+    };
+    // The guard first, since it refuses at once.
+    const [silent, guard] = hooks.configurations;
+    await install(guard);
+    await eventually(() =>
+      expect(user.create(configMap("probe"), { dryRun: true })).rejects.toThrow(/failed calling webhook/),
+    );
+    await install(silent);
+    platform.startWorker();
     original = await readConfigurations();
   });
 
