@@ -144,6 +144,7 @@ describe("with its store away, a deletion", () => {
     expect(await tracesOf(p.etcd, old)).toEqual([]);
     expect(await tracesOf(p.etcd, reused)).toHaveLength(3);
     await remove(p, "shop");
+    await untilGone(p, reused);
   });
 
   it("is orphaned by its policy after the set time", async () => {
@@ -222,7 +223,8 @@ describe("a force-orphan", () => {
       await eventually(() => hanging.size === 4);
       for (const cluster of clusters) await orphan(cluster);
       expect((await p.api.admin.deletions.list.query({})).items).toEqual([]);
-      for (const cluster of clusters) await eventually(async () => (await statesOf(cluster)).includes("role reaped"));
+      const revoked = expect.arrayContaining(["role reaped", "user reaped"]);
+      for (const cluster of clusters) await eventually(async () => expect(await statesOf(cluster)).toEqual(revoked));
       for (const cluster of clusters) {
         expect(await statesOf(cluster)).toEqual(expect.arrayContaining(["processes open", "prefix open"]));
         expect(await tracesOf(p.etcd, cluster)).toEqual([`prefix ${cluster.prefix}`]);
@@ -250,8 +252,9 @@ describe("a force-orphan", () => {
         waitingFor: "The disk is read-only.",
       }),
     );
-    onRemove = undefined;
+    // While it still fails: the reaper tries by itself too, and a reaped orphan cannot be retried.
     await p.api.admin.orphans.retry.mutate({ id: (await orphansOf(p, cluster))[1]?.id ?? "" });
+    onRemove = undefined;
     await untilReaped(p);
     expect(await p.runtime.list()).not.toContain(cluster.id);
   });

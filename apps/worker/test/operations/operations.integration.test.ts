@@ -3,7 +3,7 @@ import { metricsHandler } from "@airfield/api";
 import { eventually, freePort, promtool, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest";
 import { serveHealth } from "../../src/health.ts";
-import { untilGone } from "../datastores/support.ts";
+import { untilCause, untilGone } from "../datastores/support.ts";
 import { expectAlerts, metricsInQueries, seriesOf } from "./support.ts";
 
 const org = "default";
@@ -19,10 +19,11 @@ const get = (url: string, bearer = token) =>
   fetch(`${url}/metrics`, { headers: { authorization: `Bearer ${bearer}` } });
 const scrape = async (url = p.url) => (await get(url)).text();
 
+/** A scrape that Valkey answers late is passed over, since it would raise an alert of its own. */
 function untilSeries(wanted: Record<string, unknown>): Promise<string> {
   return eventually(async () => {
     const text = await scrape();
-    expect(seriesOf(text)).toMatchObject(wanted);
+    expect(seriesOf(text)).toMatchObject({ 'airfield_dependency_up{dependency="valkey"}': 1, ...wanted });
     return text;
   });
 }
@@ -154,6 +155,8 @@ describe("trouble", () => {
     const up = 'airfield_datastore_up{datastore="local"}';
     const stuck = await untilSeries({ airfield_deletions_stuck: 1, airfield_deletions_unfinished: 1, [up]: 0 });
     await expectAlerts(stuck, ["DeletionStuck", "DatastoreUnhealthy"]);
+    // It can be stuck while its processes still end, and the last test needs a step that was blocked.
+    await untilCause(p, { id }, "refused");
 
     await p.api.admin.deletions.orphan.mutate({ id, reason: "It is down", confirm: name });
     await untilGone(p, { id });

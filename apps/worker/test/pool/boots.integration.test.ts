@@ -35,8 +35,9 @@ beforeAll(async () => {
 });
 afterEach(async () => {
   await p.sql(`DELETE FROM "PoolSize"`);
-  for (const { org, name } of (await p.api.admin.clusters.list.query({})).items) {
-    await p.api.clusters.delete.mutate({ org, name });
+  for (const { org, name, status } of (await p.api.admin.clusters.list.query({})).items) {
+    // One that is being deleted may be gone by now.
+    if (status.deletion === null) await p.api.clusters.delete.mutate({ org, name });
   }
   await eventually(async () => expect(await p.sql(`SELECT id FROM "Cluster"`)).toEqual([]));
   [started, mostAtOnce] = [[], 0];
@@ -102,7 +103,7 @@ it("does not promise the same memory to two starts", async () => {
   await eventually(async () =>
     expect(conditionOf(await statusOf(p, "b"), "Ready")?.message).toMatch(/Memory is short/),
   );
-  expect(started).toEqual([first]);
+  await eventually(() => expect(started).toEqual([first]));
   await finishBoot(first);
   await eventually(() => expect(started).toEqual([first, second]));
 });

@@ -176,7 +176,10 @@ it("lets the owner of a cold cluster write while its API server answers but is n
 
 it("never takes a plane back, and clears its own from a datastore that is being removed", async () => {
   const used = (await p.api.admin.clusters.list.query({})).items;
-  for (const { org, name } of used) await p.api.clusters.delete.mutate({ org, name });
+  for (const { org, name, status } of used) {
+    // One that is being deleted may be gone by now.
+    if (status.deletion === null) await p.api.clusters.delete.mutate({ org, name });
+  }
   await eventually(async () => expect((await p.api.admin.clusters.list.query({})).items).toEqual([]));
   const plane = await readyPlane();
   expect(used.map(({ id }) => id)).not.toContain(plane);

@@ -96,10 +96,13 @@ describe("registering a management cluster", () => {
     const role = objects.find(({ kind }) => kind === "ClusterRole");
     const rules = role.rules.filter(({ resources }) => resources[0] !== "pods/log");
     await manage("apply -f -", JSON.stringify({ ...role, rules }));
-    expect(await p.cli(`admin region check ${region}`)).toMatchObject({
-      code: 1,
-      stdout: "The credentials may not get pods/log in all namespaces.\n",
-    });
+    // The API server authorises from a cache.
+    await eventually(async () =>
+      expect(await p.cli(`admin region check ${region}`)).toMatchObject({
+        code: 1,
+        stdout: "The credentials may not get pods/log in all namespaces.\n",
+      }),
+    );
     await manage("apply -f -", JSON.stringify(role));
     await eventually(async () => expect(await regions.check.mutate({ region })).toEqual({ problems: [] }));
   });
@@ -115,7 +118,7 @@ describe("a region", () => {
     await p.api.admin.orgs.setPlan.mutate({ org, plan: "large" });
     for (const name of ["waits", "orphaned", "lost"]) tenants[name] = await createInEast(name);
 
-    expect((await statusOf(p, "waits")).datastore.name).toBe("east-1");
+    await eventually(async () => expect((await statusOf(p, "waits")).datastore.name).toBe("east-1"));
     const { items } = JSON.parse(await manage("get deployments -A -o json"));
     expect(items.flatMap(({ spec }) => spec.template.spec.containers).map((one) => one.resources)).toContainEqual({
       requests: { cpu: "400m", memory: "640Mi" },
@@ -167,10 +170,16 @@ describe("a region", () => {
       const deletion = await untilCause(p, tenants.waits, "Region east does not answer.");
       expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
     });
-    const status = await statusOf(p, "lost");
-    expect(conditionOf(status, "RegionReady")).toMatchObject({ status: "False", reason: "RegionTimedOut" });
+    const status = await eventually(async () => {
+      const seen = await statusOf(p, "lost");
+      expect(conditionOf(seen, "RegionReady")).toMatchObject({ status: "False", reason: "RegionTimedOut" });
+      return seen;
+    });
     expect(JSON.stringify(status)).not.toContain(new URL(line.url).host);
-    expect(await (await fetch(`${p.url}/metrics`)).text()).toContain('airfield_region_up{region="east"} 0');
+    // A scrape leaves out what it could not count in time.
+    await eventually(async () =>
+      expect(await (await fetch(`${p.url}/metrics`)).text()).toContain('airfield_region_up{region="east"} 0'),
+    );
   });
 
   it("that is away keeps no orphaned cluster's data, and is cleaned when it is back", async () => {
