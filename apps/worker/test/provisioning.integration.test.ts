@@ -105,6 +105,8 @@ describe("two tenants", () => {
         `--cacert=${ca}`,
         `--cert=${pair}`,
         `--key=${pair}`,
+        "--dial-timeout=20s",
+        "--command-timeout=20s",
       ];
       const etcdctl = (...args) => runProgram(toolBinary("etcdctl"), [...flags, ...args], { timeout: 20_000 });
       const [mine, theirs] = [own, other].map(({ status }) => status.datastore.prefix);
@@ -145,6 +147,8 @@ describe("a further pass over a Ready cluster", () => {
 
   it("writes nothing and restarts nothing, yet repairs what has drifted", async () => {
     const kubeconfig = await kubeconfigOf(platform, "one");
+    // Add-ons come after Ready, and a write that the stop cuts off may still arrive.
+    await eventually(async () => conditionOf(await statusOf(platform, "one"), "ManifestsApplied") !== undefined);
     await platform.stopWorkers();
     const effects = [];
     const services = openWorkerServices({ ...platform.workerOptions, afterEffect: (name) => effects.push(name) });
@@ -154,10 +158,13 @@ describe("a further pass over a Ready cluster", () => {
       expect(effects).toEqual([]);
       expect(await everything(kubeconfig)).toEqual(before);
 
-      await kubectl(kubeconfig, ["delete", "clusterrolebinding", "airfield:admins"]);
-      await eventually(async () => (await tenantClient(kubeconfig).send("GET", configMaps)).status === 403);
-      await reconcile(services, one.id);
-      expect(effects).toContain("apply the access roles");
+      // A repair that takes over a second arrives without being named as an effect, so it takes a new drift to see one.
+      await eventually(async () => {
+        await kubectl(kubeconfig, ["delete", "clusterrolebinding", "airfield:admins"]);
+        expect((await tenantClient(kubeconfig).send("GET", configMaps)).status).toBe(403);
+        await reconcile(services, one.id);
+        expect(effects).toContain("apply the access roles");
+      });
       await eventually(async () => (await tenantClient(kubeconfig).send("GET", configMaps)).status === 200);
     } finally {
       await closeWorkerServices(services);
@@ -176,7 +183,9 @@ describe("trouble", () => {
     await eventually(() => seen.length > 0);
     const [pid] = await pidsOf(platform.home, two.id, "kube-apiserver");
     process.kill(pid, "SIGKILL");
-    const degraded = await eventually(() => seen.find(({ phase }) => phase === "Degraded") ?? false);
+    // A pass that is under way can find the server gone before the supervisor has, and so without a cause.
+    const hasCause = (status) => status.phase === "Degraded" && conditionOf(status, "Ready").reason !== "InProgress";
+    const degraded = await eventually(() => seen.find(hasCause) ?? false);
     stream.unsubscribe();
     expect(conditionOf(degraded, "Ready")).toMatchObject({ status: "False", reason: "ComponentCrashed" });
     expect(degraded.components.find(({ name }) => name === "apiServer").lastLogLines.length).toBeGreaterThan(0);

@@ -60,7 +60,9 @@ it("fails no request across a hostname change and three renewals of every leaf",
     expect(requests).toBeGreaterThan(20);
   }
   expect(await pidsOf(platform.home, id, "kube-apiserver")).toEqual(servers);
-  expect(new Set(filesOf(platform, id).files.map(({ mode }) => mode))).toEqual(new Set([0o600]));
+  // The last renewal is being written about now, and a draft can be renamed between its listing and its stat.
+  const { files } = await eventually(() => filesOf(platform, id));
+  expect(new Set(files.map(({ mode }) => mode))).toEqual(new Set([0o600]));
   await expectControllersToWork(kubeconfig, "after-renewals");
 });
 

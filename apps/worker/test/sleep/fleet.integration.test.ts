@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { conditionOf, eventsOf, kubeconfigOf, org, statusOf } from "../support.ts";
+import { avoidUsageReport, untilPassesEnd } from "./quiet.ts";
 import { oftenSettings, openMeters, sleepOf, untilAsleep } from "./support.ts";
 
 const names = ["plain", "named", "wakeful"];
@@ -63,7 +64,9 @@ it("writes nothing to Postgres, etcd or the runtime while every periodic task ru
     const rows = await platform.sql(`${parts.join(" UNION ALL ")} ORDER BY 1, 2`);
     return { rows, revision: JSON.parse(stdout).header.revision, applied };
   }
+  await avoidUsageReport();
   // The pass for the kubeconfig may not have ended yet.
+  await untilPassesEnd(platform);
   const before = await eventually(async () => {
     const earlier = await versions();
     await sleep(2000);
@@ -82,6 +85,8 @@ it("follows a new hostname while asleep, and frees the old one", async () => {
   await api.clusters.endHostnameGrace.mutate({ org, name, hostname: "a.example.test" });
   await eventually(async () => expect((await statusOf(platform, name)).formerHostnames).toEqual([]));
   await untilAsleep(platform, name);
+  // A pass frees the name first, and reissues the certificate after.
+  await untilPassesEnd(platform);
   const { items } = await api.clusters.certificates.query({ org, name });
   const served = items.find((certificate) => certificate.name === "api-server").names;
   expect(served.filter((each) => each.endsWith(".example.test"))).toEqual(["b.example.test"]);

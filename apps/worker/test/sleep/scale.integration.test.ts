@@ -3,6 +3,7 @@ import { advanceRollouts } from "@airfield/core";
 import { eventually, seedSleepers, sleeperName, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { org } from "../support.ts";
+import { avoidUsageReport, untilPassesEnd } from "./quiet.ts";
 import { oftenSettings, untilAsleep } from "./support.ts";
 
 const count = 1500;
@@ -12,11 +13,14 @@ let api;
 const countOf = async (rows) => (await platform.sql(`SELECT count(*)::int FROM ${rows}`))[0].count;
 
 beforeAll(async () => {
+  await avoidUsageReport();
   platform = await startPlatform({ settings: oftenSettings });
   ({ api } = platform);
   const spec = { version: "1.33", sleep: { wakeAt: "0 0 29 2 *" }, backups: { schedule: "0 0 29 2 *" } };
   const { id: modelId } = await api.clusters.create.mutate({ org, name: "model", asleep: true, spec });
   await untilAsleep(platform, "model");
+  // Every copy of a model that is still due would be due too.
+  await untilPassesEnd(platform);
   await platform.stopWorkers();
   const { environment, keyring } = platform;
   await seedSleepers({ databaseUrl: environment.AIRFIELD_DATABASE_URL, keyring, modelId, count });
