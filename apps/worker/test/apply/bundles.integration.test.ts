@@ -114,9 +114,12 @@ describe("a bundle with a CRD, its resources and 500 objects", () => {
     await shop.send("DELETE", `${inBig}/map-499`);
     await shop.sync();
     await eventually(async () => expect((await shop.get(`${widgetsPath}/widget-1`)).spec).toEqual({ size: 1 }));
+    const data = () => Promise.all([1, 2, 3, 499].map(async (n) => (await shop.get(`${inBig}/map-${n}`))?.data));
+    const repaired = [{ n: "1", added: "kept" }, { n: "2" }, { n: "3", added: "kept" }, { n: "499" }];
+    // The new worker's first pass may repair the widget, having read a map before its edit.
+    await eventually(async () => expect(await data()).toEqual(repaired));
     await shop.idle();
-    const data = await Promise.all([1, 2, 3, 499].map(async (n) => (await shop.get(`${inBig}/map-${n}`)).data));
-    expect(data).toEqual([{ n: "1", added: "kept" }, { n: "2" }, { n: "3", added: "kept" }, { n: "499" }]);
+    expect(await data()).toEqual(repaired);
     const written = shop.writes().slice(before);
     expect(new Set(written.map(({ objectRef }) => objectRef.name))).toEqual(
       new Set(["map-1", "map-2", "map-499", "widget-1"]),

@@ -32,7 +32,7 @@ async function fragment(mebibytes) {
 }
 
 beforeAll(async () => {
-  const settings = { AIRFIELD_DEFRAGMENT_ABOVE: "never", AIRFIELD_LEASE_DURATION: "3s" };
+  const settings = { AIRFIELD_DEFRAGMENT_ABOVE: "never", AIRFIELD_LEASE_DURATION: "1m" };
   [platform, etcd] = await Promise.all([
     startPlatform({ settings }),
     startEtcdCluster(3, { "quota-backend-bytes": String(24 * mebibyte), "election-timeout": "5000" }),
@@ -53,7 +53,9 @@ it("does one member at a time with the leader last, across a worker's crash and 
   const leader = (await spaces()).find((member) => member.leader).name;
   const { id } = await request();
   expect((await request()).id).toBe(id);
-  await spawnWorker(platform, { dieAfter: "defragment a member" }).died;
+  // Only its lease is short: a takeover between the live workers would do a member twice.
+  const environment = { AIRFIELD_LEASE_DURATION: "3s" };
+  await spawnWorker(platform, { dieAfter: "defragment a member", environment }).died;
   expect(await runs()).toMatchObject([{ state: "running", members: [expect.anything()] }]);
 
   platform.startWorker();

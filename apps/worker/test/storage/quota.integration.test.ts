@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { mebibyte } from "@airfield/domain";
 import { eventually, kubectl, pidsOf, startPlatform, tenantClient } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
@@ -69,7 +70,14 @@ afterAll(async () => {
 });
 
 it("stops a tenant that writes without end at its quota, and says why", async () => {
-  await untilRefused(() => admin.send("POST", "/api/v1/namespaces/bulk/configmaps", filled({ generateName: "big-" })));
+  const size = 250_000;
+  let written = 0;
+  await untilRefused(async () => {
+    // Once deleted, all of it counts as history, so a late refusal must not let it reach that limit too.
+    if (written > 2 * limit) await sleep(500);
+    written += size;
+    return admin.send("POST", "/api/v1/namespaces/bulk/configmaps", filled({ generateName: "big-" }, size));
+  });
   expect(await storage()).toMatchObject({ state: "full", cause: "cluster", limits: { clusterBytes: limit } });
   expect((await storage()).bytes).toBeGreaterThanOrEqual(limit);
   expect((await rewrite(admin)).body).toContain(refusal);
