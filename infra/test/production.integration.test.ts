@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { createAirfieldClient } from "@airfield/client";
 import { loopback, runProgram } from "@airfield/local";
@@ -130,12 +131,11 @@ describe("web and worker without a home", () => {
     await once(slow, "continue");
     const exits = [web, worker].map(({ child }) => once(child, "exit"));
     for (const { child } of [web, worker]) child.kill("SIGTERM");
-    await eventually(() =>
-      fetch(`${web.url}/healthz`).then(
-        () => false,
-        () => true,
-      ),
-    );
+    // A new connection each time: a kept one that was busy at the signal would go on being answered.
+    await eventually(async () => {
+      const socket = connect(Number(new URL(web.url).port), loopback);
+      await expect(once(socket, "connect").finally(() => socket.destroy())).rejects.toThrow("ECONNREFUSED");
+    });
 
     const [response] = await once(slow.end('{"name": "late"}'), "response");
     expect(response.resume().statusCode).toBeLessThan(300);

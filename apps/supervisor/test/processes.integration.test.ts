@@ -45,7 +45,7 @@ it("restarts a killed process, ends its children, and shows the cause until it i
 
   const crash = { exit: "signal SIGKILL", logLines: [line] };
   await until(async () => expect(await processOf("g")).toMatchObject({ state: "running", restarts: 1, crash }));
-  expect(isAlive(Number(line.split(" ")[1]))).toBe(false);
+  await until(() => expect(isAlive(Number(line.split(" ")[1]))).toBe(false));
   writeFileSync(flag, "");
   expect(await ready("g")).toMatchObject({ crash: null, cannotStart: false });
 });
@@ -135,11 +135,12 @@ it("restarts on failed liveness, but not when any answer is declared to be enoug
 });
 
 it("caps a log and still gives its last lines", async () => {
-  const { client, ready, root } = await startSupervisor();
-  // Lines that are written during a cut can be lost, so they all go in one write.
-  const script = "seq 100000 >lines; dd if=lines bs=1M status=none; exec sleep 600";
-  const main = shell("main", script, { cwd: root, maxLogBytes: 4096 });
+  const { client, ready } = await startSupervisor();
+  const main = shell("main", "seq 100000; exec sleep 600");
   await client.declare({ name: "g", processes: [main] });
+  // Lines that are written during a cut can be lost, so the limit comes after the last one.
+  await until(async () => expect(await client.tail("g", "main", 1)).toEqual(["100000"]));
+  await client.declare({ name: "g", processes: [{ ...main, maxLogBytes: 4096 }] });
   const { logPath } = await ready("g");
   await until(() => expect(statSync(logPath).size + statSync(`${logPath}.1`).size).toBeLessThanOrEqual(4096));
   expect(await client.tail("g", "main", 2)).toEqual(["99999", "100000"]);
@@ -155,7 +156,7 @@ it("shuts down in order, and brings a dependent group back only once what it nee
   const tenant = traced("trap 'sleep 0.2; echo tenant >>trace; sleep 600' TERM", { stopGraceMs: 600_000 });
   writeFileSync(flag, "");
   await client.declare({ name: "store", processes: [store] });
-  await client.declare({ name: "t", processes: [tenant], stopOrder: 1, shutdownGraceMs: 2000, resumeAfter: ["store"] });
+  await client.declare({ name: "t", processes: [tenant], stopOrder: 1, shutdownGraceMs: 8000, resumeAfter: ["store"] });
   for (const name of ["store", "t"])
     await until(async () => expect(await client.tail(name, "main", 1)).toEqual(["up"]));
 

@@ -153,7 +153,11 @@ describe("changes", () => {
 describe("live streams", () => {
   it("resume after the last event seen, then push what follows", async () => {
     const [last] = (await platform.api.events.list.query({ org, order: "desc", limit: 1 })).items;
-    await call("POST", clusters, { name: "missed" });
+    const feed = platform.core.changes.subscribe(() => true, new AbortController().signal);
+    await feed.next();
+    const missed = await call("POST", clusters, { name: "missed" });
+    // Its notice can come after the answer, and the stream would then push it.
+    for await (const changes of feed) if (changes.some(({ id }) => id === missed.body.id)) break;
     const updates = [];
     const stream = platform.api.live.organization.subscribe(
       { org, lastEventId: String(last.sequence) },

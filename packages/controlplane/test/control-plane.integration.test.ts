@@ -110,6 +110,8 @@ beforeAll(async () => {
   });
   await tenant.apply(bootstrapManifests());
   admin = await person("admin", "first");
+  // The API server authorises from a cache, which learns of the new binding later.
+  await eventually(() => run(admin, "get --raw /api/v1/pods"));
 });
 
 afterAll(async () => {

@@ -13,7 +13,8 @@ import type { SupervisorClient } from "../src/supervisor/index.ts";
 import { toolBinary } from "../src/toolchain/index.ts";
 
 const dir = scratchFolder("router");
-const readTimeoutMs = 1000;
+// It also ends any client here that stalls between connecting and its first bytes.
+const readTimeoutMs = 5000;
 let supervisor: SupervisorClient;
 let layout: RouterLayout;
 let port: number;
@@ -52,7 +53,8 @@ async function startBackend(name) {
     if (request.url === "/silent") await sleep(2 * readTimeoutMs);
     response.end(name);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  // Reserved, since one backend closes and listens again.
+  await once(server.listen(await freePort(), "127.0.0.1"), "listening");
   onTestFinished(() => void server.close());
   return { server, at: { host: "127.0.0.1", port: server.address().port } };
 }

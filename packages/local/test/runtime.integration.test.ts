@@ -45,16 +45,16 @@ const pids = async () => (await processes()).map(({ pid }) => pid);
 const observed = async (component) => componentOf(await runtime.observe(tenant.id), component);
 
 it("writes nothing when a settled cluster is observed or applied again", async () => {
+  // The supervisor makes one note of its own, by way of a draft, once a process has stayed ready.
+  const ownNote = /groups\/[^/]+(\/activity\.json|\/\.activity\.json\.draft)?$/;
   const snapshot = () =>
     readdirSync(local.home, { recursive: true })
-      .filter((path) => !path.endsWith(".log") && !path.includes("/state"))
+      .filter((path) => !path.endsWith(".log") && !path.includes("/state") && !ownNote.test(path))
       .map((path) => [path, statSync(join(local.home, path)).ctimeMs]);
-  // The supervisor makes one note of its own, once a process has stayed ready.
-  const withoutNotes = () => snapshot().filter(([path]) => !/groups\/[^/]+(\/activity.json)?$/.test(path));
-  const before = withoutNotes();
+  const before = snapshot();
   await runtime.observe(tenant.id);
   await runtime.apply(tenant.bundle(), 1);
-  expect(withoutNotes()).toEqual(before);
+  expect(snapshot()).toEqual(before);
 });
 
 it.each([
