@@ -161,11 +161,11 @@ describe("a further pass over a Ready cluster", () => {
       // A repair that takes over a second arrives without being named as an effect, so it takes a new drift to see one.
       await eventually(async () => {
         await kubectl(kubeconfig, ["delete", "clusterrolebinding", "airfield:admins"]);
-        expect((await tenantClient(kubeconfig).send("GET", configMaps)).status).toBe(403);
+        await eventually(async () => (await tenantClient(kubeconfig).send("GET", configMaps)).status === 403);
         await reconcile(services, one.id);
+        await eventually(async () => (await tenantClient(kubeconfig).send("GET", configMaps)).status === 200);
         expect(effects).toContain("apply the access roles");
       });
-      await eventually(async () => (await tenantClient(kubeconfig).send("GET", configMaps)).status === 200);
     } finally {
       await closeWorkerServices(services);
       platform.startWorker();
