@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { request } from "node:http";
+import { Agent, request } from "node:http";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { createAirfieldClient } from "@airfield/client";
@@ -121,17 +121,17 @@ describe("web and worker without a home", () => {
     expect((await api.admin.datastores.list.query({})).items.map(({ name }) => name)).toEqual(["main"]);
   });
 
-  it("finish a request that is under way when they are told to stop", async () => {
+  it("finish a request that is under way when they are told to stop, and let go of its connection", async () => {
+    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
     const headers = { authorization: `Bearer ${operator.token}`, "content-type": "application/json" };
     const slow = request(`${web.url}/api/v1/orgs`, {
       method: "POST",
       headers: { ...headers, expect: "100-continue" },
-      agent: false,
+      agent,
     });
     await once(slow, "continue");
     const exits = [web, worker].map(({ child }) => once(child, "exit"));
     for (const { child } of [web, worker]) child.kill("SIGTERM");
-    // A new connection each time: a kept one that was busy at the signal would go on being answered.
     await eventually(async () => {
       const socket = connect(Number(new URL(web.url).port), loopback);
       await expect(once(socket, "connect").finally(() => socket.destroy())).rejects.toThrow("ECONNREFUSED");
@@ -139,6 +139,12 @@ describe("web and worker without a home", () => {
 
     const [response] = await once(slow.end('{"name": "late"}'), "response");
     expect(response.resume().statusCode).toBeLessThan(300);
+    // A proxy would use the connection again, and so keep the portal up until its grace cut a request short.
+    const next = await once(request(`${web.url}/healthz`, { agent }).end(), "response").then(
+      ([answer]) => answer.resume().headers.connection,
+      () => "close",
+    );
+    expect(next).toBe("close");
     // Next ends with 128 and the signal's number once its last connection has closed.
     expect(await Promise.all(exits)).toEqual([
       [143, null],

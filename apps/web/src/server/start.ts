@@ -6,6 +6,7 @@ import { errorMessage, refuseField } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
 import { readWebSettings } from "@airfield/settings";
+import { shutdownSignal } from "./shutdown.ts";
 
 /** Without a home nobody hands the portal the master key's public half. The migration has put it in Postgres. */
 async function storedSealingKey(store: Store): Promise<string> {
@@ -30,18 +31,6 @@ async function openServices(): Promise<CoreServices> {
     auth: createAuth({ store, settings, log, counters: jobs }),
     sealer: followSealingKey(store, settings.AIRFIELD_SEALING_KEY ?? (await storedSealingKey(store)), log),
   };
-}
-
-/** Next exits once every connection has closed, which a live stream or a kept-alive socket would put off. */
-function shutdownSignal(graceSeconds: number): AbortSignal {
-  const shutdown = new AbortController();
-  for (const signal of ["SIGTERM", "SIGINT"]) {
-    process.once(signal, () => {
-      shutdown.abort();
-      setTimeout(() => process.exit(0), graceSeconds * 1000);
-    });
-  }
-  return shutdown.signal;
 }
 
 export async function start(): Promise<void> {
