@@ -126,6 +126,20 @@ it("counts a region as healthy for as long as one worker can use it", async () =
   await regions.remove.mutate({ region: id });
 });
 
+it("does not let a slow check overwrite what a later one found", async () => {
+  const id = await insertRegion("overtaken", null);
+  const before = await p.core.store.regions.find(id);
+  const failWith = (code) => {
+    const list = () => Promise.reject(new Error("No route."));
+    const runtimes = { of: () => ({ list }), driver: { inspect: async () => ({ cause: { code, detail: "" } }) } };
+    return checkRegion({ ...p.core, runtimes, workerName: "a" }, before, false);
+  };
+  await failWith("Unauthorized");
+  await failWith("TimedOut");
+  expect((await p.core.store.regions.find(id)).health.cause.code).toBe("Unauthorized");
+  await regions.remove.mutate({ region: id });
+});
+
 it("gives a pooled plane no place of a cluster's, and does not remove a region from under it", async () => {
   const regionId = await insertRegion("pooled", 1);
   await p.core.store.planes.ensureHolder();

@@ -115,9 +115,10 @@ export class RegionRepository extends Repository {
     await this.client.region.updateMany({ where: { id }, data });
   }
 
-  /** Says false when new credentials or settings came first, which makes this check stale. */
-  async saveHealth({ id, revision }: RegionRecord, health: RegionHealth): Promise<boolean> {
-    return (await this.client.region.updateMany({ where: { id, revision }, data: { health } })).count === 1;
+  /** Says false when another check, new credentials or new settings came first, which makes this one stale. */
+  async saveHealth(seen: RegionRecord, health: RegionHealth): Promise<boolean> {
+    const where = { id: seen.id, revision: seen.revision, health: { equals: seen.health } };
+    return (await this.client.region.updateMany({ where, data: { health } })).count === 1;
   }
 
   async setState({ id, name }: RegionRecord, state: RegionState): Promise<void> {
