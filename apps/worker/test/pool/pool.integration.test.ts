@@ -124,7 +124,10 @@ it("survives a crash in mid-claim: before the commit the plane stays pooled, aft
 it("gives one plane to only one of two creates at once, and starts the other cold", async () => {
   const plane = await readyPlane();
   const owners = [org, "other"];
+  // A create also passes over a plane whose row a worker holds at that moment.
+  await p.stopWorkers();
   const created = await Promise.all(owners.map((owner) => p.api.clusters.create.mutate({ org: owner, name: "raced" })));
+  p.startWorker();
   expect(created.filter(({ id }) => id === plane)).toHaveLength(1);
   const kubeconfigFor = async (owner: string) =>
     (await p.api.clusters.kubeconfig.mutate({ org: owner, name: "raced" })).kubeconfig;
