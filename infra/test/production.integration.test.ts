@@ -122,12 +122,11 @@ describe("web and worker without a home", () => {
   });
 
   it("finish a request that is under way when they are told to stop, and let go of its connection", async () => {
-    const agent = new Agent({ keepAlive: true, maxSockets: 1 });
     const headers = { authorization: `Bearer ${operator.token}`, "content-type": "application/json" };
     const slow = request(`${web.url}/api/v1/orgs`, {
       method: "POST",
       headers: { ...headers, expect: "100-continue" },
-      agent,
+      agent: new Agent({ keepAlive: true }),
     });
     await once(slow, "continue");
     const exits = [web, worker].map(({ child }) => once(child, "exit"));
@@ -139,12 +138,8 @@ describe("web and worker without a home", () => {
 
     const [response] = await once(slow.end('{"name": "late"}'), "response");
     expect(response.resume().statusCode).toBeLessThan(300);
-    // A proxy would use the connection again, and so keep the portal up until its grace cut a request short.
-    const next = await once(request(`${web.url}/healthz`, { agent }).end(), "response").then(
-      ([answer]) => answer.resume().headers.connection,
-      () => "close",
-    );
-    expect(next).toBe("close");
+    // A proxy would keep the connection, and with it the portal, until the grace cut a request short.
+    expect(response.headers.connection).toBe("close");
     // Next ends with 128 and the signal's number once its last connection has closed.
     expect(await Promise.all(exits)).toEqual([
       [143, null],
