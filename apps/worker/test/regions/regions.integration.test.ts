@@ -135,7 +135,7 @@ it("does not let a slow check overwrite what a later one found", async () => {
     return checkRegion({ ...p.core, runtimes, workerName: "a" }, before, false);
   };
   await failWith("Unauthorized");
-  await failWith("TimedOut");
+  expect((await failWith("TimedOut")).health.cause?.code).toBe("Unauthorized");
   expect((await p.core.store.regions.find(id)).health.cause.code).toBe("Unauthorized");
   await regions.remove.mutate({ region: id });
 });

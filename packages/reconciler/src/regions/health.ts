@@ -57,7 +57,8 @@ export async function checkRegion(
   const { store, jobs, log } = services;
   const before = region.health;
   const health = await observe(services, region, thorough);
-  if (!sameJson(before, health) && !(await store.regions.saveHealth(region, health))) return region;
+  if (!sameJson(before, health) && !(await store.regions.saveHealth(region, health)))
+    return (await store.regions.find(region.id)) ?? region;
   if (!sameJson(before.cause, health.cause)) {
     log.info({ region: region.name, cause: health.cause }, "a region changed");
     await store.orphans.wake({ regionId: region.id });
