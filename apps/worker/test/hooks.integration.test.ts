@@ -91,10 +91,10 @@ it("signs with both secrets during the overlap, and stores neither in the clear"
   receiver.secret = secrets[1];
   await emit();
   await eventually(() => receiver.events.size === 1);
+  await platform.sql(`UPDATE "Hook" SET "previousSecretEndsAt" = now() - interval '1s' WHERE id = $1`, [ref.id]);
   // A worker that still holds the hook would send the next event with the secrets that it has read.
   const held = () => platform.sql(`SELECT FROM "Hook" WHERE id = $1 AND holder IS NOT NULL`, [ref.id]);
   await eventually(async () => (await held()).length === 0);
-  await platform.sql(`UPDATE "Hook" SET "previousSecretEndsAt" = now() - interval '1s' WHERE id = $1`, [ref.id]);
   await emit();
   await eventually(() => receiver.events.size === 2);
   expect(receiver.requests.map((request) => secrets.map((secret) => isSignedWith(secret, request)))).toEqual([

@@ -156,8 +156,11 @@ describe("live streams", () => {
     const feed = platform.core.changes.subscribe(() => true, new AbortController().signal);
     await feed.next();
     const missed = await call("POST", clusters, { name: "missed" });
+    expect(missed.status).toBeLessThan(300);
     // Its notice can come after the answer, and the stream would then push it.
-    for await (const changes of feed) if (changes.some(({ id }) => id === missed.body.id)) break;
+    for await (const changes of feed) {
+      if (changes.some(({ kind, id }) => kind === "resync" || id === missed.body.id)) break;
+    }
     const updates = [];
     const stream = platform.api.live.organization.subscribe(
       { org, lastEventId: String(last.sequence) },

@@ -252,8 +252,10 @@ describe("a force-orphan", () => {
         waitingFor: "The disk is read-only.",
       }),
     );
-    // While it still fails: the reaper tries by itself too, and a reaped orphan cannot be retried.
-    await p.api.admin.orphans.retry.mutate({ id: (await orphansOf(p, cluster))[1]?.id ?? "" });
+    const { id } = (await orphansOf(p, cluster))[1];
+    await p.sql(`UPDATE "Orphan" SET "nextAttemptAt" = now() + interval '1 day' WHERE id = $1`, [id]);
+    // While it still fails: an attempt may be under way, and a reaped orphan cannot be retried.
+    await p.api.admin.orphans.retry.mutate({ id });
     onRemove = undefined;
     await untilReaped(p);
     expect(await p.runtime.list()).not.toContain(cluster.id);

@@ -27,7 +27,8 @@ async function succeeds(request) {
 }
 
 async function untilRefused(write) {
-  for (let writes = 0; writes < 2000; writes++) {
+  const deadline = Date.now() + 150_000;
+  for (let writes = 0; writes < 2000 && Date.now() < deadline; writes++) {
     const { status, body } = await write();
     if (status >= 300) return expect(body).toContain(refusal);
   }
