@@ -3,6 +3,7 @@ import { eventually } from "@airfield/testkit";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { org, startLightPlatform } from "../datastores/support.ts";
 import { conditionOf, statusOf } from "../support.ts";
+import { deleteClusters } from "./support.ts";
 
 let p: Awaited<ReturnType<typeof startLightPlatform>>;
 let room: RuntimeRoom;
@@ -35,10 +36,7 @@ beforeAll(async () => {
 });
 afterEach(async () => {
   await p.sql(`DELETE FROM "PoolSize"`);
-  for (const { org, name, status } of (await p.api.admin.clusters.list.query({})).items) {
-    // One that is being deleted may be gone by now.
-    if (status.deletion === null) await p.api.clusters.delete.mutate({ org, name });
-  }
+  await deleteClusters(p);
   await eventually(async () => expect(await p.sql(`SELECT id FROM "Cluster"`)).toEqual([]));
   [started, mostAtOnce] = [[], 0];
 });

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, expect, it } from "vitest";
 import { backUp } from "../backups/support.ts";
 import { inStore } from "../datastores/support.ts";
 import { configMaps, eventsOf, kubeconfigOf, org, spawnWorker, statusOf } from "../support.ts";
+import { deleteClusters } from "./support.ts";
 
 // The cases follow one another: each takes the pool as the one before left it.
 let p: TestPlatform;
@@ -178,11 +179,7 @@ it("lets the owner of a cold cluster write while its API server answers but is n
 });
 
 it("never takes a plane back, and clears its own from a datastore that is being removed", async () => {
-  const used = (await p.api.admin.clusters.list.query({})).items;
-  for (const { org, name, status } of used) {
-    // One that is being deleted may be gone by now.
-    if (status.deletion === null) await p.api.clusters.delete.mutate({ org, name });
-  }
+  const used = await deleteClusters(p);
   await eventually(async () => expect((await p.api.admin.clusters.list.query({})).items).toEqual([]));
   const plane = await readyPlane();
   expect(used.map(({ id }) => id)).not.toContain(plane);
