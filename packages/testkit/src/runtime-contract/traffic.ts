@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { type ClientHttp2Session, connect } from "node:http2";
-import { type RequestOptions, request } from "node:https";
+import { Agent, type RequestOptions, request } from "node:https";
+import type { Duplex } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import { errorMessage, hostPort, newId } from "@airfield/domain";
 import { readKubeconfig } from "../platform/tenant.ts";
@@ -21,10 +22,23 @@ export interface Answer {
   body: string;
 }
 
+/**
+ * Ends its connection after one answer, and reads on until the server has ended it too. Node's own close is a reset,
+ * which a node's connection tracking can miss. The next connection from that port then goes to the same pod, even one
+ * that has left its Service.
+ */
+class OneRequestAgent extends Agent {
+  override keepSocketAlive(socket: Duplex): boolean {
+    socket.end();
+    return true;
+  }
+}
+
 /** One request as the tenant's admin, by default over a new connection to its own port. */
 export function ask(tenant: Caller, options: RequestOptions & { servername?: string }, body?: object): Promise<Answer> {
   const { endpoint, authority: ca, admin } = tenant;
-  const defaults = { ...endpoint, ca, cert: admin.certificate, key: admin.privateKey, agent: false, path: "/readyz" };
+  const agent = new OneRequestAgent({ keepAlive: true });
+  const defaults = { ...endpoint, ca, cert: admin.certificate, key: admin.privateKey, agent, path: "/readyz" };
   return new Promise((resolve) => {
     const fail = (error: unknown): void => resolve({ status: 0, body: errorMessage(error) });
     const headers = { "content-type": "application/json" };
