@@ -15,7 +15,7 @@ import {
   readEtcdKey,
 } from "@airfield/local";
 import { issueCertificate } from "@airfield/pki";
-import { freePort, removeFolder, scratchFolder } from "./scratch.ts";
+import { freePort, removeFolder, storeFolder } from "./scratch.ts";
 import { type TestService, testService } from "./service.ts";
 
 export interface EtcdOptions {
@@ -55,7 +55,7 @@ async function openTo({ dir, port }: EtcdInstance, address: string): Promise<str
 }
 
 export async function startEtcd({ auth = true, flags, address }: EtcdOptions = {}): Promise<TestEtcd> {
-  const instance = { dir: scratchFolder("etcd"), port: await freePort(), peerPort: await freePort() };
+  const instance = { dir: storeFolder(), port: await freePort(), peerPort: await freePort() };
   await ensureEtcdCertificates(instance.dir, new Date());
   const endpoint = address && (await openTo(instance, address));
   const listening = endpoint && { "listen-client-urls": `${endpoint},${etcdConnection(instance).endpoints}` };
@@ -86,7 +86,7 @@ export interface TestEtcdCluster {
 
 /** A store of several members, named m0, m1 and so on. */
 export async function startEtcdCluster(size: number, flags: Record<string, string> = {}): Promise<TestEtcdCluster> {
-  const dir = scratchFolder("etcd");
+  const dir = storeFolder();
   await ensureEtcdCertificates(dir, new Date());
   const newInstance = async (): Promise<EtcdInstance> => ({ dir, port: await freePort(), peerPort: await freePort() });
   const first = await newInstance();

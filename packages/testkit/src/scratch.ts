@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync, statfsSync } from "node:fs";
 import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -7,6 +7,21 @@ import { canListen, loopback } from "@airfield/local";
 
 export function scratchFolder(purpose: string): string {
   return mkdtempSync(join(tmpdir(), `airfield-${purpose}-`));
+}
+
+const memory = "/dev/shm";
+const roomForStores = 4 * 2 ** 30;
+
+function hasRoomInMemory(): boolean {
+  if (!existsSync(memory)) return false;
+  const { bavail, bsize } = statfsSync(memory);
+  return bavail * bsize >= roomForStores;
+}
+
+/** etcd fails requests when its disk stalls for five seconds. So tests keep it in memory, while benchmarks use the disk. */
+export function storeFolder(): string {
+  const inMemory = process.env.VITEST !== undefined && hasRoomInMemory();
+  return inMemory ? mkdtempSync(join(memory, "airfield-etcd-")) : scratchFolder("etcd");
 }
 
 export function removeFolder(dir: string): void {
