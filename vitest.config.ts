@@ -3,12 +3,16 @@ import { ownNetworkPool } from "./packages/testkit/src/nodes/pool.ts";
 
 const tests = "{apps/*,packages/*,infra}/test/**";
 
+// The summary of failures has only their messages, so these must show the values.
+const chaiConfig = { truncateThreshold: 400 };
+
 export default defineConfig({
   test: {
     projects: [
       {
         test: {
           name: "pure",
+          chaiConfig,
           include: [`${tests}/*.test.ts`],
           exclude: ["**/*.{integration,nodes}.test.ts"],
           testTimeout: 60_000,
@@ -17,6 +21,7 @@ export default defineConfig({
       {
         test: {
           name: "integration",
+          chaiConfig,
           include: [`${tests}/*.integration.test.ts`],
           globalSetup: ["packages/testkit/src/global-setup.ts"],
           maxWorkers: 2,
@@ -28,6 +33,7 @@ export default defineConfig({
       {
         test: {
           name: "nodes",
+          chaiConfig,
           include: [`${tests}/*.nodes.test.ts`],
           globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],
           pool: ownNetworkPool,
