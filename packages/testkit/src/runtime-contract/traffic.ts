@@ -29,6 +29,7 @@ export interface Answer {
  */
 class OneRequestAgent extends Agent {
   override keepSocketAlive(socket: Duplex): boolean {
+    super.keepSocketAlive(socket);
     socket.end();
     return true;
   }
