@@ -1,7 +1,6 @@
 import { startReceiver } from "@airfield/testkit/billing";
 import type { Page } from "@playwright/test";
 import { accessibilityFaults, portalRoutes } from "./support/accessibility.ts";
-import { openLive } from "./support/browser.ts";
 import { airfield } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
@@ -78,7 +77,7 @@ test("dialogs pass axe, and the check sees what is wrong", async ({ operator: pa
     [addresses["/admin/datastores/[id]"], "Move default/shop"],
   ];
   for (const [path, name] of dialogs) {
-    await openLive(page, path);
+    await page.goto(path);
     await page.getByRole("button", { name, exact: true }).click();
     for (const section of await page.getByRole("dialog").locator("summary").all()) await section.click();
     expect.soft(await accessibilityFaults(page), name).toEqual([]);

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { startReceiver } from "@airfield/testkit/billing";
-import { openLive } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 test.use({ homeSettings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8", AIRFIELD_USAGE_REPORT_INTERVAL: "2s" } });
@@ -26,7 +25,7 @@ test("an operator sells a cluster: plan, hook, usage, suspension", async ({ oper
   await waitOutMonthEnd();
   const receiver = await startReceiver();
   try {
-    await openLive(page, "/admin/plans");
+    await page.goto("/admin/plans");
     await page.getByRole("button", { name: "Create plan" }).click();
     await page.getByLabel("Name").fill("starter");
     await page.getByLabel("Clusters", { exact: true }).fill("1");

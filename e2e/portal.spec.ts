@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import { kubectl, type TestHome } from "@airfield/testkit";
 import type { Locator, Page } from "@playwright/test";
-import { openLive, operatorPassword, signIn } from "./support/browser.ts";
+import { operatorPassword, signIn } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 // One cluster serves every test, in the order of its life.
@@ -81,7 +81,8 @@ test("a person signs in, creates a cluster, sees it become Ready, and uses it wi
 });
 
 test("a page says when the portal is away, and is live again once it is back", async ({ operator: page, home }) => {
-  await openLive(page, clusterPath);
+  await page.goto(clusterPath);
+  await expect(page.getByText("Live", { exact: true })).toBeVisible();
   await expect(phaseOf(page)).toHaveText("Ready");
   const loads = countLoads(page);
 
@@ -186,6 +187,18 @@ test("a rotation shows its stages and waits for a confirmation", async ({ operat
   await button(page.getByRole("dialog"), "Retire the old keys").click();
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(progress).toBeHidden(slow);
+});
+
+test("no button takes a click before the page's script has arrived", async ({ operator: page }) => {
+  const scripts = Promise.withResolvers<void>();
+  await page.route("**/_next/static/**/*.js*", (route) => scripts.promise.then(() => route.continue()));
+  await page.goto("/admin/plans", { waitUntil: "commit" });
+  await expect(button(page, "Create plan")).toBeDisabled();
+  await expect(page.getByRole("button", { disabled: false })).toHaveCount(0);
+
+  scripts.resolve();
+  await button(page, "Create plan").click();
+  await expect(page.getByRole("dialog")).toBeVisible();
 });
 
 test("a manifest file in UTF-16 is previewed, then applied", async ({ operator: page, home }) => {

@@ -1,7 +1,6 @@
 import { runProgram, toolBinary } from "@airfield/local";
 import { startEtcd, type TestHome } from "@airfield/testkit";
 import type { Page } from "@playwright/test";
-import { openLive } from "./support/browser.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 test.use({ homeSettings: { AIRFIELD_DELETION_STUCK_AFTER: "3s" } });
@@ -98,7 +97,7 @@ test("an operator adds a datastore, cleans what nobody owns in it, cordons it an
   try {
     const { endpoints, ...pems } = east.connection;
     await east.etcdctl(["put", "/stray/key", "x"]);
-    await openLive(page, "/admin/datastores");
+    await page.goto("/admin/datastores");
     await page.getByRole("button", { name: "Add datastore" }).click();
     const dialog = page.getByRole("dialog");
     const fields = {

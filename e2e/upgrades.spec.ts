@@ -1,5 +1,4 @@
 import { kubectl } from "@airfield/testkit";
-import { openLive } from "./support/browser.ts";
 import { airfield } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
@@ -50,7 +49,7 @@ test("a cluster with a dead webhook is recovered, upgraded and rolled forward", 
   await cli("cluster recover locked --close --wait");
   await expect(page.getByText("Closed by hand")).toBeVisible();
 
-  await openLive(page, "/admin/rollouts");
+  await page.goto("/admin/rollouts");
   await page.getByRole("button", { name: "Start a rollout" }).click();
   await page.getByLabel("Labels").fill("fleet=upgrades");
   await page.getByLabel("Watch each wave for").fill("0s");

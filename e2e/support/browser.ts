@@ -19,12 +19,6 @@ export async function signIn(page: Page, email: string, password: string): Promi
   await expect(page.getByRole("navigation", { name: "Main", includeHidden: true })).toBeAttached();
 }
 
-/** Opens a page and waits for its script: a click on a button that the server rendered is lost until then. */
-export async function openLive(page: Page, path: string): Promise<void> {
-  await page.goto(path);
-  await expect(page.getByText("Live", { exact: true })).toBeVisible();
-}
-
 /** Leaves the portal first: an open page that loses its session goes to sign in, which cuts off the next `goto`. */
 export async function forgetSession(page: Page): Promise<void> {
   await page.goto("about:blank");

@@ -1,8 +1,11 @@
+"use client";
+
 import { cva, type VariantProps } from "class-variance-authority";
 import { LoaderCircle } from "lucide-react";
 import { Slot } from "radix-ui";
 import type { ComponentProps, ReactNode } from "react";
 import { cn } from "./class-names.ts";
+import { useHydrated } from "./use-hydrated.ts";
 
 const styles = cva(
   "inline-flex shrink-0 items-center justify-center gap-1.5 whitespace-nowrap rounded-md font-medium transition-colors disabled:opacity-50 [&_svg]:size-4 [&_svg]:shrink-0",
@@ -27,6 +30,7 @@ interface ButtonProps extends ComponentProps<"button">, VariantProps<typeof styl
 }
 
 export function Button({ variant, size, busy, asChild, className, children, ...props }: ButtonProps): ReactNode {
+  const hydrated = useHydrated();
   const classes = cn(styles({ variant, size }), className);
   if (asChild) {
     return (
@@ -35,8 +39,9 @@ export function Button({ variant, size, busy, asChild, className, children, ...p
       </Slot.Root>
     );
   }
+  const disabled = props.disabled || busy || !hydrated;
   return (
-    <button type="button" className={classes} {...props} disabled={props.disabled || busy} aria-busy={busy}>
+    <button type="button" className={classes} {...props} disabled={disabled} aria-busy={busy}>
       {busy && <LoaderCircle className="motion-safe:animate-spin" />}
       {children}
     </button>

@@ -1,19 +1,11 @@
 "use client";
 
 import { passwordLength } from "@airfield/domain";
-import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { Button } from "@/components/button.tsx";
 import { Checkbox, Input } from "@/components/controls.tsx";
 import { Field, FormError } from "@/components/field.tsx";
-
-export function useHydrated(): boolean {
-  return useSyncExternalStore(
-    () => () => {},
-    () => true,
-    () => false,
-  );
-}
 
 interface EntryFormProps {
   submitLabel: string;
@@ -24,7 +16,6 @@ interface EntryFormProps {
 
 /** Reads its controls when it is sent, so what was typed or autofilled before the script arrived is kept. */
 export function EntryForm({ submitLabel, onSubmit, mutation, children }: EntryFormProps): ReactNode {
-  const hydrated = useHydrated();
   return (
     <form
       method="post"
@@ -37,7 +28,7 @@ export function EntryForm({ submitLabel, onSubmit, mutation, children }: EntryFo
     >
       {children}
       <FormError error={mutation.error} fields={["email", "name", "password"]} />
-      <Button type="submit" variant="primary" disabled={!hydrated} busy={mutation.isPending || mutation.isSuccess}>
+      <Button type="submit" variant="primary" busy={mutation.isPending || mutation.isSuccess}>
         {submitLabel}
       </Button>
     </form>

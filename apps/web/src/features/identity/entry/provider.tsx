@@ -7,7 +7,6 @@ import { Button } from "@/components/button.tsx";
 import { FormError } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { leaveForProvider } from "./auth-requests.ts";
-import { useHydrated } from "./entry-form.tsx";
 
 // Only known codes are put into words: anyone can write a link with any text in it.
 const refusals = new Map([
@@ -42,12 +41,11 @@ export function ProviderChoice({
   onError: string;
 }): ReactNode {
   const leave = useMutation({ mutationFn: () => leaveForProvider("sign-in", next, onError) });
-  const hydrated = useHydrated();
   if (name === null) return null;
   return (
     <>
       <ProviderRefusal />
-      <Button busy={leave.isPending} disabled={!hydrated} onClick={() => leave.mutate()}>
+      <Button busy={leave.isPending} onClick={() => leave.mutate()}>
         Continue with {name}
       </Button>
       <FormError error={leave.error} />

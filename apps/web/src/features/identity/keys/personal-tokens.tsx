@@ -7,7 +7,7 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
-import { useHydrated } from "../entry/entry-form.tsx";
+import { useHydrated } from "@/components/use-hydrated.ts";
 import { CreateKeyDialog } from "./create-key.tsx";
 import { KeyTable } from "./key-table.tsx";
 
