@@ -3,7 +3,6 @@
 import { Check, ChevronsUpDown, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Menu, MenuItem, MenuLabel, MenuSeparator } from "@/components/menu.tsx";
-import { useHydrated } from "@/components/use-hydrated.ts";
 import { CreateOrganizationDialog } from "./create-organization.tsx";
 import { clustersPath } from "./navigation.ts";
 import { useOptionalOrganization, useViewer } from "./viewer.tsx";
@@ -13,11 +12,9 @@ export function OrganizationSwitcher({ inConsole }: { inConsole: boolean }): Rea
   const current = useOptionalOrganization()?.org;
   const [creating, setCreating] = useState(false);
   const shown = current ?? (inConsole ? "Admin console" : "Organisations");
-  const hydrated = useHydrated();
   const trigger = (
     <button
       type="button"
-      disabled={!hydrated}
       aria-label={`${shown}: switch organisation`}
       className="flex h-9 shrink-0 items-center gap-2 rounded-md border bg-surface px-2 font-medium shadow-xs hover:bg-subtle"
     >

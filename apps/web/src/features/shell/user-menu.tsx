@@ -6,7 +6,6 @@ import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { Menu, MenuItem, MenuLabel, MenuSeparator, menuItemStyle } from "@/components/menu.tsx";
-import { useHydrated } from "@/components/use-hydrated.ts";
 import { useViewer } from "./viewer.tsx";
 
 const themes = [
@@ -24,11 +23,9 @@ async function signOut(): Promise<void> {
 export function UserMenu(): ReactNode {
   const { name } = useViewer();
   const { theme, setTheme } = useTheme();
-  const hydrated = useHydrated();
   const trigger = (
     <button
       type="button"
-      disabled={!hydrated}
       aria-label={`${name}: account and theme`}
       className="flex h-9 shrink-0 items-center gap-2 rounded-md px-1.5 hover:bg-subtle"
     >
