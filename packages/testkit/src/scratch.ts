@@ -5,8 +5,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { canListen, loopback } from "@airfield/local";
 
-export function scratchFolder(purpose: string): string {
-  return mkdtempSync(join(tmpdir(), `airfield-${purpose}-`));
+export function scratchFolder(purpose: string, parent = tmpdir()): string {
+  return mkdtempSync(join(parent, `airfield-${purpose}-`));
 }
 
 const memory = "/dev/shm";
@@ -21,7 +21,7 @@ function hasRoomInMemory(): boolean {
 /** etcd fails requests when its disk stalls for five seconds. So tests keep it in memory, while benchmarks use the disk. */
 export function storeFolder(): string {
   const inMemory = process.env.VITEST !== undefined && hasRoomInMemory();
-  return inMemory ? mkdtempSync(join(memory, "airfield-etcd-")) : scratchFolder("etcd");
+  return scratchFolder("etcd", inMemory ? memory : tmpdir());
 }
 
 export function removeFolder(dir: string): void {

@@ -1,8 +1,10 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { createServer } from "node:tls";
 import { createAuthority, issueCertificate } from "@airfield/pki";
 import { expect, it, onTestFinished } from "vitest";
+import { eventually } from "../src/eventually.ts";
 import { ask } from "../src/runtime-contract/traffic.ts";
 
 const timeWait = "06";
@@ -33,7 +35,7 @@ it("ends the connection of a single request without a reset", async () => {
   await once(socket, "end");
   expect(await answer).toEqual({ status: 200, body: "ok" });
   // A client that does not wait for the server's goodbye has closed its socket by now.
-  await new Promise((resolve) => setTimeout(resolve, 100));
+  await sleep(100);
   socket.end();
-  await expect.poll(() => statesOf(port, remotePort), { timeout: 10_000 }).toContain(timeWait);
+  await eventually(() => expect(statesOf(port, remotePort)).toContain(timeWait), { timeoutMs: 10_000 });
 });
