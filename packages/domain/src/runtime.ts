@@ -1,4 +1,50 @@
 import type { ComponentName } from "./cluster.ts";
+import type { RegionAccess } from "./regions/region.ts";
+
+/** What differs between runtimes. Code outside a runtime asks for one of these, never for the kind of runtime. */
+export interface RuntimeCapabilities {
+  /** It holds processes to their `resources`, and places them on nodes where they may not fit. */
+  confinesProcesses: boolean;
+  /** It is reached with credentials and settings that an operator gives. */
+  needsCredentials: boolean;
+  /** Its own errors say what is wrong with it, better than the region's stored health would. */
+  reportsOwnErrors: boolean;
+  /** Each worker has a way of its own there, so one may fail while another succeeds. */
+  reachedOverNetwork: boolean;
+  /** Its router applies the allow-list, and only then passes a client to the waker, over loopback. */
+  wakerOnLoopback: boolean;
+  /** The proxy that routes its hostnames may serve the portal too. */
+  mayRoutePortal: boolean;
+}
+
+const localCapabilities: RuntimeCapabilities = {
+  confinesProcesses: false,
+  needsCredentials: false,
+  reportsOwnErrors: true,
+  reachedOverNetwork: false,
+  wakerOnLoopback: true,
+  mayRoutePortal: false,
+};
+
+const kubernetesCapabilities: RuntimeCapabilities = {
+  confinesProcesses: true,
+  needsCredentials: true,
+  reportsOwnErrors: false,
+  reachedOverNetwork: true,
+  wakerOnLoopback: false,
+  mayRoutePortal: true,
+};
+
+const capabilitiesByAccess: Record<RegionAccess, RuntimeCapabilities> = {
+  embedded: localCapabilities,
+  kubeconfig: kubernetesCapabilities,
+  inCluster: kubernetesCapabilities,
+};
+
+/** Of the runtime that serves a region. It dials nothing. */
+export function capabilitiesOf(region: { access: RegionAccess }): RuntimeCapabilities {
+  return capabilitiesByAccess[region.access];
+}
 
 /** A runtime replaces these in arguments, environment values and templated files. */
 export const placeholders = {

@@ -1,7 +1,7 @@
 import { BlockList, isIP, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type ClusterRecord, countWake, wakeUp } from "@airfield/db";
-import { isAirfieldError, systemActor } from "@airfield/domain";
+import { capabilitiesOf, isAirfieldError, systemActor } from "@airfield/domain";
 import { admitsItsOwner, type ReconcilerServices } from "@airfield/reconciler";
 import { HeldClient } from "./held-client.ts";
 
@@ -11,10 +11,10 @@ const lookAgainMs = 500;
 /** After a refusal, connections are dropped unasked for this long, so that a flood does not reach Postgres. */
 const refusalMs = 1000;
 
-/** The embedded router applies the allow-list before it passes a connection on over loopback. Elsewhere nothing has. */
+/** A router that passes a connection on over loopback has applied the allow-list. Elsewhere nothing has. */
 export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec">, peer = ""): boolean {
   const ranges = spec.endpoint.allowedCidrs;
-  if (ranges.length === 0 || region.access === "embedded") return true;
+  if (ranges.length === 0 || capabilitiesOf(region).wakerOnLoopback) return true;
   const familyOf = (address: string): "ipv4" | "ipv6" => (isIP(address) === 6 ? "ipv6" : "ipv4");
   const allowed = new BlockList();
   for (const [address = "", length] of ranges.map((range) => range.split("/"))) {

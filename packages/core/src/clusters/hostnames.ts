@@ -3,6 +3,7 @@ import {
   addSeconds,
   type ClusterView,
   canonicalName,
+  capabilitiesOf,
   errorMessage,
   isIpAddress,
   notFound,
@@ -17,7 +18,10 @@ const formerHostnameLimit = 16;
 
 function refuseReserved(call: Call, cluster: ClusterRecord, hostname: string): void {
   // A region's proxy may serve the portal too, and would hand its visitors to this cluster.
-  if (cluster.region.access !== "embedded" && hostname === new URL(call.settings.AIRFIELD_PUBLIC_URL).hostname) {
+  if (
+    capabilitiesOf(cluster.region).mayRoutePortal &&
+    hostname === new URL(call.settings.AIRFIELD_PUBLIC_URL).hostname
+  ) {
     throw refuseField(field, `${hostname} is the portal's own name. Choose another.`, "conflict");
   }
   // Default names are `<cluster id>.<base domain>`; a name of that shape could be taken before its cluster gets it.

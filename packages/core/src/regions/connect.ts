@@ -1,6 +1,7 @@
 import type { RegionRecord, Repositories } from "@airfield/db";
 import {
   AirfieldError,
+  capabilitiesOf,
   explainRegionCause,
   type JsonObject,
   localRegionId,
@@ -58,7 +59,8 @@ function fieldOf({ access }: Access): string {
 }
 
 function refuseEmbedded({ access, name }: RegionRecord, what: string): void {
-  if (access === "embedded") throw new AirfieldError("conflict", `Region ${name} is this machine, and has no ${what}.`);
+  if (!capabilitiesOf({ access }).needsCredentials)
+    throw new AirfieldError("conflict", `Region ${name} is this machine, and has no ${what}.`);
 }
 
 /** Two regions on one cluster would have its room counted twice, and would report each other's tenants. */

@@ -1,5 +1,6 @@
 import type { AuditedAction, CountedDatastore, CountedRegion, RegionRecord, Repositories } from "@airfield/db";
 import {
+  capabilitiesOf,
   explainRegionCause,
   type JsonObject,
   notFound,
@@ -31,7 +32,7 @@ export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> 
     regions.push({
       ...region,
       datastores: datastores.filter((datastore) => servesRegion(datastore, region.id)),
-      unschedulable: region.access === "embedded" ? 0 : await store.regions.countUnschedulable(region.id),
+      unschedulable: capabilitiesOf(region).confinesProcesses ? await store.regions.countUnschedulable(region.id) : 0,
       // Pooled planes give way to a cluster.
       shortOfMemory: region.pooled === 0 && (await store.shortages.freeMibIfFull(region.id)) !== undefined,
     });

@@ -1,5 +1,5 @@
 import type { RegionRecord } from "@airfield/db";
-import { type ConditionReport, describeRegionCause } from "@airfield/domain";
+import { type ConditionReport, capabilitiesOf, describeRegionCause } from "@airfield/domain";
 
 /** From the stored health, so it dials nothing and its text is stable. */
 export function regionCondition({ name, access, state, health }: RegionRecord): ConditionReport[] {
@@ -7,7 +7,7 @@ export function regionCondition({ name, access, state, health }: RegionRecord): 
   if (state === "lost") {
     return [{ type, status: "False", reason: "RegionLost", message: `An operator declared region ${name} lost.` }];
   }
-  if (access === "embedded") return [];
+  if (capabilitiesOf({ access }).reportsOwnErrors) return [];
   if (health.cause === null)
     return [{ type, status: "True", reason: "Healthy", message: `Region ${name} is healthy.` }];
   const message = `${describeRegionCause(name, health.cause)} The control plane may still be serving, but changes wait.`;

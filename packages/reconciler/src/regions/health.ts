@@ -1,5 +1,6 @@
 import type { RegionRecord } from "@airfield/db";
 import {
+  capabilitiesOf,
   errorMessage,
   notFound,
   type RegionCause,
@@ -19,7 +20,7 @@ const vouchedLooks = 3;
 async function faultOf(services: ReconcilerServices, region: RegionRecord): Promise<RegionCause | null> {
   const { runtimes, jobs, settings, workerName } = services;
   const vouch = (ms: number): Promise<boolean> | boolean =>
-    region.access === "embedded" || jobs.claim(`region-${region.id}`, workerName, ms);
+    !capabilitiesOf(region).reachedOverNetwork || jobs.claim(`region-${region.id}`, workerName, ms);
   try {
     await runtimes.of(region).list();
   } catch (error) {

@@ -1,6 +1,6 @@
 "use client";
 
-import type { RegionView } from "@airfield/domain";
+import { capabilitiesOf, type RegionView } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { ChevronDown } from "lucide-react";
 import { useParams } from "next/navigation";
@@ -49,7 +49,9 @@ function Actions({ region }: { region: RegionView }): ReactNode {
         }
       >
         <MenuItem onSelect={() => setDialog("edit")}>Edit</MenuItem>
-        {access !== "embedded" && <MenuItem onSelect={() => setDialog("credentials")}>Replace credentials</MenuItem>}
+        {capabilitiesOf({ access }).needsCredentials && (
+          <MenuItem onSelect={() => setDialog("credentials")}>Replace credentials</MenuItem>
+        )}
         {clusters > 0 && <MenuItem onSelect={() => retry.mutate({ region: id })}>Retry its deletions</MenuItem>}
         {clusters > 0 && <MenuItem onSelect={() => setDialog("orphan")}>Force-orphan its deletions</MenuItem>}
         {orphans > 0 && <MenuItem onSelect={() => reap.mutate({ region: id })}>Retry its orphans</MenuItem>}
