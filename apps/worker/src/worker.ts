@@ -1,8 +1,9 @@
 import { hostname } from "node:os";
 import { checkTemplates } from "@airfield/controlplane";
 import { openStore } from "@airfield/db";
-import { type Logger, newId, type Runtime } from "@airfield/domain";
+import { type Logger, newId, type Runtime, systemClock } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
+import { servedFingerprint, TenantApi } from "@airfield/k8s";
 import { recordJob } from "@airfield/metrics";
 import {
   createDatastoreAccess,
@@ -57,6 +58,8 @@ export function openWorkerServices({ runtime: embedded, inCluster, ...options }:
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
   return {
     ...options,
+    clock: systemClock,
+    tenants: { connect: (target) => new TenantApi(target), servedFingerprint },
     store,
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     runtimes: new Runtimes(store, createRegionDriver({ keyring, log, embedded, inCluster })),
@@ -104,7 +107,7 @@ export function startWorker(options: WorkerOptions): RunningWorker {
   // A report from the runtime stands nowhere in Postgres, so it is kept here until a queue has taken it.
   runtimes.watch(async (clusterId, regionId) => {
     if (clusterId !== undefined) sleepWork.notice(clusterId);
-    if (clusterId === undefined || !(await jobs.hint("provision", clusterId))) regionWork.resync(regionId);
+    if (clusterId === undefined || !(await jobs.enqueue("provision", clusterId))) regionWork.resync(regionId);
   });
 
   let resyncAt = 0;

@@ -91,7 +91,9 @@ it("ends the same with two workers at once and Valkey flushed after every effect
   const workers = [platform.startWorker({ afterEffect }), platform.startWorker({ afterEffect })];
   const { id } = await platform.api.clusters.create.mutate({ org, name: "raced" });
   // Different queues, so that the two really do meet at the lease.
-  await Promise.all(["provision", "certificates"].map((queue, index) => workers[index].services.jobs.hint(queue, id)));
+  await Promise.all(
+    ["provision", "certificates"].map((queue, index) => workers[index].services.jobs.enqueue(queue, id)),
+  );
   await platform.ready("raced");
   // A flush would also drop the request for a kubeconfig, which nothing sends again.
   ready = true;

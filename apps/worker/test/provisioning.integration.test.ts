@@ -217,7 +217,7 @@ describe("trouble", () => {
     await platform.sql(
       `CREATE TABLE saved AS SELECT * FROM "Credential" WHERE ${where}; DELETE FROM "Credential" WHERE ${where}`,
     );
-    await platform.core.jobs.hint("provision", two.id);
+    await platform.core.jobs.enqueue("provision", two.id);
     await eventually(async () => {
       const condition = conditionOf(await statusOf(platform, "two"), "CertificatesReady");
       expect(condition).toMatchObject({ reason: "KeyMissing", message: expect.stringContaining("cluster-ca") });

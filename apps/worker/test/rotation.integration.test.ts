@@ -98,7 +98,7 @@ it("serves under an imported CA, and warns when that nears its end", async () =>
   expect(conditionOf(status, "AuthoritiesValid").status).toBe("True");
 
   await platform.sql(`UPDATE "Credential" SET "issuedAt" = now() - interval '1 year' WHERE name = 'cluster-ca'`);
-  await platform.core.jobs.hint("provision", id);
+  await platform.core.jobs.enqueue("provision", id);
   const [warning] = await eventually(async () => {
     const events = await eventsOf(platform, id, "cluster.ca_expiring");
     return events.length > 0 && events;

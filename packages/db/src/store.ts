@@ -7,7 +7,6 @@ import { type BootRepositories, bootRepositories } from "./boots/index.ts";
 import type { Client } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
-import { type DeadlockRepositories, deadlockRepositories } from "./deadlock/index.ts";
 import { PrismaClient } from "./generated/client.ts";
 import { type HistoryRepositories, historyRepositories } from "./history/index.ts";
 import { type IdentityRepositories, identityRepositories } from "./identity/index.ts";
@@ -15,6 +14,7 @@ import { type MasterKeyRepositories, masterKeyRepositories } from "./master-keys
 import { type NodeRepositories, nodeRepositories } from "./nodes/index.ts";
 import { type OperationsRepositories, operationsRepositories } from "./operations/index.ts";
 import { type PoolRepositories, poolRepositories } from "./pool/index.ts";
+import { type RecoveryRepositories, recoveryRepositories } from "./recovery/index.ts";
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
 import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import { type StorageRepositories, storageRepositories } from "./storage/index.ts";
@@ -27,7 +27,7 @@ export type Repositories = ApplyRepositories &
   PoolRepositories &
   ClusterRepositories &
   DatastoreRepositories &
-  DeadlockRepositories &
+  RecoveryRepositories &
   UpgradeRepositories &
   HistoryRepositories &
   MasterKeyRepositories &
@@ -56,7 +56,7 @@ function repositories(client: Client): Repositories {
     ...poolRepositories(client),
     ...clusterRepositories(client),
     ...datastoreRepositories(client),
-    ...deadlockRepositories(client),
+    ...recoveryRepositories(client),
     ...upgradeRepositories(client),
     ...historyRepositories(client),
     ...masterKeyRepositories(client),

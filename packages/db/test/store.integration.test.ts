@@ -93,9 +93,9 @@ describe("leases", () => {
 
   it("cannot schedule away a wake that came during the pass", async () => {
     const id = await newCluster("woken");
-    await store.schedule.wake(id);
+    await store.schedule.requeue(id);
     const idle = { nextReconcileAt: null, nextRenewalAt: null, attempts: 0 };
-    expect(await store.schedule.plan(id, 0, idle)).toEqual({ wokenMeanwhile: true });
+    expect(await store.schedule.plan(id, 0, idle)).toEqual({ requeued: true });
     expect(await store.schedule.due(new Date(), 10)).toContainEqual({ id, deleting: false, renewal: false });
   });
 });
@@ -132,7 +132,7 @@ it("announces changes, and asks for a resync after its connection broke", async 
   await eventually(() => seen.at(-1).id === id);
   await sql(`SELECT pg_terminate_backend(pid) ${listeners}`);
   await eventually(() => seen.at(-1).kind === "resync");
-  await store.schedule.wake(id);
+  await store.schedule.requeue(id);
   await eventually(() => seen.at(-1).id === id);
   stop.abort();
   await reading;

@@ -3,7 +3,7 @@ import type { DatastoreRequests } from "./datastore-requests.ts";
 import type { RegionRequests } from "./region-requests.ts";
 
 /** A job on one of these carries an id and nothing else: what to do stands in Postgres. */
-export const hintQueues = [
+export const workQueues = [
   "provision",
   "certificates",
   "teardown",
@@ -13,10 +13,10 @@ export const hintQueues = [
   "hooks",
   "backups",
 ] as const;
-export type HintQueue = (typeof hintQueues)[number];
+export type WorkQueue = (typeof workQueues)[number];
 
 /** The name of a job's id in the log. */
-export const hintSubjects: Record<HintQueue, string> = {
+export const queueSubjects: Record<WorkQueue, string> = {
   provision: "clusterId",
   certificates: "clusterId",
   teardown: "clusterId",

@@ -11,12 +11,12 @@ import { type CallIds, callIds } from "@airfield/log";
 import { type Processor, Queue, Worker } from "bullmq";
 import { Redis } from "ioredis";
 import {
-  type HintQueue,
-  hintQueues,
-  hintSubjects,
+  queueSubjects,
   type RequestHandlers,
   type RequestName,
   type Requests,
+  type WorkQueue,
+  workQueues,
 } from "./catalogue.ts";
 import { Replies } from "./replies.ts";
 import { tlsOptions } from "./tls.ts";
@@ -73,7 +73,7 @@ export class Jobs {
   }
 
   /** Asks for a look at something soon. It never throws, since the sweep finds whatever a lost hint missed. */
-  async hint(queue: HintQueue, ...ids: string[]): Promise<boolean> {
+  async enqueue(queue: WorkQueue, ...ids: string[]): Promise<boolean> {
     if (ids.length === 0) return true;
     if (this.producer.status === "reconnecting") return false;
     const jobs = ids.map((id) => ({
@@ -96,13 +96,13 @@ export class Jobs {
     }
   }
 
-  consume(queue: HintQueue, workerName: string, concurrency: number, handle: (id: string) => Promise<void>): void {
+  consume(queue: WorkQueue, workerName: string, concurrency: number, handle: (id: string) => Promise<void>): void {
     this.work<{ id: string }>(
       queue,
       workerName,
       concurrency,
       (job) => handle(job.data.id),
-      ({ id }) => ({ [hintSubjects[queue]]: id }),
+      ({ id }) => ({ [queueSubjects[queue]]: id }),
     );
   }
 
@@ -156,7 +156,7 @@ export class Jobs {
   }
 
   overview(): Promise<QueueOverview[]> {
-    const overviews = [...hintQueues, requestQueue].map(async (name) => {
+    const overviews = [...workQueues, requestQueue].map(async (name) => {
       const queue = this.queue(name);
       const [counts, clients] = await Promise.all([queue.getJobCounts("waiting", "active"), queue.getWorkers()]);
       const workers = clients.map((client) => client.rawname?.split(":w:")[1] ?? "unnamed");

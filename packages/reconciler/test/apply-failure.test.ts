@@ -1,6 +1,6 @@
 import { KubernetesError } from "@airfield/k8s";
 import { expect, it } from "vitest";
-import { failureOf } from "../src/apply/failure.ts";
+import { failureOf } from "../src/controllers/bundles/failure.ts";
 
 const object = (kind, fields) => ({ apiVersion: "v1", kind, metadata: { name: "shop" }, ...fields });
 

@@ -2,7 +2,7 @@ import { joinManifests } from "@airfield/controlplane";
 import { dependsOnFormerAuthority, dependsOnHostname, parseClusterSpec } from "@airfield/domain";
 import { createAuthority, issueCertificate } from "@airfield/pki";
 import { describe, expect, it } from "vitest";
-import { bootstrapOf, enrolmentOf } from "../src/nodes/enrolment.ts";
+import { bootstrapOf, enrolmentOf } from "../src/tenant/enrolment.ts";
 
 const now = new Date();
 const signers = {

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { usersRequests } from "../src/sleep/idle.ts";
+import { usersRequests } from "../src/controllers/sleep/idle.ts";
 
 function metrics({ port = 64790, startedAt = "1.79819279045e+09", users = 3, own = 153 } = {}) {
   return [

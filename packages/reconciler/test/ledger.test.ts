@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { Ledger, longestHistoryMs } from "../src/storage/ledger.ts";
+import { Ledger, longestHistoryMs } from "../src/controllers/storage/ledger.ts";
 
 const prefix = "/a/";
 

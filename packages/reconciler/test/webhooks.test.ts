@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { concernsNodes, describeRules } from "../src/deadlock/webhooks.ts";
+import { concernsNodes, describeRules } from "../src/tenant/webhooks.ts";
 
 it.each([
   [["*"], ["*"], ["*"], true, "every write to every resource"],

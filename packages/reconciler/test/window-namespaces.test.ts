@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { windowNamespaces } from "../src/deadlock/namespaces.ts";
+import { windowNamespaces } from "../src/cluster/operations/recovery/namespaces.ts";
 
 const daemonSet = (namespace, hostNetwork) => ({
   metadata: { namespace },

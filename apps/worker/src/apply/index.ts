@@ -27,11 +27,11 @@ export function startApplyWork(services: ReconcilerServices): Repeating {
 
   const tasks = [
     repeat("sweep apply jobs", sweepIntervalMs, log, async () => {
-      await jobs.hint("apply", ...(await store.applyJobs.dueIds()));
+      await jobs.enqueue("apply", ...(await store.applyJobs.dueIds()));
       await store.bundles.removeEmptied();
     }),
     repeat("look for drift", settings.AIRFIELD_DRIFT_INTERVAL * 1000, log, async () => {
-      await jobs.hint("apply", ...(await store.sleepers.serving()));
+      await jobs.enqueue("apply", ...(await store.sleepers.serving()));
     }),
   ];
   return {

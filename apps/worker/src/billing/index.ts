@@ -42,7 +42,7 @@ export function startBillingWork(services: ReconcilerServices): Repeating {
   const loops = [
     repeat("find due hooks", hookSweepMs, log, async () => {
       const due = await store.dispatch.dueHooks(hookSweepLimit);
-      if (!(await jobs.hint("hooks", ...due))) due.forEach(deliver);
+      if (!(await jobs.enqueue("hooks", ...due))) due.forEach(deliver);
     }),
     repeat("report usage", reportSweepMs, log, async () => {
       await reportUsage(services, stopping.signal);

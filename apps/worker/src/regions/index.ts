@@ -43,7 +43,7 @@ export function startRegionWork(services: ReconcilerServices): RegionWork {
     for (const regionId of [...unsynced]) {
       const ids = await store.sleepers.withSomethingRunning({ regionId });
       unsynced.delete(regionId);
-      if (!(await jobs.hint("provision", ...ids))) unsynced.add(regionId);
+      if (!(await jobs.enqueue("provision", ...ids))) unsynced.add(regionId);
     }
   }
 

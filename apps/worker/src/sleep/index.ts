@@ -23,7 +23,7 @@ function followWorkerAddresses({ store, jobs, settings }: ReconcilerServices): (
     const present = (await workerAddresses(settings.AIRFIELD_WAKER_HOST)).join();
     if (present === known) return;
     const clusterIds = (await store.wakerPorts.list()).map(({ clusterId }) => clusterId);
-    if (await jobs.hint("provision", ...clusterIds)) known = present;
+    if (await jobs.enqueue("provision", ...clusterIds)) known = present;
   };
 }
 

@@ -126,7 +126,7 @@ export class Waker {
         await wakeUp(tx, cluster, { actor: systemActor, cause: "connection" });
         return true;
       });
-      if (awake) void jobs.hint("provision", clusterId);
+      if (awake) void jobs.enqueue("provision", clusterId);
       return awake;
     } catch (error) {
       if (!isAirfieldError(error)) throw error;

@@ -162,7 +162,7 @@ describe("a move", () => {
     expect(death, JSON.stringify(transfer)).toBe(effect);
     // Spares the wait for the dead worker's lease and its job to run out.
     await platform.core.store.leases.seize(cluster.id, "the test", 0);
-    await platform.core.store.schedule.wake(cluster.id);
+    await platform.core.store.schedule.requeue(cluster.id);
     await valkey.flush();
     return transfer.phase;
   }

@@ -52,7 +52,7 @@ async function queued(name: string, owner = org): Promise<string> {
 
 async function finishBoot(id: string): Promise<void> {
   booted.add(id);
-  await p.core.jobs.hint("provision", id);
+  await p.core.jobs.enqueue("provision", id);
 }
 
 it("starts no more at once than the runtime has slots, across workers, and lets organisations take turns", async () => {

@@ -67,6 +67,6 @@ export async function listObjectResults(
 export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
   const cluster = await findCluster(call, ref, "member");
   refuseIfDeleting(cluster);
-  if (await call.jobs.hint("apply", cluster.id)) return { queued: true };
+  if (await call.jobs.enqueue("apply", cluster.id)) return { queued: true };
   throw new AirfieldError("unavailable", "The queue does not answer. Try again; if this lasts, tell the operator.");
 }

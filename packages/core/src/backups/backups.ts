@@ -66,7 +66,7 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
     await tx.audit.record(call.actor, backupAction(requested, "create"));
     return requested;
   });
-  void call.jobs.hint("backups", backup.id);
+  void call.jobs.enqueue("backups", backup.id);
   return backupViewOf(call, backup);
 }
 
@@ -111,6 +111,6 @@ export async function deleteBackup(call: Call, { org, id }: BackupRef): Promise<
     await tx.events.append(organization.id, "backup.deleted", message, { backupId: id, clusterId, clusterName });
     return found;
   });
-  void call.jobs.hint("backups", id);
+  void call.jobs.enqueue("backups", id);
   return backupViewOf(call, backup);
 }

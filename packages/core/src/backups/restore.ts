@@ -131,7 +131,7 @@ export async function restoreAsNewCluster(
     await announce(call, tx, cluster, backup);
     return tx.clusters.get(cluster.id);
   });
-  void call.jobs.hint("provision", created.id);
+  void call.jobs.enqueue("provision", created.id);
   return viewOf(created);
 }
 

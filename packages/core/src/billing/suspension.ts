@@ -7,7 +7,7 @@ import { changeAccount } from "./accounts.ts";
 /** With these locks, a pass either commits first and has its meter stopped here, or sees the suspension. */
 async function lockAndWake(tx: Repositories, organizationId: string): Promise<HeldCluster[]> {
   const clusters = await tx.clusters.lockAll(organizationId);
-  await tx.schedule.wake(...clusters.map(({ id }) => id));
+  await tx.schedule.requeue(...clusters.map(({ id }) => id));
   return clusters;
 }
 

@@ -98,6 +98,6 @@ export async function applyManifest(
     return applied;
   });
   const changed = result.items.filter((_, index) => result.plans[index]?.action !== "unchanged");
-  if (!input.dryRun) void call.jobs.hint("provision", ...changed.map(({ id }) => id));
+  if (!input.dryRun) void call.jobs.enqueue("provision", ...changed.map(({ id }) => id));
   return result;
 }

@@ -108,6 +108,6 @@ export async function createCluster(
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
     return created;
   });
-  if (!dryRun) void call.jobs.hint("provision", cluster.id);
+  if (!dryRun) void call.jobs.enqueue("provision", cluster.id);
   return { ...viewOf(cluster), warnings };
 }

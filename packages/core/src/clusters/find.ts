@@ -37,10 +37,10 @@ export async function changeCluster(
     refuseIfDeleting(cluster);
     refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
     if ((await change(tx, cluster)) === "unchanged") return cluster;
-    await tx.schedule.wake(id);
+    await tx.schedule.requeue(id);
     return tx.clusters.get(id);
   });
-  if (after.nextReconcileAt !== null) void call.jobs.hint("provision", id);
+  if (after.nextReconcileAt !== null) void call.jobs.enqueue("provision", id);
   return viewOf(after);
 }
 

@@ -55,7 +55,7 @@ export async function replaceCluster(
   const generation = cluster.generation + (specChanged ? 1 : 0);
   await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
   await tx.clusters.update(cluster.id, { spec, labels, generation });
-  if (specChanged) await tx.schedule.wake(cluster.id);
+  if (specChanged) await tx.schedule.requeue(cluster.id);
   const fields = changes.map(({ field }) => field);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.update", { fields, generation }));
   if (overridden.length > 0) {
@@ -101,6 +101,6 @@ export async function updateCluster(
       warnings.push(...(inspection?.obstacles ?? []).map(({ message }) => `spec.version: Overridden. ${message}`));
     return { ...viewOf(await tx.clusters.get(id)), warnings, plan };
   });
-  if (!input.dryRun && result.plan.action === "update") void call.jobs.hint("provision", id);
+  if (!input.dryRun && result.plan.action === "update") void call.jobs.enqueue("provision", id);
   return result;
 }

@@ -82,14 +82,14 @@ export async function getDeletion(
 export async function retryDeletion(call: Call, { id }: { id: string }): Promise<DeletionView> {
   requireOperator(call);
   const view = await call.store.transaction(async (tx) => {
-    await tx.schedule.wake(id);
+    await tx.schedule.requeue(id);
     const cluster = await findDeletion(tx, id);
     await tx.audit.record(call.actor, clusterAction(cluster, "deletion.retry"));
     return deletionViewOf(call, cluster, await tx.placements.ofClusters(id));
   });
-  if (view.datastore) void call.jobs.hint("datastores", view.datastore.id);
-  void call.jobs.hint("regions", view.region.id);
-  void call.jobs.hint("teardown", id);
+  if (view.datastore) void call.jobs.enqueue("datastores", view.datastore.id);
+  void call.jobs.enqueue("regions", view.region.id);
+  void call.jobs.enqueue("teardown", id);
   return view;
 }
 
@@ -98,11 +98,11 @@ export async function retryDeletionsOn(call: Call, ref: PlaceRef): Promise<{ clu
   const clusterIds = await call.store.transaction(async (tx) => {
     const ids = await tx.deletions.ids(place.filter);
     // One by one, so that the rows are locked in order.
-    for (const id of ids) await tx.schedule.wake(id);
+    for (const id of ids) await tx.schedule.requeue(id);
     await tx.audit.record(call.actor, place.action("retry_deletions", { count: ids.length }));
     return ids;
   });
-  place.hint();
-  void call.jobs.hint("teardown", ...clusterIds);
+  place.enqueue();
+  void call.jobs.enqueue("teardown", ...clusterIds);
   return { clusterIds };
 }

@@ -43,7 +43,7 @@ function orphanCluster(call: Call, id: string, reason: string): Promise<string[]
 async function report(call: Call, clusterIds: string[], orphanIds: string[]): Promise<Orphaning> {
   const orphans = await call.store.orphans.list({ ids: orphanIds });
   hintReaper(call, orphans);
-  void call.jobs.hint("provision", ...(await call.store.placements.wakeClusters()).provision);
+  void call.jobs.enqueue("provision", ...(await call.store.placements.requeueClusters()).provision);
   return { clusterIds, orphans: orphans.map(orphanViewOf) };
 }
 

@@ -51,8 +51,8 @@ export function orphanViewOf(orphan: OrphanRecord): OrphanView {
 }
 
 export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): void {
-  void jobs.hint("datastores", ...new Set(orphans.flatMap(({ datastore }) => datastore?.id ?? [])));
-  void jobs.hint("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
+  void jobs.enqueue("datastores", ...new Set(orphans.flatMap(({ datastore }) => datastore?.id ?? [])));
+  void jobs.enqueue("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
 }
 
 export function parseTimeCursor(cursor: string): { createdAt: Date; id: string } {
@@ -138,7 +138,7 @@ export async function retryOrphansOn(call: Call, ref: PlaceRef): Promise<{ count
     await tx.audit.record(call.actor, place.action("retry_orphans", { count: woken }));
     return woken;
   });
-  place.hint();
+  place.enqueue();
   return { count };
 }
 

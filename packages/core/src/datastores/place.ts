@@ -19,7 +19,7 @@ export interface Place {
   filter: PlaceFilter;
   action(verb: string, details: JsonObject): AuditedAction;
   /** Has a worker check it and reap its orphans. */
-  hint(): void;
+  enqueue(): void;
 }
 
 export async function findPlace(call: Call, ref: PlaceRef): Promise<Place> {
@@ -30,7 +30,7 @@ export async function findPlace(call: Call, ref: PlaceRef): Promise<Place> {
     name: found.name,
     filter: inRegion ? { regionId: found.id } : { datastoreId: found.id },
     action: (verb, details) => (inRegion ? regionAction : datastoreAction)(found, verb, details),
-    hint: () => void call.jobs.hint(inRegion ? "regions" : "datastores", found.id),
+    enqueue: () => void call.jobs.enqueue(inRegion ? "regions" : "datastores", found.id),
   };
 }
 

@@ -75,9 +75,9 @@ export async function getDatastore(
 
 /** After a change to a store: its clusters, and those that wait for one, look again at once. */
 export async function announceDatastore(call: Call, id: string): Promise<DatastoreView> {
-  const { provision, teardown } = await call.store.placements.wakeClusters(id);
-  void call.jobs.hint("provision", ...provision);
-  void call.jobs.hint("teardown", ...teardown);
-  void call.jobs.hint("datastores", id);
+  const { provision, teardown } = await call.store.placements.requeueClusters(id);
+  void call.jobs.enqueue("provision", ...provision);
+  void call.jobs.enqueue("teardown", ...teardown);
+  void call.jobs.enqueue("datastores", id);
   return datastoreViewOf(await findDatastore(call, id));
 }

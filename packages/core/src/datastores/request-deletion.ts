@@ -40,7 +40,7 @@ export async function requestClusterDeletion(call: Call, ref: ClusterRef): Promi
     await recordDeletionRequest(call, tx, [{ ...cluster, protected: cluster.spec.deletion.protected }]);
     return tx.clusters.get(id);
   });
-  void call.jobs.hint("teardown", id);
+  void call.jobs.enqueue("teardown", id);
   return viewOf(after);
 }
 

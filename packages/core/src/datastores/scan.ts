@@ -39,6 +39,6 @@ export async function deleteUnowned(
     const common = { state: "open", datastoreId: datastore.id, reason, createdBy: call.actor.name } as const;
     return tx.orphans.add(chosen.map((item) => ({ ...item, ...common })));
   });
-  void call.jobs.hint("datastores", datastore.id);
+  void call.jobs.enqueue("datastores", datastore.id);
   return { orphanIds };
 }

@@ -24,6 +24,6 @@ export async function revokeApiKey(call: Call, input: { org: string; id: string 
     const key = await findKey(tx, { organizationId: organization.id }, input.id);
     return { key, woken: await revokeKeys(tx, call.actor, [key]) };
   });
-  void call.jobs.hint("provision", ...woken);
+  void call.jobs.enqueue("provision", ...woken);
   return toApiKeyView(key);
 }

@@ -57,7 +57,7 @@ export async function setMemberRole(
     if (roleCovers(role, "member")) return { member, woken: [] };
     return { member, woken: await revokeKubeconfigs(tx, { actorId: user.id, organizationId, role: "admin" }) };
   });
-  void call.jobs.hint("provision", ...woken);
+  void call.jobs.enqueue("provision", ...woken);
   return toMemberView({ ...member, role });
 }
 
@@ -77,6 +77,6 @@ export async function removeMember(call: Call, input: MemberRef & { revokeKeys: 
     const woken = await revokeKeys(tx, actor, keys);
     return { member, woken: [...woken, ...(await revokeKubeconfigs(tx, { actorId: user.id, organizationId }))] };
   });
-  void call.jobs.hint("provision", ...woken);
+  void call.jobs.enqueue("provision", ...woken);
   return toMemberView(member);
 }

@@ -49,7 +49,7 @@ export async function setPassword(
     const woken = await revokeKeys(tx, person, await tx.apiKeys.all({ userId: id }));
     return [...woken, ...(await revokeKubeconfigs(tx, { actorId: id }))];
   });
-  void visit.jobs.hint("provision", ...woken);
+  void visit.jobs.enqueue("provision", ...woken);
   return { email };
 }
 

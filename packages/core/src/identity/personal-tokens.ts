@@ -25,6 +25,6 @@ export async function revokePersonalToken(call: Call, input: { id: string }): Pr
     const key = await findKey(tx, { userId: person.id }, input.id);
     return { key, woken: await revokeKeys(tx, person, [key]) };
   });
-  void call.jobs.hint("provision", ...woken);
+  void call.jobs.enqueue("provision", ...woken);
   return toApiKeyView(key);
 }

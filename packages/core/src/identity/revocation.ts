@@ -14,7 +14,7 @@ export async function revokeKubeconfigs(
   // Whoever may no longer hold an admin kubeconfig may not let machines in either.
   await tx.joinTokens.revoke(maker);
   const clusterIds = await tx.grants.revoke(filter);
-  await tx.schedule.wake(...clusterIds);
+  await tx.schedule.requeue(...clusterIds);
   return clusterIds;
 }
 

@@ -96,7 +96,7 @@ export async function addRegion(call: Call, input: AddRegionInput): Promise<Regi
     if (!(await tx.regions.insert({ ...region, health }))) throw nameTaken;
     await tx.audit.record(call.actor, regionAction(region, "add", { access: region.access, server: health.server }));
   });
-  void call.jobs.hint("regions", id);
+  void call.jobs.enqueue("regions", id);
   return getRegion(call, { region: id });
 }
 

@@ -106,8 +106,8 @@ export async function getRegion(call: Call, { region }: RegionRef): Promise<Regi
 /** After a change to a region: its clusters and orphans look again at once. */
 export async function announceRegion({ store, jobs }: Call, id: string): Promise<void> {
   await store.orphans.wake({ regionId: id });
-  const { provision, teardown } = await store.regions.wakeClusters(id);
-  void jobs.hint("regions", id);
-  void jobs.hint("provision", ...provision);
-  void jobs.hint("teardown", ...teardown);
+  const { provision, teardown } = await store.regions.requeueClusters(id);
+  void jobs.enqueue("regions", id);
+  void jobs.enqueue("provision", ...provision);
+  void jobs.enqueue("teardown", ...teardown);
 }

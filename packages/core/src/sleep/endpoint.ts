@@ -10,9 +10,9 @@ export async function withEndpoint(call: Call, seen: ClusterRecord): Promise<Clu
   await call.store.transaction(async (tx) => {
     if ((await tx.clusters.lock(id))?.endpointWanted !== false) return;
     await tx.clusters.update(id, { endpointWanted: true });
-    await tx.schedule.wake(id);
+    await tx.schedule.requeue(id);
   });
-  void call.jobs.hint("provision", id);
+  void call.jobs.enqueue("provision", id);
   let latest = seen;
   for await (const _ of call.changes.subscribe((change) => change.id === id, AbortSignal.timeout(patienceMs))) {
     latest = (await call.store.clusters.find(id)) ?? latest;

@@ -57,11 +57,11 @@ async function onCluster(
     if (cluster === undefined) throw notFound("cluster with the id", id);
     refuseIfDeleting(cluster);
     await change(tx, cluster);
-    await tx.schedule.wake(id);
+    await tx.schedule.requeue(id);
     return tx.clusters.get(id);
   });
   if (transfer === null) throw new Error(`${id} has lost its move.`);
-  void call.jobs.hint("provision", id);
+  void call.jobs.enqueue("provision", id);
   return moveViewOf(transfer, name, organizationName);
 }
 

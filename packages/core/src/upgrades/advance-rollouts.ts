@@ -74,7 +74,7 @@ async function begin(
       const started = { wave, generation, previousRevision: cluster.templateRevision, startedAt: new Date() };
       await tx.rollouts.updateTarget(id, cluster.id, { ...started, state: "updating" });
     });
-    void services.jobs.hint("provision", seen.id);
+    void services.jobs.enqueue("provision", seen.id);
   } catch (error) {
     if (!isAirfieldError(error)) throw error;
     await settle(services, id, target, { state: "skipped", message: error.message });

@@ -14,7 +14,7 @@ async function change(
 ): Promise<number> {
   const generation = cluster.generation + 1;
   await tx.clusters.update(cluster.id, { ...wanted, generation });
-  await tx.schedule.wake(cluster.id);
+  await tx.schedule.requeue(cluster.id);
   const details = { fields: [wanted.spec ? "spec.version" : "templateRevision"], generation, rolloutId };
   await tx.audit.record(systemActor, clusterAction(cluster, "cluster.update", details));
   await tx.events.appendForCluster(cluster, "cluster.updated", message, details);

@@ -16,18 +16,18 @@ export interface NextPass {
 /** When each cluster is looked at next. Queues only carry hints of what stands here. */
 export class ScheduleRepository extends Repository {
   /** Makes clusters due now, also if a pass is under way. */
-  async wake(...clusterIds: string[]): Promise<void> {
+  async requeue(...clusterIds: string[]): Promise<void> {
     await this.client.$executeRaw`
       UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1 WHERE id = ANY(${clusterIds})`;
   }
 
   /** Sets the next pass, unless the cluster was woken after `seenWakeCount` was read. Says whether it was. */
-  async plan(clusterId: string, seenWakeCount: number, next: NextPass): Promise<{ wokenMeanwhile: boolean }> {
+  async plan(clusterId: string, seenWakeCount: number, next: NextPass): Promise<{ requeued: boolean }> {
     const { count } = await this.client.cluster.updateMany({
       where: { id: clusterId, wakeCount: seenWakeCount },
       data: next,
     });
-    return { wokenMeanwhile: count === 0 };
+    return { requeued: count === 0 };
   }
 
   /** Due clusters that no worker holds, oldest first. Deletions and renewals have limits of their own, so they crowd out nothing. */

@@ -97,7 +97,7 @@ export class PlacementRepository extends Repository {
    * Wakes the clusters that wait for a datastore, and those on `datastoreId`; a sleeping one only if its data may be gone
    * or it was held up. Returns them by the queue to hint.
    */
-  async wakeClusters(datastoreId?: string): Promise<{ provision: string[]; teardown: string[] }> {
+  async requeueClusters(datastoreId?: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
       UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1

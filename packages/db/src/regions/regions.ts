@@ -128,7 +128,7 @@ export class RegionRepository extends Repository {
   }
 
   /** A sleeping one only if it was held up. Returns them by the queue to hint. */
-  async wakeClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
+  async requeueClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
       UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1

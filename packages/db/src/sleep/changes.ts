@@ -25,7 +25,7 @@ async function record(
 ): Promise<void> {
   const { id, name, organizationId } = cluster;
   const details = { cause: request.cause };
-  await tx.schedule.wake(id);
+  await tx.schedule.requeue(id);
   const target = { kind: "cluster", id, name };
   await tx.audit.record(request.actor, { organizationId, action: `cluster.${verb}`, target, details });
   const message = `${verb === "sleep" ? "Falling asleep" : "Waking"}. ${sentence(request, cluster)}`;

@@ -2,7 +2,7 @@ import { BackupDamaged, TargetError } from "@airfield/backup";
 import type { DatastoreRecord } from "@airfield/db";
 import { AirfieldError, DatastoreError, describeCause, isAirfieldError } from "@airfield/domain";
 import type { EtcdClient } from "@airfield/etcd";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 export interface Failure {
   /** Safe to show to the tenant. */

@@ -2,7 +2,7 @@ import { pathToFileURL } from "node:url";
 import { type BackupTarget, type OpenedBackup, openTarget, readBackup } from "@airfield/backup";
 import type { BackupRecord } from "@airfield/db";
 import { AirfieldError, backupKeyContext } from "@airfield/domain";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 /** Stored in place of the home's path, which changes when the platform is rebuilt elsewhere. */
 const inHome = "home";

@@ -2,7 +2,7 @@ import type { PlacementRecord } from "@airfield/db";
 import { AirfieldError, type EntryPages } from "@airfield/domain";
 import { ensureIncarnation, readPrefix, readRevision } from "@airfield/etcd";
 import { wasReplaced } from "../datastores/condition.ts";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 import { onStore, unavailable } from "./failure.ts";
 
 export interface Snapshot {

@@ -1,6 +1,6 @@
 import type { Repositories } from "@airfield/db";
 import type { Runtime } from "@airfield/domain";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 /** Changes a region's queue, and hands out the slots that are free afterwards. Returns who got one. */
 export async function advanceQueue(
@@ -25,7 +25,7 @@ export async function tendBootQueues(services: ReconcilerServices): Promise<void
     const region = await store.regions.find(regionId);
     if (region === undefined) return;
     const slots = await bootSlotsOf(services, runtimes.of(region));
-    await jobs.hint("provision", ...(await store.transaction((tx) => advanceQueue(tx, { regionId, slots }))));
+    await jobs.enqueue("provision", ...(await store.transaction((tx) => advanceQueue(tx, { regionId, slots }))));
   };
   const rounds = (await store.boots.busyRegions()).map((regionId) =>
     tend(regionId).catch((error: unknown) => log.debug({ error, regionId }, "could not tend a queue of starts")),

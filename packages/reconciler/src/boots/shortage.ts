@@ -1,6 +1,6 @@
 import type { RegionRecord } from "@airfield/db";
 import { mebibyte, poolRefillMib, type Runtime, smallestPlaneMib } from "@airfield/domain";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 /** Infinite where the runtime cannot tell. */
 export async function freeMibOf(runtime: Runtime): Promise<number> {

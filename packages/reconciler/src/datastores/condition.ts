@@ -1,6 +1,6 @@
 import type { PlacementRecord } from "@airfield/db";
 import { type ConditionReport, describeCause } from "@airfield/domain";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 export function wasReplaced({ incarnation }: PlacementRecord, current: string | null): boolean {
   return incarnation !== null && current !== null && incarnation !== current;

@@ -27,5 +27,5 @@ export async function registerEmbeddedDatastore(
   const parts = ["endpoints", "caCertificate", "adminCertificate", "signerCertificate"] as const;
   if (known.state === "removed" || parts.every((part) => sameJson(known[part], connection[part]))) return;
   await store.datastores.update(known.id, sealConnection(sealer, known.id, connection));
-  await store.placements.wakeClusters(known.id);
+  await store.placements.requeueClusters(known.id);
 }

@@ -1,6 +1,6 @@
 import type { Store } from "@airfield/db";
 import { StaleEpochError } from "@airfield/domain";
-import type { ReconcilerServices } from "../services.ts";
+import type { ReconcilerServices } from "../ports.ts";
 
 export interface Lease {
   epoch: number;

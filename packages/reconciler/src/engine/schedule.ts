@@ -1,5 +1,5 @@
-import type { HintQueue } from "@airfield/jobs";
-import type { ReconcilerServices } from "../services.ts";
+import type { WorkQueue } from "@airfield/jobs";
+import type { ReconcilerServices } from "../ports.ts";
 import { backoffMs } from "./backoff.ts";
 import type { StepOutcome } from "./step.ts";
 
@@ -19,7 +19,7 @@ export function retryAfter(outcomes: readonly StepOutcome[], attemptsBefore: num
 export const sweepIntervalMs = 1000;
 
 /** Spares a short wait the sweep's interval. The timer is only a shortcut: the time also stands in Postgres. */
-export function hintAt({ jobs }: ReconcilerServices, queue: HintQueue, id: string, at: Date | null): void {
+export function enqueueAt({ jobs }: ReconcilerServices, queue: WorkQueue, id: string, at: Date | null): void {
   const delayMs = at === null ? Number.POSITIVE_INFINITY : Math.max(0, at.getTime() - Date.now());
-  if (delayMs < sweepIntervalMs) setTimeout(() => void jobs.hint(queue, id), delayMs + 1).unref();
+  if (delayMs < sweepIntervalMs) setTimeout(() => void jobs.enqueue(queue, id), delayMs + 1).unref();
 }

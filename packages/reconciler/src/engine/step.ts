@@ -1,6 +1,6 @@
 import { describeRegionCause, errorMessage, isAirfieldError, type StepStatus } from "@airfield/domain";
 import { recordBlockedStep } from "@airfield/metrics";
-import { interruptsPass, type Pass } from "./pass.ts";
+import { type Context, interruptsReconcile } from "./context.ts";
 
 export type StepResult =
   | { state: "done" }
@@ -19,12 +19,12 @@ export function blocked(reason: string, cause: string, remedy: string): StepResu
 }
 
 /** A step is safe to repeat, never sleeps, and writes nothing when there is nothing to change. */
-export interface Step<P extends Pass = Pass> {
+export interface Step<P extends Context = Context> {
   name: string;
   title: string;
   /** Steps that must be done first. It runs beside all others. */
   needs: readonly Step<P>[];
-  run(pass: P): Promise<StepResult>;
+  run(ctx: P): Promise<StepResult>;
 }
 
 export interface StepOutcome {
@@ -36,26 +36,26 @@ export interface StepOutcome {
 }
 
 /** From the stored health, so that its text is stable. The embedded runtime's own errors say more. */
-export function regionOutage({ cluster: { region } }: Pass): StepResult | undefined {
+export function regionOutage({ cluster: { region } }: Context): StepResult | undefined {
   const { cause } = region.health;
   if (cause === null || region.access === "embedded") return undefined;
   return blocked(`Region${cause.code}`, describeRegionCause(region.name, cause), "Airfield keeps trying.");
 }
 
-async function attempt<P extends Pass>(step: Step<P>, pass: P): Promise<StepResult> {
+async function attempt<P extends Context>(step: Step<P>, ctx: P): Promise<StepResult> {
   try {
-    return await step.run(pass);
+    return await step.run(ctx);
   } catch (error) {
-    if (interruptsPass(error)) throw error;
-    const outage = isAirfieldError(error) && error.code === "unavailable" && regionOutage(pass);
+    if (interruptsReconcile(error)) throw error;
+    const outage = isAirfieldError(error) && error.code === "unavailable" && regionOutage(ctx);
     if (outage) return outage;
-    pass.log.error({ error, step: step.name }, "a step failed");
+    ctx.log.error({ error, step: step.name }, "a step failed");
     return blocked("StepFailed", errorMessage(error).trim().split("\n").at(-1) ?? "", "Airfield keeps trying.");
   }
 }
 
 /** Runs each step as soon as its needs are done, so that one broken thing holds up only what depends on it. */
-export async function runSteps<P extends Pass>(steps: readonly Step<P>[], pass: P): Promise<StepOutcome[]> {
+export async function runSteps<P extends Context>(steps: readonly Step<P>[], ctx: P): Promise<StepOutcome[]> {
   const outcomes = new Map<Step<P>, Promise<StepOutcome>>();
   async function run(step: Step<P>): Promise<StepOutcome> {
     const needs = await Promise.all(
@@ -65,7 +65,7 @@ export async function runSteps<P extends Pass>(steps: readonly Step<P>[], pass: 
     );
     const startedAt = new Date();
     const runnable = needs.every(({ result }) => result.state === "done");
-    const result = runnable ? await attempt(step, pass) : ({ state: "pending" } as const);
+    const result = runnable ? await attempt(step, ctx) : ({ state: "pending" } as const);
     if (result.state === "blocked") recordBlockedStep(step.name);
     return { name: step.name, title: step.title, result, startedAt, finishedAt: new Date() };
   }

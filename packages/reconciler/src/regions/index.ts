@@ -1,3 +1,3 @@
+export * from "../controllers/regions/health.ts";
 export * from "./driver.ts";
-export * from "./health.ts";
 export * from "./runtimes.ts";

@@ -1,0 +1,123 @@
+import type { PlacementRecord } from "@airfield/db";
+import {
+  type DeletionPolicy,
+  deletionRules,
+  errorMessage,
+  isRetained,
+  isStepDone,
+  StaleEpochError,
+  type TeardownStepName,
+  teardownTitles,
+} from "@airfield/domain";
+import { countKeys, deleteRole, deleteUser, type EtcdClient, ensureIncarnation, purgePage } from "@airfield/etcd";
+import { wasReplaced } from "../../../datastores/condition.ts";
+import { Context } from "../../../engine/context.ts";
+import { blocked, done, regionOutage, type Step, type StepResult, waiting } from "../../../engine/step.ts";
+import { onDatastore } from "../../steps/on-datastore.ts";
+
+export class TeardownContext extends Context {
+  /** Placements that this pass saw to be empty. Any other one goes on record as left behind. */
+  readonly verified = new Set<string>();
+  /** Steps that a lost region kept from running. They do not count as done, so what they leave goes on record. */
+  readonly passedOver = new Set<string>();
+  readonly notes: string[] = [];
+
+  get policy(): DeletionPolicy {
+    return deletionRules(this.cluster.spec, this.services.settings).policy;
+  }
+}
+
+type Work = (ctx: TeardownContext) => Promise<StepResult>;
+
+/** The runtime refuses to bring back what it has removed, so these steps stay done. */
+function inRuntime(name: TeardownStepName, work: (ctx: TeardownContext, epoch: number) => Promise<StepResult>): Work {
+  return async (ctx) => {
+    if (isStepDone(ctx.cluster.status.steps, name)) return done;
+    if (ctx.cluster.region.state === "lost") {
+      ctx.passedOver.add(name);
+      return done;
+    }
+    return (
+      regionOutage(ctx) ??
+      ctx.effect(name, (epoch) =>
+        work(ctx, epoch).catch((error: unknown) => {
+          if (error instanceof StaleEpochError) throw error;
+          return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`, "Airfield keeps trying.");
+        }),
+      )
+    );
+  };
+}
+
+/** A lost store is not asked. */
+function inDatastores(
+  work: (ctx: TeardownContext, placement: PlacementRecord, admin: EtcdClient) => Promise<StepResult>,
+  skip: (placement: PlacementRecord, policy: DeletionPolicy) => boolean,
+): Work {
+  return async (ctx) => {
+    for (const placement of await ctx.services.store.placements.ofClusters(ctx.cluster.id)) {
+      if (placement.datastore.state === "lost" || skip(placement, ctx.policy)) continue;
+      const result = await onDatastore(ctx, placement.datastore, (admin) => work(ctx, placement, admin));
+      if (result.state !== "done") return result;
+    }
+    return done;
+  };
+}
+
+/** Data stays while its user may exist, which it can after a lost store was reinstated in mid-pass. */
+function keepsData(placement: PlacementRecord, policy: DeletionPolicy): boolean {
+  return placement.revokedAt === null || isRetained(placement, policy);
+}
+
+const unroute = inRuntime("unroute", async ({ runtime, cluster }, epoch) => {
+  await runtime.unroute(cluster.id, epoch);
+  return done;
+});
+
+const stopControlPlane = inRuntime("stopControlPlane", async ({ runtime, cluster }, epoch) => {
+  if ((await runtime.remove(cluster.id, epoch)) === "gone") return done;
+  return waiting("Waiting for its processes to end.", cluster.stuckSince === null ? 200 : 5000);
+});
+
+const revokeDatastoreUser = inDatastores(
+  async (ctx, { id, user, role }, admin) => {
+    await ctx.effect("delete datastore user", () => deleteUser(admin, user));
+    await ctx.effect("delete datastore role", () => deleteRole(admin, role));
+    await ctx.commit("placement revoked", (tx) => tx.placements.update(id, { revokedAt: new Date() }));
+    return done;
+  },
+  ({ revokedAt }) => revokedAt !== null,
+);
+
+/** Then a large purge gives its slot to the next deletion. */
+const pagesPerPass = 20;
+
+const purgeKeys = inDatastores(async (ctx, { prefix }, admin) => {
+  let left = 0;
+  for (let page = 0; page < pagesPerPass; page++) {
+    left = await ctx.effect("purge page", () => purgePage(admin, prefix));
+    if (left === 0) return done;
+  }
+  return waiting(`${left} keys are left.`, 0);
+}, keepsData);
+
+const verifyPurged = inDatastores(async (ctx, placement, admin) => {
+  const left = await countKeys(admin, placement.prefix);
+  if (left > 0) return blocked("KeysReturned", `${left} keys were written after the purge.`, "Airfield purges again.");
+  if (wasReplaced(placement, await ensureIncarnation(admin))) {
+    ctx.notes.push(`Datastore ${placement.datastore.name} had been wiped or replaced, so none of its data was there.`);
+  }
+  ctx.verified.add(placement.id);
+  return done;
+}, keepsData);
+
+/** Each step needs the one before. Destroying the keys comes last, in the transaction that removes the cluster. */
+function inOrder(works: Partial<Record<TeardownStepName, Work>>): Step<TeardownContext>[] {
+  const steps: Step<TeardownContext>[] = [];
+  for (const [name, run] of Object.entries(works)) {
+    steps.push({ name, title: teardownTitles[name as TeardownStepName], needs: steps.slice(-1), run });
+  }
+  return steps;
+}
+
+export const teardown = inOrder({ unroute, stopControlPlane, revokeDatastoreUser, purgeKeys, verifyPurged });

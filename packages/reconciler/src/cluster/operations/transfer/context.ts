@@ -1,0 +1,65 @@
+import type { ClusterRecord, PlacementRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
+import { AirfieldError, StaleEpochError, type TransferPhase } from "@airfield/domain";
+import type { Lease } from "../../../engine/lease.ts";
+import type { ReconcilerServices } from "../../../ports.ts";
+import { ClusterContext } from "../../context.ts";
+
+export function phaseChange(phase: TransferPhase, message = ""): TransferChange {
+  return { phase, message, attempts: 0, phaseStartedAt: new Date() };
+}
+
+/** Ends the transfer at once: trying again could not help. */
+export function refusal(message: string): AirfieldError {
+  return new AirfieldError("conflict", message);
+}
+
+/** A pass over a cluster that is being restored or moved. */
+export class TransferContext extends ClusterContext {
+  /** As last committed. */
+  transfer: TransferRecord;
+
+  constructor(services: ReconcilerServices, cluster: ClusterRecord, lease: Lease, transfer: TransferRecord) {
+    super(services, cluster, lease);
+    this.transfer = transfer;
+  }
+
+  /** Commits `work`, and the change to the transfer that it returns. `work` gets the cluster as it is under the lock. */
+  async record(
+    name: string,
+    work: (tx: Repositories, cluster: ClusterRecord) => TransferChange | Promise<TransferChange>,
+  ): Promise<void> {
+    this.transfer = await this.commit(name, async (tx) => {
+      const cluster = await tx.clusters.get(this.cluster.id);
+      // Teardown removes every placement that it finds, so none may be added or taken away after its request.
+      if (cluster.deletionRequestedAt !== null) throw new StaleEpochError(`${cluster.id} is being deleted.`);
+      return tx.transfers.update(this.transfer.id, await work(tx, cluster));
+    });
+  }
+
+  enter(phase: TransferPhase, message?: string): Promise<void> {
+    return this.record(`enter the phase ${phase}`, () => phaseChange(phase, message));
+  }
+
+  async say(message: string): Promise<void> {
+    if (message !== this.transfer.message) await this.record("report a transfer's progress", () => ({ message }));
+  }
+
+  async refuseIfUnwanted(from: Repositories = this.services.store): Promise<void> {
+    if (!(await from.transfers.isWanted(this.transfer.id))) throw refusal("It was cancelled.");
+  }
+
+  /** Undefined for a restore as a new cluster. */
+  source(): Promise<PlacementRecord | undefined> {
+    return this.placement(this.transfer.sourcePlacementId);
+  }
+
+  async target(): Promise<PlacementRecord> {
+    const target = await this.placement(this.transfer.targetPlacementId);
+    if (target === undefined) throw new Error("The transfer has no placement to fill.");
+    return target;
+  }
+
+  async placement(id: string | null): Promise<PlacementRecord | undefined> {
+    return (await this.services.store.placements.ofClusters(this.cluster.id)).find((each) => each.id === id);
+  }
+}

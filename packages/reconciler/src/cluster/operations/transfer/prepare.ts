@@ -1,0 +1,37 @@
+import { openBackup } from "../../../backups/files.ts";
+import { phaseChange, refusal, type TransferContext } from "./context.ts";
+import { catchUp } from "./revisions.ts";
+import { reserveTarget } from "./target.ts";
+
+/** A drain would otherwise pause every cluster of a store at once, and take every slot of the workers. */
+export const movesAtOnce = 2;
+
+export async function takeTurn(ctx: TransferContext): Promise<void> {
+  const storeId = ctx.transfer.sourceDatastoreId ?? "";
+  if ((await ctx.services.store.transfers.countLeaving(storeId)) >= movesAtOnce) return;
+  await ctx.record("take the move's turn", async (tx) => {
+    await tx.datastores.lockAdmission();
+    if ((await tx.transfers.countLeaving(storeId)) >= movesAtOnce) return {};
+    return { ...(await reserveTarget(ctx, tx)), ...phaseChange("advancing") };
+  });
+}
+
+/** Reads the whole file, so that a damaged one is refused before anything is touched. */
+export async function checkBackup(ctx: TransferContext): Promise<void> {
+  const { backupId, toVersion } = ctx.transfer;
+  const binaries = toVersion === null ? undefined : await ctx.runtime.prepare(toVersion);
+  if (binaries?.state === "failed") throw refusal(`Kubernetes ${toVersion} could not be fetched: ${binaries.cause}`);
+  if (binaries?.state === "fetching") return ctx.say(`Fetching Kubernetes ${toVersion}.`);
+  await openBackup(ctx.services, backupId ?? "", async ({ pages }) => {
+    for await (const _ of pages);
+  });
+  await ctx.record("enter the phase advancing", async (tx) => ({
+    ...(await reserveTarget(ctx, tx)),
+    ...phaseChange("advancing"),
+  }));
+}
+
+/** Closes most of the gap while the cluster still takes writes. */
+export async function advanceTarget(ctx: TransferContext): Promise<void> {
+  if (await catchUp(ctx, await ctx.source(), await ctx.target())) await ctx.enter("copying");
+}

@@ -1,0 +1,58 @@
+import type { ClusterRecord, CountedDatastore, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
+import { closedBecause, placementLeftovers, systemActor, unfitForMove } from "@airfield/domain";
+import { refusal, type TransferContext } from "./context.ts";
+
+function chooseStore({ transfer, cluster }: TransferContext, all: CountedDatastore[]): CountedDatastore {
+  const { kind, sourceDatastoreId, targetDatastoreId } = transfer;
+  if (targetDatastoreId !== null) {
+    const asked = all.find(({ id }) => id === targetDatastoreId);
+    const fault = asked ? unfitForMove(asked, cluster) : `Datastore ${transfer.targetName} was removed.`;
+    if (asked === undefined || fault !== undefined) throw refusal(fault ?? "");
+    return asked;
+  }
+  const others = all.filter((one) => one.id !== sourceDatastoreId && unfitForMove(one, cluster) === undefined);
+  const [emptiest] = others.sort((a, b) => a.tenants - b.tenants);
+  // A restore adds no tenant to its own store, so neither a limit of tenants nor a cordon rules that out.
+  const own = all.find(
+    (one) =>
+      kind === "restore" &&
+      one.id === sourceDatastoreId &&
+      one.state !== "lost" &&
+      closedBecause({ ...one, state: "active", maxTenants: null }) === undefined,
+  );
+  const chosen = own?.state === "active" ? own : (emptiest ?? own);
+  if (chosen !== undefined) return chosen;
+  throw refusal("No datastore in the cluster's region can take its data. An operator must add or mend one.");
+}
+
+/** The placement is committed before anything is made for it, so no crash can leave something that nobody owns. */
+export async function reserveTarget(ctx: TransferContext, tx: Repositories): Promise<TransferChange> {
+  await tx.datastores.lockAdmission();
+  const { id, name } = chooseStore(ctx, await tx.datastores.list());
+  await tx.datastores.lock(id);
+  return {
+    targetPlacementId: await tx.placements.addInactive(ctx.cluster.id, id),
+    targetDatastoreId: id,
+    targetName: name,
+  };
+}
+
+/** Hands a placement to the reaper, which revokes its user and only then purges its prefix. */
+export async function retire(
+  tx: Repositories,
+  cluster: ClusterRecord,
+  placement: PlacementRecord,
+  reason: string,
+): Promise<void> {
+  const owner = { clusterId: cluster.id, clusterName: cluster.name, organizationName: cluster.organizationName };
+  const record = {
+    ...owner,
+    state: "open" as const,
+    datastoreId: placement.datastore.id,
+    reason,
+    createdBy: systemActor.name,
+  };
+  await tx.orphans.add(placementLeftovers(placement, "wait").map(({ kind, name }) => ({ ...record, kind, name })));
+  await tx.tombstones.addPlacements(cluster, [placement]);
+  await tx.placements.remove(placement.id);
+}

@@ -1,0 +1,133 @@
+import { leafPlans } from "@airfield/controlplane";
+import type { NewCredential, PlacementRecord } from "@airfield/db";
+import {
+  type AuthorityName,
+  type CertificateProfile,
+  type CertifiedKey,
+  type LeafName,
+  leafNames,
+} from "@airfield/domain";
+import { inspectCertificate, issueCertificate, nextRenewal, renewalReason } from "@airfield/pki";
+import { chooseDatastore } from "../../controllers/datastores/index.ts";
+import { blocked, done, type Step } from "../../engine/step.ts";
+import { type ClusterContext, found } from "../context.ts";
+import { reserveEndpoint } from "./address.ts";
+import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
+import { createKeys } from "./keys.ts";
+
+interface Signer {
+  certificate: string;
+  open(): Promise<CertifiedKey>;
+}
+
+interface Issue {
+  credential: NewCredential;
+  /** Absent where the cause cannot come back by itself: a first issue, age, or a user's request. */
+  budget?: Budget;
+}
+
+/** What outsiders check. These stay with the old CA until it is retired, so old kubeconfigs and nodes keep working. */
+const seenFromOutside: readonly LeafName[] = ["api-server", "kubelet-client"];
+
+function signerOf(
+  ctx: ClusterContext,
+  leaf: LeafName,
+  name: AuthorityName | "datastore",
+  placement: PlacementRecord,
+): Signer {
+  const { vault, services, now } = ctx;
+  if (name === "datastore") {
+    const { id, signerCertificate } = placement.datastore;
+    return { certificate: signerCertificate, open: () => services.datastores.signer(id) };
+  }
+  const previousEnds = seenFromOutside.includes(leaf) ? vault.find(name, "previous")?.notAfter : undefined;
+  const slot = previousEnds && previousEnds > now ? "previous" : "current";
+  return { certificate: vault.get(name, slot).publicPart, open: async () => vault.open(name, slot) };
+}
+
+async function issueIfNeeded(
+  ctx: ClusterContext,
+  name: LeafName,
+  profile: CertificateProfile,
+  signer: Signer,
+): Promise<Issue | undefined> {
+  const { vault, now, cluster } = ctx;
+  const stored = vault.find(name);
+  const question = { profile, signerCertificate: signer.certificate, now };
+  const reason = renewalReason({ ...question, certificate: stored?.publicPart });
+  const requested =
+    cluster.rotation?.target === "certificates" && stored && stored.issuedAt < cluster.rotation.startedAt;
+  if (reason === undefined && !requested) return undefined;
+
+  const mayLoop = reason !== undefined && reason.code !== "due" && cluster.firstReadyAt !== null;
+  const budget = mayLoop ? budgetFor(ctx, name, [profile.names, signer.certificate]) : undefined;
+  if (reason && (await budget?.spent())) {
+    const message = `${name} was reissued ${budgetLimit} times, and its field "${reason.field}" keeps differing.`;
+    ctx.certificateProblem = { reason: "ReissueBudgetSpent", message: `${message} ${reason.message} ${budgetRemedy}` };
+    return undefined;
+  }
+  const { certificate, privateKey } = await issueCertificate({ profile, signer: await signer.open(), now });
+  const flaw = renewalReason({ ...question, certificate });
+  if (flaw !== undefined) {
+    const message = `A new ${name} was not stored, since its field "${flaw.field}" already differs. ${flaw.message}`;
+    ctx.certificateProblem = { reason: "IssuedCertificateRejected", message };
+    return undefined;
+  }
+  const credential = {
+    name,
+    slot: "current" as const,
+    publicPart: certificate,
+    notAfter: inspectCertificate(certificate).notAfter,
+    renewAt: nextRenewal(certificate, signer.certificate) ?? null,
+    reason: reason?.message ?? "A rotation was requested.",
+    // The rotation's time comes from another process's clock.
+    issuedAt: new Date(Math.max(now.getTime(), cluster.rotation?.startedAt.getTime() ?? 0)),
+  };
+  return { credential: vault.seal(credential, privateKey), budget };
+}
+
+async function store(ctx: ClusterContext, issues: Issue[]): Promise<void> {
+  const { cluster } = ctx;
+  const credentials = issues.map(({ credential }) => credential);
+  const names = credentials.map(({ name }) => name);
+  await ctx.commit("store the certificates", async (tx) => {
+    await tx.credentials.remove(cluster.id, names, "current");
+    await tx.credentials.add(cluster.id, credentials);
+    for (const { budget } of issues) await budget?.charge(tx);
+    for (const [reason, group] of Map.groupBy(credentials, (credential) => credential.reason)) {
+      const certificates = group.map(({ name }) => name);
+      const message = `Issued ${certificates.join(", ")}. ${reason}`;
+      await tx.events.appendForCluster(cluster, "cluster.certificates_issued", message, { certificates, reason });
+    }
+    await ctx.vault.load(tx);
+  });
+}
+
+export const issueCertificates: Step<ClusterContext> = {
+  name: "issueCertificates",
+  title: "Issue certificates",
+  needs: [chooseDatastore, reserveEndpoint, createKeys],
+  async run(ctx) {
+    const { cluster, spec, services } = ctx;
+    const { hostnames } = ctx.names ?? found(ctx.address, "the address");
+    const address = ctx.names?.address ?? found(ctx.address, "the address").capacity.address;
+    const placement = found(await services.store.placements.activeFor(cluster.id), "the placement");
+    const plans = leafPlans({
+      clusterId: cluster.id,
+      spec,
+      hostnames,
+      address,
+      datastoreUser: placement.user,
+    });
+    const issues: Issue[] = [];
+    for (const name of leafNames) {
+      const profile = { ...plans[name].profile, lifetimeSeconds: services.settings.AIRFIELD_CERTIFICATE_LIFETIME };
+      const issue = await issueIfNeeded(ctx, name, profile, signerOf(ctx, name, plans[name].signer, placement));
+      if (issue) issues.push(issue);
+    }
+    if (issues.length > 0) await store(ctx, issues);
+    // With a full set, even a stale one, later steps can still deliver everything else.
+    const problem = leafNames.every((name) => ctx.vault.find(name)) ? undefined : ctx.certificateProblem;
+    return problem ? blocked(problem.reason, problem.message, "") : done;
+  },
+};

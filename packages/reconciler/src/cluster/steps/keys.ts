@@ -1,0 +1,82 @@
+import { randomBytes } from "node:crypto";
+import type { NewCredential } from "@airfield/db";
+import { type AuthorityName, authorityNames, type CredentialSlot, type RotationTarget } from "@airfield/domain";
+import { createAuthority, generateKeyPair, inspectCertificate } from "@airfield/pki";
+import { blocked, done, type Step } from "../../engine/step.ts";
+import type { ClusterContext } from "../context.ts";
+
+type RootKeyName = AuthorityName | "service-account-key" | "encryption-key";
+
+export const rootKeys: readonly RootKeyName[] = [...authorityNames, "service-account-key", "encryption-key"];
+
+export const rotatedKeys: Record<RotationTarget, readonly RootKeyName[]> = {
+  certificates: [],
+  ca: authorityNames,
+  "service-account-key": ["service-account-key"],
+};
+
+async function generate(ctx: ClusterContext, name: RootKeyName, slot: CredentialSlot): Promise<NewCredential> {
+  const { vault, now, cluster } = ctx;
+  const reason = slot === "next" ? "Made for a rotation." : "First issue.";
+  const common = { name, slot, reason, issuedAt: now, notAfter: null, renewAt: null };
+  if (name === "encryption-key") return vault.seal({ ...common, publicPart: "" }, randomBytes(32).toString("base64"));
+  if (name === "service-account-key") {
+    const { publicKey, privateKey } = await generateKeyPair();
+    return vault.seal({ ...common, publicPart: publicKey }, privateKey);
+  }
+  const { certificate, privateKey } = await createAuthority({
+    // Two CAs of one name in a bundle would leave clients guessing which signed.
+    commonName: `${cluster.id} ${name} ${randomBytes(4).toString("hex")}`,
+    lifetimeSeconds: ctx.services.settings.AIRFIELD_CA_LIFETIME,
+    now,
+  });
+  return vault.seal(
+    { ...common, publicPart: certificate, notAfter: inspectCertificate(certificate).notAfter },
+    privateKey,
+  );
+}
+
+async function fillSlot(ctx: ClusterContext, names: readonly RootKeyName[], slot: CredentialSlot): Promise<void> {
+  const { id, keysCreatedAt } = ctx.cluster;
+  // An imported CA is there already.
+  const missing = names.filter((name) => ctx.vault.find(name, slot) === undefined);
+  if (missing.length === 0) return;
+  const credentials = await Promise.all(missing.map((name) => generate(ctx, name, slot)));
+  await ctx.commit("store the keys", async (tx) => {
+    await tx.credentials.add(id, credentials);
+    if (keysCreatedAt === null) await tx.clusters.update(id, { keysCreatedAt: ctx.now });
+    await ctx.vault.load(tx);
+  });
+}
+
+/** Every key that the cluster must have by now, as `slot name`. */
+function missingKeys({ vault, cluster: { rotation } }: ClusterContext): string[] {
+  const missing = rootKeys.filter((name) => vault.find(name) === undefined);
+  const stillTrusted =
+    rotation?.stage === "switching" || rotation?.stage === "waiting" ? rotatedKeys[rotation.target] : [];
+  return [
+    ...missing,
+    ...stillTrusted.flatMap((name) => (vault.find(name, "previous") ? [] : [`the previous ${name}`])),
+  ];
+}
+
+export const createKeys: Step<ClusterContext> = {
+  name: "createKeys",
+  title: "Create CAs and keys",
+  needs: [],
+  async run(ctx) {
+    const { keysCreatedAt, rotation } = ctx.cluster;
+    await ctx.vault.load(ctx.services.store);
+    if (keysCreatedAt === null) await fillSlot(ctx, rootKeys, "current");
+    const missing = missingKeys(ctx);
+    if (missing.length > 0) {
+      return blocked(
+        "KeyMissing",
+        `Postgres no longer has ${missing.join(", ")}. The control plane keeps its last good files.`,
+        "An operator must restore it from a backup: a new one would lock out every node and client.",
+      );
+    }
+    if (rotation?.stage === "trusting") await fillSlot(ctx, rotatedKeys[rotation.target], "next");
+    return done;
+  },
+};

@@ -1,0 +1,90 @@
+import { createHash } from "node:crypto";
+import { lookup } from "node:dns/promises";
+import { isIP } from "node:net";
+import type { ClusterRecord } from "@airfield/db";
+import { type Bundle, type ConditionReport, errorMessage, type Observation, type WakerDoor } from "@airfield/domain";
+import type { ClusterContext } from "../context.ts";
+
+export type WakerChoice = { door: WakerDoor } | { door?: undefined; reason: string; message: string };
+
+/** An address of its own, so that no other home or program competes for the port. */
+function loopbackOf(clusterId: string): string {
+  const hash = createHash("sha256").update(clusterId).digest();
+  return `127.${[0, 1, 2].map((index) => 1 + (hash.readUInt8(index) % 254)).join(".")}`;
+}
+
+export async function workerAddresses(host: string): Promise<string[]> {
+  const found = await lookup(host, { all: true });
+  // One EndpointSlice holds one family.
+  const family = Math.min(...found.map((entry) => entry.family));
+  return [...new Set(found.flatMap((entry) => (entry.family === family ? [entry.address] : [])))].sort();
+}
+
+async function doorAt(ctx: ClusterContext, listenOn: string, addresses: string[]): Promise<WakerChoice> {
+  const { store, settings } = ctx.services;
+  const { id } = ctx.cluster;
+  const range = settings.AIRFIELD_WAKER_PORTS;
+  const known = await store.wakerPorts.find(id);
+  const fits = known?.host === listenOn && known.port >= range.first && known.port < range.first + range.count;
+  const held = fits
+    ? known
+    : await ctx.commit("reserve a waker port", (tx) => tx.wakerPorts.reserve(id, listenOn, range));
+  if (held) return { door: { addresses, port: held.port } };
+  const message = `All ${range.count} waker ports are taken. An operator can widen AIRFIELD_WAKER_PORTS.`;
+  return { reason: "NoWakerPort", message };
+}
+
+/** Where the runtime is to send the cluster's clients, or why it cannot. */
+export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
+  const { id, region } = ctx.cluster;
+  if (region.access === "embedded") return doorAt(ctx, loopbackOf(id), [loopbackOf(id)]);
+  const host = ctx.services.settings.AIRFIELD_WAKER_HOST;
+  if (host === undefined) {
+    const message = `Region ${region.name} cannot reach the waker until an operator sets AIRFIELD_WAKER_HOST.`;
+    return { reason: "NoWaker", message };
+  }
+  // The cluster's public address would lead a held client back to the waker.
+  if (region.options?.network.workerAccess !== "service") {
+    const message = `The waker cannot reach the pods of region ${region.name}: its network.workerAccess is not "service".`;
+    return { reason: "NoWaker", message };
+  }
+  const addresses = await workerAddresses(host).catch(errorMessage);
+  if (typeof addresses === "string") {
+    return { reason: "NoWaker", message: `AIRFIELD_WAKER_HOST does not resolve: ${addresses}` };
+  }
+  const everywhere = isIP(addresses[0] ?? "") === 6 ? "::" : "0.0.0.0";
+  return doorAt(ctx, isIP(host) ? host : everywhere, addresses);
+}
+
+export function wakerCondition(choice: WakerChoice | undefined): ConditionReport[] {
+  const type = "WakesOnConnect";
+  if (choice === undefined) return [];
+  if (choice.door) return [{ type, status: "True", reason: "Listening", message: "A connection wakes it." }];
+  return [{ type, status: "False", ...choice }];
+}
+
+export function withWaker(bundle: Bundle, waker: WakerDoor): Bundle {
+  const route = { ...bundle.route, waker };
+  const hash = createHash("sha256").update(JSON.stringify([bundle.hash, route]));
+  return { ...bundle, route, hash: hash.digest("hex").slice(0, 32) };
+}
+
+/** While a cluster wakes, its clients stay with the waker, which holds them. An API server that boots would refuse them. */
+export async function holdClientsWhileWaking(
+  ctx: ClusterContext,
+  bundle: Bundle,
+  observation: Observation | undefined,
+): Promise<Bundle> {
+  const { spec, wokenAt, status } = ctx.cluster;
+  const waking = wokenAt !== null && (status.phase === "Provisioning" || status.preparedGeneration !== undefined);
+  if (!waking || !spec.sleep.wakeOnConnect || observation?.servers?.length) return bundle;
+  const { door } = await chooseWaker(ctx);
+  return door ? withWaker(bundle, door) : bundle;
+}
+
+/** At its first start, an API server can be ready before Airfield has written the owner's role. */
+export function admitsItsOwner({ firstReadyAt, status }: ClusterRecord): boolean {
+  return (
+    firstReadyAt !== null || status.conditions.some(({ type, status }) => type === "AccessReady" && status === "True")
+  );
+}

@@ -1,0 +1,56 @@
+import { BackupWriter, newBackupKey } from "@airfield/backup";
+import type { BackupChange, BackupRecord, ClusterRecord } from "@airfield/db";
+import { AirfieldError, backupKeyContext, type ClusterSpec, type EntryPages } from "@airfield/domain";
+import { fileNameOf, withTarget } from "../../backups/files.ts";
+import { snapshotOf } from "../../backups/snapshot.ts";
+import { rootKeys } from "../../cluster/steps/keys.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import { Vault } from "../../tenant/vault.ts";
+
+/** Once a new version has begun to start, it may have written. */
+function specOfTheData({ spec, lastGoodSpec, status: { upgrade } }: ClusterRecord): ClusterSpec {
+  return upgrade !== null && upgrade.stage !== "fetching" ? spec : (lastGoodSpec ?? spec);
+}
+
+/** Streams the cluster's prefix into this attempt's file, and returns what there is to record of it. */
+export async function writeBackupFile(
+  services: ReconcilerServices,
+  backup: BackupRecord & { location: string },
+  signal: AbortSignal,
+): Promise<BackupChange> {
+  const { store, keyring } = services;
+  const { id, clusterId, clusterName } = backup;
+  const deleted = new AirfieldError("conflict", "The cluster was deleted first.");
+  const placement = await store.placements.activeFor(clusterId);
+  if (placement === undefined) throw deleted;
+  const { revision, pages } = await snapshotOf(services, placement);
+
+  // A purge only follows a deletion or a switch. With neither seen after the revision was taken, it holds all the data.
+  const cluster = await store.clusters.find(clusterId);
+  if (cluster?.deletionRequestedAt !== null) throw deleted;
+  if ((await store.placements.activeFor(clusterId))?.id !== placement.id) {
+    throw new AirfieldError("unavailable", "The cluster's data was being moved.");
+  }
+
+  const vault = new Vault(clusterId, keyring);
+  await vault.load(store);
+  const keys = rootKeys.map((name) => {
+    if (vault.find(name) === undefined) throw new AirfieldError("conflict", `The cluster's ${name} is missing.`);
+    const { certificate: publicPart, privateKey: secret } = vault.open(name);
+    return { name, publicPart, secret };
+  });
+  async function* untilAborted(): EntryPages {
+    for await (const page of pages) {
+      signal.throwIfAborted();
+      yield page;
+    }
+  }
+  const key = newBackupKey();
+  const seal = (): string => keyring.seal(key, backupKeyContext(id));
+  const spec = specOfTheData(cluster);
+  const manifest = { backupId: id, clusterId, clusterName, createdAt: new Date().toISOString(), revision, spec, keys };
+  const writer = new BackupWriter({ key, sealedKey: seal(), manifest, pages: untilAborted() });
+  await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer));
+  // Sealed again, since the master key may have been rotated while the file was written.
+  return { ...writer.result(), sealedKey: seal(), spec, revision, regionId: cluster.regionId };
+}

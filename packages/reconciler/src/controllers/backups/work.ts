@@ -1,0 +1,100 @@
+import type { BackupChange, BackupRecord } from "@airfield/db";
+import { AirfieldError, addSeconds, formatBytes } from "@airfield/domain";
+import { failureOf } from "../../backups/failure.ts";
+import { fileNameOf, locationForNewBackups, removeFiles, withTarget } from "../../backups/files.ts";
+import { backoffMs } from "../../engine/backoff.ts";
+import { enqueueAt } from "../../engine/schedule.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import { writeBackupFile } from "./take.ts";
+import { applyRetention } from "./upkeep.ts";
+
+const maxAttempts = 3;
+const removalRetrySeconds = 300;
+
+/** Says false when the attempt is over, so that nothing was recorded. */
+async function finish(services: ReconcilerServices, backup: BackupRecord, ending: BackupChange): Promise<boolean> {
+  const { store, jobs } = services;
+  const { id: backupId, kind, clusterId, clusterName, organizationId } = backup;
+  const recorded = await store.transaction(async (tx) => {
+    const cluster = await tx.clusters.lock(clusterId);
+    if (!(await tx.backups.updateAttempt(backup, { ...ending, dueAt: null, finishedAt: new Date() }))) return false;
+    if (cluster?.deletionRequestedAt !== null) return true;
+    if (kind === "upgrade") await tx.schedule.requeue(clusterId);
+    const message =
+      ending.state === "completed"
+        ? `Backup ${backupId} holds ${ending.objects} objects in ${formatBytes(ending.fileBytes ?? 0)}.`
+        : `Backup ${backupId} failed. ${ending.message}`;
+    const subject = { id: clusterId, name: clusterName, organizationId };
+    await tx.events.appendForCluster(subject, `backup.${ending.state}`, message, { backupId, kind });
+    return true;
+  });
+  if (!recorded) return false;
+  if (kind === "upgrade") await jobs.enqueue("provision", clusterId);
+  await services.afterEffect?.("record a backup", clusterId);
+  await applyRetention(services, backup);
+  return true;
+}
+
+async function writeFile(services: ReconcilerServices, backup: BackupRecord, location: string): Promise<BackupChange> {
+  const { store, settings, log } = services;
+  const removeEarlier = (): Promise<void> => removeFiles(services, backup, backup.attempt - 1);
+  // A location is only forgotten once it is empty. Otherwise what is left goes with the backup at the latest.
+  if (backup.location !== location) await removeEarlier();
+  else await removeEarlier().catch((error: unknown) => log.warn({ error }, "could not remove an attempt's file"));
+  if (backup.attempt > maxAttempts) throw new AirfieldError("conflict", "The worker stopped at each attempt.");
+  const over = new AbortController();
+  const seconds = settings.AIRFIELD_LEASE_DURATION;
+  async function renew(): Promise<void> {
+    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(new Date(), seconds) })))
+      over.abort();
+  }
+  await renew();
+  const warn = (error: unknown): void => log.warn({ error, backupId: backup.id }, "could not renew a backup's lease");
+  const heartbeat = setInterval(() => renew().catch(warn), (seconds * 1000) / 3);
+  return writeBackupFile(services, { ...backup, location }, over.signal).finally(() => clearInterval(heartbeat));
+}
+
+async function attempt(services: ReconcilerServices, backup: BackupRecord): Promise<void> {
+  const location = locationForNewBackups(services);
+  let written: BackupChange;
+  try {
+    written = await writeFile(services, backup, location);
+  } catch (error) {
+    services.log.warn({ error, backupId: backup.id, clusterId: backup.clusterId }, "an attempt at a backup failed");
+    const { message, final } = failureOf(error);
+    if (final || backup.attempt >= maxAttempts)
+      return void (await finish(services, backup, { state: "failed", message }));
+    const dueAt = new Date(Date.now() + backoffMs(backup.attempt + 1));
+    await services.store.backups.updateAttempt(backup, { state: "pending", message, dueAt });
+    return enqueueAt(services, "backups", backup.id, dueAt);
+  }
+  await services.afterEffect?.("write a backup's file", backup.clusterId);
+  if (await finish(services, backup, { ...written, state: "completed", message: "" })) return;
+  await withTarget(services, location, (target) => target.remove(fileNameOf(backup)));
+}
+
+/** The row goes last, so that no file is ever without one. */
+async function remove(services: ReconcilerServices, backup: BackupRecord): Promise<void> {
+  const { store, log } = services;
+  try {
+    await removeFiles(services, backup, backup.attempt);
+  } catch (error) {
+    log.warn({ error, backupId: backup.id }, "could not remove a backup's file");
+    return store.backups.postponeRemoval(
+      backup.id,
+      addSeconds(new Date(), removalRetrySeconds),
+      failureOf(error).message,
+    );
+  }
+  await store.backups.remove(backup.id);
+}
+
+/** Takes the backup, or removes it, if that is due. It needs neither the cluster's lease nor its API server. */
+export async function workOnBackup(services: ReconcilerServices, id: string): Promise<void> {
+  const { store, settings } = services;
+  const claimed = await store.backups.claim(id, settings.AIRFIELD_LEASE_DURATION);
+  if (claimed !== undefined) return attempt(services, claimed);
+  const backup = await store.backups.find(id);
+  if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= new Date()))
+    await remove(services, backup);
+}

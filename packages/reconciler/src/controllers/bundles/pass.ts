@@ -1,0 +1,145 @@
+import type { ApplyJobRecord, ClusterRecord, InventoryEntry } from "@airfield/db";
+import { type Condition, groupOf, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
+import { KubernetesError, type ObjectRef } from "@airfield/k8s";
+import { LeaseNeeded } from "../../engine/context.ts";
+import type { Lease } from "../../engine/lease.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import type { Vault } from "../../tenant/vault.ts";
+import { Clients } from "./clients.ts";
+import { keyedDigest } from "./digests.ts";
+import { Ledger } from "./ledger.ts";
+import type { ObjectSet, Wanted } from "./sets.ts";
+import { applyCondition, setStatuses } from "./summary.ts";
+
+/** What the pass goes by has changed, an author's rights perhaps. The next pass takes over. */
+export class Superseded extends Error {
+  override readonly name = "Superseded";
+}
+
+export interface PassInput {
+  cluster: ClusterRecord;
+  vault: Vault;
+  inputs: string;
+  job: ApplyJobRecord | undefined;
+  sets: ObjectSet[];
+  entries: InventoryEntry[];
+}
+
+const reportIntervalMs = 500;
+
+function nameOf({ apiVersion, kind, name }: ObjectRef): string {
+  return `${kind}/${groupOf(apiVersion)}/${name}`;
+}
+
+function stallOf({ kind, namespace }: { kind: string; namespace?: string | null }): string {
+  return `${kind}/${namespace ?? "default"}`;
+}
+
+/** One look at everything Airfield keeps in one cluster. Like a provisioning pass, it only needs the lease to write. */
+export class ApplyPass {
+  readonly services: ReconcilerServices;
+  readonly cluster: ClusterRecord;
+  readonly sets: ObjectSet[];
+  readonly ledger: Ledger;
+  readonly clients: Clients;
+  /** Whether something failed in a way that another try may cure. */
+  failed = false;
+  /** Whether an object that was pending got its result. */
+  progressed = false;
+  /** For the cluster's timeline. */
+  readonly leftInPlace: string[] = [];
+  readonly input: PassInput;
+  private readonly stalls = new Set<string>();
+  private readonly lease: Lease | undefined;
+  private readonly digestKey: string;
+  private readonly namesakes: Map<string, Wanted[]>;
+  private stored: Partial<ApplyJobRecord>;
+  private condition: Condition | null;
+  private report = { at: 0, done: Promise.resolve() };
+
+  constructor(services: ReconcilerServices, input: PassInput, lease: Lease | undefined) {
+    this.services = services;
+    this.input = input;
+    this.lease = lease;
+    this.cluster = input.cluster;
+    this.sets = input.sets;
+    this.stored = input.job ?? {};
+    this.condition = input.cluster.applyCondition;
+    this.ledger = new Ledger(input.entries);
+    this.clients = new Clients(services, input.cluster.id, input.vault);
+    this.digestKey = input.vault.open("encryption-key").privateKey;
+    this.namesakes = Map.groupBy(
+      input.sets.flatMap(({ objects }) => objects),
+      ({ ref }) => nameOf(ref),
+    );
+  }
+
+  get leased(): boolean {
+    return this.lease !== undefined;
+  }
+
+  /** Later writes of this kind to this namespace are then not tried, and leave the time to the others. */
+  noteStall(entry: InventoryEntry): void {
+    this.stalls.add(stallOf(entry));
+  }
+
+  digest(value: unknown): string {
+    return keyedDigest(this.digestKey, value);
+  }
+
+  /** The sets that want this very object. Its `namespace` is the live one: undefined for a kind that has none. */
+  setsWanting(live: ObjectRef): ObjectSet[] {
+    return (this.namesakes.get(nameOf(live)) ?? [])
+      .filter(({ ref }) => live.namespace === undefined || live.namespace === (ref.namespace ?? "default"))
+      .map(({ set }) => set);
+  }
+
+  /** Comes before each write to the tenant. Twice a second it also shows the results so far, and checks the inputs. */
+  async beforeWrite(target: { kind: string; namespace?: string | null }): Promise<void> {
+    this.epoch();
+    if (this.stalls.has(stallOf(target))) throw new KubernetesError(0, "Timeout", "a write of the same kind hung");
+    if (Date.now() - this.report.at >= reportIntervalMs) this.saveAndCheck();
+    await this.report.done;
+    this.epoch();
+  }
+
+  saveAndCheck(): Promise<void> {
+    const done = this.report.done.then(async () => {
+      await this.save();
+      const current = await this.services.store.applyJobs.currentInputs(this.cluster.id);
+      if (current !== this.input.inputs) throw new Superseded();
+    });
+    this.report = { at: Date.now(), done };
+    return done;
+  }
+
+  /** Writes to Postgres what differs from it, which may be nothing. */
+  async save(schedule: Partial<ApplyJobRecord> = {}, waitingFor?: string): Promise<void> {
+    const entries = this.ledger.all();
+    const sets = setStatuses(this.sets, entries, waitingFor);
+    const report = applyCondition(sets, entries);
+    const [condition] = stampConditions(this.condition ? [this.condition] : [], report ? [report] : [], new Date());
+    const newCondition = sameJson(condition, this.condition) ? undefined : condition;
+    const job = { ...this.stored, ...schedule, sets };
+    if (!this.ledger.dirty && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;
+
+    const epoch = this.epoch();
+    const { saved, dropped } = this.ledger.takeChanges();
+    const notes = this.leftInPlace.splice(0);
+    await this.services.store.transaction(async (tx) => {
+      await tx.applyJobs.fence(this.cluster.id, epoch);
+      await tx.inventory.write(this.cluster.id, saved, dropped);
+      await tx.applyJobs.update(this.cluster.id, { ...schedule, sets });
+      if (newCondition) await tx.applyJobs.setCondition(this.cluster.id, newCondition);
+      for (const note of notes) await tx.events.appendForCluster(this.cluster, "cluster.object_kept", note);
+    });
+    this.stored = job;
+    this.condition = newCondition ?? this.condition;
+  }
+
+  private epoch(): number {
+    if (this.lease === undefined) throw new LeaseNeeded("apply");
+    if (!this.lease.held()) throw new StaleEpochError(`The apply lease on ${this.cluster.id} ran out.`);
+    return this.lease.epoch;
+  }
+}

@@ -1,0 +1,87 @@
+import { addonManifests, bundleFlowSchema, joinManifests } from "@airfield/controlplane";
+import type { ClusterBundle, ClusterRecord } from "@airfield/db";
+import {
+  bundleContext,
+  bundleSetName,
+  heldMessage,
+  isRecord,
+  type JsonObject,
+  objectKey,
+  setAnnotation,
+} from "@airfield/domain";
+import { type ObjectRef, refOf } from "@airfield/k8s";
+import type { ReconcilerServices } from "../../ports.ts";
+import { tunnelProblem } from "../../tenant/konnectivity.ts";
+import type { Vault } from "../../tenant/vault.ts";
+
+export interface ObjectSet {
+  name: string;
+  /** Empty once the set is turned off, detached or deleted. */
+  objects: Wanted[];
+  bundle?: ClusterBundle;
+  /** The spec field of an add-on. */
+  field?: string;
+  /** Why nothing of the set may be written or removed. */
+  held?: string | undefined;
+  /** Why the set does not do its job, even with every object in place. */
+  problem?: string | undefined;
+}
+
+export interface Wanted {
+  set: ObjectSet;
+  key: string;
+  ref: ObjectRef;
+  object: JsonObject;
+}
+
+export const joinSet = "join";
+
+function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[]): ObjectSet {
+  const set: ObjectSet = { ...fields, objects: [] };
+  set.objects = objects.map((object) => {
+    const metadata = object.metadata as JsonObject;
+    const annotations = { ...(isRecord(metadata.annotations) ? metadata.annotations : {}), [setAnnotation]: set.name };
+    const ref = refOf(object);
+    return { set, key: objectKey(ref), ref, object: { ...object, metadata: { ...metadata, annotations } } };
+  });
+  return set;
+}
+
+function bundleSet({ keyring, log }: ReconcilerServices, bundle: ClusterBundle): ObjectSet {
+  const fields = {
+    name: bundleSetName(bundle.name),
+    bundle,
+    held: bundle.authorized ? undefined : heldMessage(bundle),
+  };
+  if (!bundle.attached) return setOf(fields, []);
+  try {
+    return setOf(fields, JSON.parse(keyring.unseal(bundle.sealedObjects, bundleContext(bundle.id))));
+  } catch {
+    log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
+    return setOf({ ...fields, held: "Its content cannot be unsealed with this master key. Upload it again." }, []);
+  }
+}
+
+/** Everything that belongs in the cluster. It goes by the spec and version that run, never by ones still to come. */
+export async function wantedSets(
+  services: ReconcilerServices,
+  cluster: ClusterRecord,
+  vault: Vault,
+): Promise<ObjectSet[]> {
+  const spec = cluster.lastGoodSpec ?? cluster.spec;
+  const { version, endpoint } = cluster.status;
+  if (version === null || endpoint === null)
+    throw new Error("A cluster that has been ready has no version or endpoint.");
+  const input = { spec, version, endpoint, authorities: vault.trusted("cluster-ca") };
+  const problem = await tunnelProblem(services, cluster.id, spec);
+  const addons = addonManifests(input).map(({ objects, ...fields }) =>
+    setOf({ ...fields, problem: fields.name === "konnectivity" ? problem : undefined }, objects),
+  );
+  const bundles = await services.store.bundles.ofCluster(cluster.id);
+  return [
+    setOf({ name: joinSet }, joinManifests(input)),
+    ...addons,
+    ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
+    ...bundles.map((bundle) => bundleSet(services, bundle)),
+  ];
+}

@@ -1,0 +1,28 @@
+import { type DatastoreHealth, healthDiffers, isNearlyFull, sameJson } from "@airfield/domain";
+import { requeueClusters } from "../../datastores/requeue.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import { observeHealth } from "./observe.ts";
+
+function whatClustersSee(health: DatastoreHealth): unknown[] {
+  return [health.cause, health.replacedAt, isNearlyFull(health)];
+}
+
+/** Stores the health if it changed, and wakes whatever that concerns. Says whether anything was woken. */
+export async function checkDatastore(services: ReconcilerServices, id: string, thorough: boolean): Promise<boolean> {
+  const { store, datastores, log } = services;
+  const datastore = await store.datastores.find(id);
+  if (datastore === undefined) return false;
+  const before = datastore.health;
+  const observer = { admin: datastores.admin(datastore), signer: () => datastores.signer(id) };
+  let health = await observeHealth(observer, before, thorough);
+  // One slow answer or one dropped connection should not mark every tenant as degraded.
+  if (health.cause !== null && health.cause.code !== before.cause?.code) {
+    health = await observeHealth(observer, before, thorough);
+  }
+  if (!healthDiffers(before, health) || !(await store.datastores.saveHealth(datastore, health))) return false;
+  if (sameJson(whatClustersSee(before), whatClustersSee(health))) return false;
+  log.info({ datastore: datastore.name, cause: health.cause, replacedAt: health.replacedAt }, "a datastore changed");
+  await store.orphans.wake({ datastoreId: id });
+  await requeueClusters(services, id);
+  return true;
+}

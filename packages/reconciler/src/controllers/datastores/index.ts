@@ -1,0 +1,10 @@
+export { tearDown } from "../../cluster/operations/teardown/run.ts";
+export { chooseDatastore, createDatastoreUser } from "../../cluster/steps/placement.ts";
+export { createDatastoreAccess, type DatastoreAccess } from "../../datastores/access.ts";
+export { datastoreCondition } from "../../datastores/condition.ts";
+export { registerEmbeddedDatastore } from "../../datastores/embedded.ts";
+export { checkDatastore } from "./health.ts";
+export { probeDatastore } from "./probe.ts";
+export { reapDatastore, reapRuntime } from "./reaper.ts";
+export { scanDatastore } from "./scan.ts";
+export { recheckDatastoreTombstones, recheckRuntimeTombstones } from "./tombstones.ts";

@@ -1,0 +1,92 @@
+import type { Diagnosis, WebhookHealth } from "@airfield/domain";
+import type { TenantApi } from "@airfield/k8s";
+import { hasBypass, setBypass } from "../../cluster/operations/recovery/bypass.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import { openTenant } from "../../tenant/open.ts";
+import { concernsNodes, describeRules, readConfigurations, type WebhookConfiguration } from "../../tenant/webhooks.ts";
+import { backendOf, unavailableApiServices } from "./backends.ts";
+import { type CallCounts, callsBetween, readCallCounts } from "./calls.ts";
+import { provokeCalls } from "./probes.ts";
+
+type Verdict = Pick<WebhookHealth, "state" | "cause">;
+
+const answering: Verdict = { state: "answering", cause: "" };
+const unknown: Verdict = { state: "unknown", cause: "" };
+const callsFail: Verdict = { state: "unreachable", cause: "The API server's calls to it fail or time out." };
+
+function judge(
+  backend: { fault?: string } | undefined,
+  calls: "answered" | "failed" | undefined,
+  earlier?: Verdict,
+): Verdict {
+  if (backend?.fault !== undefined) return { state: "unreachable", cause: backend.fault };
+  if (calls === "answered") return answering;
+  if (calls === "failed" || earlier?.cause === callsFail.cause) return callsFail;
+  return backend !== undefined || earlier?.state === "answering" ? answering : unknown;
+}
+
+/** Judges a cluster's webhooks and aggregated APIs through its own API server: the worker dials nothing that a tenant names. */
+export class Examiner {
+  private readonly services: ReconcilerServices;
+  private readonly clusterId: string;
+  /** From the look before, so that the tenant's own traffic counts too. */
+  private counts: CallCounts | undefined;
+
+  constructor(services: ReconcilerServices, clusterId: string) {
+    this.services = services;
+    this.clusterId = clusterId;
+  }
+
+  async examine(): Promise<Diagnosis> {
+    const tenant = await openTenant(this.services, { id: this.clusterId });
+    try {
+      const configurations = await readConfigurations(tenant);
+      await this.removeStrayBypasses(tenant, configurations);
+      const webhooks = await this.judgeWebhooks(tenant, configurations);
+      return { webhooks, apiServices: await unavailableApiServices(tenant) };
+    } finally {
+      await tenant.close();
+    }
+  }
+
+  /** A copy that the tenant saved during a window, and applied later, would keep that window open for good. */
+  private async removeStrayBypasses(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<void> {
+    const marked = configurations.filter(({ webhooks = [] }) => webhooks.some(hasBypass));
+    if (marked.length === 0 || (await this.services.store.recoveryWindows.active(this.clusterId))) return;
+    for (const configuration of marked) await setBypass(tenant, configuration, () => undefined)?.();
+  }
+
+  private async judgeWebhooks(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<WebhookHealth[]> {
+    const all = configurations.flatMap(({ kind, metadata, webhooks = [] }) =>
+      webhooks.map((webhook) => ({ kind, configuration: metadata.name, webhook })),
+    );
+    if (all.length === 0) return [];
+    const before = this.counts ?? (await readCallCounts(tenant));
+    const named = await provokeCalls(
+      tenant,
+      all.map(({ webhook }) => webhook),
+    );
+    const after = await readCallCounts(tenant);
+    this.counts = after;
+    const stored = (await this.services.store.diagnoses.get(this.clusterId)).webhooks;
+
+    const judged: WebhookHealth[] = [];
+    for (const { kind, configuration, webhook } of all) {
+      const { name } = webhook;
+      const earlier = stored.find(
+        (each) => each.kind === kind && each.configuration === configuration && each.name === name,
+      );
+      const calls = named.includes(name) ? "failed" : callsBetween(before, after, name);
+      judged.push({
+        kind,
+        configuration,
+        name,
+        ...judge(await backendOf(tenant, webhook), calls, earlier),
+        failsClosed: webhook.failurePolicy === "Fail",
+        blocks: describeRules(webhook),
+        concernsNodes: concernsNodes(webhook),
+      });
+    }
+    return judged;
+  }
+}

@@ -1,0 +1,60 @@
+import { isPlatformFlow } from "@airfield/controlplane";
+import { putToSleep } from "@airfield/db";
+import { systemActor } from "@airfield/domain";
+import { samplesOf } from "@airfield/k8s";
+import type { ReconcilerServices } from "../../ports.ts";
+import { openTenant } from "../../tenant/open.ts";
+
+export interface IdleCandidate {
+  id: string;
+  idleAfter: string;
+  replicas: number;
+}
+
+/** Requests so far by the cluster's own users, for each run of an API server. */
+export type RequestCounts = ReadonlyMap<string, number>;
+
+/** Undefined for a server that does not count requests, which must not pass for one that has none. */
+export function usersRequests(metrics: string): [server: string, requests: number] | undefined {
+  const [started] = samplesOf(metrics, "process_start_time_seconds");
+  const flows = samplesOf(metrics, "apiserver_flowcontrol_dispatched_requests_total");
+  if (started === undefined || flows.length === 0) return undefined;
+  const ofUsers = flows.filter(({ labels }) => !isPlatformFlow(labels.flow_schema ?? ""));
+  // Start times are to a hundredth of a second, which replicas on one machine can share. Each dials its own port.
+  const dialled = new Set(samplesOf(metrics, "rest_client_requests_total").map(({ labels }) => labels.host));
+  return [[started.value, ...[...dialled].sort()].join(" "), ofUsers.reduce((sum, { value }) => sum + value, 0)];
+}
+
+/** Undefined unless every API server answered. */
+export async function countRequests(
+  services: ReconcilerServices,
+  { id, replicas }: IdleCandidate,
+): Promise<RequestCounts | undefined> {
+  const counts = new Map<string, number>();
+  // Each connection is dealt to some replica.
+  for (let tries = 0; tries < 4 * replicas && counts.size < replicas; tries += 1) {
+    const tenant = await openTenant(services, { id });
+    const counted = usersRequests(await tenant.text({ path: "/metrics" }).finally(() => tenant.close()));
+    if (counted === undefined) return undefined;
+    counts.set(...counted);
+  }
+  return counts.size === replicas ? counts : undefined;
+}
+
+/** Does nothing if the cluster has changed, or has had anything to do, since it was found idle. */
+export async function sleepIdleCluster(
+  { store, jobs }: ReconcilerServices,
+  { id, idleAfter }: IdleCandidate,
+  idleSince: Date,
+): Promise<void> {
+  await store.transaction(async (tx) => {
+    const cluster = await tx.clusters.lock(id);
+    if (cluster?.deletionRequestedAt !== null || cluster.asleepSince !== null) return;
+    const { status, spec, rotation, wokenAt } = cluster;
+    const steady = status.phase === "Ready" && (rotation === null || rotation.stage === "waiting");
+    if (!steady || spec.sleep.idleAfter !== idleAfter || (wokenAt !== null && wokenAt > idleSince)) return;
+    if ((await tx.nodes.ofCluster(id)).length > 0 || (await tx.recoveryWindows.active(id))) return;
+    await putToSleep(tx, cluster, { actor: systemActor, cause: "idle" });
+  });
+  await jobs.enqueue("provision", id);
+}

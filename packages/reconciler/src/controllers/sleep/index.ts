@@ -1,0 +1,2 @@
+export { admitsItsOwner, workerAddresses } from "../../cluster/steps/waker.ts";
+export * from "./idle.ts";

@@ -1,0 +1,125 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { DatastoreRecord } from "@airfield/db";
+import {
+  DatastoreError,
+  type DefragmentedMember,
+  defaultQuotaBytes,
+  describeCause,
+  fullShare,
+  systemActor,
+} from "@airfield/domain";
+import {
+  clearSpaceAlarms,
+  defragmentMember,
+  type EtcdClient,
+  type MemberSpace,
+  readMemberSpace,
+  readMembers,
+} from "@airfield/etcd";
+import type { ReconcilerServices } from "../../ports.ts";
+
+const restMs = 3_600_000;
+/** Lets a member catch up, and its clients come back, before the next one stops. */
+const pauseMs = 1000;
+
+/** Ends a run; the message is for the operator. */
+class Halt extends Error {
+  override readonly name = "Halt";
+}
+
+function roomOf({ health }: DatastoreRecord): number {
+  return fullShare * (health.quotaBytes ?? defaultQuotaBytes);
+}
+
+async function readSpaces(admin: EtcdClient): Promise<MemberSpace[]> {
+  const spaces = admin.identity.endpoints.map((endpoint) =>
+    readMemberSpace(admin, endpoint).catch((error: unknown) => {
+      if (!(error instanceof DatastoreError)) throw error;
+      throw new Halt(`${describeCause(endpoint, error.cause)} No member is taken out of service while another is.`);
+    }),
+  );
+  return Promise.all(spaces);
+}
+
+/** Asks for a run when half of a member's file is free, or when that would give a full store room again. */
+export async function considerDefragmenting(services: ReconcilerServices, datastoreId: string): Promise<void> {
+  const { store, datastores, settings } = services;
+  const threshold = settings.AIRFIELD_DEFRAGMENT_ABOVE;
+  const datastore = await store.datastores.find(datastoreId);
+  if (threshold === null || datastore === undefined) return;
+  const { cause } = datastore.health;
+  if (cause !== null && cause.code !== "NoSpace") return;
+  const room = roomOf(datastore);
+  const worthwhile = ({ sizeBytes, usedBytes }: MemberSpace): boolean =>
+    sizeBytes - usedBytes >= Math.max(threshold, usedBytes) || (sizeBytes >= room && usedBytes < fullShare * room);
+  if (!(await readSpaces(datastores.admin(datastore))).some(worthwhile)) return;
+  const [last] = await store.defragmentations.list(datastoreId);
+  // A store that is out of space serves nobody, so there is nothing to disturb.
+  if (last && cause === null && Date.now() - Date.parse(last.createdAt) < restMs) return;
+  await store.defragmentations.request(datastoreId, systemActor.name);
+}
+
+interface Run {
+  done: DefragmentedMember[];
+  /** Throws once another worker has the run. */
+  confirm(): Promise<void>;
+  record(): Promise<void>;
+}
+
+async function defragmentAll(admin: EtcdClient, datastore: DatastoreRecord, run: Run): Promise<string> {
+  for (;;) {
+    const spaces = await readSpaces(admin);
+    const left = spaces.filter(({ name }) => !run.done.some((member) => member.name === name));
+    const member = left.find(({ leader }) => !leader) ?? left[0];
+    if (member === undefined) {
+      if (spaces.every(({ sizeBytes }) => sizeBytes < roomOf(datastore))) await clearSpaceAlarms(admin);
+      const missed = (await readMembers(admin)).members.filter(
+        ({ name }) => !spaces.some((seen) => seen.name === name),
+      );
+      return missed.length === 0 ? "" : `No endpoint leads to ${missed.map(({ name }) => name).join(", ")}.`;
+    }
+    await run.confirm();
+    const startedAt = new Date().toISOString();
+    await defragmentMember(admin, member.endpoint);
+    const afterBytes = (await readMemberSpace(admin, member.endpoint)).sizeBytes;
+    const finishedAt = new Date().toISOString();
+    run.done.push({ name: member.name, beforeBytes: member.sizeBytes, afterBytes, startedAt, finishedAt });
+    await run.record();
+    if (left.length > 1) await sleep(pauseMs);
+  }
+}
+
+/** Followers first and the leader last, each only while all members serve. Another worker resumes it after a crash. */
+export async function runDefragmentation(
+  services: ReconcilerServices,
+  { id, datastoreId }: { id: string; datastoreId: string },
+): Promise<void> {
+  const { store, datastores, workerName, settings, log } = services;
+  const { defragmentations: runs } = store;
+  const seconds = settings.AIRFIELD_LEASE_DURATION;
+  const held = await runs.hold(id, workerName, seconds);
+  if (held === undefined) return;
+  const datastore = await store.datastores.find(datastoreId);
+  if (datastore === undefined) return runs.finish(id, workerName, "failed", "The datastore was removed.");
+  const run: Run = {
+    done: held.members,
+    async confirm() {
+      if (!(await runs.hold(id, workerName, seconds))) throw new Halt("Another worker has taken over.");
+    },
+    async record() {
+      await runs.record(id, workerName, run.done);
+      await services.afterEffect?.("defragment a member", "");
+    },
+  };
+  const renew = (): void => void run.confirm().catch((error: unknown) => log.warn({ error }, "lost a defragmentation"));
+  const heartbeat = setInterval(renew, (seconds * 1000) / 3).unref();
+  try {
+    await runs.finish(id, workerName, "done", await defragmentAll(datastores.admin(datastore), datastore, run));
+  } catch (error) {
+    if (!(error instanceof Halt || error instanceof DatastoreError)) throw error;
+    const message = error instanceof Halt ? error.message : describeCause(datastore.name, error.cause);
+    await runs.finish(id, workerName, "failed", message);
+  } finally {
+    clearInterval(heartbeat);
+  }
+}

@@ -1,0 +1,65 @@
+import type { GuardedCluster, StorageRecord } from "@airfield/db";
+import { type ConditionReport, describeStorage, mebibyte, type StorageState } from "@airfield/domain";
+import type { ReconcilerServices } from "../../ports.ts";
+
+const eventTypes: Record<StorageState, string> = {
+  ok: "cluster.storage_available",
+  warning: "cluster.storage_warning",
+  full: "cluster.storage_full",
+  blocked: "cluster.storage_blocked",
+};
+
+const reasons: Record<Exclude<StorageState, "ok">, string> = {
+  warning: "NearQuota",
+  full: "QuotaReached",
+  blocked: "WritesBlocked",
+};
+
+/** An idle cluster's bytes waver, and storing each move would make an idle platform write. */
+function differs(stored: StorageRecord, seen: StorageRecord): boolean {
+  const moved = (field: "bytes" | "historyBytes" | "refusedAtBytes"): boolean =>
+    Math.abs((seen[field] ?? 0) - (stored[field] ?? 0)) >= mebibyte;
+  const judgedAnew = stored.state !== seen.state || stored.cause !== seen.cause;
+  return judgedAnew || moved("bytes") || moved("historyBytes") || moved("refusedAtBytes");
+}
+
+/** A change of state wakes the cluster, whose next pass hands the API server its rules. */
+export async function saveVerdict(
+  { store, jobs }: ReconcilerServices,
+  cluster: GuardedCluster,
+  seen: StorageRecord,
+): Promise<void> {
+  if (!differs(cluster.stored, seen)) return;
+  const woken = await store.transaction(async (tx) => {
+    if ((await tx.clusters.lock(cluster.id))?.deletionRequestedAt !== null) return false;
+    const before = await tx.storage.get(cluster.id);
+    await tx.storage.save(cluster, seen);
+    if (before.state === seen.state && before.cause === seen.cause) return false;
+    await tx.schedule.requeue(cluster.id);
+    if (before.state === seen.state) return true;
+    // So that the organisation's quota shows why.
+    const metered = Math.ceil(seen.bytes / mebibyte) * mebibyte;
+    if (metered !== (await tx.meters.storedBytes(cluster.id))) await tx.meters.setStorage(cluster, metered);
+    const { cause, bytes, historyBytes } = seen;
+    await tx.events.appendForCluster(cluster, eventTypes[seen.state], describeStorage(seen), {
+      cause,
+      bytes,
+      historyBytes,
+    });
+    return true;
+  });
+  if (woken) void jobs.enqueue("provision", cluster.id);
+}
+
+/** None while the cluster is well within its quota. */
+export function storageCondition(stored: StorageRecord): ConditionReport[] {
+  if (stored.state === "ok") return [];
+  return [
+    {
+      type: "WithinStorageQuota",
+      status: stored.state === "warning" ? "True" : "False",
+      reason: reasons[stored.state],
+      message: describeStorage(stored),
+    },
+  ];
+}

@@ -1,3 +1,0 @@
-export { followNodes } from "./follow.ts";
-export { readNodes } from "./read.ts";
-export { publishJoinToken, withdrawJoinToken } from "./tokens.ts";

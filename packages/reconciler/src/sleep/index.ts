@@ -1,2 +1,0 @@
-export * from "./idle.ts";
-export { admitsItsOwner, workerAddresses } from "./waker-door.ts";

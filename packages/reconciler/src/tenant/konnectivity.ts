@@ -1,0 +1,44 @@
+import { stat } from "node:fs/promises";
+import { connect } from "node:net";
+import { join } from "node:path";
+import type { ClusterSpec } from "@airfield/domain";
+import type { ReconcilerServices } from "../ports.ts";
+
+const dialMs = 1000;
+
+/** The socket of the Konnectivity server that the operator runs for this cluster, if there is one. */
+export async function konnectivitySocket(
+  { settings }: ReconcilerServices,
+  clusterId: string,
+  spec: ClusterSpec,
+): Promise<string | undefined> {
+  const folder = settings.AIRFIELD_KONNECTIVITY_DIR;
+  if (folder === undefined || !spec.addons.konnectivity.enabled) return undefined;
+  const path = join(folder, `${clusterId}.sock`);
+  return (await stat(path).catch(() => undefined))?.isSocket() ? path : undefined;
+}
+
+function answers(path: string): Promise<boolean> {
+  return new Promise((resolve) => {
+    const socket = connect({ path, timeout: dialMs });
+    const end = (answered: boolean): void => {
+      socket.destroy();
+      resolve(answered);
+    };
+    socket.once("connect", () => end(true));
+    for (const event of ["error", "timeout"]) socket.once(event, () => end(false));
+  });
+}
+
+export async function tunnelProblem(
+  services: ReconcilerServices,
+  clusterId: string,
+  spec: ClusterSpec,
+): Promise<string | undefined> {
+  const path = await konnectivitySocket(services, clusterId, spec);
+  if (path === undefined) {
+    return "No Konnectivity server runs for this cluster, so the API server still dials nodes directly. Ask the operator.";
+  }
+  if (await answers(path)) return undefined;
+  return "The Konnectivity server does not answer, so logs, exec and webhooks fail. Ask the operator, or turn it off.";
+}

@@ -1,0 +1,37 @@
+import { type CertifiedKey, internalHostname } from "@airfield/domain";
+import type { TenantApi } from "@airfield/k8s";
+import { trustBundle } from "@airfield/pki";
+import type { ReconcilerServices } from "../ports.ts";
+import { Vault } from "./vault.ts";
+
+export interface TenantOptions {
+  /** For each request. */
+  timeoutMs?: number;
+  /** Spares a read when the caller has the keys already. */
+  vault?: Vault;
+  /** To act as someone other than the platform. */
+  client?: CertifiedKey;
+  /** To act as its bearer, with no certificate. */
+  token?: string;
+}
+
+/** The cluster's API, through the internal route. Throws while the cluster has no keys. */
+export async function openTenant(
+  { store, keyring, runtimes, tenants }: ReconcilerServices,
+  cluster: { id: string },
+  { vault: given, client, token, ...limits }: TenantOptions = {},
+): Promise<TenantApi> {
+  const vault = given ?? new Vault(cluster.id, keyring);
+  if (given === undefined) await vault.load(store);
+  const runtime = await runtimes.ofCluster(cluster.id);
+  const own = await runtime.endpoints?.find(cluster.id);
+  if (runtime.endpoints && own?.state !== "ready") throw new Error(own?.message ?? "The cluster has no address yet.");
+  const { internal } = own?.state === "ready" ? own : await runtime.capacity();
+  return tenants.connect({
+    ...internal,
+    ...limits,
+    serverName: internalHostname(cluster.id),
+    trustBundle: trustBundle(Object.fromEntries(vault.trusted("cluster-ca").entries())),
+    ...(token === undefined ? { client: client ?? vault.open("platform-admin") } : { token: () => token }),
+  });
+}

@@ -1,0 +1,37 @@
+import { personProfile } from "@airfield/controlplane";
+import { AirfieldError } from "@airfield/domain";
+import { signPublicKey } from "@airfield/pki";
+import type { ReconcilerServices } from "../ports.ts";
+import { Vault } from "./vault.ts";
+
+/** Signs only what a grant in Postgres allows: being able to enqueue a job is not enough. */
+export async function signKubeconfig(
+  { store, keyring }: ReconcilerServices,
+  grantId: string,
+): Promise<{ certificate: string }> {
+  const now = new Date();
+  const grant = await store.grants.find(grantId);
+  if (grant === undefined || grant.revokedAt !== null || grant.expiresAt <= now) {
+    throw new AirfieldError("conflict", "The credential was withdrawn or ran out before it could be signed.");
+  }
+  const vault = new Vault(grant.clusterId, keyring);
+  await vault.load(store);
+  const authority = vault.find("people-ca");
+  if (!authority?.notAfter || authority.notAfter <= now) {
+    throw new AirfieldError(
+      "conflict",
+      "The CA for people's credentials is missing or expired. See the cluster's conditions.",
+    );
+  }
+  // Rounded down, so that the certificate never outlives the grant by which it can be revoked.
+  const lifetimeSeconds = Math.floor((grant.expiresAt.getTime() - now.getTime()) / 1000);
+  const profile = personProfile({
+    username: grant.username,
+    role: grant.role,
+    accessId: grant.accessId,
+    lifetimeSeconds,
+  });
+  return {
+    certificate: await signPublicKey({ profile, publicKey: grant.publicKey, signer: vault.open("people-ca"), now }),
+  };
+}
