@@ -21,6 +21,7 @@ export * from "./master-keys.ts";
 export * from "./nodes/index.ts";
 export * from "./paging.ts";
 export * from "./pool/index.ts";
+export * from "./priming.ts";
 export * from "./recovery/index.ts";
 export * from "./regions/index.ts";
 export * from "./runtime.ts";

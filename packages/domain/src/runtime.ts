@@ -100,11 +100,6 @@ export interface BundleProcess {
   primer?: { key: string; args: string[] };
 }
 
-/** It gave up on its own first writes: a tenant removed what it recreates at start, and a webhook is in the way. */
-export function failedOnOwnWrites(logLines: readonly string[]): boolean {
-  return logLines.some((line) => /PostStartHook \\?".*" failed/.test(line));
-}
-
 export interface BundleRoute {
   /** The cluster's own port. */
   port: number;
@@ -233,5 +228,6 @@ export interface Runtime {
   list(): Promise<string[]>;
   /** Reports clusters whose processes changed state, and `undefined` when reports may have been missed. */
   watch(onChange: (clusterId: string | undefined) => void, signal: AbortSignal): void;
-  logs(clusterId: string, component: ComponentName, tailLines: number): Promise<string[]>;
+  /** With `notReady`, only of the processes that are not ready, such as a new API server or its primer beside the old. */
+  logs(clusterId: string, component: ComponentName, tailLines: number, only?: { notReady: true }): Promise<string[]>;
 }

@@ -6,6 +6,7 @@ import { routeKinds } from "./management/kinds.ts";
 import { ManagementCluster, type ManagementOptions } from "./management/management-cluster.ts";
 import { clusterIdOf, fingerprint, keys, namespaceOf, serviceNames, servicePort } from "./names.ts";
 import { observeSite, rolesOf } from "./observation.ts";
+import { isReady } from "./pods.ts";
 import { isTerminating, podsOf, siteOf } from "./site.ts";
 
 export interface KubernetesRuntime extends Runtime {
@@ -124,9 +125,11 @@ export function createKubernetesRuntime(options: ManagementOptions): KubernetesR
       return namespace === undefined && pods.length === 0 ? "gone" : "stopping";
     },
 
-    async logs(clusterId, component, tailLines) {
+    async logs(clusterId, component, tailLines, only) {
       await management.reachable();
-      const pods = podsOf(siteOf(management, clusterId), ...rolesOf(component));
+      const pods = podsOf(siteOf(management, clusterId), ...rolesOf(component)).filter(
+        (pod) => !only || !(isReady(pod) || isTerminating(pod)),
+      );
       if (tailLines <= 0) return [];
       const share = Math.ceil(Math.min(tailLines, maxTailLines) / pods.length);
       const tails = await Promise.all(

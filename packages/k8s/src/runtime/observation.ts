@@ -5,13 +5,14 @@ import {
   componentTitles,
   type KubernetesSettings,
   type Observation,
+  type WantedComponent,
 } from "@airfield/domain";
 import type { V1Deployment } from "@kubernetes/client-node";
 import { satisfies } from "../drift.ts";
 import { apiServerPort, fingerprint, type Role, roles } from "./names.ts";
 import { namespaceLabels } from "./objects/manifest.ts";
 import { crashOf, isReady, refusalOf, restartsOf, revisionOf, troubleOf } from "./pods.ts";
-import { type ApplyRecord, recordOf, type WantedComponent } from "./record.ts";
+import { type ApplyRecord, recordOf } from "./record.ts";
 import { nextStep, podsWithStaleFiles, primerRevision } from "./rollout.ts";
 import { deploymentOf, isTerminating, liveFingerprint, podsOf, type Site } from "./site.ts";
 

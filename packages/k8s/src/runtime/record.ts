@@ -1,22 +1,13 @@
-import { componentName } from "@airfield/domain";
+import { componentName, wantedComponent } from "@airfield/domain";
 import type { V1Namespace } from "@kubernetes/client-node";
 import { z } from "zod";
 import { keys } from "./names.ts";
 
-const wantedComponent = z.object({
-  component: componentName,
-  revision: z.string(),
-  replicas: z.number(),
-  primerKey: z.string().optional(),
-});
-export type WantedComponent = z.infer<typeof wantedComponent>;
-
 const step = z.object({
   /** The primer runs, and the API server's Deployment is left as it is. */
   priming: z.boolean(),
-  /** The primer key for which the datastore is prepared. Null before the first start, which meets no webhook. */
+  /** As in `PrimingState`. */
   primed: z.string().nullable(),
-  /** A failed start has had its primer. One that fails again is reported, and not primed for ever. */
   rescued: z.boolean(),
   /** The controller manager and the scheduler are left as they are. */
   controllersWait: z.boolean(),

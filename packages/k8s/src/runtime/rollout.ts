@@ -1,8 +1,14 @@
-import { type Bundle, failedOnOwnWrites } from "@airfield/domain";
+import {
+  type Bundle,
+  decidePriming,
+  type PrimingFacts,
+  type WantedComponent,
+  wantedComponentOf,
+} from "@airfield/domain";
 import type { V1Pod } from "@kubernetes/client-node";
 import { keys, roles } from "./names.ts";
 import { crashOf, isReady, revisionOf } from "./pods.ts";
-import type { Step, WantedComponent } from "./record.ts";
+import type { Step } from "./record.ts";
 import { deploymentOf, podsOf, type Site, secretOf } from "./site.ts";
 
 /** With leader election, the controller manager and the scheduler have as many replicas as the API server. */
@@ -10,12 +16,7 @@ export function wantedComponents({ processes }: Bundle): WantedComponent[] {
   const servers = processes.find(({ component }) => component === "apiServer")?.replicas ?? 0;
   return processes
     .filter(({ replicas }) => replicas > 0 && servers > 0)
-    .map(({ component, revision, primer }) => ({
-      component,
-      revision,
-      replicas: servers,
-      ...(primer && { primerKey: primer.key }),
-    }));
+    .map((process) => wantedComponentOf(process, servers));
 }
 
 export function primerRevision({ revision, primerKey }: WantedComponent): string {
@@ -34,27 +35,23 @@ function maySurge(site: Site, { component, replicas }: WantedComponent): boolean
   return component === "apiServer" || (replicas > 1 && podsOf(site, roles[component]).every(elects));
 }
 
-function priming(site: Site, server: WantedComponent, before?: Step): Pick<Step, "priming" | "primed" | "rescued"> {
-  const { primed = null, rescued = false } = before ?? {};
-  const { revision, replicas, primerKey } = server;
-  if (primerKey === undefined) return { priming: false, primed, rescued: false };
-  const current = podsOf(site, "api-server").filter((pod) => revisionOf(pod) === revision);
-  const allReady = current.filter(isReady).length >= replicas;
-  const rescuing = !rescued && current.some((pod) => failedOnOwnWrites(crashOf(pod)?.logLines ?? []));
-  const unprimed = rescuing || (primed !== null && primed !== primerKey);
-  const primerDone = podsOf(site, "primer").some((pod) => revisionOf(pod) === primerRevision(server) && isReady(pod));
-  const runs = unprimed && !allReady && !primerDone;
-  return { priming: runs, primed: runs ? "" : primerKey, rescued: (rescuing || rescued) && !allReady };
+function primingFacts(site: Site, wanted: WantedComponent | undefined): PrimingFacts {
+  if (wanted === undefined) return { wanted, servers: [], primerDone: false };
+  return {
+    wanted,
+    servers: podsOf(site, "api-server")
+      .filter((pod) => revisionOf(pod) === wanted.revision)
+      // A pod that is not ready may be on its way out.
+      .map((pod) => ({ ready: isReady(pod), kept: false, crashLog: crashOf(pod)?.logLines ?? [] })),
+    primerDone: podsOf(site, "primer").some((pod) => revisionOf(pod) === primerRevision(wanted) && isReady(pod)),
+  };
 }
 
 /** What to have in place now. It gives back `before` when it has to wait. */
 export function nextStep(site: Site, wanted: readonly WantedComponent[], before: Step | undefined): Step {
   const server = wanted.find(({ component }) => component === "apiServer");
-  if (server === undefined) {
-    const primed = before?.primed ?? null;
-    return { priming: false, primed, rescued: false, controllersWait: false, outgoing: [], surging: [] };
-  }
-  const primer = priming(site, server, before);
+  const primer = decidePriming(before ?? { primed: null, rescued: false }, primingFacts(site, server));
+  if (server === undefined) return { ...primer, controllersWait: false, outgoing: [], surging: [] };
   // Started any earlier, they would compete with the API server's boot and then sleep between their own retries.
   const begun =
     podsOf(site, "api-server").some(isReady) ||

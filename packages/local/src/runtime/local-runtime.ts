@@ -1,4 +1,12 @@
-import type { Bundle, BundleProcess, Observation, Runtime, VersionState } from "@airfield/domain";
+import {
+  type Bundle,
+  type BundleProcess,
+  type Observation,
+  type Runtime,
+  type VersionState,
+  type WantedComponent,
+  wantedComponentOf,
+} from "@airfield/domain";
 import { checkRoute, routePath } from "../router/route.ts";
 import type { RouterLayout } from "../router/static-config.ts";
 import { maxTailLines, type SupervisorClient } from "../supervisor/index.ts";
@@ -6,7 +14,7 @@ import { type ClusterSite, clusterIdOf, clusterSite, freePorts } from "./cluster
 import { clusterGroup } from "./group-declaration.ts";
 import { machineRoom } from "./machine-room.ts";
 import { observeGroup, processesOf, rolloutFacts, rolloutOf } from "./observation.ts";
-import { nextStep, type WantedComponent } from "./rollout.ts";
+import { nextStep } from "./rollout.ts";
 
 export interface LocalRuntimeOptions {
   supervisor: SupervisorClient;
@@ -19,12 +27,9 @@ export interface LocalRuntimeOptions {
 
 /** Without leader election, only the API server can have more than one process. */
 function wantedComponents({ processes }: Bundle): WantedComponent[] {
-  return processes.map(({ component, revision, replicas, primer }) => ({
-    component,
-    revision,
-    ...(primer && { primerKey: primer.key }),
-    replicas: component === "apiServer" ? replicas : Math.min(replicas, 1),
-  }));
+  return processes.map((each) =>
+    wantedComponentOf(each, each.component === "apiServer" ? each.replicas : Math.min(each.replicas, 1)),
+  );
 }
 
 export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
@@ -81,10 +86,10 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
       }, signal);
     },
 
-    async logs(clusterId, component, tailLines) {
+    async logs(clusterId, component, tailLines, only) {
       const status = await supervisor.status(siteOf(clusterId).group);
       if (status === undefined || tailLines <= 0) return [];
-      const processes = processesOf(status, component);
+      const processes = processesOf(status, component).filter(({ ready, declared }) => !only || (declared && !ready));
       const share = Math.ceil(Math.min(tailLines, maxTailLines) / processes.length);
       const tails = await Promise.all(processes.map(({ name }) => supervisor.tail(status.name, name, share)));
       return tails.flat().slice(-tailLines);

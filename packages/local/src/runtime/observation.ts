@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ComponentName, ComponentObservation, Observation } from "@airfield/domain";
+import type { ComponentName, ComponentObservation, Observation, WantedComponent } from "@airfield/domain";
 import type { GroupStatus, ProcessStatus } from "../supervisor/index.ts";
 import { isPrimer } from "./priming.ts";
-import { lostItsPort, nextStep, type Rollout, type RolloutFacts, rollout, type WantedComponent } from "./rollout.ts";
+import { lostItsPort, nextStep, type Rollout, type RolloutFacts, rollout } from "./rollout.ts";
 
 export function rolloutOf(status: GroupStatus | undefined): Rollout | undefined {
   return rollout.safeParse(status?.memo).data;

@@ -1,15 +1,14 @@
-import { type ComponentName, componentName, failedOnOwnWrites } from "@airfield/domain";
+import {
+  type ComponentName,
+  componentName,
+  decidePriming,
+  needsRescue,
+  type WantedComponent,
+  wantedComponent,
+} from "@airfield/domain";
 import { z } from "zod";
 import type { ProcessStatus } from "../supervisor/index.ts";
 import { isPrimer, primerName } from "./priming.ts";
-
-const wantedComponent = z.object({
-  component: componentName,
-  revision: z.string(),
-  replicas: z.number(),
-  primerKey: z.string().optional(),
-});
-export type WantedComponent = z.infer<typeof wantedComponent>;
 
 const instance = z.object({ name: z.string(), component: componentName, revision: z.string(), port: z.number() });
 export type Instance = z.infer<typeof instance>;
@@ -23,9 +22,8 @@ export const rollout = z.object({
   instances: z.array(instance),
   /** The API servers that the route names. */
   routed: z.array(z.string()),
-  /** The primer key for which the datastore is prepared. Absent before the first start, which meets no webhook. */
+  /** As in `PrimingState`. */
   primed: z.string().optional(),
-  /** A failed start has had its primer. One that fails again is reported, and not primed for ever. */
   rescued: z.boolean().optional(),
 });
 export type Rollout = z.infer<typeof rollout>;
@@ -58,19 +56,14 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
   const usable = (component: ComponentName): Instance[] =>
     facts.instances.filter((each) => each.component === component && !lostItsPort(factsOf(each.name)));
 
-  const {
-    revision = "",
-    replicas = 0,
-    primerKey,
-  } = facts.wanted.find(({ component }) => component === "apiServer") ?? {};
+  const wanted = facts.wanted.find(({ component }) => component === "apiServer");
+  const { revision = "", replicas = 0 } = wanted ?? {};
+  const before = { primed: facts.primed ?? null, rescued: facts.rescued ?? false };
+  const crashLog = ({ name }: Instance): string[] => factsOf(name)?.crash?.logLines ?? [];
   const isStuck = (server: Instance): boolean =>
-    primerKey !== undefined &&
-    !facts.rescued &&
-    server.revision === revision &&
-    failedOnOwnWrites(factsOf(server.name)?.crash?.logLines ?? []);
+    server.revision === revision && needsRescue(before, wanted, crashLog(server));
   const realServers = usable("apiServer").filter((server) => !isPrimer(server));
   const servers = realServers.filter((server) => !isStuck(server));
-  const rescuing = servers.length < realServers.length;
   const current = servers
     .filter((server) => server.revision === revision)
     .toSorted(
@@ -80,8 +73,13 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
     .slice(0, replicas);
 
   const primer = usable("apiServer").find((server) => isPrimer(server) && server.revision === revision);
-  const unprimed = rescuing || (facts.primed !== undefined && facts.primed !== primerKey);
-  const priming = unprimed && primerKey !== undefined && current.length < replicas && !(primer && hasServed(primer));
+  const { priming, primed, rescued } = decidePriming(before, {
+    wanted,
+    servers: realServers
+      .filter((server) => server.revision === revision)
+      .map((server) => ({ ready: isReady(server), kept: true, crashLog: crashLog(server) })),
+    primerDone: primer !== undefined && hasServed(primer),
+  });
   const newPrimer = (port: number): Instance => ({ name: primerName(port), component: "apiServer", revision, port });
   const primers = priming ? [primer ?? newPrimer(freePort())] : [];
   while (!priming && current.length < replicas) {
@@ -111,9 +109,8 @@ export function nextStep(facts: RolloutFacts, freePort: () => number): Step {
       left.name.localeCompare(right.name),
     ),
     routed: routed.map(({ name }) => name).toSorted(),
-    // A route that is declared for a cluster asleep is not its first start.
-    primed: priming ? "" : (primerKey ?? facts.primed ?? (replicas > 0 ? "" : undefined)),
-    rescued: rescuing || (facts.rescued === true && (priming || !current.every(isReady))),
+    primed: primed ?? undefined,
+    rescued,
   };
 }
 
