@@ -205,7 +205,7 @@ describe("metering", () => {
       amount: fc.integer({ min: 1, max: 5 }),
     });
     const agrees = async (steps) => {
-      const start = monthOf(await platform.core.store.accounts.now()).to.getTime() - 5000;
+      const start = monthOf(await platform.core.store.accounts.meteringTime()).to.getTime() - 5000;
       let now = start;
       await at(new Date(now).toISOString());
       const { org, organizationId } = await organizationOn({});

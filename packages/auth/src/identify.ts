@@ -20,7 +20,7 @@ export function userActor(
 }
 
 function noteUse(store: Store, log: Logger, key: ApiKeyRecord): void {
-  const recently = addSeconds(new Date(), -lastUseAccuracySeconds);
+  const recently = addSeconds(store.clock.now(), -lastUseAccuracySeconds);
   if (key.lastUsedAt !== null && key.lastUsedAt > recently) return;
   store.apiKeys.noteUse(key.id, recently).catch((error: unknown) => log.warn({ error }, "could not note a key's use"));
 }

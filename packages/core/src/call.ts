@@ -1,10 +1,11 @@
 import type { Auth } from "@airfield/auth";
 import type { ChangeFeed, Store } from "@airfield/db";
-import type { Actor, Logger, Sealer } from "@airfield/domain";
+import type { Actor, Clock, Logger, Sealer } from "@airfield/domain";
 import type { Jobs } from "@airfield/jobs";
 import type { SharedSettings } from "@airfield/settings";
 
 export interface CoreServices {
+  clock: Clock;
   store: Store;
   changes: ChangeFeed;
   jobs: Jobs;

@@ -1,10 +1,10 @@
-import type { Logger } from "@airfield/domain";
+import { type Clock, type Logger, systemClock } from "@airfield/domain";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
 import { type BackupRepositories, backupRepositories } from "./backups/index.ts";
 import { type BillingRepositories, billingRepositories } from "./billing/index.ts";
 import { type BootRepositories, bootRepositories } from "./boots/index.ts";
-import type { Client } from "./client.ts";
+import type { Connection } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
 import { PrismaClient } from "./generated/client.ts";
@@ -18,6 +18,7 @@ import { type RecoveryRepositories, recoveryRepositories } from "./recovery/inde
 import { type RegionRepositories, regionRepositories } from "./regions/index.ts";
 import { type SleepRepositories, sleepRepositories } from "./sleep/index.ts";
 import { type StorageRepositories, storageRepositories } from "./storage/index.ts";
+import { stampedBy } from "./timestamps.ts";
 import { type UpgradeRepositories, upgradeRepositories } from "./upgrades/index.ts";
 
 export type Repositories = ApplyRepositories &
@@ -36,7 +37,7 @@ export type Repositories = ApplyRepositories &
   OperationsRepositories &
   RegionRepositories &
   SleepRepositories &
-  IdentityRepositories;
+  IdentityRepositories & { clock: Clock };
 
 export interface Store extends Repositories {
   /** No network I/O belongs inside: locks are held until `work` ends. */
@@ -47,31 +48,32 @@ export interface Store extends Repositories {
   readonly adapterClient: object;
 }
 
-function repositories(client: Client): Repositories {
+function repositories(connection: Connection): Repositories {
   return {
-    ...applyRepositories(client),
-    ...backupRepositories(client),
-    ...billingRepositories(client),
-    ...bootRepositories(client),
-    ...poolRepositories(client),
-    ...clusterRepositories(client),
-    ...datastoreRepositories(client),
-    ...recoveryRepositories(client),
-    ...upgradeRepositories(client),
-    ...historyRepositories(client),
-    ...masterKeyRepositories(client),
-    ...storageRepositories(client),
-    ...identityRepositories(client),
-    ...nodeRepositories(client),
-    ...operationsRepositories(client),
-    ...regionRepositories(client),
-    ...sleepRepositories(client),
+    clock: connection.clock,
+    ...applyRepositories(connection),
+    ...backupRepositories(connection),
+    ...billingRepositories(connection),
+    ...bootRepositories(connection),
+    ...poolRepositories(connection),
+    ...clusterRepositories(connection),
+    ...datastoreRepositories(connection),
+    ...recoveryRepositories(connection),
+    ...upgradeRepositories(connection),
+    ...historyRepositories(connection),
+    ...masterKeyRepositories(connection),
+    ...storageRepositories(connection),
+    ...identityRepositories(connection),
+    ...nodeRepositories(connection),
+    ...operationsRepositories(connection),
+    ...regionRepositories(connection),
+    ...sleepRepositories(connection),
   };
 }
 
 const deadlineMs = 20_000;
 
-export function openStore(databaseUrl: string, log: Logger): Store {
+export function openStore(databaseUrl: string, log: Logger, clock: Clock = systemClock): Store {
   const onError = (error: Error): void => log.warn({ error }, "a Postgres connection broke");
   const adapter = new PrismaPg(
     {
@@ -89,9 +91,10 @@ export function openStore(databaseUrl: string, log: Logger): Store {
     { onPoolError: onError, onConnectionError: onError },
   );
   const prisma = new PrismaClient({ adapter, transactionOptions: { maxWait: deadlineMs, timeout: deadlineMs } });
+  const client = stampedBy(prisma, clock);
   return {
-    ...repositories(prisma),
-    transaction: (work) => prisma.$transaction((tx) => work(repositories(tx))),
+    ...repositories({ client, clock }),
+    transaction: (work) => client.$transaction((tx) => work(repositories({ client: tx, clock }))),
     ping: async () => {
       await prisma.$queryRaw`SELECT 1`;
     },

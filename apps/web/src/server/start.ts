@@ -26,6 +26,7 @@ async function openServices(): Promise<CoreServices> {
     settings,
     log,
     store,
+    clock: store.clock,
     changes: openChangeFeed(settings.AIRFIELD_DATABASE_URL, log),
     jobs,
     auth: createAuth({ store, settings, log, counters: jobs }),

@@ -37,7 +37,7 @@ export async function* whileAuthorized<Item>(
 
   async function recheck(): Promise<void> {
     try {
-      const leftMs = ((await check(call, scope))?.getTime() ?? Number.POSITIVE_INFINITY) - Date.now();
+      const leftMs = ((await check(call, scope))?.getTime() ?? Number.POSITIVE_INFINITY) - call.clock.now().getTime();
       clearTimeout(timer);
       if (!until.aborted) timer = setTimeout(recheck, Math.min(recheckMs.latest, Math.max(recheckMs.soonest, leftMs)));
     } catch (error) {

@@ -142,7 +142,7 @@ export function deleteBundle(call: Call, ref: BundleRef): Promise<ChangedBundle>
     await context.tx.bundles.update(id, {
       sealedObjects: "",
       ...authorOf(call.actor),
-      deletedAt: deletedAt ?? new Date(),
+      deletedAt: deletedAt ?? call.clock.now(),
     });
   });
 }

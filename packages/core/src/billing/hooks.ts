@@ -26,7 +26,7 @@ async function viewOf(store: Repositories, hook: HookRecord): Promise<HookView> 
     description,
     failures,
     createdAt: hook.createdAt.toISOString(),
-    previousSecretEndsAt: endsAt !== null && endsAt > new Date() ? endsAt.toISOString() : null,
+    previousSecretEndsAt: endsAt !== null && endsAt > store.clock.now() ? endsAt.toISOString() : null,
     pending: await store.deliveries.countPending(id),
   };
 }
@@ -94,7 +94,7 @@ export function rotateHookSecret(call: Call, input: HookRef & { overlap: string 
     const hook = await tx.hooks.setSecrets(before.id, {
       sealedSecret: call.sealer.seal(secret, hookSecretContext(before.id)),
       sealedPreviousSecret: seconds > 0 ? before.sealedSecret : null,
-      previousSecretEndsAt: seconds > 0 ? addSeconds(new Date(), seconds) : null,
+      previousSecretEndsAt: seconds > 0 ? addSeconds(call.clock.now(), seconds) : null,
     });
     await auditHook(call, tx, hook, "rotate_secret", { overlap: input.overlap });
     const warnings = overlapped ? ["The secret from before the last rotation no longer signs."] : [];

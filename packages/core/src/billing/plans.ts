@@ -82,7 +82,7 @@ export async function updatePlan(call: Call, { name, ...change }: PlanChange & {
   const { store } = call;
   const { id } = await findPlan(store, name);
   // A month that has ended keeps the old prices, also if no worker has closed it yet.
-  const month = monthOf(await store.accounts.now()).from;
+  const month = monthOf(await store.accounts.meteringTime()).from;
   for (const organizationId of await store.accounts.due(month, month, id)) {
     await store.transaction((tx) => settleAccount(tx, organizationId));
   }

@@ -27,7 +27,7 @@ async function organizationIdOf(call: Call, query: UsageQuery): Promise<string> 
 }
 
 async function usageOf(store: Repositories, organizationId: string, wanted: string | undefined): Promise<UsageReport> {
-  const now = await store.accounts.now();
+  const now = await store.accounts.meteringTime();
   const period = wanted ?? periodOf(now);
   const month = spanOfPeriod(period);
   const to = new Date(Math.max(month.from.getTime(), Math.min(month.to.getTime(), now.getTime())));

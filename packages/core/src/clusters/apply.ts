@@ -87,7 +87,7 @@ export async function applyManifest(
           labels,
           spec,
           preferredDatastore,
-          ...initialSleep(input.asleep),
+          ...initialSleep(call.clock.now(), input.asleep),
         };
         applied.items.push(
           viewOf(await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name))),

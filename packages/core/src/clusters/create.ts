@@ -83,7 +83,7 @@ export async function createCluster(
   const { organization } = await authorize(call, input.org, "member");
   const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;
   const { spec, warnings } = parseClusterSpec(input.spec ?? {});
-  const authority = input.certificateAuthority && readAuthority(input.certificateAuthority);
+  const authority = input.certificateAuthority && readAuthority(call, input.certificateAuthority);
   const requestHash = createHash("sha256")
     .update(
       JSON.stringify([
@@ -101,7 +101,14 @@ export async function createCluster(
     const organizationId = organization.id;
     const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
     if (earlier) return earlier;
-    const wanted = { organizationId, name, labels, spec, preferredDatastore: null, ...initialSleep(input.asleep) };
+    const wanted = {
+      organizationId,
+      name,
+      labels,
+      spec,
+      preferredDatastore: null,
+      ...initialSleep(call.clock.now(), input.asleep),
+    };
     // A pooled plane has its CA already, and a dry run would hide it from a real create.
     const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);

@@ -57,7 +57,7 @@ export async function moveHostname(
   }
   if (to !== null && !isIpAddress(to)) await claim(call, tx, cluster, to);
   if (from === null) return;
-  await tx.hostnames.retire(cluster.id, from, addSeconds(new Date(), call.settings.AIRFIELD_HOSTNAME_GRACE));
+  await tx.hostnames.retire(cluster.id, from, addSeconds(call.clock.now(), call.settings.AIRFIELD_HOSTNAME_GRACE));
 }
 
 function parseHostname(text: string): string {
@@ -80,7 +80,7 @@ export function endHostnameGrace(
     }
     if (!force) await refuseIfNodesDepend(tx, cluster, hostname, (node) => node.formerHostnames.includes(hostname));
     // The worker frees the name once its route is gone, so two clusters never route it at once.
-    await tx.hostnames.retire(cluster.id, hostname, new Date(), force);
+    await tx.hostnames.retire(cluster.id, hostname, call.clock.now(), force);
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.end_hostname_grace", { hostname, force }));
     return "changed";
   });

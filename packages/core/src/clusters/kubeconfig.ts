@@ -80,7 +80,7 @@ async function sign(
 ): Promise<ClusterCredential> {
   const { actor } = call;
   const { privateKey, publicKey } = await generateKeyPair();
-  const expiresAt = cappedByKey(actor, addSeconds(new Date(), seconds));
+  const expiresAt = cappedByKey(actor, addSeconds(call.clock.now(), seconds));
   const username = actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name;
   const grant = await call.store.transaction(async (tx) => {
     await tx.organizations.lock(cluster.organizationId);

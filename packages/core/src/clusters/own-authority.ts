@@ -11,12 +11,12 @@ export interface AuthorityInput {
   password?: string;
 }
 
-export function readAuthority({ certificate, privateKey, pkcs12, password }: AuthorityInput): CertifiedKey {
+export function readAuthority(call: Call, { certificate, privateKey, pkcs12, password }: AuthorityInput): CertifiedKey {
   if (pkcs12 !== undefined && certificate === undefined && privateKey === undefined) {
-    return importAuthority({ pkcs12: Buffer.from(pkcs12, "base64"), password: password ?? "" }, new Date());
+    return importAuthority({ pkcs12: Buffer.from(pkcs12, "base64"), password: password ?? "" }, call.clock.now());
   }
   if (pkcs12 === undefined && certificate !== undefined && privateKey !== undefined) {
-    return importAuthority({ certificate, privateKey, password }, new Date());
+    return importAuthority({ certificate, privateKey, password }, call.clock.now());
   }
   throw refuseField("certificateAuthority", "Give either certificate and privateKey in PEM, or pkcs12 alone.");
 }
@@ -35,6 +35,6 @@ export function sealAuthority(
     notAfter: inspectCertificate(authority.certificate).notAfter,
     renewAt: null,
     reason: `Imported by ${call.actor.name}.`,
-    issuedAt: new Date(),
+    issuedAt: call.clock.now(),
   };
 }

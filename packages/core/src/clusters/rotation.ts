@@ -41,10 +41,10 @@ export function startRotation(call: Call, input: RotateInput): Promise<ClusterVi
     }
     if (certificateAuthority) {
       await tx.credentials.add(cluster.id, [
-        sealAuthority(call, cluster.id, readAuthority(certificateAuthority), "next"),
+        sealAuthority(call, cluster.id, readAuthority(call, certificateAuthority), "next"),
       ]);
     }
-    const now = new Date();
+    const now = call.clock.now();
     // Leaves are simply replaced: nobody has to trust them first, and nothing is left to retire.
     const leavesOnly = target === "certificates";
     await tx.rotations.start({

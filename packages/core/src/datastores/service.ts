@@ -77,7 +77,7 @@ async function stillInUse(tx: Repositories, { id, name, state, orphans }: Counte
 async function clearOfPool(call: Call, { id, name, state, tenants, pooled, orphans }: CountedDatastore): Promise<void> {
   if (tenants + orphans > 0 || pooled === 0) return;
   if (state === "active") await cordonDatastore(call, { datastore: id });
-  await untilPoolHasLeft(`Datastore ${name}`, async () => (await findDatastore(call, id)).pooled);
+  await untilPoolHasLeft(call.clock, `Datastore ${name}`, async () => (await findDatastore(call, id)).pooled);
 }
 
 /** A store that is in use can only be declared lost, and stays listed for as long as anything names it. */

@@ -40,7 +40,7 @@ export async function createInvitation(
       throw new AirfieldError("conflict", `${mostOpen} invitations are open, which is the most. Revoke one first.`);
     }
     if (auth.mailer && actor.kind !== "system") await auth.limits.countInvitationMail(actor.source, organizationId);
-    const expiresAt = addSeconds(new Date(), settings.AIRFIELD_INVITATION_LIFETIME);
+    const expiresAt = addSeconds(tx.clock.now(), settings.AIRFIELD_INVITATION_LIFETIME);
     const creator = { createdById: actor.id, createdByName: actor.name };
     const invitation = await tx.invitations.create({ organizationId, email, role, tokenHash, expiresAt, ...creator });
     await tx.audit.record(actor, invitationAction(invitation, "create"));

@@ -24,14 +24,14 @@ export interface KeyInput {
 const longestSeconds = 3650 * 86_400;
 const mostKeys = 500;
 
-function expiryOf(expiresIn: string): Date | null {
+function expiryOf(expiresIn: string, now: Date): Date | null {
   if (expiresIn === "never") return null;
   const seconds = parseDuration(expiresIn);
   if (seconds === undefined) {
     throw refuseField("expiresIn", `${JSON.stringify(expiresIn)} is neither a duration nor "never". ${durationHint}`);
   }
   if (seconds < 1 || seconds > longestSeconds) throw refuseField("expiresIn", `${expiresIn} is outside 1s to 3650d.`);
-  return addSeconds(new Date(), seconds);
+  return addSeconds(now, seconds);
 }
 
 export async function issueKey(
@@ -40,7 +40,7 @@ export async function issueKey(
   holder: { organizationId: string; role: Role } | { userId: string },
   { name, expiresIn }: KeyInput,
 ): Promise<NewApiKeyView> {
-  const expiresAt = cappedByKey(actor, expiryOf(expiresIn));
+  const expiresAt = cappedByKey(actor, expiryOf(expiresIn, tx.clock.now()));
   const owner = "userId" in holder ? holder : { organizationId: holder.organizationId };
   if ((await tx.apiKeys.countValid(owner)) >= mostKeys) {
     throw new AirfieldError("conflict", `There are ${mostKeys} already, which is the most. Revoke one first.`);

@@ -21,7 +21,7 @@ export async function issuePasswordLink(
   mailedFor?: { ip: string | null },
 ): Promise<PasswordLink> {
   const { token, tokenHash } = await newToken("afr");
-  const expiresAt = addSeconds(new Date(), settings.AIRFIELD_PASSWORD_LINK_LIFETIME);
+  const expiresAt = addSeconds(tx.clock.now(), settings.AIRFIELD_PASSWORD_LINK_LIFETIME);
   const mailed = mailedFor !== undefined;
   await tx.passwordLinks.create({ tokenHash, userId: user.id, mailed, expiresAt });
   const details = { mailed, expiresAt: expiresAt.toISOString(), ...(mailed ? { requestedFrom: mailedFor.ip } : {}) };

@@ -56,7 +56,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
   const { actor, store } = call;
   const { purpose } = input;
   const { id: clusterId, organizationId } = await findCluster(call, input, "member");
-  const expiresAt = cappedByKey(actor, addSeconds(new Date(), lifetimeOf(input.ttl)));
+  const expiresAt = cappedByKey(actor, addSeconds(call.clock.now(), lifetimeOf(input.ttl)));
   refuseIfSuspended(await store.accounts.get(organizationId));
   const { id, secret } = generateBootstrapToken();
   const key = { clusterId, id };
@@ -69,7 +69,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
     refuseIfDeleting(cluster);
     refuseIfAsleep(cluster, `${purpose} nodes`);
     const { endpoint, directEndpoint } = endpointsOf(cluster, purpose);
-    const tokens = (await tx.joinTokens.ofCluster(clusterId)).map(tokenViewOf);
+    const tokens = (await tx.joinTokens.ofCluster(clusterId)).map((token) => tokenViewOf(token, call.clock.now()));
     if (tokens.filter(({ state }) => state === "active").length >= activeTokenLimit) {
       const message = `Cluster ${cluster.name} has ${activeTokenLimit} active tokens. Revoke one; one serves many nodes.`;
       throw new AirfieldError("conflict", message);

@@ -15,7 +15,7 @@ import { type ClusterRef, findCluster } from "../clusters/find.ts";
 async function viewsOf(store: Repositories, cluster: ClusterRecord, nodes: NodeRecord[]): Promise<NodeView[]> {
   const keys = cluster.rotation === null ? [] : await store.credentials.ofCluster(cluster.id);
   const former = cluster.hostnames.flatMap(({ name, retiresAt }) => (retiresAt === null ? [] : [name]));
-  const now = new Date();
+  const now = store.clock.now();
   return nodes.map((node) => ({
     ...node.facts,
     endpoint: node.endpoint,

@@ -3,27 +3,30 @@ import { type JoinTokenView, notFound, type Page } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
 
-function stateOf({ revokedAt, withdrawnAt, expiresAt }: JoinTokenRecord): JoinTokenView["state"] {
-  const expired = expiresAt <= new Date();
+function stateOf({ revokedAt, withdrawnAt, expiresAt }: JoinTokenRecord, now: Date): JoinTokenView["state"] {
+  const expired = expiresAt <= now;
   if (revokedAt === null) return expired ? "expired" : "active";
   return withdrawnAt !== null || expired ? "revoked" : "revoking";
 }
 
-export function tokenViewOf(token: JoinTokenRecord): JoinTokenView {
+export function tokenViewOf(token: JoinTokenRecord, now: Date): JoinTokenView {
   const { id, purpose, createdBy, createdAt, expiresAt } = token;
   const times = { createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
-  return { id, purpose, state: stateOf(token), createdBy, ...times };
+  return { id, purpose, state: stateOf(token, now), createdBy, ...times };
 }
 
 export async function readTokenView(call: Call, key: JoinTokenKey): Promise<JoinTokenView> {
   const token = await call.store.joinTokens.find(key);
   if (token === undefined) throw notFound("join token", key.id);
-  return tokenViewOf(token);
+  return tokenViewOf(token, call.clock.now());
 }
 
 export async function listJoinTokens(call: Call, ref: ClusterRef): Promise<Page<JoinTokenView>> {
   const { id } = await findCluster(call, ref, "member");
-  return { items: (await call.store.joinTokens.ofCluster(id)).map(tokenViewOf), nextCursor: null };
+  return {
+    items: (await call.store.joinTokens.ofCluster(id)).map((token) => tokenViewOf(token, call.clock.now())),
+    nextCursor: null,
+  };
 }
 
 export async function revokeJoinToken(call: Call, input: ClusterRef & { id: string }): Promise<JoinTokenView> {

@@ -11,7 +11,7 @@ const inService = ({ state }: { state: string }): boolean => state !== "lost";
 
 async function takeCensus(store: Store): Promise<Census> {
   return {
-    ...(await store.troubles.count(new Date())),
+    ...(await store.troubles.count(store.clock.now())),
     clusters: await store.clusters.countByPhase(),
     regions: (await store.regions.list())
       .filter(inService)

@@ -1,17 +1,20 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { AirfieldError } from "@airfield/domain";
+import { AirfieldError, type Clock } from "@airfield/domain";
 
 const patienceMs = 20_000;
 const pauseMs = 200;
 
 /** For a datastore or region that was just cordoned so that it can be removed: workers retire its pooled planes. */
-export async function untilPoolHasLeft(subject: string, planesLeft: () => Promise<number>): Promise<void> {
-  const deadline = Date.now() + patienceMs;
+export async function untilPoolHasLeft(
+  clock: Clock,
+  subject: string,
+  planesLeft: () => Promise<number>,
+): Promise<void> {
+  const deadline = clock.now().getTime() + patienceMs;
   while ((await planesLeft()) > 0) {
-    if (Date.now() > deadline) {
+    if (clock.now().getTime() > deadline) {
       const cause = `${subject} is now cordoned, but control planes of the warm pool are still being removed from it.`;
       throw new AirfieldError("conflict", `${cause} Try again in a moment, or see \`airfield admin pool list\`.`);
     }
-    await sleep(pauseMs);
+    await clock.sleep(pauseMs);
   }
 }

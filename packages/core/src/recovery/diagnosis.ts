@@ -27,7 +27,7 @@ export async function recordDiagnosis(
     if (cluster?.deletionRequestedAt !== null) return;
     const { outageSince } = await tx.diagnoses.get(clusterId);
     const outage = found.webhooks.some(keepsNodesOut);
-    await tx.diagnoses.update(cluster, { ...found, outageSince: outage ? (outageSince ?? new Date()) : null });
+    await tx.diagnoses.update(cluster, { ...found, outageSince: outage ? (outageSince ?? tx.clock.now()) : null });
     const window = await tx.recoveryWindows.active(clusterId);
     if (window && allAnswer(window, found, lookedAt)) await closeWindow(tx, window, "answered");
     await tx.schedule.requeue(clusterId);

@@ -25,6 +25,6 @@ export function refuseIfAsleep(cluster: ClusterRecord, purpose: string): void {
   if (cluster.asleepSince !== null) throw new AirfieldError("conflict", asleepMessage(cluster, purpose));
 }
 
-export function initialSleep(asleep = false): Pick<NewCluster, "asleepSince" | "sleepCause"> {
-  return asleep ? { asleepSince: new Date(), sleepCause: "request" } : {};
+export function initialSleep(now: Date, asleep = false): Pick<NewCluster, "asleepSince" | "sleepCause"> {
+  return asleep ? { asleepSince: now, sleepCause: "request" } : {};
 }

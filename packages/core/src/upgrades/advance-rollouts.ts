@@ -25,7 +25,7 @@ function changeTarget(
 
 function settle(services: Services, id: string, target: RolloutTargetRecord, judged: TargetState): Promise<void> {
   return changeTarget(services, id, target, async (tx, rollout) => {
-    const finishedAt = judged.state === "pending" || judged.state === "updating" ? null : new Date();
+    const finishedAt = judged.state === "pending" || judged.state === "updating" ? null : tx.clock.now();
     await tx.rollouts.updateTarget(id, target.clusterId, { ...judged, finishedAt });
     if (judged.state !== "failed") return;
     if (rollout.state === "running") {
@@ -71,7 +71,7 @@ async function begin(
       const cluster = await tx.clusters.lock(seen.id);
       if (cluster?.generation !== seen.generation || cluster.deletionRequestedAt !== null) return;
       const generation = await applyGoal(tx, rollout, cluster, inspection);
-      const started = { wave, generation, previousRevision: cluster.templateRevision, startedAt: new Date() };
+      const started = { wave, generation, previousRevision: cluster.templateRevision, startedAt: tx.clock.now() };
       await tx.rollouts.updateTarget(id, cluster.id, { ...started, state: "updating" });
     });
     void services.jobs.enqueue("provision", seen.id);
@@ -96,7 +96,7 @@ async function advance(services: Services, rollout: RolloutRecord): Promise<void
   const ids = watchedTargets(rollout).map(({ clusterId }) => clusterId);
   const clusters = await services.store.clusters.list({ ids }, ids.length);
   const fleet = new Map(clusters.map((cluster) => [cluster.id, cluster]));
-  const now = new Date();
+  const now = services.store.clock.now();
   const changed = rollout.targets
     .map((target) => ({ target, judged: judgeTarget(rollout, target, fleet, now) }))
     .filter(({ target, judged }) => judged.state !== target.state || judged.message !== target.message);

@@ -87,7 +87,7 @@ export function resumeRollout(call: Call, input: { id: string; skipFailed?: bool
   const { id, skipFailed = false } = input;
   return changeRollout(call, id, ["halted"], async (tx, rollout) => {
     for (const target of rollout.targets.filter(({ state }) => state === "failed")) {
-      const again = retried(rollout, target, await tx.clusters.find(target.clusterId), new Date());
+      const again = retried(rollout, target, await tx.clusters.find(target.clusterId), call.clock.now());
       await tx.rollouts.updateTarget(id, target.clusterId, skipFailed ? { state: "skipped" } : again);
     }
     await tx.rollouts.update(id, { state: "running", message: "" });
@@ -98,7 +98,7 @@ export function resumeRollout(call: Call, input: { id: string; skipFailed?: bool
 /** Clusters that are on their way finish; no further one starts. */
 export function cancelRollout(call: Call, { id }: { id: string }): Promise<RolloutDetail> {
   return changeRollout(call, id, ["running", "halted"], async (tx, rollout) => {
-    const skipped = { state: "skipped", message: "The rollout was cancelled.", finishedAt: new Date() } as const;
+    const skipped = { state: "skipped", message: "The rollout was cancelled.", finishedAt: call.clock.now() } as const;
     for (const { clusterId } of rollout.targets.filter(({ state }) => state === "pending")) {
       await tx.rollouts.updateTarget(id, clusterId, skipped);
     }

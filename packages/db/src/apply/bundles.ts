@@ -53,7 +53,7 @@ export class BundleRepository extends Repository {
   ofOrganization(organizationId: string): Promise<BundleRecord[]> {
     return this.client.$queryRaw<BundleRecord[]>`
       SELECT b.id, b."organizationId", b.name, b.revision, b."objectCount", b."clusterId", b.selector, b."authorId",
-        b."authorName", b."createdAt", b."updatedAt", b."deletedAt", ${authorHasRights} AS authorized,
+        b."authorName", b."createdAt", b."updatedAt", b."deletedAt", ${authorHasRights(this.now)} AS authorized,
         (SELECT c.name FROM "Cluster" c WHERE c.id = b."clusterId") AS "clusterName",
         ARRAY(SELECT c.name FROM "Cluster" c
           WHERE c."organizationId" = b."organizationId" AND ${attached} AND c."deletionRequestedAt" IS NULL) AS targets
@@ -63,7 +63,7 @@ export class BundleRepository extends Repository {
   /** Those that belong in the cluster or still have objects in it, oldest first. */
   ofCluster(clusterId: string): Promise<ClusterBundle[]> {
     return this.client.$queryRaw<ClusterBundle[]>`
-      SELECT b.*, ${authorHasRights} AS authorized, ${attached} AS attached
+      SELECT b.*, ${authorHasRights(this.now)} AS authorized, ${attached} AS attached
       FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
       WHERE c.id = ${clusterId}
         AND (${attached} OR EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))

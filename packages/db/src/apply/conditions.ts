@@ -6,11 +6,11 @@ import { Prisma } from "../generated/client.ts";
 // The roles that may fetch an admin kubeconfig.
 const writers = Prisma.join(roles.filter((role) => roleCovers(role, "member")));
 
-export const authorHasRights = Prisma.sql`(
+export const authorHasRights = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`(
   EXISTS (SELECT FROM "Member" m
     WHERE m."organizationId" = b."organizationId" AND m."userId" = b."authorId" AND m.role IN (${writers}))
   OR EXISTS (SELECT FROM "ApiKey" k
-    WHERE k.id = b."authorId" AND k.role IN (${writers}) AND (k."expiresAt" IS NULL OR k."expiresAt" > now())))`;
+    WHERE k.id = b."authorId" AND k.role IN (${writers}) AND (k."expiresAt" IS NULL OR k."expiresAt" > ${now})))`;
 
 export const attached = Prisma.sql`coalesce(
   b."organizationId" = c."organizationId" AND b."deletedAt" IS NULL AND (b."clusterId" = c.id OR c.labels @> b.selector),

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { BundleRepository } from "./bundles.ts";
 import { InventoryRepository } from "./inventory.ts";
 import { ApplyJobRepository } from "./jobs.ts";
@@ -13,10 +13,10 @@ export interface ApplyRepositories {
   inventory: InventoryRepository;
 }
 
-export function applyRepositories(client: Client): ApplyRepositories {
+export function applyRepositories(connection: Connection): ApplyRepositories {
   return {
-    applyJobs: new ApplyJobRepository(client),
-    bundles: new BundleRepository(client),
-    inventory: new InventoryRepository(client),
+    applyJobs: new ApplyJobRepository(connection),
+    bundles: new BundleRepository(connection),
+    inventory: new InventoryRepository(connection),
   };
 }

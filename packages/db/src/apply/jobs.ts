@@ -12,14 +12,14 @@ export interface ApplyJobRecord {
 }
 
 // All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
-const inputs = Prisma.sql`md5(concat_ws('|',
+const inputs = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`md5(concat_ws('|',
   c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
   c.status -> 'datastore' ->> 'prefix',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca'),
-  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
+  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
-  (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights}), ',' ORDER BY b.id)
+  (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached}
       AND EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))))`;
 
@@ -35,15 +35,15 @@ export class ApplyJobRepository extends Repository {
   /** Undefined while nothing is to be applied in the cluster. */
   async currentInputs(clusterId: string): Promise<string | undefined> {
     const [row] = await this.client.$queryRaw<{ inputs: string }[]>`
-      SELECT ${inputs} AS inputs FROM "Cluster" c WHERE c.id = ${clusterId} AND ${running}`;
+      SELECT ${inputs(this.now)} AS inputs FROM "Cluster" c WHERE c.id = ${clusterId} AND ${running}`;
     return row?.inputs;
   }
 
   async dueIds(): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT c.id FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
-      WHERE ${running} AND (j."expiresAt" IS NULL OR j."expiresAt" <= now())
-        AND (j."retryAt" <= now() OR j.inputs IS DISTINCT FROM ${inputs})
+      WHERE ${running} AND (j."expiresAt" IS NULL OR j."expiresAt" <= ${this.now})
+        AND (j."retryAt" <= ${this.now} OR j.inputs IS DISTINCT FROM ${inputs(this.now)})
       ORDER BY j."retryAt" NULLS FIRST`;
     return rows.map(({ id }) => id);
   }
@@ -62,11 +62,11 @@ export class ApplyJobRepository extends Repository {
   async acquire(clusterId: string, owner: string, seconds: number): Promise<number | undefined> {
     const [row] = await this.client.$queryRaw<{ epoch: number }[]>`
       INSERT INTO "ApplyJob" ("clusterId", "organizationId", owner, epoch, "expiresAt", "retryAt")
-      SELECT id, "organizationId", ${owner}, 1, now() + make_interval(secs => ${seconds}::float8), now()
+      SELECT id, "organizationId", ${owner}, 1, ${this.now} + make_interval(secs => ${seconds}::float8), ${this.now}
       FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
       ON CONFLICT ("clusterId") DO UPDATE
-        SET owner = excluded.owner, epoch = "ApplyJob".epoch + 1, "expiresAt" = excluded."expiresAt", "retryAt" = now()
-        WHERE "ApplyJob"."expiresAt" <= now()
+        SET owner = excluded.owner, epoch = "ApplyJob".epoch + 1, "expiresAt" = excluded."expiresAt", "retryAt" = ${this.now}
+        WHERE "ApplyJob"."expiresAt" <= ${this.now}
       RETURNING epoch`;
     return row?.epoch;
   }
@@ -74,7 +74,7 @@ export class ApplyJobRepository extends Repository {
   /** Says whether the lease is still this epoch's. With 0 seconds it releases it. */
   async extend(clusterId: string, epoch: number, seconds: number): Promise<boolean> {
     const count = await this.client.$executeRaw`
-      UPDATE "ApplyJob" SET "expiresAt" = now() + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)
+      UPDATE "ApplyJob" SET "expiresAt" = ${this.now} + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)
       WHERE "clusterId" = ${clusterId} AND epoch = ${epoch}`;
     return count === 1;
   }

@@ -28,7 +28,7 @@ export class BackupRepository extends Repository {
   ): Promise<BackupRecord> {
     const { id: clusterId, name: clusterName, organizationId, generation } = cluster;
     const data = { id: newId("b"), clusterId, clusterName, organizationId, generation, kind, createdBy };
-    return (await this.client.backup.create({ data: { ...data, dueAt: new Date() } })) as BackupRecord;
+    return (await this.client.backup.create({ data: { ...data, dueAt: this.clock.now() } })) as BackupRecord;
   }
 
   async find(id: string): Promise<BackupRecord | undefined> {
@@ -61,7 +61,7 @@ export class BackupRepository extends Repository {
   }
 
   async dueIds(limit: number): Promise<string[]> {
-    const where = { dueAt: { lte: new Date() } };
+    const where = { dueAt: { lte: this.clock.now() } };
     const rows = await this.client.backup.findMany({
       where,
       select: { id: true },
@@ -73,7 +73,7 @@ export class BackupRepository extends Repository {
 
   /** Begins the next attempt, unless another worker is at it or it is not due. */
   async claim(id: string, seconds: number): Promise<BackupRecord | undefined> {
-    const now = new Date();
+    const now = this.clock.now();
     const [row] = await this.client.backup.updateManyAndReturn({
       where: { id, dueAt: { lte: now }, state: { in: ["pending", "running"] } },
       data: { state: "running", attempt: { increment: 1 }, dueAt: addSeconds(now, seconds) },
@@ -93,7 +93,7 @@ export class BackupRepository extends Repository {
     if (backup === undefined || backup.state === "deleting") return true;
     if ((await this.client.transfer.count({ where: { backupId: id, finishedAt: null } })) > 0) return false;
     // A worker that is writing the file has until its lease ends to notice.
-    const dueAt = backup.state === "running" ? undefined : new Date();
+    const dueAt = backup.state === "running" ? undefined : this.clock.now();
     await this.client.backup.updateMany({ where: { id }, data: { state: "deleting", sealedKey: null, dueAt } });
     return true;
   }
@@ -107,7 +107,7 @@ export class BackupRepository extends Repository {
   }
 
   async markClusterDeleted(clusterId: string): Promise<void> {
-    await this.client.backup.updateMany({ where: { clusterId }, data: { clusterDeletedAt: new Date() } });
+    await this.client.backup.updateMany({ where: { clusterId }, data: { clusterDeletedAt: this.clock.now() } });
   }
 
   /** Those whose cluster was deleted before `time`, or whose organisation is gone. */

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { BackupRepository } from "./backups.ts";
 import { BackupScheduleRepository } from "./schedules.ts";
 import { TransferRepository } from "./transfers.ts";
@@ -13,10 +13,10 @@ export interface BackupRepositories {
   transfers: TransferRepository;
 }
 
-export function backupRepositories(client: Client): BackupRepositories {
+export function backupRepositories(connection: Connection): BackupRepositories {
   return {
-    backups: new BackupRepository(client),
-    backupSchedules: new BackupScheduleRepository(client),
-    transfers: new TransferRepository(client),
+    backups: new BackupRepository(connection),
+    backupSchedules: new BackupScheduleRepository(connection),
+    transfers: new TransferRepository(connection),
   };
 }

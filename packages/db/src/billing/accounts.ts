@@ -1,5 +1,5 @@
 import { type PlanView, poolOrganizationId, type QuotaUse, type Suspension } from "@airfield/domain";
-import type { BillingAccount, Plan } from "../generated/client.ts";
+import { type BillingAccount, type Plan, Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { toPlan } from "./plans.ts";
 
@@ -54,12 +54,14 @@ export class AccountRepository extends Repository {
     await this.client
       .$queryRaw`SELECT 1 FROM "BillingAccount" WHERE "organizationId" = ${organizationId} FOR NO KEY UPDATE`;
     const account = await this.get(organizationId);
-    const now = await this.now();
+    const now = await this.meteringTime();
     return { account, now: new Date(Math.max(now.getTime(), account.reportedUntil.getTime())) };
   }
 
-  async now(): Promise<Date> {
-    const [{ now }] = await this.client.$queryRaw<[{ now: Date }]>`SELECT usage_clock() AS now`;
+  async meteringTime(): Promise<Date> {
+    const [{ now }] = await this.client.$queryRaw<
+      [{ now: Date }]
+    >`SELECT date_trunc('second', ${this.timeOr(Prisma.sql`usage_clock()`)}) AS now`;
     return now;
   }
 

@@ -59,7 +59,7 @@ export class DeliveryRepository extends Repository {
   /** Queues all that is not delivered, for now and with three fresh days. Returns how many that is. */
   replayUndelivered(hookId: string): Promise<number> {
     return this.client.$executeRaw`
-      UPDATE "Delivery" SET state = 'pending', tries = 0, "nextAttemptAt" = now(), "queuedAt" = now()
+      UPDATE "Delivery" SET state = 'pending', tries = 0, "nextAttemptAt" = ${this.now}, "queuedAt" = ${this.now}
       WHERE "hookId" = ${hookId} AND state <> 'delivered'`;
   }
 
@@ -69,8 +69,8 @@ export class DeliveryRepository extends Repository {
 
   private async queue(hookId: string, eventId: string): Promise<void> {
     await this.client.$executeRaw`
-      INSERT INTO "Delivery" ("hookId", "eventId", "nextAttemptAt", "queuedAt") VALUES (${hookId}, ${eventId}, now(), now())
+      INSERT INTO "Delivery" ("hookId", "eventId", "nextAttemptAt", "queuedAt") VALUES (${hookId}, ${eventId}, ${this.now}, ${this.now})
       ON CONFLICT ("hookId", "eventId") DO UPDATE
-        SET state = 'pending', tries = 0, "nextAttemptAt" = now(), "queuedAt" = now()`;
+        SET state = 'pending', tries = 0, "nextAttemptAt" = ${this.now}, "queuedAt" = ${this.now}`;
   }
 }

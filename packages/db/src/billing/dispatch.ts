@@ -17,38 +17,38 @@ export interface HookHold {
   seconds: number;
 }
 
-function inSeconds(seconds: number): Prisma.Sql {
-  return Prisma.sql`now() + make_interval(secs => ${seconds}::float8)`;
+function inSeconds(now: Prisma.Sql, seconds: number): Prisma.Sql {
+  return Prisma.sql`${now} + make_interval(secs => ${seconds}::float8)`;
 }
 
 const lastTry = Prisma.sql`"queuedAt" + make_interval(secs => ${hookRetrySeconds}::float8)`;
-const isFree = Prisma.sql`("heldUntil" IS NULL OR "heldUntil" <= now())`;
+const isFree = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`("heldUntil" IS NULL OR "heldUntil" <= ${now})`;
 // Losing the last instant's records in a crash of Postgres only sends those events again.
 const skipDiskWait = Prisma.sql`set_config('synchronous_commit', 'off', true)`;
 // Stored times are rounded to milliseconds, so "now" may have landed just ahead.
-const isDue = Prisma.sql`"nextAttemptAt" <= now() + interval '1 millisecond'`;
+const isDue = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`"nextAttemptAt" <= ${now} + interval '1 millisecond'`;
 
-/** What a worker needs to deliver. All times are the database's. */
+/** What a worker needs to deliver. */
 export class DispatchRepository extends Repository {
   /** Hooks that have something due and that nobody holds, healthy ones first. */
   async dueHooks(limit: number): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT id FROM "Hook" h
-      WHERE ${isFree} AND EXISTS (SELECT FROM "Delivery" WHERE "hookId" = h.id AND ${isDue})
+      WHERE ${isFree(this.now)} AND EXISTS (SELECT FROM "Delivery" WHERE "hookId" = h.id AND ${isDue(this.now)})
       ORDER BY failures LIMIT ${limit}`;
     return rows.map(({ id }) => id);
   }
 
   async hold({ hookId, holder, seconds }: HookHold): Promise<HookRecord | undefined> {
     const [hook] = await this.client.$queryRaw<HookRecord[]>`
-      UPDATE "Hook" SET holder = ${holder}, "heldUntil" = ${inSeconds(seconds)}
-      WHERE id = ${hookId} AND ${isFree} RETURNING *`;
+      UPDATE "Hook" SET holder = ${holder}, "heldUntil" = ${inSeconds(this.now, seconds)}
+      WHERE id = ${hookId} AND ${isFree(this.now)} RETURNING *`;
     return hook;
   }
 
   async release({ hookId, holder }: HookHold, pauseSeconds: number): Promise<void> {
     await this.client.$executeRaw`
-      UPDATE "Hook" SET holder = NULL, "heldUntil" = ${pauseSeconds > 0 ? inSeconds(pauseSeconds) : null}
+      UPDATE "Hook" SET holder = NULL, "heldUntil" = ${pauseSeconds > 0 ? inSeconds(this.now, pauseSeconds) : null}
       WHERE id = ${hookId} AND holder = ${holder}`;
   }
 
@@ -56,7 +56,7 @@ export class DispatchRepository extends Repository {
   async due(hook: HookRecord, limit: number): Promise<DueDelivery[]> {
     const rows = await this.client.$queryRaw<{ id: bigint; tries: number; eventId: string; createdAt: Date }[]>`
       SELECT id, tries, "eventId", "createdAt" FROM "Delivery"
-      WHERE "hookId" = ${hook.id} AND ${isDue} ORDER BY tries, id LIMIT ${limit}`;
+      WHERE "hookId" = ${hook.id} AND ${isDue(this.now)} ORDER BY tries, id LIMIT ${limit}`;
     const events = await eventsById(
       this.client,
       rows.map(({ eventId }) => eventId),
@@ -76,16 +76,16 @@ export class DispatchRepository extends Repository {
     retryInSeconds: number,
   ): Promise<HookRecord | undefined> {
     const delivered = error === null;
-    const retries = Prisma.sql`NOT ${delivered} AND now() < ${lastTry}`;
+    const retries = Prisma.sql`NOT ${delivered} AND ${this.now} < ${lastTry}`;
     const [hook] = await this.client.$queryRaw<HookRecord[]>`
       WITH hook AS (
         UPDATE "Hook" SET failures = CASE WHEN ${delivered} THEN 0 ELSE failures + 1 END,
-          "heldUntil" = CASE WHEN holder = ${holder} THEN ${inSeconds(seconds)} ELSE "heldUntil" END
+          "heldUntil" = CASE WHEN holder = ${holder} THEN ${inSeconds(this.now, seconds)} ELSE "heldUntil" END
         WHERE id = ${hookId} RETURNING *
       ), delivery AS (
         UPDATE "Delivery" SET tries = tries + 1,
           state = CASE WHEN ${delivered} THEN 'delivered' WHEN ${retries} THEN 'pending' ELSE 'failed' END,
-          "nextAttemptAt" = CASE WHEN ${retries} THEN least(${inSeconds(retryInSeconds)}, ${lastTry}) END
+          "nextAttemptAt" = CASE WHEN ${retries} THEN least(${inSeconds(this.now, retryInSeconds)}, ${lastTry}) END
         WHERE id = ${deliveryId} AND state = 'pending' AND EXISTS (SELECT FROM hook)
       ), attempt AS (
         INSERT INTO "DeliveryAttempt" ("deliveryId", "startedAt", "durationMs", status, error, response)
@@ -99,6 +99,6 @@ export class DispatchRepository extends Repository {
   async giveUpExpired(hookId: string): Promise<void> {
     await this.client.$executeRaw`
       UPDATE "Delivery" SET state = 'failed', "nextAttemptAt" = NULL
-      WHERE "hookId" = ${hookId} AND "nextAttemptAt" IS NOT NULL AND ${lastTry} <= now()`;
+      WHERE "hookId" = ${hookId} AND "nextAttemptAt" IS NOT NULL AND ${lastTry} <= ${this.now}`;
   }
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { AccountRepository } from "./accounts.ts";
 import { DeliveryRepository } from "./deliveries.ts";
 import { DispatchRepository } from "./dispatch.ts";
@@ -28,16 +28,16 @@ export interface BillingRepositories {
   usage: UsageRepository;
 }
 
-export function billingRepositories(client: Client): BillingRepositories {
+export function billingRepositories(connection: Connection): BillingRepositories {
   return {
-    accounts: new AccountRepository(client),
-    deliveries: new DeliveryRepository(client),
-    dispatch: new DispatchRepository(client),
-    feed: new FeedRepository(client),
-    hooks: new HookRepository(client),
-    meters: new MeterRepository(client),
-    plans: new PlanRepository(client),
-    stripe: new StripeRepository(client),
-    usage: new UsageRepository(client),
+    accounts: new AccountRepository(connection),
+    deliveries: new DeliveryRepository(connection),
+    dispatch: new DispatchRepository(connection),
+    feed: new FeedRepository(connection),
+    hooks: new HookRepository(connection),
+    meters: new MeterRepository(connection),
+    plans: new PlanRepository(connection),
+    stripe: new StripeRepository(connection),
+    usage: new UsageRepository(connection),
   };
 }

@@ -13,7 +13,7 @@ const timeMeters: Meter[] = ["controlPlane", "asleep"];
 
 /** Writes usage intervals. Call it inside the transaction that makes the change, before its first event. */
 export class MeterRepository extends Repository {
-  private readonly accounts = new AccountRepository(this.client);
+  private readonly accounts = new AccountRepository({ client: this.client, clock: this.clock });
 
   /** The caller holds the cluster's row. Says whether the cluster was stopped or asleep before. */
   async run(cluster: MeteredCluster, replicas: number): Promise<{ started: boolean }> {

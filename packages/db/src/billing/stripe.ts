@@ -27,9 +27,9 @@ export class StripeRepository extends Repository {
   /** Takes the report that is due first, and keeps other workers off it for `seconds`. */
   async claim(seconds: number): Promise<MeterReportRecord | undefined> {
     const [report] = await this.client.$queryRaw<MeterReportRecord[]>`
-      UPDATE "MeterReport" SET attempts = attempts + 1, "nextAttemptAt" = now() + make_interval(secs => ${seconds}::float8)
+      UPDATE "MeterReport" SET attempts = attempts + 1, "nextAttemptAt" = ${this.now} + make_interval(secs => ${seconds}::float8)
       WHERE id = (
-        SELECT id FROM "MeterReport" WHERE "nextAttemptAt" <= now()
+        SELECT id FROM "MeterReport" WHERE "nextAttemptAt" <= ${this.now}
         ORDER BY "nextAttemptAt" LIMIT 1 FOR UPDATE SKIP LOCKED
       ) RETURNING *`;
     return report;
@@ -56,7 +56,7 @@ export class StripeRepository extends Repository {
   async redirect(organizationId: string, customerId: string): Promise<void> {
     await this.client.meterReport.updateMany({
       where: { organizationId },
-      data: { customerId, nextAttemptAt: new Date() },
+      data: { customerId, nextAttemptAt: this.clock.now() },
     });
   }
 

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { ShortageRepository } from "./shortages.ts";
 import { BootRepository } from "./tickets.ts";
 
@@ -9,6 +9,6 @@ export interface BootRepositories {
   shortages: ShortageRepository;
 }
 
-export function bootRepositories(client: Client): BootRepositories {
-  return { boots: new BootRepository(client), shortages: new ShortageRepository(client) };
+export function bootRepositories(connection: Connection): BootRepositories {
+  return { boots: new BootRepository(connection), shortages: new ShortageRepository(connection) };
 }

@@ -17,7 +17,7 @@ export interface BootStanding {
 
 /** A start that hangs, or whose cluster no pass looks at, gives up its slot after this long. */
 const slotSeconds = 60;
-const lapsed = Prisma.sql`now() - make_interval(secs => ${slotSeconds}::float8)`;
+const lapsed = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`${now} - make_interval(secs => ${slotSeconds}::float8)`;
 
 /**
  * The queue of starts in each region, shared by all workers. Organisations take turns: a newcomer joins the turn that
@@ -33,7 +33,7 @@ export class BootRepository extends Repository {
   async enqueue({ clusterId, regionId, organizationId, memoryMib }: BootRequest): Promise<void> {
     await this.client.$executeRaw`
       INSERT INTO "BootTicket" ("clusterId", "regionId", "organizationId", "memoryMib", "queuedAt", turn)
-      SELECT ${clusterId}, ${regionId}, ${organizationId}, ${memoryMib}, clock_timestamp(), greatest(
+      SELECT ${clusterId}, ${regionId}, ${organizationId}, ${memoryMib}, ${this.instant}, greatest(
         coalesce(min(turn) FILTER (WHERE "grantedAt" IS NULL), max(turn), 0),
         max(turn) FILTER (WHERE "organizationId" = ${organizationId}) + 1)
       FROM "BootTicket" WHERE "regionId" = ${regionId} AND "organizationId" <> ${poolOrganizationId}
@@ -45,13 +45,13 @@ export class BootRepository extends Repository {
     await this.client.$executeRaw`
       DELETE FROM "BootTicket" t USING "Cluster" c
       WHERE t."regionId" = ${regionId} AND c.id = t."clusterId"
-        AND (t."grantedAt" < ${lapsed} OR c."deletionRequestedAt" IS NOT NULL)`;
+        AND (t."grantedAt" < ${lapsed(this.now)} OR c."deletionRequestedAt" IS NOT NULL)`;
   }
 
   /** Hands out the free slots, to pooled planes last. Returns the clusters that got one. */
   async grant(regionId: string, slots: number): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ clusterId: string }[]>`
-      UPDATE "BootTicket" SET "grantedAt" = clock_timestamp() WHERE "clusterId" IN (
+      UPDATE "BootTicket" SET "grantedAt" = ${this.instant} WHERE "clusterId" IN (
         SELECT "clusterId" FROM "BootTicket" WHERE "regionId" = ${regionId} AND "grantedAt" IS NULL
         ORDER BY "organizationId" = ${poolOrganizationId}, turn, "queuedAt"
         LIMIT greatest(0, ${slots}::int - (
@@ -68,7 +68,7 @@ export class BootRepository extends Repository {
         WHERE other."regionId" = own."regionId"
           AND (other."grantedAt", other."queuedAt") < (own."grantedAt", own."queuedAt")) AS "promisedMib"
       FROM "BootTicket" own
-      WHERE own."clusterId" = ${clusterId} AND (own."grantedAt" IS NULL OR own."grantedAt" >= ${lapsed})`;
+      WHERE own."clusterId" = ${clusterId} AND (own."grantedAt" IS NULL OR own."grantedAt" >= ${lapsed(this.now)})`;
     return row;
   }
 

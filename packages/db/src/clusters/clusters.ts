@@ -150,7 +150,7 @@ export class ClusterRepository extends Repository {
         spec: asJson(cluster.spec),
         status: initialStatus,
         phase: initialStatus.phase,
-        nextReconcileAt: new Date(),
+        nextReconcileAt: this.clock.now(),
       },
       skipDuplicates: true,
     });
@@ -188,7 +188,7 @@ export class ClusterRepository extends Repository {
 
   /** Holds those for which the actor has a kubeconfig or a join token in force, in order of id. */
   async lockAccessedBy(actorId: string, organizationId?: string): Promise<void> {
-    const inForce = Prisma.sql`"actorId" = ${actorId} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`;
+    const inForce = Prisma.sql`"actorId" = ${actorId} AND "revokedAt" IS NULL AND "expiresAt" > ${this.clock.now()}`;
     await this.client.$queryRaw`
       SELECT id FROM "Cluster"
       WHERE id IN (
@@ -200,7 +200,7 @@ export class ClusterRepository extends Repository {
 
   /** Makes held clusters due for teardown. */
   async markDeleting(ids: string[]): Promise<void> {
-    const now = new Date();
+    const now = this.clock.now();
     await this.client.$executeRaw`
       UPDATE "Cluster" SET "deletionRequestedAt" = ${now}, phase = 'Deleting',
         status = status || ${JSON.stringify({ phase: "Deleting", steps: pendingTeardown })}::jsonb,

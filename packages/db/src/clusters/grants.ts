@@ -22,7 +22,7 @@ export class GrantRepository extends Repository {
     const { clusterId, actorId, keyId, role } = grant;
     // One access id for all of an actor's grants keeps the deny list as short as the list of removed people.
     const earlier = await this.client.kubeconfigGrant.findFirst({
-      where: { clusterId, actorId, keyId, role, revokedAt: null, expiresAt: { gt: new Date() } },
+      where: { clusterId, actorId, keyId, role, revokedAt: null, expiresAt: { gt: this.clock.now() } },
     });
     const data = { ...grant, id: newId("g"), accessId: earlier?.accessId ?? newId("a") };
     return (await this.client.kubeconfigGrant.create({ data })) as GrantRecord;
@@ -40,7 +40,7 @@ export class GrantRepository extends Repository {
     role?: KubeconfigRole;
   }): Promise<string[]> {
     const { organizationId, ...own } = filter;
-    const now = new Date();
+    const now = this.clock.now();
     const rows = await this.client.kubeconfigGrant.updateManyAndReturn({
       where: { ...own, cluster: { organizationId }, revokedAt: null, expiresAt: { gt: now } },
       data: { revokedAt: now },

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { ClusterRepository } from "./clusters.ts";
 import { CredentialRepository } from "./credentials.ts";
 import { DisruptionRepository } from "./disruptions.ts";
@@ -28,16 +28,16 @@ export interface ClusterRepositories {
   schedule: ScheduleRepository;
 }
 
-export function clusterRepositories(client: Client): ClusterRepositories {
+export function clusterRepositories(connection: Connection): ClusterRepositories {
   return {
-    clusters: new ClusterRepository(client),
-    credentials: new CredentialRepository(client),
-    disruptions: new DisruptionRepository(client),
-    grants: new GrantRepository(client),
-    hostnames: new HostnameRepository(client),
-    idempotency: new IdempotencyRepository(client),
-    leases: new LeaseRepository(client),
-    rotations: new RotationRepository(client),
-    schedule: new ScheduleRepository(client),
+    clusters: new ClusterRepository(connection),
+    credentials: new CredentialRepository(connection),
+    disruptions: new DisruptionRepository(connection),
+    grants: new GrantRepository(connection),
+    hostnames: new HostnameRepository(connection),
+    idempotency: new IdempotencyRepository(connection),
+    leases: new LeaseRepository(connection),
+    rotations: new RotationRepository(connection),
+    schedule: new ScheduleRepository(connection),
   };
 }

@@ -33,7 +33,7 @@ export class LeaseRepository extends Repository {
 
   private expiry(seconds: number): Prisma.Sql {
     // Stored times are rounded to milliseconds, so "now" could land in the future and hold up the next taker.
-    return Prisma.sql`now() + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)`;
+    return Prisma.sql`${this.now} + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)`;
   }
 
   private async take(clusterId: string, owner: string, seconds: number, force: boolean): Promise<number | undefined> {
@@ -43,7 +43,7 @@ export class LeaseRepository extends Repository {
       SELECT id, ${owner}, 1, ${this.expiry(seconds)} FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE
       ON CONFLICT ("clusterId") DO UPDATE
         SET owner = excluded.owner, epoch = "Lease".epoch + 1, "expiresAt" = excluded."expiresAt"
-        WHERE ${force} OR "Lease"."expiresAt" <= now()
+        WHERE ${force} OR "Lease"."expiresAt" <= ${this.now}
       RETURNING epoch`;
     return row?.epoch;
   }

@@ -18,7 +18,7 @@ export class ScheduleRepository extends Repository {
   /** Makes clusters due now, also if a pass is under way. */
   async requeue(...clusterIds: string[]): Promise<void> {
     await this.client.$executeRaw`
-      UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1 WHERE id = ANY(${clusterIds})`;
+      UPDATE "Cluster" SET "nextReconcileAt" = ${this.clock.now()}, "wakeCount" = "wakeCount" + 1 WHERE id = ANY(${clusterIds})`;
   }
 
   /** Sets the next pass, unless the cluster was woken after `seenWakeCount` was read. Says whether it was. */
@@ -32,7 +32,7 @@ export class ScheduleRepository extends Repository {
 
   /** Due clusters that no worker holds, oldest first. Deletions and renewals have limits of their own, so they crowd out nothing. */
   due(now: Date, limit: number, renewalLimit = limit): Promise<DueCluster[]> {
-    const free = Prisma.sql`NOT EXISTS (SELECT FROM "Lease" l WHERE l."clusterId" = c.id AND l."expiresAt" > now())`;
+    const free = Prisma.sql`NOT EXISTS (SELECT FROM "Lease" l WHERE l."clusterId" = c.id AND l."expiresAt" > ${this.now})`;
     const changed = Prisma.sql`"nextReconcileAt" <= ${now} AND ${free} ORDER BY "nextReconcileAt" LIMIT ${limit}`;
     return this.client.$queryRaw<DueCluster[]>`
       (SELECT id, false AS deleting, false AS renewal FROM "Cluster" c WHERE "deletionRequestedAt" IS NULL AND ${changed})

@@ -69,7 +69,7 @@ export class DeletionRepository extends Repository {
   /** How many leases each worker holds. */
   async leasesByWorker(): Promise<Map<string, number>> {
     const rows = await this.client.$queryRaw<{ owner: string; count: number }[]>`
-      SELECT owner, count(*)::int AS count FROM "Lease" WHERE "expiresAt" > now() GROUP BY owner`;
+      SELECT owner, count(*)::int AS count FROM "Lease" WHERE "expiresAt" > ${this.now} GROUP BY owner`;
     return new Map(rows.map(({ owner, count }) => [owner, count]));
   }
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { DatastoreRepository } from "./datastores.ts";
 import { DeletionRepository } from "./deletions.ts";
 import { OrphanRepository } from "./orphans.ts";
@@ -19,12 +19,12 @@ export interface DatastoreRepositories {
   tombstones: TombstoneRepository;
 }
 
-export function datastoreRepositories(client: Client): DatastoreRepositories {
+export function datastoreRepositories(connection: Connection): DatastoreRepositories {
   return {
-    datastores: new DatastoreRepository(client),
-    deletions: new DeletionRepository(client),
-    orphans: new OrphanRepository(client),
-    placements: new PlacementRepository(client),
-    tombstones: new TombstoneRepository(client),
+    datastores: new DatastoreRepository(connection),
+    deletions: new DeletionRepository(connection),
+    orphans: new OrphanRepository(connection),
+    placements: new PlacementRepository(connection),
+    tombstones: new TombstoneRepository(connection),
   };
 }

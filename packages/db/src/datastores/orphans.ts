@@ -68,7 +68,7 @@ function toRecord({
 
 export class OrphanRepository extends Repository {
   async add(orphans: NewOrphan[]): Promise<string[]> {
-    const now = new Date();
+    const now = this.clock.now();
     // Lists go by falling id within one instant, so this keeps the given order.
     const ids = orphans.map(() => newId("n")).sort();
     const data = orphans.map((orphan) => ({ ...orphan, id: ids.pop() ?? "", createdAt: now, nextAttemptAt: now }));
@@ -102,7 +102,7 @@ export class OrphanRepository extends Repository {
   /** Makes open orphans due now, and returns how many there are. */
   async wake(filter: OrphanFilter): Promise<number> {
     const where = toWhere({ ...filter, states: ["open"] });
-    return (await this.client.orphan.updateMany({ where, data: { nextAttemptAt: new Date() } })).count;
+    return (await this.client.orphan.updateMany({ where, data: { nextAttemptAt: this.clock.now() } })).count;
   }
 
   async recordFailure(id: string, lastFailure: string, nextAttemptAt: Date): Promise<void> {
@@ -112,7 +112,7 @@ export class OrphanRepository extends Repository {
 
   /** Moves those that match to another state and destroys any key they held. Returns how many. */
   async move(filter: OrphanFilter, state: Exclude<OrphanState, "retained">, note: string | null): Promise<number> {
-    const now = new Date();
+    const now = this.clock.now();
     const { count } = await this.client.orphan.updateMany({
       where: toWhere(filter),
       data: { state, sealedKey: null, closingNote: note, closedAt: state === "open" ? null : now, nextAttemptAt: now },

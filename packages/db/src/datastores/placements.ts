@@ -100,7 +100,7 @@ export class PlacementRepository extends Repository {
   async requeueClusters(datastoreId?: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
-      UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1
+      UPDATE "Cluster" SET "nextReconcileAt" = ${this.clock.now()}, "wakeCount" = "wakeCount" + 1
       WHERE id IN (
         SELECT id FROM "Cluster" WHERE id = ANY(ARRAY(
           SELECT c.id FROM "Placement" p JOIN "Cluster" c ON c.id = p."clusterId" JOIN "Datastore" d ON d.id = p."datastoreId"

@@ -50,7 +50,7 @@ export class EventRepository extends Repository {
         RETURNING last - ${rows.length} AS before
       )
       INSERT INTO "Event" (id, "organizationId", sequence, type, "clusterId", data, "createdAt")
-      SELECT one ->> 'id', ${organizationId}, before + place, ${type}, one #>> '{data,clusterId}', one -> 'data', clock_timestamp()
+      SELECT one ->> 'id', ${organizationId}, before + place, ${type}, one #>> '{data,clusterId}', one -> 'data', ${this.instant}
       FROM counter, jsonb_array_elements(${JSON.stringify(rows)}::jsonb) WITH ORDINALITY given(one, place) ORDER BY place`;
   }
 

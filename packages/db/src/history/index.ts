@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { AuditRepository } from "./audit.ts";
 import { EventRepository } from "./events.ts";
 
@@ -10,6 +10,6 @@ export interface HistoryRepositories {
   events: EventRepository;
 }
 
-export function historyRepositories(client: Client): HistoryRepositories {
-  return { audit: new AuditRepository(client), events: new EventRepository(client) };
+export function historyRepositories(connection: Connection): HistoryRepositories {
+  return { audit: new AuditRepository(connection), events: new EventRepository(connection) };
 }

@@ -23,8 +23,8 @@ export type NewApiKey = Pick<ApiKeyRecord, "name" | "start" | "createdById" | "c
   tokenHash: string;
 } & ({ organizationId: string; role: Role } | { userId: string });
 
-function unexpired(): { OR: [{ expiresAt: null }, { expiresAt: { gt: Date } }] } {
-  return { OR: [{ expiresAt: null }, { expiresAt: { gt: new Date() } }] };
+function unexpired(now: Date): { OR: [{ expiresAt: null }, { expiresAt: { gt: Date } }] } {
+  return { OR: [{ expiresAt: null }, { expiresAt: { gt: now } }] };
 }
 
 export class ApiKeyRepository extends Repository {
@@ -34,7 +34,7 @@ export class ApiKeyRepository extends Repository {
 
   /** Only one that has not expired. */
   async findValid(filter: { id: string } | { tokenHash: string }): Promise<ApiKeyRecord | undefined> {
-    const row = await this.client.apiKey.findFirst({ where: { ...filter, ...unexpired() } });
+    const row = await this.client.apiKey.findFirst({ where: { ...filter, ...unexpired(this.clock.now()) } });
     return (row as ApiKeyRecord | null) ?? undefined;
   }
 
@@ -59,14 +59,14 @@ export class ApiKeyRepository extends Repository {
   }
 
   countValid(owner: KeyOwner): Promise<number> {
-    return this.client.apiKey.count({ where: { ...owner, ...unexpired() } });
+    return this.client.apiKey.count({ where: { ...owner, ...unexpired(this.clock.now()) } });
   }
 
   /** Does nothing where a use later than `unlessAfter` is noted already. */
   async noteUse(id: string, unlessAfter: Date): Promise<void> {
     await this.client.apiKey.updateMany({
       where: { id, OR: [{ lastUsedAt: null }, { lastUsedAt: { lte: unlessAfter } }] },
-      data: { lastUsedAt: new Date() },
+      data: { lastUsedAt: this.clock.now() },
     });
   }
 

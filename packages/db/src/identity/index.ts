@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { ApiKeyRepository } from "./api-keys.ts";
 import { InvitationRepository } from "./invitations.ts";
 import { MemberRepository } from "./members.ts";
@@ -25,14 +25,14 @@ export interface IdentityRepositories {
   passwordLinks: PasswordLinkRepository;
 }
 
-export function identityRepositories(client: Client): IdentityRepositories {
+export function identityRepositories(connection: Connection): IdentityRepositories {
   return {
-    organizations: new OrganizationRepository(client),
-    members: new MemberRepository(client),
-    invitations: new InvitationRepository(client),
-    apiKeys: new ApiKeyRepository(client),
-    users: new UserRepository(client),
-    sessions: new SessionRepository(client),
-    passwordLinks: new PasswordLinkRepository(client),
+    organizations: new OrganizationRepository(connection),
+    members: new MemberRepository(connection),
+    invitations: new InvitationRepository(connection),
+    apiKeys: new ApiKeyRepository(connection),
+    users: new UserRepository(connection),
+    sessions: new SessionRepository(connection),
+    passwordLinks: new PasswordLinkRepository(connection),
   };
 }

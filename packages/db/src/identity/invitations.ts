@@ -21,7 +21,7 @@ export class InvitationRepository extends Repository {
   async create(invitation: NewInvitation): Promise<InvitationRecord> {
     const { organizationId, email } = invitation;
     await this.client.invitation.deleteMany({
-      where: { organizationId, OR: [{ email }, { expiresAt: { lte: new Date() } }] },
+      where: { organizationId, OR: [{ email }, { expiresAt: { lte: this.clock.now() } }] },
     });
     return (await this.client.invitation.create({ data: { ...invitation, id: newId("i") } })) as InvitationRecord;
   }
@@ -30,13 +30,13 @@ export class InvitationRepository extends Repository {
   async find(
     filter: { tokenHash: string } | { email: string; organizationId?: string } | { id: string; organizationId: string },
   ): Promise<InvitationRecord | undefined> {
-    const row = await this.client.invitation.findFirst({ where: { ...filter, expiresAt: { gt: new Date() } } });
+    const row = await this.client.invitation.findFirst({ where: { ...filter, expiresAt: { gt: this.clock.now() } } });
     return (row as InvitationRecord | null) ?? undefined;
   }
 
   async list(organizationId: string, { cursor, limit }: PageInput): Promise<Page<InvitationRecord>> {
     const rows = await this.client.invitation.findMany({
-      where: { organizationId, email: { gt: cursor }, expiresAt: { gt: new Date() } },
+      where: { organizationId, email: { gt: cursor }, expiresAt: { gt: this.clock.now() } },
       orderBy: { email: "asc" },
       take: limit + 1,
     });
@@ -44,11 +44,11 @@ export class InvitationRepository extends Repository {
   }
 
   count(organizationId: string): Promise<number> {
-    return this.client.invitation.count({ where: { organizationId, expiresAt: { gt: new Date() } } });
+    return this.client.invitation.count({ where: { organizationId, expiresAt: { gt: this.clock.now() } } });
   }
 
   async createdBy(organizationId: string, createdById: string): Promise<InvitationRecord[]> {
-    const where = { organizationId, createdById, expiresAt: { gt: new Date() } };
+    const where = { organizationId, createdById, expiresAt: { gt: this.clock.now() } };
     return (await this.client.invitation.findMany({ where })) as InvitationRecord[];
   }
 

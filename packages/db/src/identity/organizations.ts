@@ -32,7 +32,7 @@ export class OrganizationRepository extends Repository {
   }
 
   markForDeletion(id: string): Promise<OrganizationRecord> {
-    return this.client.organization.update({ where: { id }, data: { deletionRequestedAt: new Date() } });
+    return this.client.organization.update({ where: { id }, data: { deletionRequestedAt: this.clock.now() } });
   }
 
   /** Drops a marked organisation that has no cluster left, with its members, keys and invitations. */

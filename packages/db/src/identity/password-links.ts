@@ -10,17 +10,17 @@ export interface PasswordLinkRecord {
 
 export class PasswordLinkRepository extends Repository {
   async create(link: PasswordLinkRecord): Promise<void> {
-    await this.client.passwordLink.deleteMany({ where: { userId: link.userId, expiresAt: { lte: new Date() } } });
+    await this.client.passwordLink.deleteMany({ where: { userId: link.userId, expiresAt: { lte: this.clock.now() } } });
     await this.client.passwordLink.create({ data: link });
   }
 
   async findValid(tokenHash: string): Promise<PasswordLinkRecord | undefined> {
-    const where = { tokenHash, expiresAt: { gt: new Date() } };
+    const where = { tokenHash, expiresAt: { gt: this.clock.now() } };
     return (await this.client.passwordLink.findFirst({ where })) ?? undefined;
   }
 
   countMailed(userId: string): Promise<number> {
-    return this.client.passwordLink.count({ where: { userId, mailed: true, expiresAt: { gt: new Date() } } });
+    return this.client.passwordLink.count({ where: { userId, mailed: true, expiresAt: { gt: this.clock.now() } } });
   }
 
   async removeAll(userId: string): Promise<void> {

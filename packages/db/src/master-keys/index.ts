@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { MasterKeyRepository } from "./master-keys.ts";
 import { SealedValueRepository } from "./sealed-values.ts";
 
@@ -11,6 +11,6 @@ export interface MasterKeyRepositories {
   sealedValues: SealedValueRepository;
 }
 
-export function masterKeyRepositories(client: Client): MasterKeyRepositories {
-  return { masterKeys: new MasterKeyRepository(client), sealedValues: new SealedValueRepository(client) };
+export function masterKeyRepositories(connection: Connection): MasterKeyRepositories {
+  return { masterKeys: new MasterKeyRepository(connection), sealedValues: new SealedValueRepository(connection) };
 }

@@ -34,7 +34,7 @@ export class MasterKeyRepository extends Repository {
 
   /** Does nothing once a database has a current key. */
   async adoptFirst(key: PublicMasterKey): Promise<void> {
-    const now = new Date();
+    const now = this.clock.now();
     const data = { ...key, slot: "current", activatedAt: now, resealedAt: now };
     await this.client.masterKey.createMany({ data, skipDuplicates: true });
   }
@@ -53,13 +53,13 @@ export class MasterKeyRepository extends Repository {
     await this.client.masterKey.updateMany({ where: { slot: "current" }, data: { slot: null } });
     await this.client.masterKey.update({
       where: { label },
-      data: { slot: "current", holders: [], activatedAt: new Date() },
+      data: { slot: "current", holders: [], activatedAt: this.clock.now() },
     });
   }
 
   /** Says false when another worker was first. */
   async markResealed(label: string): Promise<boolean> {
     const where = { label, resealedAt: null };
-    return (await this.client.masterKey.updateMany({ where, data: { resealedAt: new Date() } })).count === 1;
+    return (await this.client.masterKey.updateMany({ where, data: { resealedAt: this.clock.now() } })).count === 1;
   }
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { JoinTokenRepository } from "./join-tokens.ts";
 import { NodeRepository } from "./nodes.ts";
 
@@ -10,6 +10,6 @@ export interface NodeRepositories {
   nodes: NodeRepository;
 }
 
-export function nodeRepositories(client: Client): NodeRepositories {
-  return { joinTokens: new JoinTokenRepository(client), nodes: new NodeRepository(client) };
+export function nodeRepositories(connection: Connection): NodeRepositories {
+  return { joinTokens: new JoinTokenRepository(connection), nodes: new NodeRepository(connection) };
 }

@@ -48,7 +48,7 @@ export class JoinTokenRepository extends Repository {
 
   /** Returns how many were active. A worker then removes them from their clusters. */
   async revoke(filter: JoinTokenFilter): Promise<number> {
-    const now = new Date();
+    const now = this.clock.now();
     const { count } = await this.client.joinToken.updateMany({
       where: { ...filter, revokedAt: null, expiresAt: { gt: now } },
       data: { revokedAt: now, sealedSecret: null },
@@ -65,7 +65,7 @@ export class JoinTokenRepository extends Repository {
   }
 
   async markWithdrawn({ clusterId, id }: JoinTokenKey): Promise<void> {
-    await this.client.joinToken.updateMany({ where: { clusterId, id }, data: { withdrawnAt: new Date() } });
+    await this.client.joinToken.updateMany({ where: { clusterId, id }, data: { withdrawnAt: this.clock.now() } });
   }
 
   async removeExpired(before: Date): Promise<void> {

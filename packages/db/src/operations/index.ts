@@ -1,10 +1,10 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { TroubleRepository } from "./troubles.ts";
 
 export interface OperationsRepositories {
   troubles: TroubleRepository;
 }
 
-export function operationsRepositories(client: Client): OperationsRepositories {
-  return { troubles: new TroubleRepository(client) };
+export function operationsRepositories(connection: Connection): OperationsRepositories {
+  return { troubles: new TroubleRepository(connection) };
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { PlaneRepository } from "./planes.ts";
 import { PoolRepository } from "./pools.ts";
 
@@ -9,6 +9,6 @@ export interface PoolRepositories {
   pools: PoolRepository;
 }
 
-export function poolRepositories(client: Client): PoolRepositories {
-  return { planes: new PlaneRepository(client), pools: new PoolRepository(client) };
+export function poolRepositories(connection: Connection): PoolRepositories {
+  return { planes: new PlaneRepository(connection), pools: new PoolRepository(connection) };
 }

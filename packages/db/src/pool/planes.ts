@@ -35,7 +35,7 @@ export class PlaneRepository extends Repository {
 
   /** Makes a locked plane its first owner's new cluster. */
   async handOver(id: string, wanted: NewCluster, status: ObservedStatus): Promise<void> {
-    const now = new Date();
+    const now = this.clock.now();
     await this.client.cluster.update({
       where: { id },
       data: {

@@ -24,14 +24,14 @@ export class PoolRepository extends Repository {
 
   async recordClaim(clusterId: string, { regionId, minor }: PoolKey): Promise<void> {
     await this.client.$executeRaw`
-      INSERT INTO "PoolClaim" ("clusterId", "regionId", minor, at) VALUES (${clusterId}, ${regionId}, ${minor}, now())`;
+      INSERT INTO "PoolClaim" ("clusterId", "regionId", minor, at) VALUES (${clusterId}, ${regionId}, ${minor}, ${this.now})`;
   }
 
   /** By the database's clock. */
   claimsWithin(seconds: number): Promise<(PoolKey & { count: number })[]> {
     return this.client.$queryRaw`
       SELECT "regionId", minor, count(*)::int AS count FROM "PoolClaim"
-      WHERE at > now() - make_interval(secs => ${seconds}::float8) GROUP BY "regionId", minor`;
+      WHERE at > ${this.now} - make_interval(secs => ${seconds}::float8) GROUP BY "regionId", minor`;
   }
 
   async removeClaimsBefore(time: Date): Promise<void> {

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { DiagnosisRepository } from "./diagnoses.ts";
 import { RecoveryWindowRepository } from "./recovery-windows.ts";
 
@@ -10,6 +10,6 @@ export interface RecoveryRepositories {
   recoveryWindows: RecoveryWindowRepository;
 }
 
-export function recoveryRepositories(client: Client): RecoveryRepositories {
-  return { diagnoses: new DiagnosisRepository(client), recoveryWindows: new RecoveryWindowRepository(client) };
+export function recoveryRepositories(connection: Connection): RecoveryRepositories {
+  return { diagnoses: new DiagnosisRepository(connection), recoveryWindows: new RecoveryWindowRepository(connection) };
 }

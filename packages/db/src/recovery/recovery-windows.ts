@@ -21,7 +21,7 @@ export class RecoveryWindowRepository extends Repository {
     seconds: number,
     extraNamespaces: string[],
   ): Promise<RecoveryWindowRecord> {
-    const openedAt = new Date();
+    const openedAt = this.clock.now();
     const data = {
       id: newId("w"),
       clusterId: cluster.id,

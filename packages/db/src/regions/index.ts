@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { RegionRepository } from "./regions.ts";
 
 export type * from "./regions.ts";
@@ -7,6 +7,6 @@ export interface RegionRepositories {
   regions: RegionRepository;
 }
 
-export function regionRepositories(client: Client): RegionRepositories {
-  return { regions: new RegionRepository(client) };
+export function regionRepositories(connection: Connection): RegionRepositories {
+  return { regions: new RegionRepository(connection) };
 }

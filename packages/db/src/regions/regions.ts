@@ -64,7 +64,7 @@ export class RegionRepository extends Repository {
       sealedKubeconfig: null,
       options: null,
       maxClusters: null,
-      health: uncheckedRegion(new Date()),
+      health: uncheckedRegion(this.clock.now()),
     });
   }
 
@@ -131,7 +131,7 @@ export class RegionRepository extends Repository {
   async requeueClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`
-      UPDATE "Cluster" SET "nextReconcileAt" = ${new Date()}, "wakeCount" = "wakeCount" + 1
+      UPDATE "Cluster" SET "nextReconcileAt" = ${this.clock.now()}, "wakeCount" = "wakeCount" + 1
       WHERE id IN (
         SELECT id FROM "Cluster" WHERE "regionId" = ${regionId} AND (phase <> 'Sleeping' OR attempts > 0)
         ORDER BY id FOR NO KEY UPDATE

@@ -34,13 +34,13 @@ async function record(
 
 /** The caller holds the row of a cluster that is awake. */
 export async function putToSleep(tx: Repositories, cluster: ClusterRecord, request: SleepRequest): Promise<void> {
-  await tx.clusters.update(cluster.id, { asleepSince: new Date(), sleepCause: request.cause });
+  await tx.clusters.update(cluster.id, { asleepSince: tx.clock.now(), sleepCause: request.cause });
   await record(tx, cluster, "sleep", request);
 }
 
 /** The caller holds the row of a cluster that is asleep. */
 export async function wakeUp(tx: Repositories, cluster: ClusterRecord, request: SleepRequest): Promise<void> {
-  await tx.clusters.update(cluster.id, { asleepSince: null, wokenAt: new Date(), sleepCause: request.cause });
+  await tx.clusters.update(cluster.id, { asleepSince: null, wokenAt: tx.clock.now(), sleepCause: request.cause });
   await record(tx, cluster, "wake", request);
 }
 
@@ -51,7 +51,7 @@ export async function countWake(
   cause: SleepCause,
   limit: number,
 ): Promise<void> {
-  const now = new Date();
+  const now = tx.clock.now();
   const key = { clusterId: cluster.id, subject: `wake/${cause}`, generation: 0 };
   if ((await tx.disruptions.countSince(key, addSeconds(now, -3600))) >= limit) {
     const message = `Cluster ${cluster.name} was woken ${limit} times in the last hour, which is the limit. Try again later.`;

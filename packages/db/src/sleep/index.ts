@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { SleeperRepository } from "./sleepers.ts";
 import { WakerPortRepository } from "./waker-ports.ts";
 
@@ -10,6 +10,6 @@ export interface SleepRepositories {
   wakerPorts: WakerPortRepository;
 }
 
-export function sleepRepositories(client: Client): SleepRepositories {
-  return { sleepers: new SleeperRepository(client), wakerPorts: new WakerPortRepository(client) };
+export function sleepRepositories(connection: Connection): SleepRepositories {
+  return { sleepers: new SleeperRepository(connection), wakerPorts: new WakerPortRepository(connection) };
 }

@@ -41,14 +41,14 @@ export class DefragmentationRepository extends Repository {
   due(): Promise<{ id: string; datastoreId: string }[]> {
     return this.client.$queryRaw`
       SELECT id, "datastoreId" FROM "Defragmentation"
-      WHERE "openFor" IS NOT NULL AND ("heldUntil" IS NULL OR "heldUntil" < now())`;
+      WHERE "openFor" IS NOT NULL AND ("heldUntil" IS NULL OR "heldUntil" < ${this.now})`;
   }
 
   /** Takes an open run, or keeps it. Undefined when another worker holds it. */
   async hold(id: string, holder: string, seconds: number): Promise<Defragmentation | undefined> {
     const [row] = await this.client.$queryRaw<Row[]>`
-      UPDATE "Defragmentation" SET state = 'running', holder = ${holder}, "heldUntil" = now() + make_interval(secs => ${seconds})
-      WHERE id = ${id} AND "openFor" IS NOT NULL AND (holder = ${holder} OR "heldUntil" IS NULL OR "heldUntil" < now())
+      UPDATE "Defragmentation" SET state = 'running', holder = ${holder}, "heldUntil" = ${this.now} + make_interval(secs => ${seconds})
+      WHERE id = ${id} AND "openFor" IS NOT NULL AND (holder = ${holder} OR "heldUntil" IS NULL OR "heldUntil" < ${this.now})
       RETURNING *`;
     return row && toView(row);
   }
@@ -58,7 +58,7 @@ export class DefragmentationRepository extends Repository {
   }
 
   async finish(id: string, holder: string, state: "done" | "failed", message: string): Promise<void> {
-    const data = { state, message, openFor: null, finishedAt: new Date() };
+    const data = { state, message, openFor: null, finishedAt: this.clock.now() };
     await this.client.defragmentation.updateMany({ where: { id, holder }, data });
   }
 }

@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { DefragmentationRepository } from "./defragmentations.ts";
 import { StorageRepository } from "./storage.ts";
 
@@ -9,6 +9,6 @@ export interface StorageRepositories {
   defragmentations: DefragmentationRepository;
 }
 
-export function storageRepositories(client: Client): StorageRepositories {
-  return { storage: new StorageRepository(client), defragmentations: new DefragmentationRepository(client) };
+export function storageRepositories(connection: Connection): StorageRepositories {
+  return { storage: new StorageRepository(connection), defragmentations: new DefragmentationRepository(connection) };
 }

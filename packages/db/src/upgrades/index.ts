@@ -1,4 +1,4 @@
-import type { Client } from "../client.ts";
+import type { Connection } from "../client.ts";
 import { RolloutRepository } from "./rollouts.ts";
 
 export type * from "./rollouts.ts";
@@ -7,6 +7,6 @@ export interface UpgradeRepositories {
   rollouts: RolloutRepository;
 }
 
-export function upgradeRepositories(client: Client): UpgradeRepositories {
-  return { rollouts: new RolloutRepository(client) };
+export function upgradeRepositories(connection: Connection): UpgradeRepositories {
+  return { rollouts: new RolloutRepository(connection) };
 }

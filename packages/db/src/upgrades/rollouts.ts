@@ -67,7 +67,7 @@ export class RolloutRepository extends Repository {
     clusterIds: string[],
     change: Pick<RolloutTargetRecord, "state" | "message">,
   ): Promise<void> {
-    const finishedAt = change.state === "pending" ? null : new Date();
+    const finishedAt = change.state === "pending" ? null : this.clock.now();
     await this.client.$executeRaw`
       UPDATE "RolloutTarget" SET state = ${change.state}, message = ${change.message}, "finishedAt" = ${finishedAt}
       WHERE "rolloutId" = ${rolloutId} AND state = 'pending' AND "clusterId" = ANY(${clusterIds})`;

@@ -91,6 +91,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     store,
     settings,
     log,
+    clock: store.clock,
     changes: openChangeFeed(database.url, log),
     jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     auth: createAuth({ store, settings, log }),
