@@ -1,48 +1,43 @@
-import { defineConfig } from "vitest/config";
+import { defineConfig, type TestProjectInlineConfiguration } from "vitest/config";
 import { ownNetworkPool } from "./packages/testkit/src/nodes/pool.ts";
 
-const tests = "{apps/*,packages/*,infra}/test/**";
+// No test downloads a Kubernetes release.
+process.env.AIRFIELD_RELEASE_MIRROR = "none";
 
-// The summary of failures has only their messages, so these must show the values.
-const chaiConfig = { truncateThreshold: 400 };
+type Options = NonNullable<TestProjectInlineConfiguration["test"]>;
+
+const tests = "{apps/*,packages/*,infra}/test/**";
+const sharedServices = ["packages/testkit/src/global-setup.ts"];
+
+function project(name: string, options: Options): TestProjectInlineConfiguration {
+  // The summary of failures has only their messages, so these must show the values.
+  return { test: { name, chaiConfig: { truncateThreshold: 400 }, maxWorkers: 2, fsModuleCache: true, ...options } };
+}
+
+/** The files of one kind that `npm test` runs, and those of the long tier. */
+function tiers(kind: string, timeout: number, options: Options): TestProjectInlineConfiguration[] {
+  const long = `${tests}/*.long.${kind}.test.ts`;
+  const common = { testTimeout: timeout, hookTimeout: timeout, ...options };
+  return [
+    project(kind, { ...common, include: [`${tests}/*.${kind}.test.ts`], exclude: [long] }),
+    project(`long-${kind}`, { ...common, include: [long] }),
+  ];
+}
 
 export default defineConfig({
   test: {
     projects: [
-      {
-        test: {
-          name: "pure",
-          chaiConfig,
-          include: [`${tests}/*.test.ts`],
-          exclude: ["**/*.{integration,nodes}.test.ts"],
-          testTimeout: 60_000,
-        },
-      },
-      {
-        test: {
-          name: "integration",
-          chaiConfig,
-          include: [`${tests}/*.integration.test.ts`],
-          globalSetup: ["packages/testkit/src/global-setup.ts"],
-          maxWorkers: 2,
-          sequence: { groupOrder: 1 },
-          testTimeout: 400_000,
-          hookTimeout: 400_000,
-        },
-      },
-      {
-        test: {
-          name: "nodes",
-          chaiConfig,
-          include: [`${tests}/*.nodes.test.ts`],
-          globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],
-          pool: ownNetworkPool,
-          maxWorkers: 2,
-          sequence: { groupOrder: 2 },
-          testTimeout: 300_000,
-          hookTimeout: 300_000,
-        },
-      },
+      project("pure", {
+        include: [`${tests}/*.test.ts`],
+        exclude: ["**/*.{simulated,integration,nodes}.test.ts"],
+        testTimeout: 60_000,
+      }),
+      ...tiers("simulated", 120_000, { globalSetup: sharedServices }),
+      ...tiers("integration", 400_000, { globalSetup: sharedServices }),
+      ...tiers("nodes", 300_000, {
+        globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],
+        pool: ownNetworkPool,
+      }),
     ],
   },
 });

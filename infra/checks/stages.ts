@@ -1,83 +1,108 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
-import { build } from "../../bin/launcher/setup.mjs";
+import { join } from "node:path";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { ensureChromium } from "./chromium.ts";
 import { type PlaywrightSuite, playwrightFailures, type VitestFiles, vitestFailures } from "./failures.ts";
 import { checkImports } from "./import-rules.ts";
 import { type Tally, tallyOf } from "./tally.ts";
+import type { FileTime } from "./times.ts";
 
-export type Stage = (args: string[]) => Promise<Tally>;
+/** `output` is the file descriptor that takes all that the stage prints. */
+export type Stage = (args: string[], output: number) => Promise<Tally>;
 
-async function succeeds(command: string, args: string[], env: Record<string, string> = {}): Promise<boolean> {
-  const child = spawn(command, args, { cwd: projectRoot, env: { ...process.env, ...env }, stdio: "inherit" });
-  const [code] = await once(child, "exit");
+async function succeeds([command = "", ...args]: string[], output: number, env: object = {}): Promise<boolean> {
+  const options = { cwd: projectRoot, env: { ...process.env, ...env } };
+  const [code] = await once(spawn(command, args, { ...options, stdio: ["ignore", output, output] }), "exit");
   return code === 0;
 }
 
+function readJson<Content>(path: string): Content | undefined {
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : undefined;
+}
+
 async function counted<Report>(
-  run: (path: string) => Promise<boolean>,
+  run: (reportPath: string, timesPath: string) => Promise<boolean>,
   count: (report: Report) => Tally,
 ): Promise<Tally> {
-  const path = join(mkdtempSync(join(tmpdir(), "airfield-report-")), "report.json");
+  const dir = mkdtempSync(join(tmpdir(), "airfield-report-"));
+  const [reportPath, timesPath] = [join(dir, "report.json"), join(dir, "times.json")];
   try {
-    const succeeded = await run(path);
-    return tallyOf(
-      succeeded,
-      existsSync(path) ? count(JSON.parse(readFileSync(path, "utf8"))) : { passed: 0, failed: 0 },
-    );
+    const succeeded = await run(reportPath, timesPath);
+    const report = readJson<Report>(reportPath);
+    const tests = report ? count(report) : { passed: 0, failed: 0 };
+    return tallyOf(succeeded, { ...tests, times: readJson<FileTime[]>(timesPath) });
   } finally {
-    rmSync(dirname(path), { recursive: true });
+    rmSync(dir, { recursive: true });
   }
 }
 
-function vitest(project: string, args: string[]): Promise<Tally> {
-  const command = ["run", `--project=${project}`, "--reporter=default", "--reporter=json"];
-  return counted<VitestFiles & { numPassedTests: number; numFailedTests: number }>(
-    (path) => succeeds("vitest", [...command, `--outputFile.json=${path}`, ...args]),
-    (report) => ({ passed: report.numPassedTests, failed: report.numFailedTests, failures: vitestFailures(report) }),
-  );
+function vitest(project: string, ...flags: string[]): Stage {
+  const reporters = ["default", "json", "./infra/checks/vitest-times.ts"].map((name) => `--reporter=${name}`);
+  const command = ["vitest", "run", `--project=${project}`, ...reporters, ...flags];
+  return (args, output) =>
+    counted<VitestFiles & { numPassedTests: number; numFailedTests: number }>(
+      (report, times) => succeeds([...command, `--outputFile.json=${report}`, ...args], output, { TIMES_FILE: times }),
+      (report) => ({ passed: report.numPassedTests, failed: report.numFailedTests, failures: vitestFailures(report) }),
+    );
 }
 
-async function e2e(args: string[]): Promise<Tally> {
-  await ensureChromium();
-  await build();
-  const env = (path: string): Record<string, string> => ({
-    PLAYWRIGHT_JSON_OUTPUT_FILE: path,
-    AIRFIELD_SKIP_BUILD: "1",
-  });
-  return counted<PlaywrightSuite & { stats: { expected: number; unexpected: number; flaky: number } }>(
-    (path) => succeeds("playwright", ["test", "--reporter=list,json", ...args], env(path)),
-    ({ stats, suites }) => ({
-      passed: stats.expected,
-      failed: stats.unexpected + stats.flaky,
-      failures: playwrightFailures({ suites }),
-    }),
-  );
+function buildPortal(output: number): Promise<boolean> {
+  return succeeds(["node", "infra/checks/build-portal.ts"], output);
 }
 
-async function types(): Promise<Tally> {
-  const root = await succeeds("tsc", ["-p", "."]);
-  const web = (await succeeds("next", ["typegen", "apps/web"])) && (await succeeds("tsc", ["-p", "apps/web"]));
+function playwright(project: string, ...flags: string[]): Stage {
+  const reporters = "--reporter=list,json,./infra/checks/playwright-times.ts";
+  const command = ["playwright", "test", `--project=${project}`, reporters, ...flags];
+  return async (args, output) => {
+    await ensureChromium();
+    if (!(await buildPortal(output))) return tallyOf(false);
+    return counted<PlaywrightSuite & { stats: { expected: number; unexpected: number; flaky: number } }>(
+      (report, times) =>
+        succeeds([...command, ...args], output, {
+          PLAYWRIGHT_JSON_OUTPUT_FILE: report,
+          TIMES_FILE: times,
+          AIRFIELD_SKIP_BUILD: "1",
+        }),
+      ({ stats, suites }) => ({
+        passed: stats.expected,
+        failed: stats.unexpected + stats.flaky,
+        failures: playwrightFailures({ suites }),
+      }),
+    );
+  };
+}
+
+const types: Stage = async (_args, output) => {
+  const root = await succeeds(["tsc", "-p", "."], output);
+  const generated = await succeeds(["next", "typegen", "apps/web"], output);
+  const web = generated && (await succeeds(["tsc", "-p", "apps/web"], output));
   return tallyOf(root && web);
-}
+};
 
-async function imports(): Promise<Tally> {
+const imports: Stage = async (_args, output) => {
   const { passed, report } = await checkImports(projectRoot);
-  process.stdout.write(report);
+  writeSync(output, report);
   return tallyOf(passed);
-}
+};
 
-/** In the order they run: the quickest first. */
-export const stages: ReadonlyMap<string, Stage> = new Map<string, Stage>([
-  ["lint", async (args) => tallyOf(await succeeds("biome", ["check", "--error-on-warnings", ...args]))],
-  ["types", types],
-  ["imports", imports],
-  ["pure", (args) => vitest("pure", args)],
-  ["integration", (args) => vitest("integration", args)],
-  ["nodes", (args) => vitest("nodes", args)],
-  ["e2e", e2e],
-]);
+// A filter of the long tier need not match a file of every kind.
+export const stages = {
+  lint: async (args, output) => tallyOf(await succeeds(["biome", "check", "--error-on-warnings", ...args], output)),
+  types,
+  imports,
+  portal: async (_args, output) => tallyOf(await buildPortal(output)),
+  pure: vitest("pure"),
+  simulated: vitest("simulated"),
+  integration: vitest("integration"),
+  nodes: vitest("nodes"),
+  e2e: playwright("e2e"),
+  "long-simulated": vitest("long-simulated", "--passWithNoTests"),
+  "long-integration": vitest("long-integration", "--passWithNoTests"),
+  "long-nodes": vitest("long-nodes", "--passWithNoTests"),
+  "long-e2e": playwright("long-e2e", "--pass-with-no-tests"),
+} satisfies Record<string, Stage>;
+
+export type StageName = keyof typeof stages;

@@ -1,8 +1,11 @@
+import type { FileTime } from "./times.ts";
+
 export interface Tally {
   passed: number;
   failed: number;
   /** Each failed test, with the start of its error. */
   failures?: string[];
+  times?: FileTime[];
 }
 
 /** A stage without tests of its own counts as one. A runner that fails outside any test still counts a failure. */

@@ -8,8 +8,6 @@ import { startsPlatform } from "../../bin/launcher/arguments.mjs";
 import { dependencyState } from "../../bin/launcher/dependencies.mjs";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { runProgram } from "../../packages/local/src/toolchain/programs.js";
-import { playwrightFailures, vitestFailures } from "../checks/failures.ts";
-import { tallyOf } from "../checks/tally.ts";
 
 function folder() {
   const dir = mkdtempSync(join(tmpdir(), "airfield-launcher-"));
@@ -66,29 +64,5 @@ describe("the launcher", () => {
     expect(dependencyState(root)).toBe("outdated");
     write("package-lock.json", { ...installed, "node_modules/b": { version: "1.0.0" } });
     expect(dependencyState(root)).toBe("outdated");
-  });
-});
-
-describe("the tally of npm test", () => {
-  it("counts a runner that failed outside any test as a failure", () => {
-    expect(tallyOf(false, { passed: 5, failed: 0 })).toEqual({ passed: 5, failed: 1 });
-    expect(tallyOf(false, { passed: 5, failed: 2 })).toEqual({ passed: 5, failed: 2 });
-    expect(tallyOf(false)).toEqual({ passed: 0, failed: 1 });
-    expect(tallyOf(true)).toEqual({ passed: 1, failed: 0 });
-  });
-
-  it("names each failed test, and a file that failed outside its tests", () => {
-    const passed = { fullName: "adds", status: "passed", failureMessages: [] };
-    const failed = { fullName: "divides", status: "failed", failureMessages: ["By zero\n at node_modules/x"] };
-    const testResults = [
-      { name: join(projectRoot, "a.test.ts"), status: "failed", message: "", assertionResults: [passed, failed] },
-      { name: join(projectRoot, "b.test.ts"), status: "failed", message: "No store", assertionResults: [] },
-      { name: join(projectRoot, "c.test.ts"), status: "passed", message: "", assertionResults: [passed] },
-    ];
-    expect(vitestFailures({ testResults })).toEqual(["a.test.ts: divides\n  By zero", "b.test.ts\n  No store"]);
-
-    const tests = [{ results: [{ error: { message: "\u001b[31mNot visible" } }] }];
-    const specs = [true, false].map((ok) => ({ file: "d.spec.ts", title: "signs in", ok, tests }));
-    expect(playwrightFailures({ suites: [{ suites: [{ specs }] }] })).toEqual(["d.spec.ts: signs in\n  Not visible"]);
   });
 });

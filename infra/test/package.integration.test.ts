@@ -106,7 +106,10 @@ describe("a git URL", () => {
     await run("git", [...git, "add", "--all"], projectRoot);
     await run("git", [...git, ...author, "commit", "--message=Sources"], projectRoot);
     // Spares a second Next build: turbo finds the checkout's, since the sources are the same.
-    const reuse = { TURBO_CACHE_DIR: join(projectRoot, ".turbo/cache"), npm_config_prefer_offline: "true" };
+    const reuse = {
+      TURBO_CACHE_DIR: process.env.TURBO_CACHE_DIR ?? join(projectRoot, ".turbo/cache"),
+      npm_config_prefer_offline: "true",
+    };
     user = await newUser("builder", undefined, reuse);
   });
 

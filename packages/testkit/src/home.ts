@@ -22,7 +22,8 @@ export interface TestHome {
 /** The environment for a home, without the developer's own Airfield settings, which could point elsewhere. */
 export function homeEnvironment(dir: string): Record<string, string | undefined> {
   const harmless = (name: string): boolean => !/^AIRFIELD_(?!CACHE$|SKIP_BUILD$)/.test(name);
-  return { ...Object.fromEntries(Object.entries(process.env).filter(([name]) => harmless(name))), AIRFIELD_HOME: dir };
+  const inherited = Object.fromEntries(Object.entries(process.env).filter(([name]) => harmless(name)));
+  return { ...inherited, AIRFIELD_HOME: dir, AIRFIELD_RELEASE_MIRROR: "none" };
 }
 
 export function runCli(dir: string, args: string[], { stdin, env }: CliOptions = {}): Promise<RunResult> {

@@ -3,5 +3,5 @@ export const sharedVariables = { postgres: "TESTKIT_POSTGRES_URL", valkey: "TEST
 export function sharedUrl(service: keyof typeof sharedVariables): string {
   const url = process.env[sharedVariables[service]];
   if (url) return url;
-  throw new Error(`There is no shared ${service} here. Only files named *.integration.test.ts have one.`);
+  throw new Error(`There is no shared ${service} here. Only simulated and integration tests have one.`);
 }
