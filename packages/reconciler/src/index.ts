@@ -11,6 +11,8 @@ export * from "./controllers/recovery/index.ts";
 export * from "./controllers/sleep/index.ts";
 export * from "./controllers/storage/index.ts";
 export * from "./controllers/sweep.ts";
+export * from "./engine/controller.ts";
+export * from "./engine/runner.ts";
 export * from "./ports.ts";
 export * from "./regions/index.ts";
 export * from "./tenant/open.ts";
