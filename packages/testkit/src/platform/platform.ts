@@ -8,7 +8,7 @@ import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfiel
 import { openChangeFeed, openStore } from "@airfield/db";
 import type { ClusterView, Keyring, Runtime } from "@airfield/domain";
 import { Jobs } from "@airfield/jobs";
-import { entryPoint, type RunResult, runProgram } from "@airfield/local";
+import { compileCacheDir, entryPoint, type RunResult, runProgram } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { registerEmbeddedDatastore } from "@airfield/reconciler";
@@ -117,7 +117,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     clientFor,
     cli: (line, stdin) =>
       runProgram(process.execPath, [entryPoint("cli"), ...line.split(" ")], {
-        env: { AIRFIELD_URL: server.url, AIRFIELD_TOKEN: token },
+        env: { AIRFIELD_URL: server.url, AIRFIELD_TOKEN: token, NODE_COMPILE_CACHE: compileCacheDir() },
         stdin,
       }),
     core,
