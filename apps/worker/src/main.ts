@@ -1,5 +1,4 @@
 import { errorMessage, withDeadline } from "@airfield/domain";
-import { preloadKubernetesClient } from "@airfield/k8s";
 import { openLocalRuntime } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { readWorkerSettings } from "@airfield/settings";
@@ -12,7 +11,7 @@ async function run(): Promise<void> {
   const settings = readWorkerSettings();
   const log = createLogger("worker", settings.AIRFIELD_LOG_LEVEL);
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
-  await Promise.all([awaitMasterKeyCheck(settings.AIRFIELD_DATABASE_URL, keyring, log), preloadKubernetesClient()]);
+  await awaitMasterKeyCheck(settings.AIRFIELD_DATABASE_URL, keyring, log);
   const { AIRFIELD_HOME: home, KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = settings;
   const worker = startWorker({
     settings,

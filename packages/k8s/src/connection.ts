@@ -14,7 +14,7 @@ export interface ServerAddress {
   client?: CertifiedKey;
   /** Called for each request, since a token may be replaced. */
   token?: () => string;
-  /** For each request; with `connectTenant`, for a whole call. */
+  /** For each request. */
   timeoutMs?: number;
 }
 

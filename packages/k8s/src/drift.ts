@@ -12,5 +12,5 @@ export function satisfies(live: unknown, wanted: JsonValue): boolean {
     const fields = live ?? {};
     return isRecord(fields) && Object.entries(wanted).every(([key, value]) => satisfies(fields[key], value));
   }
-  return (live instanceof Date ? live.toISOString().replace(".000", "") : (live ?? null)) === wanted;
+  return (live ?? null) === wanted;
 }

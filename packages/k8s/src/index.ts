@@ -4,5 +4,5 @@ export { satisfies } from "./drift.ts";
 export { type Sample, samplesOf } from "./metrics.ts";
 export * from "./runtime/index.ts";
 export { servedFingerprint, type TlsTarget } from "./served-certificate.ts";
-export { connectTenant, preloadKubernetesClient, type Tenant } from "./tenant.ts";
+export { connectTenant, type Tenant } from "./tenant.ts";
 export { type KindRef, type ObjectRef, refOf, TenantApi, type WatchEvent } from "./tenant-api.ts";

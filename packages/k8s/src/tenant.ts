@@ -1,7 +1,8 @@
 import { errorMessage, type JsonObject } from "@airfield/domain";
+import { KubernetesError } from "./api-error.ts";
 import type { TenantAddress } from "./connection.ts";
 import { satisfies } from "./drift.ts";
-import type { ObjectClient } from "./object-client.ts";
+import { refOf, TenantApi } from "./tenant-api.ts";
 
 export interface Tenant {
   /** Those of the objects that are missing or differ. Only reads. */
@@ -10,38 +11,45 @@ export interface Tenant {
   apply(objects: readonly JsonObject[]): Promise<void>;
 }
 
-/** The client library is slow to import, so that happens on first use. Call this to have it happen sooner. */
-export async function preloadKubernetesClient(): Promise<void> {
-  await import("./object-client.ts");
+function describeFailure(verb: string, object: JsonObject, error: unknown): string {
+  const { kind, name } = refOf(object);
+  const status =
+    error instanceof KubernetesError && error.reason !== "" && error.status > 0 ? ` (HTTP ${error.status})` : "";
+  return `Could not ${verb} ${kind} ${name}: ${errorMessage(error)}${status}`;
+}
+
+async function drifted(api: TenantApi, objects: readonly JsonObject[]): Promise<JsonObject[]> {
+  const read = (object: JsonObject): Promise<unknown> =>
+    api
+      .read(refOf(object))
+      .catch((error: unknown) => Promise.reject(new Error(describeFailure("read", object, error))));
+  const live = await Promise.all(objects.map(read));
+  return objects.filter((object, index) => !satisfies(live[index], object));
+}
+
+async function apply(api: TenantApi, objects: readonly JsonObject[]): Promise<void> {
+  const failures: string[] = [];
+  // In order, since an object may need an earlier one.
+  for (const object of objects) {
+    try {
+      await api.apply(object, { force: true });
+    } catch (error) {
+      failures.push(describeFailure("apply", object, error));
+      // Each further object would wait just as long.
+      if (error instanceof KubernetesError && error.status === 0) break;
+    }
+  }
+  if (failures.length > 0) throw new Error(failures.join("\n"));
 }
 
 /** No connection outlives a call. */
 export function connectTenant(address: TenantAddress): Tenant {
-  return {
-    drifted: (objects) =>
-      withClient(address, async (client) => {
-        const live = await Promise.all(objects.map((object) => client.read(object)));
-        return objects.filter((object, index) => !satisfies(live[index], object));
-      }),
-    apply: (objects) =>
-      withClient(address, async (client) => {
-        const failures: string[] = [];
-        // In order, since an object may need an earlier one.
-        for (const object of objects) await client.apply(object).catch((error) => failures.push(errorMessage(error)));
-        if (failures.length > 0) throw new Error(failures.join("\n"));
-      }),
-  };
-}
-
-async function withClient<Result>(
-  address: TenantAddress,
-  work: (client: ObjectClient) => Promise<Result>,
-): Promise<Result> {
-  const { openObjectClient } = await import("./object-client.ts");
-  const client = openObjectClient(address);
-  try {
-    return await work(client);
-  } finally {
-    await client.close();
+  function withApi<Result>(work: (api: TenantApi) => Promise<Result>): Promise<Result> {
+    const api = new TenantApi(address);
+    return work(api).finally(() => api.close());
   }
+  return {
+    drifted: (objects) => withApi((api) => drifted(api, objects)),
+    apply: (objects) => withApi((api) => apply(api, objects)),
+  };
 }

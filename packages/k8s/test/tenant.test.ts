@@ -53,7 +53,6 @@ it("refuses a server of another CA or another name", async () => {
 it.each([
   [{ a: 1, added: 2 }, { a: 1 }, true],
   [{}, { list: [], map: {}, gone: null }, true],
-  [{ time: new Date(0) }, { time: "1970-01-01T00:00:00Z" }, true],
   [{ list: [1, 2] }, { list: [1] }, false],
   [{ a: { b: "1" } }, { a: { b: 1 } }, false],
   [undefined, { kind: "Namespace" }, false],
