@@ -1,23 +1,23 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Probe } from "@airfield/local/supervisor";
+import type { Confirming } from "@airfield/local/supervisor";
 import { untilPasses } from "./probe.ts";
 
-/** Tries a probe until it has passed once. */
+/** Tries each of its probes until it has passed once. */
 export class Confirmation {
   readonly #onPass: () => void;
-  #passed: Probe | null;
-  #trying: { probe: Probe; control: AbortController } | undefined;
+  #passed: Confirming | null;
+  #trying: { probe: Confirming; control: AbortController } | undefined;
 
-  constructor(passed: Probe | null, onPass: () => void) {
+  constructor(passed: Confirming | null, onPass: () => void) {
     this.#passed = passed;
     this.#onPass = onPass;
   }
 
-  get passed(): Probe | null {
+  get passed(): Confirming | null {
     return this.#passed;
   }
 
-  holds(probe: Probe | undefined): boolean {
+  holds(probe: Confirming | undefined): boolean {
     return probe === undefined || isDeepStrictEqual(probe, this.#passed);
   }
 
@@ -26,11 +26,11 @@ export class Confirmation {
     this.#halt();
   }
 
-  pursue(probe: Probe | undefined, possible: boolean): void {
+  pursue(probe: Confirming | undefined): void {
     // A pass of an earlier probe must not count when that probe is declared again later.
     if (!isDeepStrictEqual(probe, this.#passed)) this.#passed = null;
-    if (!possible || !isDeepStrictEqual(probe, this.#trying?.probe)) this.#halt();
-    if (possible && probe !== undefined && this.#passed === null && this.#trying === undefined) void this.#try(probe);
+    if (!isDeepStrictEqual(probe, this.#trying?.probe)) this.#halt();
+    if (probe !== undefined && this.#passed === null && this.#trying === undefined) void this.#try(probe);
   }
 
   #halt(): void {
@@ -38,9 +38,10 @@ export class Confirmation {
     this.#trying = undefined;
   }
 
-  async #try(probe: Probe): Promise<void> {
+  async #try(probe: Confirming): Promise<void> {
     this.#trying = { probe, control: new AbortController() };
-    if (!(await untilPasses(probe, { signal: this.#trying.control.signal }))) return;
+    const { signal } = this.#trying.control;
+    for (const each of [probe].flat()) if (!(await untilPasses(each, { signal }))) return;
     this.#passed = probe;
     this.#onPass();
   }

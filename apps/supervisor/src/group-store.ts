@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Logger } from "@airfield/domain";
-import { type GroupDeclaration, groupDeclaration, type Probe } from "@airfield/local/supervisor";
+import { type Confirming, type GroupDeclaration, groupDeclaration } from "@airfield/local/supervisor";
 import { type HashedFile, makeFolder, sha256, writePrivate } from "./private-files.ts";
 import { currentBootId } from "./process-table.ts";
 import type { ProcessRecord } from "./supervised-process.ts";
@@ -24,7 +24,7 @@ export interface GroupRecord {
 /** What is running. It only matters within one boot. */
 export interface ActivityRecord {
   processes: ProcessRecord[];
-  confirmed: Probe | null;
+  confirmed: Confirming | null;
 }
 
 export function storedForm({ epoch: _, files, ...rest }: GroupDeclaration): StoredDeclaration {

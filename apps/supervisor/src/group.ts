@@ -146,11 +146,7 @@ export class Group {
     const active = mode === "running" && this.#removal === "none";
     this.processes.steer(declaration.processes, active ? undefined : this.#maxGraceMs);
     const statuses = this.processes.statuses();
-    const confirmation = active ? declaration.confirmation : undefined;
-    this.#confirmation.pursue(
-      confirmation,
-      statuses.some(({ ready }) => ready),
-    );
+    this.#confirmation.pursue(active ? declaration.confirmation : undefined);
     this.#save();
     if (this.#removal === "none") this.#deleteUnneededFiles();
     else if (!this.processes.anyRunning) this.#deleteEverything();

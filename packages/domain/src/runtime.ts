@@ -151,7 +151,10 @@ export interface ComponentObservation {
 export interface Observation {
   /** Of the last bundle applied. */
   hash: string;
-  /** Files and routes are as in the bundle, every wanted process is ready, and no other one is left. */
+  /**
+   * Files and routes are as in the bundle, every wanted process is ready, and no other one is left. A runtime's own
+   * router has loaded the route; a management cluster's proxies do not say when they have.
+   */
   settled: boolean;
   /** Calling `apply` with the same bundle now would change something. */
   applyNeeded: boolean;

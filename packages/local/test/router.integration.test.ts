@@ -8,7 +8,7 @@ import { eventually, freePort, removeFolder, scratchFolder } from "@airfield/tes
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { startSupervisor } from "../src/home/supervision.ts";
 import { type RouterLayout, routerReadiness, routerStaticConfig } from "../src/router/index.ts";
-import { checkRoute, routeFile, routeLoadedProbe } from "../src/router/route.ts";
+import { checkRoute, routeFile, routeLoadedProbes, routeMark } from "../src/router/route.ts";
 import type { SupervisorClient } from "../src/supervisor/index.ts";
 import { toolBinary } from "../src/toolchain/index.ts";
 
@@ -18,6 +18,7 @@ const readTimeoutMs = 5000;
 let supervisor: SupervisorClient;
 let layout: RouterLayout;
 let port: number;
+let published = 0;
 
 beforeAll(async () => {
   supervisor = await startSupervisor(dir);
@@ -69,13 +70,13 @@ function answerer(options) {
   });
 }
 
-/** Returns as soon as the route's own probe passes, so every check after it also tests that probe. */
+/** Returns as soon as the route's own probes pass, so every check after it also tests them. */
 async function publish(fields) {
   const route = { clusterId: "one", port, hostnames: [], allowedCidrs: [], ...fields };
-  await supervisor.declare({ name: "routes", files: [routeFile(layout, route)] });
-  const probe = routeLoadedProbe(layout, route, "/");
-  const loaded = async () => (await answerer({ port: probe.port, servername: probe.serverName })) !== "nobody";
-  await eventually(loaded, { intervalMs: 5 });
+  const mark = routeMark(route, undefined, ++published);
+  const confirmation = routeLoadedProbes(layout, route, mark);
+  await supervisor.declare({ name: "routes", files: [routeFile(layout, route, mark)], confirmation });
+  await eventually(async () => (await supervisor.status("routes")).confirmed, { intervalMs: 5 });
 }
 
 const byName = (servername, more) => answerer({ port: layout.sharedPort, servername, ...more });
@@ -126,6 +127,14 @@ it("forgets the last route when its file goes", async () => {
   await publish({ servers: [(await startBackend("a")).at] });
   await supervisor.declare({ name: "routes" });
   await eventually(async () => expect(await answerer({ port })).toBe("nobody"));
+});
+
+it("keeps a route's mark while the route stays, and gives a new one to a route that comes back", () => {
+  const open = { clusterId: "one", port, hostnames: [], allowedCidrs: [], servers: [] };
+  const first = routeMark(open, undefined, 1);
+  expect(routeMark(open, first, 2)).toBe(first);
+  const between = routeMark({ ...open, allowedCidrs: ["192.0.2.0/24"] }, first, 2);
+  expect(new Set([first, between, routeMark(open, between, 3)]).size).toBe(3);
 });
 
 it("brackets IPv6 addresses once", () => {

@@ -21,6 +21,7 @@ const entries = {
   clusters: "clusters",
   backups: "backups",
   supervisor: "supervisor",
+  supervisorRevision: "supervisor/revision",
   archiveDraft: "archive-draft",
   unfinishedRestore: "unfinished-restore",
 } as const;

@@ -1,5 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ensureSupervisor, SupervisorClient, supervisorSocket } from "../supervisor/index.ts";
-import { entryPoint } from "../toolchain/index.ts";
+import { entryPoint, readStamp } from "../toolchain/index.ts";
+import { readIfPresent, writePrivateFile } from "./files.ts";
 import { homePath } from "./layout.ts";
 
 export function connectSupervisor(dir: string): SupervisorClient {
@@ -8,6 +10,24 @@ export function connectSupervisor(dir: string): SupervisorClient {
 
 export function startSupervisor(dir: string): Promise<SupervisorClient> {
   return ensureSupervisor({ dir: homePath(dir, "supervisor"), program: entryPoint("supervisor") });
+}
+
+/**
+ * Like `startSupervisor`, but replaces one that other code started, which might refuse what this code declares. The
+ * processes run on, and the new supervisor adopts them. The caller holds the home's lock.
+ */
+export async function startCurrentSupervisor(dir: string): Promise<SupervisorClient> {
+  const path = homePath(dir, "supervisorRevision");
+  const revision = JSON.stringify([entryPoint("supervisor"), readStamp("worker")]);
+  const running = connectSupervisor(dir);
+  const outdated = readIfPresent(path) === revision ? undefined : await running.pid();
+  if (outdated !== undefined) {
+    process.kill(outdated, "SIGTERM");
+    while ((await running.pid()) === outdated) await sleep(20);
+  }
+  const supervisor = await startSupervisor(dir);
+  writePrivateFile(path, revision);
+  return supervisor;
 }
 
 /**

@@ -54,20 +54,32 @@ export function routeClaims({ port, hostnames }: BundleRoute): string[] {
   return [`port ${port}`, ...hostnames.map((name) => `hostname ${name}`)];
 }
 
-/** A name that only this very route has: once it answers, Traefik has loaded the file. */
-function markerHostname({ clusterId, port, hostnames, allowedCidrs, servers, waker }: Route): string {
-  const hash = createHash("sha256").update(
-    JSON.stringify([port, hostnames, allowedCidrs, servers, ...(waker ? [waker] : [])]),
-  );
-  return `${hash.digest("hex").slice(0, 16)}.${internalHostname(clusterId)}`;
+/**
+ * Names one writing of a route. It stays while the route does, and a route that comes back gets a new one: Traefik may
+ * still show the earlier writing, with the one between yet to come.
+ */
+export function routeMark(route: Route, before: string | undefined, serial: number): string {
+  const { clusterId, port, hostnames, allowedCidrs, servers, waker } = route;
+  const content = JSON.stringify([clusterId, port, hostnames, allowedCidrs, servers, waker]);
+  const digest = createHash("sha256").update(content).digest("hex").slice(0, 16);
+  return before?.startsWith(digest) ? before : `${digest}-${serial}`;
 }
 
-/** Traefik itself answers 404 for a name that it does not know. */
-export function routeLoadedProbe({ internal }: RouterLayout, route: Route, path: string): Probe {
-  return { kind: "https", ...internal, serverName: markerHostname(route), path, refusalPasses: true };
+function markPath(mark: string): string {
+  return `/loaded/${mark}`;
 }
 
-export function routeFile(layout: RouterLayout, route: Route): GroupFile {
+/** All pass once Traefik has loaded the route. It switches its entry points one by one, so each is asked. */
+export function routeLoadedProbes(layout: RouterLayout, { port }: Route, mark: string): Probe[] {
+  const { address: host, sharedPort, internal } = layout;
+  return [internal, { host, port: sharedPort }, { host, port }].map((at) => ({
+    kind: "http",
+    ...at,
+    path: markPath(mark),
+  }));
+}
+
+export function routeFile(layout: RouterLayout, route: Route, mark: string): GroupFile {
   const { clusterId, port, hostnames, allowedCidrs, servers, waker } = route;
   const restricted = allowedCidrs.length > 0;
   const toServers = {
@@ -77,7 +89,7 @@ export function routeFile(layout: RouterLayout, route: Route): GroupFile {
   };
   const toWaker = waker && { servers: waker.addresses.map((host) => ({ address: hostPort(host, waker.port) })) };
   const forClients = { loadBalancer: toWaker ?? toServers, guarded: restricted };
-  const internalNames = servers.length > 0 ? [internalHostname(clusterId), markerHostname(route)] : [];
+  const internalNames = servers.length > 0 ? [internalHostname(clusterId)] : [];
   const waysIn = [
     { name: `${clusterId}-port`, entryPoint: clusterEntryPoint(port), names: ["*"], ...forClients },
     { name: `${clusterId}-names`, entryPoint: sharedEntryPoint, names: hostnames, ...forClients },
@@ -105,8 +117,15 @@ export function routeFile(layout: RouterLayout, route: Route): GroupFile {
     services: Object.fromEntries(waysIn.map(({ name, loadBalancer }) => [name, { loadBalancer }])),
     ...(restricted && { middlewares: { [clusterId]: { ipAllowList: { sourceRange: allowedCidrs } } } }),
   };
+  // Traefik answers it itself, in plain HTTP, so it needs no server and passes no allow-list.
+  const loaded = {
+    entryPoints: [internalEntryPoint, sharedEntryPoint, clusterEntryPoint(port)],
+    rule: `Path(\`${markPath(mark)}\`)`,
+    service: "ping@internal",
+  };
+  const http = { routers: { [`${clusterId}-loaded`]: loaded } };
   return {
     path: routePath(layout, clusterId),
-    content: stringify({ tcp }, { aliasDuplicateObjects: false, lineWidth: 0 }),
+    content: stringify({ tcp, http }, { aliasDuplicateObjects: false, lineWidth: 0 }),
   };
 }

@@ -5,8 +5,6 @@ import type { Probe } from "../supervisor/index.ts";
 export interface RouterLayout extends RuntimeCapacity {
   /** Traefik watches this folder, which must exist when it starts. */
   routesDir: string;
-  /** Where the shared port and the clusters' ports listen, if not at `address`. */
-  bindAddress?: string;
 }
 
 export const sharedEntryPoint = "shared";
@@ -30,7 +28,7 @@ function entryPoint(host: string, port: number): object {
 
 /** The text of Traefik's `--configFile`. Entry points cannot be added while it runs, so all are there from the start. */
 export function routerStaticConfig(layout: RouterLayout): string {
-  const host = layout.bindAddress ?? layout.address;
+  const host = layout.address;
   const ports = Array.from({ length: layout.clusterPorts.count }, (_, index) => layout.clusterPorts.first + index);
   return stringify({
     global: { checkNewVersion: false, sendAnonymousUsage: false },

@@ -7,7 +7,7 @@ import {
   placeholders,
   refuseField,
 } from "@airfield/domain";
-import { routeClaims, routeFile, routeLoadedProbe } from "../router/route.ts";
+import { routeClaims, routeFile, routeLoadedProbes, routeMark } from "../router/route.ts";
 import type { RouterLayout } from "../router/static-config.ts";
 import type { GroupFile, GroupInput, ProcessInput, ProcessStatus } from "../supervisor/index.ts";
 import type { ClusterSite } from "./cluster-site.ts";
@@ -22,6 +22,8 @@ export interface GroupPlan {
   /** The path of each process's binary, by component. */
   commands: ReadonlyMap<string, string>;
   running: readonly ProcessStatus[];
+  /** Of the group as it is declared now. */
+  version: number;
 }
 
 /** In one pass, so that a value which looks like a placeholder stays as it is. */
@@ -88,6 +90,8 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
     servers: servers.map(({ port }) => ({ host: site.host, port })),
   };
   const routed = readyPath !== undefined && servers.length > 0;
+  const hasRoute = routed || route.waker !== undefined;
+  const mark = routeMark(route, rollout.routeMark, plan.version);
   // Started any earlier, they would compete with the API server's boot and then sleep between their own retries.
   const afterServer: Pick<ProcessInput, "startAfter" | "startWhen"> = routed
     ? {
@@ -116,14 +120,14 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
     name: site.group,
     epoch,
     folders: [site.dir, site.filesDir, site.stateDir].map((path) => ({ path })),
-    files: routed || route.waker ? [...files, routeFile(router, route)] : files,
+    files: hasRoute ? [...files, routeFile(router, route, mark)] : files,
     processes,
     claims: routeClaims(bundle.route),
-    confirmation: routed ? routeLoadedProbe(router, route, readyPath) : undefined,
+    confirmation: hasRoute ? routeLoadedProbes(router, route, mark) : undefined,
     stopOrder: 10,
     // An API server whose etcd is gone would use up its whole grace.
     shutdownGraceMs: 3000,
     resumeAfter: ["etcd", "router"],
-    memo: rollout,
+    memo: { ...rollout, routeMark: mark },
   };
 }

@@ -56,11 +56,13 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
     const rollout = {
       hash: bundle.hash,
       layout,
+      routeMark: rolloutOf(status)?.routeMark,
       wanted: [...facts.wanted],
       ...nextStep(facts, () => ports.pop() ?? 0),
     };
-    const group = clusterGroup({ bundle, site, router, rollout, commands, running }, epoch);
-    return observeGroup(await supervisor.declare(group, status?.version ?? 0), rollout, layout);
+    const version = status?.version ?? 0;
+    const group = clusterGroup({ bundle, site, router, rollout, commands, running, version }, epoch);
+    return observeGroup(await supervisor.declare(group, version), rollout, layout);
   }
 
   return {

@@ -22,6 +22,7 @@ export const rollout = z.object({
   instances: z.array(instance),
   /** The API servers that the route names. */
   routed: z.array(z.string()),
+  routeMark: z.string().optional(),
   /** As in `PrimingState`. */
   primed: z.string().optional(),
   rescued: z.boolean().optional(),

@@ -6,7 +6,7 @@ import { claimPortBlock } from "../home/ports.ts";
 import { ensureSecrets, type HomeSecrets, hasDatabase, readSecrets } from "../home/secrets.ts";
 import { mergeSettings, unknownSettings } from "../home/settings.ts";
 import { readSignIn, saveSignIn } from "../home/sign-in.ts";
-import { startSupervisor, withSupervisor } from "../home/supervision.ts";
+import { startCurrentSupervisor, withSupervisor } from "../home/supervision.ts";
 import type { GroupInput, SupervisorClient } from "../supervisor/index.ts";
 import { runSetup, webProgram, workerProgram } from "./applications.ts";
 import { type Report, runService, withHomeLock } from "./control.ts";
@@ -97,7 +97,7 @@ export async function up(options: UpOptions): Promise<UpResult> {
     const worker = workerProgram(home, secrets, environment);
 
     stage("Starting Postgres, Valkey, etcd and the router");
-    const supervisor = await startSupervisor(dir);
+    const supervisor = await startCurrentSupervisor(dir);
     await startStores(supervisor, home, secrets);
 
     stage("Preparing the database");

@@ -98,8 +98,8 @@ export const groupDeclaration = z.strictObject({
     .default([]),
   /** Things that only one group may hold, in words: `port 7001`. */
   claims: z.array(z.string()).default([]),
-  /** Tried while a process is ready until it passes once, to learn that something outside has taken up the files. */
-  confirmation: probe.optional(),
+  /** Each is tried until it passes once, to learn that something outside has taken up the files. */
+  confirmation: z.union([probe, z.array(probe)]).optional(),
   /** A shutdown stops lower numbers first, and equal numbers together. */
   stopOrder: z.number().int().default(100),
   /** Shortens every process's grace during a shutdown. */
@@ -110,4 +110,5 @@ export const groupDeclaration = z.strictObject({
   memo: z.json().default(null),
 });
 export type GroupDeclaration = z.infer<typeof groupDeclaration>;
+export type Confirming = NonNullable<GroupDeclaration["confirmation"]>;
 export type GroupInput = z.input<typeof groupDeclaration>;
