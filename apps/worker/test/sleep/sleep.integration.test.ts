@@ -1,8 +1,6 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { internalHostname } from "@airfield/domain";
-import { servedFingerprint } from "@airfield/k8s";
 import { eventually, kubectl, processesOf, startPlatform, tenantClient } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { configMaps, eventsOf, kubeconfigOf, org, statusOf } from "../support.ts";
@@ -27,6 +25,13 @@ async function restartWorker(settings = {}) {
     settings: { ...platform.workerOptions.settings, ...settings },
     afterEffect: (effect) => afterEffect(effect),
   });
+  // A worker's start is not awaited.
+  for (const listener of await platform.sql(`SELECT host, port FROM "WakerPort"`)) {
+    await eventually(async () => {
+      const silent = connect(listener);
+      await once(silent, "connect").finally(() => silent.destroy());
+    });
+  }
 }
 
 /** Holds the worker just after an effect, until `resume`. */
@@ -39,21 +44,6 @@ function pauseAfter(wanted) {
     return resumed.promise;
   };
   return { reached: reached.promise, resume: resumed.resolve };
-}
-
-/** For a cluster without processes. Traefik and the waker each follow in their own time, and no status says when. */
-async function untilRoutedToWaker() {
-  const { address, internal } = await platform.runtime.capacity();
-  const serverName = internalHostname(id);
-  const port = Number(new URL((await statusOf(platform, name)).directEndpoint).port);
-  const [door] = await platform.sql(`SELECT host, port FROM "WakerPort" WHERE "clusterId" = $1`, [id]);
-  await eventually(async () => {
-    // Traefik shows a certificate of its own only where it has no route. The waker hangs up on this name.
-    await servedFingerprint({ ...internal, serverName });
-    await expect(servedFingerprint({ host: address, port, serverName })).rejects.toThrow();
-    const silent = connect(door);
-    await once(silent, "connect").finally(() => silent.destroy());
-  });
 }
 
 /** For longer than the waker shuts its door after a refusal, so that the cluster itself is judged. */
@@ -81,7 +71,6 @@ it("holds a write to a cluster that was created asleep, until its first start ha
   await untilAsleep(platform, name);
   kubeconfig = await kubeconfigOf(platform, name);
   expect(await statusOf(platform, name)).toMatchObject({ phase: "Sleeping" });
-  await untilRoutedToWaker();
 
   const start = pauseAfter("apply the bundle");
   const created = send("POST", configMaps, { metadata: { name: "kept" }, data: { a: "b" } });
@@ -124,8 +113,7 @@ it("serves a connection that arrives while the cluster is falling asleep", async
   await api.clusters.sleep.mutate(ref);
   await stop.reached;
   // Once its API server has gone, only the waker can answer.
-  await eventually(async () => (await processesOf(platform.home, id)).length === 0);
-  await untilRoutedToWaker();
+  await eventually(async () => (await platform.runtime.observe(id)).settled);
   expect(await sleepOf(platform, name)).toMatchObject({ state: "fallingAsleep" });
   const answers = Promise.all([read(), read()]);
   await sleep(300);
@@ -157,8 +145,6 @@ it("is not woken by the platform, a port scan, or a client outside its allow-lis
   await expect(api.clusters.joinTokens.create.mutate(ref)).rejects.toThrow("is asleep");
   await update({ endpoint: { allowedCidrs: ["192.0.2.0/24"] } });
   await untilAsleep(platform, name);
-  // Traefik reads its routes in its own time.
-  await sleep(4000);
   await expectNoWake();
   expect(await wakes()).toBe(2);
   await update({ endpoint: { allowedCidrs: ["127.0.0.0/8"] } });
@@ -185,7 +171,6 @@ it("lets kubectl outlast the time for which a connection is held, and starts wit
   const { generation } = await update({ timeZone: "Europe/Berlin" });
   await restartWorker({ AIRFIELD_WAKE_HOLD: 1 });
   await untilAsleep(platform, name);
-  await untilRoutedToWaker();
 
   const got = await kubectl(await kubeconfigOf(platform, name), ["get", "configmap", "kept", "-o=jsonpath={.data.a}"]);
   expect(got).toMatchObject({ code: 0, stdout: "b" });
@@ -196,7 +181,6 @@ it("lets kubectl outlast the time for which a connection is held, and starts wit
 it("is deleted while it wakes, and lets go of the client that it held", async () => {
   await api.clusters.sleep.mutate(ref);
   await untilAsleep(platform, name);
-  await untilRoutedToWaker();
   const start = pauseAfter("apply the bundle");
   const held = read().then(
     ({ status }) => status,
