@@ -4,6 +4,7 @@ import { environment } from "../environment.ts";
 import { currentHome, details, leaf, print, table } from "../frame/index.ts";
 
 export function serviceState({ running, ready }: ServiceStatus): string {
+  if (running === null) return "unknown";
   if (!running) return "not running";
   return ready ? "ready" : "not ready";
 }
@@ -17,7 +18,10 @@ function statusText({ url, home, services }: PlatformStatus): string {
     Port: ({ port }) => port,
     Restarts: ({ restarts }) => restarts,
   });
-  return `${details({ Portal: url, Home: home })}\n\n${rows}`;
+  const note =
+    "The supervisor does not answer, so services whose ports are in use may still be serving. Run airfield up.";
+  const notes = services.some(({ running }) => running === null) ? [note] : [];
+  return [details({ Portal: url, Home: home }), rows, ...notes].join("\n\n");
 }
 
 function findingText({ name, status, detail, remedy }: Finding): string {

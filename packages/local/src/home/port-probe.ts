@@ -1,4 +1,4 @@
-import { createServer, type Server } from "node:net";
+import { connect, createServer, type Server } from "node:net";
 
 /** Undefined when the port is taken, or is not this user's to take. */
 export function tryListen(host: string, port: number): Promise<Server | undefined> {
@@ -13,4 +13,17 @@ export async function canListen(host: string, port: number): Promise<boolean> {
   const server = await tryListen(host, port);
   if (server) await new Promise((resolve) => server.close(resolve));
   return server !== undefined;
+}
+
+/** Unlike `canListen`, it cannot take the port from a program that is starting. */
+export function acceptsConnections(host: string, port: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const settle = (accepts: boolean): void => {
+      socket.destroy();
+      resolve(accepts);
+    };
+    // On this machine, only a listener whose backlog is full leaves a connection unanswered.
+    const socket = connect({ host, port, timeout: 1000 }, () => settle(true));
+    socket.on("timeout", () => settle(true)).on("error", () => settle(false));
+  });
 }

@@ -12,7 +12,7 @@ import { etcdOf } from "./instances.ts";
 import { checkListeners } from "./listeners.ts";
 import { examineMachine } from "./machine-checks.ts";
 import { examineServices } from "./service-checks.ts";
-import { heldListeners } from "./status.ts";
+import { heldListeners, unsupervisedServices } from "./status.ts";
 
 const gibibyte = 1024 ** 3;
 
@@ -50,6 +50,12 @@ function disk({ dir }: Home): Verdict {
 }
 
 async function ports(home: Home): Promise<Verdict> {
+  if ((await unsupervisedServices(home)).length > 0) {
+    return warning(
+      "Unknown: without the supervisor, Airfield cannot tell its services from other programs.",
+      "Run airfield up.",
+    );
+  }
   await checkListeners(home, await heldListeners(home));
   return ok("None is taken by another program");
 }

@@ -8,7 +8,7 @@ import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
 import { type ServiceName, serviceNames } from "./names.ts";
 import { pingPostgres } from "./postgres.ts";
 import { loopback } from "./program.ts";
-import { serviceProcesses } from "./status.ts";
+import { serviceProcesses, unsupervisedServices } from "./status.ts";
 import { pingValkey } from "./valkey.ts";
 
 async function get(port: number, path: string): Promise<void> {
@@ -32,16 +32,35 @@ async function service(home: Home, name: ServiceName, process: ProcessStatus | u
   if (process.crash) {
     return broken([`It ended with ${process.crash.exit}.`, ...process.crash.logLines.slice(-5)].join("\n"), readLog);
   }
-  try {
-    await pings[name](home);
-    return ok(`Answers on port ${portOf(home, name)}`);
-  } catch (error) {
-    return broken(`It runs, but is not ready. ${errorMessage(error)}`, readLog);
-  }
+  return ping(home, name, (cause) => broken(`It runs, but is not ready. ${cause}`, readLog));
+}
+
+function ping(home: Home, name: ServiceName, failed: (cause: string) => Verdict): Promise<Verdict> {
+  return pings[name](home).then(
+    () => ok(`Answers on port ${portOf(home, name)}`),
+    (error: unknown) => failed(errorMessage(error)),
+  );
+}
+
+async function examineUnsupervised(home: Home): Promise<Finding[]> {
+  const remedy = "Run airfield up.";
+  const listening = await unsupervisedServices(home);
+  if (listening.length === 0) return [{ name: "services", ...warning("Airfield is not running.", remedy) }];
+  const verdictOn = (name: ServiceName): Verdict | Promise<Verdict> =>
+    listening.includes(name)
+      ? ping(home, name, (cause) => warning(`Unknown: its port is in use, but its check fails. ${cause}`, remedy))
+      : broken("It is not running.", remedy);
+  return [
+    {
+      name: "supervisor",
+      ...broken("It does not answer, so nothing restarts what crashes, and clusters cannot change.", remedy),
+    },
+    ...(await Promise.all(serviceNames.map((name) => examine(name, () => verdictOn(name))))),
+  ];
 }
 
 export async function examineServices(home: Home): Promise<Finding[]> {
   const processes = await serviceProcesses(home.dir);
-  if (processes.size === 0) return [{ name: "services", ...warning("Airfield is not running.", "Run airfield up.") }];
+  if (processes.size === 0) return examineUnsupervised(home);
   return Promise.all(serviceNames.map((name) => examine(name, () => service(home, name, processes.get(name)))));
 }

@@ -1,4 +1,5 @@
 import { findHome, type Home, portOf, publicUrl } from "../home/home.ts";
+import { acceptsConnections } from "../home/port-probe.ts";
 import { connectSupervisor } from "../home/supervision.ts";
 import type { ProcessStatus } from "../supervisor/index.ts";
 import { type Listener, listenersOf } from "./listeners.ts";
@@ -6,12 +7,13 @@ import { type ServiceName, serviceNames } from "./names.ts";
 
 export interface ServiceStatus {
   name: ServiceName;
-  running: boolean;
-  ready: boolean;
+  /** Null, as are `ready` and `restarts`, when no supervisor answers but the service's port is in use. */
+  running: boolean | null;
+  ready: boolean | null;
   pid: number | null;
   /** Null until the first `up`. */
   port: number | null;
-  restarts: number;
+  restarts: number | null;
 }
 
 export interface PlatformStatus {
@@ -20,7 +22,7 @@ export interface PlatformStatus {
   services: ServiceStatus[];
 }
 
-/** Empty when no supervisor runs. */
+/** Empty when no supervisor answers. */
 export async function serviceProcesses(dir: string): Promise<Map<ServiceName, ProcessStatus | undefined>> {
   const supervisor = connectSupervisor(dir);
   if ((await supervisor.pid()) === undefined) return new Map();
@@ -28,12 +30,32 @@ export async function serviceProcesses(dir: string): Promise<Map<ServiceName, Pr
   return new Map(serviceNames.map((name, index) => [name, groups[index]?.processes[0]]));
 }
 
+/** Those that may have outlived their supervisor: none answers, and something listens on their port. */
+export async function unsupervisedServices(home: Home): Promise<ServiceName[]> {
+  if ((await connectSupervisor(home.dir).pid()) !== undefined) return [];
+  return listeningServices(home);
+}
+
+async function listeningServices(home: Home): Promise<ServiceName[]> {
+  const listeners = listenersOf(home);
+  const inUse = await Promise.all(
+    serviceNames.map((name) => {
+      const first = listeners.find(({ service }) => service === name);
+      return first !== undefined && acceptsConnections(first.host, first.port);
+    }),
+  );
+  return serviceNames.filter((_, index) => inUse[index]);
+}
+
 export async function platformStatus(dir: string): Promise<PlatformStatus> {
   const home = findHome(dir);
   const processes = await serviceProcesses(dir);
+  const unknown = home && processes.size === 0 ? await listeningServices(home) : [];
   const services = serviceNames.map((name): ServiceStatus => {
+    const port = home ? portOf(home, name) : null;
+    if (unknown.includes(name)) return { name, running: null, ready: null, pid: null, port, restarts: null };
     const { pid = null, ready = false, restarts = 0 } = processes.get(name) ?? {};
-    return { name, running: pid !== null, ready, pid, port: home ? portOf(home, name) : null, restarts };
+    return { name, running: pid !== null, ready, pid, port, restarts };
   });
   return { url: home ? publicUrl(home) : null, home: dir, services };
 }
