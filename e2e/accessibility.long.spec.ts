@@ -1,7 +1,7 @@
 import { startReceiver } from "@airfield/testkit/billing";
 import type { Page } from "@playwright/test";
 import { accessibilityFaults, portalRoutes } from "./support/accessibility.ts";
-import { airfield } from "./support/cli.ts";
+import { airfieldJson } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
 // A trace of fifty pages is slow to record, and the failure names the element anyway.
@@ -19,7 +19,7 @@ let receiver;
 
 test.beforeAll(async ({ home, operatorCookies: _passwordIsSet }) => {
   test.setTimeout(180_000);
-  const json = async (line: string, stdin?: string) => JSON.parse(await airfield(home, `${line} -o json`, stdin));
+  const json = (line: string, stdin?: string) => airfieldJson(home, line, stdin);
   const linkOf = ({ url }) => url.slice(home.url.length);
   receiver = await startReceiver();
   await json("cluster create shop --label team=web --wait");

@@ -12,9 +12,9 @@ metadata: {name: unknown}
 test("a bundle is added in the portal, shows each object's result live, and is deleted", async ({
   operator: page,
   home,
+  cluster,
 }) => {
-  expect((await home.cli(["cluster", "create", "bundled", "--wait"])).code).toBe(0);
-  await page.goto("/orgs/default/clusters/bundled/addons");
+  await page.goto(`/orgs/default/clusters/${cluster}/addons`);
   await expect(page.getByRole("row", { name: /CoreDNS Applied/ })).toBeVisible();
 
   await page.getByRole("button", { name: "Add a bundle" }).click();
@@ -37,5 +37,4 @@ test("a bundle is added in the portal, shows each object's result live, and is d
   await dialog.getByLabel("Type cni to confirm").fill("cni");
   await dialog.getByRole("button", { name: "Delete bundle" }).click();
   await expect(page.getByText("No bundles yet")).toBeVisible();
-  expect((await home.cli(["cluster", "delete", "bundled", "--yes", "--wait"])).code).toBe(0);
 });

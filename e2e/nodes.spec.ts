@@ -2,8 +2,6 @@ import { kubectl } from "@airfield/testkit";
 import { airfield } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 
-const name = "portal-nodes";
-const path = `/orgs/default/clusters/${name}`;
 const slow = { timeout: 60_000 };
 
 const node = {
@@ -18,15 +16,17 @@ const node = {
   },
 };
 
-test("a person gets a join command, revokes it, and sees a node arrive", async ({ operator: page, home }) => {
-  const cli = (line: string) => airfield(home, line);
+test("a person gets a join command, revokes it, and sees a node arrive and go", async ({
+  operator: page,
+  home,
+  cluster,
+}) => {
   const dialog = page.getByRole("dialog");
   const press = (label: string, within = page.locator("body")) =>
     within.getByRole("button", { name: label, exact: true }).click();
 
-  await cli(`cluster create ${name} --wait --timeout 3m`);
-  const kubeconfig = await cli(`cluster kubeconfig ${name}`);
-  await page.goto(`${path}/nodes`);
+  const kubeconfig = await airfield(home, `cluster kubeconfig ${cluster}`);
+  await page.goto(`/orgs/default/clusters/${cluster}/nodes`);
   await expect(page.getByText("No node has joined")).toBeVisible();
 
   await press("Join a node");
@@ -42,5 +42,6 @@ test("a person gets a join command, revokes it, and sees a node arrive", async (
 
   await kubectl(kubeconfig, ["create", "-f", "-"], { stdin: JSON.stringify(node) });
   await expect(page.getByRole("table", { name: "Nodes" })).toContainText(/worker-1.*v1\.34\.3.*4 CPU, 16\.0 GiB/, slow);
-  await cli(`cluster delete ${name} --yes --wait`);
+  await kubectl(kubeconfig, ["delete", "node", node.metadata.name]);
+  await expect(page.getByText("No node has joined")).toBeVisible(slow);
 });

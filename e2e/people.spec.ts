@@ -1,43 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { eventually, kubectl } from "@airfield/testkit";
-import { type Mailbox, type OidcProvider, startMailbox, startOidcProvider } from "@airfield/testkit/identity";
 import type { Page } from "@playwright/test";
-import { forgetSession, signIn, watchForFaults } from "./support/browser.ts";
-import { test as base, expect } from "./support/fixtures.ts";
-
-const test = base.extend<{ guest: Page }, { provider: OidcProvider; mailbox: Mailbox }>({
-  provider: [
-    // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern.
-    async ({}, use) => {
-      const provider = await startOidcProvider();
-      await use(provider);
-      await provider.close();
-    },
-    { scope: "worker" },
-  ],
-  mailbox: [
-    // biome-ignore lint/correctness/noEmptyPattern: as above.
-    async ({}, use) => {
-      const mailbox = await startMailbox();
-      await use(mailbox);
-      await mailbox.close();
-    },
-    { scope: "worker" },
-  ],
-  homeSettings: [
-    ({ provider, mailbox }, use) => use({ ...provider.settings, ...mailbox.settings }),
-    { scope: "worker" },
-  ],
-  guest: async ({ browser, home }, use) => {
-    const guest = await browser.newPage({ baseURL: home.url });
-    const faults = watchForFaults(guest, home.url);
-    await use(guest);
-    await guest.close();
-    expect(faults, "errors in the guest's browser").toEqual([]);
-  },
-});
-
-test.beforeAll(({ provider, home }) => provider.admit(home.url));
+import { forgetSession, signIn } from "./support/browser.ts";
+import { expect, test } from "./support/fixtures.ts";
 
 async function invite(operator: Page, email: string, role: string): Promise<void> {
   await operator.goto("/orgs/default/members");
@@ -62,10 +27,10 @@ test("someone invited joins through single sign-on, uses kubectl, and is refused
   operator,
   guest,
   home,
+  cluster,
   mailbox,
 }) => {
   const email = "developer@example.test";
-  const creating = home.cli(["cluster", "create", "shop", "--wait", "--timeout", "3m"]);
   await invite(operator, email, "Member");
 
   await guest.goto(await mailbox.nextLink(email));
@@ -73,8 +38,7 @@ test("someone invited joins through single sign-on, uses kubectl, and is refused
   await guest.getByLabel("Provider account").fill(email);
   await guest.getByRole("button", { name: "Continue" }).click();
   await guest.getByRole("button", { name: "Accept invitation" }).click();
-  expect(await creating).toMatchObject({ code: 0 });
-  await guest.getByRole("link", { name: "shop", exact: true }).click();
+  await guest.getByRole("link", { name: cluster, exact: true }).click();
   await guest.getByRole("button", { name: "Download kubeconfig" }).click();
   const kubeconfig = await downloaded(guest, "Download");
   expect((await kubectl(kubeconfig, ["auth", "whoami"])).stdout).toContain(email);
@@ -85,8 +49,8 @@ test("someone invited joins through single sign-on, uses kubectl, and is refused
   await operator.getByRole("menuitem", { name: "Remove" }).click();
   await operator.getByRole("button", { name: "Remove member" }).click();
   await eventually(async () => (await kubectl(kubeconfig, ["get", "configmap", "notes"])).stderr.includes("revoked"));
-  await expect(guest.getByRole("heading", { name: "shop", exact: true })).toBeHidden();
-  const own = (await home.cli(["cluster", "kubeconfig", "shop"])).stdout;
+  await expect(guest.getByRole("heading", { name: cluster, exact: true })).toBeHidden();
+  const own = (await home.cli(["cluster", "kubeconfig", cluster])).stdout;
   expect((await kubectl(own, ["get", "configmap", "notes"])).code).toBe(0);
 
   await operator.getByRole("link", { name: "Audit log" }).click();

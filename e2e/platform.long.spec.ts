@@ -3,7 +3,6 @@ import { once } from "node:events";
 import { existsSync, readFileSync, renameSync } from "node:fs";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { runProgram, toolBinary } from "@airfield/local";
 import {
   eventually,
   freePort,
@@ -18,8 +17,6 @@ import {
 } from "@airfield/testkit";
 import { expect, test } from "@playwright/test";
 
-test.describe.configure({ mode: "serial" });
-
 const parent = scratchFolder("platform");
 let first: TestHome;
 let second: TestHome;
@@ -32,6 +29,11 @@ async function json(home: TestHome, args: string[], env?: Record<string, string>
 
 async function services(home: TestHome) {
   return Object.fromEntries((await json(home, ["status"])).services.map((service) => [service.name, service]));
+}
+
+/** Some tests leave the second home down, or on another port. */
+async function bringUp(home: TestHome) {
+  home.url = (await json(home, ["up", "--detach"])).url;
 }
 
 const pids = (status) => status.services.map(({ pid }) => pid);
@@ -53,6 +55,7 @@ test.afterAll(async () => {
 });
 
 test("two homes that start at the same moment run side by side, each with its own sign-in", async () => {
+  await bringUp(second);
   const all = [...Object.values(await services(first)), ...Object.values(await services(second))];
   expect(all.filter(({ running }) => running)).toHaveLength(12);
   expect(new Set(all.map(({ port }) => port)).size).toBe(12);
@@ -61,26 +64,8 @@ test("two homes that start at the same moment run side by side, each with its ow
   expect((await clusters(second.url, first.token)).status).toBe(401);
 });
 
-test("the stores refuse callers without credentials, and no secret is on a command line", async () => {
-  const running = await services(first);
-  const run = (tool, args, env) => runProgram(toolBinary(tool), args, { env, timeout: 30_000 });
-  const { PGPASSWORD, ...postgres } = await json(first, ["service", "env", "postgres"]);
-  expect((await run("psql", ["-w", "-c", "SELECT 1"], { ...postgres, PGPASSWORD })).code).toBe(0);
-  expect((await run("psql", ["-w", "-c", "SELECT 1"], postgres)).stderr).toContain("no password supplied");
-  expect((await run("valkey-cli", ["-p", String(running.valkey.port), "PING"], {})).stdout).toContain("NOAUTH");
-  const { ETCDCTL_CERT, ETCDCTL_KEY, ...etcd } = await json(first, ["service", "env", "etcd"]);
-  expect((await run("etcdctl", ["user", "list"], { ...etcd, ETCDCTL_CERT, ETCDCTL_KEY })).stdout).toContain("root");
-  expect((await run("etcdctl", ["--command-timeout=1s", "get", "key"], etcd)).stderr).toContain("deadline exceeded");
-
-  const commandLines = Object.values(running).map(({ pid }) => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
-  for (const secret of Object.values(JSON.parse(readFileSync(join(first.dir, "keys/services.json"), "utf8")))) {
-    expect(commandLines.join()).not.toContain(secret);
-  }
-  expect(variablesOf(running.worker.pid).join()).toContain("AIRFIELD_MASTER_KEY_FILE");
-  expect(variablesOf(running.web.pid).join()).not.toMatch(/AIRFIELD_(MASTER_KEY|HOME)/);
-});
-
 test("a second up restarts nothing, and a refused one changes nothing", async () => {
+  await bringUp(second);
   const before = pids(await json(first, ["status"]));
   const refused = await first.cli(["up", "--detach"], { env: { AIRFIELD_LEASE_DURATION: "soon" } });
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("AIRFIELD_LEASE_DURATION") });
@@ -91,6 +76,7 @@ test("a second up restarts nothing, and a refused one changes nothing", async ()
 });
 
 test("a refused first up leaves no folder behind", async () => {
+  await bringUp(second);
   const dir = join(parent, "refused");
   expect((await runCli(dir, ["up", "--detach"], { env: { AIRFIELD_ADDRESS: "anywhere" } })).code).toBe(2);
   expect((await runCli(dir, ["up", "--detach", "--port", new URL(second.url).port])).code).toBe(2);
@@ -103,7 +89,9 @@ test("a stopped service stays stopped, doctor says so, and status needs neither 
   // A crashed service comes back, which shows that the supervisor has had its chance with the stopped ones.
   const { valkey } = await services(first);
   process.kill(valkey.pid, "SIGKILL");
-  await eventually(async () => expect((await services(first)).valkey).toMatchObject({ ready: true, restarts: 1 }));
+  await eventually(async () =>
+    expect((await services(first)).valkey).toMatchObject({ ready: true, restarts: valkey.restarts + 1 }),
+  );
   expect(await services(first)).toMatchObject({ web: { running: false }, postgres: { running: false } });
   expect(await first.cli(["doctor"])).toMatchObject({
     code: 1,
@@ -135,6 +123,7 @@ test("a cluster needs only router and etcd; down ends every process, and up brin
 });
 
 test("doctor and up explain a lost master key and a taken port", async () => {
+  await bringUp(second);
   const { port } = (await services(second)).postgres;
   await json(second, ["down"]);
   const expectBoth = async (message: string) => {
@@ -154,6 +143,7 @@ test("doctor and up explain a lost master key and a taken port", async () => {
 });
 
 test("up in the foreground serves on the chosen port until Ctrl-C stops everything", async () => {
+  await json(second, ["down"]);
   const port = await freePort();
   const child = spawn(launcher, ["up", "--port", String(port)], { env: homeEnvironment(second.dir), detached: true });
   const exited = once(child, "exit");

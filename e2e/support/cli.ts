@@ -7,3 +7,7 @@ export async function airfield(home: TestHome, line: string, stdin?: string): Pr
   expect(code, stderr).toBe(0);
   return stdout;
 }
+
+export async function airfieldJson(home: TestHome, line: string, stdin?: string) {
+  return JSON.parse(await airfield(home, `${line} -o json`, stdin));
+}

@@ -13,10 +13,7 @@ const usual: Round[] = [
   { shown: ["nodes"] },
 ];
 
-const long: Round[] = [
-  { shown: ["long-simulated", "long-integration"], beside: ["long-e2e"] },
-  { shown: ["long-nodes"] },
-];
+const long: Round[] = [{ shown: ["long-simulated", "long-integration", "long-nodes"], beside: ["long-e2e"] }];
 
 export const choices: readonly string[] = ["long", ...Object.keys(stages)];
 

@@ -60,7 +60,58 @@ async function podsOf(selector: string) {
   }));
 }
 
-describeWithNodes("the Helm chart, as docs/production.md goes through it", () => {
+async function install() {
+  await cluster.kubectl(["create", "namespace", "airfield"]);
+  await cluster.kubectl(["label", "namespace", "airfield", "pod-security.kubernetes.io/enforce=restricted"]);
+  await createSecret("airfield-keys", {
+    "master.key": await airfield("admin", "master-key", "generate"),
+    "auth-secret": randomBytes(32).toString("hex"),
+    "metrics-token": metricsToken,
+  });
+  const [postgres, valkey] = stores;
+  await createSecret("airfield-postgres", { url: postgres.url, "ca.crt": postgres.ca });
+  await createSecret("airfield-valkey", { url: valkey.url, "ca.crt": valkey.ca });
+
+  await release("install");
+}
+
+async function createTenant() {
+  const command = ["node", "lib/setup.js", "operator", "--token"];
+  const { token } = JSON.parse(await inNamespace("exec", "deploy/airfield-worker", "--", ...command));
+  const address = await inNamespace("get", "service", "airfield-web", "-o", "jsonpath={.spec.clusterIP}");
+  signIn = { AIRFIELD_URL: `http://${address}`, AIRFIELD_TOKEN: token };
+
+  await airfield(
+    "admin",
+    "region",
+    "add",
+    "main",
+    "--in-cluster",
+    "--settings",
+    file("region.yaml", JSON.stringify(cluster.settings)),
+  );
+  const etcd = cluster.etcd.connection;
+  const connection = Object.entries({
+    ca: etcd.caCertificate,
+    "admin-cert": etcd.adminCertificate,
+    "admin-key": etcd.adminKey,
+    "signer-cert": etcd.signerCertificate,
+    "signer-key": etcd.signerKey,
+  }).map(([flag, text]) => `--${flag}=${file(flag, text)}`);
+  await airfield(
+    "admin",
+    "datastore",
+    "add",
+    "main",
+    "--region=main",
+    `--endpoint=${etcd.endpoints[0]}`,
+    ...connection,
+  );
+
+  await airfield("cluster", "create", "shop", "--wait", "--timeout=120s");
+}
+
+describeWithNodes("the Helm chart, installed as the manual says", () => {
   beforeAll(async () => {
     cluster = await startManagementCluster();
     await buildRelease();
@@ -69,6 +120,8 @@ describeWithNodes("the Helm chart, as docs/production.md goes through it", () =>
     const image = { name: "example.test/airfield:1", files, folders: { [destination]: releaseDir }, ...settings };
     stores = await Promise.all([startTlsPostgres(cluster.address), startTlsValkey(cluster.address)]);
     await cluster.node.loadImage(image);
+    await install();
+    await createTenant();
   }, 600_000);
 
   afterAll(async () => {
@@ -80,57 +133,12 @@ describeWithNodes("the Helm chart, as docs/production.md goes through it", () =>
   beforeEach(({ onTestFailed }) => onTestFailed(async () => console.error(await cluster.describe())));
 
   it("brings up two portals and two workers under restricted Pod Security", async () => {
-    await cluster.kubectl(["create", "namespace", "airfield"]);
-    await cluster.kubectl(["label", "namespace", "airfield", "pod-security.kubernetes.io/enforce=restricted"]);
-    await createSecret("airfield-keys", {
-      "master.key": await airfield("admin", "master-key", "generate"),
-      "auth-secret": randomBytes(32).toString("hex"),
-      "metrics-token": metricsToken,
-    });
-    const [postgres, valkey] = stores;
-    await createSecret("airfield-postgres", { url: postgres.url, "ca.crt": postgres.ca });
-    await createSecret("airfield-valkey", { url: valkey.url, "ca.crt": valkey.ca });
-
-    await release("install");
     expect(await inNamespace("get", "deployments", "-o", "jsonpath={.items[*].status.readyReplicas}")).toBe("2 2");
   });
 
   it("makes a tenant on the same cluster, which answers kubectl", async () => {
-    const command = ["node", "lib/setup.js", "operator", "--token"];
-    const { token } = JSON.parse(await inNamespace("exec", "deploy/airfield-worker", "--", ...command));
-    const address = await inNamespace("get", "service", "airfield-web", "-o", "jsonpath={.spec.clusterIP}");
-    signIn = { AIRFIELD_URL: `http://${address}`, AIRFIELD_TOKEN: token };
-
-    await airfield(
-      "admin",
-      "region",
-      "add",
-      "main",
-      "--in-cluster",
-      "--settings",
-      file("region.yaml", JSON.stringify(cluster.settings)),
-    );
-    const etcd = cluster.etcd.connection;
-    const connection = Object.entries({
-      ca: etcd.caCertificate,
-      "admin-cert": etcd.adminCertificate,
-      "admin-key": etcd.adminKey,
-      "signer-cert": etcd.signerCertificate,
-      "signer-key": etcd.signerKey,
-    }).map(([flag, text]) => `--${flag}=${file(flag, text)}`);
-    await airfield(
-      "admin",
-      "datastore",
-      "add",
-      "main",
-      "--region=main",
-      `--endpoint=${etcd.endpoints[0]}`,
-      ...connection,
-    );
-
-    await airfield("cluster", "create", "shop", "--wait", "--timeout=120s");
     const kubeconfig = await airfield("cluster", "kubeconfig", "shop");
-    expect(await kubectl(kubeconfig, ["create", "configmap", "first"])).toMatchObject({ code: 0 });
+    expect(await kubectl(kubeconfig, ["create", "configmap", "second"])).toMatchObject({ code: 0 });
   });
 
   it("serves each pod's metrics to the holder of the token alone", async () => {
@@ -172,6 +180,8 @@ describeWithNodes("the Helm chart, as docs/production.md goes through it", () =>
   });
 
   it("rotates the master key from its Secret, and still opens the tenant's keys", async () => {
+    const before = await airfield("cluster", "kubeconfig", "shop");
+    expect(await kubectl(before, ["create", "configmap", "first"])).toMatchObject({ code: 0 });
     const next = await airfield("admin", "master-key", "generate", "--from", join(dir, "master.key"));
     const patch = file("patch.yaml", `data: {master.key: ${btoa(next)}}`);
     await inNamespace("patch", "secret", "airfield-keys", "--patch-file", patch);

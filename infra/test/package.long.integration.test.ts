@@ -71,19 +71,20 @@ beforeAll(async () => {
 afterAll(() => removeFolder(dir));
 
 describe("the tarball of npm pack, installed with scripts off", () => {
-  let prefix: string;
+  let tarball: string;
   beforeAll(async () => {
-    const tarball = await run("npm", ["pack", "--silent", `--pack-destination=${dir}`], projectRoot);
-    prefix = await install("from-tarball", ["--ignore-scripts", join(dir, tarball.trim())]);
+    tarball = join(dir, (await run("npm", ["pack", "--silent", `--pack-destination=${dir}`], projectRoot)).trim());
   });
 
   it("runs a cluster from the build that it holds, for a user who cannot write to it", async () => {
+    const prefix = await install("from-tarball", ["--ignore-scripts", tarball]);
     const account = isRoot() ? { uid: 65534, gid: 65534 } : undefined;
     const user = await newUser("ordinary", account, { HOME: join(dir, "ordinary") });
     expect(await expectWorkingPlatform(user, prefix)).not.toContain(buildNotice);
   });
 
   it("does not run a build that is older than its sources", async () => {
+    const prefix = await install("changed", ["--ignore-scripts", tarball]);
     const root = join(prefix, "lib/node_modules/airfield");
     appendFileSync(join(root, "apps/cli/src/main.ts"), "// changed after the build\n");
     const { airfield, cache } = await newUser("later");
@@ -120,14 +121,14 @@ describe("a git URL", () => {
     expect(left()).toEqual([sourceHash(projectRoot)]);
   }, 600_000);
 
-  it("builds into the cache on first use, and runs a cluster", { timeout: 600_000 }, async () => {
+  it("builds into the cache on first use, runs a cluster, and shares that build with an install whose scripts are off", {
+    timeout: 600_000,
+  }, async () => {
     const prefix = await install("from-git", ["--ignore-scripts=false", `git+file://${repository}`]);
     expect(await expectWorkingPlatform(user, prefix)).toContain(buildNotice);
-  });
 
-  it("installs with scripts off too, and shares that build", async () => {
-    const prefix = await install("no-scripts", ["--ignore-scripts", "--install-links", `git+file://${repository}`]);
-    expect(await user.airfield(prefix, "--version")).toEqual({
+    const other = await install("no-scripts", ["--ignore-scripts", "--install-links", `git+file://${repository}`]);
+    expect(await user.airfield(other, "--version")).toEqual({
       code: 0,
       stdout: expect.stringMatching(/^\d/),
       stderr: "",

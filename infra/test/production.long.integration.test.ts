@@ -8,7 +8,7 @@ import { createAirfieldClient } from "@airfield/client";
 import { loopback, runProgram } from "@airfield/local";
 import { generateMasterKeyFile } from "@airfield/pki";
 import { eventually, freePort, removeFolder, scratchFolder, startEtcd } from "@airfield/testkit";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { buildRelease } from "../../bin/launcher/setup.mjs";
 import { releaseDir } from "../../bin/launcher/sources.mjs";
 import { startTlsPostgres, startTlsValkey, type TlsStore } from "./support/tls-stores.ts";
@@ -18,6 +18,7 @@ const children: ChildProcess[] = [];
 let stores: TlsStore[] = [];
 let shared: Record<string, string>;
 let masterKey: Record<string, string>;
+let firstMigration;
 
 function file(name: string, text: string) {
   writeFileSync(join(dir, name), text);
@@ -52,6 +53,7 @@ beforeAll(async () => {
     AIRFIELD_AUTH_SECRET: "0123456789abcdef".repeat(4),
   };
   masterKey = { AIRFIELD_MASTER_KEY_FILE: file("master.key", generateMasterKeyFile()) };
+  firstMigration = await setup(["migrate"]);
 }, 600_000);
 
 afterAll(async () => {
@@ -86,7 +88,7 @@ describe("the migration job", () => {
   });
 
   it("migrates once, and puts no link or token in its log", async () => {
-    const [first, second] = [await setup(["migrate"]), await setup(["migrate"])];
+    const [first, second] = [firstMigration, await setup(["migrate"])];
     expect(first).toEqual({ code: 0, stdout: expect.stringMatching(/^Applied \d+ migrations\.\n$/), stderr: "" });
     expect(second).toEqual({ code: 0, stdout: "The database is up to date.\n", stderr: "" });
   });
@@ -105,6 +107,8 @@ describe("web and worker without a home", () => {
     const printed = await setup(["operator", "--token"]);
     expect(printed.code, printed.stderr).toBe(0);
     operator = JSON.parse(printed.stdout);
+  });
+  beforeEach(async () => {
     [web, worker] = await Promise.all([
       start("web/apps/web/server.js", (port) => ({ HOSTNAME: loopback, PORT: port, AIRFIELD_SHUTDOWN_GRACE: "60s" })),
       start("lib/worker.js", (port) => ({ ...masterKey, AIRFIELD_WORKER_PORT: port })),

@@ -1,5 +1,5 @@
 import { eventually, startPlatform } from "@airfield/testkit";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
 import { runCli } from "./run-cli.ts";
 
 const org = "default";
@@ -54,6 +54,7 @@ it.each([
 });
 
 it("refuses an empty selector, a second bundle of a name, and more than 50", async () => {
+  onTestFinished(async () => void (await platform.sql(`DELETE FROM "ManifestBundle"`)));
   const create = (name, selector = { env: "none" }) =>
     platform.api.bundles.create.mutate({ org, name, manifest, selector });
   await expect(create("all", {})).rejects.toThrow("selector: This is empty");

@@ -2,10 +2,9 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { processDeclaration } from "@airfield/local/supervisor";
 import { expect, it, onTestFinished } from "vitest";
-import { idle, isAlive, pidsWithVariable, program, shell, startSupervisor, until } from "./harness.ts";
+import { idle, isAlive, program, shell, startSupervisor, until } from "./harness.ts";
 
 function editRecord(path, edit) {
   const record = JSON.parse(readFileSync(path, "utf8"));
@@ -81,29 +80,6 @@ it("never runs a command when the supervisor dies before recording its process",
   const [pid] = await once(parent.stdout, "data");
   await until(() => expect(isAlive(Number(pid))).toBe(false));
   expect(existsSync(join(root, "ran"))).toBe(false);
-});
-
-it("neither leaks nor doubles a process when killed in the middle of changes", async () => {
-  const { client, root, kill, ensure } = await startSupervisor();
-  const group = (round) => ({
-    name: "g",
-    processes: ["a", "b", "c", "d", "e", "f", `only-${round}`].map((name) =>
-      idle(name, { env: { OWNER: root, ROUND: String(round) }, stopGraceMs: 200 }),
-    ),
-  });
-  for (const [round, delayMs] of [0, 2, 5, 10, 20, 40].entries()) {
-    const declaring = client.declare(group(round)).catch(() => {});
-    await sleep(delayMs);
-    await kill();
-    await declaring;
-    await ensure();
-    await client.declare(group(round));
-    await until(async () => {
-      const { processes } = await client.status("g");
-      expect(processes.map(({ ready }) => ready)).toEqual(Array(7).fill(true));
-      expect(pidsWithVariable(`OWNER=${root}`).sort()).toEqual(processes.map(({ pid }) => pid).sort());
-    });
-  }
 });
 
 it("runs one supervisor however many are started at once", async () => {

@@ -20,6 +20,7 @@ const clusterRole = (roleName) => ({ apiVersion: "rbac.authorization.k8s.io/v1",
 describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () => {
   let bed, platform, cluster, user, airfield, hooks, original;
   let cured = true;
+  let state: "untouched" | "used" | "healed" | undefined;
 
   const withoutPrimer = (bundle) => ({ ...bundle, processes: bundle.processes.map(({ primer: _, ...each }) => each) });
   const setVersion = (version) => platform.api.clusters.update.mutate({ ...ref, spec: { version } });
@@ -46,29 +47,36 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     await expect(user.create(configMap("refused"), { timeoutMs: 40_000 })).rejects.toThrow(/failed calling webhook/);
   }
 
-  beforeAll(async () => {
-    bed = await startTestbed({
-      worker: false,
-      settings: { AIRFIELD_DIAGNOSIS_INTERVAL: "3s", AIRFIELD_LEASE_DURATION: "4s" },
-      wrapRuntime: (runtime) => ({
-        ...runtime,
-        apply: (bundle, epoch) => runtime.apply(cured ? bundle : withoutPrimer(bundle), epoch),
-      }),
-    });
-    platform = bed.platform;
+  async function upgradeTwice() {
+    for (const version of ["1.33.4", "1.34.3"]) {
+      await setVersion(version);
+      const { status } = await platform.ready(name);
+      expect(status).toMatchObject({ version, components: Array(3).fill({ ready: 1, restarts: 0 }) });
+      await expectUserRefused();
+    }
+  }
+
+  /** Replaces the cluster, unless the tests so far have left it in one of the states that the caller accepts. */
+  async function lockedCluster(...accepted) {
+    if (accepted.includes(state)) return;
+    if (cluster) {
+      await Promise.all([user.close(), airfield.close()]);
+      await platform.api.clusters.delete.mutate(ref);
+      await eventually(async () => !(await platform.core.store.clusters.find(cluster.id)));
+      await platform.stopWorkers();
+    }
     const { services } = platform.startWorker();
     await platform.api.clusters.create.mutate({ ...ref, spec: { version: "1.32" } });
     cluster = await platform.ready(name);
     user = await openTenant(services, cluster, { client: await platform.api.clusters.credential.mutate(ref) });
     airfield = await openTenant(services, cluster);
-    hooks = await deadWebhooks();
     for (const object of hooks.backend) await user.create(object);
     // A user's pods, which no window may let past the webhooks.
     await user.create(deployment("default", "shop", { image: busyboxImage.name }));
     await eventually(
       async () => (await user.list({ apiVersion: "v1", kind: "Pod" }, { labelSelector: "app" })).length === 2,
     );
-    // The dead APIService wakes the cluster, and a pass would put the role back until a webhook is in force.
+    // The dead APIService wakes the cluster, and a reconcile would put the role back until a webhook is in force.
     await platform.stopWorkers();
     await user.delete(clusterRole("airfield:cluster-viewer"));
     const install = (body) => {
@@ -84,6 +92,20 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     await install(silent);
     platform.startWorker();
     original = await readConfigurations();
+    state = "untouched";
+  }
+
+  beforeAll(async () => {
+    bed = await startTestbed({
+      worker: false,
+      settings: { AIRFIELD_DIAGNOSIS_INTERVAL: "3s", AIRFIELD_LEASE_DURATION: "4s" },
+      wrapRuntime: (runtime) => ({
+        ...runtime,
+        apply: (bundle, epoch) => runtime.apply(cured ? bundle : withoutPrimer(bundle), epoch),
+      }),
+    });
+    platform = bed.platform;
+    hooks = await deadWebhooks();
   });
 
   afterAll(async () => {
@@ -93,6 +115,7 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
   });
 
   it("cannot be upgraded without the private API server, as a control", async () => {
+    await lockedCluster("untouched");
     cured = false;
     await setVersion("1.33");
     await eventually(async () => {
@@ -106,6 +129,7 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
   });
 
   it("has each of them named in a condition, which then causes no writes", async () => {
+    await lockedCluster("untouched");
     const both =
       /silent.example.test .* blocks every write to every resource\. .*calls to it fail.*guard.example.test .*hooks\/hook has no ready endpoint.*cluster recover locked/;
     await conditionIs("WebhooksReachable", { reason: "NodesKeptOut", message: expect.stringMatching(both) });
@@ -114,19 +138,16 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     });
     const rowVersion = () => platform.sql(`SELECT xmin::text FROM "Diagnosis"`);
     const before = await rowVersion();
-    // Long enough for a whole further look.
+    // Long enough for a whole further check.
     await sleep(12_000);
     expect(await rowVersion()).toEqual(before);
   });
 
   it("goes from 1.32 to 1.33 to 1.34 with no crash, no object changed and users still refused", async () => {
+    await lockedCluster("untouched");
+    state = "used";
     const before = await tenantVersions();
-    for (const version of ["1.33.4", "1.34.3"]) {
-      await setVersion(version);
-      const { status } = await platform.ready(name);
-      expect(status).toMatchObject({ version, components: Array(3).fill({ ready: 1, restarts: 0 }) });
-      await expectUserRefused();
-    }
+    await upgradeTwice();
     expect(await tenantVersions()).toEqual(before);
     await conditionIs("AccessReady", { status: "False", reason: "ApplyFailed" });
     expect(await statusOf(platform, name)).toMatchObject({
@@ -136,17 +157,22 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
   });
 
   it("is left exactly as it was by a window that expires after its worker died half-way", async () => {
+    await lockedCluster("untouched", "used");
+    state = "used";
     await platform.stopWorkers();
     await recovery().open.mutate({ ...ref, duration: "1h" });
     await spawnWorker(platform, { dieAfter: "bypass" }).died;
     expect(await readConfigurations()).not.toEqual(original);
     await platform.sql(`UPDATE "RecoveryWindow" SET "expiresAt" = now()`);
     platform.startWorker();
-    await recoveryIs({ window: null, history: [{ ending: "expired" }] });
+    await recoveryIs({ window: null });
+    expect((await recovery().get.query(ref)).history[0].ending).toBe("expired");
     expect(await readConfigurations()).toEqual(original);
   });
 
   it("restarts although something that it must write at start is missing", async () => {
+    await lockedCluster("untouched", "used");
+    state = "used";
     await recovery().open.mutate(ref);
     await recoveryIs({ window: { state: "open" } });
     await eventually(() => airfield.delete(clusterRole("system:heapster"), { timeoutMs: 2000 }));
@@ -160,8 +186,11 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     expect(await readConfigurations()).toEqual(original);
   });
 
-  it("lets a fresh node join and run the webhook's own pod, and closes the window once the webhooks answer", async () => {
-    const { version } = await statusOf(platform, name);
+  it("lets a fresh node join and run the webhook's own pod, closes the window once the webhooks answer, and opens one audited window for the next outage on request", async () => {
+    await lockedCluster("untouched", "used");
+    state = "healed";
+    const version = "1.34.3";
+    if ((await statusOf(platform, name)).version !== version) await upgradeTwice();
     const node = await bed.addNode({ name: "fresh", version, images: [webhookImage] });
     await recovery().open.mutate(ref);
     await recoveryIs({
@@ -190,9 +219,7 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     await user.create(configMap("allowed"));
     await expect(user.create(configMap("forbidden"))).rejects.toThrow(/denied the request/);
     await conditionIs("WebhooksReachable", { status: "True" });
-  });
 
-  it("gets one audited window for an outage when its owner asks for that", async () => {
     await recovery().setAutomatic.mutate({ ...ref, automatic: true });
     expect((await recovery().get.query(ref)).window).toBeNull();
     await user.patch(guardRef, "json", [

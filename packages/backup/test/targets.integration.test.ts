@@ -75,8 +75,10 @@ it("names the kind of a failure, and nothing of the operator's", async () => {
 });
 
 it("keeps files in a folder private", async () => {
-  await (await openTarget(pathToFileURL(folder).href, s3.access)).put("four.backup", Readable.from([Buffer.of(1)]));
+  const target = await openTarget(pathToFileURL(folder).href, s3.access);
+  await target.put("four.backup", Readable.from([Buffer.of(1)]));
   expect([folder, join(folder, "four.backup")].map((path) => statSync(path).mode & 0o777)).toEqual([0o700, 0o600]);
+  await target.remove("four.backup");
 });
 
 it("takes a cluster's backup to a bucket, restores it from there, and deletes it", async ({ onTestFinished }) => {

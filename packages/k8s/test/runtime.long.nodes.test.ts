@@ -5,7 +5,7 @@ import {
   startManagementCluster,
   type TestManagementCluster,
 } from "@airfield/testkit/nodes";
-import { describeRuntimeContract } from "@airfield/testkit/runtime-contract";
+import { describeRolloutContract, describeRuntimeContract } from "@airfield/testkit/runtime-contract";
 import { afterAll, afterEach, beforeAll } from "vitest";
 import type { KubernetesRuntime } from "../src/index.ts";
 import { runtimeOn, underTest } from "./runtime-fixture.ts";
@@ -29,5 +29,6 @@ describeWithNodes("the Kubernetes runtime", () => {
     await management?.close();
   });
 
+  describeRolloutContract(() => underTest(management, runtime));
   describeRuntimeContract(() => underTest(management, runtime));
 });

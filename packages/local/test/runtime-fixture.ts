@@ -1,5 +1,8 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { startEtcd, startRuntime } from "@airfield/testkit";
+import { createTenant } from "@airfield/testkit/runtime-contract";
+import { homePath } from "../src/home/layout.ts";
+import { clusterSite } from "../src/runtime/cluster-site.ts";
 
 const binaries = {
   apiServer: "kube-apiserver",
@@ -33,6 +36,13 @@ export async function startLocalRuntime() {
     ],
     close: () => local.close().finally(() => etcd.close()),
   };
+}
+
+/** With the keys of one tenant, which has not been started. */
+export async function startLocalTenant() {
+  const local = await startLocalRuntime();
+  const tenant = await createTenant(await local.runtime.capacity(), local.etcd.connection);
+  return { local, runtime: local.runtime, tenant, site: clusterSite(homePath(local.home, "clusters"), tenant.id) };
 }
 
 export type LocalRuntimeFixture = Awaited<ReturnType<typeof startLocalRuntime>>;

@@ -47,9 +47,10 @@ describeWithNodes("a node of the testbed", () => {
   });
 
   it("leaves no process once its first is killed", async () => {
-    const namespace = readlinkSync(`/proc/${node.pid}/ns/user`);
+    const { pid } = await bed.addNode({ name: "doomed" });
+    const namespace = readlinkSync(`/proc/${pid}/ns/user`);
     expect(processesIn(namespace).length).toBeGreaterThan(2);
-    process.kill(node.pid, "SIGKILL");
+    process.kill(pid, "SIGKILL");
     await eventually(() => expect(processesIn(namespace)).toEqual([]));
   });
 });

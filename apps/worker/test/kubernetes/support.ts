@@ -33,14 +33,14 @@ export function untilCondition({ platform }: TestRegion, { name }, type: string,
   });
 }
 
-/** What passes of a worker that has just started write to the management cluster, by its audit log. */
-export async function writesOfPasses({ platform, management }: TestRegion, { id }, beforehand = async () => {}) {
+/** What reconciles by a worker that has just started write to the management cluster, by its audit log. */
+export async function writesOfReconciles({ platform, management }: TestRegion, { id }, beforehand = async () => {}) {
   await platform.stopWorkers();
   await beforehand();
   const services = openWorkerServices(platform.workerOptions);
   const earlier = management.audited().length;
   try {
-    for (let pass = 0; pass < 3; pass += 1) await reconcile(services, id);
+    for (let round = 0; round < 3; round += 1) await reconcile(services, id);
   } finally {
     await closeWorkerServices(services);
   }

@@ -1,0 +1,98 @@
+import type { ComponentObservation } from "@airfield/domain";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { eventually } from "../eventually.ts";
+import { componentOf, converge, withArgument, withPrimerArgument } from "./converge.ts";
+import { type ControlPlane, epoch, type RuntimeUnderTest, startControlPlane } from "./subject.ts";
+import { ask, startTraffic } from "./traffic.ts";
+
+const changed = { extraArgs: { apiServer: ["--v=1"] } };
+
+/** The part of the contract that starts an API server or two in nearly every test, and so is in the long tier. */
+export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
+  describe("the runtime contract for rollouts and crashes", () => {
+    let shared: ControlPlane;
+
+    beforeAll(async () => {
+      shared = await startControlPlane(subject());
+    });
+    afterAll(async () => {
+      if (shared) await eventually(async () => (await shared.runtime.remove(shared.tenant.id, epoch)) === "gone");
+    });
+
+    it.each(["apiServer", "controllerManager"] as const)(
+      "reports a new %s that cannot start, and goes back without restarting the API server",
+      async (component) => {
+        const { runtime, tenant, bundle, instancesOf } = shared;
+        const servers = await instancesOf("apiServer");
+        const stopTraffic = startTraffic(tenant);
+        const broken = withArgument(bundle(), component, "--no-such-flag");
+        const failed = await converge(
+          runtime,
+          broken,
+          epoch,
+          (seen) => !!componentOf(seen, component)?.crash?.cannotStart,
+        );
+        expect(failed.settled).toBe(false);
+        expect(componentOf(failed, component)?.crash?.logLines.join("\n")).toContain("unknown flag: --no-such-flag");
+        const restored = await converge(runtime, bundle(), epoch);
+        expect(componentOf(restored, component)?.crash).toBeNull();
+        expect((await stopTraffic()).failures).toEqual([]);
+        expect(await instancesOf("apiServer")).toEqual(servers);
+      },
+    );
+
+    it("restarts a crashed API server and routes to it, without being called", async () => {
+      const { runtime, tenant, instancesOf, inEffect, crash } = shared;
+      const [server = ""] = await instancesOf("apiServer");
+      const observed = async (): Promise<ComponentObservation | undefined> =>
+        componentOf(await runtime.observe(tenant.id), "apiServer");
+      expect(await observed()).toMatchObject({ ready: 1, restarts: 0 });
+      await crash(server);
+      await eventually(async () => expect(await observed()).toMatchObject({ ready: 0, crash: { cannotStart: false } }));
+      await eventually(async () => expect(await observed()).toMatchObject({ ready: 1, restarts: 1, crash: null }));
+      await inEffect(async () => expect((await ask(tenant, {})).status).toBe(200));
+    });
+
+    it("adds and drops a replica without one failed request", async () => {
+      const { runtime, tenant, bundle, instancesOf } = shared;
+      const stopTraffic = startTraffic(tenant);
+      for (const replicas of [2, 1]) {
+        const seen = await converge(runtime, bundle({ replicas }), epoch);
+        expect(componentOf(seen, "apiServer")).toMatchObject({ wanted: replicas, ready: replicas });
+        expect(await instancesOf("apiServer")).toHaveLength(replicas);
+      }
+      expect((await stopTraffic()).failures).toEqual([]);
+    });
+
+    it("runs a new primer to its end, unrouted, before the API server that it is for", async () => {
+      const { runtime, tenant, bundle, instancesOf } = shared;
+      const [old] = await instancesOf("apiServer");
+      const stopTraffic = startTraffic(tenant);
+      shared.spec = { featureGates: { WatchList: false } };
+      // The primer alone refuses TLS 1.2, by which the real one is told from it below.
+      const primed = withPrimerArgument(bundle(), "--tls-min-version=VersionTLS13");
+      const stages = new Set<string>();
+      await converge(runtime, primed, epoch, ({ apiServer, settled }) => stages.add(apiServer) && settled);
+      expect([...stages]).toEqual(["priming", "starting", "serving"]);
+      expect((await stopTraffic()).failures).toEqual([]);
+      expect(await instancesOf("apiServer")).toEqual([expect.not.stringMatching(`^${old}$`)]);
+      expect((await ask(tenant, { maxVersion: "TLSv1.2" })).status).toBe(200);
+      await converge(runtime, bundle(), epoch);
+    });
+
+    it("reports a primer that cannot start, and leaves the old API server serving", async () => {
+      const { runtime, bundle, instancesOf } = shared;
+      const servers = await instancesOf("apiServer");
+      const broken = withPrimerArgument(bundle(changed), "--no-such-flag");
+      const failed = await converge(
+        runtime,
+        broken,
+        epoch,
+        (seen) => !!componentOf(seen, "apiServer")?.crash?.cannotStart,
+      );
+      expect(failed).toMatchObject({ apiServer: "priming", settled: false });
+      await converge(runtime, bundle(), epoch);
+      expect(await instancesOf("apiServer")).toEqual(servers);
+    });
+  });
+}

@@ -1,0 +1,67 @@
+import {
+  type Bundle,
+  type BundleRoute,
+  type ComponentName,
+  componentName,
+  newId,
+  type Observation,
+  type OwnEndpoint,
+  type Runtime,
+} from "@airfield/domain";
+import type { TestEtcd } from "../etcd.ts";
+import { eventually } from "../eventually.ts";
+import { converge, endpointFor } from "./converge.ts";
+import { createTenantAt, type Tenant } from "./tenant.ts";
+
+export const epoch = 5;
+
+/** A runtime, and ways to look and act behind its back. */
+export interface RuntimeUnderTest {
+  runtime: Runtime;
+  etcd: TestEtcd;
+  /** Its proxies do not say when they have loaded a route, so one can be in effect a moment after it is settled. */
+  routesLag?: boolean;
+  /** Something that tells each running process of the component from any other, sorted. */
+  instances(clusterId: string, component: ComponentName): Promise<string[]>;
+  crash(instance: string): Promise<void>;
+  /** Whatever still exists of the cluster. */
+  leftovers(clusterId: string): Promise<string[]>;
+}
+
+/** A settled control plane that the contract's tests share. Each starts from `spec`, and leaves it settled at `spec`. */
+export interface ControlPlane extends RuntimeUnderTest {
+  tenant: Tenant;
+  endpoint: OwnEndpoint;
+  spec: object;
+  /** What the runtime said before, at and after the first apply. */
+  start: { before: Observation | undefined; applied: Observation; settled: Observation };
+  bundle(changes?: object, route?: Partial<BundleRoute>): Bundle;
+  instancesOf(component: ComponentName): Promise<string[]>;
+  everyInstance(): Promise<string[]>;
+  inEffect(check: () => Promise<void>): Promise<void>;
+}
+
+export async function startControlPlane(subject: RuntimeUnderTest): Promise<ControlPlane> {
+  const { runtime, etcd } = subject;
+  const id = newId("c");
+  const endpoint = await endpointFor(runtime, id, epoch);
+  const tenant = await createTenantAt(id, endpoint, etcd.connection);
+  const start = {
+    before: await runtime.observe(id),
+    applied: await runtime.apply(tenant.bundle(), epoch),
+    settled: await converge(runtime, tenant.bundle(), epoch),
+  };
+  const instancesOf = (component: ComponentName): Promise<string[]> => subject.instances(id, component);
+  const controlPlane: ControlPlane = {
+    ...subject,
+    tenant,
+    endpoint,
+    spec: {},
+    start,
+    bundle: (changes, route) => tenant.bundle({ ...controlPlane.spec, ...changes }, route),
+    instancesOf,
+    everyInstance: async () => (await Promise.all(componentName.options.map(instancesOf))).flat(),
+    inEffect: (check) => (subject.routesLag ? eventually(check) : check()),
+  };
+  return controlPlane;
+}
