@@ -29,7 +29,7 @@ async function addCustomer({ api }: Bench, org: string): Promise<Customer> {
 async function emit(store: Store, customers: Customer[], count: number): Promise<void> {
   for (const { organizationId } of customers) {
     await store.transaction(async (tx) => {
-      for (let sent = 0; sent < count; sent += 1) await tx.events.append(organizationId, "bench.event", "An event.");
+      for (let sent = 0; sent < count; sent += 1) await tx.events.append(organizationId, "cluster.ready", "An event.");
     });
   }
 }

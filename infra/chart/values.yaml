@@ -1,4 +1,4 @@
-# docs/production.md goes through these. Secrets are yours to make: none passes through Helm's values or history.
+# docs/getting-started/production.md goes through these. Secrets are yours to make: none passes through Helm's values or history.
 
 image:
   # Required. Build it from infra/Dockerfile.

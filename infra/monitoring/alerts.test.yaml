@@ -37,7 +37,7 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Deletions that make no progress: 2."
-              runbook: docs/runbooks.md#airfielddeletionstuck
+              runbook: docs/guides/monitoring.md#airfielddeletionstuck
       - { eval_time: 17m, alertname: AirfieldDeletionStuck }
 
   - name: orphans get an hour to be reaped
@@ -52,7 +52,7 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "Things of deleted clusters that are still not removed: 3."
-              runbook: docs/runbooks.md#airfieldorphansopen
+              runbook: docs/guides/monitoring.md#airfieldorphansopen
 
   - name: a certificate that stays near its end alerts, and one that is renewed does not
     interval: 1m
@@ -67,7 +67,7 @@ tests:
           - exp_labels: { severity: critical, kind: authority }
             exp_annotations:
               summary: "Clusters' authority certificates near their end: 1."
-              runbook: docs/runbooks.md#airfieldcertificatenearexpiry
+              runbook: docs/guides/monitoring.md#airfieldcertificatenearexpiry
 
   - name: a datastore's credentials alert at 29 days and not at 31
     interval: 1m
@@ -81,7 +81,7 @@ tests:
           - exp_labels: { severity: critical, datastore: east }
             exp_annotations:
               summary: "The admin or signing certificate of datastore east ends within 30 days."
-              runbook: docs/runbooks.md#airfielddatastorecredentialsnearexpiry
+              runbook: docs/guides/monitoring.md#airfielddatastorecredentialsnearexpiry
 
   - name: a spent budget alerts by its name
     interval: 1m
@@ -95,7 +95,7 @@ tests:
           - exp_labels: { severity: warning, budget: reissue }
             exp_annotations:
               summary: "Clusters whose reissue budget is spent: 1."
-              runbook: docs/runbooks.md#airfieldbudgetspent
+              runbook: docs/guides/monitoring.md#airfieldbudgetspent
 
   - name: a datastore alerts over four fifths of its quota
     interval: 1m
@@ -111,7 +111,7 @@ tests:
           - exp_labels: { severity: warning, datastore: east }
             exp_annotations:
               summary: "Datastore east has used 85% of its quota."
-              runbook: docs/runbooks.md#airfielddatastorefilling
+              runbook: docs/guides/monitoring.md#airfielddatastorefilling
 
   - name: a datastore that stays unhealthy alerts
     interval: 1m
@@ -125,7 +125,7 @@ tests:
           - exp_labels: { severity: critical, datastore: east }
             exp_annotations:
               summary: "Datastore east is not healthy."
-              runbook: docs/runbooks.md#airfielddatastoreunhealthy
+              runbook: docs/guides/monitoring.md#airfielddatastoreunhealthy
 
   - name: a region that stays away alerts
     interval: 1m
@@ -140,7 +140,7 @@ tests:
           - exp_labels: { severity: critical, region: east }
             exp_annotations:
               summary: "Workers cannot use region east."
-              runbook: docs/runbooks.md#airfieldregionunreachable
+              runbook: docs/guides/monitoring.md#airfieldregionunreachable
 
   - name: a platform-wide hook alerts when its oldest event keeps waiting
     interval: 1m
@@ -154,7 +154,7 @@ tests:
           - exp_labels: { severity: warning }
             exp_annotations:
               summary: "An event has waited over 15 minutes for the receiver of a platform-wide hook."
-              runbook: docs/runbooks.md#airfieldhookbacklog
+              runbook: docs/guides/monitoring.md#airfieldhookbacklog
 
   - name: the last worker's absence alerts
     interval: 1m
@@ -168,7 +168,7 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: "No worker is running."
-              runbook: docs/runbooks.md#airfieldnoworker
+              runbook: docs/guides/monitoring.md#airfieldnoworker
 
   - name: one web replica that cannot reach a store alerts
     interval: 1m
@@ -182,7 +182,7 @@ tests:
           - exp_labels: { severity: critical, dependency: valkey }
             exp_annotations:
               summary: "A web process cannot use valkey."
-              runbook: docs/runbooks.md#airfielddependencydown
+              runbook: docs/guides/monitoring.md#airfielddependencydown
 
   - name: scrapes that end alert
     interval: 1m
@@ -196,4 +196,4 @@ tests:
           - exp_labels: { severity: critical }
             exp_annotations:
               summary: "No web process is scraped, so no other alert can fire."
-              runbook: docs/runbooks.md#airfieldmetricsabsent
+              runbook: docs/guides/monitoring.md#airfieldmetricsabsent

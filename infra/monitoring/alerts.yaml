@@ -9,7 +9,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Deletions that make no progress: {{ $value }}."
-          runbook: docs/runbooks.md#airfielddeletionstuck
+          runbook: docs/guides/monitoring.md#airfielddeletionstuck
 
       - alert: AirfieldOrphansOpen
         expr: max(airfield_orphans{state="open"}) > 0
@@ -17,7 +17,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Things of deleted clusters that are still not removed: {{ $value }}."
-          runbook: docs/runbooks.md#airfieldorphansopen
+          runbook: docs/guides/monitoring.md#airfieldorphansopen
 
       - alert: AirfieldCertificateNearExpiry
         expr: max by (kind) (airfield_certificates_expiring) > 0
@@ -25,7 +25,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: "Clusters' {{ $labels.kind }} certificates near their end: {{ $value }}."
-          runbook: docs/runbooks.md#airfieldcertificatenearexpiry
+          runbook: docs/guides/monitoring.md#airfieldcertificatenearexpiry
 
       - alert: AirfieldDatastoreCredentialsNearExpiry
         expr: max by (datastore) (airfield_datastore_credentials_expiry_timestamp_seconds) - time() < 30 * 86400
@@ -33,7 +33,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: The admin or signing certificate of datastore {{ $labels.datastore }} ends within 30 days.
-          runbook: docs/runbooks.md#airfielddatastorecredentialsnearexpiry
+          runbook: docs/guides/monitoring.md#airfielddatastorecredentialsnearexpiry
 
       - alert: AirfieldBudgetSpent
         expr: max by (budget) (airfield_budgets_spent) > 0
@@ -41,7 +41,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: "Clusters whose {{ $labels.budget }} budget is spent: {{ $value }}."
-          runbook: docs/runbooks.md#airfieldbudgetspent
+          runbook: docs/guides/monitoring.md#airfieldbudgetspent
 
       - alert: AirfieldDatastoreFilling
         expr: max by (datastore) (airfield_datastore_size_bytes / airfield_datastore_quota_bytes) > 0.8
@@ -49,7 +49,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: Datastore {{ $labels.datastore }} has used {{ $value | humanizePercentage }} of its quota.
-          runbook: docs/runbooks.md#airfielddatastorefilling
+          runbook: docs/guides/monitoring.md#airfielddatastorefilling
 
       - alert: AirfieldDatastoreUnhealthy
         expr: max by (datastore) (airfield_datastore_up) == 0
@@ -57,7 +57,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Datastore {{ $labels.datastore }} is not healthy.
-          runbook: docs/runbooks.md#airfielddatastoreunhealthy
+          runbook: docs/guides/monitoring.md#airfielddatastoreunhealthy
 
       - alert: AirfieldRegionUnreachable
         expr: max by (region) (airfield_region_up) == 0
@@ -65,7 +65,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: Workers cannot use region {{ $labels.region }}.
-          runbook: docs/runbooks.md#airfieldregionunreachable
+          runbook: docs/guides/monitoring.md#airfieldregionunreachable
 
       # An organisation's own receiver is its own to mend.
       - alert: AirfieldHookBacklog
@@ -74,7 +74,7 @@ groups:
         labels: { severity: warning }
         annotations:
           summary: An event has waited over 15 minutes for the receiver of a platform-wide hook.
-          runbook: docs/runbooks.md#airfieldhookbacklog
+          runbook: docs/guides/monitoring.md#airfieldhookbacklog
 
       - alert: AirfieldNoWorker
         expr: max(airfield_queue_workers) == 0
@@ -82,7 +82,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: No worker is running.
-          runbook: docs/runbooks.md#airfieldnoworker
+          runbook: docs/guides/monitoring.md#airfieldnoworker
 
       - alert: AirfieldDependencyDown
         expr: min by (dependency) (airfield_dependency_up) == 0
@@ -90,7 +90,7 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: A web process cannot use {{ $labels.dependency }}.
-          runbook: docs/runbooks.md#airfielddependencydown
+          runbook: docs/guides/monitoring.md#airfielddependencydown
 
       - alert: AirfieldMetricsAbsent
         expr: absent(airfield_dependency_up)
@@ -98,4 +98,4 @@ groups:
         labels: { severity: critical }
         annotations:
           summary: No web process is scraped, so no other alert can fire.
-          runbook: docs/runbooks.md#airfieldmetricsabsent
+          runbook: docs/guides/monitoring.md#airfieldmetricsabsent

@@ -3,11 +3,12 @@ import { dirname, join } from "node:path";
 import { projectRoot } from "@airfield/local";
 import { describe, expect, it } from "vitest";
 import { createProgram } from "../../apps/cli/src/program.ts";
+import { generatedPages } from "../docs/pages.ts";
 
 const read = (file: string) => readFileSync(join(projectRoot, file), "utf8");
 const find = (patterns: string[]) => globSync(patterns, { cwd: projectRoot });
 const program = createProgram();
-const pages = find(["README.md", "docs/*.md"]);
+const pages = find(["README.md", "CHANGELOG.md", "docs/**/*.md"]);
 
 /** The first group of every match on every page. */
 function found(pattern: RegExp) {
@@ -17,7 +18,10 @@ function found(pattern: RegExp) {
 }
 
 function anchorsOf(file: string) {
-  const headings = read(file).match(/(?<=^#+ ).*/gm) ?? [];
+  const headings =
+    read(file)
+      .replace(/```.*?```/gs, "")
+      .match(/(?<=^#+ ).*/gm) ?? [];
   return headings.map((heading) =>
     heading
       .toLowerCase()
@@ -39,6 +43,17 @@ function isCommand(line: string) {
 }
 
 describe("the docs", () => {
+  it.each(generatedPages())("have $page as `npm run docs` writes it", ({ page, content }) => {
+    expect(read(page), "Run `npm run docs`.").toBe(content);
+  });
+
+  it("are named by the code, the chart and the alerts only at paths that exist", () => {
+    const files = find(["{apps,packages}/*/src/**/*.{ts,tsx,js}", "infra/{chart,monitoring}/**/*.{yaml,txt}"]);
+    const named = files.flatMap((file) => read(file).match(/\bdocs\/[\w/-]+\.md/g) ?? []);
+    expect(named.length).toBeGreaterThan(10);
+    expect(named.filter((page) => !pages.includes(page))).toEqual([]);
+  });
+
   it("link only to pages and headings that exist", () => {
     const broken = found(/\]\((?!https?:)([^)]+)\)/g).filter(({ page, text }) => {
       const [path, anchor] = text.split("#");
@@ -49,7 +64,7 @@ describe("the docs", () => {
   });
 
   it("are all listed in the README", () => {
-    expect(find(["docs/*.md"]).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
+    expect(find(["docs/**/*.md"]).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
   });
 
   it("show only commands and flags that the CLI has", () => {

@@ -14,8 +14,8 @@ it("passes promtool's tests of the alerts", { timeout: 300_000 }, async () => {
 });
 
 it.each(alerts)("$alert has a runbook entry, and a test in which it fires", ({ alert, annotations }) => {
-  expect(annotations.runbook).toBe(`docs/runbooks.md#${alert.toLowerCase()}`);
-  expect(read("../../docs/runbooks.md")).toContain(`\n## ${alert}\n`);
+  expect(annotations.runbook).toBe(`docs/guides/monitoring.md#${alert.toLowerCase()}`);
+  expect(read("../../docs/guides/monitoring.md")).toContain(`\n### ${alert}\n`);
   const checks = parse(read("alerts.test.yaml")).tests.flatMap((test) => test.alert_rule_test ?? []);
   expect(checks.filter(({ exp_alerts }) => exp_alerts).map(({ alertname }) => alertname)).toContain(alert);
 });

@@ -1,4 +1,4 @@
-// docs/backups.md describes the format. A change to it takes a new version, and the reader keeps the old ones.
+// docs/reference/formats.md describes the format. A change to it takes a new version, and the reader keeps the old ones.
 import { randomBytes } from "node:crypto";
 import { z } from "zod";
 

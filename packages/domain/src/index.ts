@@ -12,6 +12,7 @@ export * from "./datastores/index.ts";
 export * from "./deadline.ts";
 export * from "./duration.ts";
 export * from "./errors.ts";
+export * from "./event-types.ts";
 export * from "./events.ts";
 export * from "./identity/index.ts";
 export * from "./ids.ts";

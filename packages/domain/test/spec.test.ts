@@ -168,7 +168,7 @@ describe("a spec", () => {
   });
 
   it("has every field on its page in the docs", () => {
-    const page = readFileSync(new URL("../../../docs/cluster-spec.md", import.meta.url), "utf8");
+    const page = readFileSync(new URL("../../../docs/reference/cluster-spec.md", import.meta.url), "utf8");
     expect(fieldsOf(specOf({ oidc })).filter((field) => !page.includes(`| \`${field}\` |`))).toEqual([]);
   });
 });

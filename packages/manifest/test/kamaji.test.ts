@@ -104,7 +104,7 @@ describe("a Kamaji manifest", () => {
 });
 
 describe("the page on Kamaji", () => {
-  const page = readFileSync(new URL("../../../docs/kamaji.md", import.meta.url), "utf8");
+  const page = readFileSync(new URL("../../../docs/guides/kamaji.md", import.meta.url), "utf8");
   const rowsUnder = (heading) =>
     page
       .split(/^## /m)

@@ -11,13 +11,25 @@ function isLocation(text: string): boolean {
 }
 
 export const backupSettings = {
-  AIRFIELD_BACKUP_URL: z.string().refine(isLocation, "Use file:///FOLDER or s3://BUCKET/PREFIX.").optional(),
-  AIRFIELD_BACKUP_S3_ENDPOINT: z.url({ protocol: /^https?$/, error: "Use an http or https URL." }).optional(),
-  AIRFIELD_BACKUP_S3_REGION: z.string().default("us-east-1"),
-  AIRFIELD_BACKUP_S3_ACCESS_KEY_ID: z.string().optional(),
-  AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY: z.string().optional(),
-  AIRFIELD_BACKUP_KEEP_AFTER_DELETION: duration("7d", 0),
-  AIRFIELD_MAX_REVISION_GAP: count(2_000_000),
+  AIRFIELD_BACKUP_URL: z
+    .string()
+    .refine(isLocation, "Use file:///FOLDER or s3://BUCKET/PREFIX.")
+    .optional()
+    .describe("`file:///FOLDER` or `s3://BUCKET/PREFIX`; by default the home's `backups/`"),
+  AIRFIELD_BACKUP_S3_ENDPOINT: z
+    .url({ protocol: /^https?$/, error: "Use an http or https URL." })
+    .optional()
+    .describe("The URL of an S3 service other than Amazon's"),
+  AIRFIELD_BACKUP_S3_REGION: z.string().default("us-east-1").describe("The bucket's region"),
+  AIRFIELD_BACKUP_S3_ACCESS_KEY_ID: z
+    .string()
+    .optional()
+    .describe("Needed for a bucket; no other credentials are tried"),
+  AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY: z.string().optional().describe("That key's secret"),
+  AIRFIELD_BACKUP_KEEP_AFTER_DELETION: duration("7d", 0).describe(
+    "How long a deleted cluster's backups stay; may be `0s`",
+  ),
+  AIRFIELD_MAX_REVISION_GAP: count(2_000_000).describe("How far a move or restore may advance a datastore"),
 };
 
 export function incompleteBackupSettings(

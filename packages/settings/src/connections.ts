@@ -8,10 +8,14 @@ function url(protocols: string[], example: string): z.ZodType<string, string> {
 }
 
 export const connectionSettings = {
-  AIRFIELD_DATABASE_URL: url(["postgres:", "postgresql:"], "postgresql://USER:PASSWORD@HOST:PORT/DATABASE"),
-  AIRFIELD_DATABASE_CA_FILE: z.string().optional(),
-  AIRFIELD_VALKEY_URL: url(["redis:", "rediss:"], "rediss://:PASSWORD@HOST:PORT, or redis:// without TLS"),
-  AIRFIELD_VALKEY_CA_FILE: z.string().optional(),
+  AIRFIELD_DATABASE_URL: url(["postgres:", "postgresql:"], "postgresql://USER:PASSWORD@HOST:PORT/DATABASE").describe(
+    "Postgres; required",
+  ),
+  AIRFIELD_DATABASE_CA_FILE: z.string().optional().describe("A private CA for Postgres"),
+  AIRFIELD_VALKEY_URL: url(["redis:", "rediss:"], "rediss://:PASSWORD@HOST:PORT, or redis:// without TLS").describe(
+    "Valkey; required",
+  ),
+  AIRFIELD_VALKEY_CA_FILE: z.string().optional().describe("A private CA for Valkey"),
 };
 
 type Connections = z.infer<z.ZodObject<typeof connectionSettings>>;

@@ -12,8 +12,13 @@ const portRange = z
   });
 
 export const sleepSettings = {
-  AIRFIELD_WAKES_PER_HOUR: count(30),
-  AIRFIELD_WAKE_HOLD: duration("9s"),
-  AIRFIELD_WAKER_PORTS: portRange,
-  AIRFIELD_WAKER_HOST: z.union([z.ipv4(), z.ipv6(), z.hostname()], "Use an IP address or a DNS name.").optional(),
+  AIRFIELD_WAKES_PER_HOUR: count(30).describe("For each cluster"),
+  AIRFIELD_WAKE_HOLD: duration("9s").describe("How long one connection is held"),
+  AIRFIELD_WAKER_PORTS: portRange.describe(
+    "Keep them free on workers; a cluster that wakes on connect takes one when it first sleeps with an endpoint",
+  ),
+  AIRFIELD_WAKER_HOST: z
+    .union([z.ipv4(), z.ipv6(), z.hostname()], "Use an IP address or a DNS name.")
+    .optional()
+    .describe("For Kubernetes regions: the worker's IP address, or a name for all workers"),
 };

@@ -16,10 +16,12 @@ export const storageSettings = {
   AIRFIELD_CLUSTER_STORAGE_LIMIT: z
     .string()
     .default("1GiB")
-    .transform((text, context) => bytesOf(text, context, hint)),
+    .transform((text, context) => bytesOf(text, context, hint))
+    .describe("For each cluster; at least `1MiB`"),
   AIRFIELD_DEFRAGMENT_ABOVE: z
     .string()
     .default("256MiB")
-    .transform((text, context) => (text === "never" ? null : bytesOf(text, context, `${hint}, or never`))),
-  AIRFIELD_DEFRAGMENT_CHECK_INTERVAL: duration("1m"),
+    .transform((text, context) => (text === "never" ? null : bytesOf(text, context, `${hint}, or never`)))
+    .describe("The least free space that starts a run, or `never`"),
+  AIRFIELD_DEFRAGMENT_CHECK_INTERVAL: duration("1m").describe("How often that is checked"),
 };

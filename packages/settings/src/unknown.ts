@@ -14,7 +14,7 @@ export function misnamedSettings(variables: string[], names: readonly string[], 
     .filter((name) => name.startsWith(prefix) && !known.includes(short(name)))
     .map((field) => {
       const closest = closestWord(short(field), known);
-      const advice = closest ? `Did you mean ${prefix}${closest}?` : "See Settings in docs/install.md.";
+      const advice = closest ? `Did you mean ${prefix}${closest}?` : "See docs/reference/settings.md.";
       return { field, message: `${problem} ${advice}` };
     });
 }

@@ -53,7 +53,7 @@ export async function loadYaml(flag: string, file: string): Promise<unknown> {
   return value;
 }
 
-const specFlags: SpecFlag[] = [
+export const specFlags: SpecFlag[] = [
   text("version", "--version <version>", "a Kubernetes version, such as 1.34"),
   text("region", "--region <name>", "where it runs, fixed at creation (default: where there is most room)"),
   count("replicas", "--replicas <count>", "how many API servers run"),

@@ -1,4 +1,4 @@
-import { type JsonObject, newId, type PlatformEvent, poolOrganizationId } from "@airfield/domain";
+import { type EventType, type JsonObject, newId, type PlatformEvent, poolOrganizationId } from "@airfield/domain";
 import type { Event } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -20,18 +20,18 @@ function toEvent({ id, type, sequence, createdAt, data }: Event): PlatformEvent 
 
 export class EventRepository extends Repository {
   /** Locks the organisation's counter until the transaction ends, so take every other lock first. */
-  append(organizationId: string, type: string, message: string, data: JsonObject = {}): Promise<void> {
+  append(organizationId: string, type: EventType, message: string, data: JsonObject = {}): Promise<void> {
     return this.appendAll(organizationId, type, message, [data]);
   }
 
-  appendForCluster(cluster: NamedCluster, type: string, message: string, data: JsonObject = {}): Promise<void> {
+  appendForCluster(cluster: NamedCluster, type: EventType, message: string, data: JsonObject = {}): Promise<void> {
     return this.appendForClusters(cluster.organizationId, [cluster], type, message, data);
   }
 
   appendForClusters(
     organizationId: string,
     clusters: readonly { id: string; name: string }[],
-    type: string,
+    type: EventType,
     message: string,
     data: JsonObject = {},
   ): Promise<void> {
@@ -39,7 +39,12 @@ export class EventRepository extends Repository {
     return this.appendAll(organizationId, type, message, bodies);
   }
 
-  private async appendAll(organizationId: string, type: string, message: string, bodies: JsonObject[]): Promise<void> {
+  private async appendAll(
+    organizationId: string,
+    type: EventType,
+    message: string,
+    bodies: JsonObject[],
+  ): Promise<void> {
     // A cluster's history begins when it is claimed.
     if (organizationId === poolOrganizationId || bodies.length === 0) return;
     const rows = bodies.map((data) => ({ id: newId("e"), data: { ...data, organizationId, message } }));

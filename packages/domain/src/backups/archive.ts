@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** docs/platform-recovery.md describes the archive. A change takes a new version, and the reader keeps the old ones. */
+/** docs/reference/formats.md describes the archive. A change takes a new version, and the reader keeps the old ones. */
 export const archiveFormat = 1;
 
 export const archiveManifest = z.object({

@@ -31,7 +31,12 @@ export const clusterSpecInput = strictFields({
   timeZone: text.nullish().describe("An IANA name such as Europe/Berlin, for CronJobs"),
   endpoint: strictFields({
     hostname: text.nullish().describe("A DNS name or an IP address, with or without a port"),
-    port: z.int().min(1).max(65_535).nullish().describe("The port in kubeconfigs; needs a hostname"),
+    port: z
+      .int()
+      .min(1)
+      .max(65_535)
+      .nullish()
+      .describe("The port in kubeconfigs, by default the router's; needs a hostname"),
     extraSans: z.array(text).max(specLimits.extraSans).nullish().describe("Further names for the certificate"),
     allowedCidrs: z.array(text).max(specLimits.allowedCidrs).nullish().describe("Who may connect; empty is everyone"),
   }).nullish(),
@@ -73,13 +78,13 @@ export const clusterSpecInput = strictFields({
   }).nullish(),
   backups: strictFields({
     schedule: text.nullish().describe('Cron fields in the cluster\'s time zone, such as "30 2 * * *"; at most hourly'),
-    keep: z.int().min(1).max(100).nullish().describe("How many scheduled backups are kept; 7 by default"),
-    beforeUpgrade: z.boolean().nullish().describe("Whether an upgrade waits for a backup; true by default"),
+    keep: z.int().min(1).max(100).nullish().describe("How many scheduled backups are kept"),
+    beforeUpgrade: z.boolean().nullish().describe("Whether an upgrade waits for a backup"),
   }).nullish(),
   deletion: strictFields({
-    protected: z.boolean().nullish(),
-    policy: z.enum(["wait", "orphan", "retain"]).nullish(),
-    orphanAfter: text.nullish().describe("A duration such as 24h"),
+    protected: z.boolean().nullish().describe("Refuses deletion"),
+    policy: z.enum(["wait", "orphan", "retain"]).nullish().describe("By default the platform's"),
+    orphanAfter: text.nullish().describe("A duration; by default the platform's"),
   }).nullish(),
 });
 export type ClusterSpecInput = z.infer<typeof clusterSpecInput>;

@@ -15,13 +15,16 @@ export const portText = z
   .transform(Number);
 
 /** What shapes the home itself. Web and worker get only what follows from these. */
-const homeSettings = z.object({
+export const homeSettings = z.object({
   AIRFIELD_ADDRESS: z
     .string()
     .refine(isSingleAddress, "Use one IP address of this machine, at which clients can reach it.")
     .transform((text) => canonicalName(text))
-    .optional(),
-  AIRFIELD_ROUTER_PORT: portText.optional(),
+    .optional()
+    .describe("The IP address at which kubectl and nodes reach clusters; `127.0.0.1` by default"),
+  AIRFIELD_ROUTER_PORT: portText
+    .optional()
+    .describe("The port that clusters with a hostname share; by default from the home's block"),
   AIRFIELD_PUBLIC_URL: webOrigin.optional(),
 });
 

@@ -1,8 +1,8 @@
 import type { ClusterRecord } from "@airfield/db";
-import type { Condition, JsonObject, ObservedStatus } from "@airfield/domain";
+import type { Condition, EventType, JsonObject, ObservedStatus } from "@airfield/domain";
 
 export interface Transition {
-  type: string;
+  type: EventType;
   message: string;
   data?: JsonObject;
 }

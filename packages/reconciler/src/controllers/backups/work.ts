@@ -25,7 +25,8 @@ async function finish(services: ReconcilerServices, backup: BackupRecord, ending
         ? `Backup ${backupId} holds ${ending.objects} objects in ${formatBytes(ending.fileBytes ?? 0)}.`
         : `Backup ${backupId} failed. ${ending.message}`;
     const subject = { id: clusterId, name: clusterName, organizationId };
-    await tx.events.appendForCluster(subject, `backup.${ending.state}`, message, { backupId, kind });
+    const type = ending.state === "completed" ? "backup.completed" : "backup.failed";
+    await tx.events.appendForCluster(subject, type, message, { backupId, kind });
     return true;
   });
   if (!recorded) return false;

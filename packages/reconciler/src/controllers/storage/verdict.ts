@@ -1,8 +1,8 @@
 import type { GuardedCluster, StorageRecord } from "@airfield/db";
-import { type ConditionReport, describeStorage, mebibyte, type StorageState } from "@airfield/domain";
+import { type ConditionReport, describeStorage, type EventType, mebibyte, type StorageState } from "@airfield/domain";
 import type { ReconcilerServices } from "../../ports.ts";
 
-const eventTypes: Record<StorageState, string> = {
+const eventTypes: Record<StorageState, EventType> = {
   ok: "cluster.storage_available",
   warning: "cluster.storage_warning",
   full: "cluster.storage_full",

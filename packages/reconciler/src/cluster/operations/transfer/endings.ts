@@ -18,7 +18,7 @@ async function announceEnd(
   phase: "succeeded" | "failed",
   message: string,
 ): Promise<TransferChange> {
-  const type = `cluster.${transferNoun(kind)}_${phase === "succeeded" ? "completed" : "failed"}`;
+  const type = `cluster.${transferNoun(kind)}_${phase === "succeeded" ? "completed" : "failed"}` as const;
   await tx.events.appendForCluster(cluster, type, message, { transferId, backupId, from, to });
   return { ...phaseChange(phase, phase === "failed" ? message : ""), finishedAt: new Date() };
 }

@@ -1,0 +1,37 @@
+import type { Command } from "commander";
+import { specFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
+import { commandPath, commandTree } from "../../apps/cli/src/frame/index.ts";
+import { createProgram } from "../../apps/cli/src/program.ts";
+import { code, table } from "./markdown.ts";
+
+/** The page explains these once, for all commands. */
+const commonFlags = ["org", "output", "yes", "limit", "cursor", "timeout"];
+const specFlagNames = specFlags.map(({ option }) => option().name());
+
+function usageOf(command: Command): string {
+  const operands = command.registeredArguments.map((operand) =>
+    operand.required ? operand.name().toUpperCase() : `[${operand.name().toUpperCase()}]`,
+  );
+  return [commandPath(command).replace("airfield ", ""), ...operands].join(" ");
+}
+
+function flagsOf(command: Command): string {
+  const names = command.options.map((option) => option.name());
+  const omitted = specFlagNames.every((name) => names.includes(name))
+    ? [...commonFlags, ...specFlagNames]
+    : commonFlags;
+  const shown = names.filter((name) => !omitted.includes(name.replace(/^no-/, "")));
+  return shown.map((name) => code(`--${name}`)).join(" ");
+}
+
+export function commandsReference(): string {
+  const leaves = commandTree(createProgram()).filter((command) => command.commands.length === 0);
+  const topOf = (command: Command): Command => (command.parent?.parent ? topOf(command.parent) : command);
+  const sections = Map.groupBy(leaves, (command) => topOf(command).helpGroup().replace(/:$/, ""));
+  return [...sections]
+    .map(([title, commands]) => {
+      const rows = commands.map((command) => [code(usageOf(command)), command.description(), flagsOf(command)]);
+      return `### ${title}\n\n${table(["Command", "Purpose", "Flags"], rows)}`;
+    })
+    .join("\n\n");
+}

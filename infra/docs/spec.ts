@@ -1,0 +1,48 @@
+import { clusterSpecInput, kubernetesVersions, parseClusterSpec } from "@airfield/domain";
+import { z } from "zod";
+import { specFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
+import { code, table } from "./markdown.ts";
+
+type Schema = z.core.JSONSchema.JSONSchema;
+
+/** A section that is absent by default shows its own defaults only once its required fields are given. */
+const required: Record<string, unknown> = { oidc: { issuerUrl: "https://id.example.test", clientId: "kubernetes" } };
+const defaults = parseClusterSpec(required).spec;
+
+function valueAt(tree: unknown, path: string): unknown {
+  return path.split(".").reduce((branch, field) => (branch as Record<string, unknown> | null)?.[field], tree);
+}
+
+function defaultOf(path: string): string {
+  if (valueAt(required, path) !== undefined) return "Required";
+  const value = valueAt(defaults, path) ?? [];
+  if (typeof value !== "object") return code(String(value));
+  return Object.values(value).map(code).join(", ");
+}
+
+function limitsOf(schema: Schema): string | undefined {
+  if (schema.enum) return schema.enum.map((value) => code(String(value))).join(", ");
+  if (schema.maxItems !== undefined) return `Up to ${schema.maxItems}`;
+  return schema.maximum !== undefined && schema.maximum < 2 ** 31 - 1
+    ? `${schema.minimum} to ${schema.maximum}`
+    : undefined;
+}
+
+function rowsOf(nullable: Schema, path: string): string[][] {
+  const schema = nullable.anyOf?.[0] ?? nullable;
+  if (schema.properties) {
+    const fields = Object.entries(schema.properties).flatMap(([field, inner]) =>
+      rowsOf(inner as Schema, path === "" ? field : `${path}.${field}`),
+    );
+    return path !== "" && nullable.description ? [[code(path), "", "", nullable.description], ...fields] : fields;
+  }
+  const flag = specFlags.find((candidate) => candidate.path === path)?.option().long;
+  const meaning = [nullable.description, limitsOf(schema)].filter((part) => part !== undefined).join(". ");
+  // A cron schedule's stars would be read as emphasis.
+  return [[code(path), flag ? code(flag) : "", defaultOf(path), meaning.replaceAll("*", "\\*")]];
+}
+
+export function specReference(): string {
+  const fields = table(["Field", "Flag", "Default", "Values"], rowsOf(z.toJSONSchema(clusterSpecInput), ""));
+  return `${fields}\n\nThe versions are ${kubernetesVersions.join(", ")}.`;
+}

@@ -1,0 +1,74 @@
+interface EventDescription {
+  when: string;
+  /** The fields of `data` beyond those that every event of its subject has. */
+  data?: readonly string[];
+}
+
+const backup = ["backupId", "kind"];
+const bundle = ["bundleId", "bundleName", "revision"];
+const storage = ["cause", "bytes", "historyBytes"];
+const transfer = ["transferId", "backupId", "from", "to"];
+const usage = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds"];
+
+/** Every event that Airfield sends. Those with the same description share a row in the manual. */
+export const eventCatalogue = {
+  "cluster.created": { when: "The create is accepted", data: ["version", "replicas"] },
+  "cluster.ready": { when: "It is first Ready", data: ["version", "endpoint"] },
+  "cluster.updated": { when: "A change is accepted", data: ["fields", "generation", "rolloutId"] },
+  "cluster.update_applied": { when: "It is in effect", data: ["generation"] },
+  "cluster.update_failed": { when: "It could not start", data: ["generation"] },
+  "cluster.components_restarted": { when: "Processes are being replaced", data: ["components", "reason"] },
+  "cluster.degraded": { when: "The control plane has a fault", data: ["reason"] },
+  "cluster.recovered": { when: "It serves again" },
+  "cluster.certificates_issued": { when: "Certificates were issued or renewed", data: ["certificates", "reason"] },
+  "cluster.ca_expiring": { when: "A CA nears or has reached its end", data: ["reason"] },
+  "cluster.rotation_started": { when: "A rotation is accepted", data: ["target"] },
+  "cluster.rotation_advanced": { when: "It entered a stage", data: ["target", "stage"] },
+  "cluster.rotation_completed": { when: "It is over", data: ["target"] },
+  "cluster.hostname_retired": { when: "Former names are no longer served", data: ["hostnames"] },
+  "cluster.upgraded": { when: "Another Kubernetes version is in effect", data: ["from", "to"] },
+  "backup.completed": { when: "A backup ended", data: backup },
+  "backup.failed": { when: "A backup ended", data: backup },
+  "backup.deleted": { when: "Somebody deleted one", data: ["backupId", "clusterId", "clusterName"] },
+  "cluster.restore_started": { when: "A restore is accepted", data: ["backupId", "sourceClusterId"] },
+  "cluster.move_started": { when: "A move is accepted", data: ["from", "to"] },
+  "cluster.restore_completed": { when: "It ended", data: transfer },
+  "cluster.restore_failed": { when: "It ended", data: transfer },
+  "cluster.move_completed": { when: "It ended", data: transfer },
+  "cluster.move_failed": { when: "It ended", data: transfer },
+  "cluster.webhooks_unreachable": { when: "Admission webhooks stopped answering" },
+  "cluster.webhooks_reachable": { when: "They answer again" },
+  "cluster.recovery_opened": {
+    when: "A recovery window opened",
+    data: ["windowId", "expiresAt", "namespaces", "automatic"],
+  },
+  "cluster.recovery_closed": { when: "It closed", data: ["windowId", "ending", "bypassed", "namespaces"] },
+  "cluster.suspended": { when: "Its organisation was suspended", data: ["reason"] },
+  "cluster.sleep_requested": { when: "It is to sleep or wake", data: ["cause"] },
+  "cluster.wake_requested": { when: "It is to sleep or wake", data: ["cause"] },
+  "cluster.slept": { when: "No process is left" },
+  "cluster.resumed": { when: "It is Ready after a suspension or sleep" },
+  "cluster.deletion_requested": { when: "A deletion is accepted" },
+  "cluster.deletion_stuck": { when: "Once, when teardown is overdue", data: ["step", "reason"] },
+  "cluster.orphaned": { when: "The deletion was forced", data: ["reason", "left"] },
+  "cluster.deleted": { when: "Always the cluster's last event", data: ["orphaned", "retained"] },
+  "cluster.storage_available": { when: "Its storage state changed", data: storage },
+  "cluster.storage_warning": { when: "Its storage state changed", data: storage },
+  "cluster.storage_full": { when: "Its storage state changed", data: storage },
+  "cluster.storage_blocked": { when: "Its storage state changed", data: storage },
+  "cluster.object_kept": { when: "A bundle's namespace or CRD stays, since it holds other objects" },
+  "bundle.created": { when: "A bundle changed", data: bundle },
+  "bundle.updated": { when: "A bundle changed", data: bundle },
+  "bundle.deleted": { when: "A bundle changed", data: bundle },
+  "organization.plan_changed": { when: "A plan was assigned", data: ["plan"] },
+  "organization.suspended": { when: "A source suspended it, or gave a new reason", data: ["source", "reason"] },
+  "organization.resumed": { when: "The last suspension was lifted" },
+  "usage.reported": { when: "A window with usage ended", data: ["period", "from", "to", ...usage, "items"] },
+  "usage.period_closed": {
+    when: "A month with usage is final",
+    data: ["period", ...usage, "plan", "prices", "costMicros"],
+  },
+  "hook.test": { when: "Someone asked for a test" },
+} satisfies Record<string, EventDescription>;
+
+export type EventType = keyof typeof eventCatalogue;
