@@ -3,7 +3,8 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { runProgram } from "../../packages/local/src/toolchain/programs.js";
-import { confinedLibraries, layers, typeOnlyImports } from "./layers.ts";
+import { importCycles } from "./import-cycles.ts";
+import { confinedLibraries, cyclesAllowed, layers, typeOnlyImports } from "./layers.ts";
 
 interface Pattern {
   group: string[];
@@ -61,7 +62,7 @@ function rulesOf(workspace: string): object[] {
   ];
 }
 
-/** Turns the tables into Biome's import rules, and applies them to the workspaces under `root`. */
+/** Turns the tables into Biome's import rules, applies them to the workspaces under `root`, and refuses cycles. */
 export async function checkImports(root: string): Promise<{ passed: boolean; report: string }> {
   const found = globSync("{apps,packages}/*/package.json", { cwd: root }).map((path) => dirname(path));
   const unplaced = found.filter((workspace) => !workspaces.includes(workspace));
@@ -78,7 +79,8 @@ export async function checkImports(root: string): Promise<{ passed: boolean; rep
     const { code, stdout, stderr } = await runProgram(join(projectRoot, "node_modules/.bin/biome"), args, {
       cwd: root,
     });
-    return { passed: code === 0, report: `${stderr}${stdout}` };
+    const cycles = found.filter((each) => !cyclesAllowed.includes(each)).flatMap((each) => importCycles(root, each));
+    return { passed: code === 0 && cycles.length === 0, report: `${stderr}${stdout}${cycles.join("")}` };
   } finally {
     rmSync(dir, { recursive: true, force: true });
   }
