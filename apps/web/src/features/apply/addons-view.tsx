@@ -11,7 +11,7 @@ import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { EmptyState, QueryState } from "@/components/states.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { Editor } from "@/features/settings/editor.tsx";
 import { BundleDialog } from "./bundle-dialog.tsx";
 import { coreDnsSettings, konnectivitySettings, kubeProxySettings, registrySettings } from "./settings.ts";

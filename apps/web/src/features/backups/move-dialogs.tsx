@@ -9,7 +9,7 @@ import { Button } from "@/components/button.tsx";
 import { Input, Select } from "@/components/controls.tsx";
 import { Dialog, FormDialog, type FormDialogProps } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
-import { counted, ScrollList } from "@/features/recovery/parts.tsx";
+import { counted, ScrollList } from "@/features/console/parts.tsx";
 
 type Source = Pick<DatastoreView, "id" | "name">;
 

@@ -11,7 +11,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { LongTable } from "@/components/long-table.tsx";
 import type { Column } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { toasts } from "@/features/recovery/parts.tsx";
+import { toasts } from "@/features/console/parts.tsx";
 
 function Progress({ phase, message, finishedAt }: MoveView): ReactNode {
   const ended = phase === "failed" ? "danger" : "success";

@@ -10,8 +10,8 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { StageList } from "@/components/stage-list.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
-import { toasts } from "@/features/recovery/parts.tsx";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { toasts } from "@/features/console/parts.tsx";
 
 const laterPhases: TransferPhase[] = ["advancing", "copying", "switching", "starting"];
 const successShownMs = 86_400_000;

@@ -11,7 +11,7 @@ import { Copyable } from "@/components/copy-button.tsx";
 import { Details } from "@/components/details.tsx";
 import { EmptyState, QueryState } from "@/components/states.tsx";
 import { formatDate, formatTime, RelativeTime, useNow } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { type Axis, axisOver, CertificateName, LifetimeBar, LifetimeLegend } from "./lifetime.tsx";
 import { RotationProgress } from "./rotation-progress.tsx";
 import { RotationsCard } from "./rotations-card.tsx";

@@ -12,7 +12,7 @@ import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
-import { ClusterLink } from "@/features/clusters/cluster-link.tsx";
+import { ClusterLink } from "@/features/cluster-parts/cluster-link.tsx";
 import { axisOver, CertificateName, LifetimeBar, LifetimeLegend } from "./lifetime.tsx";
 
 type Row = ApiOutputs["admin"]["certificates"]["list"]["items"][number];

@@ -9,7 +9,7 @@ import { Card } from "@/components/card.tsx";
 import { cn } from "@/components/class-names.ts";
 import { FormDialog } from "@/components/dialog.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { ForceChoice, useDependents } from "@/features/nodes/dependents.tsx";
 
 const stages: { stage: RotationStage; title: string; text: string }[] = [

@@ -9,7 +9,7 @@ import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { Checkbox } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { useOwnAuthority } from "./own-authority.tsx";
 import { retirementWarning } from "./rotation-progress.tsx";
 

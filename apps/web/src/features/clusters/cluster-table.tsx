@@ -8,7 +8,7 @@ import { SearchInput, Select } from "@/components/controls.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { ClusterLink } from "./cluster-link.tsx";
+import { ClusterLink } from "@/features/cluster-parts/cluster-link.tsx";
 import { PhaseBadge } from "./phase-badge.tsx";
 
 type Row = ClusterView & { org: string };

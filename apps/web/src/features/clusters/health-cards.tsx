@@ -6,7 +6,7 @@ import { Card } from "@/components/card.tsx";
 import { CodeBlock } from "@/components/code-block.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { componentTitles } from "./titles.ts";
+import { componentTitles } from "@/features/cluster-parts/titles.ts";
 
 function ComponentRow({ name, wanted, ready, restarts, lastLogLines }: ComponentStatus): ReactNode {
   const short = lastLogLines.length > 0 ? "danger" : "info";

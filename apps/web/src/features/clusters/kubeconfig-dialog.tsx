@@ -10,7 +10,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { saveFile } from "@/components/save-file.ts";
 import { formatTime } from "@/components/time.tsx";
-import { useCluster } from "./cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 const lifetimes = { "15m": "15 minutes", "1h": "1 hour", "8h": "8 hours", "24h": "24 hours" };
 

@@ -11,8 +11,8 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Checkbox, SearchInput, Select } from "@/components/controls.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { EmptyState, QueryState } from "@/components/states.tsx";
-import { useCluster } from "./cluster-context.ts";
-import { componentTitles } from "./titles.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { componentTitles } from "@/features/cluster-parts/titles.ts";
 
 const componentFlags: Record<ComponentName, string> = {
   apiServer: "api-server",

@@ -7,10 +7,10 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { useViewer } from "@/features/shell/viewer.tsx";
 import { SleepNotice } from "@/features/sleep/sleep-notice.tsx";
 import { StorageNotice } from "@/features/storage/storage-card.tsx";
-import { useCluster } from "./cluster-context.ts";
 
 function NextAction({ href, children }: { href: string; children: ReactNode }): ReactNode {
   if (usePathname() === href) return null;

@@ -11,7 +11,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { EventTimeline } from "./event-timeline.tsx";

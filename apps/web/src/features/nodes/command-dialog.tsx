@@ -11,7 +11,7 @@ import { Dialog, DialogActions, FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { formatTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 const lifetimes = { "15m": "15 minutes", "1h": "1 hour", "24h": "24 hours", "7d": "7 days" };
 

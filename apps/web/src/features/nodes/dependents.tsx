@@ -7,7 +7,7 @@ import { useTRPCClient } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Checkbox } from "@/components/controls.tsx";
 import { Notice } from "@/components/notice.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { CommandDialog } from "./command-dialog.tsx";
 
 /** Every node that depends on something being retired. */

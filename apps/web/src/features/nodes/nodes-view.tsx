@@ -13,7 +13,7 @@ import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { TwoLines } from "@/features/identity/two-lines.tsx";
 import { CommandDialog } from "./command-dialog.tsx";
 import { TokensCard } from "./tokens-card.tsx";

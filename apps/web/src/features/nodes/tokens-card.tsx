@@ -11,7 +11,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { TwoLines } from "@/features/identity/two-lines.tsx";
 
 const states: Record<JoinTokenView["state"], [Tone, string]> = {

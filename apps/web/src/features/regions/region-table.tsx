@@ -8,7 +8,7 @@ import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
-import { HealthBadges } from "@/features/recovery/datastore-table.tsx";
+import { HealthBadges } from "@/features/console/health-badges.tsx";
 
 export function regionPath(id: string): string {
   return `/admin/regions/${id}`;

@@ -5,7 +5,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
-import { counted } from "@/features/recovery/parts.tsx";
+import { counted } from "@/features/console/parts.tsx";
 import type { RegionDialogProps } from "./connection-dialogs.tsx";
 
 export function RemoveRegionDialog({ region, onClose }: RegionDialogProps): ReactNode {

@@ -11,7 +11,7 @@ import { Card } from "@/components/card.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { FormError } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { changeOf, type Edits, type Setting } from "./change.ts";
 import { Plan, Warnings } from "./plan.tsx";
 import { SettingFields } from "./setting-fields.tsx";

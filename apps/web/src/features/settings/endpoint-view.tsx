@@ -9,7 +9,7 @@ import { Copyable } from "@/components/copy-button.tsx";
 import { Details } from "@/components/details.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { formatTime, RelativeTime, useNow } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { ForceChoice, useDependents } from "@/features/nodes/dependents.tsx";
 import { endpointSettings } from "./catalogue.ts";
 import { Editor } from "./editor.tsx";

@@ -3,7 +3,7 @@ import { isRecord, sameJson } from "@airfield/domain";
 import { RefreshCw, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/notice.tsx";
-import { componentTitles } from "@/features/clusters/titles.ts";
+import { componentTitles } from "@/features/cluster-parts/titles.ts";
 
 type ChangePlan = ApiOutputs["clusters"]["update"]["plan"];
 

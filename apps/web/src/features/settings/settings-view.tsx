@@ -6,8 +6,8 @@ import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { Details } from "@/components/details.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
-import { DeleteDialog } from "@/features/clusters/delete-dialog.tsx";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { DeleteDialog } from "@/features/cluster-parts/delete-dialog.tsx";
 import {
   deletionSettings,
   featureSettings,

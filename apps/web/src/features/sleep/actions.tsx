@@ -8,7 +8,7 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Notice } from "@/components/notice.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 export function WakeButton(): ReactNode {
   const { ref } = useCluster();

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { Notice } from "@/components/notice.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { WakeButton } from "./actions.tsx";
 
 export function SleepNotice(): ReactNode {

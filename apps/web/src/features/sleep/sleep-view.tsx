@@ -8,7 +8,7 @@ import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
 import { Details } from "@/components/details.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { sleepSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
 import { SleepDialog } from "./actions.tsx";

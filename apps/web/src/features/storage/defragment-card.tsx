@@ -11,7 +11,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { toasts } from "@/features/recovery/parts.tsx";
+import { toasts } from "@/features/console/parts.tsx";
 
 const looks: Record<Defragmentation["state"], [Tone, string]> = {
   waiting: ["neutral", "Waiting"],

@@ -9,7 +9,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Gauge } from "@/components/gauge.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { QueryState } from "@/components/states.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 export function StorageNotice(): ReactNode {
   const condition = useCluster().cluster.status.conditions.find(({ type }) => type === "WithinStorageQuota");

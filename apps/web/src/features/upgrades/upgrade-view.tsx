@@ -18,7 +18,7 @@ import { Notice } from "@/components/notice.tsx";
 import { StageList } from "@/components/stage-list.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { maintenanceSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
 import { VersionDialog } from "./version-dialog.tsx";

@@ -5,7 +5,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { Checkbox } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 interface VersionDialogProps {
   version: string;

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Overview" };
 
-export { OverviewView as default } from "@/features/recovery/overview-view.tsx";
+export { OverviewView as default } from "@/features/overview/overview-view.tsx";

@@ -9,7 +9,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { formatTime, RelativeTime } from "@/components/time.tsx";
-import { counted } from "@/features/recovery/parts.tsx";
+import { counted } from "@/features/console/parts.tsx";
 import { type HookScope, hookRefreshMs } from "./hook-scope.ts";
 
 interface LogProps {

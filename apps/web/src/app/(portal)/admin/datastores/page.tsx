@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Datastores" };
 
-export { DatastoresView as default } from "@/features/recovery/datastores-view.tsx";
+export { DatastoresView as default } from "@/features/datastores/datastores-view.tsx";

@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Deletions" };
 
-export { DeletionsView as default } from "@/features/recovery/deletions-view.tsx";
+export { DeletionsView as default } from "@/features/deletions/deletions-view.tsx";

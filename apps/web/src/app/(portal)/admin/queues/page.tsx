@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Queues and workers" };
 
-export { QueuesView as default } from "@/features/recovery/queues-view.tsx";
+export { QueuesView as default } from "@/features/overview/queues-view.tsx";

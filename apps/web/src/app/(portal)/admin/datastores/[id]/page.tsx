@@ -2,4 +2,4 @@ import type { Metadata } from "next";
 
 export const metadata: Metadata = { title: "Datastore" };
 
-export { DatastoreDetail as default } from "@/features/recovery/datastore-view.tsx";
+export { DatastoreDetail as default } from "@/features/datastores/datastore-view.tsx";

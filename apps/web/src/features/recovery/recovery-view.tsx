@@ -16,7 +16,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { WindowCard } from "./window-card.tsx";
 
 const states: Record<WebhookHealth["state"], [Tone, string]> = {

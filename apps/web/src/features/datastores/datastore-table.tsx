@@ -10,23 +10,11 @@ import {
 import { Database } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
-import { Badge } from "@/components/badge.tsx";
 import { cn } from "@/components/class-names.ts";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
-import { datastorePath } from "./parts.tsx";
-
-export function HealthBadges({ healthy, state }: Pick<DatastoreView, "healthy" | "state">): ReactNode {
-  return (
-    <span className="inline-flex flex-wrap gap-1.5">
-      <Badge dot tone={healthy ? "success" : "danger"}>
-        {healthy ? "Healthy" : "Unhealthy"}
-      </Badge>
-      {state === "cordoned" && <Badge tone="warning">Cordoned</Badge>}
-      {state === "lost" && <Badge tone="danger">Lost</Badge>}
-    </span>
-  );
-}
+import { HealthBadges } from "@/features/console/health-badges.tsx";
+import { datastorePath } from "@/features/console/parts.tsx";
 
 export function SizeMeter({ health }: { health: DatastoreHealth }): ReactNode {
   const share = Math.min(1, (health.sizeBytes ?? 0) / (health.quotaBytes ?? defaultQuotaBytes));

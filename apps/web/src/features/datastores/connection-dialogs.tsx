@@ -12,8 +12,8 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { FileButton } from "@/components/file-button.tsx";
 import { Notice } from "@/components/notice.tsx";
+import { datastorePath } from "@/features/console/parts.tsx";
 import { TieField } from "@/features/regions/region-field.tsx";
-import { datastorePath } from "./parts.tsx";
 
 const pemFields = [
   {

@@ -14,7 +14,7 @@ import { Details } from "@/components/details.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field, FormError } from "@/components/field.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
-import { useCluster } from "@/features/clusters/cluster-context.ts";
+import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 const purpose = "Lets nodes join and the webhooks' own pods start. Users' writes still go to the webhooks.";
 

@@ -12,7 +12,7 @@ import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Checkbox } from "@/components/controls.tsx";
 import { FormError } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
-import { counted, ReasonField, reasonFlag, ScrollList } from "./parts.tsx";
+import { counted, ReasonField, reasonFlag, ScrollList } from "@/features/console/parts.tsx";
 
 function labelOf({ kind, name, keys }: Unowned): string {
   return `${orphanKindTitles[kind]} ${name}${keys === null ? "" : ` (${counted(keys, "key")})`}`;

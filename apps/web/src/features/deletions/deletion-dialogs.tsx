@@ -11,7 +11,7 @@ import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Dialog } from "@/components/dialog.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
-import { counted, type Place, placeOf, ReasonField, reasonFlag, ScrollList } from "./parts.tsx";
+import { counted, type Place, placeOf, ReasonField, reasonFlag, ScrollList } from "@/features/console/parts.tsx";
 
 const whatFollows = "The reaper removes what is left as soon as it can be reached.";
 

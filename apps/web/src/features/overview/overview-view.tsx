@@ -11,10 +11,10 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
+import { counted } from "@/features/console/parts.tsx";
+import { DatastoreTable } from "@/features/datastores/datastore-table.tsx";
+import { DatastoreNotices } from "@/features/datastores/datastores-view.tsx";
 import { RegionNotices, RegionTable, regionsAreWell } from "@/features/regions/region-table.tsx";
-import { DatastoreTable } from "./datastore-table.tsx";
-import { DatastoreNotices } from "./datastores-view.tsx";
-import { counted } from "./parts.tsx";
 import { useQueues } from "./queues-view.tsx";
 
 function Tile({ href, label, value, note }: { href: string; label: string; value?: number; note: string }): ReactNode {

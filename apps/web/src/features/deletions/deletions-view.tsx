@@ -13,8 +13,8 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { counted, DatastoreLink, toasts } from "@/features/console/parts.tsx";
 import { AttemptsDialog, OrphanAllDialog, OrphanDialog } from "./deletion-dialogs.tsx";
-import { counted, DatastoreLink, toasts } from "./parts.tsx";
 
 type Datastore = NonNullable<DeletionView["datastore"]>;
 

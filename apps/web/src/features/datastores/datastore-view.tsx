@@ -20,12 +20,13 @@ import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { DrainDialog, MoveButton } from "@/features/backups/move-dialogs.tsx";
 import { MovesCard } from "@/features/backups/moves-card.tsx";
+import { HealthBadges } from "@/features/console/health-badges.tsx";
+import { toasts } from "@/features/console/parts.tsx";
+import { WriteOffDialog } from "@/features/deletions/orphan-dialogs.tsx";
 import { DefragmentCard } from "@/features/storage/defragment-card.tsx";
 import { CredentialsDialog } from "./connection-dialogs.tsx";
 import { type DatastoreDialogProps, LimitDialog, RemoveDialog, TieDialog } from "./datastore-dialogs.tsx";
-import { describeTenants, HealthBadges, SizeMeter } from "./datastore-table.tsx";
-import { WriteOffDialog } from "./orphan-dialogs.tsx";
-import { toasts } from "./parts.tsx";
+import { describeTenants, SizeMeter } from "./datastore-table.tsx";
 import { ScanCard } from "./scan-card.tsx";
 
 type Datastore = DatastoreDialogProps["datastore"];

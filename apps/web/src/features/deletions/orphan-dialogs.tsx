@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
-import { type Place, ReasonField, reasonFlag } from "./parts.tsx";
+import { type Place, ReasonField, reasonFlag } from "@/features/console/parts.tsx";
 
 type Target = { orphan: OrphanView } | Place;
 

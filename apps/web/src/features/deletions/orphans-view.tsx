@@ -14,8 +14,8 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { counted, placeOf, toasts } from "@/features/console/parts.tsx";
 import { ReleaseDialog, WriteOffDialog } from "./orphan-dialogs.tsx";
-import { counted, placeOf, toasts } from "./parts.tsx";
 
 const looks: Record<OrphanState, { label: string; tone: Tone }> = {
   open: { label: "Open", tone: "warning" },

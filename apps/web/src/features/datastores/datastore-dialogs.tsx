@@ -10,8 +10,8 @@ import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Input } from "@/components/controls.tsx";
 import { Dialog, FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
+import { counted, ScrollList } from "@/features/console/parts.tsx";
 import { TieField } from "@/features/regions/region-field.tsx";
-import { counted, ScrollList } from "./parts.tsx";
 
 export interface DatastoreDialogProps {
   datastore: DatastoreView & { clusters: DatastoreTenant[] };
