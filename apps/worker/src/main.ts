@@ -1,5 +1,5 @@
 import { errorMessage, withDeadline } from "@airfield/domain";
-import { openLocalRuntime } from "@airfield/local";
+import { openLocalRuntime } from "@airfield/local/runtime";
 import { createLogger } from "@airfield/log";
 import { readWorkerSettings } from "@airfield/settings";
 import { serveHealth } from "./health.ts";

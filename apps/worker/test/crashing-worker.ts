@@ -1,5 +1,5 @@
 import { writeSync } from "node:fs";
-import { openLocalRuntime } from "@airfield/local";
+import { openLocalRuntime } from "@airfield/local/runtime";
 import { createLogger } from "@airfield/log";
 import { readWorkerSettings } from "@airfield/settings";
 import { readKeyring } from "../src/master-keys/key-file.ts";

@@ -1,21 +1,13 @@
-import type { Store } from "@airfield/db";
-import type { Actor, Logger, RequestSource, SignInOptions } from "@airfield/domain";
-import type { SharedSettings } from "@airfield/settings";
+import type { Actor, RequestSource, SignInOptions } from "@airfield/domain";
 import { clientAddress, stampPeerAddresses } from "./client-address.ts";
 import { createEngine, type Engine } from "./engine.ts";
 import { handleAuthRequest } from "./handler.ts";
 import { actorOfToken, userActor } from "./identify.ts";
-import { Limits, type SharedCounters } from "./limits.ts";
+import { Limits } from "./limits.ts";
 import { createMailer, type Mailer } from "./mailer.ts";
 import { refuseForeignOrigin } from "./origins.ts";
+import type { AuthServices } from "./services.ts";
 import { createSingleSignOnEngine } from "./single-sign-on.ts";
-
-export interface AuthServices {
-  store: Store;
-  settings: SharedSettings;
-  log: Logger;
-  counters?: SharedCounters;
-}
 
 export class Auth {
   readonly options: SignInOptions;

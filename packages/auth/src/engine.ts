@@ -2,9 +2,9 @@ import type { UserRecord } from "@airfield/db";
 import { errorMessage, type JsonObject, newId, type RequestSource } from "@airfield/domain";
 import { type BetterAuthOptions, betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
-import type { AuthServices } from "./auth.ts";
 import { userActor } from "./identify.ts";
 import { ownOrigins } from "./origins.ts";
+import type { AuthServices } from "./services.ts";
 
 export interface FoundSession {
   id: string;

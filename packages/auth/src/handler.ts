@@ -13,13 +13,14 @@ import {
   zodIssues,
 } from "@airfield/domain";
 import { z } from "zod";
-import type { Auth, AuthServices } from "./auth.ts";
 import { authPrefix, type Engine, type EngineCall } from "./engine.ts";
+import type { Limits } from "./limits.ts";
 import { refuseForeignOrigin } from "./origins.ts";
+import type { AuthServices } from "./services.ts";
 import { providerId } from "./single-sign-on.ts";
 
 export interface HandlerServices extends AuthServices {
-  auth: Auth;
+  auth: { limits: Limits; sourceOf(headers: Headers, requestId: string): RequestSource };
   engine(): Engine;
   singleSignOn(): Engine | undefined;
 }

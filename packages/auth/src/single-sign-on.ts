@@ -1,7 +1,7 @@
 import { emailAddress, personName } from "@airfield/domain";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
-import type { AuthServices } from "./auth.ts";
 import { createEngine, type Engine } from "./engine.ts";
+import type { AuthServices } from "./services.ts";
 
 export const providerId = "oidc";
 

@@ -1,4 +1,5 @@
 import type { BundleFile, JsonObject } from "@airfield/domain";
+import type { DenyRule } from "./deny-rule.ts";
 import { jsonText, pathOf, reloadedFile } from "./files.ts";
 import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
 import type { BundleInput } from "./input.ts";
@@ -6,13 +7,6 @@ import { kubeconfigDocument } from "./kubeconfig.ts";
 import { pausedWrites } from "./pause-rule.ts";
 import { storageRules } from "./storage-rules.ts";
 import { minorOf } from "./version.ts";
-
-export interface DenyRule {
-  name: string;
-  /** CEL over a SubjectAccessReview's spec. */
-  when: string;
-  reason: string;
-}
 
 // Keeps each expression far below CEL's limit of 100,000 characters.
 const groupsPerRule = 500;

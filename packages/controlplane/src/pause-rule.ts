@@ -1,4 +1,4 @@
-import type { DenyRule } from "./authorization.ts";
+import type { DenyRule } from "./deny-rule.ts";
 import { storingRequest } from "./storage-rules.ts";
 
 const deletion = 'has(request.resourceAttributes) && request.resourceAttributes.verb in ["delete", "deletecollection"]';

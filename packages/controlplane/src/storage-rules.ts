@@ -1,5 +1,5 @@
 import type { StorageState } from "@airfield/domain";
-import type { DenyRule } from "./authorization.ts";
+import type { DenyRule } from "./deny-rule.ts";
 import { platformUsers } from "./identities.ts";
 
 const attributes = "request.resourceAttributes";

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { Credential } from "./identity/credential.ts";
 
 /** From fewest rights to most. */
 export const roles = ["viewer", "member", "admin", "owner"] as const;
@@ -14,6 +13,13 @@ export interface RequestSource {
   requestId: string;
   ip: string | null;
   userAgent: string | null;
+}
+
+/** What an actor showed to get in: a browser's session, or a key (an organisation's, or a personal token). */
+export interface Credential {
+  kind: "session" | "key";
+  id: string;
+  expiresAt: Date | null;
 }
 
 /** A person, signed in or using a personal token. */

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { transferView } from "./backups/transfer.ts";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
 import { sleepStatus } from "./sleep/status.ts";
 import { clusterSpec } from "./spec/index.ts";
+import { transferView } from "./transfer.ts";
 import { upgradeProgress } from "./upgrades/progress.ts";
 
 export const phase = z.enum(["Provisioning", "Ready", "Updating", "Degraded", "Sleeping", "Suspended", "Deleting"]);

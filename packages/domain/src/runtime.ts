@@ -1,5 +1,6 @@
 import type { ComponentName } from "./cluster.ts";
 import type { RegionAccess } from "./regions/region.ts";
+import type { ControlPlaneResources } from "./regions/resources.ts";
 
 /** What differs between runtimes. Code outside a runtime asks for one of these, never for the kind of runtime. */
 export interface RuntimeCapabilities {
@@ -71,16 +72,6 @@ export interface BundleFile {
   /** Whether placeholders are replaced. Never set on text from a user. */
   templated?: boolean;
 }
-
-/** Of one process. A runtime that cannot confine processes ignores them. */
-export interface ProcessResources {
-  /** Reserved. There is no CPU limit: a throttled API server times out instead of slowing down. */
-  cpuMillis: number;
-  memoryMiB: number;
-  memoryLimitMiB: number;
-}
-
-export type ControlPlaneResources = Record<ComponentName, ProcessResources>;
 
 export interface BundleProcess {
   component: ComponentName;

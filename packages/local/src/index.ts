@@ -1,14 +1,13 @@
+// The installer: what sets up, starts, inspects and archives a home. The runtime is "@airfield/local/runtime".
+
 export * from "./archive/index.ts";
-export { writePrivateFile } from "./home/files.ts";
 export { saveHome } from "./home/home.ts";
 export * from "./home/index.ts";
-export { canListen } from "./home/port-probe.ts";
 export { claimPortBlock } from "./home/ports.ts";
-export { openLocalRuntime } from "./home/runtime.ts";
 export { portText } from "./home/settings.ts";
 export { connectSupervisor, startSupervisor } from "./home/supervision.ts";
+export * from "./installer/index.ts";
+export { canListen, loopback } from "./machine/ports.ts";
 export * from "./router/index.ts";
-export * from "./runtime/index.ts";
-export * from "./services/index.ts";
 export * from "./supervisor/index.ts";
 export * from "./toolchain/index.ts";

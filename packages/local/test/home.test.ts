@@ -9,8 +9,8 @@ import { homeDir, homePath } from "../src/home/layout.ts";
 import { claimPortBlock } from "../src/home/ports.ts";
 import { ensureSecrets } from "../src/home/secrets.ts";
 import { mergeSettings, unknownSettings } from "../src/home/settings.ts";
-import { ensureEtcdCertificates, readEtcdKey } from "../src/services/etcd-certificates.ts";
-import { checkListeners } from "../src/services/listeners.ts";
+import { ensureEtcdCertificates, readEtcdKey } from "../src/installer/etcd-certificates.ts";
+import { checkListeners } from "../src/installer/listeners.ts";
 
 let dir: string;
 beforeEach(() => {

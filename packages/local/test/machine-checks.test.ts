@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { examineMachine, fileWatchers } from "../src/services/machine-checks.ts";
+import { examineMachine, fileWatchers } from "../src/installer/machine-checks.ts";
 
 it("warns that Linux's default inotify limit is enough for only a few clusters, and says how to raise it", () => {
   expect(fileWatchers(128)).toMatchObject({

@@ -7,9 +7,9 @@ import { createDatabase, freePort, removeFolder, scratchFolder, sharedValkeyUrl 
 import { Redis } from "ioredis";
 import pg from "pg";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { writePrivateFile } from "../src/home/files.ts";
 import * as local from "../src/index.ts";
-import { readEtcdKey } from "../src/services/etcd-certificates.ts";
+import { readEtcdKey } from "../src/installer/etcd-certificates.ts";
+import { writePrivateFile } from "../src/machine/files.ts";
 
 // Private to its owner, and longer than a socket's path may be.
 const parent = scratchFolder("stores");

@@ -2,13 +2,13 @@ import type { Runtime } from "@airfield/domain";
 import {
   claimPortBlock,
   down,
-  openLocalRuntime,
   routerGroup,
   runService,
   type SupervisorClient,
   saveHome,
   startSupervisor,
 } from "@airfield/local";
+import { openLocalRuntime } from "@airfield/local/runtime";
 import { removeFolder, scratchFolder } from "./scratch.ts";
 
 export interface TestRuntime {

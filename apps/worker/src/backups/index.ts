@@ -1,4 +1,4 @@
-import { homePath } from "@airfield/local";
+import { homePath } from "@airfield/local/home";
 import {
   expireBackups,
   type ReconcilerServices,

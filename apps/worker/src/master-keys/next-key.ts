@@ -1,6 +1,6 @@
 import type { PublicMasterKey, Store } from "@airfield/db";
 import { AirfieldError, errorMessage } from "@airfield/domain";
-import { homePath, writePrivateFile } from "@airfield/local";
+import { homePath, writePrivateFile } from "@airfield/local/home";
 import { generateMasterKeyFile } from "@airfield/pki";
 import type { KeyFile, KeyFileContent } from "./key-file.ts";
 

@@ -1,7 +1,8 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ClusterSpecInput, Runtime } from "@airfield/domain";
-import { connectSupervisor, createLocalRuntime, homePath } from "@airfield/local";
+import { connectSupervisor, homePath } from "@airfield/local";
+import { createLocalRuntime } from "@airfield/local/runtime";
 import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
 import { expect } from "vitest";
 

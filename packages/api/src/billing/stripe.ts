@@ -2,7 +2,7 @@ import { type CoreServices, takeStripeEvent } from "@airfield/core";
 import { newId } from "@airfield/domain";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { errorBody, toTrpcError } from "../errors.ts";
-import { readBody } from "../http/body.ts";
+import { readBody } from "../request-body.ts";
 
 /** Not a procedure, since the signature covers the body's exact bytes. */
 export async function handleStripeRequest(request: Request, services: CoreServices): Promise<Response> {

@@ -13,8 +13,8 @@ import {
 } from "@airfield/core";
 import { datastoreTenant, datastoreView, pageOf, scanReport, strictFields, unowned } from "@airfield/domain";
 import { z } from "zod";
-import { defragmentationRoutes } from "../storage/index.ts";
 import { procedure, rest } from "../trpc.ts";
+import { defragmentationRoutes } from "./defragmentations.ts";
 import { datastore, label, noInput, reason, region } from "./schemas.ts";
 
 const tag = "Datastores";

@@ -3,9 +3,9 @@ import { type AnyTRPCProcedure, callTRPCProcedure, TRPCError } from "@trpc/serve
 import type { OpenApiMeta } from "trpc-to-openapi";
 import { z } from "zod";
 import { notSignedIn } from "../errors.ts";
+import { readBody } from "../request-body.ts";
 import { appRouter } from "../router.ts";
 import type { ApiContext } from "../trpc.ts";
-import { readBody } from "./body.ts";
 import { restPrefix } from "./openapi.ts";
 
 // trpc-to-openapi's own handler turns on coercion inside the shared schemas, after which "false" reads as true

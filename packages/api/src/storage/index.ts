@@ -1,6 +1,5 @@
-import { listDefragmentations, readStorage, requestDefragmentation } from "@airfield/core";
-import { defragmentation, pageOf, storageView, strictFields } from "@airfield/domain";
-import { datastore } from "../datastores/schemas.ts";
+import { readStorage } from "@airfield/core";
+import { storageView } from "@airfield/domain";
 import { clusterRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
 
@@ -10,20 +9,4 @@ export const storageRoutes = {
     .input(clusterRef)
     .output(storageView)
     .query(({ ctx, input }) => readStorage(ctx, input)),
-};
-
-const runs = "/admin/datastores/{datastore}/defragmentations";
-
-export const defragmentationRoutes = {
-  defragment: procedure
-    .meta(rest("POST", runs, "Datastores", "Defragment a datastore, one member at a time"))
-    .input(strictFields({ datastore }))
-    .output(defragmentation)
-    .mutation(({ ctx, input }) => requestDefragmentation(ctx, input)),
-
-  defragmentations: procedure
-    .meta(rest("GET", runs, "Datastores", "List a datastore's last defragmentations"))
-    .input(strictFields({ datastore }))
-    .output(pageOf(defragmentation))
-    .query(({ ctx, input }) => listDefragmentations(ctx, input)),
 };

@@ -4,4 +4,3 @@ export type * from "./entry.ts";
 export * from "./move.ts";
 export * from "./restorable.ts";
 export * from "./schedule.ts";
-export * from "./transfer.ts";

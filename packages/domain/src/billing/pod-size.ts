@@ -1,4 +1,4 @@
-import type { ProcessResources } from "../runtime.ts";
+import type { ProcessResources } from "../regions/resources.ts";
 import { formatSize, mebibyte, parseSize } from "./usage.ts";
 
 /** Reads cores as Kubernetes writes them: `2`, `0.5` or `500m`. */

@@ -1,5 +1,4 @@
 export * from "../csv.ts";
 export * from "./audit.ts";
-export * from "./credential.ts";
 export * from "./fields.ts";
 export * from "./views.ts";

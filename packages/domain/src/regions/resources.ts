@@ -1,5 +1,15 @@
 import { z } from "zod";
-import type { ControlPlaneResources, ProcessResources } from "../runtime.ts";
+import type { ComponentName } from "../cluster.ts";
+
+/** Of one process. A runtime that cannot confine processes ignores them. */
+export interface ProcessResources {
+  /** Reserved. There is no CPU limit: a throttled API server times out instead of slowing down. */
+  cpuMillis: number;
+  memoryMiB: number;
+  memoryLimitMiB: number;
+}
+
+export type ControlPlaneResources = Record<ComponentName, ProcessResources>;
 
 const memory = z.int().max(1024 * 1024);
 

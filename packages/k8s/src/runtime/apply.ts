@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import { AirfieldError, type Bundle, hostPort, type Observation } from "@airfield/domain";
 import { beingRebuilt, type Fence } from "./fence.ts";
-import type { Kind } from "./management/kinds.ts";
 import type { ManagementCluster } from "./management/management-cluster.ts";
 import { fingerprint, keys, namespaceOf, serviceNames, servicePort } from "./names.ts";
 import { internalService } from "./objects/exposure.ts";
+import type { Kind } from "./objects/kinds.ts";
 import type { Manifest } from "./objects/manifest.ts";
 import { observeSite } from "./observation.ts";
 import { checkBundle, type Plan, planOf } from "./plan.ts";

@@ -1,9 +1,9 @@
 import type { KubernetesSettings } from "@airfield/domain";
 import type { KubernetesObject, V1Deployment, V1Namespace, V1Pod, V1Secret, V1Service } from "@kubernetes/client-node";
-import { type Kind, resourcesInUse } from "./management/kinds.ts";
 import type { ManagementCluster } from "./management/management-cluster.ts";
 import { fingerprint, keys, namespaceOf, type Role } from "./names.ts";
 import { ownAnnotationKeys } from "./objects/exposure.ts";
+import { type Kind, resourcesInUse } from "./objects/kinds.ts";
 
 export type ObjectKey = `${Kind}/${string}`;
 

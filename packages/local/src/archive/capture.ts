@@ -10,14 +10,14 @@ import {
   type Sealer,
 } from "@airfield/domain";
 import { createSealer, labelOfSealingKey, masterKeyLabels } from "@airfield/pki";
-import { makePrivateFolder } from "../home/files.ts";
 import { openHome } from "../home/home.ts";
 import { homePath } from "../home/layout.ts";
 import { readSecrets } from "../home/secrets.ts";
-import { type Report, withHomeLock } from "../services/control.ts";
-import { type EtcdInstance, pingEtcd } from "../services/etcd.ts";
-import { etcdOf, postgresOf } from "../services/instances.ts";
-import { type PostgresInstance, pingPostgres } from "../services/postgres.ts";
+import { type Report, withHomeLock } from "../installer/control.ts";
+import { type EtcdInstance, pingEtcd } from "../installer/etcd.ts";
+import { etcdOf, postgresOf } from "../installer/instances.ts";
+import { type PostgresInstance, pingPostgres } from "../installer/postgres.ts";
+import { makePrivateFolder } from "../machine/files.ts";
 import { dumps, piecesOfHome, untilAborted } from "./contents.ts";
 import { etcdRevision, runEtcdctl, runPostgresTool, runSql } from "./store-tools.ts";
 

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, createReadStream, fsyncSync, globSync, openSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { type ArchivePiece, refuseField } from "@airfield/domain";
-import { makePrivateFolder } from "../home/files.ts";
+import { makePrivateFolder } from "../machine/files.ts";
 
 export const dumps = { postgres: "postgres.dump", etcd: "etcd.snapshot" } as const;
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type EtcdInstance, etcdctl } from "../services/etcd.ts";
-import { type PostgresInstance, postgresClientEnvironment } from "../services/postgres.ts";
+import { type EtcdInstance, etcdctl } from "../installer/etcd.ts";
+import { type PostgresInstance, postgresClientEnvironment } from "../installer/postgres.ts";
 import { checkedOutput, runChecked, toolBinary } from "../toolchain/index.ts";
 
 export function runPostgresTool(

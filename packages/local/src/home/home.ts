@@ -1,8 +1,8 @@
 import { AirfieldError } from "@airfield/domain";
 import { z } from "zod";
+import { readJsonIfPresent, writePrivateJson } from "../machine/files.ts";
+import { loopback } from "../machine/ports.ts";
 import type { RouterLayout } from "../router/index.ts";
-import { loopback } from "../services/program.ts";
-import { readJsonIfPresent, writePrivateJson } from "./files.ts";
 import { homePath } from "./layout.ts";
 import { clusterPortCount, portOffsets } from "./ports.ts";
 import { readHomeSettings } from "./settings.ts";

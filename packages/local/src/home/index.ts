@@ -1,5 +1,6 @@
 // Light enough for every CLI call to load.
 
-export { type ServiceName, serviceNames } from "../services/names.ts";
+export { writePrivateFile } from "../machine/files.ts";
 export { type Environment, homeDir, homePath } from "./layout.ts";
+export { type ServiceName, serviceNames } from "./service-names.ts";
 export { readSignIn, type SignIn, saveSignIn } from "./sign-in.ts";

@@ -29,3 +29,7 @@ const entries = {
 export function homePath(dir: string, entry: keyof typeof entries): string {
   return join(dir, entries[entry]);
 }
+
+export function postgresDataDir(dir: string): string {
+  return join(dir, "data");
+}

@@ -1,10 +1,9 @@
 import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { loopback } from "../services/program.ts";
+import { canListen, loopback, tryListen } from "../machine/ports.ts";
 import { cacheDir } from "../toolchain/index.ts";
 import { homePath } from "./layout.ts";
-import { canListen, tryListen } from "./port-probe.ts";
 
 // Above the kubelet's ports, and below NodePorts and the ports that the kernel gives to outgoing connections.
 const lowestPort = 12_000;

@@ -3,9 +3,8 @@ import { existsSync } from "node:fs";
 import { errorMessage } from "@airfield/domain";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { z } from "zod";
-import { postgresDataDir } from "../services/postgres.ts";
-import { readIfPresent, readJsonIfPresent, writePrivateFile, writePrivateJson } from "./files.ts";
-import { homePath } from "./layout.ts";
+import { readIfPresent, readJsonIfPresent, writePrivateFile, writePrivateJson } from "../machine/files.ts";
+import { homePath, postgresDataDir } from "./layout.ts";
 
 const passwords = z.object({ postgres: z.string(), valkey: z.string(), auth: z.string() });
 

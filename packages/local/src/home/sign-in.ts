@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { readJsonIfPresent, writePrivateJson } from "./files.ts";
+import { readJsonIfPresent, writePrivateJson } from "../machine/files.ts";
 import { homePath } from "./layout.ts";
 
 const signIn = z.looseObject({ url: z.string(), token: z.string(), org: z.string().optional() });

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { readIfPresent, writePrivateFile } from "../machine/files.ts";
 import { ensureSupervisor, SupervisorClient, supervisorSocket } from "../supervisor/index.ts";
 import { entryPoint, readStamp } from "../toolchain/index.ts";
-import { readIfPresent, writePrivateFile } from "./files.ts";
 import { homePath } from "./layout.ts";
 
 export function connectSupervisor(dir: string): SupervisorClient {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createAuthority } from "@airfield/pki";
 import { stringify } from "yaml";
-import { writePrivateFile } from "../home/files.ts";
+import { writePrivateFile } from "../machine/files.ts";
 import type { RouterLayout } from "./static-config.ts";
 
 const lifetimeSeconds = 20 * 365 * 24 * 3600;

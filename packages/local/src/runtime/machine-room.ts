@@ -1,6 +1,6 @@
 import { availableParallelism, freemem, totalmem } from "node:os";
 import { mebibyte, type RuntimeRoom } from "@airfield/domain";
-import { readIfPresent } from "../home/files.ts";
+import { readIfPresent } from "../machine/files.ts";
 
 // A booting API server spends a good part of its time asleep between its own polls.
 const bootsPerCore = 2;

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AirfieldError, type JsonValue, type KubernetesSettings, type Logger, withDeadline } from "@airfield/domain";
 import type { V1Namespace } from "@kubernetes/client-node";
 import { type ApiRequest, Connection, fieldManager } from "../../connection.ts";
+import { apiVersionOf, type Kind, type Objects, pathOf, resourceOf, resourcesInUse } from "../objects/kinds.ts";
 import type { Manifest } from "../objects/manifest.ts";
 import type { ManagementAccess } from "./access.ts";
 import { hasStatus, managementFailure } from "./failures.ts";
-import { apiVersionOf, type Kind, type Objects, pathOf, resourceOf, resourcesInUse } from "./kinds.ts";
 import { Mirror } from "./mirror.ts";
 
 export interface ManagementOptions {

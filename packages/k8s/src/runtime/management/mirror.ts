@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubernetesObject, KubernetesListObject as List } from "@kubernetes/client-node";
 import type { Connection } from "../../connection.ts";
-import { pathOf, type Resource } from "./kinds.ts";
+import { pathOf, type Resource } from "../objects/kinds.ts";
 
 export interface MirrorOwner {
   connection(): Connection;

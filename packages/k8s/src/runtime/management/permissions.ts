@@ -1,9 +1,9 @@
 import type { JsonObject, KubernetesSettings } from "@airfield/domain";
 import { undefinedIfMissing } from "../../api-error.ts";
 import { TenantApi } from "../../tenant-api.ts";
+import { apiVersionOf, type Kind, resourceOf, resourcesInUse, routeKinds } from "../objects/kinds.ts";
 import type { ManagementAccess } from "./access.ts";
 import { managementFailure } from "./failures.ts";
-import { apiVersionOf, type Kind, resourceOf, resourcesInUse, routeKinds } from "./kinds.ts";
 
 export type ManagementRule = { apiGroups: string[]; resources: string[]; verbs: string[] };
 

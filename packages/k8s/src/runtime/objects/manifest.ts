@@ -1,5 +1,5 @@
-import type { Kind } from "../management/kinds.ts";
 import { keys, namespaceOf } from "../names.ts";
+import type { Kind } from "./kinds.ts";
 
 type Strings = Record<string, string>;
 

@@ -1,9 +1,9 @@
 import { findHome, type Home, portOf, publicUrl } from "../home/home.ts";
-import { acceptsConnections } from "../home/port-probe.ts";
+import { type ServiceName, serviceNames } from "../home/service-names.ts";
 import { connectSupervisor } from "../home/supervision.ts";
+import { acceptsConnections } from "../machine/ports.ts";
 import type { ProcessStatus } from "../supervisor/index.ts";
 import { type Listener, listenersOf } from "./listeners.ts";
-import { type ServiceName, serviceNames } from "./names.ts";
 
 export interface ServiceStatus {
   name: ServiceName;

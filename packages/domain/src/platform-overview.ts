@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { phase } from "../cluster.ts";
-import { regionView } from "../regions/region.ts";
-import { datastoreView } from "./datastore.ts";
+import { phase } from "./cluster.ts";
+import { datastoreView } from "./datastores/datastore.ts";
+import { regionView } from "./regions/region.ts";
 
 export const platformOverview = z.object({
   clusters: z.partialRecord(phase, z.number().int()).describe("How many are in each phase"),

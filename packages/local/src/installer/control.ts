@@ -3,12 +3,12 @@ import { AirfieldError } from "@airfield/domain";
 import { openHome } from "../home/home.ts";
 import { homePath } from "../home/layout.ts";
 import { readSecrets } from "../home/secrets.ts";
+import type { ServiceName } from "../home/service-names.ts";
 import { connectSupervisor, startSupervisor, withSupervisor } from "../home/supervision.ts";
 import type { GroupInput, SupervisorClient } from "../supervisor/index.ts";
 import { withLock } from "../toolchain/index.ts";
 import { enableEtcdAuthentication, etcdClientEnvironment } from "./etcd.ts";
 import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
-import type { ServiceName } from "./names.ts";
 import { postgresClientEnvironment } from "./postgres.ts";
 import { valkeyUrl } from "./valkey.ts";
 

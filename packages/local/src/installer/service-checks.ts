@@ -1,13 +1,13 @@
 import { errorMessage } from "@airfield/domain";
 import { type Home, portOf } from "../home/home.ts";
 import { readSecrets } from "../home/secrets.ts";
+import { type ServiceName, serviceNames } from "../home/service-names.ts";
+import { loopback } from "../machine/ports.ts";
 import type { ProcessStatus } from "../supervisor/index.ts";
 import { pingEtcd } from "./etcd.ts";
 import { broken, examine, type Finding, ok, type Verdict, warning } from "./finding.ts";
 import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
-import { type ServiceName, serviceNames } from "./names.ts";
 import { pingPostgres } from "./postgres.ts";
-import { loopback } from "./program.ts";
 import { serviceProcesses, unsupervisedServices } from "./status.ts";
 import { pingValkey } from "./valkey.ts";
 

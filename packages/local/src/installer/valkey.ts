@@ -1,7 +1,8 @@
 import { join } from "node:path";
-import { writePrivateFile } from "../home/files.ts";
+import { writePrivateFile } from "../machine/files.ts";
+import { loopback } from "../machine/ports.ts";
 import { runChecked, toolBinary } from "../toolchain/index.ts";
-import { loopback, type Program } from "./program.ts";
+import type { Program } from "./program.ts";
 
 export interface ValkeyInstance {
   dir: string;

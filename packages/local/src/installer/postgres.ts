@@ -1,8 +1,10 @@
 import { chownSync, existsSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { makePrivateFolder } from "../home/files.ts";
+import { postgresDataDir } from "../home/layout.ts";
+import { makePrivateFolder } from "../machine/files.ts";
+import { loopback } from "../machine/ports.ts";
 import { isRoot, runChecked, runProgram, toolBinary } from "../toolchain/index.ts";
-import { loopback, type Program } from "./program.ts";
+import type { Program } from "./program.ts";
 
 export interface PostgresInstance {
   dir: string;
@@ -18,10 +20,6 @@ const account = isRoot() ? { uid: 65534, gid: 65534 } : undefined;
 // A process enters its folder before it drops root. By this name Postgres then reaches its data, and nothing else,
 // under parents that it may not enter, such as /root.
 const ownFolder = "/proc/self/cwd";
-
-export function postgresDataDir(dir: string): string {
-  return join(dir, "data");
-}
 
 /** Fails with a remedy when the user that runs Postgres cannot reach its binaries. */
 export async function checkPostgresRuns(): Promise<void> {

@@ -1,9 +1,9 @@
 import type { Runtime } from "@airfield/domain";
-import { createLocalRuntime } from "../runtime/index.ts";
+import { openHome, routerLayout } from "../home/home.ts";
+import { homePath } from "../home/layout.ts";
+import { connectSupervisor } from "../home/supervision.ts";
 import { kubernetesBinary, prepareKubernetes } from "../toolchain/index.ts";
-import { openHome, routerLayout } from "./home.ts";
-import { homePath } from "./layout.ts";
-import { connectSupervisor } from "./supervision.ts";
+import { createLocalRuntime } from "./local-runtime.ts";
 
 export function openLocalRuntime(dir: string): Runtime {
   return createLocalRuntime({

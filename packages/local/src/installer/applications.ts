@@ -4,6 +4,7 @@ import { type Home, portOf, publicUrl, routerLayout } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
 import type { HomeSecrets } from "../home/secrets.ts";
 import { tunableSettings } from "../home/settings.ts";
+import { loopback } from "../machine/ports.ts";
 import {
   cacheDir,
   compileCacheDir,
@@ -17,7 +18,7 @@ import {
 import { etcdConnection } from "./etcd.ts";
 import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
 import { postgresUrl } from "./postgres.ts";
-import { loopback, type Program } from "./program.ts";
+import type { Program } from "./program.ts";
 import { revisionVariable } from "./revision.ts";
 import { valkeyUrl } from "./valkey.ts";
 

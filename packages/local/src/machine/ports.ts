@@ -1,5 +1,7 @@
 import { connect, createServer, type Server } from "node:net";
 
+export const loopback = "127.0.0.1";
+
 /** Undefined when the port is taken, or is not this user's to take. */
 export function tryListen(host: string, port: number): Promise<Server | undefined> {
   return new Promise((resolve) => {

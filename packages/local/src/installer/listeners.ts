@@ -1,8 +1,7 @@
 import { AirfieldError, hostPort, refuseField } from "@airfield/domain";
 import { type Home, portOf, routerLayout } from "../home/home.ts";
-import { canListen } from "../home/port-probe.ts";
-import type { ServiceName } from "./names.ts";
-import { loopback } from "./program.ts";
+import type { ServiceName } from "../home/service-names.ts";
+import { canListen, loopback } from "../machine/ports.ts";
 
 export interface Listener {
   service: ServiceName;

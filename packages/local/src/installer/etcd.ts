@@ -1,7 +1,8 @@
 import { isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
+import { loopback } from "../machine/ports.ts";
 import { checkedOutput, type RunResult, runProgram, toolBinary } from "../toolchain/index.ts";
 import { etcdDataDir, etcdKeyFiles, readEtcdKey } from "./etcd-certificates.ts";
-import { loopback, type Program } from "./program.ts";
+import type { Program } from "./program.ts";
 
 export interface EtcdInstance {
   dir: string;

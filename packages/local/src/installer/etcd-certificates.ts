@@ -3,8 +3,8 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type { CertificateProfile, CertifiedKey } from "@airfield/domain";
 import { createAuthority, issueCertificate, renewalReason } from "@airfield/pki";
-import { readIfPresent, writePrivateFile } from "../home/files.ts";
-import { loopback } from "./program.ts";
+import { readIfPresent, writePrivateFile } from "../machine/files.ts";
+import { loopback } from "../machine/ports.ts";
 
 type Authority = "member-ca" | "client-ca";
 type Leaf = "member" | "admin";
