@@ -8,10 +8,16 @@ import { code, table } from "./markdown.ts";
 const commonFlags = ["org", "output", "yes", "limit", "cursor", "timeout"];
 const specFlagNames = specFlags.map(({ option }) => option().name());
 
+/** A long list would crowd the table, and `--help` has it. */
+function choicesOf(choices: readonly string[]): string[] {
+  return choices.length > 0 && choices.length <= 4 ? [choices.join("|")] : [];
+}
+
 function usageOf(command: Command): string {
-  const operands = command.registeredArguments.map((operand) =>
-    operand.required ? operand.name().toUpperCase() : `[${operand.name().toUpperCase()}]`,
-  );
+  const operands = command.registeredArguments.map((operand) => {
+    const [name = operand.name().toUpperCase()] = choicesOf(operand.argChoices ?? []);
+    return operand.required ? name : `[${name}]`;
+  });
   return [commandPath(command).replace("airfield ", ""), ...operands].join(" ");
 }
 
@@ -20,8 +26,10 @@ function flagsOf(command: Command): string {
   const omitted = specFlagNames.every((name) => names.includes(name))
     ? [...commonFlags, ...specFlagNames]
     : commonFlags;
-  const shown = names.filter((name) => !omitted.includes(name.replace(/^no-/, "")));
-  return shown.map((name) => code(`--${name}`)).join(" ");
+  return command.options
+    .filter((option) => !omitted.includes(option.name().replace(/^no-/, "")))
+    .map(({ long, argChoices = [] }) => code([long, ...choicesOf(argChoices)].join(" ")))
+    .join(" ");
 }
 
 export function commandsReference(): string {

@@ -1,6 +1,7 @@
 import { clusterSpecInput, kubernetesVersions, parseClusterSpec } from "@airfield/domain";
 import { z } from "zod";
-import { specFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
+import { specFlags, withSpecFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
+import { createProgram } from "../../apps/cli/src/program.ts";
 import { code, table } from "./markdown.ts";
 
 type Schema = z.core.JSONSchema.JSONSchema;
@@ -8,6 +9,8 @@ type Schema = z.core.JSONSchema.JSONSchema;
 /** A section that is absent by default shows its own defaults only once its required fields are given. */
 const required: Record<string, unknown> = { oidc: { issuerUrl: "https://id.example.test", clientId: "kubernetes" } };
 const defaults = parseClusterSpec(required).spec;
+
+const offered = withSpecFlags(createProgram().createCommand()).options;
 
 function valueAt(tree: unknown, path: string): unknown {
   return path.split(".").reduce((branch, field) => (branch as Record<string, unknown> | null)?.[field], tree);
@@ -28,6 +31,12 @@ function limitsOf(schema: Schema): string | undefined {
     : undefined;
 }
 
+function flagsOf(path: string): string {
+  const flag = specFlags.find((candidate) => candidate.path === path)?.option();
+  const spellings = offered.filter((option) => option.attributeName() === flag?.attributeName());
+  return spellings.map((option) => code(`--${option.name()}`)).join(", ");
+}
+
 function rowsOf(nullable: Schema, path: string): string[][] {
   const schema = nullable.anyOf?.[0] ?? nullable;
   if (schema.properties) {
@@ -36,10 +45,9 @@ function rowsOf(nullable: Schema, path: string): string[][] {
     );
     return path !== "" && nullable.description ? [[code(path), "", "", nullable.description], ...fields] : fields;
   }
-  const flag = specFlags.find((candidate) => candidate.path === path)?.option().long;
   const meaning = [nullable.description, limitsOf(schema)].filter((part) => part !== undefined).join(". ");
   // A cron schedule's stars would be read as emphasis.
-  return [[code(path), flag ? code(flag) : "", defaultOf(path), meaning.replaceAll("*", "\\*")]];
+  return [[code(path), flagsOf(path), defaultOf(path), meaning.replaceAll("*", "\\*")]];
 }
 
 export function specReference(): string {
