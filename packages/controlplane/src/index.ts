@@ -2,7 +2,7 @@ export * from "./addons/index.ts";
 export { bootstrapManifests } from "./bootstrap.ts";
 export { currentTemplateRevision, renderBundle, restartedComponents } from "./bundle.ts";
 export * from "./deadlock/bypass.ts";
-export { personProfile } from "./identities.ts";
+export { personProfile, platformUsers } from "./identities.ts";
 export * from "./idleness.ts";
 export type { BundleInput } from "./input.ts";
 export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";

@@ -48,7 +48,6 @@ export const observedStatus = z.object({
     .optional()
     .describe("While it sleeps: the generation that its certificates and its route follow"),
   version: z.string().nullable(),
-  upgrade: upgradeProgress.nullable().default(null).describe("The upgrade under way"),
   conditions: z.array(condition),
   steps: z.array(stepStatus),
   components: z.array(componentStatus),
@@ -63,7 +62,6 @@ export const initialStatus: ObservedStatus = {
   observedGeneration: 0,
   failedGeneration: null,
   version: null,
-  upgrade: null,
   conditions: [],
   steps: [],
   components: [],
@@ -74,6 +72,7 @@ export const initialStatus: ObservedStatus = {
 
 export const clusterStatus = observedStatus.extend({
   region: z.string().describe("Where its control plane runs"),
+  upgrade: upgradeProgress.nullable().describe("The upgrade under way"),
   sleep: sleepStatus,
   formerHostnames: z
     .array(z.object({ hostname: z.string(), retiresAt: z.iso.datetime() }))

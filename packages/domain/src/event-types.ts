@@ -6,6 +6,7 @@ interface EventDescription {
 
 const backup = ["backupId", "kind"];
 const bundle = ["bundleId", "bundleName", "revision"];
+const condition = ["condition", "status", "reason"];
 const storage = ["cause", "bytes", "historyBytes"];
 const transfer = ["transferId", "backupId", "from", "to"];
 const usage = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds"];
@@ -18,10 +19,14 @@ export const eventCatalogue = {
   "cluster.update_applied": { when: "It is in effect", data: ["generation"] },
   "cluster.update_failed": { when: "It could not start", data: ["generation"] },
   "cluster.components_restarted": { when: "Processes are being replaced", data: ["components", "reason"] },
-  "cluster.degraded": { when: "The control plane has a fault", data: ["reason"] },
+  "cluster.degraded": { when: "The control plane has a fault, or another one", data: ["reason"] },
   "cluster.recovered": { when: "It serves again" },
+  "cluster.condition_changed": {
+    when: "Another condition fails, changes its reason or is well again",
+    data: condition,
+  },
   "cluster.certificates_issued": { when: "Certificates were issued or renewed", data: ["certificates", "reason"] },
-  "cluster.ca_expiring": { when: "A CA nears or has reached its end", data: ["reason"] },
+  "cluster.ca_expiring": { when: "A CA nears or has reached its end", data: condition },
   "cluster.rotation_started": { when: "A rotation is accepted", data: ["target"] },
   "cluster.rotation_advanced": { when: "It entered a stage", data: ["target", "stage"] },
   "cluster.rotation_completed": { when: "It is over", data: ["target"] },
@@ -36,8 +41,11 @@ export const eventCatalogue = {
   "cluster.restore_failed": { when: "It ended", data: transfer },
   "cluster.move_completed": { when: "It ended", data: transfer },
   "cluster.move_failed": { when: "It ended", data: transfer },
-  "cluster.webhooks_unreachable": { when: "Admission webhooks stopped answering" },
-  "cluster.webhooks_reachable": { when: "They answer again" },
+  "cluster.webhooks_unreachable": {
+    when: "Admission webhooks stopped answering, or the reason changed",
+    data: condition,
+  },
+  "cluster.webhooks_reachable": { when: "They answer again", data: condition },
   "cluster.recovery_opened": {
     when: "A recovery window opened",
     data: ["windowId", "expiresAt", "namespaces", "automatic"],

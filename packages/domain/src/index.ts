@@ -17,6 +17,7 @@ export * from "./events.ts";
 export * from "./identity/index.ts";
 export * from "./ids.ts";
 export * from "./kubernetes/index.ts";
+export * from "./lifecycle.ts";
 export * from "./logger.ts";
 export * from "./master-keys.ts";
 export * from "./nodes/index.ts";

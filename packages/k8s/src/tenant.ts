@@ -43,9 +43,9 @@ async function apply(api: TenantApi, objects: readonly JsonObject[]): Promise<vo
 }
 
 /** No connection outlives a call. */
-export function connectTenant(address: TenantAddress): Tenant {
+export function connectTenant(address: TenantAddress, connect = (to: TenantAddress) => new TenantApi(to)): Tenant {
   function withApi<Result>(work: (api: TenantApi) => Promise<Result>): Promise<Result> {
-    const api = new TenantApi(address);
+    const api = connect(address);
     return work(api).finally(() => api.close());
   }
   return {

@@ -1,26 +1,43 @@
-import { StaleEpochError } from "@airfield/domain";
+import { StaleEpochError, systemClock } from "@airfield/domain";
 import { describe, expect, it } from "vitest";
+import { stepStatuses } from "../src/cluster/conditions/steps.ts";
 import { backoffMs } from "../src/engine/backoff.ts";
 import { retryAfter } from "../src/engine/schedule.ts";
-import { blocked, done, runSteps, stepStatuses, waiting } from "../src/engine/step.ts";
+import { blocked, done, graph, made, runSteps, waiting } from "../src/engine/step.ts";
 
-const pass = { log: { error() {} } };
-const step = (name, run, ...needs) => ({ name, title: name, needs, run: async () => run() });
+const ctx = { log: { error() {} }, services: { clock: systemClock } };
+const step = (name, run, ...needs) => ({
+  name,
+  title: name,
+  needs: { ...needs },
+  run: async (_, inputs) => run(inputs),
+});
 const states = (outcomes) => outcomes.map(({ result }) => result.state);
 
 describe("running steps", () => {
   it("holds up only what depends on a broken step", async () => {
     const broken = step("broken", () => Promise.reject(new Error("no route")));
-    const outcomes = await runSteps([broken, step("dependent", () => done, broken), step("other", () => done)], pass);
+    const outcomes = await runSteps([broken, step("dependent", () => done, broken), step("other", () => done)], ctx);
     expect(states(outcomes)).toEqual(["blocked", "pending", "done"]);
     expect(outcomes[0].result.message).toContain("no route");
   });
 
-  it("refuses a list that names a step before what it needs", async () => {
+  it("refuses a list that names a step before what it needs, or twice", () => {
     const first = step("first", () => done);
-    await expect(runSteps([step("second", () => done, first), first], pass)).rejects.toThrow(
-      "second is listed before first",
-    );
+    expect(() =>
+      graph(
+        step("second", () => done, first),
+        first,
+      ),
+    ).toThrow("second is listed before first");
+    expect(() => graph(first, { ...first })).toThrow("first is listed twice");
+  });
+
+  it("hands a step what its needs made, also one that is held up but has made enough", async () => {
+    const finished = step("finished", () => made(2));
+    const heldUp = step("heldUp", () => ({ ...waiting("later", 1), made: 3 }));
+    const product = step("product", (inputs) => made(inputs[0] * inputs[1]), finished, heldUp);
+    expect((await runSteps([finished, heldUp, product], ctx))[2].result.made).toBe(6);
   });
 
   it("ends on a stale epoch, but only once every running step has", async () => {
@@ -30,7 +47,7 @@ describe("running steps", () => {
       finished = true;
       return done;
     });
-    await expect(runSteps([step("stale", () => Promise.reject(new StaleEpochError())), slow], pass)).rejects.toThrow(
+    await expect(runSteps([step("stale", () => Promise.reject(new StaleEpochError())), slow], ctx)).rejects.toThrow(
       StaleEpochError,
     );
     expect(finished).toBe(true);
@@ -40,9 +57,10 @@ describe("running steps", () => {
     const at = (second, result) => [
       { name: "a", title: "A", result, startedAt: new Date(second * 1000), finishedAt: new Date(second * 1000) },
     ];
-    const finished = stepStatuses(stepStatuses([], at(1, waiting("soon", 1))), at(4, done));
+    const after = (steps, outcomes) => stepStatuses({ status: { steps }, firstReadyAt: null }, outcomes);
+    const finished = after(after([], at(1, waiting("soon", 1))), at(4, done));
     expect(Date.parse(finished[0].finishedAt) - Date.parse(finished[0].startedAt)).toBe(3000);
-    expect(stepStatuses(finished, at(9, done))).toEqual(finished);
+    expect(after(finished, at(9, done))).toEqual(finished);
   });
 });
 
@@ -54,7 +72,7 @@ describe("retrying", () => {
     expect(backoffMs(20, () => 0)).toBe(30_000);
   });
 
-  it("counts only blocked passes as attempts, and takes the shortest wait", () => {
+  it("counts only blocked reconciles as attempts, and takes the shortest wait", () => {
     const now = new Date(0);
     expect(retryAfter([{ result: done }], 3, now)).toEqual({ at: null, attempts: 0 });
     expect(retryAfter([{ result: waiting("", 70) }, { result: blocked("X", "", "") }], 3, now)).toEqual({

@@ -1,8 +1,9 @@
 import { BlockList, isIP, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ClusterRecord, countWake, wakeUp } from "@airfield/db";
+import type { ClusterRecord } from "@airfield/db";
 import { capabilitiesOf, isAirfieldError, systemActor } from "@airfield/domain";
 import { admitsItsOwner, type ReconcilerServices } from "@airfield/reconciler";
+import { countWake, wakeUp } from "@airfield/reconciler/changes";
 import { HeldClient } from "./held-client.ts";
 
 const mostHeld = { perCluster: 256, inAll: 4096 };

@@ -10,11 +10,11 @@ import {
   notFound,
   quoted,
   refuseField,
+  requireAdmission,
 } from "@airfield/domain";
 import { readBundle } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { lockForCreation } from "../clusters/admission.ts";
-import { refuseIfDeleting } from "../clusters/find.ts";
 import { authorize, holdRights } from "../identity/index.ts";
 import type { BundleRef } from "./read.ts";
 import { bundleViews } from "./view.ts";
@@ -56,7 +56,7 @@ async function targetOf(
   }
   const found = await tx.clusters.findByName(organization.id, cluster);
   if (found === undefined) throw refuseField("cluster", `There is no cluster ${quoted(cluster)}.`);
-  refuseIfDeleting(found);
+  requireAdmission(await tx.clusters.lifeOf(found), "administer");
   return { clusterId: found.id, selector: null };
 }
 

@@ -10,11 +10,12 @@ import {
   objectState,
   type Page,
   type PageInput,
+  requireAdmission,
   type SetStatus,
   toPage,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { type ClusterRef, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { type ClusterRef, findCluster } from "../clusters/find.ts";
 import { badCursor } from "../clusters/read.ts";
 import { authorize } from "../identity/index.ts";
 import { bundleViews } from "./view.ts";
@@ -66,7 +67,7 @@ export async function listObjectResults(
 /** Looks for drift, and tries what failed, without waiting for the next round. */
 export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
   const cluster = await findCluster(call, ref, "member");
-  refuseIfDeleting(cluster);
+  requireAdmission(await call.store.clusters.lifeOf(cluster), "administer");
   if (await call.jobs.enqueue("apply", cluster.id)) return { queued: true };
   throw new AirfieldError("unavailable", "The queue does not answer. Try again; if this lasts, tell the operator.");
 }

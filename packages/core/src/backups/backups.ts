@@ -11,9 +11,8 @@ import {
   type PageInput,
   toPage,
 } from "@airfield/domain";
-import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
-import { type ClusterRef, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { type ClusterRef, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { parseTimeCursor } from "../datastores/orphans.ts";
 import { authorize } from "../identity/index.ts";
 
@@ -50,10 +49,7 @@ export function ownBackup(backup: BackupRecord | undefined, organizationId: stri
 export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupView> {
   const { id: clusterId } = await findCluster(call, ref, "member");
   const backup = await call.store.transaction(async (tx) => {
-    const cluster = await tx.clusters.lock(clusterId);
-    if (cluster === undefined) throw notFound("cluster", ref.name);
-    refuseIfDeleting(cluster);
-    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
+    const cluster = await lockAndAdmit(tx, clusterId, "backup");
     if (cluster.keysCreatedAt === null || !(await tx.placements.activeFor(clusterId))?.provisionedAt) {
       throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data yet. Wait until it is Ready.`);
     }

@@ -1,4 +1,4 @@
-import type { BackupRecord, ClusterRecord, Repositories, TransferChange } from "@airfield/db";
+import type { BackupRecord, ClusterLife, ClusterRecord, Repositories, TransferChange } from "@airfield/db";
 import {
   AirfieldError,
   type ClusterSpec,
@@ -17,7 +17,7 @@ import { insertCluster } from "../clusters/create.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
 import { authorize } from "../identity/index.ts";
-import { cancelTransfer, leaving, refuseIfTransferring } from "../transfers/admission.ts";
+import { cancelTransfer, leaving } from "../transfers/admission.ts";
 import { runningVersion } from "../upgrades/admission.ts";
 import { type BackupRef, ownBackup } from "./backups.ts";
 
@@ -32,15 +32,10 @@ async function lockComplete(tx: Repositories, organizationId: string, id: string
 
 async function versionChange(
   tx: Repositories,
-  cluster: ClusterRecord,
+  cluster: ClusterLife,
   { spec: { version } }: CompleteBackup,
   useBackupVersion: boolean,
 ): Promise<TransferChange> {
-  const { upgrade } = cluster.status;
-  if (upgrade !== null && upgrade.stage !== "fetching") {
-    const remedy = `Wait for that, or set spec.version back to ${upgrade.from}.`;
-    throw new AirfieldError("conflict", `Cluster ${cluster.name} is being upgraded. ${remedy}`);
-  }
   const running = runningVersion(cluster);
   if (!useBackupVersion) {
     const fault = restoreVersionFault(version, running) ?? restoreVersionFault(version, cluster.spec.version);
@@ -66,14 +61,12 @@ export function restoreCluster(
   call: Call,
   input: ClusterRef & { backupId: string; useBackupVersion?: boolean },
 ): Promise<ClusterView> {
-  return changeCluster(call, input, "member", async (tx, cluster) => {
+  return changeCluster(call, input, { role: "member", intent: "restore" }, async (tx, cluster) => {
     const backup = await lockComplete(tx, cluster.organizationId, input.backupId);
     if (backup.clusterId !== cluster.id) {
       const cause = `It was taken of another cluster (${backup.clusterName}, ${backup.clusterId}).`;
       throw refuseField("backupId", `${cause} Restore it as a new cluster.`, "conflict");
     }
-    // A move that still waits for its turn gives way: its store may be the very one that failed.
-    if (cluster.transfer?.phase !== "queued") refuseIfTransferring(cluster);
     const versions = await versionChange(tx, cluster, backup, input.useBackupVersion ?? false);
     const source = leaving(await tx.placements.activeFor(cluster.id));
     await tx.transfers.begin(cluster, {
@@ -136,5 +129,7 @@ export async function restoreAsNewCluster(
 }
 
 export function cancelRestore(call: Call, ref: ClusterRef): Promise<ClusterView> {
-  return changeCluster(call, ref, "member", (tx, cluster) => cancelTransfer(call, tx, cluster, "restore"));
+  return changeCluster(call, ref, { role: "member", intent: "use" }, (tx, cluster) =>
+    cancelTransfer(call, tx, cluster, "restore"),
+  );
 }

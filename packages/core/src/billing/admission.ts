@@ -1,21 +1,18 @@
-import type { AccountRecord, ClusterRecord, Repositories } from "@airfield/db";
+import type { ClusterLife, Repositories } from "@airfield/db";
 import {
   AirfieldError,
   type ClusterSpec,
+  describeSuspension,
   mebibyte,
   minorOf,
   type PlanView,
   type QuotaUse,
   refuseField,
+  requireAdmission,
   specChanges,
 } from "@airfield/domain";
 
 const largerPlan = "or ask the operator for a larger plan.";
-
-export function refuseIfSuspended({ organizationName, suspension }: AccountRecord): void {
-  if (suspension !== null)
-    throw new AirfieldError("conflict", `Organisation ${organizationName} is suspended: ${suspension.reason}`);
-}
 
 function checkVersion({ name, limits: { versions } }: PlanView, version: string): void {
   if (versions === null || versions.includes(minorOf(version))) return;
@@ -31,9 +28,9 @@ function checkReplicas({ name, limits }: PlanView, used: QuotaUse, added: number
 
 /** The caller holds the organisation's lock, and has not yet inserted the cluster. */
 export async function admitCluster(tx: Repositories, organizationId: string, spec: ClusterSpec): Promise<void> {
-  const account = await tx.accounts.get(organizationId);
-  refuseIfSuspended(account);
-  const { plan } = account;
+  const { plan, ...account } = await tx.accounts.get(organizationId);
+  const suspended = describeSuspension(account);
+  if (suspended) throw new AirfieldError("conflict", suspended);
   if (plan === null) return;
   const { clusters, storageBytes } = plan.limits;
   const used = await tx.accounts.quotaUse(organizationId);
@@ -51,12 +48,12 @@ export async function admitCluster(tx: Repositories, organizationId: string, spe
 }
 
 /** The caller holds the organisation's lock. Only growth is judged, so a cluster above its plan can still be mended. */
-export async function admitChange(tx: Repositories, cluster: ClusterRecord, spec: ClusterSpec): Promise<void> {
+export async function admitChange(tx: Repositories, cluster: ClusterLife, spec: ClusterSpec): Promise<void> {
   const account = await tx.accounts.get(cluster.organizationId);
   const fields = specChanges(cluster.spec, spec).map(({ field }) => field);
   // Deletion works during a suspension, and so must lifting its protection.
   if (fields.length > 0 && fields.every((field) => field.startsWith("spec.deletion."))) return;
-  refuseIfSuspended(account);
+  requireAdmission(cluster, "update");
   if (account.plan === null) return;
   if (minorOf(spec.version) !== minorOf(cluster.spec.version)) checkVersion(account.plan, spec.version);
   const added = spec.replicas - Math.max(cluster.spec.replicas, cluster.lastGoodSpec?.replicas ?? 0);

@@ -3,7 +3,6 @@ import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } fro
 import { readManifests } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
-import { initialSleep } from "../sleep/status.ts";
 import { type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { lockForCreation, transactionOrDryRun } from "./admission.ts";
 import { insertCluster } from "./create.ts";
@@ -87,7 +86,7 @@ export async function applyManifest(
           labels,
           spec,
           preferredDatastore,
-          ...initialSleep(call.clock.now(), input.asleep),
+          ...(input.asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const }),
         };
         applied.items.push(
           viewOf(await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name))),

@@ -8,7 +8,6 @@ import { authorize } from "../identity/index.ts";
 import { claimPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion } from "../regions/placement.ts";
-import { initialSleep } from "../sleep/status.ts";
 import { lockForCreation, refuseBadSettings, transactionOrDryRun } from "./admission.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
@@ -107,7 +106,7 @@ export async function createCluster(
       labels,
       spec,
       preferredDatastore: null,
-      ...initialSleep(call.clock.now(), input.asleep),
+      ...(input.asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const }),
     };
     // A pooled plane has its CA already, and a dry run would hide it from a real create.
     const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });

@@ -1,7 +1,13 @@
-import type { AuditedAction, ClusterRecord, Repositories } from "@airfield/db";
-import { AirfieldError, type ClusterView, type JsonObject, notFound, type Role } from "@airfield/domain";
+import type { AuditedAction, ClusterLife, ClusterRecord, Repositories } from "@airfield/db";
+import {
+  type ClusterView,
+  type Intent,
+  type JsonObject,
+  notFound,
+  type Role,
+  requireAdmission,
+} from "@airfield/domain";
 import { noteCluster } from "@airfield/log";
-import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { viewOf } from "./view.ts";
@@ -19,23 +25,30 @@ export async function findCluster(call: Call, { org, name }: ClusterRef, needed:
   return cluster;
 }
 
-export function refuseIfDeleting({ name, deletionRequestedAt }: ClusterRecord): void {
-  if (deletionRequestedAt !== null) throw new AirfieldError("conflict", `Cluster ${name} is being deleted.`);
+/** Holds the row until the transaction ends. Refuses unless the cluster's state admits `intent`. */
+export async function lockAndAdmit(
+  tx: Repositories,
+  id: string,
+  intent: Intent,
+  purpose?: string,
+): Promise<ClusterLife> {
+  const locked = await tx.clusters.lock(id);
+  if (locked === undefined) throw notFound("cluster with the id", id);
+  const cluster = await tx.clusters.lifeOf(locked);
+  requireAdmission(cluster, intent, purpose);
+  return cluster;
 }
 
-/** Runs `change` on the locked row. If it says that it changed something, a worker is woken. */
+/** Runs `change` on the locked row. If it says that it changed something, the cluster is requeued. */
 export async function changeCluster(
   call: Call,
   ref: ClusterRef,
-  needed: Role,
-  change: (tx: Repositories, cluster: ClusterRecord) => Promise<"changed" | "unchanged">,
+  { role, intent, purpose }: { role: Role; intent: Intent; purpose?: string },
+  change: (tx: Repositories, cluster: ClusterLife) => Promise<"changed" | "unchanged">,
 ): Promise<ClusterView> {
-  const { id } = await findCluster(call, ref, needed);
+  const { id } = await findCluster(call, ref, role);
   const after = await call.store.transaction(async (tx) => {
-    const cluster = await tx.clusters.lock(id);
-    if (cluster === undefined) throw notFound("cluster", ref.name);
-    refuseIfDeleting(cluster);
-    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
+    const cluster = await lockAndAdmit(tx, id, intent, purpose);
     if ((await change(tx, cluster)) === "unchanged") return cluster;
     await tx.schedule.requeue(id);
     return tx.clusters.get(id);

@@ -73,7 +73,7 @@ export function endHostnameGrace(
   input: ClusterRef & { hostname: string; force?: boolean },
 ): Promise<ClusterView> {
   const { force = false } = input;
-  return changeCluster(call, input, "member", async (tx, cluster) => {
+  return changeCluster(call, input, { role: "member", intent: "use" }, async (tx, cluster) => {
     const hostname = parseHostname(input.hostname);
     if (!cluster.hostnames.some(({ name, retiresAt }) => name === hostname && retiresAt !== null)) {
       throw notFound("former hostname", hostname);

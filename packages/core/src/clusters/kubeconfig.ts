@@ -8,14 +8,14 @@ import {
   notFound,
   parseDuration,
   refuseField,
+  requireAdmission,
   roleCovers,
 } from "@airfield/domain";
 import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
-import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
 import { withEndpoint } from "../sleep/endpoint.ts";
-import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
+import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 
 export interface CredentialInput extends ClusterRef {
   /** Left out, it is the most that the caller may have. */
@@ -61,8 +61,7 @@ async function checkRequest(
   const seen = await findCluster(call, input, neededFor[role]);
   if (input.clusterId !== undefined && input.clusterId !== seen.id) throw notFound("cluster", input.clusterId);
   const seconds = lifetimeOf(input.ttl);
-  refuseIfDeleting(seen);
-  refuseIfSuspended(await call.store.accounts.get(seen.organizationId));
+  requireAdmission(await call.store.clusters.lifeOf(seen), "use");
   const cluster = await withEndpoint(call, seen);
   if (cluster.keysCreatedAt === null || cluster.status.endpoint === null) {
     const cause = cluster.status.steps.find(({ state }) => state === "blocked")?.message ?? "Try again in a moment.";

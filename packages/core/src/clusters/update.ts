@@ -6,10 +6,12 @@ import {
   type ClusterSpec,
   type ClusterView,
   immutableFieldIssues,
+  isRolledBack,
   notFound,
   patchClusterSpec,
   refuseField,
   refuseFields,
+  requireAdmission,
   specChanges,
 } from "@airfield/domain";
 import { admitChange } from "../billing/admission.ts";
@@ -17,7 +19,7 @@ import type { Call } from "../call.ts";
 import { keepRegion } from "../regions/placement.ts";
 import { admitVersion, type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
-import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "./find.ts";
+import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { viewOf } from "./view.ts";
 
@@ -38,7 +40,8 @@ export async function replaceCluster(
   { spec: wanted, labels }: { spec: ClusterSpec; labels: Record<string, string> },
   { inspection, force = false }: { inspection: Inspection | undefined; force?: boolean | undefined },
 ): Promise<ChangePlan> {
-  refuseIfDeleting(cluster);
+  const life = await tx.clusters.lifeOf(cluster);
+  requireAdmission(life, "administer");
   const spec = keepRegion(cluster, wanted);
   const immutable = immutableFieldIssues(cluster.spec, spec);
   if (immutable.length > 0) throw refuseFields(immutable);
@@ -49,9 +52,9 @@ export async function replaceCluster(
   }
   if (changes.length === 0) return { name: cluster.name, action: "unchanged", changes, restarts: [] };
 
-  const overridden = admitVersion(cluster, spec, inspection, force);
+  const overridden = admitVersion(life, spec, inspection, force);
   refuseBadSettings(spec);
-  await admitChange(tx, cluster, spec);
+  await admitChange(tx, life, spec);
   const generation = cluster.generation + (specChanged ? 1 : 0);
   await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
   await tx.clusters.update(cluster.id, { spec, labels, generation });
@@ -68,8 +71,7 @@ export async function replaceCluster(
     fields,
     generation,
   });
-  const rolledBack = cluster.status.failedGeneration === cluster.generation;
-  const running = (rolledBack ? cluster.lastGoodSpec : null) ?? cluster.spec;
+  const running = (isRolledBack(cluster) ? cluster.lastGoodSpec : null) ?? cluster.spec;
   return { name: cluster.name, action: "update", changes, restarts: restartedComponents(running, spec) };
 }
 

@@ -1,15 +1,13 @@
 import type { ClusterRecord } from "@airfield/db";
-import type { ClusterView, Phase } from "@airfield/domain";
-import { sleepStatusOf } from "../sleep/status.ts";
-import { isInterrupted, transferViewOf } from "../transfers/view.ts";
+import { type ClusterView, servedVersion, type UpgradeProgress, wantsUpgrade } from "@airfield/domain";
+import { currentPhase, sleepState } from "@airfield/reconciler/status";
+import { transferViewOf } from "../transfers/view.ts";
 
-// Between a change and the worker's first look at it, the stored phase still describes the old spec.
-function phaseOf({ status, generation, deletionRequestedAt, rotation, asleepSince }: ClusterRecord): Phase {
-  if (deletionRequestedAt !== null) return "Deleting";
-  if (asleepSince === null && status.phase === "Sleeping") return "Provisioning";
-  const behind = status.observedGeneration < generation && status.failedGeneration !== generation;
-  const rotating = rotation !== null && (rotation.stage !== "waiting" || rotation.confirmed);
-  return status.phase === "Ready" && (behind || rotating || asleepSince !== null) ? "Updating" : status.phase;
+function upgradeViewOf(cluster: ClusterRecord): UpgradeProgress | null {
+  const { upgrade } = cluster;
+  // Until it has clients, one that was taken back or rolled back is only being cleared away.
+  if (upgrade === null || (upgrade.stage !== "switching" && !wantsUpgrade(cluster))) return null;
+  return { from: upgrade.from, to: upgrade.to, stage: upgrade.stage, startedAt: upgrade.startedAt.toISOString() };
 }
 
 export function viewOf(cluster: ClusterRecord): ClusterView {
@@ -24,10 +22,17 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
     status: {
       ...cluster.status,
       region: cluster.region.name,
-      phase: isInterrupted(cluster) ? "Updating" : phaseOf(cluster),
+      phase: currentPhase(cluster),
+      version: servedVersion(cluster),
+      upgrade: upgradeViewOf(cluster),
       transfer: cluster.transfer && transferViewOf(cluster.transfer),
       conditions: [...cluster.status.conditions, ...(cluster.applyCondition ? [cluster.applyCondition] : [])],
-      sleep: sleepStatusOf(cluster),
+      sleep: {
+        state: sleepState(cluster),
+        cause: cluster.sleepCause,
+        since: (cluster.asleepSince ?? cluster.wokenAt)?.toISOString() ?? null,
+        nextScheduledAt: cluster.scheduledAt?.toISOString() ?? null,
+      },
       formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>
         retiresAt ? [{ hostname, retiresAt: retiresAt.toISOString() }] : [],
       ),

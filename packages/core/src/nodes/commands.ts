@@ -7,15 +7,12 @@ import {
   type JoinPurpose,
   joinTokenContext,
   type NodeCommand,
-  notFound,
   parseDuration,
   refuseField,
 } from "@airfield/domain";
-import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
-import { type ClusterRef, clusterAction, findCluster, refuseIfDeleting } from "../clusters/find.ts";
+import { type ClusterRef, clusterAction, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
-import { refuseIfAsleep } from "../sleep/status.ts";
 import { reachWarnings } from "./reach.ts";
 import { readTokenView, tokenViewOf } from "./tokens.ts";
 
@@ -57,17 +54,13 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
   const { purpose } = input;
   const { id: clusterId, organizationId } = await findCluster(call, input, "member");
   const expiresAt = cappedByKey(actor, addSeconds(call.clock.now(), lifetimeOf(input.ttl)));
-  refuseIfSuspended(await store.accounts.get(organizationId));
   const { id, secret } = generateBootstrapToken();
   const key = { clusterId, id };
 
   const { discovery, warnings } = await store.transaction(async (tx) => {
     await tx.organizations.lock(organizationId);
     await holdRights(tx, actor, input.org, "member");
-    const cluster = await tx.clusters.lock(clusterId);
-    if (cluster === undefined) throw notFound("cluster", input.name);
-    refuseIfDeleting(cluster);
-    refuseIfAsleep(cluster, `${purpose} nodes`);
+    const cluster = await lockAndAdmit(tx, clusterId, "connect", `${purpose} nodes`);
     const { endpoint, directEndpoint } = endpointsOf(cluster, purpose);
     const tokens = (await tx.joinTokens.ofCluster(clusterId)).map((token) => tokenViewOf(token, call.clock.now()));
     if (tokens.filter(({ state }) => state === "active").length >= activeTokenLimit) {

@@ -1,13 +1,6 @@
 import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
-import {
-  closedBecause,
-  fitsPlane,
-  initialStatus,
-  minorOf,
-  type ObservedStatus,
-  parseClusterSpec,
-  sameJson,
-} from "@airfield/domain";
+import { closedBecause, fitsPlane, minorOf, parseClusterSpec, sameJson } from "@airfield/domain";
+import { statusOnClaim } from "@airfield/reconciler/status";
 
 async function suits(tx: Repositories, plane: ClusterRecord, wanted: NewCluster): Promise<boolean> {
   if (!fitsPlane(plane.spec, wanted.spec)) return false;
@@ -16,13 +9,6 @@ async function suits(tx: Repositories, plane: ClusterRecord, wanted: NewCluster)
   const datastore = placement && (await tx.datastores.lock(placement.datastore.id));
   if (datastore === undefined || closedBecause(datastore) !== undefined) return false;
   return wanted.preferredDatastore === null || wanted.preferredDatastore === datastore.name;
-}
-
-/** As any new cluster's, so that a worker announces it and starts its meter; but a kubeconfig can be had at once. */
-function statusOnClaim({ status, spec }: ClusterRecord, wanted: NewCluster): ObservedStatus {
-  const { datastore, components, endpoint, directEndpoint } = status;
-  const addresses = sameJson(spec.endpoint, wanted.spec.endpoint) ? { endpoint, directEndpoint } : {};
-  return { ...initialStatus, datastore, components, ...addresses };
 }
 
 /**
@@ -41,7 +27,7 @@ export async function claimPlane(tx: Repositories, wanted: NewCluster): Promise<
     if (await suits(tx, plane, wanted)) {
       // A pass that began before the claim would write the status of a plane without an owner.
       await tx.leases.seize(id, "claim", 0);
-      await tx.planes.handOver(id, wanted, statusOnClaim(plane, wanted));
+      await tx.planes.handOver(id, wanted, statusOnClaim(plane, sameJson(plane.spec.endpoint, spec.endpoint)));
       await tx.pools.recordClaim(id, { regionId, minor: minorOf(spec.version) });
       return id;
     }

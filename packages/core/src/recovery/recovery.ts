@@ -9,10 +9,8 @@ import {
   recoveryLimits,
   refuseField,
 } from "@airfield/domain";
-import { refuseIfSuspended } from "../billing/admission.ts";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster, clusterAction, findCluster } from "../clusters/find.ts";
-import { refuseIfAsleep } from "../sleep/status.ts";
 import { closeWindow, openIfAutomatic, openWindow } from "./windows.ts";
 
 const historyLength = 10;
@@ -53,31 +51,31 @@ export async function openRecovery(
   input: ClusterRef & { duration?: string; namespaces?: string[] },
 ): Promise<RecoveryView> {
   const { duration, namespaces = [] } = input;
-  await changeCluster(call, input, "admin", async (tx, cluster) => {
-    const seconds = readSeconds(duration);
-    refuseIfSuspended(await tx.accounts.get(cluster.organizationId));
-    refuseIfAsleep(cluster, "open a recovery window");
-    if (cluster.firstReadyAt === null) {
-      throw new AirfieldError("conflict", `Cluster ${cluster.name} has never run, so there is nothing to recover.`);
-    }
-    const active = await tx.recoveryWindows.active(cluster.id);
-    if (active === undefined) {
-      await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
-      return "changed";
-    }
-    if (active.state === "closing")
-      throw new AirfieldError("conflict", "The last window is still closing. Try again in a moment.");
-    if (duration === undefined && namespaces.length === 0) return "unchanged";
-    const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
-    throw new AirfieldError("conflict", `${cause} Close it to open one with other settings.`);
-  });
+  await changeCluster(
+    call,
+    input,
+    { role: "admin", intent: "recover", purpose: "open a recovery window" },
+    async (tx, cluster) => {
+      const seconds = readSeconds(duration);
+      const active = cluster.window;
+      if (active === null) {
+        await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
+        return "changed";
+      }
+      if (active.state === "closing")
+        throw new AirfieldError("conflict", "The last window is still closing. Try again in a moment.");
+      if (duration === undefined && namespaces.length === 0) return "unchanged";
+      const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
+      throw new AirfieldError("conflict", `${cause} Close it to open one with other settings.`);
+    },
+  );
   return getRecovery(call, input);
 }
 
 export async function closeRecovery(call: Call, ref: ClusterRef): Promise<RecoveryView> {
-  await changeCluster(call, ref, "admin", async (tx, cluster) => {
-    const window = await tx.recoveryWindows.active(cluster.id);
-    if (window === undefined || window.state === "closing") return "unchanged";
+  await changeCluster(call, ref, { role: "admin", intent: "use" }, async (tx, cluster) => {
+    const { window } = cluster;
+    if (window === null || window.state === "closing") return "unchanged";
     await closeWindow(tx, window, "closed");
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.close_recovery", { windowId: window.id }));
     return "changed";
@@ -90,7 +88,7 @@ export async function setAutomaticRecovery(
   input: ClusterRef & { automatic: boolean },
 ): Promise<RecoveryView> {
   const { automatic } = input;
-  await changeCluster(call, input, "owner", async (tx, cluster) => {
+  await changeCluster(call, input, { role: "owner", intent: "use" }, async (tx, cluster) => {
     if ((await tx.diagnoses.get(cluster.id)).automaticRecovery === automatic) return "unchanged";
     await tx.diagnoses.update(cluster, { automaticRecovery: automatic });
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.set_automatic_recovery", { automatic }));

@@ -1,5 +1,5 @@
 import type { ClusterRecord, RecoveryWindowRecord, Repositories } from "@airfield/db";
-import { type Actor, formatDuration, recoveryLimits, systemActor, type WindowEnding } from "@airfield/domain";
+import { type Actor, admit, formatDuration, recoveryLimits, systemActor, type WindowEnding } from "@airfield/domain";
 import { clusterAction } from "../clusters/find.ts";
 
 /** The caller holds the cluster's lock and wakes it. A worker then changes the webhooks. */
@@ -24,7 +24,9 @@ export function closeWindow(tx: Repositories, { id }: RecoveryWindowRecord, endi
 /** Once for each outage: a window that opened again whenever it ran out would never expire. */
 export async function openIfAutomatic(tx: Repositories, cluster: ClusterRecord): Promise<void> {
   const { automaticRecovery, outageSince } = await tx.diagnoses.get(cluster.id);
-  if (!automaticRecovery || outageSince === null || (await tx.recoveryWindows.active(cluster.id))) return;
+  if (!automaticRecovery || outageSince === null) return;
+  const life = await tx.clusters.lifeOf(cluster);
+  if (life.window || admit(life, "recover").verdict === "refuse") return;
   const [last] = await tx.recoveryWindows.closed(cluster.id, 1);
   if (last?.closedAt && last.closedAt >= outageSince && last.ending !== "answered") return;
   await openWindow(tx, systemActor, cluster, recoveryLimits.defaultSeconds, []);

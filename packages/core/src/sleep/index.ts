@@ -1,2 +1,1 @@
 export * from "./requests.ts";
-export * from "./status.ts";

@@ -1,5 +1,5 @@
-import { countWake, putToSleep, wakeUp } from "@airfield/db";
-import { AirfieldError, type ClusterView } from "@airfield/domain";
+import type { ClusterView } from "@airfield/domain";
+import { countWake, putToSleep, wakeUp } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster } from "../clusters/find.ts";
 
@@ -12,11 +12,8 @@ function nodeWarning(count: number, wakeOnConnect: boolean): string {
 
 export async function sleepCluster(call: Call, ref: ClusterRef): Promise<ClusterView & { warnings: string[] }> {
   const warnings: string[] = [];
-  const view = await changeCluster(call, ref, "member", async (tx, cluster) => {
+  const view = await changeCluster(call, ref, { role: "member", intent: "sleep" }, async (tx, cluster) => {
     if (cluster.asleepSince !== null) return "unchanged";
-    if (await tx.recoveryWindows.active(cluster.id)) {
-      throw new AirfieldError("conflict", `Cluster ${cluster.name} has a recovery window. Close it first.`);
-    }
     const nodes = await tx.nodes.ofCluster(cluster.id);
     if (nodes.length > 0) warnings.push(nodeWarning(nodes.length, cluster.spec.sleep.wakeOnConnect));
     await putToSleep(tx, cluster, { actor: call.actor, cause: "request" });
@@ -26,7 +23,7 @@ export async function sleepCluster(call: Call, ref: ClusterRef): Promise<Cluster
 }
 
 export function wakeCluster(call: Call, ref: ClusterRef): Promise<ClusterView> {
-  return changeCluster(call, ref, "member", async (tx, cluster) => {
+  return changeCluster(call, ref, { role: "member", intent: "wake" }, async (tx, cluster) => {
     if (cluster.asleepSince === null) return "unchanged";
     await countWake(tx, cluster, "request", call.settings.AIRFIELD_WAKES_PER_HOUR);
     await wakeUp(tx, cluster, { actor: call.actor, cause: "request" });

@@ -3,14 +3,6 @@ import { AirfieldError, isCancellable, isUnderWay, transferNoun } from "@airfiel
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 
-export function refuseIfTransferring({ name, transfer }: ClusterRecord): void {
-  if (transfer === null || !isUnderWay(transfer)) return;
-  throw new AirfieldError(
-    "conflict",
-    `A ${transferNoun(transfer.kind)} of cluster ${name} is under way. Wait for it to end.`,
-  );
-}
-
 export function leaving(source: PlacementRecord | undefined): TransferChange {
   if (source === undefined) return {};
   return { sourcePlacementId: source.id, sourceDatastoreId: source.datastore.id, sourceName: source.datastore.name };

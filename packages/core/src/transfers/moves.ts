@@ -1,22 +1,23 @@
 import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } from "@airfield/db";
 import {
   AirfieldError,
+  type Intent,
   isAirfieldError,
   isPooled,
   type MoveView,
   notFound,
   type Page,
   refuseField,
+  requireAdmission,
   unfitForMove,
-  unfitToStop,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { clusterAction, refuseIfDeleting } from "../clusters/find.ts";
+import { clusterAction, lockAndAdmit } from "../clusters/find.ts";
 import { findPlaceFilter } from "../datastores/place.ts";
 import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 import { cordonDatastore } from "../datastores/service.ts";
 import { requireOperator } from "../identity/index.ts";
-import { cancelTransfer, leaving, refuseIfTransferring } from "./admission.ts";
+import { cancelTransfer, leaving } from "./admission.ts";
 import { transferViewOf } from "./view.ts";
 
 export interface MoveOptions {
@@ -50,13 +51,11 @@ async function findAnywhere(call: Call, reference: string): Promise<ClusterRecor
 async function onCluster(
   call: Call,
   id: string,
+  intent: Intent,
   change: (tx: Repositories, cluster: ClusterRecord) => Promise<unknown>,
 ): Promise<MoveView> {
   const { transfer, name, organizationName } = await call.store.transaction(async (tx) => {
-    const cluster = await tx.clusters.lock(id);
-    if (cluster === undefined) throw notFound("cluster with the id", id);
-    refuseIfDeleting(cluster);
-    await change(tx, cluster);
+    await change(tx, await lockAndAdmit(tx, id, intent));
     await tx.schedule.requeue(id);
     return tx.clusters.get(id);
   });
@@ -93,8 +92,7 @@ async function destinationOf(call: Call, { to, maxRevisionGap }: MoveOptions): P
 }
 
 function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }: Destination): Promise<MoveView> {
-  return onCluster(call, clusterId, async (tx, cluster) => {
-    refuseIfTransferring(cluster);
+  return onCluster(call, clusterId, "move", async (tx, cluster) => {
     const source = await tx.placements.activeFor(cluster.id);
     if (!source?.provisionedAt) throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data to move yet.`);
     const { id: sourceId, name: from, state } = source.datastore;
@@ -102,8 +100,6 @@ function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }
       const remedy = "Restore the cluster from a backup, which puts it on another.";
       throw new AirfieldError("conflict", `Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
     }
-    const fault = unfitToStop(cluster);
-    if (fault !== undefined) throw new AirfieldError("conflict", fault);
     const others = stores.filter(({ id }) => id !== sourceId);
     refuseWithoutTarget(cluster, others, to);
     const target = { targetDatastoreId: to?.id, targetName: to?.name, maxRevisionGap };
@@ -122,12 +118,12 @@ export async function moveCluster(call: Call, input: MoveOptions & { cluster: st
 
 export async function cancelMove(call: Call, input: { cluster: string }): Promise<MoveView> {
   const { id } = await findAnywhere(call, input.cluster);
-  return onCluster(call, id, (tx, cluster) => cancelTransfer(call, tx, cluster, "move"));
+  return onCluster(call, id, "administer", (tx, cluster) => cancelTransfer(call, tx, cluster, "move"));
 }
 
 export async function getMove(call: Call, input: { cluster: string }): Promise<MoveView> {
   const cluster = await findAnywhere(call, input.cluster);
-  refuseIfDeleting(cluster);
+  requireAdmission(await call.store.clusters.lifeOf(cluster), "administer");
   if (cluster.transfer?.kind !== "move") throw notFound("move of cluster", input.cluster);
   return moveViewOf(cluster.transfer, cluster.name, cluster.organizationName);
 }

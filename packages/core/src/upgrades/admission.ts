@@ -1,17 +1,17 @@
-import type { ClusterRecord } from "@airfield/db";
+import type { ClusterLife, ClusterRecord } from "@airfield/db";
 import {
   type ClusterSpec,
   isAirfieldError,
   minorsBetween,
   refuseField,
   refuseFields,
+  requireAdmission,
+  servedVersion,
   type UpgradeObstacle,
   upgradeObstacles,
   versionStepFault,
 } from "@airfield/domain";
 import type { CoreServices } from "../call.ts";
-import { refuseIfAsleep } from "../sleep/status.ts";
-import { refuseIfTransferring } from "../transfers/admission.ts";
 
 const field = "spec.version";
 
@@ -22,8 +22,8 @@ export interface Inspection {
   obstacles: UpgradeObstacle[];
 }
 
-export function runningVersion({ status, spec }: ClusterRecord): string {
-  return status.version ?? spec.version;
+export function runningVersion(cluster: ClusterRecord): string {
+  return servedVersion(cluster) ?? cluster.spec.version;
 }
 
 export async function findObstacles(
@@ -32,7 +32,7 @@ export async function findObstacles(
   wanted: string,
 ): Promise<UpgradeObstacle[]> {
   try {
-    refuseIfAsleep(cluster, "have it checked");
+    requireAdmission(await store.clusters.lifeOf(cluster), "connect", "have it checked");
     return upgradeObstacles(await jobs.ask("gatherUpgradeEvidence", { clusterId: cluster.id }), wanted);
   } catch (error) {
     if (!isAirfieldError(error)) throw error;
@@ -60,26 +60,18 @@ export async function inspectUpgrade(
   return { running: runningVersion(cluster), wanted, obstacles: await findObstacles(services, cluster, wanted) };
 }
 
-/** Clients may have stored objects that only the new version knows. */
-function newVersionServes({ status, generation }: ClusterRecord): boolean {
-  return status.upgrade?.stage === "switching" && status.failedGeneration !== generation;
-}
-
 /** Refuses a version that may not follow the running one. Returns what `force` overrode. */
 export function admitVersion(
-  cluster: ClusterRecord,
+  cluster: ClusterLife,
   { version }: ClusterSpec,
   inspection: Inspection | undefined,
   force: boolean,
 ): string[] {
   if (version === cluster.spec.version) return [];
-  // The restore was checked against the version as it is.
-  if (cluster.transfer?.kind !== "move") refuseIfTransferring(cluster);
   const running = runningVersion(cluster);
-  const fault =
-    versionStepFault(running, version) ??
-    (newVersionServes(cluster) && versionStepFault(cluster.spec.version, version));
+  const fault = versionStepFault(running, version);
   if (fault) throw refuseField(field, fault);
+  requireAdmission(cluster, "upgrade");
   if (!needsInspection(cluster, version)) return [];
   if (inspection?.running !== running || inspection.wanted !== version) {
     throw refuseField(field, "The cluster's version changed while it was being checked. Try again.", "conflict");

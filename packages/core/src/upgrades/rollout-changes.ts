@@ -1,5 +1,5 @@
 import type { ClusterChange, ClusterRecord, Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
-import { rolloutGoal, systemActor } from "@airfield/domain";
+import { isRolledBack, rolloutGoal, servedVersion, systemActor } from "@airfield/domain";
 import { admitChange } from "../billing/admission.ts";
 import { refuseBadSettings } from "../clusters/admission.ts";
 import { clusterAction } from "../clusters/find.ts";
@@ -32,9 +32,10 @@ export async function applyGoal(
   const message = `An operator's rollout is moving the cluster to ${rolloutGoal(rollout)}.`;
   if (version === null) return change(tx, id, cluster, { templateRevision: templateRevision ?? undefined }, message);
   const spec = { ...cluster.spec, version };
-  admitVersion(cluster, spec, inspection, false);
+  const life = await tx.clusters.lifeOf(cluster);
+  admitVersion(life, spec, inspection, false);
   refuseBadSettings(spec);
-  await admitChange(tx, cluster, spec);
+  await admitChange(tx, life, spec);
   return change(tx, id, cluster, { spec }, message);
 }
 
@@ -46,11 +47,12 @@ export async function takeGoalBack(
 ): Promise<void> {
   const cluster = await tx.clusters.lock(target.clusterId);
   if (cluster?.deletionRequestedAt !== null) return;
-  const { status, spec, generation } = cluster;
+  const { spec } = cluster;
+  const version = servedVersion(cluster);
   const message = `The rollout of ${rolloutGoal(rollout)} failed here, and was taken back.`;
   if (rollout.version === null) {
     await change(tx, rollout.id, cluster, { templateRevision: target.previousRevision ?? undefined }, message);
-  } else if (status.version !== null && spec.version !== status.version && status.failedGeneration === generation) {
-    await change(tx, rollout.id, cluster, { spec: { ...spec, version: status.version } }, message);
+  } else if (version !== null && spec.version !== version && isRolledBack(cluster)) {
+    await change(tx, rollout.id, cluster, { spec: { ...spec, version } }, message);
   }
 }

@@ -16,7 +16,7 @@ const inputs = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`md5(concat_ws('|',
   c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
   c.status -> 'datastore' ->> 'prefix',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
-    FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca'),
+    FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca' AND slot <> 'retired'),
   (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
   (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)

@@ -8,15 +8,19 @@ import {
   pendingTeardown,
   poolOrganizationId,
   type SleepCause,
+  type Suspension,
 } from "@airfield/domain";
 import type { TransferRecord } from "../backups/transfers.ts";
+import { AccountRepository } from "../billing/accounts.ts";
 import { asJson } from "../client.ts";
 import { Prisma } from "../generated/client.ts";
 import { readWhole } from "../read-whole.ts";
+import { type RecoveryWindowRecord, RecoveryWindowRepository } from "../recovery/recovery-windows.ts";
 import { type RegionRecord, toRegion } from "../regions/regions.ts";
 import { Repository } from "../repository.ts";
 import type { HostnameRecord } from "./hostnames.ts";
 import type { RotationRecord } from "./rotations.ts";
+import type { UpgradeRecord } from "./upgrades.ts";
 
 export interface ClusterRecord {
   id: string;
@@ -52,6 +56,13 @@ export interface ClusterRecord {
   hostnames: HostnameRecord[];
   rotation: RotationRecord | null;
   transfer: TransferRecord | null;
+  upgrade: UpgradeRecord | null;
+}
+
+/** With all else that decides what it may do. */
+export interface ClusterLife extends ClusterRecord {
+  window: RecoveryWindowRecord | null;
+  suspension: Suspension | null;
 }
 
 export type HeldCluster = Pick<ClusterRecord, "id" | "name" | "organizationId"> & { protected: boolean };
@@ -99,6 +110,7 @@ const include = {
   rotation: true,
   region: true,
   transfer: true,
+  upgrade: true,
 } satisfies Prisma.ClusterInclude;
 
 function toRecord({
@@ -119,6 +131,7 @@ function toRecord({
     sleepCause: row.sleepCause as SleepCause | null,
     rotation: row.rotation as RotationRecord | null,
     transfer: row.transfer as TransferRecord | null,
+    upgrade: row.upgrade as UpgradeRecord | null,
   };
 }
 
@@ -171,6 +184,15 @@ export class ClusterRepository extends Repository {
     const where = { organizationId_name: { organizationId, name } };
     const row = await readWhole(() => this.client.cluster.findUnique({ where, include }));
     return row ? toRecord(row) : undefined;
+  }
+
+  async lifeOf(cluster: ClusterRecord): Promise<ClusterLife> {
+    const connection = { client: this.client, clock: this.clock };
+    const [{ suspension }, window = null] = await Promise.all([
+      new AccountRepository(connection).get(cluster.organizationId),
+      new RecoveryWindowRepository(connection).active(cluster.id),
+    ]);
+    return { ...cluster, suspension, window };
   }
 
   /** Holds the row until the transaction ends, and reads it afresh. */

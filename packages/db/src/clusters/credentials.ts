@@ -25,10 +25,13 @@ export interface FleetCertificate extends CredentialRecord {
   organizationName: string;
 }
 
+/** Trusted by nothing and shown to nobody. A rotation keeps it only to see that API servers refuse it. */
+const retiredSlot = "retired";
+
 export class CredentialRepository extends Repository {
   async ofCluster(clusterId: string): Promise<CredentialRecord[]> {
     const rows = await this.client.credential.findMany({
-      where: { clusterId },
+      where: { clusterId, slot: { not: retiredSlot } },
       orderBy: [{ name: "asc" }, { slot: "asc" }],
     });
     return rows as CredentialRecord[];
@@ -57,6 +60,21 @@ export class CredentialRepository extends Repository {
     });
   }
 
+  async retirePrevious(clusterId: string, names: readonly CredentialName[]): Promise<void> {
+    const where = { clusterId, name: { in: [...names] }, slot: "previous" };
+    await this.client.credential.updateMany({ where, data: { slot: retiredSlot } });
+  }
+
+  /** As they were before. */
+  async retired(clusterId: string): Promise<CredentialRecord[]> {
+    const rows = await this.client.credential.findMany({ where: { clusterId, slot: retiredSlot } });
+    return rows.map((row) => ({ ...row, slot: "previous" }) as CredentialRecord);
+  }
+
+  async removeRetired(clusterId: string): Promise<void> {
+    await this.client.credential.deleteMany({ where: { clusterId, slot: retiredSlot } });
+  }
+
   /** Every cluster's certificates, soonest expiry first. */
   async byExpiry(limit: number, after?: { notAfter: Date; id: string }): Promise<FleetCertificate[]> {
     const past = after
@@ -64,7 +82,7 @@ export class CredentialRepository extends Repository {
       : { notAfter: { not: null } };
     const rows = await readWhole(() =>
       this.client.credential.findMany({
-        where: { ...past, cluster: { organizationId: { not: poolOrganizationId } } },
+        where: { ...past, slot: { not: retiredSlot }, cluster: { organizationId: { not: poolOrganizationId } } },
         orderBy: [{ notAfter: "asc" }, { id: "asc" }],
         take: limit,
         include: { cluster: { select: { name: true, organization: { select: { slug: true } } } } },

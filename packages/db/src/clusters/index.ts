@@ -8,6 +8,7 @@ import { IdempotencyRepository } from "./idempotency.ts";
 import { LeaseRepository } from "./leases.ts";
 import { RotationRepository } from "./rotations.ts";
 import { ScheduleRepository } from "./schedule.ts";
+import { UpgradeRepository } from "./upgrades.ts";
 
 export type * from "./clusters.ts";
 export type * from "./credentials.ts";
@@ -26,6 +27,7 @@ export interface ClusterRepositories {
   leases: LeaseRepository;
   rotations: RotationRepository;
   schedule: ScheduleRepository;
+  upgrades: UpgradeRepository;
 }
 
 export function clusterRepositories(connection: Connection): ClusterRepositories {
@@ -39,5 +41,6 @@ export function clusterRepositories(connection: Connection): ClusterRepositories
     leases: new LeaseRepository(connection),
     rotations: new RotationRepository(connection),
     schedule: new ScheduleRepository(connection),
+    upgrades: new UpgradeRepository(connection),
   };
 }

@@ -7,22 +7,22 @@ export interface DueCluster {
   renewal: boolean;
 }
 
-export interface NextPass {
+export interface NextReconcile {
   nextReconcileAt: Date | null;
   nextRenewalAt: Date | null;
   attempts: number;
 }
 
-/** When each cluster is looked at next. Queues only carry hints of what stands here. */
+/** When each cluster is reconciled next. Queues only repeat what stands here. */
 export class ScheduleRepository extends Repository {
-  /** Makes clusters due now, also if a pass is under way. */
+  /** Makes clusters due now, also if a reconcile is under way. */
   async requeue(...clusterIds: string[]): Promise<void> {
     await this.client.$executeRaw`
       UPDATE "Cluster" SET "nextReconcileAt" = ${this.clock.now()}, "wakeCount" = "wakeCount" + 1 WHERE id = ANY(${clusterIds})`;
   }
 
-  /** Sets the next pass, unless the cluster was woken after `seenWakeCount` was read. Says whether it was. */
-  async plan(clusterId: string, seenWakeCount: number, next: NextPass): Promise<{ requeued: boolean }> {
+  /** Sets the next reconcile, unless the cluster was requeued after `seenWakeCount` was read. Says whether it was. */
+  async plan(clusterId: string, seenWakeCount: number, next: NextReconcile): Promise<{ requeued: boolean }> {
     const { count } = await this.client.cluster.updateMany({
       where: { id: clusterId, wakeCount: seenWakeCount },
       data: next,

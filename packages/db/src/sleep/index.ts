@@ -2,7 +2,6 @@ import type { Connection } from "../client.ts";
 import { SleeperRepository } from "./sleepers.ts";
 import { WakerPortRepository } from "./waker-ports.ts";
 
-export * from "./changes.ts";
 export type * from "./waker-ports.ts";
 
 export interface SleepRepositories {

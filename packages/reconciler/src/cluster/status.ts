@@ -1,116 +1,265 @@
+// The one place that derives status. Everything here is pure.
+import { restartedComponents } from "@airfield/controlplane";
+import type { ClusterChange, ClusterRecord } from "@airfield/db";
 import {
   type ComponentStatus,
   type ConditionReport,
+  initialStatus,
+  isRolledBack,
+  isUnderWay,
   type Observation,
   type ObservedStatus,
   type Phase,
+  patchClusterSpec,
+  pendingTeardown,
+  type SleepStatus,
   stampConditions,
+  transferNoun,
+  upgradeHasBegun,
+  waitsFor,
+  wantsUpgrade,
 } from "@airfield/domain";
-import { datastoreCondition } from "../controllers/datastores/index.ts";
-import { storageCondition } from "../controllers/storage/verdict.ts";
-import { type StepOutcome, stepStatuses } from "../engine/step.ts";
+import { dataLossReasons, datastoreCondition } from "../datastores/condition.ts";
+import { type Findings, findingsOf } from "../engine/findings.ts";
+import type { StepOutcome } from "../engine/step.ts";
 import { authorityCondition } from "./conditions/authorities.ts";
 import { regionCondition } from "./conditions/region.ts";
-import { readyCondition, stepConditions } from "./conditions/steps.ts";
+import { rolledBackCondition, specCondition } from "./conditions/spec.ts";
+import { holdCondition, stepConditions, stepStatuses, summarize } from "./conditions/steps.ts";
+import { storageCondition } from "./conditions/storage.ts";
 import { diagnosisConditions } from "./conditions/webhooks.ts";
-import type { ClusterContext } from "./context.ts";
-import { upgradeProgress } from "./operations/upgrade.ts";
-import { settingsAreToBlame } from "./rollback.ts";
-import { grantAccess } from "./steps/access.ts";
-import { holdCondition } from "./steps/node-holds.ts";
-import { verifyEndpoint } from "./steps/served.ts";
-import { provisioning } from "./workflow.ts";
+import type { Facts } from "./facts.ts";
+import type { Mode } from "./mode.ts";
+import { atVersionOf, settingsAreToBlame, specInForce } from "./specs.ts";
 
-export interface Assessment {
+export interface Verdict {
   status: ObservedStatus;
-  /** This pass found that the generation cannot start, and the next goes back to the last that could. */
-  rollingBack: boolean;
+  /** Everything runs as the spec in force says, so it is metered. */
+  running?: boolean;
+  upgradeIsOver?: boolean;
+}
+
+/** The facts, overlaid with what the steps found. */
+interface Evidence extends Facts, Omit<Findings, keyof Facts> {
+  outcomes: readonly StepOutcome[];
+}
+
+type Derived = Omit<Verdict, "status"> & Partial<ObservedStatus> & { reports: ConditionReport[] };
+
+const isDone = ({ result }: StepOutcome): boolean => result.state === "done";
+
+function notReady(reason: string, message: string): ConditionReport {
+  return { type: "Ready", status: "False", reason, message };
 }
 
 function componentsOf({ components }: Observation): ComponentStatus[] {
-  return components.map(({ component, wanted, ready, restarts, crash }) => ({
-    name: component,
-    wanted,
-    ready,
-    restarts,
-    lastLogLines: crash?.logLines ?? [],
-  }));
+  return components.map(({ component: name, wanted, ready, restarts, crash }) => {
+    return { name, wanted, ready, restarts, lastLogLines: crash?.logLines ?? [] };
+  });
 }
 
-function phaseOf(ctx: ClusterContext, required: readonly StepOutcome[], converged: boolean): Phase {
-  const { cluster, observation, bundleChanged } = ctx;
-  if (converged) return "Ready";
+function unsettledPhase({ cluster, observation, changed }: Evidence, required: StepOutcome[], running: boolean): Phase {
+  const { phase, preparedGeneration } = cluster.status;
+  const blocks = required.flatMap(({ result }) => (result.state === "blocked" ? result.reason : []));
+  const components = observation?.components ?? [];
   // A cluster that resumes or wakes starts from nothing, as a new one does.
-  const stopped = cluster.status.phase === "Suspended" || cluster.status.preparedGeneration !== undefined;
-  if (cluster.firstReadyAt === null || stopped || cluster.status.phase === "Provisioning")
-    return observation?.components.some(({ crash }) => crash) ||
-      required.some(({ result }) => result.state === "blocked" && result.reason === "NotAnswering")
-      ? "Degraded"
-      : "Provisioning";
-  const serving = observation?.components.some(({ component, ready }) => component === "apiServer" && ready > 0);
-  const planned = bundleChanged || cluster.status.phase === "Updating" || upgradeProgress(ctx) !== null;
-  return serving && planned && !required.some(({ result }) => result.state === "blocked") ? "Updating" : "Degraded";
+  const wasStopped = phase === "Suspended" || phase === "Provisioning" || preparedGeneration !== undefined;
+  if (!running && (cluster.firstReadyAt === null || wasStopped))
+    return components.some(({ crash }) => crash) || blocks.includes("NotAnswering") ? "Degraded" : "Provisioning";
+  const serving = components.some(({ component, ready }) => component === "apiServer" && ready > 0);
+  const planned = running || changed || phase === "Updating" || upgradeHasBegun(cluster) || wantsUpgrade(cluster);
+  return serving && planned && blocks.length === 0 ? "Updating" : "Degraded";
 }
 
-function specCondition({ cluster, startFailure }: ClusterContext, failed: boolean, applied: boolean): ConditionReport {
-  const type = "SpecApplied";
-  const earlier = cluster.status.conditions.find((condition) => condition.type === type);
-  if (failed && earlier && cluster.status.failedGeneration === cluster.generation) return earlier;
-  if (failed) {
-    const [reason, outcome] = cluster.lastGoodSpec
-      ? ["RolledBack", "The last settings that worked are in effect."]
-      : ["CannotStart", "The cluster cannot start with these settings."];
-    return { type, status: "False", reason, message: `${startFailure} ${outcome} Correct the spec to try again.` };
-  }
-  return applied
-    ? { type, status: "True", reason: "Applied", message: `Generation ${cluster.generation} is in effect.` }
-    : { type, status: "False", reason: "InProgress", message: `Generation ${cluster.generation} is being applied.` };
-}
-
-export async function assess(ctx: ClusterContext, outcomes: readonly StepOutcome[]): Promise<Assessment> {
-  const { cluster, address, observation, services } = ctx;
-  const { status: before, generation } = cluster;
-  const placement = await services.store.placements.activeFor(cluster.id);
-  const datastore = placement && (await datastoreCondition(services, placement));
-
+function awake(evidence: Evidence): Derived {
+  const { cluster, placement, outcomes, observation, endpoints, startFailure, now } = evidence;
+  const { status: before, generation, firstReadyAt } = cluster;
+  const datastore = placement ? [datastoreCondition(placement)] : [];
+  const foundations = [...datastore, ...regionCondition(cluster.region)];
   // A tenant can block Airfield's writes inside it, with a webhook for one. That must not cost it its readiness.
-  const optional = cluster.firstReadyAt === null ? undefined : grantAccess.name;
-  const required = outcomes.filter(({ name }) => name !== optional && provisioning.some((step) => step.name === name));
-  const converged = required.every(({ result }) => result.state === "done");
-  const served = outcomes.some(({ name, result }) => name === verifyEndpoint.name && result.state === "done");
+  const required = outcomes.filter(({ condition }) => condition && (condition !== "AccessReady" || !firstReadyAt));
+  const running = required.every(({ result }) => "made" in result);
+  const settled = required.every(isDone);
+  const pending = !isRolledBack(cluster) && before.observedGeneration < generation;
+  const heldBack = pending && cluster.lastGoodSpec ? waitsFor(cluster, "update") : undefined;
+  const converged = settled && heldBack === undefined;
 
-  const newlyFailed = before.failedGeneration !== generation && settingsAreToBlame(ctx, datastore);
-  const stillFailed = before.failedGeneration === generation && (cluster.lastGoodSpec !== null || !converged);
-  const failed = newlyFailed || stillFailed;
+  const cannotStart = startFailure !== undefined && datastore[0]?.status === "True";
+  const newlyFailed = cannotStart && !isRolledBack(cluster) && settingsAreToBlame(cluster, now);
+  const failed = newlyFailed || (isRolledBack(cluster) && (cluster.lastGoodSpec !== null || !converged));
   const observedGeneration =
     converged && !failed ? generation : Math.min(before.observedGeneration, generation - (failed ? 1 : 0));
   const rollingBack = newlyFailed && cluster.lastGoodSpec !== null;
-  const phase = rollingBack ? "Updating" : phaseOf(ctx, required, converged);
+  const phase = converged ? "Ready" : rollingBack ? "Updating" : unsettledPhase(evidence, required, running);
 
-  const reports = [
-    readyCondition(phase, required),
-    specCondition(ctx, failed, observedGeneration === generation),
-    ...(datastore ? [datastore] : []),
-    ...regionCondition(cluster.region),
-    ...stepConditions(ctx, outcomes),
-    ...holdCondition(ctx),
-    ...storageCondition(await services.store.storage.get(cluster.id)),
-    ...diagnosisConditions(await services.store.diagnoses.get(cluster.id), cluster),
-    ...authorityCondition(ctx.vault, cluster.name, ctx.now),
-  ];
-  const status: ObservedStatus = {
+  // A version that has served stays, also if one of its components cannot start.
+  const keepsNewVersion = cannotStart && cluster.upgrade?.stage === "switching";
+  const rootCause = phase === "Degraded" ? foundations.find(({ status }) => status === "False") : undefined;
+  const serves = phase === "Ready" || phase === "Updating";
+  return {
+    running,
+    upgradeIsOver: upgradeHasBegun(cluster) ? settled || keepsNewVersion : !wantsUpgrade(cluster),
     phase,
     observedGeneration,
     failedGeneration: failed ? generation : null,
-    version: converged ? ctx.spec.version : before.version,
-    upgrade: converged || rollingBack ? null : upgradeProgress(ctx),
-    conditions: stampConditions(before.conditions, reports, new Date()),
-    steps: stepStatuses(before.steps, outcomes),
+    preparedGeneration: undefined,
+    version: running || keepsNewVersion ? specInForce(cluster).version : before.version,
     components: observation ? componentsOf(observation) : before.components,
-    datastore: placement ? { name: placement.datastore.name, prefix: placement.prefix } : null,
     // Kubeconfigs move to a new name only once it is served.
-    endpoint: (served || cluster.firstReadyAt === null ? address?.endpoint : undefined) ?? before.endpoint,
-    directEndpoint: address?.directEndpoint ?? before.directEndpoint,
+    endpoint: (evidence.served || firstReadyAt === null ? endpoints?.endpoint : undefined) ?? before.endpoint,
+    directEndpoint: endpoints?.directEndpoint ?? before.directEndpoint,
+    reports: [
+      { ...(rootCause ?? summarize(serves ? [] : required, "The control plane is serving.")), type: "Ready" },
+      failed ? rolledBackCondition(cluster, startFailure) : specCondition(generation, observedGeneration, heldBack),
+      ...foundations,
+      ...stepConditions(outcomes, evidence.certificateProblem),
+      ...holdCondition(evidence.holds),
+      ...storageCondition(evidence.storage),
+      ...diagnosisConditions(evidence.diagnosis, cluster),
+      ...authorityCondition(evidence.credentials, cluster.name, now),
+    ],
   };
-  return { status, rollingBack };
+}
+
+/** What stays true of a cluster without processes. The last verdict on its spec could not be found out again. */
+function withoutProcesses({ cluster, credentials, now, ...evidence }: Evidence, until: string): ConditionReport[] {
+  const { status, generation } = cluster;
+  const judged = status.observedGeneration === generation || isRolledBack(cluster);
+  const message = `Generation ${generation} takes effect ${until}.`;
+  const reason = cluster.suspension ? "Suspended" : "Asleep";
+  return [
+    ...(judged
+      ? status.conditions.filter(({ type }) => type === "SpecApplied")
+      : [{ type: "SpecApplied", status: "False", reason, message } as const]),
+    ...stepConditions(evidence.outcomes, evidence.certificateProblem).filter(
+      ({ type }) => type === "CertificatesReady",
+    ),
+    ...authorityCondition(credentials, cluster.name, now),
+  ];
+}
+
+function asleep(evidence: Evidence): Derived {
+  const { cluster, placement, outcomes, endpoints, waker } = evidence;
+  const { status: before, firstReadyAt, generation } = cluster;
+  const [stop] = outcomes.filter(({ name }) => name === "stopControlPlane");
+  const stopped = stop === undefined || evidence.stopped === true;
+  const prepared = stopped && outcomes.every((outcome) => outcome === stop || isDone(outcome));
+  const sleeps = before.phase === "Sleeping" || before.phase === "Suspended" || (firstReadyAt ? stopped : prepared);
+  const datastore = placement && datastoreCondition(placement);
+  return {
+    upgradeIsOver: true,
+    phase: sleeps ? "Sleeping" : firstReadyAt ? "Updating" : "Provisioning",
+    preparedGeneration: prepared ? generation : (before.preparedGeneration ?? 0),
+    // Those of a converged reconcile would only be history, and 10,000 rows would carry it.
+    ...(prepared && { steps: [] }),
+    // A kubeconfig must not name an endpoint before its route and its certificate are there.
+    ...(prepared && endpoints),
+    reports: [
+      sleeps
+        ? notReady("Asleep", "The cluster is asleep.")
+        : notReady("FallingAsleep", "The cluster is falling asleep."),
+      ...withoutProcesses(evidence, "when the cluster wakes"),
+      // All else about its store would rewrite every sleeping cluster at each outage.
+      ...(datastore && (!prepared || dataLossReasons.includes(datastore.reason)) ? [datastore] : []),
+      ...(waker ? [waker] : []),
+      ...holdCondition(evidence.holds),
+    ],
+  };
+}
+
+function suspended(evidence: Evidence): Derived {
+  const ready = notReady("Suspended", `The organisation is suspended: ${evidence.cluster.suspension?.reason}`);
+  const reports = [ready, ...withoutProcesses(evidence, "when the suspension ends")];
+  return { phase: "Suspended", reports, ...(evidence.outcomes.every(isDone) && { steps: [] }) };
+}
+
+/** It will start from nothing, as after a suspension, and that is no fault. */
+function switching({ cluster: { status, transfer } }: Evidence): Derived {
+  const ready = notReady("Restarting", `The control plane restarts for a ${transferNoun(transfer?.kind ?? "move")}.`);
+  return { phase: "Provisioning", reports: [ready, ...status.conditions.filter(({ type }) => type === "SpecApplied")] };
+}
+
+function empty({ cluster: { transfer } }: Evidence): Derived {
+  if (transfer?.phase !== "failed") return { phase: "Provisioning", reports: [] };
+  const message = `${transfer.message} Delete this cluster, and restore again.`;
+  return { phase: "Degraded", reports: [notReady("RestoreFailed", message)] };
+}
+
+/** The status keeps the error. */
+function abandoned({ cluster: { status } }: Evidence): Derived {
+  return { ...status, reports: status.conditions };
+}
+
+function deleting({ cluster, outcomes }: Evidence): Derived {
+  const deleted = { ...summarize(outcomes, ""), type: "Deleted", status: "False" } as const;
+  return {
+    phase: "Deleting",
+    steps: [...stepStatuses(cluster, outcomes), ...pendingTeardown.slice(outcomes.length)],
+    reports: [notReady("Deleting", "The cluster is being deleted."), deleted],
+  };
+}
+
+const byMode: Record<Mode, (evidence: Evidence) => Derived> = {
+  awake,
+  asleep,
+  suspended,
+  switching,
+  empty,
+  abandoned,
+  deleting,
+};
+
+export function deriveStatus(mode: Mode, facts: Facts, outcomes: readonly StepOutcome[]): Verdict {
+  const evidence = { ...facts, ...findingsOf(outcomes), outcomes };
+  const { cluster, placement } = evidence;
+  const { reports, running, upgradeIsOver, ...derived } = byMode[mode](evidence);
+  const { preparedGeneration, ...status }: ObservedStatus = {
+    ...cluster.status,
+    steps: stepStatuses(cluster, outcomes),
+    components: [],
+    datastore: placement ? { name: placement.datastore.name, prefix: placement.prefix } : null,
+    ...derived,
+    conditions: stampConditions(cluster.status.conditions, reports, facts.now),
+  };
+  return {
+    status: preparedGeneration === undefined ? status : { ...status, preparedGeneration },
+    running,
+    upgradeIsOver,
+  };
+}
+
+/** For data of another version, as a restore brings. A change that was rolled back stays so. */
+export function withDataOf(cluster: ClusterRecord, version: string): ClusterChange {
+  const { spec } = patchClusterSpec(cluster.spec, { version });
+  const lastGoodSpec = atVersionOf(spec, cluster.lastGoodSpec ?? spec);
+  const generation = cluster.generation + 1;
+  const stillFailed = isRolledBack(cluster) && restartedComponents(lastGoodSpec, spec).length > 0;
+  const status = { ...cluster.status, version, failedGeneration: stillFailed ? generation : null };
+  return { spec, lastGoodSpec, generation, status };
+}
+
+/** A warm control plane begins as any new cluster does, but a kubeconfig can be had at once if the endpoint stays. */
+export function statusOnClaim({ status }: ClusterRecord, endpointStays: boolean): ObservedStatus {
+  const { datastore, components, endpoint, directEndpoint } = status;
+  return { ...initialStatus, datastore, components, ...(endpointStays && { endpoint, directEndpoint }) };
+}
+
+/** What is stored describes the last reconcile. This adds what has been asked for since. */
+export function currentPhase(cluster: ClusterRecord): Phase {
+  const { status, generation, rotation, transfer, asleepSince } = cluster;
+  const { phase } = status;
+  if (cluster.deletionRequestedAt !== null) return "Deleting";
+  if (asleepSince === null && phase === "Sleeping") return "Provisioning";
+  const transferring = isUnderWay(transfer) && transfer?.phase !== "queued";
+  if (phase === "Provisioning") return transferring && cluster.firstReadyAt !== null ? "Updating" : phase;
+  const behind = status.observedGeneration < generation && !isRolledBack(cluster);
+  const rotating = rotation !== null && (rotation.stage !== "waiting" || rotation.confirmed);
+  return phase === "Ready" && (behind || rotating || transferring || asleepSince !== null) ? "Updating" : phase;
+}
+
+export function sleepState({ asleepSince, wokenAt, status }: ClusterRecord): SleepStatus["state"] {
+  const { phase, preparedGeneration } = status;
+  if (asleepSince !== null) return phase === "Sleeping" || phase === "Suspended" ? "asleep" : "fallingAsleep";
+  if (phase === "Suspended") return "awake";
+  return preparedGeneration !== undefined || (wokenAt !== null && phase === "Provisioning") ? "waking" : "awake";
 }

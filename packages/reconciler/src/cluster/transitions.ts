@@ -7,7 +7,7 @@ export interface Transition {
   data?: JsonObject;
 }
 
-type Detector = (before: ClusterRecord, after: ObservedStatus) => Transition | undefined;
+type Detector = (before: ClusterRecord, after: ObservedStatus) => Transition | Transition[] | undefined;
 
 function conditionOf({ conditions }: ObservedStatus, type: string): Condition | undefined {
   return conditions.find((condition) => condition.type === type);
@@ -15,21 +15,20 @@ function conditionOf({ conditions }: ObservedStatus, type: string): Condition | 
 
 const becameReady: Detector = ({ firstReadyAt }, { phase, version, endpoint }) => {
   if (firstReadyAt !== null || phase !== "Ready") return undefined;
-  return {
-    type: "cluster.ready",
-    message: `Kubernetes ${version} is ready at ${endpoint}.`,
-    data: { version, endpoint },
-  };
+  const message = `Kubernetes ${version} is ready at ${endpoint}.`;
+  return { type: "cluster.ready", message, data: { version, endpoint } };
 };
 
 const degraded: Detector = ({ status }, after) => {
   const ready = conditionOf(after, "Ready");
-  if (status.phase === "Degraded" || after.phase !== "Degraded" || !ready) return undefined;
+  if (after.phase !== "Degraded" || !ready) return undefined;
+  const known = [conditionOf(status, "Ready")?.reason, "InProgress"];
+  if (status.phase === "Degraded" && known.includes(ready.reason)) return undefined;
   return { type: "cluster.degraded", message: ready.message, data: { reason: ready.reason } };
 };
 
 const recovered: Detector = ({ status, firstReadyAt }, after) => {
-  if (firstReadyAt === null || status.phase !== "Degraded" || !["Ready", "Updating"].includes(after.phase))
+  if (firstReadyAt === null || status.phase !== "Degraded" || conditionOf(after, "Ready")?.status !== "True")
     return undefined;
   // A rollback has only begun.
   if (after.failedGeneration !== null && after.failedGeneration !== status.failedGeneration) return undefined;
@@ -46,28 +45,11 @@ const upgraded: Detector = ({ status: { version: from } }, { version: to }) => {
   return { type: "cluster.upgraded", message: `Kubernetes ${to} has replaced ${from}.`, data: { from, to } };
 };
 
-const webhooksChanged: Detector = ({ status }, after) => {
-  const current = conditionOf(after, "WebhooksReachable");
-  if (!current || current.status === (conditionOf(status, "WebhooksReachable")?.status ?? "True")) return undefined;
-  const type = current.status === "True" ? "cluster.webhooks_reachable" : "cluster.webhooks_unreachable";
-  return { type, message: current.message };
-};
-
 const updateFailed: Detector = ({ status }, after) => {
   const generation = after.failedGeneration;
   if (generation === null || generation === status.failedGeneration) return undefined;
-  return {
-    type: "cluster.update_failed",
-    message: conditionOf(after, "SpecApplied")?.message ?? "",
-    data: { generation },
-  };
-};
-
-const authorityExpiring: Detector = ({ status }, after) => {
-  const current = conditionOf(after, "AuthoritiesValid");
-  if (current?.status !== "False" || current.reason === conditionOf(status, "AuthoritiesValid")?.reason)
-    return undefined;
-  return { type: "cluster.ca_expiring", message: current.message, data: { reason: current.reason } };
+  const message = conditionOf(after, "SpecApplied")?.message ?? "";
+  return { type: "cluster.update_failed", message, data: { generation } };
 };
 
 const fellAsleep: Detector = ({ status }, { phase }) => {
@@ -75,17 +57,29 @@ const fellAsleep: Detector = ({ status }, { phase }) => {
   return { type: "cluster.slept", message: "The cluster is asleep. Its data is kept." };
 };
 
-const detectors: readonly Detector[] = [
-  becameReady,
-  degraded,
-  recovered,
-  updateApplied,
-  upgraded,
-  webhooksChanged,
-  updateFailed,
-  authorityExpiring,
-  fellAsleep,
-];
+/** These only say how far the steps are, or have events from elsewhere. */
+const reportedOtherwise = ["Ready", "SpecApplied", "ControlPlaneReady", "WithinStorageQuota"];
+const ownEvents: Record<string, { failing: EventType; well?: EventType }> = {
+  WebhooksReachable: { failing: "cluster.webhooks_unreachable", well: "cluster.webhooks_reachable" },
+  AuthoritiesValid: { failing: "cluster.ca_expiring" },
+};
+
+function problemOf(condition: Condition | undefined): string | undefined {
+  return condition?.status === "False" && condition.reason !== "InProgress" ? condition.reason : undefined;
+}
+
+/** Each problem that begins, changes its reason or ends. */
+const reasonsChanged: Detector = ({ status }, after) =>
+  after.conditions.flatMap((condition) => {
+    const { type, reason, message } = condition;
+    const problem = problemOf(condition);
+    const news = problem !== problemOf(conditionOf(status, type)) && (problem || condition.status === "True");
+    if (!news || reportedOtherwise.includes(type)) return [];
+    const event = ownEvents[type]?.[problem ? "failing" : "well"] ?? "cluster.condition_changed";
+    return { type: event, message, data: { condition: type, status: condition.status, reason } };
+  });
+
+const detectors = [becameReady, degraded, recovered, updateApplied, upgraded, updateFailed, reasonsChanged, fellAsleep];
 
 /** The events that a change of status amounts to. */
 export function transitions(before: ClusterRecord, after: ObservedStatus): Transition[] {

@@ -1,14 +1,25 @@
-import { chooseDatastore, createDatastoreUser } from "../controllers/datastores/index.ts";
-import type { Step } from "../engine/step.ts";
-import type { ClusterContext } from "./context.ts";
+// A cluster's whole life. `modeOf` says which list applies, domain's `admit` what may overlap, status.ts what users see.
+import { waitsFor } from "@airfield/domain";
+import { graph } from "../engine/step.ts";
+import type { ClusterStep } from "./context.ts";
+import type { Facts } from "./facts.ts";
+import type { Mode } from "./mode.ts";
+import { keepRecoveryWindow } from "./operations/recovery/window.ts";
+import { advanceRotation, finishReissue, hasExpiredAuthority, replaceExpiredAuthority } from "./operations/rotation.ts";
+import { measureData, releaseFormerNames, routeNewEndpoint, stopToSleep } from "./operations/sleep/steps.ts";
+import { teardown } from "./operations/teardown.ts";
 import { grantAccess } from "./steps/access.ts";
-import { reserveEndpoint } from "./steps/address.ts";
-import { issueCertificates } from "./steps/certificates.ts";
-import { awaitBootSlot, fetchVersion, startApiServer, startControllers } from "./steps/control-plane.ts";
+import { chooseNames, reserveEndpoint } from "./steps/address.ts";
+import { issueCertificates, issueWithoutEndpoint } from "./steps/certificates.ts";
+import { awaitBootSlot, startApiServer, startControllers } from "./steps/control-plane.ts";
 import { createKeys } from "./steps/keys.ts";
+import { chooseDatastore, createDatastoreUser } from "./steps/placement.ts";
 import { verifyEndpoint } from "./steps/served.ts";
+import { stopControlPlane } from "./steps/stop.ts";
+import { fetchVersion } from "./steps/version.ts";
 
-export const provisioning: readonly Step<ClusterContext>[] = [
+/** Creating, updating, upgrading, renewing, waking and resuming are all this one list. */
+const running = graph<ClusterStep>(
   fetchVersion,
   chooseDatastore,
   reserveEndpoint,
@@ -20,4 +31,54 @@ export const provisioning: readonly Step<ClusterContext>[] = [
   grantAccess,
   verifyEndpoint,
   startControllers,
-];
+);
+
+function awake(facts: Facts): ClusterStep[] {
+  const { cluster } = facts;
+  const rotate = hasExpiredAuthority(facts) ? replaceExpiredAuthority : advanceRotation;
+  return [
+    ...running,
+    ...(cluster.rotation && !waitsFor(cluster, "rotation") ? [rotate] : []),
+    ...(cluster.window && !waitsFor(cluster, "recover") ? [keepRecoveryWindow] : []),
+  ];
+}
+
+/** A cluster that was created asleep takes no port until it has to. */
+function needsEndpoint({ cluster }: Facts): boolean {
+  return cluster.endpointWanted || cluster.port !== null || cluster.status.directEndpoint !== null;
+}
+
+/** Everything but the processes, so that a wake has only those to start. Rotations of keys wait for the wake. */
+function asleep(facts: Facts): ClusterStep[] {
+  const { status, firstReadyAt, endpointWanted, rotation } = facts.cluster;
+  const issue = needsEndpoint(facts) ? issueCertificates : issueWithoutEndpoint;
+  const reissue = rotation?.target === "certificates" ? [finishReissue(issue)] : [];
+  const rest = [chooseDatastore, createDatastoreUser, createKeys, issue, ...reissue];
+  if (!needsEndpoint(facts)) return [chooseNames, ...rest];
+  if (status.directEndpoint === null && endpointWanted) return [reserveEndpoint, routeNewEndpoint, ...rest];
+  const justAwake = firstReadyAt !== null && status.phase !== "Sleeping" && status.phase !== "Suspended";
+  return [stopToSleep, reserveEndpoint, releaseFormerNames, ...(justAwake ? [measureData] : []), ...rest];
+}
+
+/** Certificates go on being renewed, so that a long suspension ends with valid ones. */
+function suspended(facts: Facts): ClusterStep[] {
+  return facts.cluster.asleepSince === null || needsEndpoint(facts)
+    ? [stopControlPlane, chooseDatastore, reserveEndpoint, createKeys, issueCertificates]
+    : [stopControlPlane, chooseDatastore, chooseNames, createKeys, issueWithoutEndpoint];
+}
+
+const stepsByMode: Record<Mode, (facts: Facts) => readonly ClusterStep[]> = {
+  awake,
+  asleep,
+  suspended,
+  // Left running it would crash for ever, beside an API server that no meter counts.
+  abandoned: () => [stopControlPlane],
+  // The phases of a restore or move follow each reconcile (operations/transfer/run.ts). Here they have it to themselves.
+  empty: () => [],
+  switching: () => [],
+  deleting: () => teardown,
+};
+
+export function workflow(mode: Mode, facts: Facts): readonly ClusterStep[] {
+  return graph(...stepsByMode[mode](facts));
+}

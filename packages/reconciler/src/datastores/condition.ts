@@ -1,17 +1,15 @@
 import type { PlacementRecord } from "@airfield/db";
 import { type ConditionReport, describeCause } from "@airfield/domain";
-import type { ReconcilerServices } from "../ports.ts";
+
+export const dataLossReasons: readonly string[] = ["DatastoreLost", "DatastoreReplaced"];
 
 export function wasReplaced({ incarnation }: PlacementRecord, current: string | null): boolean {
   return incarnation !== null && current !== null && incarnation !== current;
 }
 
 /** From the stored health, so it dials nothing and its text is stable. */
-export async function datastoreCondition(
-  { store }: ReconcilerServices,
-  placement: PlacementRecord,
-): Promise<ConditionReport> {
-  const { name, state, health } = (await store.datastores.find(placement.datastore.id)) ?? placement.datastore;
+export function datastoreCondition(placement: PlacementRecord): ConditionReport {
+  const { name, state, health } = placement.datastore;
   const type = "DatastoreReady";
   const notReady = (reason: string, message: string): ConditionReport => ({ type, status: "False", reason, message });
   if (state === "lost")

@@ -19,7 +19,14 @@ export function retryAfter(outcomes: readonly StepOutcome[], attemptsBefore: num
 export const sweepIntervalMs = 1000;
 
 /** Spares a short wait the sweep's interval. The timer is only a shortcut: the time also stands in Postgres. */
-export function enqueueAt({ jobs }: ReconcilerServices, queue: WorkQueue, id: string, at: Date | null): void {
-  const delayMs = at === null ? Number.POSITIVE_INFINITY : Math.max(0, at.getTime() - Date.now());
-  if (delayMs < sweepIntervalMs) setTimeout(() => void jobs.enqueue(queue, id), delayMs + 1).unref();
+export function enqueueAt({ jobs, clock }: ReconcilerServices, queue: WorkQueue, id: string, at: Date | null): void {
+  const delayMs = at === null ? Number.POSITIVE_INFINITY : Math.max(0, at.getTime() - clock.now().getTime());
+  // With a signal it is a pause in the background, which holds up no work.
+  const { signal } = new AbortController();
+  if (delayMs < sweepIntervalMs) void clock.sleep(delayMs + 1, signal).then(() => jobs.enqueue(queue, id));
+}
+
+export function earliest(times: (Date | null)[]): Date | null {
+  const known = times.flatMap((time) => time?.getTime() ?? []);
+  return known.length === 0 ? null : new Date(Math.min(...known));
 }

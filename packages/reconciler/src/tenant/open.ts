@@ -1,5 +1,5 @@
 import { type CertifiedKey, internalHostname } from "@airfield/domain";
-import type { TenantApi } from "@airfield/k8s";
+import type { TenantAddress, TenantApi } from "@airfield/k8s";
 import { trustBundle } from "@airfield/pki";
 import type { ReconcilerServices } from "../ports.ts";
 import { Vault } from "./vault.ts";
@@ -15,6 +15,17 @@ export interface TenantOptions {
   token?: string;
 }
 
+export function platformAccess(
+  clusterId: string,
+  vault: Vault,
+): Pick<TenantAddress, "serverName" | "trustBundle" | "client"> {
+  return {
+    serverName: internalHostname(clusterId),
+    trustBundle: trustBundle(Object.fromEntries(vault.trusted("cluster-ca").entries())),
+    client: vault.open("platform-admin"),
+  };
+}
+
 /** The cluster's API, through the internal route. Throws while the cluster has no keys. */
 export async function openTenant(
   { store, keyring, runtimes, tenants }: ReconcilerServices,
@@ -27,11 +38,7 @@ export async function openTenant(
   const own = await runtime.endpoints?.find(cluster.id);
   if (runtime.endpoints && own?.state !== "ready") throw new Error(own?.message ?? "The cluster has no address yet.");
   const { internal } = own?.state === "ready" ? own : await runtime.capacity();
-  return tenants.connect({
-    ...internal,
-    ...limits,
-    serverName: internalHostname(cluster.id),
-    trustBundle: trustBundle(Object.fromEntries(vault.trusted("cluster-ca").entries())),
-    ...(token === undefined ? { client: client ?? vault.open("platform-admin") } : { token: () => token }),
-  });
+  const { client: platform, ...server } = platformAccess(cluster.id, vault);
+  const identity = token === undefined ? { client: client ?? platform } : { token: () => token };
+  return tenants.connect({ ...internal, ...limits, ...server, ...identity });
 }

@@ -1,19 +1,33 @@
 import type { CredentialRecord, NewCredential, Repositories } from "@airfield/db";
 import {
+  type AuthorityName,
+  authorityNames,
   type CertifiedKey,
   type CredentialName,
   type CredentialSlot,
   credentialContext,
   type Keyring,
+  type RotationTarget,
 } from "@airfield/domain";
+
+export type RootKeyName = AuthorityName | "service-account-key" | "encryption-key";
+
+export const rootKeys: readonly RootKeyName[] = [...authorityNames, "service-account-key", "encryption-key"];
+
+export const rotatedKeys: Record<RotationTarget, readonly RootKeyName[]> = {
+  certificates: [],
+  ca: authorityNames,
+  "service-account-key": ["service-account-key"],
+};
 
 /** One cluster's stored keys. Everything that is delivered is read from here, so it was committed first. */
 export class Vault {
   private readonly clusterId: string;
   private readonly keyring: Keyring;
-  records: CredentialRecord[] = [];
+  records: CredentialRecord[];
 
-  constructor(clusterId: string, keyring: Keyring) {
+  constructor(clusterId: string, keyring: Keyring, records: CredentialRecord[] = []) {
+    this.records = records;
     this.clusterId = clusterId;
     this.keyring = keyring;
   }

@@ -1,6 +1,5 @@
 import type { CredentialRecord } from "@airfield/db";
 import { authorityNames, type ConditionReport } from "@airfield/domain";
-import type { Vault } from "../../tenant/vault.ts";
 
 const longestWarningMs = 180 * 86_400_000;
 
@@ -17,15 +16,19 @@ function expiryOf({ name, notAfter, issuedAt }: CredentialRecord): Expiry[] {
   return [{ name, notAfter, warnAt: new Date(notAfter.getTime() - warningMs) }];
 }
 
-export function authorityExpiries(vault: Vault): Expiry[] {
+export function authorityExpiries(credentials: readonly CredentialRecord[]): Expiry[] {
   return authorityNames
-    .flatMap((name) => vault.find(name) ?? [])
+    .flatMap((name) => credentials.filter((each) => each.name === name && each.slot === "current"))
     .flatMap(expiryOf)
     .sort((a, b) => a.notAfter.getTime() - b.notAfter.getTime());
 }
 
-export function authorityCondition(vault: Vault, clusterName: string, now: Date): ConditionReport[] {
-  const expiries = authorityExpiries(vault);
+export function authorityCondition(
+  credentials: readonly CredentialRecord[],
+  clusterName: string,
+  now: Date,
+): ConditionReport[] {
+  const expiries = authorityExpiries(credentials);
   if (expiries.length === 0) return [];
   const type = "AuthoritiesValid";
   const near = expiries.find(({ warnAt }) => warnAt <= now);

@@ -1,48 +1,57 @@
-import type { ConditionReport, Phase } from "@airfield/domain";
+import type { ClusterRecord } from "@airfield/db";
+import type { ConditionReport, StepStatus } from "@airfield/domain";
+import type { Findings } from "../../engine/findings.ts";
 import type { StepOutcome } from "../../engine/step.ts";
-import type { ClusterContext } from "../context.ts";
-import { grantAccess } from "../steps/access.ts";
-import { reserveEndpoint } from "../steps/address.ts";
-import { issueCertificates } from "../steps/certificates.ts";
-import { awaitBootSlot, fetchVersion, startApiServer, startControllers } from "../steps/control-plane.ts";
-import { createKeys } from "../steps/keys.ts";
-import { verifyEndpoint } from "../steps/served.ts";
 
-const groups = [
-  { type: "CertificatesReady", steps: [createKeys, issueCertificates], ok: "Every certificate is as it should be." },
-  {
-    type: "ControlPlaneReady",
-    steps: [fetchVersion, awaitBootSlot, startApiServer, startControllers],
-    ok: "The API server, controller manager and scheduler answer their probes.",
-  },
-  { type: "EndpointReady", steps: [reserveEndpoint, verifyEndpoint], ok: "The current certificate is served." },
-  { type: "AccessReady", steps: [grantAccess], ok: "The admin and viewer roles are in place." },
-];
+const whenDone = {
+  CertificatesReady: "Every certificate is as it should be.",
+  ControlPlaneReady: "The API server, controller manager and scheduler answer their probes.",
+  EndpointReady: "The current certificate is served.",
+  AccessReady: "The admin and viewer roles are in place.",
+};
 
-function summarize(type: string, outcomes: readonly StepOutcome[], ok: string): ConditionReport {
+export function summarize(outcomes: readonly StepOutcome[], ok: string): Omit<ConditionReport, "type"> {
   const results = outcomes.map(({ result }) => result);
   const block = results.find((result) => result.state === "blocked");
-  if (block) return { type, status: "False", reason: block.reason, message: block.message };
+  if (block) return { status: "False", reason: block.reason, message: block.message };
   const wait = results.find((result) => result.state === "waiting");
-  if (wait) return { type, status: "False", reason: "InProgress", message: wait.message };
-  if (results.every(({ state }) => state === "done")) return { type, status: "True", reason: "Ready", message: ok };
-  return { type, status: "Unknown", reason: "Pending", message: "Waiting for an earlier step." };
+  if (wait) return { status: "False", reason: "InProgress", message: wait.message };
+  if (results.every(({ state }) => state === "done")) return { status: "True", reason: "Ready", message: ok };
+  return { status: "Unknown", reason: "Pending", message: "Waiting for an earlier step." };
 }
 
-export function stepConditions(ctx: ClusterContext, outcomes: readonly StepOutcome[]): ConditionReport[] {
-  return groups.map(({ type, steps, ok }) => {
-    if (type === "CertificatesReady" && ctx.certificateProblem)
-      return { type, status: "False", ...ctx.certificateProblem };
-    return summarize(
-      type,
-      outcomes.filter(({ name }) => steps.some((step) => step.name === name)),
-      ok,
-    );
+export function stepConditions(
+  outcomes: readonly StepOutcome[],
+  certificateProblem: Findings["certificateProblem"],
+): ConditionReport[] {
+  return Object.entries(whenDone).map(([type, ok]) => {
+    if (type === "CertificatesReady" && certificateProblem) return { type, status: "False", ...certificateProblem };
+    const own = outcomes.filter(({ condition }) => condition === type);
+    return { type, ...summarize(own, ok) };
   });
 }
 
-/** A cluster that is being updated goes on serving, so it stays ready. */
-export function readyCondition(phase: Phase, required: readonly StepOutcome[]): ConditionReport {
-  const ok = "The control plane is serving.";
-  return summarize("Ready", phase === "Ready" || phase === "Updating" ? [] : required, ok);
+/** Present only while something is held. */
+export function holdCondition(holds: readonly string[] = []): ConditionReport[] {
+  if (holds.length === 0) return [];
+  return [{ type: "NodesMoved", status: "False", reason: "RetirementHeld", message: holds.join(" ") }];
+}
+
+/** Steps as users see them. Times change only when a step's state does, so a converged reconcile gives an equal list. */
+export function stepStatuses(
+  { status, firstReadyAt }: Pick<ClusterRecord, "status" | "firstReadyAt">,
+  outcomes: readonly StepOutcome[],
+): StepStatus[] {
+  return outcomes.map(({ name, laterTitle, result, ...outcome }): StepStatus => {
+    const earlier = status.steps.find((step) => step.name === name);
+    if (result.state === "done" && earlier?.state === "done") return earlier;
+    const title = (firstReadyAt && laterTitle) || outcome.title;
+    const step = { name, title, message: "", startedAt: null, finishedAt: null };
+    if (result.state === "pending") return { ...step, state: "pending" };
+    const afresh = earlier?.state === "done" || (result.state === "waiting" && result.afresh);
+    const startedAt = (afresh ? null : earlier?.startedAt) ?? outcome.startedAt.toISOString();
+    if (result.state === "done")
+      return { ...step, state: "done", startedAt, finishedAt: outcome.finishedAt.toISOString() };
+    return { ...step, state: result.state === "waiting" ? "running" : "blocked", message: result.message, startedAt };
+  });
 }

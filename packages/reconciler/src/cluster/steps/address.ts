@@ -1,11 +1,30 @@
 import type { HostnameRecord } from "@airfield/db";
-import { hostPort, isIpAddress } from "@airfield/domain";
-import { blocked, done, type Step, type StepResult, waiting } from "../../engine/step.ts";
-import type { Address, ClusterContext } from "../context.ts";
-import { releasableHostnames } from "./node-holds.ts";
+import { hostPort, isIpAddress, type RuntimeCapacity } from "@airfield/domain";
+import { blocked, type Holdup, made, type StepResult, waiting } from "../../engine/step.ts";
+import { type ClusterContext, step } from "../context.ts";
+import { heldHostnames } from "./node-holds.ts";
 import { ownEndpoint } from "./own-endpoint.ts";
 
-export async function claimedHostnames(ctx: ClusterContext): Promise<HostnameRecord[]> {
+/** What a cluster's certificate has to cover. */
+export interface Names {
+  /** With the addresses of this cluster. */
+  capacity: RuntimeCapacity;
+  /** Every name that is routed now, former ones included. */
+  hostnames: string[];
+}
+
+interface Listeners extends Pick<Names, "capacity"> {
+  port: number;
+  /** Where its hostnames are routed, if they are. */
+  router: { host: string; port: number } | null;
+}
+
+export interface Address extends Names, Listeners {
+  /** Former names whose grace period is over, and which no node holds. */
+  expired: string[];
+}
+
+async function claimedHostnames(ctx: ClusterContext): Promise<HostnameRecord[]> {
   const { id, hostnames } = ctx.cluster;
   const baseDomain = ctx.services.settings.AIRFIELD_BASE_DOMAIN;
   if (baseDomain === undefined || hostnames.some(({ isDefault }) => isDefault)) return hostnames;
@@ -18,14 +37,29 @@ export async function claimedHostnames(ctx: ClusterContext): Promise<HostnameRec
   ];
 }
 
-type Doors = Pick<Address, "capacity" | "port" | "router">;
+function pastGrace({ now }: ClusterContext, claimed: HostnameRecord[]): HostnameRecord[] {
+  return claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= now);
+}
+
+function namesExcept(claimed: HostnameRecord[], others: { has(name: string): boolean }): string[] {
+  return claimed.flatMap(({ name }) => (others.has(name) ? [] : name)).sort();
+}
+
+export async function releaseHostnames(ctx: ClusterContext, hostnames: string[]): Promise<void> {
+  if (hostnames.length === 0) return;
+  await ctx.commit("release former hostnames", async (tx) => {
+    await tx.hostnames.release(ctx.cluster.id, hostnames);
+    const message = `No longer served: ${hostnames.join(", ")}.`;
+    await tx.events.appendForCluster(ctx.cluster, "cluster.hostname_retired", message, { hostnames });
+  });
+}
 
 function endpointOf(
-  ctx: ClusterContext,
+  { spec }: ClusterContext,
   claimed: HostnameRecord[],
-  { capacity, router, port: ownPort }: Doors,
+  { capacity, router, port: ownPort }: Listeners,
 ): string {
-  const { hostname, port } = ctx.spec.endpoint;
+  const { hostname, port } = spec.endpoint;
   // The default name leads to the router. Without one, a hostname is its owner's to point at the cluster's own port.
   const defaultName = router ? claimed.find(({ isDefault }) => isDefault)?.name : undefined;
   const host = hostname ?? defaultName ?? capacity.address;
@@ -33,7 +67,7 @@ function endpointOf(
   return `https://${hostPort(host, port ?? (router === null || isIpAddress(host) ? ownPort : router.port))}`;
 }
 
-async function doorsOf(ctx: ClusterContext): Promise<Doors | StepResult> {
+async function listenersOf(ctx: ClusterContext): Promise<Listeners | Holdup> {
   const { cluster, runtime, spec } = ctx;
   const capacity = await runtime.capacity();
   if (runtime.endpoints) {
@@ -51,23 +85,37 @@ async function doorsOf(ctx: ClusterContext): Promise<Doors | StepResult> {
   return blocked("NoFreePort", cause, "The cluster starts once another is deleted.");
 }
 
-export const reserveEndpoint: Step<ClusterContext> = {
+export const reserveEndpoint = step({
   name: "reserveEndpoint",
   title: "Reserve an endpoint",
-  needs: [],
-  async run(ctx) {
-    const doors = await doorsOf(ctx);
-    if ("state" in doors) return doors;
+  laterTitle: "Check the endpoint",
+  condition: "EndpointReady",
+  needs: {},
+  async run(ctx): Promise<StepResult<Address>> {
+    const listeners = await listenersOf(ctx);
+    if ("state" in listeners) return listeners;
     const claimed = await claimedHostnames(ctx);
-    const due = claimed.filter(({ retiresAt }) => retiresAt !== null && retiresAt <= ctx.now);
-    const expired = await releasableHostnames(ctx, due);
-    ctx.address = {
-      ...doors,
-      hostnames: claimed.flatMap((record) => (expired.includes(record) ? [] : [record.name])).sort(),
-      expired,
-      endpoint: endpointOf(ctx, claimed, doors),
-      directEndpoint: `https://${hostPort(doors.capacity.address, doors.port)}`,
-    };
-    return done;
+    const due = pastGrace(ctx, claimed);
+    const holds = await heldHostnames(ctx, due);
+    const expired = namesExcept(due, holds);
+    const endpoint = endpointOf(ctx, claimed, listeners);
+    const directEndpoint = `https://${hostPort(listeners.capacity.address, listeners.port)}`;
+    return made(
+      { ...listeners, hostnames: namesExcept(claimed, new Set(expired)), expired },
+      { endpoints: { endpoint, directEndpoint }, holds: [...holds.values()] },
+    );
   },
-};
+});
+
+/** In place of an endpoint, which would cost a port. No client or node has ever used a former name. */
+export const chooseNames = step({
+  name: "chooseNames",
+  title: "Choose its names",
+  needs: {},
+  async run(ctx): Promise<StepResult<Names>> {
+    const claimed = await claimedHostnames(ctx);
+    const former = pastGrace(ctx, claimed).map(({ name }) => name);
+    await releaseHostnames(ctx, former);
+    return made({ hostnames: namesExcept(claimed, new Set(former)), capacity: await ctx.runtime.capacity() });
+  },
+});

@@ -1,17 +1,13 @@
 import type { BootStanding, Repositories } from "@airfield/db";
-import { controlPlaneMib, describeShortage, type Observation } from "@airfield/domain";
+import { controlPlaneMib, describeShortage } from "@airfield/domain";
 import { advanceQueue, bootSlotsOf } from "../../boots/queue.ts";
 import { freeMibOf } from "../../boots/shortage.ts";
-import { blocked, done, type StepResult, waiting } from "../../engine/step.ts";
+import { blocked, type Holdup, waiting } from "../../engine/step.ts";
 import type { ClusterContext } from "../context.ts";
 
-/** Whoever frees a slot sends a hint; this only covers a lost one. */
+/** Whoever frees a slot enqueues the next cluster; this only covers a lost job. */
 const safetyNetMs = 10_000;
 const promisedWaitMs = 1000;
-
-export function startsFromNothing(observation: Observation | undefined): boolean {
-  return !observation?.components.some(({ component, wanted }) => component === "apiServer" && wanted > 0);
-}
 
 async function changeQueue(
   ctx: ClusterContext,
@@ -32,8 +28,8 @@ async function queueUp(ctx: ClusterContext, memoryMib: number): Promise<BootStan
   return ctx.services.store.boots.standing(clusterId);
 }
 
-/** Done once the region has both a slot and the memory for this start. */
-export async function takeBootSlot(ctx: ClusterContext): Promise<StepResult> {
+/** Nothing is in the way once the region has both a slot and the memory for this start. */
+export async function takeBootSlot(ctx: ClusterContext): Promise<Holdup | undefined> {
   const { cluster, services } = ctx;
   const neededMib = controlPlaneMib(ctx.spec);
   const freeMib = await freeMibOf(ctx.runtime);
@@ -43,7 +39,7 @@ export async function takeBootSlot(ctx: ClusterContext): Promise<StepResult> {
   }
   const standing = (await services.store.boots.standing(cluster.id)) ?? (await queueUp(ctx, neededMib));
   if (!standing?.granted) return waiting("Other control planes are starting. This one is in the queue.", safetyNetMs);
-  if (freeMib - standing.promisedMib >= neededMib) return done;
+  if (freeMib - standing.promisedMib >= neededMib) return undefined;
   return waiting("Memory is short until the control planes that are starting have settled.", promisedWaitMs);
 }
 

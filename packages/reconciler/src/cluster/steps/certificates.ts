@@ -8,16 +8,25 @@ import {
   leafNames,
 } from "@airfield/domain";
 import { inspectCertificate, issueCertificate, nextRenewal, renewalReason } from "@airfield/pki";
-import { chooseDatastore } from "../../controllers/datastores/index.ts";
-import { blocked, done, type Step } from "../../engine/step.ts";
-import { type ClusterContext, found } from "../context.ts";
-import { reserveEndpoint } from "./address.ts";
+import type { Findings } from "../../engine/findings.ts";
+import { blocked, made, type StepResult } from "../../engine/step.ts";
+import type { Vault } from "../../tenant/vault.ts";
+import { type ClusterContext, type ClusterStep, step } from "../context.ts";
+import { chooseNames, type Names, reserveEndpoint } from "./address.ts";
 import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
 import { createKeys } from "./keys.ts";
+import { chooseDatastore } from "./placement.ts";
 
 interface Signer {
   certificate: string;
   open(): Promise<CertifiedKey>;
+}
+
+type Problem = NonNullable<Findings["certificateProblem"]>;
+
+export interface Issued {
+  vault: Vault;
+  problem: Problem | undefined;
 }
 
 interface Issue {
@@ -30,12 +39,12 @@ interface Issue {
 const seenFromOutside: readonly LeafName[] = ["api-server", "kubelet-client"];
 
 function signerOf(
-  ctx: ClusterContext,
+  { services, now }: ClusterContext,
+  vault: Vault,
   leaf: LeafName,
   name: AuthorityName | "datastore",
   placement: PlacementRecord,
 ): Signer {
-  const { vault, services, now } = ctx;
   if (name === "datastore") {
     const { id, signerCertificate } = placement.datastore;
     return { certificate: signerCertificate, open: () => services.datastores.signer(id) };
@@ -47,11 +56,12 @@ function signerOf(
 
 async function issueIfNeeded(
   ctx: ClusterContext,
+  vault: Vault,
   name: LeafName,
   profile: CertificateProfile,
   signer: Signer,
-): Promise<Issue | undefined> {
-  const { vault, now, cluster } = ctx;
+): Promise<Issue | Problem | undefined> {
+  const { now, cluster } = ctx;
   const stored = vault.find(name);
   const question = { profile, signerCertificate: signer.certificate, now };
   const reason = renewalReason({ ...question, certificate: stored?.publicPart });
@@ -63,15 +73,13 @@ async function issueIfNeeded(
   const budget = mayLoop ? budgetFor(ctx, name, [profile.names, signer.certificate]) : undefined;
   if (reason && (await budget?.spent())) {
     const message = `${name} was reissued ${budgetLimit} times, and its field "${reason.field}" keeps differing.`;
-    ctx.certificateProblem = { reason: "ReissueBudgetSpent", message: `${message} ${reason.message} ${budgetRemedy}` };
-    return undefined;
+    return { reason: "ReissueBudgetSpent", message: `${message} ${reason.message} ${budgetRemedy}` };
   }
   const { certificate, privateKey } = await issueCertificate({ profile, signer: await signer.open(), now });
   const flaw = renewalReason({ ...question, certificate });
   if (flaw !== undefined) {
     const message = `A new ${name} was not stored, since its field "${flaw.field}" already differs. ${flaw.message}`;
-    ctx.certificateProblem = { reason: "IssuedCertificateRejected", message };
-    return undefined;
+    return { reason: "IssuedCertificateRejected", message };
   }
   const credential = {
     name,
@@ -86,7 +94,7 @@ async function issueIfNeeded(
   return { credential: vault.seal(credential, privateKey), budget };
 }
 
-async function store(ctx: ClusterContext, issues: Issue[]): Promise<void> {
+async function store(ctx: ClusterContext, vault: Vault, issues: Issue[]): Promise<void> {
   const { cluster } = ctx;
   const credentials = issues.map(({ credential }) => credential);
   const names = credentials.map(({ name }) => name);
@@ -99,35 +107,38 @@ async function store(ctx: ClusterContext, issues: Issue[]): Promise<void> {
       const message = `Issued ${certificates.join(", ")}. ${reason}`;
       await tx.events.appendForCluster(cluster, "cluster.certificates_issued", message, { certificates, reason });
     }
-    await ctx.vault.load(tx);
+    await vault.load(tx);
   });
 }
 
-export const issueCertificates: Step<ClusterContext> = {
-  name: "issueCertificates",
-  title: "Issue certificates",
-  needs: [chooseDatastore, reserveEndpoint, createKeys],
-  async run(ctx) {
-    const { cluster, spec, services } = ctx;
-    const { hostnames } = ctx.names ?? found(ctx.address, "the address");
-    const address = ctx.names?.address ?? found(ctx.address, "the address").capacity.address;
-    const placement = found(await services.store.placements.activeFor(cluster.id), "the placement");
-    const plans = leafPlans({
-      clusterId: cluster.id,
-      spec,
-      hostnames,
-      address,
-      datastoreUser: placement.user,
-    });
-    const issues: Issue[] = [];
-    for (const name of leafNames) {
-      const profile = { ...plans[name].profile, lifetimeSeconds: services.settings.AIRFIELD_CERTIFICATE_LIFETIME };
-      const issue = await issueIfNeeded(ctx, name, profile, signerOf(ctx, name, plans[name].signer, placement));
-      if (issue) issues.push(issue);
-    }
-    if (issues.length > 0) await store(ctx, issues);
-    // With a full set, even a stale one, later steps can still deliver everything else.
-    const problem = leafNames.every((name) => ctx.vault.find(name)) ? undefined : ctx.certificateProblem;
-    return problem ? blocked(problem.reason, problem.message, "") : done;
-  },
-};
+function issuingFor(names: ClusterStep<Names>): ClusterStep<Issued> {
+  return step({
+    name: "issueCertificates",
+    title: "Issue certificates",
+    laterTitle: "Check certificates",
+    condition: "CertificatesReady",
+    needs: { placement: chooseDatastore, names, vault: createKeys },
+    async run(ctx, { placement, names: { hostnames, capacity }, vault }): Promise<StepResult<Issued>> {
+      const { cluster, spec, services } = ctx;
+      const { address } = capacity;
+      const plans = leafPlans({ clusterId: cluster.id, spec, hostnames, address, datastoreUser: placement.user });
+      const issues: Issue[] = [];
+      let problem: Problem | undefined;
+      for (const name of leafNames) {
+        const profile = { ...plans[name].profile, lifetimeSeconds: services.settings.AIRFIELD_CERTIFICATE_LIFETIME };
+        const signer = signerOf(ctx, vault, name, plans[name].signer, placement);
+        const issue = await issueIfNeeded(ctx, vault, name, profile, signer);
+        if (issue && "credential" in issue) issues.push(issue);
+        else problem = issue ?? problem;
+      }
+      if (issues.length > 0) await store(ctx, vault, issues);
+      const found = { credentials: vault.records, certificateProblem: problem };
+      // With a full set, even a stale one, later steps can still deliver everything else.
+      if (problem === undefined || leafNames.every((name) => vault.find(name))) return made({ vault, problem }, found);
+      return { ...blocked(problem.reason, problem.message, ""), found };
+    },
+  });
+}
+
+export const issueCertificates = issuingFor(reserveEndpoint);
+export const issueWithoutEndpoint = issuingFor(chooseNames);

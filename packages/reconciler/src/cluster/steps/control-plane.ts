@@ -1,110 +1,114 @@
-import { type ComponentObservation, componentTitles } from "@airfield/domain";
-import { createDatastoreUser } from "../../controllers/datastores/index.ts";
-import { blocked, done, type Step, type StepResult, waiting } from "../../engine/step.ts";
-import { type ClusterContext, found } from "../context.ts";
-import { backUpBeforeUpgrade } from "./before-upgrade.ts";
-import { startsFromNothing, takeBootSlot } from "./boot-slot.ts";
+import {
+  type ComponentName,
+  type ComponentObservation,
+  componentTitles,
+  type Observation,
+  waitsFor,
+} from "@airfield/domain";
+import { blocked, done, type Holdup, type StepResult, waiting } from "../../engine/step.ts";
+import { step } from "../context.ts";
+import { reserveEndpoint } from "./address.ts";
+import { takeBootSlot } from "./boot-slot.ts";
 import { issueCertificates } from "./certificates.ts";
 import { grantAccessEarly } from "./early-access.ts";
-import { waitForProcesses } from "./patience.ts";
+import { errorLine, waitForProcesses } from "./patience.ts";
+import { createDatastoreUser } from "./placement.ts";
 import { wantedBundle } from "./render.ts";
 import { accountForRestarts } from "./restarts.ts";
+import { followUpgrade, noteNewServer } from "./upgrade-stage.ts";
+import { fetchVersion } from "./version.ts";
 import { holdClientsWhileWaking } from "./waker.ts";
 
-export const fetchVersion: Step<ClusterContext> = {
-  name: "fetchVersion",
-  title: "Fetch Kubernetes",
-  needs: [],
-  async run(ctx) {
-    const { runtime } = ctx;
-    const { version } = ctx.spec;
-    const binaries = await runtime.prepare(version);
-    const backup = binaries.state === "ready" ? await backUpBeforeUpgrade(ctx) : undefined;
-    // The old version serves on meanwhile, and no later step will look.
-    if (backup !== done) ctx.observation = await runtime.observe(ctx.cluster.id);
-    if (binaries.state === "fetching") return waiting(`Fetching Kubernetes ${version} for its first use here.`, 500);
-    if (binaries.state === "ready") return backup ?? done;
-    return blocked(
-      "VersionUnavailable",
-      `Kubernetes ${version} could not be fetched: ${binaries.cause}`,
-      "Airfield keeps trying.",
-    );
-  },
-};
+const nextStage = waiting("The upgrade goes on to its next stage.", 0);
 
-/** Kubernetes components end with their error, but may follow it with usage text or a stack. */
-function errorLine(logLines: readonly string[]): string {
-  return (logLines.findLast((line) => /^(Error|panic|[EF]\d{4})\b/.test(line)) ?? logLines.at(-1) ?? "").slice(0, 1000);
-}
-
-function crashOf(ctx: ClusterContext, components: ComponentObservation[]): StepResult | undefined {
+function crashOf(components: ComponentObservation[]): Holdup | undefined {
   const trouble = components.find((candidate) => candidate.trouble)?.trouble;
   if (trouble) return blocked(trouble.reason, trouble.message, "");
   const { component, crash } = components.find((candidate) => candidate.crash !== null) ?? {};
   if (!component || !crash) return undefined;
   const cause = `The ${componentTitles[component]} stopped (${crash.exit}). ${errorLine(crash.logLines)}`.trim();
-  if (crash.cannotStart) ctx.startFailure = cause;
-  return blocked("ComponentCrashed", cause, "");
+  return { ...blocked("ComponentCrashed", cause, ""), found: crash.cannotStart ? { startFailure: cause } : {} };
 }
 
-export const awaitBootSlot: Step<ClusterContext> = {
+export const awaitBootSlot = step({
   name: "awaitBootSlot",
   title: "Get room to start",
-  needs: [fetchVersion, issueCertificates, createDatastoreUser],
-  async run(ctx) {
-    ctx.observation = await ctx.runtime.observe(ctx.cluster.id);
+  condition: "ControlPlaneReady",
+  needs: { fetchVersion, issueCertificates, createDatastoreUser },
+  async run(ctx): Promise<StepResult<Observation | undefined>> {
+    const observation = await ctx.runtime.observe(ctx.cluster.id);
+    const found = { observation };
+    if (await followUpgrade(ctx, observation)) return { ...nextStage, found };
     // A change to a running cluster, such as a revocation, never waits behind other clusters' starts.
-    return startsFromNothing(ctx.observation) ? takeBootSlot(ctx) : done;
+    const runs = observation?.components.some(({ component, wanted }) => component === "apiServer" && wanted > 0);
+    const frozen = waitsFor(ctx.cluster, "wake");
+    const holdup = runs ? undefined : frozen ? waiting(frozen, 3000) : await takeBootSlot(ctx);
+    return holdup ? { ...holdup, found } : { state: "done", made: observation, found };
   },
-};
+});
 
-export const startApiServer: Step<ClusterContext> = {
+export const startApiServer = step({
   name: "startApiServer",
   title: "Start the API server",
-  needs: [awaitBootSlot],
-  async run(ctx) {
-    const { runtime } = ctx;
-    let { observation } = ctx;
-    const bundle = await holdClientsWhileWaking(ctx, await wantedBundle(ctx), observation);
-    ctx.bundle = bundle;
-    const { budget, refusal } =
-      observation && observation.hash !== bundle.hash ? await accountForRestarts(ctx, bundle, observation) : {};
-    if (refusal) return refusal;
+  condition: "ControlPlaneReady",
+  needs: { seen: awaitBootSlot, address: reserveEndpoint, issued: issueCertificates, placement: createDatastoreUser },
+  async run(
+    ctx,
+    { seen, address, issued: { vault }, placement },
+  ): Promise<StepResult<{ observation: Observation; restarted: boolean }>> {
     const { firstReadyAt, wokenAt } = ctx.cluster;
-    if (observation?.hash !== bundle.hash || observation.applyNeeded) {
-      ctx.bundleChanged = observation?.hash !== bundle.hash;
+    const bundle = await holdClientsWhileWaking(ctx, await wantedBundle(ctx, address, vault, placement), seen);
+    const changed = seen?.hash !== bundle.hash;
+    const { budget, refusal } = seen && changed ? await accountForRestarts(ctx, vault, bundle, seen) : {};
+    if (refusal) return refusal;
+    await noteNewServer(ctx, bundle);
+
+    let observation = seen;
+    if (observation === undefined || changed || observation.applyNeeded) {
       // This bundle ends the waker's hold, so the clients' roles go first.
-      if (firstReadyAt === null && wokenAt !== null && observation?.servers?.length) await grantAccessEarly(ctx);
-      observation = await ctx.effect("apply the bundle", (epoch) => runtime.apply(bundle, epoch));
-      ctx.observation = observation;
+      if (firstReadyAt === null && wokenAt !== null && seen?.servers?.length) await grantAccessEarly(ctx, vault);
+      observation = await ctx.effect("apply the bundle", (epoch) => ctx.runtime.apply(bundle, epoch));
       if (budget) await ctx.commit("count a restart", budget.charge);
     }
+    const found = { observation, changed };
+    if (await followUpgrade(ctx, observation)) return { ...nextStage, found };
+
+    const restarted = budget !== undefined;
     const servers = observation.components.filter(({ component }) => component === "apiServer");
-    if (!bundle.route.waker && servers.some(({ ready }) => ready > 0)) return done;
-    if (firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(ctx);
-    return crashOf(ctx, servers) ?? waitForProcesses(ctx, startApiServer.name, "Waiting for the API server to answer.");
+    if (!bundle.route.waker && servers.some(({ ready }) => ready > 0))
+      return { state: "done", made: { observation, restarted }, found };
+    if (firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(ctx, vault);
+    const wait = { message: "Waiting for the API server to answer.", component: "apiServer", restarted } as const;
+    const holdup = crashOf(servers) ?? (await waitForProcesses(ctx, "startApiServer", wait));
+    return { ...holdup, found: { ...found, ...holdup.found } };
   },
-};
+});
 
 const handovers = {
   priming: "Running the new API server once in private, without webhooks.",
   starting: "Starting the new API server beside the old.",
 };
 
-export const startControllers: Step<ClusterContext> = {
+function awaited({ apiServer, components }: Observation): { message: string; component?: ComponentName } {
+  if (apiServer !== "serving") return { message: handovers[apiServer], component: "apiServer" };
+  const behind = components.flatMap(({ component, ready, wanted }) => (ready < wanted ? component : []));
+  if (behind.length === 0) return { message: "Switching routes and processes over." };
+  return {
+    message: `Waiting for the ${behind.map((name) => componentTitles[name]).join(" and the ")}.`,
+    component: behind[0],
+  };
+}
+
+export const startControllers = step({
   name: "startControllers",
   title: "Start the controller manager and scheduler",
-  needs: [startApiServer],
-  async run(ctx) {
-    const { settled, components, apiServer } = found(ctx.observation, "the observation");
-    if (settled) return done;
-    if (apiServer !== "serving")
-      return crashOf(ctx, components) ?? waitForProcesses(ctx, startControllers.name, handovers[apiServer]);
-    const behind = components.flatMap(({ component, ready, wanted }) =>
-      ready < wanted ? [componentTitles[component]] : [],
+  condition: "ControlPlaneReady",
+  needs: { server: startApiServer },
+  async run(ctx, { server: { observation, restarted } }) {
+    if (observation.settled) return done;
+    return (
+      crashOf(observation.components) ??
+      waitForProcesses(ctx, "startControllers", { ...awaited(observation), restarted })
     );
-    const message =
-      behind.length > 0 ? `Waiting for the ${behind.join(" and the ")}.` : "Switching routes and processes over.";
-    return crashOf(ctx, components) ?? waitForProcesses(ctx, startControllers.name, message);
   },
-};
+});

@@ -6,7 +6,7 @@ import type { Context } from "../../engine/context.ts";
 /** Stops every writer, the API server's own included: it is the datastore that refuses them. */
 export async function freeze(ctx: Context, placement: PlacementRecord): Promise<void> {
   const { services, cluster } = ctx;
-  const frozen = { frozenAt: new Date() };
+  const frozen = { frozenAt: services.clock.now() };
   await ctx.commit("note the freeze", (tx) => tx.placements.update(placement.id, frozen));
   await ctx.effect("freeze the placement", () =>
     onStore(services, placement.datastore, (admin) => setReadOnly(admin, placement, true)).finally(async () => {

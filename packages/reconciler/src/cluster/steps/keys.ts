@@ -1,22 +1,18 @@
 import { randomBytes } from "node:crypto";
 import type { NewCredential } from "@airfield/db";
-import { type AuthorityName, authorityNames, type CredentialSlot, type RotationTarget } from "@airfield/domain";
+import type { CredentialSlot } from "@airfield/domain";
 import { createAuthority, generateKeyPair, inspectCertificate } from "@airfield/pki";
-import { blocked, done, type Step } from "../../engine/step.ts";
-import type { ClusterContext } from "../context.ts";
+import { blocked, made, type StepResult } from "../../engine/step.ts";
+import { type RootKeyName, rootKeys, rotatedKeys, Vault } from "../../tenant/vault.ts";
+import { type ClusterContext, step } from "../context.ts";
 
-type RootKeyName = AuthorityName | "service-account-key" | "encryption-key";
-
-export const rootKeys: readonly RootKeyName[] = [...authorityNames, "service-account-key", "encryption-key"];
-
-export const rotatedKeys: Record<RotationTarget, readonly RootKeyName[]> = {
-  certificates: [],
-  ca: authorityNames,
-  "service-account-key": ["service-account-key"],
-};
-
-async function generate(ctx: ClusterContext, name: RootKeyName, slot: CredentialSlot): Promise<NewCredential> {
-  const { vault, now, cluster } = ctx;
+async function generate(
+  ctx: ClusterContext,
+  vault: Vault,
+  name: RootKeyName,
+  slot: CredentialSlot,
+): Promise<NewCredential> {
+  const { now, cluster } = ctx;
   const reason = slot === "next" ? "Made for a rotation." : "First issue.";
   const common = { name, slot, reason, issuedAt: now, notAfter: null, renewAt: null };
   if (name === "encryption-key") return vault.seal({ ...common, publicPart: "" }, randomBytes(32).toString("base64"));
@@ -36,21 +32,26 @@ async function generate(ctx: ClusterContext, name: RootKeyName, slot: Credential
   );
 }
 
-async function fillSlot(ctx: ClusterContext, names: readonly RootKeyName[], slot: CredentialSlot): Promise<void> {
+async function fillSlot(
+  ctx: ClusterContext,
+  vault: Vault,
+  names: readonly RootKeyName[],
+  slot: CredentialSlot,
+): Promise<void> {
   const { id, keysCreatedAt } = ctx.cluster;
   // An imported CA is there already.
-  const missing = names.filter((name) => ctx.vault.find(name, slot) === undefined);
+  const missing = names.filter((name) => vault.find(name, slot) === undefined);
   if (missing.length === 0) return;
-  const credentials = await Promise.all(missing.map((name) => generate(ctx, name, slot)));
+  const credentials = await Promise.all(missing.map((name) => generate(ctx, vault, name, slot)));
   await ctx.commit("store the keys", async (tx) => {
     await tx.credentials.add(id, credentials);
     if (keysCreatedAt === null) await tx.clusters.update(id, { keysCreatedAt: ctx.now });
-    await ctx.vault.load(tx);
+    await vault.load(tx);
   });
 }
 
 /** Every key that the cluster must have by now, as `slot name`. */
-function missingKeys({ vault, cluster: { rotation } }: ClusterContext): string[] {
+function missingKeys({ cluster: { rotation } }: ClusterContext, vault: Vault): string[] {
   const missing = rootKeys.filter((name) => vault.find(name) === undefined);
   const stillTrusted =
     rotation?.stage === "switching" || rotation?.stage === "waiting" ? rotatedKeys[rotation.target] : [];
@@ -60,15 +61,17 @@ function missingKeys({ vault, cluster: { rotation } }: ClusterContext): string[]
   ];
 }
 
-export const createKeys: Step<ClusterContext> = {
+export const createKeys = step({
   name: "createKeys",
   title: "Create CAs and keys",
-  needs: [],
-  async run(ctx) {
+  laterTitle: "Load CAs and keys",
+  condition: "CertificatesReady",
+  needs: {},
+  async run(ctx): Promise<StepResult<Vault>> {
     const { keysCreatedAt, rotation } = ctx.cluster;
-    await ctx.vault.load(ctx.services.store);
-    if (keysCreatedAt === null) await fillSlot(ctx, rootKeys, "current");
-    const missing = missingKeys(ctx);
+    const vault = new Vault(ctx.cluster.id, ctx.services.keyring, ctx.facts.credentials);
+    if (keysCreatedAt === null) await fillSlot(ctx, vault, rootKeys, "current");
+    const missing = missingKeys(ctx, vault);
     if (missing.length > 0) {
       return blocked(
         "KeyMissing",
@@ -76,7 +79,7 @@ export const createKeys: Step<ClusterContext> = {
         "An operator must restore it from a backup: a new one would lock out every node and client.",
       );
     }
-    if (rotation?.stage === "trusting") await fillSlot(ctx, rotatedKeys[rotation.target], "next");
-    return done;
+    if (rotation?.stage === "trusting") await fillSlot(ctx, vault, rotatedKeys[rotation.target], "next");
+    return made(vault, { credentials: vault.records });
   },
-};
+});

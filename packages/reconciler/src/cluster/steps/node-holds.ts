@@ -1,7 +1,8 @@
 import type { HostnameRecord, NodeRecord } from "@airfield/db";
-import { type ConditionReport, dependenceMessage, dependsOnFormerAuthority, dependsOnHostname } from "@airfield/domain";
+import { dependenceMessage, dependsOnFormerAuthority, dependsOnHostname } from "@airfield/domain";
 import { observeNodes } from "../../tenant/observe-nodes.ts";
 import { openTenant } from "../../tenant/open.ts";
+import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
 
 /** Asks the cluster, since a node may have joined a moment ago. One that does not answer is judged by the stored copy. */
@@ -15,31 +16,24 @@ async function currentNodes({ services, cluster, log }: ClusterContext): Promise
   }
 }
 
-/** Those of the expired names that no node depends on. The others stay served. */
-export async function releasableHostnames(ctx: ClusterContext, expired: HostnameRecord[]): Promise<HostnameRecord[]> {
-  const nodes = expired.every(({ forced }) => forced) ? [] : await currentNodes(ctx);
-  return expired.filter(({ name, forced }) => {
-    const dependents = forced ? [] : nodes.filter((node) => dependsOnHostname(node, name)).map(({ facts }) => facts);
-    if (dependents.length > 0) ctx.holds.push(dependenceMessage(ctx.cluster, dependents, name));
-    return dependents.length === 0;
-  });
+/** Why each of the expired names that a node depends on stays served. */
+export async function heldHostnames(ctx: ClusterContext, expired: HostnameRecord[]): Promise<Map<string, string>> {
+  const unforced = expired.filter(({ forced }) => !forced);
+  const nodes = unforced.length === 0 ? [] : await currentNodes(ctx);
+  return new Map(
+    unforced.flatMap(({ name }) => {
+      const dependents = nodes.filter((node) => dependsOnHostname(node, name)).map(({ facts }) => facts);
+      return dependents.length === 0 ? [] : [[name, dependenceMessage(ctx.cluster, dependents, name)] as const];
+    }),
+  );
 }
 
 /** Why the rotation may not enter its last stage yet, if it may not. */
-export async function authorityHold(ctx: ClusterContext): Promise<string | undefined> {
-  const { cluster, vault, now } = ctx;
+export async function authorityHold(ctx: ClusterContext, vault: Vault): Promise<string | undefined> {
+  const { cluster, now } = ctx;
   if (cluster.rotation?.target !== "ca" || cluster.rotation.forced) return undefined;
   const dependents = (await currentNodes(ctx))
     .filter((node) => dependsOnFormerAuthority(node, cluster.rotation, vault.records, now))
     .map(({ facts }) => facts);
-  if (dependents.length === 0) return undefined;
-  const message = dependenceMessage(cluster, dependents, "the old CA");
-  ctx.holds.push(message);
-  return message;
-}
-
-/** Present only while something is held. */
-export function holdCondition({ holds }: ClusterContext): ConditionReport[] {
-  if (holds.length === 0) return [];
-  return [{ type: "NodesMoved", status: "False", reason: "RetirementHeld", message: holds.join(" ") }];
+  return dependents.length === 0 ? undefined : dependenceMessage(cluster, dependents, "the old CA");
 }

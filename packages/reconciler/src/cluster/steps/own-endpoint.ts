@@ -21,13 +21,13 @@ export async function ownEndpoint(ctx: ClusterContext, endpoints: OwnEndpoints):
   const { id, endpointWanted } = ctx.cluster;
   const reserved = await endpoints.find(id);
   if (reserved) return reserved;
-  // The status is written last. Without this, a pass that dies before it would leave pods that no sleep looks for.
+  // The status is written last. Without this, a reconcile that dies before it would leave pods that no sleep looks for.
   if (!endpointWanted) await ctx.commit("want an endpoint", (tx) => tx.clusters.update(id, { endpointWanted: true }));
   const request = { allowedCidrs: ctx.spec.endpoint.allowedCidrs, former: formerEndpoint(ctx) };
   return ctx.effect("reserve an address", (epoch) => endpoints.reserve(id, epoch, request));
 }
 
-/** A Service's endpoint cannot be a name. Of several addresses always the same, so that passes agree. */
+/** A Service's endpoint cannot be a name. Of several addresses always the same, so that reconciles agree. */
 export async function ipAddressOf(host: string): Promise<string> {
   if (isIpAddress(host)) return host;
   const found = await withDeadline(lookup(host, { all: true }), lookupMs, `The name server for ${host}`);

@@ -1,14 +1,14 @@
-import type { CountedDatastore } from "@airfield/db";
-import { closedBecause, DatastoreError, servesRegion } from "@airfield/domain";
+import type { CountedDatastore, PlacementRecord } from "@airfield/db";
+import { closedBecause, DatastoreError, isAirfieldError, servesRegion, waitsFor } from "@airfield/domain";
 import { createTenant, ensureIncarnation } from "@airfield/etcd";
-import type { Context } from "../../engine/context.ts";
-import { blocked, done, type Step, type StepResult, waiting } from "../../engine/step.ts";
+import { blocked, type Holdup, made, type StepResult, waiting } from "../../engine/step.ts";
+import { step } from "../context.ts";
 import { thaw } from "./freeze.ts";
 import { onDatastore } from "./on-datastore.ts";
 
 const listedStores = 5;
 
-function noDatastore(candidates: CountedDatastore[], preferred: string | null): StepResult {
+function noDatastore(candidates: CountedDatastore[], preferred: string | null): Holdup {
   const none = preferred === null ? "There is no datastore." : `There is no datastore named ${preferred}.`;
   const reasons = candidates.slice(0, listedStores).map(closedBecause).join(" ") || none;
   return blocked(
@@ -18,16 +18,18 @@ function noDatastore(candidates: CountedDatastore[], preferred: string | null): 
   );
 }
 
-export const chooseDatastore: Step<Context> = {
+export const chooseDatastore = step({
   name: "chooseDatastore",
   title: "Choose a datastore",
-  needs: [],
-  async run(ctx) {
+  laterTitle: "Find the datastore",
+  condition: "Ready",
+  needs: {},
+  async run(ctx): Promise<StepResult<PlacementRecord>> {
     const { store } = ctx.services;
     const { id, preferredDatastore: preferred, regionId } = ctx.cluster;
-    const placement = await store.placements.activeFor(id);
+    const { placement } = ctx.facts;
     // A cluster that has no data yet need not go down with a lost store.
-    if (placement && (placement.provisionedAt !== null || placement.datastore.state !== "lost")) return done;
+    if (placement && (placement.provisionedAt !== null || placement.datastore.state !== "lost")) return made(placement);
 
     const candidates = (await store.datastores.list())
       .filter((one) => servesRegion(one, regionId))
@@ -41,24 +43,30 @@ export const chooseDatastore: Step<Context> = {
       if (chosen === undefined || closedBecause(chosen) !== undefined || !servesRegion(chosen, regionId))
         return waiting("Choosing again.", 0);
       await tx.placements.place(id, chosen.id);
-      return done;
+      const placed = await tx.placements.activeFor(id);
+      return placed ? made(placed, { placement: placed }) : waiting("Choosing again.", 0);
     });
   },
-};
+});
 
-export const createDatastoreUser: Step<Context> = {
+export const createDatastoreUser = step({
   name: "createDatastoreUser",
   title: "Create the datastore user",
-  needs: [chooseDatastore],
-  async run(ctx) {
-    const { store, jobs } = ctx.services;
-    const placement = await store.placements.activeFor(ctx.cluster.id);
-    if (placement === undefined) throw new Error("The cluster has no placement.");
-    // A move or restore that ended while the store did not answer has left it frozen.
-    if (placement.frozenAt !== null) await thaw(ctx, placement);
-    if (placement.provisionedAt !== null) return done;
+  laterTitle: "Check the datastore user",
+  condition: "Ready",
+  needs: { placement: chooseDatastore },
+  async run(ctx, { placement }): Promise<StepResult<PlacementRecord>> {
+    const { jobs, clock } = ctx.services;
+    try {
+      // A move or restore that ended while the store did not answer has left it frozen.
+      if (placement.frozenAt !== null && !waitsFor(ctx.cluster, "wake")) await thaw(ctx, placement);
+    } catch (error) {
+      if (!isAirfieldError(error)) throw error;
+      return { ...blocked("StillFrozen", error.message), made: placement };
+    }
+    if (placement.provisionedAt !== null) return made(placement);
     const { datastore } = placement;
-    return onDatastore(ctx, datastore, async (admin) => {
+    return onDatastore<PlacementRecord>(ctx, datastore, async (admin) => {
       const { cause, incarnation: checked } = datastore.health;
       if (cause !== null) throw new DatastoreError(cause);
       const incarnation = await ctx.effect("datastore marker", () => ensureIncarnation(admin));
@@ -69,9 +77,9 @@ export const createDatastoreUser: Step<Context> = {
       }
       await ctx.effect("datastore user", () => createTenant(admin, placement));
       await ctx.commit("placement provisioned", (tx) =>
-        tx.placements.update(placement.id, { provisionedAt: new Date(), incarnation }),
+        tx.placements.update(placement.id, { provisionedAt: clock.now(), incarnation }),
       );
-      return done;
+      return made(placement);
     });
   },
-};
+});

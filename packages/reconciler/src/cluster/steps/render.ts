@@ -1,25 +1,33 @@
 import { renderBundle } from "@airfield/controlplane";
+import type { PlacementRecord } from "@airfield/db";
 import {
   type AuthorityName,
   authorityNames,
   type Bundle,
   type CertifiedKey,
-  type ClusterSpec,
+  capabilitiesOf,
+  controlPlaneResources,
+  defaultResources,
   type LeafName,
   leafNames,
 } from "@airfield/domain";
 import { konnectivitySocket } from "../../tenant/konnectivity.ts";
-import { type ClusterContext, found } from "../context.ts";
-import { transferInput } from "../operations/transfer/effects.ts";
-import { resourcesByPlan } from "./resources.ts";
+import type { Vault } from "../../tenant/vault.ts";
+import type { ClusterContext } from "../context.ts";
+import type { Address } from "./address.ts";
 
-export async function wantedBundle(ctx: ClusterContext, spec: ClusterSpec = ctx.spec): Promise<Bundle> {
-  const { cluster, vault, now } = ctx;
-  const { store } = ctx.services;
-  const { port, hostnames, capacity } = found(ctx.address, "the address");
-  const { datastore, prefix } = found(await store.placements.activeFor(cluster.id), "the placement");
+export async function wantedBundle(
+  { cluster, spec, facts, services }: ClusterContext,
+  { port, hostnames, capacity }: Address,
+  vault: Vault,
+  { datastore, prefix }: PlacementRecord,
+): Promise<Bundle> {
+  const { transfer } = cluster;
   const trust = Object.fromEntries(authorityNames.map((name) => [name, vault.trusted(name)]));
   const leaves = Object.fromEntries(leafNames.map((name) => [name, vault.open(name)]));
+  const restored = transfer?.kind === "restore" && ["starting", "succeeded"].includes(transfer.phase);
+  // Where processes are not confined, a new plan would restart them for nothing.
+  const { confinesProcesses } = capabilitiesOf(cluster.region);
   return renderBundle({
     clusterId: cluster.id,
     spec,
@@ -35,10 +43,11 @@ export async function wantedBundle(ctx: ClusterContext, spec: ClusterSpec = ctx.
       publicKeys: vault.trusted("service-account-key"),
     },
     encryptionKey: vault.open("encryption-key").privateKey,
-    konnectivitySocket: await konnectivitySocket(ctx.services, cluster.id, spec),
-    storageState: (await store.storage.get(cluster.id)).state,
-    ...transferInput(cluster),
-    resources: await resourcesByPlan(ctx),
-    revokedAccessIds: await store.grants.revokedAccessIds(cluster.id, now),
+    konnectivitySocket: await konnectivitySocket(services, cluster.id, spec),
+    storageState: facts.storage.state,
+    writesPaused: transfer?.phase === "copying",
+    restoreId: restored ? transfer.id : undefined,
+    resources: confinesProcesses ? controlPlaneResources(facts.plan?.resources ?? defaultResources) : undefined,
+    revokedAccessIds: facts.revokedAccessIds,
   });
 }

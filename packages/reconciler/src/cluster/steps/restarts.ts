@@ -1,9 +1,10 @@
 import { type Bundle, componentTitles, type Observation, rotationTitles, specChanges } from "@airfield/domain";
-import { blocked, type StepResult } from "../../engine/step.ts";
+import { blocked, type Holdup } from "../../engine/step.ts";
+import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
 import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
 
-function causeOfRestart({ cluster, vault, now }: ClusterContext): string {
+function causeOfRestart({ cluster, now }: ClusterContext, vault: Vault): string {
   const { spec, lastGoodSpec, generation, status, rotation } = cluster;
   if (status.failedGeneration === generation) return "The last settings that worked are being restored.";
   const changes = status.observedGeneration < generation && lastGoodSpec ? specChanges(lastGoodSpec, spec) : [];
@@ -20,9 +21,10 @@ function causeOfRestart({ cluster, vault, now }: ClusterContext): string {
  */
 export async function accountForRestarts(
   ctx: ClusterContext,
+  vault: Vault,
   bundle: Bundle,
   running: Observation,
-): Promise<{ budget?: Budget; refusal?: StepResult }> {
+): Promise<{ budget?: Budget; refusal?: Holdup }> {
   const components = bundle.processes
     .filter((wanted) =>
       running.components.some(
@@ -34,7 +36,7 @@ export async function accountForRestarts(
 
   const titles = components.map((component) => componentTitles[component]).join(" and the ");
   const inputs = [
-    ctx.vault.records.map(({ id, slot }) => [id, slot]),
+    vault.records.map(({ id, slot }) => [id, slot]),
     ctx.cluster.status.failedGeneration,
     bundle.resources,
   ];
@@ -47,7 +49,7 @@ export async function accountForRestarts(
   const announcements = budgetFor(ctx, "announcement", inputs);
   if ((await announcements.used()) > (await budget.used())) return { budget };
 
-  const reason = causeOfRestart(ctx);
+  const reason = causeOfRestart(ctx, vault);
   await ctx.commit("record a restart", async (tx) => {
     await announcements.charge(tx);
     const message = `Replacing the ${titles}. ${reason}`;

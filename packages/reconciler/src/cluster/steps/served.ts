@@ -1,64 +1,47 @@
-import type { HostnameRecord } from "@airfield/db";
 import { errorMessage, hostPort, internalHostname } from "@airfield/domain";
+import type { TlsTarget } from "@airfield/k8s";
 import { inspectCertificate } from "@airfield/pki";
-import { blocked, done, type Step } from "../../engine/step.ts";
-import { type ClusterContext, found } from "../context.ts";
+import { blocked, made, type StepResult } from "../../engine/step.ts";
+import { type ClusterContext, step } from "../context.ts";
+import { type Address, releaseHostnames, reserveEndpoint } from "./address.ts";
+import { issueCertificates } from "./certificates.ts";
 import { startApiServer } from "./control-plane.ts";
 import { soonOrBlocked } from "./patience.ts";
 import { admitsItsOwner } from "./waker.ts";
 
-interface Door {
-  host: string;
-  port: number;
-  serverName?: string;
-}
-
-function doorsOf({ address, cluster, spec }: ClusterContext): Door[] {
-  const { capacity, port, hostnames, router } = found(address, "the address");
-  const internal = { ...capacity.internal, serverName: internalHostname(cluster.id) };
+function targetsOf({ cluster, spec }: ClusterContext, { capacity, port, hostnames, router }: Address): TlsTarget[] {
   // An allow-list may well shut the worker out. The runtime has then still confirmed that the route is loaded.
-  if (spec.endpoint.allowedCidrs.length > 0) return [internal];
+  if (spec.endpoint.allowedCidrs.length > 0)
+    return [{ ...capacity.internal, serverName: internalHostname(cluster.id) }];
   const routed = router ? hostnames.map((serverName) => ({ ...router, serverName })) : [];
   return [{ host: capacity.address, port }, ...routed];
 }
 
-async function mismatchAt({ services }: ClusterContext, door: Door, wanted: string): Promise<string | undefined> {
-  const name = door.serverName ?? hostPort(door.host, door.port);
-  try {
-    return (await services.tenants.servedFingerprint(door)) === wanted
-      ? undefined
-      : `${name} does not serve the new certificate yet.`;
-  } catch (error) {
-    return `${name} does not answer through the router: ${errorMessage(error)}`;
-  }
+function mismatchAt({ services }: ClusterContext, target: TlsTarget, wanted: string): Promise<string | undefined> {
+  const name = target.serverName ?? hostPort(target.host, target.port);
+  return services.tenants.servedFingerprint(target).then(
+    (served) => (served === wanted ? undefined : `${name} does not serve the new certificate yet.`),
+    (error: unknown) => `${name} does not answer through the router: ${errorMessage(error)}`,
+  );
 }
 
-export async function releaseHostnames(ctx: ClusterContext, expired: HostnameRecord[]): Promise<void> {
-  const hostnames = expired.map(({ name }) => name);
-  if (hostnames.length === 0) return;
-  await ctx.commit("release former hostnames", async (tx) => {
-    await tx.hostnames.release(ctx.cluster.id, hostnames);
-    const message = `No longer served: ${hostnames.join(", ")}.`;
-    await tx.events.appendForCluster(ctx.cluster, "cluster.hostname_retired", message, { hostnames });
-  });
-}
-
-export const verifyEndpoint: Step<ClusterContext> = {
+export const verifyEndpoint = step({
   name: "verifyEndpoint",
   title: "Check the served certificate",
-  needs: [startApiServer],
-  async run(ctx) {
-    if (ctx.certificateProblem) return blocked(ctx.certificateProblem.reason, ctx.certificateProblem.message, "");
+  condition: "EndpointReady",
+  needs: { startApiServer, address: reserveEndpoint, issued: issueCertificates },
+  async run(ctx, { address, issued: { vault, problem } }): Promise<StepResult> {
+    if (problem) return blocked(problem.reason, problem.message, "");
     const { cluster } = ctx;
-    // The router may still lead to the waker, which would hold this check, and its clients, until the pass ends.
+    // The router may still lead to the waker, which would hold this check, and its clients, until the reconcile ends.
     if (cluster.wokenAt !== null && cluster.spec.sleep.wakeOnConnect && !admitsItsOwner(cluster))
-      return soonOrBlocked(ctx, verifyEndpoint.name, "NotServed", "Waiting for the access roles.", "");
-    const { fingerprint } = inspectCertificate(ctx.vault.get("api-server").publicPart);
-    const mismatches = await Promise.all(doorsOf(ctx).map((door) => mismatchAt(ctx, door, fingerprint)));
-    const mismatch = mismatches.find((text) => text !== undefined);
+      return soonOrBlocked(ctx, "verifyEndpoint", "NotServed", "Waiting for the access roles.", "");
+    const { fingerprint } = inspectCertificate(vault.get("api-server").publicPart);
+    const mismatches = await Promise.all(targetsOf(ctx, address).map((target) => mismatchAt(ctx, target, fingerprint)));
+    const mismatch = mismatches.find(Boolean);
     if (mismatch)
-      return soonOrBlocked(ctx, verifyEndpoint.name, "NotServed", mismatch, "An operator should check the router.");
-    await releaseHostnames(ctx, found(ctx.address, "the address").expired);
-    return done;
+      return soonOrBlocked(ctx, "verifyEndpoint", "NotServed", mismatch, "An operator should check the router.");
+    await releaseHostnames(ctx, address.expired);
+    return made(undefined, { served: true });
   },
-};
+});

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import type { ClusterRecord } from "@airfield/db";
-import { type Bundle, type ConditionReport, errorMessage, type Observation, type WakerDoor } from "@airfield/domain";
+import { type Bundle, capabilitiesOf, errorMessage, type Observation, type WakerDoor } from "@airfield/domain";
 import type { ClusterContext } from "../context.ts";
 
-export type WakerChoice = { door: WakerDoor } | { door?: undefined; reason: string; message: string };
+type WakerChoice = WakerDoor | { reason: string; message: string };
 
 /** An address of its own, so that no other home or program competes for the port. */
 function loopbackOf(clusterId: string): string {
@@ -20,7 +20,7 @@ export async function workerAddresses(host: string): Promise<string[]> {
   return [...new Set(found.flatMap((entry) => (entry.family === family ? [entry.address] : [])))].sort();
 }
 
-async function doorAt(ctx: ClusterContext, listenOn: string, addresses: string[]): Promise<WakerChoice> {
+async function listenerAt(ctx: ClusterContext, listenOn: string, addresses: string[]): Promise<WakerChoice> {
   const { store, settings } = ctx.services;
   const { id } = ctx.cluster;
   const range = settings.AIRFIELD_WAKER_PORTS;
@@ -29,7 +29,7 @@ async function doorAt(ctx: ClusterContext, listenOn: string, addresses: string[]
   const held = fits
     ? known
     : await ctx.commit("reserve a waker port", (tx) => tx.wakerPorts.reserve(id, listenOn, range));
-  if (held) return { door: { addresses, port: held.port } };
+  if (held) return { addresses, port: held.port };
   const message = `All ${range.count} waker ports are taken. An operator can widen AIRFIELD_WAKER_PORTS.`;
   return { reason: "NoWakerPort", message };
 }
@@ -37,7 +37,7 @@ async function doorAt(ctx: ClusterContext, listenOn: string, addresses: string[]
 /** Where the runtime is to send the cluster's clients, or why it cannot. */
 export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
   const { id, region } = ctx.cluster;
-  if (region.access === "embedded") return doorAt(ctx, loopbackOf(id), [loopbackOf(id)]);
+  if (capabilitiesOf(region).wakerOnLoopback) return listenerAt(ctx, loopbackOf(id), [loopbackOf(id)]);
   const host = ctx.services.settings.AIRFIELD_WAKER_HOST;
   if (host === undefined) {
     const message = `Region ${region.name} cannot reach the waker until an operator sets AIRFIELD_WAKER_HOST.`;
@@ -53,14 +53,7 @@ export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
     return { reason: "NoWaker", message: `AIRFIELD_WAKER_HOST does not resolve: ${addresses}` };
   }
   const everywhere = isIP(addresses[0] ?? "") === 6 ? "::" : "0.0.0.0";
-  return doorAt(ctx, isIP(host) ? host : everywhere, addresses);
-}
-
-export function wakerCondition(choice: WakerChoice | undefined): ConditionReport[] {
-  const type = "WakesOnConnect";
-  if (choice === undefined) return [];
-  if (choice.door) return [{ type, status: "True", reason: "Listening", message: "A connection wakes it." }];
-  return [{ type, status: "False", ...choice }];
+  return listenerAt(ctx, isIP(host) ? host : everywhere, addresses);
 }
 
 export function withWaker(bundle: Bundle, waker: WakerDoor): Bundle {
@@ -78,8 +71,8 @@ export async function holdClientsWhileWaking(
   const { spec, wokenAt, status } = ctx.cluster;
   const waking = wokenAt !== null && (status.phase === "Provisioning" || status.preparedGeneration !== undefined);
   if (!waking || !spec.sleep.wakeOnConnect || observation?.servers?.length) return bundle;
-  const { door } = await chooseWaker(ctx);
-  return door ? withWaker(bundle, door) : bundle;
+  const choice = await chooseWaker(ctx);
+  return "reason" in choice ? bundle : withWaker(bundle, choice);
 }
 
 /** At its first start, an API server can be ready before Airfield has written the owner's role. */

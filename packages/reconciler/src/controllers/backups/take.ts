@@ -1,15 +1,17 @@
 import { BackupWriter, newBackupKey } from "@airfield/backup";
 import type { BackupChange, BackupRecord, ClusterRecord } from "@airfield/db";
-import { AirfieldError, backupKeyContext, type ClusterSpec, type EntryPages } from "@airfield/domain";
+import { AirfieldError, backupKeyContext, type ClusterSpec, type EntryPages, upgradeHasBegun } from "@airfield/domain";
 import { fileNameOf, withTarget } from "../../backups/files.ts";
 import { snapshotOf } from "../../backups/snapshot.ts";
-import { rootKeys } from "../../cluster/steps/keys.ts";
+import { atVersionOf } from "../../cluster/specs.ts";
 import type { ReconcilerServices } from "../../ports.ts";
-import { Vault } from "../../tenant/vault.ts";
+import { rootKeys, Vault } from "../../tenant/vault.ts";
 
 /** Once a new version has begun to start, it may have written. */
-function specOfTheData({ spec, lastGoodSpec, status: { upgrade } }: ClusterRecord): ClusterSpec {
-  return upgrade !== null && upgrade.stage !== "fetching" ? spec : (lastGoodSpec ?? spec);
+function specOfTheData(cluster: ClusterRecord): ClusterSpec {
+  const { spec, lastGoodSpec, upgrade } = cluster;
+  const good = lastGoodSpec ?? spec;
+  return upgrade && upgradeHasBegun(cluster) ? atVersionOf({ ...spec, version: upgrade.to }, good) : good;
 }
 
 /** Streams the cluster's prefix into this attempt's file, and returns what there is to record of it. */

@@ -1,5 +1,5 @@
-export { tearDown } from "../../cluster/operations/teardown/run.ts";
 export { chooseDatastore, createDatastoreUser } from "../../cluster/steps/placement.ts";
+export { tearDown } from "../../cluster/tear-down.ts";
 export { createDatastoreAccess, type DatastoreAccess } from "../../datastores/access.ts";
 export { datastoreCondition } from "../../datastores/condition.ts";
 export { registerEmbeddedDatastore } from "../../datastores/embedded.ts";

@@ -52,7 +52,8 @@ async function outdated({ store }: ReconcilerServices, { token, platform }: Toke
   const trusted = authorityIdsIn(published?.authorities ?? [], authorities);
   const current = published?.endpoint === token.endpoint && token.authorityIds.every((id) => trusted.includes(id));
   if (!current) return "cluster-info lacks the current endpoint or CAs";
-  if (readKubeadmVersion(kubeadmConfig) !== cluster?.status.version) return "kubeadm-config lacks the current version";
+  if (readKubeadmVersion(kubeadmConfig) !== cluster?.lastGoodSpec?.version)
+    return "kubeadm-config lacks the current version";
   return `jws-kubeconfig-${token.id}` in fieldsOf(clusterInfo?.data) ? undefined : "cluster-info is not signed for it";
 }
 

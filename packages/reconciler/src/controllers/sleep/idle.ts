@@ -1,7 +1,7 @@
 import { isPlatformFlow } from "@airfield/controlplane";
-import { putToSleep } from "@airfield/db";
-import { systemActor } from "@airfield/domain";
+import { admit, systemActor } from "@airfield/domain";
 import { samplesOf } from "@airfield/k8s";
+import { putToSleep } from "../../changes/sleep.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { openTenant } from "../../tenant/open.ts";
 
@@ -53,7 +53,8 @@ export async function sleepIdleCluster(
     const { status, spec, rotation, wokenAt } = cluster;
     const steady = status.phase === "Ready" && (rotation === null || rotation.stage === "waiting");
     if (!steady || spec.sleep.idleAfter !== idleAfter || (wokenAt !== null && wokenAt > idleSince)) return;
-    if ((await tx.nodes.ofCluster(id)).length > 0 || (await tx.recoveryWindows.active(id))) return;
+    if ((await tx.nodes.ofCluster(id)).length > 0 || admit(await tx.clusters.lifeOf(cluster), "sleep").verdict !== "go")
+      return;
     await putToSleep(tx, cluster, { actor: systemActor, cause: "idle" });
   });
   await jobs.enqueue("provision", id);

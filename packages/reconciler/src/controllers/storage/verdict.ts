@@ -1,5 +1,5 @@
 import type { GuardedCluster, StorageRecord } from "@airfield/db";
-import { type ConditionReport, describeStorage, type EventType, mebibyte, type StorageState } from "@airfield/domain";
+import { describeStorage, type EventType, mebibyte, type StorageState } from "@airfield/domain";
 import type { ReconcilerServices } from "../../ports.ts";
 
 const eventTypes: Record<StorageState, EventType> = {
@@ -7,12 +7,6 @@ const eventTypes: Record<StorageState, EventType> = {
   warning: "cluster.storage_warning",
   full: "cluster.storage_full",
   blocked: "cluster.storage_blocked",
-};
-
-const reasons: Record<Exclude<StorageState, "ok">, string> = {
-  warning: "NearQuota",
-  full: "QuotaReached",
-  blocked: "WritesBlocked",
 };
 
 /** An idle cluster's bytes waver, and storing each move would make an idle platform write. */
@@ -49,17 +43,4 @@ export async function saveVerdict(
     return true;
   });
   if (woken) void jobs.enqueue("provision", cluster.id);
-}
-
-/** None while the cluster is well within its quota. */
-export function storageCondition(stored: StorageRecord): ConditionReport[] {
-  if (stored.state === "ok") return [];
-  return [
-    {
-      type: "WithinStorageQuota",
-      status: stored.state === "warning" ? "True" : "False",
-      reason: reasons[stored.state],
-      message: describeStorage(stored),
-    },
-  ];
 }

@@ -4,16 +4,18 @@ import { errorMessage, type JsonObject, sameJson, systemActor, windowEndingTitle
 import type { TenantApi } from "@airfield/k8s";
 import { serviceOf } from "../../../controllers/recovery/backends.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
-import { done, type Step, type StepResult, waiting } from "../../../engine/step.ts";
+import { done, type StepResult, waiting } from "../../../engine/step.ts";
 import { openTenant } from "../../../tenant/open.ts";
+import { isCalledForPlatform } from "../../../tenant/webhook-probes.ts";
 import {
   concernsNodes,
   readConfigurations,
   type Webhook,
   type WebhookConfiguration,
 } from "../../../tenant/webhooks.ts";
-import type { ClusterContext } from "../../context.ts";
+import { type ClusterContext, step } from "../../context.ts";
 import { startApiServer } from "../../steps/control-plane.ts";
+import { createKeys } from "../../steps/keys.ts";
 import { hasBypass, setBypass } from "./bypass.ts";
 import { windowNamespaces } from "./namespaces.ts";
 
@@ -41,7 +43,7 @@ async function writeBypasses(
 }
 
 async function keepOpen(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWindowRecord): Promise<StepResult> {
-  const { webhooks: judged } = await ctx.services.store.diagnoses.get(ctx.cluster.id);
+  const { webhooks: judged } = ctx.facts.diagnosis;
   const configurations = await readConfigurations(tenant);
   const chosen = configurations.flatMap(({ kind, metadata, webhooks = [] }) =>
     webhooks.flatMap((webhook) => {
@@ -66,6 +68,14 @@ async function keepOpen(ctx: ClusterContext, tenant: TenantApi, window: Recovery
 
   const bypassed = chosen.map(({ id }) => id);
   if (!sameJson(["open", namespaces, bypassed], [window.state, window.namespaces, window.bypassed])) {
+    // Admission learns of the change through a watch, a moment after the write.
+    if (
+      await isCalledForPlatform(
+        tenant,
+        chosen.map(({ webhook }) => webhook),
+      )
+    )
+      return waiting("Waiting for the API server to take up the bypass.", 200);
     await ctx.commit("mark the recovery window open", async (tx) => {
       if ((await tx.recoveryWindows.active(ctx.cluster.id))?.state === "closing") return;
       await tx.recoveryWindows.update(window.id, { state: "open", namespaces, bypassed });
@@ -73,7 +83,7 @@ async function keepOpen(ctx: ClusterContext, tenant: TenantApi, window: Recovery
     // Add-ons that a webhook refused need not wait out their backoff.
     void ctx.services.jobs.enqueue("apply", ctx.cluster.id);
   }
-  const leftMs = window.expiresAt.getTime() - Date.now();
+  const leftMs = window.expiresAt.getTime() - ctx.now.getTime();
   return waiting(`A recovery window is open until ${window.expiresAt.toISOString()}.`, Math.min(upkeepMs, leftMs));
 }
 
@@ -83,7 +93,7 @@ async function close(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWin
   const { organizationId, id, name } = ctx.cluster;
   const ending = window.ending ?? "expired";
   await ctx.commit("close the recovery window", async (tx) => {
-    await tx.recoveryWindows.update(window.id, { state: "closed", ending, closedAt: new Date() });
+    await tx.recoveryWindows.update(window.id, { state: "closed", ending, closedAt: tx.clock.now() });
     const details = { windowId: window.id, ending, bypassed: window.bypassed, namespaces: window.namespaces };
     const target = { kind: "cluster", id, name };
     await tx.audit.record(systemActor, { organizationId, action: "cluster.recovery_closed", target, details });
@@ -93,14 +103,16 @@ async function close(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWin
   return done;
 }
 
-/** One step while the cluster has a window, otherwise none. Readiness does not depend on it. */
-export async function recoverySteps({ services, cluster }: ClusterContext): Promise<Step<ClusterContext>[]> {
-  const window = await services.store.recoveryWindows.active(cluster.id);
-  if (window === undefined) return [];
-  const run = async (ctx: ClusterContext): Promise<StepResult> => {
-    const tenant = await openTenant(services, cluster, { vault: ctx.vault });
+/** Readiness does not depend on it. */
+export const keepRecoveryWindow = step({
+  name: "recover",
+  title: "Keep a recovery window",
+  needs: { startApiServer, vault: createKeys },
+  async run(ctx, { vault }) {
+    const { window } = ctx.cluster;
+    if (window === null) return done;
+    const tenant = await openTenant(ctx.services, ctx.cluster, { vault });
     const over = window.state === "closing" || window.expiresAt <= ctx.now;
     return (over ? close : keepOpen)(ctx, tenant, window).finally(() => tenant.close());
-  };
-  return [{ name: "recover", title: "Keep a recovery window", needs: [startApiServer], run }];
-}
+  },
+});

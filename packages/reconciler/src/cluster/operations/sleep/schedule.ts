@@ -1,8 +1,8 @@
-import { putToSleep, wakeUp } from "@airfield/db";
-import { lastScheduledChange, nextScheduledChange, systemActor } from "@airfield/domain";
+import { admit, lastScheduledChange, nextScheduledChange, systemActor } from "@airfield/domain";
+import { putToSleep, wakeUp } from "../../../changes/sleep.ts";
 import type { ClusterContext } from "../../context.ts";
 
-/** Acts on a time that has come, and notes the next. Says whether it changed the cluster, which outdates the pass. */
+/** Acts on a time that has come, and notes the next. Says whether it changed the cluster, which outdates the facts. */
 export async function followSchedule(ctx: ClusterContext): Promise<boolean> {
   const { id, spec, scheduledAt } = ctx.cluster;
   const next = nextScheduledChange(spec, ctx.now)?.at ?? null;
@@ -19,7 +19,12 @@ export async function followSchedule(ctx: ClusterContext): Promise<boolean> {
     if (due === undefined || due.at < (asleepSince ?? wokenAt ?? due.at)) return;
     const request = { actor: systemActor, cause: "schedule" } as const;
     if (!due.asleep && asleepSince !== null) await wakeUp(tx, cluster, request);
-    if (due.asleep && asleepSince === null && !(await tx.recoveryWindows.active(id))) {
+    // The schedule runs on through a suspension, which it does not lift.
+    if (
+      due.asleep &&
+      asleepSince === null &&
+      admit({ ...(await tx.clusters.lifeOf(cluster)), suspension: null }, "sleep").verdict !== "refuse"
+    ) {
       await putToSleep(tx, cluster, request);
     }
   });

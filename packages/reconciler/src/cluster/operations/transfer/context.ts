@@ -3,23 +3,19 @@ import { AirfieldError, StaleEpochError, type TransferPhase } from "@airfield/do
 import type { Lease } from "../../../engine/lease.ts";
 import type { ReconcilerServices } from "../../../ports.ts";
 import { ClusterContext } from "../../context.ts";
-
-export function phaseChange(phase: TransferPhase, message = ""): TransferChange {
-  return { phase, message, attempts: 0, phaseStartedAt: new Date() };
-}
+import type { Facts } from "../../facts.ts";
 
 /** Ends the transfer at once: trying again could not help. */
 export function refusal(message: string): AirfieldError {
   return new AirfieldError("conflict", message);
 }
 
-/** A pass over a cluster that is being restored or moved. */
 export class TransferContext extends ClusterContext {
   /** As last committed. */
   transfer: TransferRecord;
 
-  constructor(services: ReconcilerServices, cluster: ClusterRecord, lease: Lease, transfer: TransferRecord) {
-    super(services, cluster, lease);
+  constructor(services: ReconcilerServices, facts: Facts, lease: Lease, transfer: TransferRecord) {
+    super(services, facts, lease);
     this.transfer = transfer;
   }
 
@@ -32,12 +28,20 @@ export class TransferContext extends ClusterContext {
       const cluster = await tx.clusters.get(this.cluster.id);
       // Teardown removes every placement that it finds, so none may be added or taken away after its request.
       if (cluster.deletionRequestedAt !== null) throw new StaleEpochError(`${cluster.id} is being deleted.`);
-      return tx.transfers.update(this.transfer.id, await work(tx, cluster));
+      const change = await work(tx, cluster);
+      if (change.phase === undefined) return tx.transfers.update(this.transfer.id, change);
+      await tx.schedule.requeue(cluster.id);
+      return tx.transfers.update(this.transfer.id, {
+        message: "",
+        attempts: 0,
+        phaseStartedAt: tx.clock.now(),
+        ...change,
+      });
     });
   }
 
-  enter(phase: TransferPhase, message?: string): Promise<void> {
-    return this.record(`enter the phase ${phase}`, () => phaseChange(phase, message));
+  enter(phase: TransferPhase, message = ""): Promise<void> {
+    return this.record(`enter the phase ${phase}`, () => ({ phase, message }));
   }
 
   async say(message: string): Promise<void> {

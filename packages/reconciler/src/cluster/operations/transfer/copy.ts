@@ -1,20 +1,11 @@
 import type { PlacementRecord } from "@airfield/db";
-import {
-  defaultQuotaBytes,
-  type EntryPages,
-  formatBytes,
-  fullShare,
-  isAirfieldError,
-  stampConditions,
-  transferNoun,
-  unfitToStop,
-} from "@airfield/domain";
+import { defaultQuotaBytes, type EntryPages, formatBytes, fullShare, isAirfieldError } from "@airfield/domain";
 import { createTenant, ensureIncarnation, PrefixWriter } from "@airfield/etcd";
 import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
 import { asUser } from "../../../datastores/clients.ts";
 import { freeze } from "../../steps/freeze.ts";
-import { phaseChange, refusal, type TransferContext } from "./context.ts";
+import { refusal, type TransferContext } from "./context.ts";
 import { DataDigest, digestOf } from "./digest.ts";
 import { fromBackup } from "./from-backup.ts";
 import { catchUp } from "./revisions.ts";
@@ -54,7 +45,7 @@ async function createUser(ctx: TransferContext, target: PlacementRecord): Promis
     }),
   );
   await ctx.record("note the target's user", async (tx) => {
-    await tx.placements.update(target.id, { provisionedAt: new Date(), incarnation });
+    await tx.placements.update(target.id, { provisionedAt: tx.clock.now(), incarnation });
     return {};
   });
 }
@@ -73,7 +64,7 @@ async function fill(
 
   async function writeAll(writer: PrefixWriter): Promise<void> {
     let bytes = 0;
-    let checkedAt = Date.now();
+    let checkedAt = performance.now();
     for await (const page of pages) {
       bytes += page.reduce((sum, { key, value }) => sum + key.length + value.length, 0);
       if (bytes > room) {
@@ -83,9 +74,9 @@ async function fill(
       }
       digest.add(page);
       await ctx.effect("copy a page", () => writer.write(page));
-      if (Date.now() - checkedAt < wantedCheckMs) continue;
+      if (performance.now() - checkedAt < wantedCheckMs) continue;
       await ctx.refuseIfUnwanted();
-      checkedAt = Date.now();
+      checkedAt = performance.now();
     }
   }
 
@@ -120,21 +111,8 @@ export async function copyData(ctx: TransferContext): Promise<void> {
     throw refusal(`What datastore ${target.datastore.name} holds differs from what was written to it.`);
   }
 
-  await ctx.record("enter the phase switching", async (tx, cluster) => {
-    const { id, status, firstReadyAt } = cluster;
+  await ctx.record("enter the phase switching", async (tx) => {
     await ctx.refuseIfUnwanted(tx);
-    const fault = ctx.transfer.kind === "move" ? unfitToStop(cluster) : undefined;
-    if (fault !== undefined) throw refusal(fault);
-    if (firstReadyAt !== null && ["Ready", "Updating", "Degraded"].includes(status.phase)) {
-      // It will start from nothing, as after a suspension, and that is no fault.
-      const message = `The control plane restarts for a ${transferNoun(ctx.transfer.kind)}.`;
-      const report = { type: "Ready", status: "False", reason: "Restarting", message } as const;
-      const conditions = [
-        ...stampConditions(status.conditions, [report], new Date()),
-        ...status.conditions.filter(({ type }) => type !== report.type),
-      ];
-      await tx.clusters.update(id, { status: { ...status, phase: "Provisioning", conditions, steps: [] } });
-    }
-    return { ...phaseChange("switching"), digest };
+    return { phase: "switching", digest };
   });
 }

@@ -1,12 +1,12 @@
 import type { ClusterRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
-import { isAirfieldError, stampConditions, transferNoun } from "@airfield/domain";
+import { isAirfieldError, transferNoun } from "@airfield/domain";
 import { wasReplaced } from "../../../datastores/condition.ts";
 import { freeze, thaw } from "../../steps/freeze.ts";
-import { phaseChange, type TransferContext } from "./context.ts";
+import type { TransferContext } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import { movesAtOnce } from "./prepare.ts";
 import { catchUp } from "./revisions.ts";
-import { activate, stopProcesses } from "./switch.ts";
+import { activate, hasStopped } from "./switch.ts";
 import { retire } from "./target.ts";
 
 const startPatienceMs = 10 * 60_000;
@@ -20,7 +20,7 @@ async function announceEnd(
 ): Promise<TransferChange> {
   const type = `cluster.${transferNoun(kind)}_${phase === "succeeded" ? "completed" : "failed"}` as const;
   await tx.events.appendForCluster(cluster, type, message, { transferId, backupId, from, to });
-  return { ...phaseChange(phase, phase === "failed" ? message : ""), finishedAt: new Date() };
+  return { phase, message: phase === "failed" ? message : "", finishedAt: tx.clock.now() };
 }
 
 /** The reaper has work now, and the next move off the store has its turn. */
@@ -54,7 +54,7 @@ async function targetIsUnwritten(ctx: TransferContext): Promise<boolean> {
   return (await digestOf(ctx.services, await ctx.target())) === ctx.transfer.digest;
 }
 
-/** The cluster's ordinary passes start it. This judges the outcome, and the source is kept until then. */
+/** The cluster's reconciles start it. This judges the outcome, and the source is kept until then. */
 export async function awaitStart(ctx: TransferContext): Promise<void> {
   const { cluster, transfer, now } = ctx;
   const target = await ctx.target();
@@ -76,21 +76,13 @@ export async function awaitStart(ctx: TransferContext): Promise<void> {
   await ctx.enter("reverting", `The API server did not start on the copy. ${cause}`.trim());
 }
 
-async function markFailedClone(tx: Repositories, id: string, cause: string): Promise<void> {
-  const { status } = await tx.clusters.get(id);
-  const message = `${cause} Delete this cluster, and restore again.`;
-  const report = { type: "Ready", status: "False", reason: "RestoreFailed", message } as const;
-  const conditions = stampConditions(status.conditions, [report], new Date());
-  await tx.clusters.update(id, { status: { ...status, phase: "Degraded", conditions, steps: [], components: [] } });
-}
-
 /** Puts the cluster back on the placement that it had. A store that does not answer cannot hold this up. */
 export async function revert(ctx: TransferContext): Promise<void> {
   const { kind, message: cause, targetPlacementId, fromVersion } = ctx.transfer;
   const [source, target] = await Promise.all([ctx.source(), ctx.placement(targetPlacementId)]);
   const unlessRefused = (error: unknown): boolean | Promise<never> => isAirfieldError(error) || Promise.reject(error);
   if (target?.active) {
-    if (!(await stopProcesses(ctx))) return;
+    if (!(await hasStopped(ctx))) return;
     // A move's target that was frozen was found unwritten, so no API server got as far as serving from it.
     const mayHaveServed = source !== undefined && target.frozenAt === null;
     if (mayHaveServed && !(await catchUp(ctx, target, source).catch(unlessRefused))) return;
@@ -99,13 +91,8 @@ export async function revert(ctx: TransferContext): Promise<void> {
 
   const message = `The ${transferNoun(kind)} failed. ${cause}${kind === "clone" ? "" : " The cluster's data is as it was."}`;
   await ctx.record("abandon the transfer", async (tx, cluster) => {
-    if (target?.active) {
-      const restarting = cluster.status.phase === "Degraded";
-      const status = restarting ? { ...cluster.status, phase: "Provisioning" as const, steps: [] } : cluster.status;
-      await activate(tx, { ...cluster, status }, source, fromVersion);
-    }
+    if (target?.active) await activate(tx, cluster, source, fromVersion);
     if (target !== undefined) await retire(tx, cluster, target, `A ${transferNoun(kind)} failed.`);
-    if (kind === "clone") await markFailedClone(tx, cluster.id, message);
     return announceEnd(tx, cluster, ctx.transfer, "failed", message);
   });
   await makeWay(ctx);

@@ -3,7 +3,7 @@ import { bootstrapTokenRef } from "@airfield/controlplane";
 import type { EntryPages, StoredEntry } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import { openBackup } from "../../../backups/files.ts";
-import { rootKeys } from "../../steps/keys.ts";
+import { rootKeys, Vault } from "../../../tenant/vault.ts";
 import type { TransferContext } from "./context.ts";
 
 function joinTokenKey(id: string): string {
@@ -38,8 +38,9 @@ async function withoutFormerAccess(
  * takes only the key that decrypts its Secrets, so that no credential of the original opens it.
  */
 async function adoptKeys(ctx: TransferContext, { keys }: BackupManifest): Promise<void> {
-  const { vault, transfer, now } = ctx;
-  await vault.load(ctx.services.store);
+  const { cluster, transfer, services, now } = ctx;
+  const vault = new Vault(cluster.id, services.keyring);
+  await vault.load(services.store);
   const wanted = transfer.kind === "clone" ? (["encryption-key"] as const) : rootKeys;
   const credentials = wanted.flatMap((name) => {
     const key = keys.find((each) => each.name === name);

@@ -1,5 +1,6 @@
+import { waitsFor } from "@airfield/domain";
 import { openBackup } from "../../../backups/files.ts";
-import { phaseChange, refusal, type TransferContext } from "./context.ts";
+import { refusal, type TransferContext } from "./context.ts";
 import { catchUp } from "./revisions.ts";
 import { reserveTarget } from "./target.ts";
 
@@ -7,12 +8,15 @@ import { reserveTarget } from "./target.ts";
 export const movesAtOnce = 2;
 
 export async function takeTurn(ctx: TransferContext): Promise<void> {
+  const other = waitsFor(ctx.cluster, "move");
+  await ctx.say(other ?? "");
+  if (other) return;
   const storeId = ctx.transfer.sourceDatastoreId ?? "";
   if ((await ctx.services.store.transfers.countLeaving(storeId)) >= movesAtOnce) return;
   await ctx.record("take the move's turn", async (tx) => {
     await tx.datastores.lockAdmission();
     if ((await tx.transfers.countLeaving(storeId)) >= movesAtOnce) return {};
-    return { ...(await reserveTarget(ctx, tx)), ...phaseChange("advancing") };
+    return { ...(await reserveTarget(ctx, tx)), phase: "advancing" };
   });
 }
 
@@ -27,7 +31,7 @@ export async function checkBackup(ctx: TransferContext): Promise<void> {
   });
   await ctx.record("enter the phase advancing", async (tx) => ({
     ...(await reserveTarget(ctx, tx)),
-    ...phaseChange("advancing"),
+    phase: "advancing",
   }));
 }
 

@@ -5,7 +5,7 @@ import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
 import { refusal, type TransferContext } from "./context.ts";
 
-/** Then the pass ends, and the cluster's other work has its turn. */
+/** Then the job ends, and another cluster's has its turn. */
 const sliceMs = 2000;
 const trialMs = 300;
 
@@ -48,7 +48,7 @@ export async function catchUp(
   const limit = transfer.maxRevisionGap ?? services.settings.AIRFIELD_MAX_REVISION_GAP;
   // The limit is for what is asked at the outset. A busy source must not undo a move that has paused its writes.
   const tooFar = gap > limit && ["advancing", "reverting"].includes(transfer.phase);
-  const started = Date.now();
+  const started = performance.now();
   const reached = await ctx.effect("advance the revision", () =>
     onStore(services, to.datastore, (admin) =>
       // A short trial, which stops before the goal, gives the rate for the estimate.
@@ -57,7 +57,7 @@ export async function catchUp(
   );
   if (reached > past) return true;
   const left = tooFar ? gap : past + 1 - reached;
-  const estimate = formatDuration(Math.ceil((left * (1 + Date.now() - started)) / 1000 / (reached - before)));
+  const estimate = formatDuration(Math.ceil((left * (1 + performance.now() - started)) / 1000 / (reached - before)));
   const behind = `Datastore ${to.datastore.name} is ${count(left)} revisions behind, which takes about ${estimate} to make up.`;
   if (tooFar) throw refusal(`${behind} The limit is ${count(limit)}. ${wayForward(ctx, gap)}`);
   await ctx.say(behind);

@@ -1,28 +1,45 @@
-import type { ClusterRecord, TransferRecord } from "@airfield/db";
+import type { ClusterRecord } from "@airfield/db";
 import { isCancellable, isUnderWay, type TransferPhase } from "@airfield/domain";
 import { failureOf } from "../../../backups/failure.ts";
+import { backoffMs } from "../../../engine/backoff.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
 import type { Lease } from "../../../engine/lease.ts";
 import type { ReconcilerServices } from "../../../ports.ts";
+import { gatherFacts } from "../../facts.ts";
 import { TransferContext } from "./context.ts";
 import { copyData, maxAttempts } from "./copy.ts";
-import { nextTransferLook } from "./effects.ts";
 import { awaitStart, revert } from "./endings.ts";
 import { advanceTarget, checkBackup, takeTurn } from "./prepare.ts";
 import { switchOver } from "./switch.ts";
 
-/** A move begins queued and a restore begins checking. Each is safe to repeat, and stays in its phase to wait. */
-const phases: Partial<Record<TransferPhase, (ctx: TransferContext) => Promise<void>>> = {
-  queued: takeTurn,
-  checking: checkBackup,
-  advancing: advanceTarget,
-  copying: copyData,
-  switching: switchOver,
-  starting: awaitStart,
-  reverting: revert,
+const checkMs = { queued: 30_000, degraded: 2000, working: 200 };
+const yieldMs = 500;
+
+/**
+ * A move begins queued and a restore begins checking. Each is safe to repeat, and stays in its phase to wait. One that
+ * `yields` can take hours and leaves the processes alone, so the cluster goes on being reconciled beside it.
+ */
+const phases: Partial<Record<TransferPhase, { run(ctx: TransferContext): Promise<void>; yields?: true }>> = {
+  queued: { run: takeTurn },
+  checking: { run: checkBackup, yields: true },
+  advancing: { run: advanceTarget, yields: true },
+  copying: { run: copyData, yields: true },
+  switching: { run: switchOver },
+  starting: { run: awaitStart },
+  reverting: { run: revert },
 };
 
+export function nextTransferCheck({ transfer, status }: ClusterRecord, now: Date): Date | null {
+  if (transfer === null || !isUnderWay(transfer)) return null;
+  const { phase, attempts } = transfer;
+  const usual = phase === "starting" && status.phase === "Degraded" ? checkMs.degraded : checkMs.working;
+  return new Date(
+    now.getTime() + (phase === "queued" ? checkMs.queued : attempts > 0 ? backoffMs(attempts + 2) : usual),
+  );
+}
+
 async function noteFailure(ctx: TransferContext, error: unknown): Promise<void> {
+  if (interruptsReconcile(error)) throw error;
   ctx.log.warn({ error, phase: ctx.transfer.phase }, "a phase of a restore or move failed");
   const { message, final } = failureOf(error);
   const { phase, attempts: before } = ctx.transfer;
@@ -33,46 +50,47 @@ async function noteFailure(ctx: TransferContext, error: unknown): Promise<void> 
   await ctx.record("note a failure", () => (phase === "reverting" ? { attempts } : { attempts, message }));
 }
 
-async function runPhase(ctx: TransferContext): Promise<void> {
-  const { phase, cancelledBy } = ctx.transfer;
-  if (cancelledBy !== null && isCancellable(ctx.transfer))
-    return ctx.enter("reverting", `${cancelledBy} cancelled it.`);
-  try {
-    await phases[phase]?.(ctx);
-  } catch (error) {
-    if (interruptsReconcile(error)) throw error;
-    await noteFailure(ctx, error);
+type Converge = (cluster: ClusterRecord) => Promise<unknown>;
+
+/** Whatever requeues the cluster, such as a revocation or a suspension, does not wait for the phase to end. */
+async function reconcileUntil(
+  ended: AbortSignal,
+  ctx: TransferContext,
+  seenCount: number,
+  converge: Converge,
+): Promise<void> {
+  const { store, clock } = ctx.services;
+  for (let seen = seenCount; ; ) {
+    await clock.sleep(yieldMs, ended);
+    const cluster = ended.aborted ? undefined : await store.clusters.find(ctx.cluster.id);
+    if (cluster?.deletionRequestedAt !== null) return;
+    const due = cluster.wakeCount !== seen || cluster.status.steps.some(({ state }) => state === "running");
+    seen = cluster.wakeCount;
+    if (due)
+      await converge(cluster).catch((error: unknown) => ctx.log.warn({ error }, "a reconcile beside a copy failed"));
   }
 }
 
-/** Whether the control plane must be left as it is: it could not start on frozen data, and must not on none. */
-function holdsCluster({ kind, phase }: TransferRecord, justEntered: boolean): boolean {
-  if (kind === "clone") return phase !== "starting" && phase !== "succeeded";
-  // One ordinary pass comes before the copy, to deliver the rule that tells writers why they are refused.
-  return phase === "switching" || phase === "reverting" || (phase === "copying" && !justEntered);
-}
-
-/** Takes the cluster's restore or move as far as it goes now, then runs the ordinary pass. Returns when to go on. */
-export async function withTransfer(
+/** Runs the present phase, for a cluster that has just been reconciled as `reconciled`. Says whether there is a next. */
+export async function advanceTransfer(
   services: ReconcilerServices,
-  cluster: ClusterRecord,
+  reconciled: ClusterRecord,
   lease: Lease,
-  ordinaryPass: (cluster: ClusterRecord) => Promise<Date | null>,
-): Promise<Date | null> {
-  const { id, transfer } = cluster;
-  if (transfer === null || !(isUnderWay(transfer) || holdsCluster(transfer, false))) return ordinaryPass(cluster);
-  const ctx = new TransferContext(services, cluster, lease, transfer);
-  let entered: boolean;
-  do {
-    const { phase } = ctx.transfer;
-    await runPhase(ctx);
-    entered = ctx.transfer.phase !== phase;
-  } while (entered && !["copying", "starting"].includes(ctx.transfer.phase));
-
-  const after = await services.store.clusters.find(id);
-  if (after?.deletionRequestedAt !== null) return null;
-  if (!holdsCluster(ctx.transfer, entered)) return ordinaryPass(after);
-  const next = { nextReconcileAt: nextTransferLook(after), nextRenewalAt: null, attempts: 0 };
-  const { requeued } = await ctx.commit("plan the next pass", (tx) => tx.schedule.plan(id, after.wakeCount, next));
-  return requeued ? new Date() : next.nextReconcileAt;
+  converge: Converge,
+): Promise<boolean> {
+  const cluster = await services.store.clusters.find(reconciled.id);
+  if (cluster?.deletionRequestedAt !== null || cluster.transfer === null) return false;
+  const ctx = new TransferContext(services, await gatherFacts(services, cluster), lease, cluster.transfer);
+  const { phase, cancelledBy } = cluster.transfer;
+  if (cancelledBy !== null && isCancellable(cluster.transfer))
+    await ctx.enter("reverting", `${cancelledBy} cancelled it.`);
+  else {
+    const ended = new AbortController();
+    const beside = phases[phase]?.yields && reconcileUntil(ended.signal, ctx, reconciled.wakeCount, converge);
+    const work = phases[phase]?.run(ctx).catch((error: unknown) => noteFailure(ctx, error));
+    // Both end before the lease does.
+    await Promise.allSettled([work?.finally(() => ended.abort()), beside]);
+    await work;
+  }
+  return ctx.transfer.phase !== phase;
 }

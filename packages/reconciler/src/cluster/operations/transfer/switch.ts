@@ -1,17 +1,17 @@
 import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
-import { type ClusterSpec, patchClusterSpec } from "@airfield/domain";
 import { isReadOnly } from "@airfield/etcd";
 import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
-import { stopControlPlane } from "../../steps/stop.ts";
-import { phaseChange, refusal, type TransferContext } from "./context.ts";
+import { withDataOf } from "../../status.ts";
+import { stopProcesses } from "../../steps/stop.ts";
+import { refusal, type TransferContext } from "./context.ts";
 import { catchUp } from "./revisions.ts";
 
 /** Says whether no process is left. A sleeping cluster has none, and keeps its route to the waker. */
-export async function stopProcesses(ctx: TransferContext): Promise<boolean> {
+export async function hasStopped(ctx: TransferContext): Promise<boolean> {
   const observation = await ctx.runtime.observe(ctx.cluster.id);
   if (observation === undefined || (observation.settled && observation.components.length === 0)) return true;
-  return (await stopControlPlane.run(ctx)).state === "done";
+  return (await stopProcesses(ctx)).state === "done";
 }
 
 /** Makes a placement the one that the cluster runs on, with the version that goes with its data. */
@@ -21,26 +21,17 @@ export async function activate(
   placement: PlacementRecord | undefined,
   version: string | null,
 ): Promise<void> {
-  const { id, spec, lastGoodSpec, generation } = cluster;
+  const { id } = cluster;
   await tx.placements.activate(id, placement?.id ?? null);
   // The new datastore certificate and the restart were asked for, and are no sign of a loop.
   await tx.disruptions.clear(id);
-  const datastore = placement ? { name: placement.datastore.name, prefix: placement.prefix } : null;
-  const status = { ...cluster.status, datastore };
-  if (version === null) return tx.clusters.update(id, { status });
-  const atVersion = (before: ClusterSpec): ClusterSpec => patchClusterSpec(before, { version }).spec;
-  await tx.clusters.update(id, {
-    spec: atVersion(spec),
-    lastGoodSpec: atVersion(lastGoodSpec ?? spec),
-    generation: generation + 1,
-    status: { ...status, version, upgrade: null },
-  });
+  if (version !== null) await tx.clusters.update(id, withDataOf(cluster, version));
 }
 
 /** The old API server ends before the new one starts, or it would serve objects that were deleted through the new. */
 export async function switchOver(ctx: TransferContext): Promise<void> {
   const { services, transfer } = ctx;
-  if (!(await stopProcesses(ctx))) return;
+  if (!(await hasStopped(ctx))) return;
   const [source, target] = await Promise.all([ctx.source(), ctx.target()]);
   // Lists and bookmarks carried the source's revision for as long as the API server ran.
   if (!(await catchUp(ctx, source, target))) return;
@@ -53,6 +44,6 @@ export async function switchOver(ctx: TransferContext): Promise<void> {
   await ctx.record("switch the placement", async (tx, cluster) => {
     await ctx.refuseIfUnwanted(tx);
     await activate(tx, cluster, target, transfer.toVersion);
-    return phaseChange("starting");
+    return { phase: "starting" };
   });
 }

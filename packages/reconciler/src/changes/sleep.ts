@@ -1,6 +1,5 @@
+import type { ClusterRecord, Repositories } from "@airfield/db";
 import { type Actor, AirfieldError, addSeconds, type SleepCause } from "@airfield/domain";
-import type { ClusterRecord } from "../clusters/index.ts";
-import type { Repositories } from "../store.ts";
 
 export interface SleepRequest {
   actor: Actor;

@@ -10,39 +10,29 @@ import {
   teardownTitles,
 } from "@airfield/domain";
 import { countKeys, deleteRole, deleteUser, type EtcdClient, ensureIncarnation, purgePage } from "@airfield/etcd";
-import { wasReplaced } from "../../../datastores/condition.ts";
-import { Context } from "../../../engine/context.ts";
-import { blocked, done, regionOutage, type Step, type StepResult, waiting } from "../../../engine/step.ts";
-import { onDatastore } from "../../steps/on-datastore.ts";
+import { wasReplaced } from "../../datastores/condition.ts";
+import { blocked, done, graph, regionOutage, type StepResult, waiting } from "../../engine/step.ts";
+import type { ClusterContext, ClusterStep } from "../context.ts";
+import { onDatastore } from "../steps/on-datastore.ts";
 
-export class TeardownContext extends Context {
-  /** Placements that this pass saw to be empty. Any other one goes on record as left behind. */
-  readonly verified = new Set<string>();
-  /** Steps that a lost region kept from running. They do not count as done, so what they leave goes on record. */
-  readonly passedOver = new Set<string>();
-  readonly notes: string[] = [];
+type Work = (ctx: ClusterContext) => Promise<StepResult>;
 
-  get policy(): DeletionPolicy {
-    return deletionRules(this.cluster.spec, this.services.settings).policy;
-  }
+/** A lost region keeps these from running. They do not count as done, so what they leave goes on record. */
+export function isPassedOver({ cluster }: ClusterContext, name: string): boolean {
+  const needsRuntime = name === "unroute" || name === "stopControlPlane";
+  return needsRuntime && cluster.region.state === "lost" && !isStepDone(cluster.status.steps, name);
 }
 
-type Work = (ctx: TeardownContext) => Promise<StepResult>;
-
 /** The runtime refuses to bring back what it has removed, so these steps stay done. */
-function inRuntime(name: TeardownStepName, work: (ctx: TeardownContext, epoch: number) => Promise<StepResult>): Work {
+function inRuntime(name: TeardownStepName, work: (ctx: ClusterContext, epoch: number) => Promise<StepResult>): Work {
   return async (ctx) => {
-    if (isStepDone(ctx.cluster.status.steps, name)) return done;
-    if (ctx.cluster.region.state === "lost") {
-      ctx.passedOver.add(name);
-      return done;
-    }
+    if (isStepDone(ctx.cluster.status.steps, name) || isPassedOver(ctx, name)) return done;
     return (
       regionOutage(ctx) ??
       ctx.effect(name, (epoch) =>
         work(ctx, epoch).catch((error: unknown) => {
           if (error instanceof StaleEpochError) throw error;
-          return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`, "Airfield keeps trying.");
+          return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`);
         }),
       )
     );
@@ -51,12 +41,16 @@ function inRuntime(name: TeardownStepName, work: (ctx: TeardownContext, epoch: n
 
 /** A lost store is not asked. */
 function inDatastores(
-  work: (ctx: TeardownContext, placement: PlacementRecord, admin: EtcdClient) => Promise<StepResult>,
+  work: (ctx: ClusterContext, placement: PlacementRecord, admin: EtcdClient) => Promise<StepResult>,
   skip: (placement: PlacementRecord, policy: DeletionPolicy) => boolean,
 ): Work {
   return async (ctx) => {
     for (const placement of await ctx.services.store.placements.ofClusters(ctx.cluster.id)) {
-      if (placement.datastore.state === "lost" || skip(placement, ctx.policy)) continue;
+      if (
+        placement.datastore.state === "lost" ||
+        skip(placement, deletionRules(ctx.cluster.spec, ctx.services.settings).policy)
+      )
+        continue;
       const result = await onDatastore(ctx, placement.datastore, (admin) => work(ctx, placement, admin));
       if (result.state !== "done") return result;
     }
@@ -64,7 +58,7 @@ function inDatastores(
   };
 }
 
-/** Data stays while its user may exist, which it can after a lost store was reinstated in mid-pass. */
+/** Data stays while its user may exist, which it can after a lost store was reinstated meanwhile. */
 function keepsData(placement: PlacementRecord, policy: DeletionPolicy): boolean {
   return placement.revokedAt === null || isRetained(placement, policy);
 }
@@ -90,34 +84,41 @@ const revokeDatastoreUser = inDatastores(
 );
 
 /** Then a large purge gives its slot to the next deletion. */
-const pagesPerPass = 20;
+const pagesAtOnce = 20;
 
 const purgeKeys = inDatastores(async (ctx, { prefix }, admin) => {
   let left = 0;
-  for (let page = 0; page < pagesPerPass; page++) {
+  for (let page = 0; page < pagesAtOnce; page++) {
     left = await ctx.effect("purge page", () => purgePage(admin, prefix));
     if (left === 0) return done;
   }
   return waiting(`${left} keys are left.`, 0);
 }, keepsData);
 
-const verifyPurged = inDatastores(async (ctx, placement, admin) => {
-  const left = await countKeys(admin, placement.prefix);
-  if (left > 0) return blocked("KeysReturned", `${left} keys were written after the purge.`, "Airfield purges again.");
-  if (wasReplaced(placement, await ensureIncarnation(admin))) {
-    ctx.notes.push(`Datastore ${placement.datastore.name} had been wiped or replaced, so none of its data was there.`);
-  }
-  ctx.verified.add(placement.id);
-  return done;
-}, keepsData);
+const verifyPurged: Work = async (ctx) => {
+  const purged = { placementIds: [] as string[], notes: [] as string[] };
+  const result = await inDatastores(async (_, placement, admin) => {
+    const left = await countKeys(admin, placement.prefix);
+    if (left > 0)
+      return blocked("KeysReturned", `${left} keys were written after the purge.`, "Airfield purges again.");
+    if (wasReplaced(placement, await ensureIncarnation(admin)))
+      purged.notes.push(
+        `Datastore ${placement.datastore.name} had been wiped or replaced, so none of its data was there.`,
+      );
+    purged.placementIds.push(placement.id);
+    return done;
+  }, keepsData)(ctx);
+  return { ...result, found: { purged } };
+};
 
-/** Each step needs the one before. Destroying the keys comes last, in the transaction that removes the cluster. */
-function inOrder(works: Partial<Record<TeardownStepName, Work>>): Step<TeardownContext>[] {
-  const steps: Step<TeardownContext>[] = [];
+/** Each step needs the one before. */
+function inOrder(works: Partial<Record<TeardownStepName, Work>>): readonly ClusterStep[] {
+  const steps: ClusterStep[] = [];
   for (const [name, run] of Object.entries(works)) {
-    steps.push({ name, title: teardownTitles[name as TeardownStepName], needs: steps.slice(-1), run });
+    const previous = steps.at(-1);
+    steps.push({ name, title: teardownTitles[name as TeardownStepName], needs: previous ? { previous } : {}, run });
   }
-  return steps;
+  return graph(...steps);
 }
 
 export const teardown = inOrder({ unroute, stopControlPlane, revokeDatastoreUser, purgeKeys, verifyPurged });

@@ -1,0 +1,21 @@
+import type { StorageRecord } from "@airfield/db";
+import { type ConditionReport, describeStorage, type StorageState } from "@airfield/domain";
+
+const reasons: Record<Exclude<StorageState, "ok">, string> = {
+  warning: "NearQuota",
+  full: "QuotaReached",
+  blocked: "WritesBlocked",
+};
+
+/** None while the cluster is well within its quota. */
+export function storageCondition(stored: StorageRecord): ConditionReport[] {
+  if (stored.state === "ok") return [];
+  return [
+    {
+      type: "WithinStorageQuota",
+      status: stored.state === "warning" ? "True" : "False",
+      reason: reasons[stored.state],
+      message: describeStorage(stored),
+    },
+  ];
+}

@@ -1,0 +1,38 @@
+import type {
+  AccountRecord,
+  ClusterLife,
+  ClusterRecord,
+  CredentialRecord,
+  PlacementRecord,
+  StorageRecord,
+} from "@airfield/db";
+import type { Diagnosis } from "@airfield/domain";
+import type { ReconcilerServices } from "../ports.ts";
+
+/** All that Postgres has to say about a cluster, read once for each reconcile. */
+export interface Facts {
+  now: Date;
+  cluster: ClusterLife;
+  plan: AccountRecord["plan"];
+  placement: PlacementRecord | undefined;
+  credentials: CredentialRecord[];
+  storage: StorageRecord;
+  diagnosis: Diagnosis;
+  revokedAccessIds: string[];
+}
+
+export async function gatherFacts({ store, clock }: ReconcilerServices, row: ClusterRecord): Promise<Facts> {
+  const now = clock.now();
+  const [{ suspension, plan }, window = null, placement, credentials, storage, diagnosis, revokedAccessIds] =
+    await Promise.all([
+      store.accounts.get(row.organizationId),
+      store.recoveryWindows.active(row.id),
+      store.placements.activeFor(row.id),
+      store.credentials.ofCluster(row.id),
+      store.storage.get(row.id),
+      store.diagnoses.get(row.id),
+      store.grants.revokedAccessIds(row.id, now),
+    ]);
+  const cluster = { ...row, suspension, window };
+  return { now, cluster, plan, placement, credentials, storage, diagnosis, revokedAccessIds };
+}
