@@ -42,7 +42,7 @@ async function withWorker(platform: TestPlatform, work: () => Promise<unknown>):
   const worker = spawn(process.execPath, [join(projectRoot, "apps/worker/src/main.ts")], { env, stdio: "inherit" });
   const ended = once(endedWithRun(worker), "close");
   try {
-    await eventually(async () => (await platform.core.jobs.workerNames()).length > 0);
+    await eventually(async () => (await platform.core.store.workers.list()).length > 0);
     await work();
     return Math.round(Number(/VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${worker.pid}/status`, "utf8"))?.[1]) / 1024);
   } finally {

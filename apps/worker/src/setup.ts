@@ -4,10 +4,10 @@ import { bootstrapOperator } from "@airfield/core";
 import { migrate, openStore, type Store } from "@airfield/db";
 import { errorMessage } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
-import { registerEmbeddedDatastore } from "@airfield/reconciler";
+import { adoptMasterKey, type KeyFile, registerEmbeddedDatastore } from "@airfield/reconciler";
 import { readWorkerSettings, refuseUnknownSettings, type WorkerSettings } from "@airfield/settings";
-import { adoptMasterKey, checkMasterKey } from "./master-keys/check.ts";
-import { type KeyFile, readKeyring } from "./master-keys/key-file.ts";
+import { checkMasterKey } from "./master-keys/check.ts";
+import { readKeyring } from "./master-keys/key-file.ts";
 import { checkStores } from "./store-check.ts";
 
 interface HomeRequest {

@@ -1,11 +1,11 @@
 import { masterKeyLabelsInUse } from "@airfield/db";
 import { errorMessage, refuseField } from "@airfield/domain";
-import { Jobs } from "@airfield/jobs";
+import { openJobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
 import type { SharedSettings } from "@airfield/settings";
 
 async function pingValkey(settings: SharedSettings): Promise<void> {
-  const jobs = new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, createLogger("setup", "silent"));
+  const jobs = openJobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, createLogger("setup", "silent"));
   await jobs.ping().finally(() => jobs.close());
 }
 

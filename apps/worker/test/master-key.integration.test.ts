@@ -97,7 +97,7 @@ it("seals nothing with a new key until every worker has it, and then everything"
   copyFileSync(keyFile, lateFile);
   addKey(keyFile);
   const late = platform.startWorker({ keyring: readKeyring(lateFile) }).services;
-  await eventually(async () => (await platform.core.jobs.workerNames()).length === 2);
+  await eventually(async () => (await platform.core.store.workers.list()).length === 2);
   // Either worker may be the one that is asked.
   await eventually(rotate);
   await eventually(async () => expect((await status()).rotation.message).toContain(`for ${late.workerName} to`));

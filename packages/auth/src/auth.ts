@@ -19,7 +19,7 @@ export class Auth {
 
   constructor(services: AuthServices) {
     this.services = services;
-    this.limits = new Limits(services.settings, services.counters);
+    this.limits = new Limits(services.settings, services.counters && { ...services.counters, log: services.log });
     this.mailer = createMailer(services.settings, services.log);
     const { AIRFIELD_SIGN_UP, AIRFIELD_OIDC_ISSUER, AIRFIELD_OIDC_NAME } = services.settings;
     this.options = {

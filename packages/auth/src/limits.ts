@@ -1,58 +1,68 @@
 import { hash } from "node:crypto";
-import { AirfieldError, type RequestSource } from "@airfield/domain";
+import { AirfieldError, type Logger, type RequestSource, withDeadline } from "@airfield/domain";
 import type { SharedSettings } from "@airfield/settings";
-import { RateLimiterMemory, RateLimiterRes } from "rate-limiter-flexible";
+import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from "rate-limiter-flexible";
 import { networkOf } from "./client-address.ts";
 
 const windowSeconds = 60;
 /** An office shares one address, and a stranger should not lock an account's owner out with a few guesses. */
 const sharedFactor = 10;
 const mailsPerHour = 100;
+const valkeyDeadlineMs = 500;
 
-/** Counts that every portal process sees. */
+/** The Valkey in which every portal process counts. */
 export interface SharedCounters {
-  /** Undefined when the count cannot be reached. */
-  count(name: string, points: number, windowMs: number): Promise<{ total: number; leftMs: number } | undefined>;
+  connection: { status: string };
+  prefix: string;
 }
+
+type Sharing = SharedCounters & { log: Logger };
 
 /** Always counted in this process's memory too, so that it holds for each process while Valkey is down. */
 class Limit {
-  private readonly own: RateLimiterMemory;
   private readonly what: string;
-  private readonly shared: SharedCounters | undefined;
+  private readonly own: RateLimiterMemory;
+  private readonly shared: (Sharing & { limiter: RateLimiterRedis }) | undefined;
 
-  constructor(what: string, points: number, seconds: number, shared?: SharedCounters) {
-    this.own = new RateLimiterMemory({ points, duration: seconds });
+  constructor(what: string, points: number, duration: number, sharing?: Sharing) {
     this.what = what;
-    this.shared = shared;
+    this.own = new RateLimiterMemory({ points, duration });
+    this.shared = sharing && {
+      ...sharing,
+      limiter: new RateLimiterRedis({
+        points,
+        duration,
+        storeClient: sharing.connection,
+        keyPrefix: `${sharing.prefix}:counts`,
+      }),
+    };
   }
 
   async spend(key: string, points: number, responseHeaders: Headers): Promise<void> {
-    const waitMs = await this.waitAfter(key, points);
-    if (waitMs === undefined) return;
-    const seconds = Math.max(1, Math.ceil(waitMs / 1000));
-    responseHeaders.set("retry-after", String(seconds));
-    throw new AirfieldError("rate_limited", `Too many ${this.what}. Try again in ${seconds} s.`);
+    try {
+      await this.own.consume(key, points);
+      await this.share(key, (limiter, sharedKey) => limiter.consume(sharedKey, points));
+    } catch (refusal) {
+      if (!(refusal instanceof RateLimiterRes)) throw refusal;
+      const seconds = Math.max(1, Math.ceil(refusal.msBeforeNext / 1000));
+      responseHeaders.set("retry-after", String(seconds));
+      throw new AirfieldError("rate_limited", `Too many ${this.what}. Try again in ${seconds} s.`);
+    }
   }
 
   async refund(key: string): Promise<void> {
-    await Promise.all([this.own.reward(key), this.countShared(key, -1)]);
+    await Promise.all([this.own.reward(key), this.share(key, (limiter, sharedKey) => limiter.reward(sharedKey))]);
   }
 
-  private async waitAfter(key: string, points: number): Promise<number | undefined> {
-    try {
-      await this.own.consume(key, points);
-    } catch (refusal) {
-      if (refusal instanceof RateLimiterRes) return refusal.msBeforeNext;
-      throw refusal;
-    }
-    const counted = await this.countShared(key, points);
-    return counted && counted.total > this.own.points ? counted.leftMs : undefined;
-  }
-
-  private async countShared(key: string, points: number): ReturnType<SharedCounters["count"]> {
+  private async share(key: string, count: (limiter: RateLimiterRedis, key: string) => Promise<unknown>): Promise<void> {
+    if (this.shared === undefined || this.shared.connection.status === "reconnecting") return;
+    const { limiter, log } = this.shared;
     // Keys hold mail addresses and links' tokens, which stay out of Valkey.
-    return this.shared?.count(hash("sha256", `${this.what} ${key}`), points, this.own.duration * 1000);
+    const counting = count(limiter, hash("sha256", `${this.what} ${key}`));
+    await withDeadline(counting, valkeyDeadlineMs, "Valkey").catch((error: unknown) => {
+      if (error instanceof RateLimiterRes) throw error;
+      log.warn({ error }, "could not add to a shared count");
+    });
   }
 }
 
@@ -63,7 +73,7 @@ export class Limits {
   private readonly mails: Limit;
   private readonly responses = new WeakMap<RequestSource, Headers>();
 
-  constructor(settings: SharedSettings, counters?: SharedCounters) {
+  constructor(settings: SharedSettings, counters?: Sharing) {
     const signIns = settings.AIRFIELD_SIGN_IN_RATE_LIMIT;
     // This one guards the process's own time, and would cost every call a round trip if it were shared.
     this.requests = new Limit("requests", settings.AIRFIELD_API_RATE_LIMIT, windowSeconds);

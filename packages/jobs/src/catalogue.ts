@@ -15,6 +15,8 @@ export const workQueues = [
 ] as const;
 export type WorkQueue = (typeof workQueues)[number];
 
+export const requestQueue = "requests";
+
 /** The name of a job's id in the log. */
 export const queueSubjects: Record<WorkQueue, string> = {
   provision: "clusterId",

@@ -1,4 +1,6 @@
 export * from "./catalogue.ts";
 export * from "./datastore-requests.ts";
 export * from "./jobs.ts";
+export type { QueueOverview } from "./queues.ts";
 export * from "./region-requests.ts";
+export type { JobListener } from "./valkey.ts";

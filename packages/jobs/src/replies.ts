@@ -1,5 +1,6 @@
 import { withDeadline } from "@airfield/domain";
 import type { Redis } from "ioredis";
+import { promptly } from "./valkey.ts";
 
 /** Answers travel by publish and subscribe, so that Valkey never stores one. */
 export class Replies<Answer> {
@@ -25,7 +26,7 @@ export class Replies<Answer> {
     const replyTo = `${this.channel}#${++this.lastNumber}`;
     const answer = new Promise<Answer>((resolve) => this.waiting.set(replyTo, resolve));
     try {
-      await withDeadline(this.subscriber.subscribe(this.channel), 2000, "Valkey");
+      await promptly(this.subscriber.subscribe(this.channel));
       await sendRequest(replyTo);
       return await withDeadline(answer, timeoutMs, "The worker");
     } finally {

@@ -35,7 +35,7 @@ describe("a scheduled controller", () => {
     const due = async (_services, now) => [String(now.getTime())];
     const { after } = setUp({ name: "a", everyMs: 1000, due, run: async (_services, id) => times.push(id) });
     for (const ms of [0, 999, 1]) await after(ms);
-    await after(1, { force: true });
+    await after(1, { pausesUpToMs: 1000 });
     expect(times).toEqual(["0", "1000", "1001"]);
   });
 
@@ -81,7 +81,7 @@ describe("a scheduled controller", () => {
       await after(1);
     }
     expect(world.logged).toEqual([
-      ["error", "x"],
+      ["warn", "x"],
       ["info", "x"],
     ]);
   });

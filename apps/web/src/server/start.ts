@@ -3,7 +3,7 @@ import { createAuth } from "@airfield/auth";
 import { type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore, type Store } from "@airfield/db";
 import { errorMessage, refuseField } from "@airfield/domain";
-import { Jobs } from "@airfield/jobs";
+import { openJobs } from "@airfield/jobs";
 import { createLogger } from "@airfield/log";
 import { readWebSettings } from "@airfield/settings";
 import { shutdownSignal } from "./shutdown.ts";
@@ -21,7 +21,7 @@ async function openServices(): Promise<CoreServices> {
   const settings = readWebSettings();
   const log = createLogger("web", settings.AIRFIELD_LOG_LEVEL);
   const store = openStore(settings.AIRFIELD_DATABASE_URL, log);
-  const jobs = new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log);
+  const jobs = openJobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log);
   return {
     settings,
     log,

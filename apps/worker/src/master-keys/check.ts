@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { masterKeyLabelsInUse, type Store } from "@airfield/db";
+import { masterKeyLabelsInUse } from "@airfield/db";
 import type { Logger } from "@airfield/domain";
-import type { KeyFile } from "./key-file.ts";
+import type { KeyFile } from "@airfield/reconciler";
 
 const retryMs = 500;
 
@@ -30,15 +30,4 @@ export async function awaitMasterKeyCheck(databaseUrl: string, keyring: KeyFile,
     if (needed) return requireKeys(keyring, needed);
     await sleep(retryMs);
   }
-}
-
-/** Binds a new database to the file's newest key, and has the keyring seal with the database's current one. */
-export async function adoptMasterKey(store: Store, keyring: KeyFile): Promise<string> {
-  const current = await store.masterKeys.inSlot("current");
-  if (current === undefined) {
-    await store.masterKeys.adoptFirst(keyring.reload().newest);
-    return adoptMasterKey(store, keyring);
-  }
-  keyring.sealWith(current.sealingKey);
-  return current.label;
 }

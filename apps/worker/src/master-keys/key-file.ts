@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { PublicMasterKey } from "@airfield/db";
-import { errorMessage, type Keyring } from "@airfield/domain";
+import { errorMessage } from "@airfield/domain";
 import {
   createKeyring,
   createSealer,
@@ -9,21 +8,7 @@ import {
   mergeMasterKeyFiles,
   sealingKeyOf,
 } from "@airfield/pki";
-
-export interface KeyFileContent {
-  text: string;
-  labels: string[];
-  newest: PublicMasterKey;
-}
-
-/** The master key file as a keyring that can be read again while it is in use. */
-export interface KeyFile extends Keyring {
-  path: string;
-  /** Throws if the file is gone or damaged. A key that was read once keeps opening until the process ends. */
-  reload(): KeyFileContent;
-  /** Until this is called, it seals with the newest key that the file had at first. */
-  sealWith(sealingKey: string): void;
-}
+import type { KeyFile, KeyFileContent } from "@airfield/reconciler";
 
 function readContent(path: string): KeyFileContent {
   try {

@@ -1,5 +1,5 @@
-import { eraseCluster } from "@airfield/db";
 import { addSeconds } from "@airfield/domain";
+import { eraseCluster } from "@airfield/reconciler/changes";
 import { startPlatform, type TestPlatform, untilLockIsAwaited } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { newOrg, statusOf } from "./support.ts";

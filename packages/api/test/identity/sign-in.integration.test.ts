@@ -1,6 +1,6 @@
 import { createAuth } from "@airfield/auth";
 import { newId } from "@airfield/domain";
-import { Jobs } from "@airfield/jobs";
+import { openJobs } from "@airfield/jobs";
 import { startPlatform, startValkey, type TestPlatform } from "@airfield/testkit";
 import {
   addPerson,
@@ -278,7 +278,7 @@ describe("rate limits", () => {
 
   it("count failed sign-ins over all portal processes, and for each one while Valkey is down", async () => {
     const valkey = await startValkey();
-    const counters = new Jobs(valkey.url, "limits", p.core.log);
+    const counters = openJobs(valkey.url, "limits", p.core.log);
     onTestFinished(() => counters.close().then(valkey.close));
     await counters.ping();
     const settings = { ...startingSettings, AIRFIELD_SIGN_IN_RATE_LIMIT: 2 };

@@ -1,16 +1,11 @@
-import type { AuditedAction, ClusterLife, ClusterRecord, Repositories } from "@airfield/db";
-import {
-  type ClusterView,
-  type Intent,
-  type JsonObject,
-  notFound,
-  type Role,
-  requireAdmission,
-} from "@airfield/domain";
+import type { ClusterLife, ClusterRecord, Repositories } from "@airfield/db";
+import { type ClusterView, type Intent, notFound, type Role, requireAdmission } from "@airfield/domain";
 import { noteCluster } from "@airfield/log";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
 import { viewOf } from "./view.ts";
+
+export { clusterAction } from "@airfield/reconciler/changes";
 
 export interface ClusterRef {
   org: string;
@@ -55,14 +50,4 @@ export async function changeCluster(
   });
   if (after.nextReconcileAt !== null) void call.jobs.enqueue("provision", id);
   return viewOf(after);
-}
-
-export function clusterAction(
-  cluster: Pick<ClusterRecord, "id" | "name" | "organizationId">,
-  action: string,
-  details?: JsonObject,
-): AuditedAction {
-  const { organizationId, id, name } = cluster;
-  noteCluster(id);
-  return { organizationId, action, target: { kind: "cluster", id, name }, details };
 }

@@ -1,5 +1,5 @@
-import { eraseCluster } from "@airfield/db";
 import { deletionRules, leftoversOf, notFound, type OrphanView, refuseField } from "@airfield/domain";
+import { eraseCluster } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 import { requireOperator } from "../identity/index.ts";

@@ -5,9 +5,8 @@ import { requireOperator } from "../identity/index.ts";
 
 type Rotation = MasterKeysView["rotation"];
 
-async function distribution({ jobs }: Call, { label, holders }: MasterKeyRecord): Promise<Rotation> {
-  const workers = await jobs.workerNames().catch(() => []);
-  const lacking = workers.filter((name) => !holders.includes(name));
+async function distribution({ store }: Call, { label }: MasterKeyRecord): Promise<Rotation> {
+  const lacking = (await store.workers.lacking(label)).map(({ name }) => name);
   const who = lacking.length > 0 ? lacking.join(", ") : "every worker";
   return { stage: "distributing", message: `Waiting for ${who} to find key ${label} in the master key file.` };
 }

@@ -1,2 +1,1 @@
-export * from "./diagnosis.ts";
 export * from "./recovery.ts";

@@ -9,9 +9,9 @@ import {
   recoveryLimits,
   refuseField,
 } from "@airfield/domain";
+import { closeWindow, openIfAutomatic, openWindow } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster, clusterAction, findCluster } from "../clusters/find.ts";
-import { closeWindow, openIfAutomatic, openWindow } from "./windows.ts";
 
 const historyLength = 10;
 

@@ -6,7 +6,6 @@ import { PlacementRepository } from "./placements.ts";
 import { TombstoneRepository } from "./tombstones.ts";
 
 export type * from "./datastores.ts";
-export * from "./erase-cluster.ts";
 export type * from "./orphans.ts";
 export type * from "./placements.ts";
 export type * from "./tombstones.ts";

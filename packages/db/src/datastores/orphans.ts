@@ -66,6 +66,11 @@ function toRecord({
   return { ...row, kind, state, datastore: datastore && toDatastore(datastore), region: region && toRegion(region) };
 }
 
+export interface OrphanPlace {
+  id: string;
+  isDatastore: boolean;
+}
+
 export class OrphanRepository extends Repository {
   async add(orphans: NewOrphan[]): Promise<string[]> {
     const now = this.clock.now();
@@ -97,6 +102,13 @@ export class OrphanRepository extends Repository {
   async due(place: { datastoreId: string } | { regionId: string }, now: Date): Promise<OrphanRecord[]> {
     const where = { state: "open", ...place, nextAttemptAt: { lte: now } };
     return (await this.client.orphan.findMany({ where, orderBy: { createdAt: "asc" }, include })).map(toRecord);
+  }
+
+  /** The datastores and regions that hold an orphan which is due. */
+  duePlaces(now: Date): Promise<OrphanPlace[]> {
+    return this.client.$queryRaw`
+      SELECT DISTINCT coalesce("datastoreId", "regionId") AS id, "datastoreId" IS NOT NULL AS "isDatastore" FROM "Orphan"
+      WHERE state = 'open' AND "nextAttemptAt" <= ${now} AND coalesce("datastoreId", "regionId") IS NOT NULL`;
   }
 
   /** Makes open orphans due now, and returns how many there are. */

@@ -8,7 +8,6 @@ export interface PublicMasterKey {
 
 export interface MasterKeyRecord extends PublicMasterKey {
   slot: string | null;
-  holders: string[];
   activatedAt: Date | null;
   resealedAt: Date | null;
 }
@@ -45,15 +44,11 @@ export class MasterKeyRepository extends Repository {
     await this.client.masterKey.create({ data: { ...key, slot: "next" } });
   }
 
-  async addHolder(label: string, worker: string): Promise<void> {
-    await this.client.masterKey.updateMany({ where: { label, slot: "next" }, data: { holders: { push: worker } } });
-  }
-
   async activate(label: string): Promise<void> {
     await this.client.masterKey.updateMany({ where: { slot: "current" }, data: { slot: null } });
     await this.client.masterKey.update({
       where: { label },
-      data: { slot: "current", holders: [], activatedAt: this.clock.now() },
+      data: { slot: "current", activatedAt: this.clock.now() },
     });
   }
 

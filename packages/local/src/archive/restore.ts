@@ -95,6 +95,7 @@ async function fill({ manifest, pieces }: Archive, options: RestoreOptions): Pro
     "adapt the database to this home",
     `UPDATE "Cluster" SET port = port + (${shift}) WHERE "regionId" = 'local';
      UPDATE "Orphan" SET port = port + (${shift}) WHERE "regionId" = 'local';
+     DELETE FROM "Worker";
      UPDATE "Lease" SET epoch = epoch + ${epochLeap}, "expiresAt" = now()`,
   );
   recordClaim(home.firstPort, dir);

@@ -19,16 +19,10 @@ export async function bootSlotsOf({ settings }: ReconcilerServices, runtime: Run
 }
 
 /** Passes on the slots that nobody gave back: those of deleted clusters, and of starts that hang. */
-export async function tendBootQueues(services: ReconcilerServices): Promise<void> {
-  const { store, jobs, runtimes, log } = services;
-  const tend = async (regionId: string): Promise<void> => {
-    const region = await store.regions.find(regionId);
-    if (region === undefined) return;
-    const slots = await bootSlotsOf(services, runtimes.of(region));
-    await jobs.enqueue("provision", ...(await store.transaction((tx) => advanceQueue(tx, { regionId, slots }))));
-  };
-  const rounds = (await store.boots.busyRegions()).map((regionId) =>
-    tend(regionId).catch((error: unknown) => log.debug({ error, regionId }, "could not tend a queue of starts")),
-  );
-  await Promise.all(rounds);
+export async function passOnBootSlots(services: ReconcilerServices, regionId: string): Promise<void> {
+  const { store, jobs, runtimes } = services;
+  const region = await store.regions.find(regionId);
+  if (region === undefined) return;
+  const slots = await bootSlotsOf(services, runtimes.of(region));
+  await jobs.enqueue("provision", ...(await store.transaction((tx) => advanceQueue(tx, { regionId, slots }))));
 }

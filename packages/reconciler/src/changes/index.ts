@@ -1,1 +1,5 @@
+// What the API and the worker both do inside a transaction. The portal loads this too.
+export * from "./cluster-action.ts";
+export * from "./erase-cluster.ts";
 export * from "./sleep.ts";
+export * from "./windows.ts";

@@ -1,4 +1,3 @@
-import { eraseCluster } from "@airfield/db";
 import {
   addSeconds,
   deletionRules,
@@ -8,6 +7,7 @@ import {
   sameJson,
   systemActor,
 } from "@airfield/domain";
+import { eraseCluster } from "../changes/erase-cluster.ts";
 import { requeueClusters } from "../datastores/requeue.ts";
 import { type Findings, findingsOf } from "../engine/findings.ts";
 import { withLease } from "../engine/lease.ts";

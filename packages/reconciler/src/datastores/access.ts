@@ -69,13 +69,14 @@ export function createDatastoreAccess(services: { store: Store; keyring: Keyring
       const { cause } = datastore.health;
       if (cause !== null && stopsCleanup(cause)) throw new DatastoreError(cause);
       const connection = connectionTo(datastore);
-      if (connection.timeout && Date.now() < connection.timeout.until) throw connection.timeout.error;
+      if (connection.timeout && store.clock.now().getTime() < connection.timeout.until) throw connection.timeout.error;
       try {
         return await work(connection.admin);
       } catch (error) {
         if (!(error instanceof DatastoreError)) throw error;
         log.warn({ error, datastore: datastore.name }, "a datastore call failed");
-        if (error.cause.code === "TimedOut") connection.timeout = { error, until: Date.now() + shareTimeoutMs };
+        if (error.cause.code === "TimedOut")
+          connection.timeout = { error, until: store.clock.now().getTime() + shareTimeoutMs };
         throw error;
       }
     },

@@ -4,14 +4,11 @@ import type { ReconcilerServices } from "../ports.ts";
 /** An id, or a record that has one. No two items of one controller with the same id run at once in a worker. */
 export type Item = string | { id: string };
 
-interface Declared {
-  name: string;
-  /** The pause between two checks. */
-  everyMs: number;
-}
-
 /** Every worker asks what is due, and runs it. */
-export interface Scheduled<Due extends Item = Item> extends Declared {
+export interface Scheduled<Due extends Item = Item> {
+  name: string;
+  /** The pause between two checks. Left out where others fill its queue. */
+  everyMs?: number;
   /** Without it there is one item, which is due at every check. */
   due?(services: ReconcilerServices, now: Date): Promise<Due[]>;
   /** Left out where the items only go to the queue of another controller. */
@@ -25,7 +22,9 @@ export interface Scheduled<Due extends Item = Item> extends Declared {
 }
 
 /** Keeps something open or in memory for each target, for as long as this worker has the target. */
-export interface Watcher<Target extends Item = Item> extends Declared {
+export interface Watcher<Target extends Item = Item> {
+  name: string;
+  everyMs: number;
   /** Without it, the one target is the worker itself. */
   targets?(services: ReconcilerServices): Promise<Target[]>;
   /** Only the worker with a target's leader lease watches it. Otherwise every worker does. */
@@ -33,8 +32,10 @@ export interface Watcher<Target extends Item = Item> extends Declared {
   watch(services: ReconcilerServices, target: Target, ended: AbortSignal): Watch<Target>;
 }
 
+/** The runner repeats each of these by itself, so a slow one does not hold up the other. */
 export interface Watch<Target extends Item = Item> {
   check(target: Target): Promise<unknown>;
+  alongside?(): Promise<unknown>;
 }
 
 export type Controller = Scheduled | Watcher;

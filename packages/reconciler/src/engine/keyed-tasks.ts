@@ -6,10 +6,12 @@ export class KeyedTasks {
   private readonly waiting = new Map<string, () => Promise<unknown>>();
   private readonly failing = new Set<string>();
   private readonly log: Logger;
+  private readonly level: "warn" | "error";
   private concurrency: number;
 
-  constructor(log: Logger, concurrency = Number.POSITIVE_INFINITY) {
+  constructor(log: Logger, level: "warn" | "error", concurrency = Number.POSITIVE_INFINITY) {
     this.log = log;
+    this.level = level;
     this.concurrency = concurrency;
   }
 
@@ -36,7 +38,7 @@ export class KeyedTasks {
       await task();
       if (this.failing.delete(id)) this.log.info({ id }, "background work succeeds again");
     } catch (error) {
-      if (!this.failing.has(id)) this.log.error({ error, id }, "background work failed, and is tried again");
+      if (!this.failing.has(id)) this.log[this.level]({ error, id }, "background work failed, and is tried again");
       this.failing.add(id);
     }
   }

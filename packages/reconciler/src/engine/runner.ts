@@ -32,7 +32,8 @@ export class Runner {
   constructor(services: ReconcilerServices, controllers: readonly Controller[]) {
     this.services = services;
     setMaxListeners(0, this.stopping.signal);
-    this.checking = this.tasksOf("checks");
+    this.checking = new KeyedTasks(services.log, "error");
+    this.tasks.push(this.checking);
     for (const controller of controllers) {
       if ("watch" in controller) this.addWatcher(controller);
       else this.addScheduled(controller);
@@ -49,10 +50,10 @@ export class Runner {
     for (const check of this.checks) void repeat(check);
   }
 
-  /** Drives it by hand instead: starts the checks whose pause is over, or with `force` all of them. */
-  checkDue({ force = false } = {}): void {
+  /** Drives it by hand instead: starts the checks whose pause is over, and all with a pause of at most `pausesUpToMs`. */
+  checkDue({ pausesUpToMs = 0 } = {}): void {
     const now = this.services.clock.now().getTime();
-    for (const check of this.checks) if (force || check.dueAt <= now) void this.run(check);
+    for (const check of this.checks) if (check.everyMs <= pausesUpToMs || check.dueAt <= now) void this.run(check);
   }
 
   /** Resolves once no check, item or job is running. What a watcher keeps open between its checks does not count. */
@@ -75,7 +76,7 @@ export class Runner {
   }
 
   private tasksOf(controller: string, concurrency?: number): KeyedTasks {
-    const tasks = new KeyedTasks(this.services.log.child({ controller }), concurrency);
+    const tasks = new KeyedTasks(this.services.log.child({ controller }), "warn", concurrency);
     this.tasks.push(tasks);
     return tasks;
   }
@@ -116,7 +117,7 @@ export class Runner {
       // Without a limit to keep, a worker can do without the queue while Valkey is down.
       return unlimited && items.forEach(startItem);
     }
-    this.checks.push({ name, everyMs, retryMs: queue && enqueueRetryMs, dueAt: 0, work });
+    if (everyMs) this.checks.push({ name, everyMs, retryMs: queue && enqueueRetryMs, dueAt: 0, work });
   }
 
   private addWatcher({ name, everyMs, targets, exclusive, watch }: Watcher): void {
@@ -140,7 +141,10 @@ export class Runner {
       checkAll();
     }
     function checkAll(): void {
-      for (const [id, { target, watch }] of watches) tasks.start(id, () => watch.check(target));
+      for (const [id, { target, watch }] of watches) {
+        tasks.start(id, () => watch.check(target));
+        if (watch.alongside) tasks.start(`${id} alongside`, watch.alongside);
+      }
     }
     signal.addEventListener("abort", () => {
       for (const { ending } of watches.values()) ending.abort();

@@ -16,7 +16,7 @@ export class Runtimes {
   readonly driver: RegionDriver;
   private readonly store: Store;
   private readonly opened = new Map<string, Opened>();
-  private listener: RuntimeListener | undefined;
+  private readonly listeners = new Set<RuntimeListener>();
 
   constructor(store: Store, driver: RegionDriver) {
     this.store = store;
@@ -26,7 +26,7 @@ export class Runtimes {
   of(region: RegionRecord): Runtime {
     const { id, revision } = region;
     const kept = this.opened.get(id);
-    // A pass that began before a change must not bring the old settings back.
+    // A reconcile that began before a change must not bring the old settings back.
     if (kept !== undefined && kept.revision >= revision) return kept.runtime;
     const closing = new AbortController();
     const opened = { runtime: this.driver.open(region, closing.signal), revision, closing };
@@ -43,9 +43,9 @@ export class Runtimes {
   }
 
   /** Passes on the reports of every runtime, also of those opened later. */
-  watch(listener: RuntimeListener): void {
-    this.listener = listener;
-    for (const [id, opened] of this.opened) this.follow(id, opened);
+  watch(listener: RuntimeListener, signal: AbortSignal): void {
+    signal.addEventListener("abort", () => this.listeners.delete(listener));
+    if (this.listeners.add(listener).size === 1) for (const [id, opened] of this.opened) this.follow(id, opened);
   }
 
   /** Closes the runtime of every other region. */
@@ -58,11 +58,14 @@ export class Runtimes {
   }
 
   close(): void {
-    this.listener = undefined;
+    this.listeners.clear();
     this.keepOnly([]);
   }
 
   private follow(regionId: string, { runtime, closing }: Opened): void {
-    if (this.listener) runtime.watch((clusterId) => this.listener?.(clusterId, regionId), closing.signal);
+    if (this.listeners.size === 0) return;
+    runtime.watch((clusterId) => {
+      for (const listener of this.listeners) listener(clusterId, regionId);
+    }, closing.signal);
   }
 }

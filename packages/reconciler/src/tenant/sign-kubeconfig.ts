@@ -6,10 +6,10 @@ import { Vault } from "./vault.ts";
 
 /** Signs only what a grant in Postgres allows: being able to enqueue a job is not enough. */
 export async function signKubeconfig(
-  { store, keyring }: ReconcilerServices,
+  { store, keyring, clock }: ReconcilerServices,
   grantId: string,
 ): Promise<{ certificate: string }> {
-  const now = new Date();
+  const now = clock.now();
   const grant = await store.grants.find(grantId);
   if (grant === undefined || grant.revokedAt !== null || grant.expiresAt <= now) {
     throw new AirfieldError("conflict", "The credential was withdrawn or ran out before it could be signed.");

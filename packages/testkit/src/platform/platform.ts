@@ -7,7 +7,7 @@ import { createAirfieldClient } from "@airfield/client";
 import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
 import type { ClusterView, Keyring, Runtime } from "@airfield/domain";
-import { Jobs } from "@airfield/jobs";
+import { openJobs } from "@airfield/jobs";
 import { compileCacheDir, entryPoint, type RunResult, runProgram } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
@@ -93,7 +93,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     log,
     clock: store.clock,
     changes: openChangeFeed(database.url, log),
-    jobs: new Jobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
+    jobs: openJobs(settings.AIRFIELD_VALKEY_URL, settings.AIRFIELD_QUEUE_PREFIX, log),
     auth: createAuth({ store, settings, log }),
     sealer,
   };

@@ -50,7 +50,15 @@ export async function writeBackupFile(
   const key = newBackupKey();
   const seal = (): string => keyring.seal(key, backupKeyContext(id));
   const spec = specOfTheData(cluster);
-  const manifest = { backupId: id, clusterId, clusterName, createdAt: new Date().toISOString(), revision, spec, keys };
+  const manifest = {
+    backupId: id,
+    clusterId,
+    clusterName,
+    createdAt: services.clock.now().toISOString(),
+    revision,
+    spec,
+    keys,
+  };
   const writer = new BackupWriter({ key, sealedKey: seal(), manifest, pages: untilAborted() });
   await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer));
   // Sealed again, since the master key may have been rotated while the file was written.

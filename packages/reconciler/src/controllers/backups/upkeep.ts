@@ -2,8 +2,6 @@ import type { BackupFilter, BackupRecord } from "@airfield/db";
 import { addSeconds, backupLimits, nextBackupTime, systemActor } from "@airfield/domain";
 import type { ReconcilerServices } from "../../ports.ts";
 
-const sweepLimit = 200;
-
 async function discard({ store, jobs }: ReconcilerServices, ids: string[]): Promise<void> {
   for (const id of ids) await store.transaction((tx) => tx.backups.discard(id));
   await jobs.enqueue("backups", ...ids);
@@ -29,13 +27,13 @@ export async function applyRetention(services: ReconcilerServices, { clusterId }
 }
 
 export async function expireBackups(services: ReconcilerServices): Promise<void> {
-  const deletedBefore = addSeconds(new Date(), -services.settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
+  const deletedBefore = addSeconds(services.clock.now(), -services.settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
   await discard(services, await services.store.backups.expiredIds(deletedBefore));
 }
 
 /** Times that were missed while no worker ran make one backup between them. */
-export async function requestScheduledBackups({ store }: ReconcilerServices): Promise<void> {
-  const now = new Date();
+export async function requestScheduledBackups({ store, clock }: ReconcilerServices): Promise<void> {
+  const now = clock.now();
   for (const { clusterId } of await store.backupSchedules.unsettled(now)) {
     await store.transaction(async (tx) => {
       const cluster = await tx.clusters.lock(clusterId);
@@ -48,8 +46,4 @@ export async function requestScheduledBackups({ store }: ReconcilerServices): Pr
       if (waiting.length === 0) await tx.backups.request(cluster, "scheduled", systemActor.name);
     });
   }
-}
-
-export async function sweepBackups({ store, jobs }: ReconcilerServices): Promise<void> {
-  await jobs.enqueue("backups", ...(await store.backups.dueIds(sweepLimit)));
 }

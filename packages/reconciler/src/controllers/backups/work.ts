@@ -2,7 +2,7 @@ import type { BackupChange, BackupRecord } from "@airfield/db";
 import { AirfieldError, addSeconds, formatBytes } from "@airfield/domain";
 import { failureOf } from "../../backups/failure.ts";
 import { fileNameOf, locationForNewBackups, removeFiles, withTarget } from "../../backups/files.ts";
-import { backoffMs } from "../../engine/backoff.ts";
+import { retryTime } from "../../engine/backoff.ts";
 import { enqueueAt } from "../../engine/schedule.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { writeBackupFile } from "./take.ts";
@@ -17,7 +17,8 @@ async function finish(services: ReconcilerServices, backup: BackupRecord, ending
   const { id: backupId, kind, clusterId, clusterName, organizationId } = backup;
   const recorded = await store.transaction(async (tx) => {
     const cluster = await tx.clusters.lock(clusterId);
-    if (!(await tx.backups.updateAttempt(backup, { ...ending, dueAt: null, finishedAt: new Date() }))) return false;
+    if (!(await tx.backups.updateAttempt(backup, { ...ending, dueAt: null, finishedAt: services.clock.now() })))
+      return false;
     if (cluster?.deletionRequestedAt !== null) return true;
     if (kind === "upgrade") await tx.schedule.requeue(clusterId);
     const message =
@@ -46,7 +47,7 @@ async function writeFile(services: ReconcilerServices, backup: BackupRecord, loc
   const over = new AbortController();
   const seconds = settings.AIRFIELD_LEASE_DURATION;
   async function renew(): Promise<void> {
-    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(new Date(), seconds) })))
+    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(services.clock.now(), seconds) })))
       over.abort();
   }
   await renew();
@@ -65,7 +66,7 @@ async function attempt(services: ReconcilerServices, backup: BackupRecord): Prom
     const { message, final } = failureOf(error);
     if (final || backup.attempt >= maxAttempts)
       return void (await finish(services, backup, { state: "failed", message }));
-    const dueAt = new Date(Date.now() + backoffMs(backup.attempt + 1));
+    const dueAt = retryTime(services.clock, backup.attempt + 1);
     await services.store.backups.updateAttempt(backup, { state: "pending", message, dueAt });
     return enqueueAt(services, "backups", backup.id, dueAt);
   }
@@ -83,7 +84,7 @@ async function remove(services: ReconcilerServices, backup: BackupRecord): Promi
     log.warn({ error, backupId: backup.id }, "could not remove a backup's file");
     return store.backups.postponeRemoval(
       backup.id,
-      addSeconds(new Date(), removalRetrySeconds),
+      addSeconds(services.clock.now(), removalRetrySeconds),
       failureOf(error).message,
     );
   }
@@ -96,6 +97,6 @@ export async function workOnBackup(services: ReconcilerServices, id: string): Pr
   const claimed = await store.backups.claim(id, settings.AIRFIELD_LEASE_DURATION);
   if (claimed !== undefined) return attempt(services, claimed);
   const backup = await store.backups.find(id);
-  if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= new Date()))
+  if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= services.clock.now()))
     await remove(services, backup);
 }

@@ -1,5 +1,5 @@
 import type { HookHold, HookRecord } from "@airfield/db";
-import { addSeconds, hookSecretContext, type Keyring, newId } from "@airfield/domain";
+import { hookSecretContext, newId } from "@airfield/domain";
 import { HookSender } from "@airfield/hooks";
 import type { ReconcilerServices } from "../../ports.ts";
 
@@ -8,18 +8,17 @@ const holdMarginSeconds = 5;
 const failuresBeforePause = 3;
 const longestPauseSeconds = 60;
 const longestRetrySeconds = 3600;
-const logKeptSeconds = 30 * 86_400;
 
 function doubling(step: number, mostSeconds: number): number {
   return Math.min(mostSeconds, 2 ** step) * (0.75 + Math.random() / 4);
 }
 
 function secretsOf(
-  keyring: Keyring,
+  { keyring, clock }: ReconcilerServices,
   { id, sealedSecret, sealedPreviousSecret, previousSecretEndsAt }: HookRecord,
 ): string[] {
   const overlapping =
-    sealedPreviousSecret !== null && previousSecretEndsAt !== null && previousSecretEndsAt > new Date();
+    sealedPreviousSecret !== null && previousSecretEndsAt !== null && previousSecretEndsAt > clock.now();
   return [sealedSecret, ...(overlapping ? [sealedPreviousSecret] : [])].map((sealed) =>
     keyring.unseal(sealed, hookSecretContext(id)),
   );
@@ -27,14 +26,15 @@ function secretsOf(
 
 /** Returns for how many seconds to leave the receiver alone. */
 async function sendDue(
-  { store, keyring }: ReconcilerServices,
+  services: ReconcilerServices,
   hold: HookHold,
   first: HookRecord,
   sender: HookSender,
   stopping: AbortSignal,
 ): Promise<number> {
+  const { store } = services;
   let hook = first;
-  let secrets = secretsOf(keyring, hook);
+  let secrets = secretsOf(services, hook);
   for (;;) {
     const due = await store.dispatch.due(hook, batchSize);
     if (due.length === 0) return 0;
@@ -47,7 +47,7 @@ async function sendDue(
         await store.dispatch.giveUpExpired(hook.id);
         return doubling(current.failures - failuresBeforePause, longestPauseSeconds);
       }
-      if (current.sealedSecret !== hook.sealedSecret || secrets.length > 1) secrets = secretsOf(keyring, current);
+      if (current.sealedSecret !== hook.sealedSecret || secrets.length > 1) secrets = secretsOf(services, current);
       hook = current;
     }
   }
@@ -65,8 +65,4 @@ export async function deliverHook(services: ReconcilerServices, hookId: string, 
   } finally {
     sender.close();
   }
-}
-
-export function removeOldDeliveries({ store }: ReconcilerServices): Promise<void> {
-  return store.deliveries.removeFinishedBefore(addSeconds(new Date(), -logKeptSeconds));
 }

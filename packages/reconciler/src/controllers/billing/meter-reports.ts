@@ -1,11 +1,12 @@
 import { errorMessage } from "@airfield/domain";
 import { connectStripe, type MeterEventSender, meterEventDeadlineSeconds } from "@airfield/stripe";
-import { backoffMs } from "../../engine/backoff.ts";
+import { retryTime } from "../../engine/backoff.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 /** A report is kept, and tried again, until Stripe has taken it. */
 export async function sendMeterReports(
-  { store, settings, log }: ReconcilerServices,
+  { store, settings, log, clock }: ReconcilerServices,
+  _: string,
   stopping: AbortSignal,
 ): Promise<void> {
   const { AIRFIELD_STRIPE_SECRET_KEY: secretKey, AIRFIELD_STRIPE_API_URL: apiUrl } = settings;
@@ -25,7 +26,7 @@ export async function sendMeterReports(
       await store.stripe.markSent(report.id);
     } catch (error) {
       log.warn({ error, organizationId: report.organizationId }, "Stripe did not take a meter event");
-      await store.stripe.markFailed(report.id, errorMessage(error), new Date(Date.now() + backoffMs(report.attempts)));
+      await store.stripe.markFailed(report.id, errorMessage(error), retryTime(clock, report.attempts));
     }
   }
 }

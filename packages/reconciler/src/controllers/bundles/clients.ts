@@ -45,6 +45,6 @@ export class Clients {
     const person = { username: authorName, role: "admin", accessId: `bundles-${authorId}`, lifetimeSeconds } as const;
     const own = personProfile(person);
     const profile = { ...own, organizations: [...own.organizations, bundleApplierGroup] };
-    return issueCertificate({ profile, signer: this.vault.open("people-ca"), now: new Date() });
+    return issueCertificate({ profile, signer: this.vault.open("people-ca"), now: this.services.clock.now() });
   }
 }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EntryId, InventoryEntry } from "@airfield/db";
+import type { Clock } from "@airfield/domain";
 import { storable } from "./failure.ts";
 
 function idOf({ set, key }: EntryId): string {
@@ -10,8 +11,10 @@ function idOf({ set, key }: EntryId): string {
 export class Ledger {
   private readonly entries: Map<string, InventoryEntry>;
   private readonly changed = new Map<string, EntryId>();
+  private readonly clock: Clock;
 
-  constructor(entries: readonly InventoryEntry[]) {
+  constructor(entries: readonly InventoryEntry[], clock: Clock) {
+    this.clock = clock;
     this.entries = new Map(entries.map((entry) => [idOf(entry), entry]));
   }
 
@@ -36,7 +39,7 @@ export class Ledger {
   /** Changes nothing, not even the time, when the entry already says so. */
   amend(entry: InventoryEntry, change: Partial<InventoryEntry>): InventoryEntry {
     const next = { ...entry, ...change, message: storable(change.message ?? entry.message) };
-    return isDeepStrictEqual(next, entry) ? entry : this.put({ ...next, changedAt: new Date() });
+    return isDeepStrictEqual(next, entry) ? entry : this.put({ ...next, changedAt: this.clock.now() });
   }
 
   drop(id: EntryId): void {

@@ -65,7 +65,7 @@ export class ApplyPass {
     this.sets = input.sets;
     this.stored = input.job ?? {};
     this.condition = input.cluster.applyCondition;
-    this.ledger = new Ledger(input.entries);
+    this.ledger = new Ledger(input.entries, services.clock);
     this.clients = new Clients(services, input.cluster.id, input.vault);
     this.digestKey = input.vault.open("encryption-key").privateKey;
     this.namesakes = Map.groupBy(
@@ -98,7 +98,7 @@ export class ApplyPass {
   async beforeWrite(target: { kind: string; namespace?: string | null }): Promise<void> {
     this.epoch();
     if (this.stalls.has(stallOf(target))) throw new KubernetesError(0, "Timeout", "a write of the same kind hung");
-    if (Date.now() - this.report.at >= reportIntervalMs) this.saveAndCheck();
+    if (this.services.clock.now().getTime() - this.report.at >= reportIntervalMs) this.saveAndCheck();
     await this.report.done;
     this.epoch();
   }
@@ -109,7 +109,7 @@ export class ApplyPass {
       const current = await this.services.store.applyJobs.currentInputs(this.cluster.id);
       if (current !== this.input.inputs) throw new Superseded();
     });
-    this.report = { at: Date.now(), done };
+    this.report = { at: this.services.clock.now().getTime(), done };
     return done;
   }
 
@@ -118,7 +118,11 @@ export class ApplyPass {
     const entries = this.ledger.all();
     const sets = setStatuses(this.sets, entries, waitingFor);
     const report = applyCondition(sets, entries);
-    const [condition] = stampConditions(this.condition ? [this.condition] : [], report ? [report] : [], new Date());
+    const [condition] = stampConditions(
+      this.condition ? [this.condition] : [],
+      report ? [report] : [],
+      this.services.clock.now(),
+    );
     const newCondition = sameJson(condition, this.condition) ? undefined : condition;
     const job = { ...this.stored, ...schedule, sets };
     if (!this.ledger.dirty && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;

@@ -1,6 +1,6 @@
 import type { ApplyJobRecord, InventoryEntry } from "@airfield/db";
 import { KubernetesError } from "@airfield/k8s";
-import { backoffMs } from "../../engine/backoff.ts";
+import { retryTime } from "../../engine/backoff.ts";
 import { interruptsReconcile, LeaseNeeded } from "../../engine/context.ts";
 import { type Lease, withLease } from "../../engine/lease.ts";
 import { enqueueAt } from "../../engine/schedule.ts";
@@ -22,7 +22,7 @@ function enter(pass: ApplyPass, wanted: Wanted): InventoryEntry {
     return same ? known : pass.ledger.amend(known, { ...pending, digest, apiVersion: ref.apiVersion, leaving: false });
   }
   const identity = { ...ref, namespace: ref.namespace ?? null, set: set.name, key, bundleId: set.bundle?.id ?? null };
-  const unmade = { leaving: false, uid: null, fingerprint: null, changedAt: new Date() };
+  const unmade = { leaving: false, uid: null, fingerprint: null, changedAt: pass.services.clock.now() };
   return pass.ledger.put({ ...identity, ...pending, ...unmade, digest });
 }
 
@@ -56,7 +56,8 @@ function scheduleAfter(pass: ApplyPass, attemptsBefore: number): Pick<ApplyJobRe
   const unfinished = pass.ledger.all().some(({ state, set }) => state === "pending" && !held.includes(set));
   if (!pass.failed && !unfinished) return { retryAt: null, attempts: 0 };
   const attempts = pass.failed || !pass.progressed ? attemptsBefore + 1 : attemptsBefore;
-  return { retryAt: new Date(Date.now() + (unfinished && pass.progressed ? 0 : backoffMs(attempts))), attempts };
+  const { clock } = pass.services;
+  return { retryAt: unfinished && pass.progressed ? clock.now() : retryTime(clock, attempts), attempts };
 }
 
 async function openPass(
@@ -88,7 +89,7 @@ async function runPass(pass: ApplyPass, stopping: AbortSignal | undefined): Prom
     await converge(pass);
   } catch (error) {
     if (interruptsReconcile(error)) throw error;
-    if (error instanceof Superseded || stopping?.aborted) return new Date();
+    if (error instanceof Superseded || stopping?.aborted) return pass.services.clock.now();
     const unreachable = error instanceof KubernetesError;
     if (!unreachable) pass.services.log.error({ error, clusterId: pass.cluster.id }, "an apply pass failed");
     // An outage has conditions of its own, and says nothing about drift.
@@ -139,11 +140,25 @@ export async function applyCluster(
       const attempts = (job?.attempts ?? 0) + 1;
       await services.store.transaction(async (tx) => {
         await tx.applyJobs.fence(clusterId, lease.epoch);
-        await tx.applyJobs.update(clusterId, { inputs, attempts, retryAt: new Date(Date.now() + backoffMs(attempts)) });
+        await tx.applyJobs.update(clusterId, { inputs, attempts, retryAt: retryTime(services.clock, attempts) });
       });
       return null;
     }
   };
   const next = await withLease(services, clusterId, leased, applyJobs);
   if (next instanceof Date) enqueueAt(services, "apply", clusterId, next);
+}
+
+/**
+ * Clusters whose last apply failed share `slots`, so that those that hang cannot starve the rest.
+ * One that finds none stays due.
+ */
+export function applyWithRetrySlots(slots: number): typeof applyCluster {
+  let retrying = 0;
+  return async (services, clusterId, stopping) => {
+    const retry = Number(((await services.store.applyJobs.find(clusterId))?.attempts ?? 0) > 0);
+    if (retrying + retry > slots) return;
+    retrying += retry;
+    await applyCluster(services, clusterId, stopping).finally(() => (retrying -= retry));
+  };
 }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { InventoryEntry } from "@airfield/db";
 import { groupOf, isRecord } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
@@ -59,16 +58,17 @@ async function perform(pass: ApplyPass, { set, entry, wanted }: Task): Promise<v
 
 export async function runStage(pass: ApplyPass, tasks: readonly Task[]): Promise<void> {
   const queue = byUrgency(tasks);
-  const deadline = Date.now() + stageBudgetMs;
-  async function lane(): Promise<void> {
-    for (let task = queue.shift(); task !== undefined && Date.now() < deadline; task = queue.shift()) {
+  const { clock } = pass.services;
+  const deadline = clock.now().getTime() + stageBudgetMs;
+  async function drain(): Promise<void> {
+    for (let task = queue.shift(); task !== undefined && clock.now().getTime() < deadline; task = queue.shift()) {
       await perform(pass, task).catch((error: unknown) => {
         queue.length = 0;
         throw error;
       });
     }
   }
-  const running = Array.from({ length: lanes }, lane);
+  const running = Array.from({ length: lanes }, drain);
   // No write may still be on its way when the caller lets go of the lease.
   await Promise.allSettled(running);
   await Promise.all(running);
@@ -83,11 +83,12 @@ export async function awaitNewKinds(pass: ApplyPass, written: readonly Task[], l
     return fresh && isRecord(spec) && isRecord(spec.names) ? [`${spec.names.kind}.${spec.group}`] : [];
   });
   const users = later.filter(({ entry }) => defined.includes(`${entry.kind}.${groupOf(entry.apiVersion)}`));
-  const deadline = Date.now() + establishMs;
+  const { clock } = pass.services;
+  const deadline = clock.now().getTime() + establishMs;
   for (const { set, entry } of users) {
     const api = await pass.clients.of(set);
-    while (!(await api.resourceOf(entry).catch(() => undefined)) && Date.now() < deadline) {
-      await sleep(100);
+    while (!(await api.resourceOf(entry).catch(() => undefined)) && clock.now().getTime() < deadline) {
+      await clock.sleep(100);
       api.forgetKinds();
     }
   }

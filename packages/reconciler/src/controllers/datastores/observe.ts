@@ -1,5 +1,6 @@
 import {
   type CertifiedKey,
+  type Clock,
   type DatastoreCause,
   DatastoreError,
   type DatastoreHealth,
@@ -18,6 +19,7 @@ import {
 import { asUser } from "../../datastores/clients.ts";
 
 export interface Observer {
+  clock: Clock;
   admin: EtcdClient;
   signer(): Promise<CertifiedKey>;
 }
@@ -35,7 +37,11 @@ export async function accessFault({ admin, signer }: Observer): Promise<Datastor
   }
 }
 
-async function look(observer: Observer, before: DatastoreHealth, thorough: boolean): Promise<Partial<DatastoreHealth>> {
+async function readHealth(
+  observer: Observer,
+  before: DatastoreHealth,
+  thorough: boolean,
+): Promise<Partial<DatastoreHealth>> {
   const { admin } = observer;
   const incarnation = await ensureIncarnation(admin);
   const { outOfSpace, revision, ...report } = await readMembers(admin);
@@ -50,18 +56,18 @@ async function look(observer: Observer, before: DatastoreHealth, thorough: boole
   return { ...seen, cause: fault ?? seen.cause, compacted, quotaBytes };
 }
 
-/** A look that is not thorough takes three reads, and turns thorough when anything is amiss. */
+/** A check that is not thorough takes three reads, and turns thorough when anything is amiss. */
 export async function observeHealth(
   observer: Observer,
   before: DatastoreHealth,
   thorough: boolean,
 ): Promise<DatastoreHealth> {
-  const seen = await look(observer, before, thorough).catch((error: unknown): Partial<DatastoreHealth> => {
+  const seen = await readHealth(observer, before, thorough).catch((error: unknown): Partial<DatastoreHealth> => {
     if (error instanceof DatastoreError) return { cause: error.cause };
     throw error;
   });
   const health = { ...before, ...seen };
-  const now = new Date().toISOString();
+  const now = observer.clock.now().toISOString();
   if (!sameJson(health.cause, before.cause)) health.since = now;
   if (before.incarnation !== null && health.incarnation !== before.incarnation) health.replacedAt = now;
   return health;

@@ -52,18 +52,18 @@ async function proveWithTenant(admin: EtcdClient, signer: CertifiedKey): Promise
 
 /** Proves that a connection can make a tenant, confine it and remove it. Throws a refusal that names the cause. */
 export async function probeDatastore(
-  { keyring }: ReconcilerServices,
+  { keyring, clock }: ReconcilerServices,
   { id, name, connection }: { id: string; name: string; connection: SealedConnection },
 ): Promise<DatastoreHealth> {
   const opened = unsealConnection(keyring, id, connection);
   const signer = { certificate: opened.signerCertificate, privateKey: opened.signerKey };
-  const observer = { admin: adminClient(opened), signer: async () => signer };
+  const observer = { clock, admin: adminClient(opened), signer: async () => signer };
   try {
     // Reads first, so that nothing is written to a store that is then refused.
     await listAccounts(observer.admin);
     const fault = await accessFault(observer);
     if (fault !== null) throw refusal(name, fault);
-    const health = await observeHealth(observer, uncheckedHealth(new Date()), true);
+    const health = await observeHealth(observer, uncheckedHealth(clock.now()), true);
     if (health.cause !== null) throw refusal(name, health.cause);
     await proveWithTenant(observer.admin, signer);
     return health;

@@ -1,7 +1,7 @@
-import type { OrphanRecord, RegionRecord } from "@airfield/db";
+import type { OrphanPlace, OrphanRecord } from "@airfield/db";
 import { DatastoreError, describeCause, errorMessage, orphanKinds, stopsCleanup } from "@airfield/domain";
 import { countKeys, deleteRole, deleteUser, type EtcdClient, purgePage } from "@airfield/etcd";
-import { backoffMs } from "../../engine/backoff.ts";
+import { retryTime } from "../../engine/backoff.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 /** A cluster that is gone has no lease, and nobody may come after the reaper. */
@@ -15,11 +15,11 @@ async function purge(admin: EtcdClient, prefix: string): Promise<void> {
 
 /** `remove` says whether the thing is gone. Several workers may reap at once: every removal is safe to repeat. */
 async function reapEach(
-  { store, afterEffect }: ReconcilerServices,
+  { store, clock, afterEffect }: ReconcilerServices,
   place: { datastoreId: string } | { regionId: string },
   remove: (orphan: OrphanRecord) => Promise<boolean>,
 ): Promise<void> {
-  const due = await store.orphans.due(place, new Date());
+  const due = await store.orphans.due(place, clock.now());
   for (const orphan of due.sort((a, b) => orphanKinds.indexOf(a.kind) - orphanKinds.indexOf(b.kind))) {
     const stillOpen = { ids: [orphan.id], states: ["open" as const] };
     if ((await store.orphans.count(stillOpen)) === 0) continue;
@@ -29,7 +29,7 @@ async function reapEach(
       const { datastore } = orphan;
       const storeFailed = datastore !== null && error instanceof DatastoreError;
       const failure = storeFailed ? describeCause(datastore.name, error.cause) : errorMessage(error);
-      await store.orphans.recordFailure(orphan.id, failure, new Date(Date.now() + backoffMs(orphan.attempts + 1)));
+      await store.orphans.recordFailure(orphan.id, failure, retryTime(clock, orphan.attempts + 1));
       // One failure stands for the rest, which would each wait out a deadline.
       if (storeFailed) return;
       continue;
@@ -39,8 +39,10 @@ async function reapEach(
   }
 }
 
-export function reapRuntime(services: ReconcilerServices, region: RegionRecord): Promise<void> {
-  return reapEach(services, { regionId: region.id }, async ({ kind, name: clusterId }) => {
+async function reapRuntime(services: ReconcilerServices, regionId: string): Promise<void> {
+  const region = await services.store.regions.find(regionId);
+  if (region?.health.cause !== null) return;
+  await reapEach(services, { regionId }, async ({ kind, name: clusterId }) => {
     const runtime = services.runtimes.of(region);
     if (kind === "processes") return (await runtime.remove(clusterId, finalEpoch)) === "gone";
     await runtime.unroute(clusterId, finalEpoch);
@@ -49,9 +51,8 @@ export function reapRuntime(services: ReconcilerServices, region: RegionRecord):
 }
 
 /** Goes by the stored names, which derive from ids: a new cluster of the same name has others. */
-export async function reapDatastore(services: ReconcilerServices, datastoreId: string): Promise<void> {
+async function reapDatastore(services: ReconcilerServices, datastoreId: string): Promise<void> {
   const { store, datastores } = services;
-  if ((await store.orphans.count({ datastoreId, states: ["open"] })) === 0) return;
   const datastore = await store.datastores.find(datastoreId);
   if (datastore === undefined || (datastore.health.cause !== null && stopsCleanup(datastore.health.cause))) return;
 
@@ -69,4 +70,8 @@ export async function reapDatastore(services: ReconcilerServices, datastoreId: s
     await datastores.use(datastore, (admin) => remove(admin, name));
     return true;
   });
+}
+
+export function reap(services: ReconcilerServices, { id, isDatastore }: OrphanPlace): Promise<void> {
+  return isDatastore ? reapDatastore(services, id) : reapRuntime(services, id);
 }

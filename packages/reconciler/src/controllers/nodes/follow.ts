@@ -1,14 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { JsonObject } from "@airfield/domain";
 import { refOf, type TenantApi, type WatchEvent } from "@airfield/k8s";
+import { atMostEvery, type Watch } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { bootstrapOf, fromKubelets, requestKind } from "../../tenant/enrolment.ts";
 import { syncNodes } from "../../tenant/observe-nodes.ts";
 import { openTenant } from "../../tenant/open.ts";
 import { factsOf, nodeKind } from "../../tenant/read-nodes.ts";
 
-const syncPauseMs = 500;
-const retryPauseMs = 2000;
+const reconnectMs = 2000;
 
 /** Calls back when an object's `essence` changes, which a heartbeat does not do. */
 async function noticeChanges(
@@ -26,42 +25,42 @@ async function noticeChanges(
   }
 }
 
-async function syncWhileWatching(services: ReconcilerServices, clusterId: string, tenant: TenantApi): Promise<void> {
-  const [nodes, requests] = await Promise.all([tenant.watch(nodeKind), tenant.watch(requestKind, fromKubelets)]);
+/** Keeps the stored copy of a cluster's nodes current, through restarts and new keys. */
+export function watchNodes(services: ReconcilerServices, clusterId: string, ended: AbortSignal): Watch {
+  const mayConnect = atMostEvery(reconnectMs);
+  let tenant: TenantApi | undefined;
   let stale = true;
-  let watching = true;
   const onChange = (): void => {
     stale = true;
   };
-  const onEnd = (): void => {
-    watching = false;
-  };
-  noticeChanges(nodes, factsOf, onChange).then(onEnd, onEnd);
-  noticeChanges(requests, (request) => bootstrapOf(request)?.at, onChange).then(onEnd, onEnd);
-  while (watching) {
-    if (stale) {
-      stale = false;
-      await syncNodes(services, clusterId, tenant);
-    }
-    await sleep(syncPauseMs);
+  function hangUp(connection = tenant): void {
+    if (connection === tenant) tenant = undefined;
+    void connection?.close();
   }
-}
+  ended.addEventListener("abort", () => hangUp());
 
-/** Keeps the stored copy of a cluster's nodes current, through restarts and new keys, until `signal` ends it. */
-export async function followNodes(services: ReconcilerServices, clusterId: string, signal: AbortSignal): Promise<void> {
-  while (!signal.aborted) {
-    let tenant: TenantApi | undefined;
-    const hangUp = (): void => void tenant?.close();
-    signal.addEventListener("abort", hangUp);
-    try {
-      tenant = await openTenant(services, { id: clusterId });
-      if (!signal.aborted) await syncWhileWatching(services, clusterId, tenant);
-    } catch (error) {
-      services.log.debug({ error, clusterId }, "could not follow a cluster's nodes");
-    }
-    signal.removeEventListener("abort", hangUp);
-    hangUp();
-    // Rejects when stopped, which the loop's condition then sees.
-    await sleep(retryPauseMs, undefined, { signal }).catch(() => undefined);
+  async function connect(): Promise<void> {
+    const connection = await openTenant(services, { id: clusterId });
+    const onEnd = (): void => hangUp(connection);
+    if (ended.aborted) return onEnd();
+    tenant = connection;
+    const [nodes, requests] = await Promise.all([tenant.watch(nodeKind), tenant.watch(requestKind, fromKubelets)]);
+    noticeChanges(nodes, factsOf, onChange).then(onEnd, onEnd);
+    noticeChanges(requests, (request) => bootstrapOf(request)?.at, onChange).then(onEnd, onEnd);
+    onChange();
   }
+
+  return {
+    async check() {
+      try {
+        if (tenant === undefined && mayConnect(services.clock.now())) await connect();
+        if (tenant === undefined || !stale) return;
+        stale = false;
+        await syncNodes(services, clusterId, tenant);
+      } catch (error) {
+        services.log.debug({ error, clusterId }, "could not follow a cluster's nodes");
+        hangUp();
+      }
+    },
+  };
 }

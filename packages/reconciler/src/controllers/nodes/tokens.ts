@@ -50,3 +50,19 @@ export async function withdrawJoinToken(services: ReconcilerServices, key: JoinT
     await services.store.joinTokens.markWithdrawn(key);
   }).catch(withoutSecret);
 }
+
+interface Revoked {
+  id: string;
+  tokens: JoinTokenKey[];
+}
+
+/** By cluster, so that one which does not answer holds up no other. */
+export async function revokedTokens({ store }: ReconcilerServices, now: Date): Promise<Revoked[]> {
+  const pending = Map.groupBy(await store.joinTokens.awaitingWithdrawal(now), ({ clusterId }) => clusterId);
+  const serving = pending.size > 0 ? await store.sleepers.serving() : [];
+  return [...pending].filter(([id]) => serving.includes(id)).map(([id, tokens]) => ({ id, tokens }));
+}
+
+export async function withdrawJoinTokens(services: ReconcilerServices, { tokens }: Revoked): Promise<void> {
+  for (const token of tokens) await withdrawJoinToken(services, token);
+}

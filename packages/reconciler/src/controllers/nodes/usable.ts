@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import {
   clusterInfoRef,
   kubeadmConfigRef,
@@ -75,19 +74,20 @@ async function firstObstacle(services: ReconcilerServices, trial: TokenTrial): P
  * It also returns once the token is revoked or has run out, which the caller finds in Postgres.
  */
 export async function awaitUsable(services: ReconcilerServices, trial: TokenTrial): Promise<void> {
-  const deadline = Date.now() + patienceMs;
-  for (let repairAt = 0; ; await sleep(150)) {
+  const { clock } = services;
+  const deadline = clock.now().getTime() + patienceMs;
+  for (let repairAt = 0; ; await clock.sleep(150)) {
     const obstacle = await firstObstacle(services, trial);
     if (obstacle === undefined) return;
     const token = await services.store.joinTokens.find(trial.token);
-    if (token === undefined || token.revokedAt !== null || token.expiresAt <= new Date()) return;
-    if (Date.now() >= deadline) {
+    if (token === undefined || token.revokedAt !== null || token.expiresAt <= clock.now()) return;
+    if (clock.now().getTime() >= deadline) {
       const message = `No node could use the token: ${obstacle}. The cluster's conditions say what is in the way.`;
       throw new AirfieldError("unavailable", message);
     }
-    // What the tenant removed would otherwise stay away until the next look for drift.
-    if (Date.now() >= repairAt) {
-      repairAt = Date.now() + repairIntervalMs;
+    // What the tenant removed would otherwise stay away until the next check for drift.
+    if (clock.now().getTime() >= repairAt) {
+      repairAt = clock.now().getTime() + repairIntervalMs;
       await services.jobs.enqueue("apply", token.clusterId);
     }
   }

@@ -29,7 +29,7 @@ function judge(
 export class Examiner {
   private readonly services: ReconcilerServices;
   private readonly clusterId: string;
-  /** From the look before, so that the tenant's own traffic counts too. */
+  /** From the check before, so that the tenant's own traffic counts too. */
   private counts: CallCounts | undefined;
 
   constructor(services: ReconcilerServices, clusterId: string) {

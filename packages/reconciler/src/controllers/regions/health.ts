@@ -9,13 +9,15 @@ import {
   uncheckedRegion,
 } from "@airfield/domain";
 import type { RegionProbe } from "@airfield/jobs";
+import { atMostEvery } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
+import { recheckRuntimeTombstones } from "../datastores/tombstones.ts";
 
-const vouchedLooks = 3;
+const vouchedChecks = 3;
 
 /**
  * A region counts as well while any worker can use it. Otherwise one worker with a broken way there would flip the
- * health at every look, and each flip wakes all the region's clusters.
+ * health at every check, and each flip requeues all the region's clusters.
  */
 async function faultOf(services: ReconcilerServices, region: RegionRecord): Promise<RegionCause | null> {
   const { runtimes, jobs, settings, workerName } = services;
@@ -27,11 +29,11 @@ async function faultOf(services: ReconcilerServices, region: RegionRecord): Prom
     const nobodyVouches = await vouch(0);
     return nobodyVouches ? { code: "Unavailable", detail: errorMessage(error) } : null;
   }
-  await vouch(vouchedLooks * settings.AIRFIELD_DATASTORE_CHECK_INTERVAL * 1000);
+  await vouch(vouchedChecks * settings.AIRFIELD_DATASTORE_CHECK_INTERVAL * 1000);
   return null;
 }
 
-/** A runtime knows from its own connections whether it is well, so the usual look costs the region no request. */
+/** A runtime knows from its own connections whether it is well, so the usual check costs the region no request. */
 async function observe(services: ReconcilerServices, region: RegionRecord, thorough: boolean): Promise<RegionHealth> {
   const before = region.health;
   const unchanged = ((await faultOf(services, region)) === null) === (before.cause === null);
@@ -44,12 +46,12 @@ async function observe(services: ReconcilerServices, region: RegionRecord, thoro
   // Asked again, and last: one dropped connection should not mark every tenant as degraded.
   const lasting = await faultOf(services, region);
   const cause = lasting && (seen.cause ?? lasting);
-  // The wording of one fault can differ at each look, and is not worth a write.
+  // The wording of one fault can differ at each check, and is not worth a write.
   if (cause?.code === before.cause?.code) return { ...before, ...seen, cause: before.cause };
-  return { ...before, ...seen, cause, since: new Date().toISOString() };
+  return { ...before, ...seen, cause, since: services.clock.now().toISOString() };
 }
 
-/** Stores the health if it changed, and wakes whatever that concerns. Returns the region as it is now. */
+/** Stores the health if it changed, and requeues whatever that concerns. Returns the region as it is now. */
 export async function checkRegion(
   services: ReconcilerServices,
   region: RegionRecord,
@@ -69,9 +71,31 @@ export async function checkRegion(
   return { ...region, health };
 }
 
+/** Also closes the runtimes of regions that are gone. */
+export async function regionsToCheck({ store, runtimes }: ReconcilerServices): Promise<RegionRecord[]> {
+  const regions = await store.regions.all();
+  runtimes.keepOnly(regions.map(({ id }) => id));
+  return regions;
+}
+
+/** The queue brings only an id. */
+export function regionCheck(
+  thoroughEveryMs: number,
+): (services: ReconcilerServices, item: RegionRecord | string) => Promise<void> {
+  const isThorough = atMostEvery(thoroughEveryMs);
+  return async (services, item) => {
+    const seen = typeof item === "string" ? await services.store.regions.find(item) : item;
+    if (seen === undefined) return;
+    const thorough = isThorough(services.clock.now(), seen.id);
+    const region = await checkRegion(services, seen, thorough);
+    if (region.health.cause === null && (thorough || seen.health.cause !== null))
+      await recheckRuntimeTombstones(services, region);
+  };
+}
+
 /** The permission check, for credentials or settings that may not be stored yet. */
 export async function probeRegion(
-  { store, runtimes }: ReconcilerServices,
+  { store, runtimes, clock }: ReconcilerServices,
   { id, name, access, candidateId, settings }: RegionProbe,
 ): Promise<RegionHealth> {
   const sealedKubeconfig =
@@ -80,5 +104,5 @@ export async function probeRegion(
       : await store.regions.candidateKubeconfig(candidateId);
   if (sealedKubeconfig === undefined) throw notFound("kubeconfig to check for region", name);
   const seen = await runtimes.driver.inspect({ id, name, access, sealedKubeconfig, options: settings });
-  return { ...uncheckedRegion(new Date()), ...seen };
+  return { ...uncheckedRegion(clock.now()), ...seen };
 }

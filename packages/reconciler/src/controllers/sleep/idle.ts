@@ -1,9 +1,13 @@
+import { isDeepStrictEqual } from "node:util";
 import { isPlatformFlow } from "@airfield/controlplane";
-import { admit, systemActor } from "@airfield/domain";
+import { admit, parseDuration, systemActor } from "@airfield/domain";
 import { samplesOf } from "@airfield/k8s";
 import { putToSleep } from "../../changes/sleep.ts";
+import type { Watch } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { openTenant } from "../../tenant/open.ts";
+
+const longestPauseMs = 300_000;
 
 export interface IdleCandidate {
   id: string;
@@ -12,7 +16,7 @@ export interface IdleCandidate {
 }
 
 /** Requests so far by the cluster's own users, for each run of an API server. */
-export type RequestCounts = ReadonlyMap<string, number>;
+type RequestCounts = ReadonlyMap<string, number>;
 
 /** Undefined for a server that does not count requests, which must not pass for one that has none. */
 export function usersRequests(metrics: string): [server: string, requests: number] | undefined {
@@ -26,7 +30,7 @@ export function usersRequests(metrics: string): [server: string, requests: numbe
 }
 
 /** Undefined unless every API server answered. */
-export async function countRequests(
+async function countRequests(
   services: ReconcilerServices,
   { id, replicas }: IdleCandidate,
 ): Promise<RequestCounts | undefined> {
@@ -42,7 +46,7 @@ export async function countRequests(
 }
 
 /** Does nothing if the cluster has changed, or has had anything to do, since it was found idle. */
-export async function sleepIdleCluster(
+async function sleepIdleCluster(
   { store, jobs }: ReconcilerServices,
   { id, idleAfter }: IdleCandidate,
   idleSince: Date,
@@ -58,4 +62,29 @@ export async function sleepIdleCluster(
     await putToSleep(tx, cluster, { actor: systemActor, cause: "idle" });
   });
   await jobs.enqueue("provision", id);
+}
+
+/** Counts in memory, so that watching writes nothing. A worker that restarts begins the idle time anew. */
+export function watchIdleness(services: ReconcilerServices): Watch<IdleCandidate> {
+  const { clock, log } = services;
+  let known: RequestCounts | undefined;
+  let quietSince = clock.now();
+  let dueAt = 0;
+  return {
+    async check(cluster) {
+      if (clock.now().getTime() < dueAt) return;
+      const idleMs = (parseDuration(cluster.idleAfter) ?? Number.POSITIVE_INFINITY) * 1000;
+      const counts = await countRequests(services, cluster).catch((error: unknown) => {
+        log.debug({ error, clusterId: cluster.id }, "requests could not be counted, so the cluster stays awake");
+        return undefined;
+      });
+      const now = clock.now();
+      if (counts === undefined || !isDeepStrictEqual(counts, known)) quietSince = now;
+      known = counts;
+      const leftMs = quietSince.getTime() + idleMs - now.getTime();
+      const pauseMs = Math.min(longestPauseMs, idleMs / 4);
+      dueAt = now.getTime() + (leftMs > 0 ? Math.min(leftMs, pauseMs) : pauseMs);
+      if (leftMs <= 0) await sleepIdleCluster(services, cluster, quietSince);
+    },
+  };
 }

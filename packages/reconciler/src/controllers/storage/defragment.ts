@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { DatastoreRecord } from "@airfield/db";
 import {
   DatastoreError,
@@ -55,7 +54,7 @@ export async function considerDefragmenting(services: ReconcilerServices, datast
   if (!(await readSpaces(datastores.admin(datastore))).some(worthwhile)) return;
   const [last] = await store.defragmentations.list(datastoreId);
   // A store that is out of space serves nobody, so there is nothing to disturb.
-  if (last && cause === null && Date.now() - Date.parse(last.createdAt) < restMs) return;
+  if (last && cause === null && services.clock.now().getTime() - Date.parse(last.createdAt) < restMs) return;
   await store.defragmentations.request(datastoreId, systemActor.name);
 }
 
@@ -66,7 +65,12 @@ interface Run {
   record(): Promise<void>;
 }
 
-async function defragmentAll(admin: EtcdClient, datastore: DatastoreRecord, run: Run): Promise<string> {
+async function defragmentAll(
+  { datastores, clock }: ReconcilerServices,
+  datastore: DatastoreRecord,
+  run: Run,
+): Promise<string> {
+  const admin = datastores.admin(datastore);
   for (;;) {
     const spaces = await readSpaces(admin);
     const left = spaces.filter(({ name }) => !run.done.some((member) => member.name === name));
@@ -79,13 +83,13 @@ async function defragmentAll(admin: EtcdClient, datastore: DatastoreRecord, run:
       return missed.length === 0 ? "" : `No endpoint leads to ${missed.map(({ name }) => name).join(", ")}.`;
     }
     await run.confirm();
-    const startedAt = new Date().toISOString();
+    const startedAt = clock.now().toISOString();
     await defragmentMember(admin, member.endpoint);
     const afterBytes = (await readMemberSpace(admin, member.endpoint)).sizeBytes;
-    const finishedAt = new Date().toISOString();
+    const finishedAt = clock.now().toISOString();
     run.done.push({ name: member.name, beforeBytes: member.sizeBytes, afterBytes, startedAt, finishedAt });
     await run.record();
-    if (left.length > 1) await sleep(pauseMs);
+    if (left.length > 1) await clock.sleep(pauseMs);
   }
 }
 
@@ -94,7 +98,7 @@ export async function runDefragmentation(
   services: ReconcilerServices,
   { id, datastoreId }: { id: string; datastoreId: string },
 ): Promise<void> {
-  const { store, datastores, workerName, settings, log } = services;
+  const { store, workerName, settings, log } = services;
   const { defragmentations: runs } = store;
   const seconds = settings.AIRFIELD_LEASE_DURATION;
   const held = await runs.hold(id, workerName, seconds);
@@ -114,7 +118,7 @@ export async function runDefragmentation(
   const renew = (): void => void run.confirm().catch((error: unknown) => log.warn({ error }, "lost a defragmentation"));
   const heartbeat = setInterval(renew, (seconds * 1000) / 3).unref();
   try {
-    await runs.finish(id, workerName, "done", await defragmentAll(datastores.admin(datastore), datastore, run));
+    await runs.finish(id, workerName, "done", await defragmentAll(services, datastore, run));
   } catch (error) {
     if (!(error instanceof Halt || error instanceof DatastoreError)) throw error;
     const message = error instanceof Halt ? error.message : describeCause(datastore.name, error.cause);

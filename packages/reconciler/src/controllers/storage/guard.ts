@@ -1,9 +1,12 @@
 import type { DatastoreRecord, GuardedCluster } from "@airfield/db";
 import { DatastoreError, judgeStorage, storageLimitsOf } from "@airfield/domain";
 import { type EtcdClient, isCompactedTo, measurePrefix, readRevision, watchWrites } from "@airfield/etcd";
+import { atMostEvery, type Watch } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { Ledger, longestHistoryMs } from "./ledger.ts";
 import { saveVerdict } from "./verdict.ts";
+
+const roundMs = 2000;
 
 interface Following {
   datastore: DatastoreRecord;
@@ -13,8 +16,8 @@ interface Following {
   stop(): void;
 }
 
-/** Holds one store's tenants to their quotas. `round` and `react` must not run at the same time. */
-export class StorageGuard {
+/** Holds one store's tenants to their quotas. */
+class StorageGuard {
   private readonly services: ReconcilerServices;
   private readonly datastoreId: string;
   private following: Following | undefined;
@@ -48,6 +51,10 @@ export class StorageGuard {
     if (busy.length > 0) await this.judge(await this.services.store.storage.guarded(this.datastoreId, busy));
   }
 
+  hasUnmeasured(): boolean {
+    return Boolean(this.following?.ledger.unmeasured().length);
+  }
+
   /** Reads each tenant once. Until then it is judged by its stored size and its writes since. */
   async measure(): Promise<void> {
     const { following } = this;
@@ -79,12 +86,15 @@ export class StorageGuard {
     if (following && !silent) {
       following.datastore = datastore;
       following.behindAt = revision > following.ledger.revision ? following.ledger.revision : undefined;
-      return following.ledger.forgetCompacted((oldest) => isCompactedTo(admin, oldest), Date.now());
+      return following.ledger.forgetCompacted(
+        (oldest) => isCompactedTo(admin, oldest),
+        this.services.clock.now().getTime(),
+      );
     }
     this.drop();
     const ledger = new Ledger(revision);
     const stop = await watchWrites(admin, revision, {
-      onWrites: (writes, last) => ledger.count(writes, last, Date.now()),
+      onWrites: (writes, last) => ledger.count(writes, last, this.services.clock.now().getTime()),
       onBreak: (error) => {
         this.services.log.warn({ error, datastore: datastore.name }, "lost the watch that counts tenants' bytes");
         if (this.following?.ledger === ledger) this.following = undefined;
@@ -103,7 +113,7 @@ export class StorageGuard {
     const totals = await store.storage.totals([...new Set(limited)]);
     for (const cluster of clusters) {
       const { prefix, stored, planBytes, organizationId } = cluster;
-      const now = new Date();
+      const now = this.services.clock.now();
       const recent = stored.prefix === prefix && now.getTime() - stored.measuredAt.getTime() < longestHistoryMs;
       // After a restore or a move, the former size is the best guess.
       ledger.follow(prefix, { bytes: stored.bytes, historyBytes: recent ? stored.historyBytes : 0 }, now.getTime());
@@ -118,4 +128,14 @@ export class StorageGuard {
       await saveVerdict(this.services, cluster, { ...verdict, ...own, prefix, measuredAt: now });
     }
   }
+}
+
+export function watchStorage(services: ReconcilerServices, datastoreId: string, ended: AbortSignal): Watch {
+  const guard = new StorageGuard(services, datastoreId);
+  const [isRoundDue, isMeasureDue] = [atMostEvery(roundMs), atMostEvery(roundMs)];
+  ended.addEventListener("abort", () => guard.close());
+  return {
+    check: () => (isRoundDue(services.clock.now()) ? guard.round() : guard.react()),
+    alongside: async () => guard.hasUnmeasured() && isMeasureDue(services.clock.now()) && guard.measure(),
+  };
 }

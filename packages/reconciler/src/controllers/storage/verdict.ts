@@ -17,14 +17,14 @@ function differs(stored: StorageRecord, seen: StorageRecord): boolean {
   return judgedAnew || moved("bytes") || moved("historyBytes") || moved("refusedAtBytes");
 }
 
-/** A change of state wakes the cluster, whose next pass hands the API server its rules. */
+/** A change of state requeues the cluster, whose next reconcile hands the API server its rules. */
 export async function saveVerdict(
   { store, jobs }: ReconcilerServices,
   cluster: GuardedCluster,
   seen: StorageRecord,
 ): Promise<void> {
   if (!differs(cluster.stored, seen)) return;
-  const woken = await store.transaction(async (tx) => {
+  const requeued = await store.transaction(async (tx) => {
     if ((await tx.clusters.lock(cluster.id))?.deletionRequestedAt !== null) return false;
     const before = await tx.storage.get(cluster.id);
     await tx.storage.save(cluster, seen);
@@ -42,5 +42,5 @@ export async function saveVerdict(
     });
     return true;
   });
-  if (woken) void jobs.enqueue("provision", cluster.id);
+  if (requeued) void jobs.enqueue("provision", cluster.id);
 }

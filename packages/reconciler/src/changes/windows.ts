@@ -1,8 +1,8 @@
 import type { ClusterRecord, RecoveryWindowRecord, Repositories } from "@airfield/db";
 import { type Actor, admit, formatDuration, recoveryLimits, systemActor, type WindowEnding } from "@airfield/domain";
-import { clusterAction } from "../clusters/find.ts";
+import { clusterAction } from "./cluster-action.ts";
 
-/** The caller holds the cluster's lock and wakes it. A worker then changes the webhooks. */
+/** The caller holds the cluster's lock and requeues it. A worker then changes the webhooks. */
 export async function openWindow(
   tx: Repositories,
   actor: Actor,

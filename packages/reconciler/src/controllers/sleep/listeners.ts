@@ -2,11 +2,10 @@ import { createServer, type Server, type Socket } from "node:net";
 import type { WakerPortRecord } from "@airfield/db";
 import type { Logger } from "@airfield/domain";
 
-const retryMs = 5000;
-
 interface Listener extends WakerPortRecord {
   server: Server;
-  retry?: NodeJS.Timeout;
+  /** Undefined until a bind has failed. */
+  unbound?: boolean;
 }
 
 /** One port for each cluster, since a client that dials an address sends no name. */
@@ -26,24 +25,34 @@ export class Listeners {
     for (const id of clusterIds) {
       const [listener, record] = [this.open.get(id), byCluster.get(id)];
       if (listener === undefined || (listener.host === record?.host && listener.port === record.port)) continue;
-      clearTimeout(listener.retry);
       listener.server.close();
       this.open.delete(id);
     }
     for (const record of wanted) if (!this.open.has(record.clusterId)) this.listen(record);
   }
 
+  retryUnbound(): void {
+    for (const listener of this.open.values()) {
+      if (!listener.unbound) continue;
+      listener.unbound = false;
+      bind(listener);
+    }
+  }
+
   private listen(record: WakerPortRecord): void {
-    const { clusterId, host, port } = record;
+    const { clusterId, port } = record;
     const server = createServer({ allowHalfOpen: true, noDelay: true }, (socket) => this.onClient(clusterId, socket));
     const listener: Listener = { ...record, server };
-    // Workers on one machine share the port.
-    const bind = (): Server => server.listen({ host, port, reusePort: true });
     server.on("error", (error) => {
-      if (listener.retry === undefined) this.log.error({ error, clusterId, port }, "the waker cannot listen");
-      if (this.open.get(clusterId) === listener && !server.listening) listener.retry = setTimeout(bind, retryMs);
+      if (listener.unbound === undefined) this.log.error({ error, clusterId, port }, "the waker cannot listen");
+      listener.unbound = !server.listening;
     });
     this.open.set(clusterId, listener);
-    bind();
+    bind(listener);
   }
+}
+
+// Workers on one machine share the port.
+function bind({ server, host, port }: Listener): void {
+  server.listen({ host, port, reusePort: true });
 }

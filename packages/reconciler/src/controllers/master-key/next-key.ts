@@ -1,8 +1,7 @@
-import type { PublicMasterKey, Store } from "@airfield/db";
+import type { PublicMasterKey } from "@airfield/db";
 import { AirfieldError, errorMessage } from "@airfield/domain";
-import { homePath, writePrivateFile } from "@airfield/local/home";
 import { generateMasterKeyFile } from "@airfield/pki";
-import type { KeyFile, KeyFileContent } from "./key-file.ts";
+import type { KeyFile, KeyFileContent, ReconcilerServices } from "../../ports.ts";
 
 function read(keyring: KeyFile): KeyFileContent {
   try {
@@ -13,11 +12,7 @@ function read(keyring: KeyFile): KeyFileContent {
 }
 
 /** The key to rotate to. In a home the worker adds it to the file; anywhere else the operator has done so. */
-export async function nextMasterKey(
-  store: Store,
-  keyring: KeyFile,
-  home: string | undefined,
-): Promise<PublicMasterKey> {
+export async function nextMasterKey({ store, keyring }: ReconcilerServices): Promise<PublicMasterKey> {
   const used = (await store.masterKeys.list()).filter(({ slot }) => slot !== "next");
   const { text, labels, newest } = read(keyring);
   const current = used.find(({ slot }) => slot === "current");
@@ -26,13 +21,13 @@ export async function nextMasterKey(
     throw new AirfieldError("conflict", `${cause} Put it back, and keep the new key beside it.`);
   }
   if (!used.some(({ label }) => label === newest.label)) return newest;
-  if (home === undefined || keyring.path !== homePath(home, "masterKey")) {
+  if (keyring.write === undefined) {
     throw new AirfieldError(
       "conflict",
       `The workers' master key file has no key newer than ${newest.label}. Add one with \`airfield admin master-key ` +
         "generate --from FILE`, give every worker that file, and try again. A changed Secret takes a minute or two to arrive.",
     );
   }
-  writePrivateFile(keyring.path, generateMasterKeyFile(text));
+  keyring.write(generateMasterKeyFile(text));
   return read(keyring).newest;
 }

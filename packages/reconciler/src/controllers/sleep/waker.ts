@@ -1,14 +1,14 @@
 import { BlockList, isIP, type Socket } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { ClusterRecord } from "@airfield/db";
 import { capabilitiesOf, isAirfieldError, systemActor } from "@airfield/domain";
-import { admitsItsOwner, type ReconcilerServices } from "@airfield/reconciler";
-import { countWake, wakeUp } from "@airfield/reconciler/changes";
+import { countWake, wakeUp } from "../../changes/sleep.ts";
+import { admitsItsOwner } from "../../cluster/steps/waker.ts";
+import type { ReconcilerServices } from "../../ports.ts";
 import { HeldClient } from "./held-client.ts";
 
 const mostHeld = { perCluster: 256, inAll: 4096 };
 /** Reports from the runtime and from Postgres end a wait sooner. */
-const lookAgainMs = 500;
+const checkAgainMs = 500;
 /** After a refusal, connections are dropped unasked for this long, so that a flood does not reach Postgres. */
 const refusalMs = 1000;
 
@@ -26,7 +26,7 @@ export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec
 
 interface Queue {
   clients: Set<HeldClient>;
-  tending: boolean;
+  serving: boolean;
   /** Ends the present wait. */
   news: AbortController;
 }
@@ -35,7 +35,7 @@ interface Queue {
 export class Waker {
   private readonly services: ReconcilerServices;
   private readonly queues = new Map<string, Queue>();
-  private readonly refused = new Set<string>();
+  private readonly refusedUntil = new Map<string, number>();
   /** Oldest first, with those that were passed on. */
   private readonly clients = new Set<HeldClient>();
 
@@ -44,14 +44,14 @@ export class Waker {
   }
 
   take(clusterId: string, socket: Socket): void {
-    const queue = this.queues.get(clusterId) ?? { clients: new Set(), tending: false, news: new AbortController() };
+    const queue = this.queues.get(clusterId) ?? { clients: new Set(), serving: false, news: new AbortController() };
     const admitted =
-      !this.refused.has(clusterId) &&
+      !this.isRefused(clusterId) &&
       makeRoom(queue.clients, mostHeld.perCluster) &&
       makeRoom(this.clients, mostHeld.inAll);
     if (!admitted) return void socket.destroy();
     const holdMs = this.services.settings.AIRFIELD_WAKE_HOLD * 1000;
-    const client = new HeldClient(socket, clusterId, holdMs, () => void this.tend(clusterId, queue));
+    const client = new HeldClient(socket, clusterId, holdMs, () => void this.serveUntilEmpty(clusterId, queue));
     this.queues.set(clusterId, queue);
     this.clients.add(client);
     queue.clients.add(client);
@@ -72,22 +72,22 @@ export class Waker {
   }
 
   private forgetIfEmpty(clusterId: string, queue: Queue): void {
-    if (queue.clients.size === 0 && !queue.tending && this.queues.get(clusterId) === queue)
+    if (queue.clients.size === 0 && !queue.serving && this.queues.get(clusterId) === queue)
       this.queues.delete(clusterId);
   }
 
-  private async tend(clusterId: string, queue: Queue): Promise<void> {
-    if (queue.tending) return;
-    queue.tending = true;
+  private async serveUntilEmpty(clusterId: string, queue: Queue): Promise<void> {
+    if (queue.serving) return;
+    queue.serving = true;
     while (waitingIn(queue).length > 0) {
       queue.news = new AbortController();
       await this.serve(clusterId, queue).catch((error: unknown) => {
         this.services.log.debug({ error, clusterId }, "could not serve held clients yet");
       });
       if (waitingIn(queue).length === 0) break;
-      await sleep(lookAgainMs, undefined, { signal: queue.news.signal }).catch(() => undefined);
+      await this.services.clock.sleep(checkAgainMs, queue.news.signal);
     }
-    queue.tending = false;
+    queue.serving = false;
     this.forgetIfEmpty(clusterId, queue);
   }
 
@@ -98,7 +98,7 @@ export class Waker {
     for (const client of waitingIn(queue)) if (!isAllowed(cluster, client.socket.remoteAddress)) client.hangUp();
     if (waitingIn(queue).length === 0) return;
     if (cluster.asleepSince !== null) {
-      // Until a pass has begun to stop it, a connection is a stray from the last wake, such as that pass's own check.
+      // Until a reconcile has begun to stop it, a connection is a stray from the last wake, such as that reconcile's own check.
       if (cluster.status.preparedGeneration === undefined) return;
       return (await this.wake(clusterId)) ? undefined : this.refuse(clusterId, queue);
     }
@@ -138,8 +138,13 @@ export class Waker {
 
   private refuse(clusterId: string, queue: Queue): void {
     for (const client of queue.clients) client.hangUp();
-    this.refused.add(clusterId);
-    setTimeout(() => this.refused.delete(clusterId), refusalMs).unref();
+    this.refusedUntil.set(clusterId, this.services.clock.now().getTime() + refusalMs);
+  }
+
+  private isRefused(clusterId: string): boolean {
+    const until = this.refusedUntil.get(clusterId);
+    if (until !== undefined && until <= this.services.clock.now().getTime()) this.refusedUntil.delete(clusterId);
+    return this.refusedUntil.has(clusterId);
   }
 }
 

@@ -1,6 +1,5 @@
+import type { ClusterRecord, Repositories } from "@airfield/db";
 import type { Leftover } from "@airfield/domain";
-import type { ClusterRecord } from "../clusters/index.ts";
-import type { Repositories } from "../store.ts";
 
 export interface Ending {
   leftovers: readonly Leftover[];

@@ -1,8 +1,8 @@
 import { PassThrough } from "node:stream";
 import * as fc from "fast-check";
 import { expect, it, onTestFinished } from "vitest";
-import { judgeGreeting } from "../../src/sleep/held-client.ts";
-import { isAllowed, Waker } from "../../src/sleep/waker.ts";
+import { judgeGreeting } from "../src/controllers/sleep/held-client.ts";
+import { isAllowed, Waker } from "../src/controllers/sleep/waker.ts";
 
 function record(body: Uint8Array): Buffer {
   return Buffer.concat([Buffer.from([0x16, 3, 1, body.length >> 8, body.length & 0xff]), body]);

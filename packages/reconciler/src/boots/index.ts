@@ -1,2 +1,0 @@
-export { tendBootQueues } from "./queue.ts";
-export { noteMemoryShortage } from "./shortage.ts";

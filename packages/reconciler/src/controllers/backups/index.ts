@@ -1,2 +1,0 @@
-export { expireBackups, requestScheduledBackups, sweepBackups } from "./upkeep.ts";
-export { workOnBackup } from "./work.ts";

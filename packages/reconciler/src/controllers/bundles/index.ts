@@ -1,1 +1,0 @@
-export { applyCluster } from "./run.ts";

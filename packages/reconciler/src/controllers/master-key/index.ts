@@ -1,1 +1,0 @@
-export { advanceKeyRotation, resealStragglers } from "./rotation.ts";

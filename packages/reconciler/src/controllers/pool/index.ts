@@ -1,1 +1,0 @@
-export { keepPools } from "./keep.ts";

@@ -1,2 +1,0 @@
-export { admitsItsOwner, workerAddresses } from "../../cluster/steps/waker.ts";
-export * from "./idle.ts";

@@ -1,2 +1,0 @@
-export { considerDefragmenting, runDefragmentation } from "./defragment.ts";
-export { StorageGuard } from "./guard.ts";

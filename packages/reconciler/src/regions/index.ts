@@ -1,3 +1,0 @@
-export * from "../controllers/regions/health.ts";
-export * from "./driver.ts";
-export * from "./runtimes.ts";
