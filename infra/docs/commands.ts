@@ -1,12 +1,12 @@
+import { flagName, specFields } from "@airfield/domain";
 import type { Command } from "commander";
-import { specFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
 import { commandPath, commandTree } from "../../apps/cli/src/frame/index.ts";
 import { createProgram } from "../../apps/cli/src/program.ts";
 import { code, table } from "./markdown.ts";
 
 /** The page explains these once, for all commands. */
 const commonFlags = ["org", "output", "yes", "limit", "cursor", "timeout"];
-const specFlagNames = specFlags.map(({ option }) => option().name());
+const specFlagNames = specFields.map(flagName);
 
 /** A long list would crowd the table, and `--help` has it. */
 function choicesOf(choices: readonly string[]): string[] {

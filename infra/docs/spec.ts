@@ -1,6 +1,6 @@
-import { clusterSpecInput, kubernetesVersions, parseClusterSpec } from "@airfield/domain";
+import { clusterSpecInput, flagName, kubernetesVersions, parseClusterSpec, specFields } from "@airfield/domain";
 import { z } from "zod";
-import { specFlags, withSpecFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
+import { withSpecFlags } from "../../apps/cli/src/clusters/spec-flags.ts";
 import { createProgram } from "../../apps/cli/src/program.ts";
 import { code, table } from "./markdown.ts";
 
@@ -32,8 +32,8 @@ function limitsOf(schema: Schema): string | undefined {
 }
 
 function flagsOf(path: string): string {
-  const flag = specFlags.find((candidate) => candidate.path === path)?.option();
-  const spellings = offered.filter((option) => option.attributeName() === flag?.attributeName());
+  const [flag] = specFields.filter((field) => field.path === path).map(flagName);
+  const spellings = offered.filter((option) => [flag, `no-${flag}`].includes(option.name()));
   return spellings.map((option) => code(`--${option.name()}`)).join(", ");
 }
 

@@ -56,7 +56,7 @@ describe("the command tree", () => {
     expect(globalFlags(command).org).toBeUndefined();
   });
 
-  it("loads no library but commander before a command runs", () => {
+  it("loads only commander and the spec's declaration before a command runs", () => {
     const script = `
       import { registerHooks } from "node:module";
       registerHooks({ load: (url, context, next) => (console.log(url), next(url, context)) });
@@ -64,6 +64,8 @@ describe("the command tree", () => {
     const loaded = execFileSync(process.execPath, ["--input-type=module", "--eval", script], { encoding: "utf8" });
     const files = loaded.split("\n").filter((url) => url.startsWith("file:"));
     expect(files.some((url) => url.includes("/commander/"))).toBe(true);
-    expect(files.filter((url) => !/\/apps\/cli\/|\/commander\//.test(url))).toEqual([]);
+    expect(files.filter((url) => !/\/apps\/cli\/|\/commander\/|\/spec\/[a-z-]*field[a-z-]*\.ts$/.test(url))).toEqual(
+      [],
+    );
   });
 });

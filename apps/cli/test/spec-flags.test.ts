@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { clusterSpec, parseClusterSpec } from "@airfield/domain";
+import { parseClusterSpec, specFields } from "@airfield/domain";
 import { Command } from "commander";
 import { afterAll, describe, expect, it } from "vitest";
 import { clearablePaths, specFrom, withSpecFlags } from "../src/clusters/spec-flags.ts";
@@ -20,15 +20,8 @@ function file(content: string) {
 }
 
 describe("the settings flags", () => {
-  it("reach every field of the spec", () => {
-    const fieldsOf = ({ shape }) =>
-      Object.entries(shape).flatMap(([name, schema]) => {
-        const groups = { oidc: () => schema.unwrap(), maintenanceWindow: () => schema.unwrap().unwrap() };
-        const inner = groups[name]?.() ?? schema;
-        return inner.shape ? fieldsOf(inner).map((field) => `${name}.${field}`) : [name];
-      });
-    const fields = fieldsOf(clusterSpec);
-    expect(Object.values(clearablePaths).toSorted()).toEqual([...fields, "oidc", "maintenanceWindow"].toSorted());
+  it("can clear every field, and the sections that are absent by default", () => {
+    expect(Object.values(clearablePaths)).toEqual([...specFields.map(({ path }) => path), "oidc", "maintenanceWindow"]);
   });
 
   it("set only what was given", async () => {

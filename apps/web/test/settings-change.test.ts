@@ -1,13 +1,13 @@
-import { parseClusterSpec, patchClusterSpec } from "@airfield/domain";
+import { parseClusterSpec, patchClusterSpec, specFields } from "@airfield/domain";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
+import * as addonForms from "../src/features/apply/settings.ts";
 import * as catalogue from "../src/features/settings/catalogue.ts";
 import { changeOf, storedText } from "../src/features/settings/change.ts";
 import { yamlMapping } from "../src/features/settings/yaml-format.ts";
 
 const audit = { field: "spec.auditPolicy", flag: "audit-policy", label: "Audit", format: yamlMapping("policy.yaml") };
-const { spec: _, ...listed } = catalogue;
-const settings = [...Object.values(listed).flat(), audit];
+const settings = [...[catalogue, addonForms].flatMap(Object.values).flat(), audit];
 const policy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
 const cluster = {
   labels: { team: "web", trial: "" },
@@ -27,8 +27,9 @@ function specAfter(edits: Record<string, string>) {
 }
 
 describe("a settings form", () => {
-  it("names only fields that a cluster has", () => {
-    for (const { field } of settings) expect(cluster).toHaveProperty(field);
+  it("exists for every field of the spec, once", () => {
+    const declared = specFields.map(({ path }) => `spec.${path}`);
+    expect(settings.map(({ field }) => field).toSorted()).toEqual([...declared, "labels"].toSorted());
   });
 
   it("shows a cluster as text from which the same cluster is made", () => {

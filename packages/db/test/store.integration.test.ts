@@ -62,6 +62,31 @@ describe("migrations", () => {
   });
 });
 
+describe("a stored spec", () => {
+  it("gains the defaults of fields that it lacks, with no write", async () => {
+    const id = await newCluster("older");
+    const older = `spec - 'backups' - 'maintenanceWindow' #- '{addons,coreDns,replicas}'`;
+    await sql(`UPDATE "Cluster" SET spec = ${older}, "lastGoodSpec" = ${older} WHERE id = '${id}'`);
+    const { spec } = parseClusterSpec({});
+    expect(await store.clusters.get(id)).toMatchObject({
+      spec,
+      lastGoodSpec: spec,
+      earlierGoodSpec: null,
+      generation: 1,
+    });
+    expect((await sql(`SELECT spec FROM "Cluster" WHERE id = '${id}'`)).rows[0].spec).not.toHaveProperty("backups");
+  });
+
+  it("opens although today's rules would refuse it", async () => {
+    const id = await newCluster("outdated");
+    const outdated = { version: "1.29.0", replicas: 9, timeZone: "Nowhere/Else" };
+    await sql(
+      `UPDATE "Cluster" SET spec = spec || '${JSON.stringify({ ...outdated, dropped: 1 })}' WHERE id = '${id}'`,
+    );
+    expect((await store.clusters.get(id)).spec).toEqual({ ...parseClusterSpec({}).spec, ...outdated });
+  });
+});
+
 describe("leases", () => {
   it("go to one of many takers, and fence the holder out once another has taken over", async () => {
     const id = await newCluster("leased");

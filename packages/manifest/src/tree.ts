@@ -1,4 +1,4 @@
-import { type AirfieldError, type FieldIssue, refuseFields } from "@airfield/domain";
+import { type AirfieldError, type FieldIssue, refuseFields, type SpecField, specFields } from "@airfield/domain";
 
 /** A parsed document with its aliases expanded, in which every value knows its line. */
 export type Tree = { line: number } & (
@@ -7,10 +7,13 @@ export type Tree = { line: number } & (
   | { kind: "map"; entries: Map<string, Tree> }
 );
 
-const numberFields =
-  /^spec\.(addons\.(coreDns\.replicas|kubeProxy\.conntrack\.maxPerCore)|replicas|endpoint\.port|backups\.keep|controlPlane\.deployment\.replicas)$/;
-const booleanFields =
-  /^spec\.(addons\.\w+\.(enabled|privileged)|featureGates\.\w+|deletion\.protected|sleep\.wakeOnConnect|backups\.beforeUpgrade|auditPolicy\.(rules\.)?omitManagedFields)$/;
+function pathsOf(wanted: SpecField["type"]): string[] {
+  return specFields.filter(({ type }) => type === wanted).map(({ path }) => `spec.${path}`);
+}
+
+const numberFields = new Set([...pathsOf("count"), "spec.controlPlane.deployment.replicas"]);
+const switchFields = new Set(pathsOf("switch"));
+const innerSwitches = /^spec\.(featureGates\.\w+|auditPolicy\.(rules\.)?omitManagedFields)$/;
 const wordFields = /^(metadata\.)?(name$|labels\.)|\.extraArgs\./;
 const labelFields = /^(metadata\.)?labels\./;
 // No field above is near this long. Cutting paths keeps a huge key from being copied for each value under it.
@@ -35,8 +38,9 @@ export function toData(tree: Tree, path = ""): unknown {
   const { value, source } = tree;
   if (value === null) return labelFields.test(path) ? "" : null;
   // A leading zero is octal to kubectl and decimal to YAML 1.2, so it is left as text, to be refused.
-  if (numberFields.test(path)) return /^(0|-?[1-9]\d*)(\.\d+)?$/.test(source) ? Number(source) : source;
-  if (booleanFields.test(path) && /^(true|yes|on|false|no|off)$/i.test(source)) return /^(true|yes|on)$/i.test(source);
+  if (numberFields.has(path)) return /^(0|-?[1-9]\d*)(\.\d+)?$/.test(source) ? Number(source) : source;
+  if ((switchFields.has(path) || innerSwitches.test(path)) && /^(true|yes|on|false|no|off)$/i.test(source))
+    return /^(true|yes|on)$/i.test(source);
   return typeof value === "boolean" && !wordFields.test(path) ? value : source;
 }
 

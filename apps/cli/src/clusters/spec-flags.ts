@@ -1,31 +1,8 @@
 import type { ClusterSpecInput } from "@airfield/domain";
+import { flagName, type SpecField, specFields } from "@airfield/domain/spec-fields";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { RefusedInput, readInput, repeated, wholeNumber } from "../frame/index.ts";
 import { assignment } from "./assignments.ts";
-
-interface SpecFlag {
-  /** Its place in the spec. */
-  path: string;
-  option(): Option;
-  /** Turns the flag's value, a file's name, into the field's. */
-  load?(flag: string, file: string): Promise<unknown>;
-}
-
-function text(path: string, flags: string, help: string): SpecFlag {
-  return { path, option: () => new Option(flags, help) };
-}
-
-function count(path: string, flags: string, help: string): SpecFlag {
-  return { path, option: () => new Option(flags, help).argParser(wholeNumber) };
-}
-
-function list(path: string, flags: string, help: string): SpecFlag {
-  return { path, option: () => new Option(flags, `${help} (repeatable)`).argParser(repeated) };
-}
-
-function choice(path: string, flags: string, help: string, choices: string[]): SpecFlag {
-  return { path, option: () => new Option(flags, help).choices(choices) };
-}
 
 function gateValue(value: string): boolean {
   if (value !== "true" && value !== "false") throw new InvalidArgumentError("Write Name=true or Name=false.");
@@ -53,94 +30,32 @@ export async function loadYaml(flag: string, file: string): Promise<unknown> {
   return value;
 }
 
-export const specFlags: SpecFlag[] = [
-  text("version", "--version <version>", "a Kubernetes version, such as 1.34"),
-  text("region", "--region <name>", "where it runs, fixed at creation (default: where there is most room)"),
-  count("replicas", "--replicas <count>", "how many API servers run"),
-  text("timeZone", "--time-zone <zone>", "for CronJobs and schedules, such as Europe/Berlin"),
-  text("endpoint.hostname", "--hostname <name>", "the name in kubeconfigs and in the certificate"),
-  count("endpoint.port", "--port <port>", "the port in kubeconfigs; needs a hostname"),
-  list("endpoint.extraSans", "--san <name>", "a further name or address for the certificate"),
-  list("endpoint.allowedCidrs", "--allow-cidr <cidr>", "a range that may connect"),
-  list("network.serviceCidrs", "--service-cidr <cidr>", "the range of Services"),
-  list("network.podCidrs", "--pod-cidr <cidr>", "the range of Pods"),
-  list("network.dnsServiceIps", "--dns-service-ip <ip>", "the cluster DNS address"),
-  text("network.clusterDomain", "--cluster-domain <domain>", "the cluster's DNS suffix"),
-  list("extraArgs.apiServer", "--api-server-arg <flag>", "a flag for kube-apiserver"),
-  list("extraArgs.controllerManager", "--controller-manager-arg <flag>", "a flag for kube-controller-manager"),
-  list("extraArgs.scheduler", "--scheduler-arg <flag>", "a flag for kube-scheduler"),
-  {
-    path: "featureGates",
-    option: () =>
-      new Option("--feature-gate <name=bool>", "set a gate, or remove it with Name- (repeatable)").argParser(
-        assignment(gateValue),
-      ),
-  },
-  list("admissionPlugins.enable", "--enable-admission-plugin <name>", "an admission plugin to turn on"),
-  list("admissionPlugins.disable", "--disable-admission-plugin <name>", "an admission plugin to turn off"),
-  text("oidc.issuerUrl", "--oidc-issuer-url <url>", "accept tokens of this OIDC issuer"),
-  text("oidc.clientId", "--oidc-client-id <id>", "the audience of those tokens"),
-  text("oidc.usernameClaim", "--oidc-username-claim <claim>", "the claim that names the user"),
-  text("oidc.usernamePrefix", "--oidc-username-prefix <prefix>", "put before user names"),
-  text("oidc.groupsClaim", "--oidc-groups-claim <claim>", "the claim that lists groups"),
-  text("oidc.groupsPrefix", "--oidc-groups-prefix <prefix>", "put before group names"),
-  { ...text("oidc.certificateAuthority", "--oidc-ca <file>", "the issuer's CA, in PEM"), load: loadText },
-  { ...text("auditPolicy", "--audit-policy <file>", "an audit.k8s.io/v1 Policy, in YAML or JSON"), load: loadYaml },
-  choice("cloudProvider", "--cloud-provider <kind>", "who runs the cloud controllers", ["none", "external"]),
-  text("addons.registry", "--registry <registry>", "a mirror to pull the add-ons from"),
-  text("addons.coreDns.enabled", "--coredns", "keep CoreDNS in the cluster (the default)"),
-  text("addons.coreDns.image", "--coredns-image <image>", "its image"),
-  count("addons.coreDns.replicas", "--coredns-replicas <count>", "its number of pods"),
-  { ...text("addons.coreDns.corefile", "--corefile <file>", "its whole configuration"), load: loadText },
-  text("addons.kubeProxy.enabled", "--kube-proxy", "keep kube-proxy in the cluster (the default)"),
-  text("addons.kubeProxy.image", "--kube-proxy-image <image>", "its image"),
-  choice("addons.kubeProxy.mode", "--kube-proxy-mode <mode>", "its mode", ["iptables", "ipvs", "nftables"]),
-  text("addons.kubeProxy.privileged", "--kube-proxy-privileged", "run it privileged (the default)"),
-  count("addons.kubeProxy.conntrack.maxPerCore", "--conntrack-per-core <count>", "0 leaves the node's limit alone"),
-  text("addons.kubeProxy.conntrack.tcpEstablishedTimeout", "--conntrack-established <duration>", "idle TCP timeout"),
-  text("addons.kubeProxy.conntrack.tcpCloseWaitTimeout", "--conntrack-close-wait <duration>", "CLOSE_WAIT timeout"),
-  text("addons.konnectivity.enabled", "--konnectivity", "keep Konnectivity's agents in the cluster"),
-  text("addons.konnectivity.image", "--konnectivity-image <image>", "their image"),
-  text("addons.konnectivity.serverAddress", "--konnectivity-server <host:port>", "the server that they dial"),
-  {
-    ...text("addons.konnectivity.certificateAuthority", "--konnectivity-ca <file>", "that server's CA, in PEM"),
-    load: loadText,
-  },
-  text("maintenanceWindow.start", "--maintenance-start <time>", "when rollouts may begin, such as 02:00"),
-  text("maintenanceWindow.duration", "--maintenance-duration <duration>", "for how long after that"),
-  list("maintenanceWindow.days", "--maintenance-day <day>", "on which day, such as Sat"),
-  text("sleep.sleepAt", "--sleep-at <cron>", 'when it falls asleep, such as "0 20 * * MON-FRI"'),
-  text("sleep.wakeAt", "--wake-at <cron>", 'when it wakes, such as "0 7 * * MON-FRI"'),
-  text("sleep.idleAfter", "--idle-after <duration>", "fall asleep after this long without nodes or requests"),
-  text("sleep.wakeOnConnect", "--wake-on-connect", "let a connection wake it"),
-  text("backups.schedule", "--backup-schedule <cron>", 'when to back up, such as "30 2 * * *"'),
-  count("backups.keep", "--backup-keep <count>", "how many scheduled backups to keep"),
-  text("backups.beforeUpgrade", "--backup-before-upgrade", "back up before each upgrade (the default)"),
-  choice("deletion.policy", "--deletion-policy <policy>", "what deletion does about the data", [
-    "wait",
-    "orphan",
-    "retain",
-  ]),
-  text("deletion.orphanAfter", "--orphan-after <duration>", "how long the policy orphan waits for the datastore"),
-  text("deletion.protected", "--protect", "refuse deletion"),
-];
+function optionOf(field: SpecField): Option {
+  const { flag, help } = field;
+  switch (field.type) {
+    case "count":
+      return new Option(flag, help).argParser(wholeNumber);
+    case "choice":
+      return new Option(flag, help).choices(field.choices);
+    case "list":
+      return new Option(flag, `${help} (repeatable)`).argParser(repeated);
+    case "gates":
+      return new Option(flag, `${help} (repeatable)`).argParser(assignment(gateValue));
+    default:
+      return new Option(flag, help);
+  }
+}
 
-/** What `--clear` takes, and the field that each resets. */
-export const clearablePaths: Record<string, string> = {
-  ...Object.fromEntries(specFlags.map(({ option, path }) => [option().name(), path])),
-  oidc: "oidc",
-  "maintenance-window": "maintenanceWindow",
-};
+/** For the fields whose flag names a file. */
+const loaders: Partial<Record<SpecField["type"], typeof loadYaml>> = { file: loadText, document: loadYaml };
 
-const negations: Record<string, string> = {
-  coredns: "leave CoreDNS out",
-  "kube-proxy": "leave kube-proxy out",
-  "kube-proxy-privileged": "give it network capabilities only",
-  konnectivity: "leave Konnectivity out (the default)",
-  "wake-on-connect": "stay asleep when a client connects (the default)",
-  "backup-before-upgrade": "upgrade without a backup",
-  protect: "allow deletion",
-};
+/** What `--clear` takes, and the field or section that each resets. */
+export const clearablePaths: Record<string, string> = Object.fromEntries([
+  ...specFields.map((field) => [flagName(field), field.path]),
+  ...specFields.flatMap(({ section, path }) =>
+    section.clearedAs ? [[section.clearedAs, path.replace(/\.\w+$/, "")]] : [],
+  ),
+]);
 
 /** The headings of `--help`, by the spec's top-level field. */
 const headings: Record<string, string> = {
@@ -163,11 +78,9 @@ export function withSpecFlags(command: Command): Command {
   command
     .optionsGroup("Settings:")
     .option("--label <key=value>", "set a label, or remove it with key- (repeatable)", assignment(String));
-  for (const { option, path } of specFlags) {
-    const flag = option();
-    const negation = negations[flag.name()];
-    command.optionsGroup(headings[path.replace(/\..*/, "")] ?? "Settings:").addOption(flag);
-    if (negation) command.option(`--no-${flag.name()}`, negation);
+  for (const field of specFields) {
+    command.optionsGroup(headings[field.path.replace(/\..*/, "")] ?? "Settings:").addOption(optionOf(field));
+    if (field.type === "switch") command.option(`--no-${flagName(field)}`, field.helpOff);
   }
   return command.optionsGroup("Options:");
 }
@@ -186,8 +99,9 @@ export async function specFrom(command: Command, cleared: string[] = []): Promis
   for (const [name, path] of Object.entries(clearablePaths)) {
     if (cleared.includes(name)) setAt(spec, path, null);
   }
-  for (const { option, path, load } of specFlags) {
-    const flag = option();
+  for (const field of specFields) {
+    const { path } = field;
+    const [flag, load] = [optionOf(field), loaders[field.type]];
     const value = command.getOptionValue(flag.attributeName());
     if (value === undefined) continue;
     const clash = cleared.find((name) => `${path}.`.startsWith(`${clearablePaths[name]}.`));

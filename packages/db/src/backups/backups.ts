@@ -1,4 +1,4 @@
-import { addSeconds, type BackupKind, type BackupState, type ClusterSpec, newId } from "@airfield/domain";
+import { addSeconds, type BackupKind, type BackupState, type ClusterSpec, completeSpec, newId } from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Backup } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
@@ -20,6 +20,10 @@ export interface BackupFilter {
 
 export type BackupChange = Partial<Omit<BackupRecord, "id" | "attempt" | "spec"> & { spec: ClusterSpec }>;
 
+function toRecord(row: Backup): BackupRecord {
+  return { ...row, spec: row.spec === null ? null : completeSpec(row.spec) } as BackupRecord;
+}
+
 export class BackupRepository extends Repository {
   async request(
     cluster: { id: string; name: string; organizationId: string; generation: number },
@@ -28,11 +32,12 @@ export class BackupRepository extends Repository {
   ): Promise<BackupRecord> {
     const { id: clusterId, name: clusterName, organizationId, generation } = cluster;
     const data = { id: newId("b"), clusterId, clusterName, organizationId, generation, kind, createdBy };
-    return (await this.client.backup.create({ data: { ...data, dueAt: this.clock.now() } })) as BackupRecord;
+    return toRecord(await this.client.backup.create({ data: { ...data, dueAt: this.clock.now() } }));
   }
 
   async find(id: string): Promise<BackupRecord | undefined> {
-    return ((await this.client.backup.findUnique({ where: { id } })) as BackupRecord | null) ?? undefined;
+    const row = await this.client.backup.findUnique({ where: { id } });
+    return row ? toRecord(row) : undefined;
   }
 
   /** Keeps a restore and a deletion of one backup apart. Take it after the cluster's lock. */
@@ -57,7 +62,7 @@ export class BackupRepository extends Repository {
       orderBy: [{ createdAt: "desc" }, { id: "desc" }],
       take: limit,
     });
-    return rows as BackupRecord[];
+    return rows.map(toRecord);
   }
 
   async dueIds(limit: number): Promise<string[]> {
@@ -78,7 +83,7 @@ export class BackupRepository extends Repository {
       where: { id, dueAt: { lte: now }, state: { in: ["pending", "running"] } },
       data: { state: "running", attempt: { increment: 1 }, dueAt: addSeconds(now, seconds) },
     });
-    return row as BackupRecord | undefined;
+    return row && toRecord(row);
   }
 
   /** Says false once the attempt is over: another has begun, or the backup was deleted. */

@@ -1,9 +1,11 @@
 import { durationHint, formatDuration, parseDuration } from "../duration.ts";
-import type { AddonsInput, AddonsSpec } from "./addons-schema.ts";
 import { type Findings, refusal } from "./findings.ts";
+import type { ClusterSpecInput } from "./input.ts";
 import { hostPort, readHost } from "./names.ts";
 import { readPemCertificates } from "./pem.ts";
 import { quoted } from "./wording.ts";
+
+type AddonsInput = NonNullable<ClusterSpecInput["addons"]>;
 
 const field = "spec.addons";
 const host = "[A-Za-z0-9][A-Za-z0-9.-]*(?::\\d{1,5})?";
@@ -14,24 +16,22 @@ const imagePattern = new RegExp(
 );
 const longestTimeout = 365 * 86_400;
 
-export function readAddons(input: AddonsInput | null | undefined, version: string, findings: Findings): AddonsSpec {
+export function readAddons(input: AddonsInput | null | undefined, version: string, findings: Findings): AddonsInput {
   const { registry, coreDns, kubeProxy, konnectivity } = input ?? {};
   return {
-    registry: findings.read(`${field}.registry`, registry, readRegistry) ?? null,
+    registry: findings.read(`${field}.registry`, registry, readRegistry),
     coreDns: {
-      enabled: coreDns?.enabled ?? true,
-      image: findings.read(`${field}.coreDns.image`, coreDns?.image, readImage) ?? null,
-      replicas: coreDns?.replicas ?? 2,
-      corefile: findings.read(`${field}.coreDns.corefile`, coreDns?.corefile, readCorefile) ?? null,
+      image: findings.read(`${field}.coreDns.image`, coreDns?.image, readImage),
+      corefile: findings.read(`${field}.coreDns.corefile`, coreDns?.corefile, readCorefile),
     },
     kubeProxy: readKubeProxy(kubeProxy, Number(version.split(".")[1]), findings),
     konnectivity: readKonnectivity(konnectivity, findings),
   };
 }
 
-function readKubeProxy(input: AddonsInput["kubeProxy"], minor: number, findings: Findings): AddonsSpec["kubeProxy"] {
+function readKubeProxy(input: AddonsInput["kubeProxy"], minor: number, findings: Findings): AddonsInput["kubeProxy"] {
   const under = `${field}.kubeProxy`;
-  const image = findings.read(`${under}.image`, input?.image, readImage) ?? null;
+  const image = findings.read(`${under}.image`, input?.image, readImage);
   const pinnedMinor = Number(/:v?1\.(\d+)[^/]*$/.exec(image ?? "")?.[1]);
   if (pinnedMinor > minor) {
     const cause = `kube-proxy 1.${pinnedMinor} is newer than the API server, 1.${minor}.`;
@@ -40,22 +40,18 @@ function readKubeProxy(input: AddonsInput["kubeProxy"], minor: number, findings:
   if (input?.mode === "nftables" && minor < 31) {
     findings.refuse(`${under}.mode`, "nftables needs Kubernetes 1.31 or later. Use iptables or ipvs.");
   }
-  const timeout = (name: "tcpEstablishedTimeout" | "tcpCloseWaitTimeout"): string | null =>
-    findings.read(`${under}.conntrack.${name}`, input?.conntrack?.[name], readTimeout) ?? null;
+  const timeout = (name: "tcpEstablishedTimeout" | "tcpCloseWaitTimeout"): string | undefined =>
+    findings.read(`${under}.conntrack.${name}`, input?.conntrack?.[name], readTimeout);
   return {
-    enabled: input?.enabled ?? true,
     image,
-    mode: input?.mode ?? "iptables",
-    privileged: input?.privileged ?? true,
     conntrack: {
-      maxPerCore: input?.conntrack?.maxPerCore ?? null,
       tcpEstablishedTimeout: timeout("tcpEstablishedTimeout"),
       tcpCloseWaitTimeout: timeout("tcpCloseWaitTimeout"),
     },
   };
 }
 
-function readKonnectivity(input: AddonsInput["konnectivity"], findings: Findings): AddonsSpec["konnectivity"] {
+function readKonnectivity(input: AddonsInput["konnectivity"], findings: Findings): AddonsInput["konnectivity"] {
   const under = `${field}.konnectivity`;
   for (const name of ["serverAddress", "certificateAuthority"] as const) {
     if (!input?.enabled || input[name]?.trim()) continue;
@@ -63,9 +59,8 @@ function readKonnectivity(input: AddonsInput["konnectivity"], findings: Findings
     findings.refuse(`${under}.${name}`, `${cause} Ask the operator for it, or leave Konnectivity off.`);
   }
   return {
-    enabled: input?.enabled ?? false,
-    image: findings.read(`${under}.image`, input?.image, readImage) ?? null,
-    serverAddress: findings.read(`${under}.serverAddress`, input?.serverAddress?.trim() || null, readServer) ?? null,
+    image: findings.read(`${under}.image`, input?.image, readImage),
+    serverAddress: findings.read(`${under}.serverAddress`, input?.serverAddress?.trim() || null, readServer),
     certificateAuthority:
       findings.read(`${under}.certificateAuthority`, input?.certificateAuthority, readPemCertificates) || null,
   };

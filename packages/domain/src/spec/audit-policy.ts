@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { ClusterSpec } from "./canonical.ts";
+import { specLimits } from "./fields.ts";
 import type { Findings } from "./findings.ts";
-import { type ClusterSpecInput, specLimits } from "./input.ts";
+import type { ClusterSpecInput } from "./input.ts";
 import { mergePatch, withSortedKeys } from "./json.ts";
 import { strictFields, zodIssues } from "./zod-issues.ts";
 

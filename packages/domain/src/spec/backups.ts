@@ -1,4 +1,3 @@
-import type { ClusterSpec } from "./canonical.ts";
 import { type Findings, refusal } from "./findings.ts";
 import type { ClusterSpecInput } from "./input.ts";
 import { readCron } from "./sleep.ts";
@@ -9,10 +8,6 @@ function readSchedule(raw: string): string {
   throw refusal('Backups run at most once an hour. Give one minute in the first field, as in "30 * * * *".');
 }
 
-export function readBackups(input: ClusterSpecInput["backups"], findings: Findings): ClusterSpec["backups"] {
-  return {
-    schedule: findings.read("spec.backups.schedule", input?.schedule, readSchedule) ?? null,
-    keep: input?.keep ?? 7,
-    beforeUpgrade: input?.beforeUpgrade ?? true,
-  };
+export function readBackups(input: ClusterSpecInput["backups"], findings: Findings): ClusterSpecInput["backups"] {
+  return { schedule: findings.read("spec.backups.schedule", input?.schedule, readSchedule) };
 }

@@ -1,5 +1,5 @@
+import { specLimits } from "./fields.ts";
 import { type Findings, refusal } from "./findings.ts";
-import { specLimits } from "./input.ts";
 
 /** For text that ends up on a command line. Values are never echoed, since they may be secret. */
 export function readArgumentText(raw: string): string {

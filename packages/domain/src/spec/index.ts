@@ -1,7 +1,7 @@
-export type { AddonsSpec } from "./addons-schema.ts";
 export * from "./canonical.ts";
 export * from "./changes.ts";
 export { firstAddress, rangeContains } from "./cidr.ts";
+export * from "./fields.ts";
 export * from "./input.ts";
 export * from "./json.ts";
 export { inMaintenanceWindow } from "./maintenance-window.ts";

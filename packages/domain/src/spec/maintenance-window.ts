@@ -1,10 +1,8 @@
-import { durationHint, formatDuration, parseDuration } from "../duration.ts";
+import { parseDuration } from "../duration.ts";
 import type { ClusterSpec } from "./canonical.ts";
 import { type Findings, refusal } from "./findings.ts";
 import type { ClusterSpecInput } from "./input.ts";
 import { quoted } from "./wording.ts";
-
-type MaintenanceWindow = ClusterSpec["maintenanceWindow"];
 
 const dayNames = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
 const weekdays = dayNames.map((name) => name.slice(0, 3));
@@ -23,17 +21,10 @@ function readStart(raw: string): string {
   throw refusal(`${quoted(raw)} is not a time of day. Write one from 00:00 to 23:59.`);
 }
 
-function readLength(raw: string): string {
-  const seconds = parseDuration(raw.trim());
-  if (seconds === undefined) throw refusal(`${quoted(raw)} is not a duration. ${durationHint}`);
-  if (seconds < 1800 || seconds > 86_400) throw refusal("This must be from 30m to 1d.");
-  return formatDuration(seconds);
-}
-
 export function readMaintenanceWindow(
   input: ClusterSpecInput["maintenanceWindow"],
   findings: Findings,
-): MaintenanceWindow {
+): ClusterSpecInput["maintenanceWindow"] {
   if (input === null || input === undefined) return null;
   const field = "spec.maintenanceWindow";
   if (input.start === null || input.start === undefined) {
@@ -42,8 +33,7 @@ export function readMaintenanceWindow(
   const days = findings.readEach(`${field}.days`, input.days, readDay);
   return {
     days: weekdays.filter((day) => days.length === 0 || days.includes(day)),
-    start: findings.read(`${field}.start`, input.start, readStart) ?? "",
-    duration: findings.read(`${field}.duration`, input.duration, readLength) ?? "4h",
+    start: findings.read(`${field}.start`, input.start, readStart),
   };
 }
 

@@ -1,5 +1,4 @@
 import { readAddress } from "./address.ts";
-import type { ClusterSpec } from "./canonical.ts";
 import {
   addressAt,
   addressBits,
@@ -15,8 +14,6 @@ import { type Findings, refusal, type Warn } from "./findings.ts";
 import type { ClusterSpecInput } from "./input.ts";
 import { isIpAddress, readHost, refuseReserved } from "./names.ts";
 
-type Network = ClusterSpec["network"];
-
 const defaults = { serviceCidrs: "10.96.0.0/16", podCidrs: "10.244.0.0/16" } as const;
 const prefixLimits = {
   serviceCidrs: { IPv4: [12, 29], IPv6: [108, 125] },
@@ -25,13 +22,13 @@ const prefixLimits = {
 const unroutable = ["0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4", "::/64", "fe80::/10", "ff00::/8"];
 const maxDomainLength = 253 - "kubernetes.default.svc.".length;
 
-/** Gives undefined when a range was refused, since nothing can be checked against the rest. */
-export function readNetwork(input: ClusterSpecInput["network"], findings: Findings): Network | undefined {
+/** Gives null when a range was refused, since nothing can be checked against the rest. */
+export function readNetwork(input: ClusterSpecInput["network"], findings: Findings): ClusterSpecInput["network"] {
   const clusterDomain = findings.read("spec.network.clusterDomain", input?.clusterDomain, readClusterDomain);
   const serviceCidrs = readRanges("serviceCidrs", input?.serviceCidrs, findings);
   const podCidrs = readRanges("podCidrs", input?.podCidrs, findings);
   const dnsServiceIps = serviceCidrs && readDnsAddresses(input?.dnsServiceIps, serviceCidrs, findings);
-  if (serviceCidrs === undefined || podCidrs === undefined || dnsServiceIps === undefined) return undefined;
+  if (serviceCidrs === undefined || podCidrs === undefined || dnsServiceIps === undefined) return null;
 
   for (const [index, services] of serviceCidrs.entries()) {
     const family = familyOf(services);
@@ -49,7 +46,7 @@ export function readNetwork(input: ClusterSpecInput["network"], findings: Findin
   if (orderedPods[0] !== podCidrs[0]) {
     findings.warn("spec.network.podCidrs", `${orderedPods[0]} is put first, to match the first service range.`);
   }
-  return { serviceCidrs, podCidrs: orderedPods, dnsServiceIps, clusterDomain: clusterDomain ?? "cluster.local" };
+  return { serviceCidrs, podCidrs: orderedPods, dnsServiceIps, clusterDomain };
 }
 
 /** The first service range decides the cluster's primary family. */

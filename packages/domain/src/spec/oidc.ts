@@ -1,14 +1,12 @@
-import type { ClusterSpec } from "./canonical.ts";
 import { readArgumentText } from "./extra-args.ts";
 import { type Findings, refusal } from "./findings.ts";
 import type { ClusterSpecInput } from "./input.ts";
 import { readPemCertificates } from "./pem.ts";
 import { quoted } from "./wording.ts";
 
-const defaultPrefix = "oidc:";
 const reservedPrefixes = ["system:", "airfield:"];
 
-export function readOidc(input: ClusterSpecInput["oidc"], findings: Findings): ClusterSpec["oidc"] {
+export function readOidc(input: ClusterSpecInput["oidc"], findings: Findings): ClusterSpecInput["oidc"] {
   if (!input || Object.values(input).every((value) => value === null || value === undefined)) return null;
   const optional = (key: keyof typeof input, reader: (raw: string) => string): string | undefined =>
     findings.read(`spec.oidc.${key}`, input[key]?.trim() || null, reader);
@@ -19,11 +17,11 @@ export function readOidc(input: ClusterSpecInput["oidc"], findings: Findings): C
   return {
     issuerUrl: required("issuerUrl", readIssuer),
     clientId: required("clientId", readArgumentText),
-    usernameClaim: optional("usernameClaim", readArgumentText) ?? "sub",
-    usernamePrefix: findings.read("spec.oidc.usernamePrefix", input.usernamePrefix, readPrefix) ?? defaultPrefix,
-    groupsClaim: optional("groupsClaim", readArgumentText) ?? null,
-    groupsPrefix: findings.read("spec.oidc.groupsPrefix", input.groupsPrefix, readPrefix) ?? defaultPrefix,
-    certificateAuthority: optional("certificateAuthority", readPemCertificates) ?? null,
+    usernameClaim: optional("usernameClaim", readArgumentText),
+    usernamePrefix: findings.read("spec.oidc.usernamePrefix", input.usernamePrefix, readPrefix),
+    groupsClaim: optional("groupsClaim", readArgumentText),
+    groupsPrefix: findings.read("spec.oidc.groupsPrefix", input.groupsPrefix, readPrefix),
+    certificateAuthority: optional("certificateAuthority", readPemCertificates),
   };
 }
 

@@ -1,11 +1,11 @@
-import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { refuseFields } from "../errors.ts";
 import { readAddons } from "./addons.ts";
 import { readAuditPolicy } from "./audit-policy.ts";
 import { readBackups } from "./backups.ts";
-import type { ClusterSpec } from "./canonical.ts";
+import { type ClusterSpec, completeSpec } from "./canonical.ts";
 import { readEndpoint } from "./endpoint.ts";
 import { readFlags } from "./extra-args.ts";
+import { specDeclaration } from "./fields.ts";
 import { Findings, refusal } from "./findings.ts";
 import { type ClusterSpecInput, clusterSpecInput } from "./input.ts";
 import { isRecord, unstorableIssues } from "./json.ts";
@@ -13,6 +13,7 @@ import { readMaintenanceWindow } from "./maintenance-window.ts";
 import { readNetwork } from "./network.ts";
 import { checkEndpointOutsideRanges, checkNodeRanges } from "./network-fit.ts";
 import { readOidc } from "./oidc.ts";
+import { withPlainValues } from "./plain-values.ts";
 import { readSleep } from "./sleep.ts";
 import { readAdmissionPlugins, readFeatureGates } from "./switches.ts";
 import { readTimeZone } from "./time-zone.ts";
@@ -25,8 +26,6 @@ export interface ParsedSpec {
   /** Each starts with its field and a colon. */
   warnings: string[];
 }
-
-const longestOrphanWait = 365 * 86_400;
 
 /** The canonical, defaulted form of a spec. Throws an AirfieldError that names every field at fault. */
 export function parseClusterSpec(raw: unknown): ParsedSpec {
@@ -50,24 +49,25 @@ function readShape(raw: unknown, findings: Findings): { input: ClusterSpecInput;
   findings.issues.push(...zodIssues(error, "spec"));
   const malformed = new Set<unknown>(error.issues.map(({ path }) => path[0]));
   const sound = Object.entries(isRecord(raw) ? raw : {}).filter(
-    ([key]) => Object.hasOwn(clusterSpecInput.shape, key) && !malformed.has(key),
+    ([key]) => Object.hasOwn(specDeclaration, key) && !malformed.has(key),
   );
   return { input: clusterSpecInput.parse(Object.fromEntries(sound)), malformed };
 }
 
+/** Only the fields with rules of their own are named here. What a reader leaves undefined takes its default. */
 function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | undefined {
-  const { extraArgs, deletion } = input;
+  const { extraArgs } = input;
   const version = findings.read("spec.version", input.version, readVersion) ?? defaultVersion;
-  const timeZone = findings.read("spec.timeZone", input.timeZone, readTimeZone) ?? "UTC";
-  const endpoint = readEndpoint(input.endpoint, findings);
-  const network = readNetwork(input.network, findings);
-  const settings = {
-    region: findings.read("spec.region", input.region, readRegion) ?? null,
+  const read: ClusterSpecInput = {
+    version,
+    timeZone: findings.read("spec.timeZone", input.timeZone, readTimeZone),
+    endpoint: readEndpoint(input.endpoint, findings),
+    network: readNetwork(input.network, findings),
+    region: findings.read("spec.region", input.region, readRegion),
     admissionPlugins: readAdmissionPlugins(input.admissionPlugins, findings),
     featureGates: readFeatureGates(input.featureGates, findings),
     oidc: readOidc(input.oidc, findings),
     auditPolicy: readAuditPolicy(input.auditPolicy, findings),
-    cloudProvider: input.cloudProvider ?? "none",
     extraArgs: {
       apiServer: readFlags("spec.extraArgs.apiServer", extraArgs?.apiServer, findings),
       controllerManager: readFlags("spec.extraArgs.controllerManager", extraArgs?.controllerManager, findings),
@@ -77,26 +77,13 @@ function readValues(input: ClusterSpecInput, findings: Findings): ClusterSpec | 
     maintenanceWindow: readMaintenanceWindow(input.maintenanceWindow, findings),
     sleep: readSleep(input.sleep, findings),
     backups: readBackups(input.backups, findings),
-    deletion: {
-      protected: deletion?.protected ?? false,
-      policy: deletion?.policy ?? null,
-      orphanAfter: findings.read("spec.deletion.orphanAfter", deletion?.orphanAfter, readOrphanAfter) ?? null,
-    },
   };
-  return network && { version, replicas: input.replicas ?? 1, timeZone, endpoint, network, ...settings };
+  const values = withPlainValues(specDeclaration, { path: "spec", given: input, read }, findings);
+  return read.network ? completeSpec(values) : undefined;
 }
 
 function readRegion(raw: string): string | null {
   const name = raw.trim().toLowerCase();
   if (!/^[a-z0-9-]{0,63}$/.test(name)) throw refusal(`${quoted(raw)} is not the name of a region.`);
   return name || null;
-}
-
-function readOrphanAfter(raw: string): string {
-  const seconds = parseDuration(raw.trim());
-  if (seconds === undefined) throw refusal(`${quoted(raw)} is not a duration. ${durationHint}`);
-  if (seconds < 1 || seconds > longestOrphanWait) {
-    throw refusal(`This must be from 1s to ${formatDuration(longestOrphanWait)}.`);
-  }
-  return formatDuration(seconds);
 }

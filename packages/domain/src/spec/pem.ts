@@ -1,5 +1,5 @@
+import { specLimits } from "./fields.ts";
 import { refusal } from "./findings.ts";
-import { specLimits } from "./input.ts";
 
 const certificateBlock = /-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]*)-----END CERTIFICATE-----/g;
 const base64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
@@ -17,8 +17,8 @@ export function readPemCertificates(raw: string): string {
     }
     return `-----BEGIN CERTIFICATE-----\n${body.replace(/.{1,64}/g, "$&\n")}-----END CERTIFICATE-----\n`;
   }).join("");
-  if (pem.length <= specLimits.certificateAuthority) return pem;
-  throw refusal(`This must have at most ${specLimits.certificateAuthority} characters.`);
+  if (pem.length <= specLimits.file) return pem;
+  throw refusal(`This must have at most ${specLimits.file} characters.`);
 }
 
 /** A certificate is one DER sequence, which states its own length in one or two bytes. */

@@ -1,6 +1,7 @@
 import type { ClusterSpec } from "./canonical.ts";
+import { specLimits } from "./fields.ts";
 import { type Findings, refusal } from "./findings.ts";
-import { type ClusterSpecInput, specLimits } from "./input.ts";
+import type { ClusterSpecInput } from "./input.ts";
 import { withSortedKeys } from "./json.ts";
 import { quoted } from "./wording.ts";
 

@@ -13,24 +13,10 @@ import { EmptyState } from "@/components/states.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { toasts } from "@/features/console/parts.tsx";
-import { spec } from "@/features/settings/catalogue.ts";
+import { backupSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
-import { plain, wholeNumber, yesNo } from "@/features/settings/formats.ts";
 import { BackupTable } from "./backup-table.tsx";
 import { TransferProgress } from "./transfer-progress.tsx";
-
-const scheduleSettings = [
-  spec("backups.schedule", "backup-schedule", "Schedule", plain, {
-    placeholder: "e.g. 30 2 * * *",
-    hint: "Minute, hour, day, month and weekday; at most hourly. Empty it for no schedule.",
-  }),
-  spec("backups.keep", "backup-keep", "Scheduled backups to keep", wholeNumber, {
-    hint: "Those made on demand stay until they are deleted.",
-  }),
-  spec("backups.beforeUpgrade", "backup-before-upgrade", "Back up before each upgrade", yesNo, {
-    choices: { true: "On", false: "Off" },
-  }),
-];
 
 function NextBackup(): ReactNode {
   const { backups, timeZone } = useCluster().cluster.spec;
@@ -79,7 +65,7 @@ export function ClusterBackupsView(): ReactNode {
       <Editor
         title="Schedule"
         description={`Times are in the cluster's time zone (${cluster.spec.timeZone}).`}
-        settings={scheduleSettings}
+        settings={backupSettings}
       />
     </>
   );

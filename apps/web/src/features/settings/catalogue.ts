@@ -1,73 +1,46 @@
 import { specLimits } from "@airfield/domain";
 import type { Setting } from "./change.ts";
-import {
-  fileText,
-  flagList,
-  longList,
-  onOff,
-  plain,
-  shortList,
-  switchPairs,
-  textPairs,
-  wholeNumber,
-} from "./formats.ts";
+import { settingAt, settingsIn, settingsWhere } from "./declared.ts";
+import { fileText, flagList, shortList, textPairs } from "./formats.ts";
 
-type Extras = Omit<Setting, "field" | "flag" | "label" | "format">;
+export const versionSetting = settingAt("version");
 
-export function spec(path: string, flag: string, label: string, format = plain, extras: Extras = {}): Setting {
-  return { field: `spec.${path}`, flag, label, format, ...extras };
-}
+export const regionSetting = settingAt("region");
 
-export const versionSetting = spec("version", "version", "Kubernetes version");
-
-export const regionSetting = spec("region", "region", "Region");
-
-export const endpointSettings = [
-  spec("endpoint.hostname", "hostname", "Hostname", plain, {
+export const endpointSettings = settingsIn("endpoint", {
+  hostname: {
     placeholder: "e.g. shop.example.test",
     hint: "Goes into the certificate and kubeconfigs. Point its DNS record at Airfield.",
-  }),
-  spec("endpoint.port", "port", "Port", wholeNumber, {
-    placeholder: "The router's port",
-    hint: "Only when a load balancer in front listens on another.",
-  }),
-  spec("endpoint.extraSans", "san", "Further names (SANs)", longList, {
-    placeholder: "e.g. api.example.test",
-    hint: "Names and addresses for the certificate, one per line.",
-  }),
-  spec("endpoint.allowedCidrs", "allow-cidr", "Allowed ranges", longList, {
+  },
+  port: { placeholder: "The router's port", hint: "Only when a load balancer in front listens on another." },
+  extraSans: { placeholder: "e.g. api.example.test", hint: "Names and addresses for the certificate, one per line." },
+  allowedCidrs: {
     placeholder: "e.g. 203.0.113.0/24",
     hint: "Who may connect, one range per line. Empty lets everyone in.",
-  }),
-];
+  },
+});
 
-const perFamily = "For dual stack, an IPv4 and an IPv6 range.";
+const perFamily = { format: shortList, hint: "For dual stack, an IPv4 and an IPv6 range." };
 
-export const networkSettings = [
-  spec("network.serviceCidrs", "service-cidr", "Service ranges", shortList, {
-    placeholder: "10.96.0.0/16",
-    hint: perFamily,
-  }),
-  spec("network.podCidrs", "pod-cidr", "Pod ranges", shortList, { placeholder: "10.244.0.0/16", hint: perFamily }),
-  spec("network.dnsServiceIps", "dns-service-ip", "DNS service addresses", shortList, {
-    placeholder: "The tenth of each service range",
-  }),
-  spec("network.clusterDomain", "cluster-domain", "Cluster domain", plain, { placeholder: "cluster.local" }),
-];
+export const networkSettings = settingsIn("network", {
+  serviceCidrs: { ...perFamily, placeholder: "10.96.0.0/16" },
+  podCidrs: { ...perFamily, placeholder: "10.244.0.0/16" },
+  dnsServiceIps: { format: shortList, placeholder: "The tenth of each service range" },
+  clusterDomain: { placeholder: "cluster.local" },
+});
 
 const replicaCounts = Array.from({ length: specLimits.replicas }, (_, index) => String(index + 1));
+const inOtherForms =
+  /^(version|region|endpoint|network|admissionPlugins|featureGates|oidc|auditPolicy|extraArgs|addons|maintenanceWindow|sleep|backups|deletion)\b/;
 
 export const generalSettings: Setting[] = [
-  spec("replicas", "replicas", "API server replicas", wholeNumber, {
-    choices: Object.fromEntries(replicaCounts.map((count) => [count, count])),
-  }),
-  spec("timeZone", "time-zone", "Time zone", plain, {
-    placeholder: "UTC",
-    hint: "For CronJobs. An IANA name such as Europe/Berlin.",
-  }),
-  spec("cloudProvider", "cloud-provider", "Cloud provider", plain, {
-    choices: { none: "None", external: "External" },
-    hint: "External leaves the cloud's controllers to a manager that you run.",
+  ...settingsWhere((path) => !inOtherForms.test(path), {
+    replicas: { choices: Object.fromEntries(replicaCounts.map((count) => [count, count])) },
+    timeZone: { placeholder: "UTC", hint: "For CronJobs. An IANA name such as Europe/Berlin." },
+    cloudProvider: {
+      choices: { none: "None", external: "External" },
+      hint: "External leaves the cloud's controllers to a manager that you run.",
+    },
   }),
   {
     field: "labels",
@@ -80,56 +53,46 @@ export const generalSettings: Setting[] = [
 ];
 
 export const featureSettings = [
-  spec("admissionPlugins.enable", "enable-admission-plugin", "Admission plugins to enable", longList, {
-    placeholder: "e.g. AlwaysPullImages",
+  ...settingsIn("admissionPlugins", {
+    enable: { placeholder: "e.g. AlwaysPullImages" },
+    disable: { placeholder: "e.g. DefaultStorageClass" },
   }),
-  spec("admissionPlugins.disable", "disable-admission-plugin", "Admission plugins to disable", longList, {
-    placeholder: "e.g. DefaultStorageClass",
-  }),
-  spec("featureGates", "feature-gate", "Feature gates", switchPairs, { placeholder: "e.g. ImageVolume=true" }),
+  settingAt("featureGates", { placeholder: "e.g. ImageVolume=true" }),
 ];
 
-export const oidcSettings = [
-  spec("oidc.issuerUrl", "oidc-issuer-url", "Issuer URL", plain, {
+export const oidcSettings = settingsIn("oidc", {
+  issuerUrl: {
     placeholder: "e.g. https://id.example.test",
     hint: "Empty it to turn OIDC off.",
     heads: { field: "spec.oidc", flag: "oidc" },
-  }),
-  spec("oidc.clientId", "oidc-client-id", "Client ID"),
-  spec("oidc.usernameClaim", "oidc-username-claim", "Username claim", plain, { placeholder: "sub" }),
-  spec("oidc.usernamePrefix", "oidc-username-prefix", "Username prefix", plain, { placeholder: "oidc:" }),
-  spec("oidc.groupsClaim", "oidc-groups-claim", "Groups claim"),
-  spec("oidc.groupsPrefix", "oidc-groups-prefix", "Groups prefix", plain, { placeholder: "oidc:" }),
-  spec("oidc.certificateAuthority", "oidc-ca", "The issuer's CA", fileText("oidc-ca.crt"), {
+  },
+  usernameClaim: { placeholder: "sub" },
+  usernamePrefix: { placeholder: "oidc:" },
+  groupsPrefix: { placeholder: "oidc:" },
+  certificateAuthority: {
+    format: fileText("oidc-ca.crt"),
     hint: "In PEM. Not needed for a publicly trusted certificate.",
-  }),
-];
+  },
+});
 
-export const flagSettings = [
-  spec("extraArgs.apiServer", "api-server-arg", "API server flags", flagList, {
-    placeholder: "e.g. --max-requests-inflight=800",
-  }),
-  spec("extraArgs.controllerManager", "controller-manager-arg", "Controller manager flags", flagList, {
-    placeholder: "e.g. --node-cidr-mask-size=23",
-  }),
-  spec("extraArgs.scheduler", "scheduler-arg", "Scheduler flags", flagList, { placeholder: "e.g. --v=4" }),
-];
+export const flagSettings = settingsIn("extraArgs", {
+  apiServer: { format: flagList, placeholder: "e.g. --max-requests-inflight=800" },
+  controllerManager: { format: flagList, placeholder: "e.g. --node-cidr-mask-size=23" },
+  scheduler: { format: flagList, placeholder: "e.g. --v=4" },
+});
 
-export const maintenanceSettings = [
-  spec("maintenanceWindow.start", "maintenance-start", "Opens at", plain, {
+export const maintenanceSettings = settingsIn("maintenanceWindow", {
+  start: {
     placeholder: "Any time",
     hint: "A time of day such as 02:00. Empty it to remove the window.",
     heads: { field: "spec.maintenanceWindow", flag: "maintenance-window" },
-  }),
-  spec("maintenanceWindow.duration", "maintenance-duration", "Stays open for", plain, { placeholder: "4h" }),
-  spec("maintenanceWindow.days", "maintenance-day", "Days", shortList, {
-    placeholder: "Every day",
-    hint: "Such as Sat, Sun.",
-  }),
-];
+  },
+  duration: { placeholder: "4h" },
+  days: { format: shortList, placeholder: "Every day", hint: "Such as Sat, Sun." },
+});
 
-export const deletionSettings = [
-  spec("deletion.policy", "deletion-policy", "Deletion policy", plain, {
+export const deletionSettings = settingsIn("deletion", {
+  policy: {
     choices: {
       "": "The platform's default",
       wait: "Wait until the data is purged",
@@ -137,30 +100,29 @@ export const deletionSettings = [
       retain: "Keep the data",
     },
     hint: "What a deletion does about the cluster's data in the datastore.",
-  }),
-  spec("deletion.orphanAfter", "orphan-after", "Stop waiting after", plain, {
+  },
+  orphanAfter: {
     placeholder: "The platform's default",
     hint: "A duration such as 24h, for the policy that stops waiting.",
-  }),
-  spec("deletion.protected", "protect", "Protect from deletion", onOff, {
-    hint: "Nobody can delete the cluster until this is turned off.",
-  }),
-];
+  },
+  protected: { hint: "Nobody can delete the cluster until this is turned off." },
+});
 
-export const sleepSettings = [
-  spec("sleep.sleepAt", "sleep-at", "Falls asleep at", plain, {
+export const sleepSettings = settingsIn("sleep", {
+  sleepAt: {
     placeholder: "e.g. 0 20 * * MON-FRI",
     hint: "Cron: minute, hour, day, month and weekday, in the cluster's time zone.",
-  }),
-  spec("sleep.wakeAt", "wake-at", "Wakes at", plain, {
-    placeholder: "e.g. 0 7 * * MON-FRI",
-    hint: "Either schedule works without the other.",
-  }),
-  spec("sleep.idleAfter", "idle-after", "Falls asleep when idle for", plain, {
-    placeholder: "Never",
-    hint: "A duration such as 30m, with no nodes and no requests.",
-  }),
-  spec("sleep.wakeOnConnect", "wake-on-connect", "Wake on connect", onOff, {
-    hint: "kubectl waits while the cluster starts. Anyone in the allowed ranges can wake it.",
-  }),
-];
+  },
+  wakeAt: { placeholder: "e.g. 0 7 * * MON-FRI", hint: "Either schedule works without the other." },
+  idleAfter: { placeholder: "Never", hint: "A duration such as 30m, with no nodes and no requests." },
+  wakeOnConnect: { hint: "kubectl waits while the cluster starts. Anyone in the allowed ranges can wake it." },
+});
+
+export const backupSettings = settingsIn("backups", {
+  schedule: {
+    placeholder: "e.g. 30 2 * * *",
+    hint: "Minute, hour, day, month and weekday; at most hourly. Empty it for no schedule.",
+  },
+  keep: { hint: "Those made on demand stay until they are deleted." },
+  beforeUpgrade: { hint: undefined },
+});

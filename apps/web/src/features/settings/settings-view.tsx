@@ -16,18 +16,16 @@ import {
   networkSettings,
   oidcSettings,
 } from "./catalogue.ts";
-import { type Setting, storedText } from "./change.ts";
+import { storedText } from "./change.ts";
+import { settingAt } from "./declared.ts";
 import { Editor } from "./editor.tsx";
 import { yamlMapping } from "./yaml-format.ts";
 
-const auditSetting: Setting = {
-  field: "spec.auditPolicy",
-  flag: "audit-policy",
-  label: "Audit policy",
+const auditSetting = settingAt("auditPolicy", {
   format: yamlMapping("audit-policy.yaml"),
   placeholder: "# For example:\napiVersion: audit.k8s.io/v1\nkind: Policy\nrules:\n  - level: Metadata",
   hint: "YAML or JSON. Empty turns auditing off.",
-};
+});
 
 export function SettingsView(): ReactNode {
   const { cluster, can } = useCluster();
