@@ -1,7 +1,7 @@
 import { coreDnsImage, kubeProxyImage } from "@airfield/controlplane";
 import { parseClusterSpec } from "@airfield/domain";
 import { kubernetesBinary, pins } from "@airfield/local";
-import type { Image } from "./images.ts";
+import { bindsLowPorts, type Image, kubernetesImage } from "./images.ts";
 import { iptablesPrograms } from "./node-folder.ts";
 import { coreDnsBinary, iptablesFiles } from "./tools.ts";
 
@@ -11,21 +11,28 @@ export const confinedAddons = {
   kubeProxy: { conntrack: { maxPerCore: 0, tcpEstablishedTimeout: "0", tcpCloseWaitTimeout: "0" } },
 };
 
-/** kube-proxy and CoreDNS, under the names that a cluster of this version asks for. */
+/** kube-proxy and CoreDNS, laid out like upstream's and under the names that a cluster of this version asks for. */
 export function addonImages(version: string = pins.kubernetes.default): Image[] {
   const input = { spec: parseClusterSpec({ version }).spec, version };
-  const kubeProxy = "/usr/local/bin/kube-proxy";
+  const kubeProxy = kubernetesImage(kubeProxyImage(input), "kube-proxy", kubernetesBinary(version, "kube-proxy"));
   const wrappers = iptablesPrograms.map((name) => [
     `/usr/sbin/${name}`,
     `#!/bin/sh\nexec xtables-nft-multi ${name} "$@"\n`,
   ]);
   return [
-    { name: coreDnsImage(input), files: { "/coredns": coreDnsBinary }, entrypoint: ["/coredns"] },
     {
-      name: kubeProxyImage(input),
-      files: { [kubeProxy]: kubernetesBinary(version, "kube-proxy"), ...iptablesFiles() },
-      texts: Object.fromEntries(wrappers),
-      entrypoint: [kubeProxy],
+      name: coreDnsImage(input),
+      files: { "/coredns": coreDnsBinary },
+      texts: { "/etc/passwd": "nonroot:x:65532:65532::/home/nonroot:\n", "/etc/group": "nonroot:x:65532:\n" },
+      capabilities: { "/coredns": bindsLowPorts },
+      entrypoint: ["/coredns"],
+      user: "nonroot:nonroot",
+      workingDir: "/home/nonroot",
+    },
+    {
+      ...kubeProxy,
+      files: { ...kubeProxy.files, ...iptablesFiles() },
+      texts: { ...kubeProxy.texts, ...Object.fromEntries(wrappers) },
     },
   ];
 }

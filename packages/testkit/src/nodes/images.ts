@@ -15,13 +15,11 @@ import { basename, dirname, join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { cacheDir, runChecked, runProgram } from "@airfield/local";
 import { removeFolder, scratchFolder } from "../scratch.ts";
-import { busyboxBinary } from "./tools.ts";
+import { busyboxBinary, setcapBinary } from "./tools.ts";
 
 /** Every image also holds busybox, and the shared libraries of its programs. */
 export interface Image {
   name: string;
-  /** Further names of the same image. */
-  aliases?: string[];
   /** Keeps its archive between runs: for large images whose files rarely change. */
   cached?: boolean;
   /** From the path in the image to a file of this machine. */
@@ -30,6 +28,8 @@ export interface Image {
   texts?: Record<string, string>;
   /** From the path in the image to a folder of this machine. Not for a cached image. */
   folders?: Record<string, string>;
+  /** From the path in the image to its file capabilities, as `setcap` takes them. */
+  capabilities?: Record<string, string>;
   entrypoint: string[];
   env?: Record<string, string>;
   user?: string;
@@ -48,6 +48,21 @@ export const busyboxImage: Image = {
   entrypoint: ["/bin/sh", "-c", "trap exit TERM INT; while :; do sleep 3600 & wait; done"],
 };
 
+/** Upstream's server images start a launcher, so a pod has to name its program. */
+export function kubernetesImage(name: string, program: string, source: string): Image {
+  return {
+    name,
+    files: { [`/usr/local/bin/${program}`]: source },
+    texts: { "/go-runner": '#!/bin/sh\nexec "$@"\n' },
+    entrypoint: ["/go-runner"],
+    user: "0",
+    workingDir: "/",
+  };
+}
+
+/** With this, a program cannot start in a container that has dropped the capability. */
+export const bindsLowPorts = "cap_net_bind_service=+ep";
+
 async function librariesOf(program: string): Promise<[string, string][]> {
   const { stdout } = await runProgram("ldd", [program]);
   return [...stdout.matchAll(/(=> )?(\/\S+) \(0x/g)].map(([, byName, path = ""]) => [
@@ -56,7 +71,10 @@ async function librariesOf(program: string): Promise<[string, string][]> {
   ]);
 }
 
-async function fillRoot(root: string, { files = {}, texts = {}, folders = {} }: Image): Promise<void> {
+async function fillRoot(
+  root: string,
+  { files = {}, texts = {}, folders = {}, capabilities = {} }: Image,
+): Promise<void> {
   const place = (path: string): string => {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     return join(root, path);
@@ -68,6 +86,9 @@ async function fillRoot(root: string, { files = {}, texts = {}, folders = {} }: 
   for (const [path, source] of Object.entries(copies)) copyFileSync(source, place(path));
   for (const [path, source] of Object.entries(folders)) cpSync(source, place(path), { recursive: true });
   for (const [path, text] of Object.entries(texts)) writeFileSync(place(path), text, { mode: 0o755 });
+  for (const [path, granted] of Object.entries(capabilities)) {
+    await runChecked("set a file's capabilities", setcapBinary, [granted, place(path)]);
+  }
   for (const applet of (await runChecked("list busybox's programs", busyboxBinary, ["--list"])).trim().split("\n")) {
     const path = `/bin/${applet}`;
     if (!(path in copies || path in texts)) symlinkSync("busybox", place(path));
@@ -96,6 +117,8 @@ async function tar(folder: string, archive: string): Promise<void> {
     "--owner=0",
     "--group=0",
     "--mode=a+rX",
+    "--xattrs",
+    "--xattrs-include=security.capability",
     "-C",
     folder,
     ".",
@@ -125,8 +148,7 @@ async function assemble(image: Image, archive: string): Promise<void> {
     };
     const config = await addJson(layout, settings, "config.v1+json");
     const manifest = await addJson(layout, { schemaVersion: 2, config, layers: [layer] }, "manifest.v1+json");
-    const names = [image.name, ...(image.aliases ?? [])];
-    const manifests = names.map((name) => ({ ...manifest, annotations: { "io.containerd.image.name": name } }));
+    const manifests = [{ ...manifest, annotations: { "io.containerd.image.name": image.name } }];
     writeFileSync(join(layout, "index.json"), JSON.stringify({ schemaVersion: 2, manifests }));
     writeFileSync(join(layout, "oci-layout"), JSON.stringify({ imageLayoutVersion: "1.0.0" }));
     await tar(layout, archive);

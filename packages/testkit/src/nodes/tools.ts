@@ -11,6 +11,7 @@ const installedPackages = {
   iproute2: "/sbin/ip",
   iptables: "/usr/sbin/xtables-nft-multi",
   conntrack: "/usr/sbin/conntrack",
+  "libcap2-bin": "/sbin/setcap",
 };
 
 /** A tree like the machine's root, with `bin` and `usr` in it. */
@@ -23,6 +24,7 @@ const coreDnsPrefix = {
 };
 
 export const busyboxBinary = join(toolsDir, "busybox");
+export const setcapBinary = installedPackages["libcap2-bin"];
 export const coreDnsBinary = join(coreDnsPrefix.dir, "bin/coredns");
 
 /** The programs that kube-proxy calls, with the extensions that iptables loads for its rules, each at its own path. */

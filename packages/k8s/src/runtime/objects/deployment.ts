@@ -55,6 +55,8 @@ function container(workload: Workload): V1Container {
   const args = (role === "primer" && process.primer ? process.primer : process).args;
   const resources = bundle.resources ?? controlPlaneResources(defaultResources);
   const { cpuMillis, memoryMiB, memoryLimitMiB } = resources[process.component];
+  // Upstream's kube-apiserver has this as a file capability, and the kernel refuses to start it where it is dropped.
+  const capabilities = { drop: ["ALL"], ...(process.component === "apiServer" && { add: ["NET_BIND_SERVICE"] }) };
   return {
     name: process.binary,
     image: `${settings.registry}/${process.binary}:v${process.version}`,
@@ -71,7 +73,7 @@ function container(workload: Workload): V1Container {
     ...(role === "api-server" && { lifecycle: { preStop: { sleep: { seconds: settings.drainSeconds } } } }),
     // So a crash's last lines arrive with the pod's status.
     terminationMessagePolicy: "FallbackToLogsOnError",
-    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: ["ALL"] } },
+    securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities },
     volumeMounts: [
       { name: "files", mountPath: folders.files, readOnly: true },
       { name: "state", mountPath: folders.state },

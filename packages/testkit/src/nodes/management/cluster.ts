@@ -16,7 +16,7 @@ import { addressOf, createNetwork, removeNetwork } from "../network.ts";
 import { TestNode } from "../node.ts";
 import type { Testbed } from "../testbed.ts";
 import { type ManagementControlPlane, runtimeAccount, startManagementControlPlane } from "./control-plane.ts";
-import { controlPlaneImage, testRegistry } from "./images.ts";
+import { controlPlaneImages, testRegistry } from "./images.ts";
 import { serveLoadBalancers } from "./load-balancers.ts";
 import { joinManagementNode } from "./node-setup.ts";
 
@@ -83,7 +83,9 @@ export async function startManagementCluster(options: ManagementOptions = {}): P
   }
   const parts = [
     owned(startManagementControlPlane(address)),
-    owned(TestNode.start({ name: "management", images: [...versions.map(controlPlaneImage), ...images] }, nodeHost)),
+    owned(
+      TestNode.start({ name: "management", images: [...versions.flatMap(controlPlaneImages), ...images] }, nodeHost),
+    ),
     owned(startEtcd({ address })),
   ] as const;
   await Promise.allSettled(parts);

@@ -4,6 +4,5 @@ export {
   startManagementCluster,
   type TestManagementCluster,
 } from "./cluster.ts";
-export { controlPlaneImage } from "./images.ts";
 export { routerSettings, startIngressProxy } from "./proxy.ts";
 export { startKubernetesRegion, type TestRegion } from "./region.ts";
