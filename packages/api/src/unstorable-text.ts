@@ -1,14 +1,10 @@
-import { fieldPath, refuseField } from "@airfield/domain";
+import { fieldPath, isStorableText, refuseField } from "@airfield/domain";
 
 const depthLimit = 32;
 
-function storable(text: string): boolean {
-  return text.isWellFormed() && !text.includes("\0");
-}
-
 /** Postgres holds neither NUL nor half a surrogate pair. Checking here covers every field of every procedure. */
 export function refuseUnstorableText(value: unknown, path: PropertyKey[] = []): void {
-  if (typeof value === "string" && !storable(value)) {
+  if (typeof value === "string" && !isStorableText(value)) {
     throw refuseField(fieldPath(path), "The text holds a NUL character or invalid Unicode. Remove it.");
   }
   if (typeof value !== "object" || value === null) return;

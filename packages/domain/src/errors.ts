@@ -8,16 +8,37 @@ export interface FieldIssue {
   message: string;
 }
 
-/** A refusal whose message is safe to show to the caller. Any other error is a fault, and is only logged. */
+/** How many fields one refusal names. Whoever gathers issues can stop after one more. */
+export const maxIssues = 20;
+const longest = { key: 320, field: 500, issue: 1000, message: 8000 };
+
+/** Cuts out the middle, since the way out comes last. */
+function shortened(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  return `${text.slice(0, limit / 2)}…${text.slice(1 - limit / 2)}`.toWellFormed();
+}
+
+function firstIssues(issues: readonly FieldIssue[]): FieldIssue[] {
+  const shown = issues.slice(0, maxIssues).map(({ field, message }) => ({
+    field: shortened(field, longest.field),
+    message: shortened(message, longest.issue),
+  }));
+  return issues.length > maxIssues ? [...shown, { field: "", message: "More errors follow." }] : shown;
+}
+
+/**
+ * A refusal whose message is safe to show to the caller, and short whatever the input was. Any other error is a fault,
+ * and is only logged.
+ */
 export class AirfieldError extends Error {
   override readonly name = "AirfieldError";
   readonly code: ErrorCode;
   readonly issues: readonly FieldIssue[];
 
   constructor(code: ErrorCode, message: string, issues: readonly FieldIssue[] = []) {
-    super(message);
+    super(shortened(message, longest.message));
     this.code = code;
-    this.issues = issues;
+    this.issues = firstIssues(issues);
   }
 }
 
@@ -27,7 +48,7 @@ export function isAirfieldError(error: unknown): error is AirfieldError {
 }
 
 export function refuseFields(issues: readonly FieldIssue[], code: ErrorCode = "invalid"): AirfieldError {
-  const lines = issues.map(({ field, message }) => (field === "" ? message : `${field}: ${message}`));
+  const lines = firstIssues(issues).map(({ field, message }) => (field === "" ? message : `${field}: ${message}`));
   return new AirfieldError(code, lines.join("\n"), issues);
 }
 
@@ -41,7 +62,9 @@ export function notFound(kind: string, name: string): AirfieldError {
 
 export function fieldPath(segments: readonly PropertyKey[]): string {
   return segments
-    .map((segment, index) => (typeof segment === "number" ? `[${segment}]` : `${index ? "." : ""}${String(segment)}`))
+    .map((segment, index) =>
+      typeof segment === "number" ? `[${segment}]` : `${index ? "." : ""}${shortened(String(segment), longest.key)}`,
+    )
     .join("");
 }
 

@@ -11,7 +11,7 @@ import {
 import { canonicalObject, objectIssues } from "./bundle-object.ts";
 import { manifestText } from "./decode.ts";
 import { kubernetesData } from "./kubernetes-data.ts";
-import { maxIssues } from "./limits.ts";
+import { maxWarnings } from "./limits.ts";
 import { parseDocuments, tooManyDocuments } from "./parse.ts";
 import { unwrapLists } from "./read.ts";
 import { atLine, lineOf, type Tree } from "./tree.ts";
@@ -31,7 +31,9 @@ function identityOf({ apiVersion, kind, metadata }: JsonObject): Identity {
 export function readBundle(input: Uint8Array | string): BundleContent {
   const warnings: string[] = [];
   const limit = bundleLimits.objects;
-  const trees = parseDocuments(manifestText(input), limit).flatMap((tree) => unwrapLists(tree, warnings));
+  const trees = parseDocuments(manifestText(input), { documents: limit }).flatMap((tree) =>
+    unwrapLists(tree, warnings),
+  );
   if (trees[limit] !== undefined) throw tooManyDocuments(trees[limit].line, limit);
   if (trees.length === 0) throw new AirfieldError("invalid", "The file is empty. Give at least one Kubernetes object.");
 
@@ -59,9 +61,8 @@ export function readBundle(input: Uint8Array | string): BundleContent {
   }
 
   const issues = trees.flatMap((tree) => read(tree).map((issue) => atLine(lineOf(tree, issue.field), issue)));
-  if (issues.length > maxIssues) issues.splice(maxIssues, Infinity, { field: "", message: "More errors follow." });
   if (issues.length > 0) throw refuseFields(issues);
   if (ignored.size > 0) warnings.push(`${[...ignored].join(", ")}: Ignored. The cluster and Airfield set these.`);
   if (rounded.length > 0) warnings.push(`Numbers above 2^53 are rounded; the first is on line ${rounded[0]}.`);
-  return { objects, warnings: [...new Set(warnings)].slice(0, maxIssues) };
+  return { objects, warnings: [...new Set(warnings)].slice(0, maxWarnings) };
 }

@@ -1,7 +1,7 @@
 import { closestWord, type FieldIssue, isRecord, quoted } from "@airfield/domain";
 import { addonFields } from "./kamaji-addons.ts";
 import { addressFields, ignoredFields, mappedFields } from "./kamaji-fields.ts";
-import { maxIssues } from "./limits.ts";
+import { maxWarnings } from "./limits.ts";
 
 export interface Survey {
   /** The known fields that the document sets. */
@@ -33,8 +33,8 @@ export function surveyFields(document: Record<string, unknown>): Survey {
     for (const key of Object.keys(record).sort()) {
       const [field, value] = [parent + key, record[key]];
       if (!names.includes(key)) {
-        if (unknown.length < maxIssues) unknown.push(unknownField(parent, key, names));
-        else issues[0] = { field: "", message: `Over ${maxIssues} fields are unknown. Check the indentation.` };
+        if (unknown.length < maxWarnings) unknown.push(unknownField(parent, key, names));
+        else issues[0] = { field: "", message: `Over ${maxWarnings} fields are unknown. Check the indentation.` };
       } else if (value === null) continue;
       else if (knownFields.includes(field)) values.set(field, value);
       else if (isRecord(value)) visit(value, `${field}.`);

@@ -7,4 +7,6 @@ export const maxTokens = 400_000;
 /** What a file may grow to once its aliases are expanded. */
 export const maxValues = 100_000;
 export const maxCharacters = 4 * maxManifestBytes;
-export const maxIssues = 50;
+/** Of one mapping or list in a file of clusters. A bundle's ConfigMap may have more. */
+export const maxClusterEntries = 5000;
+export const maxWarnings = 50;

@@ -7,15 +7,24 @@ import { refuseLine, type Tree } from "./tree.ts";
 // The library's own check for duplicate keys takes quadratic time; `expand` makes it instead.
 const options = { schema: "core", merge: false, uniqueKeys: false, resolveKnownTags: false } as const;
 
+interface Limits {
+  documents?: number;
+  /** Of one mapping or list. */
+  entries?: number;
+}
+
 /** The documents of a YAML or JSON text, without the empty ones. */
-export function parseDocuments(text: string, limit: number = maxDocuments): Tree[] {
+export function parseDocuments(
+  text: string,
+  { documents: limit = maxDocuments, entries = Infinity }: Limits = {},
+): Tree[] {
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   const composer = composerOfFirstFaults();
   const budget: Budget = { values: maxValues, characters: maxCharacters };
   const trees: Tree[] = [];
   let count = 0;
-  for (const document of composer.compose(tokens(text, lines))) {
+  for (const document of composer.compose(tokens(text, lines, entries))) {
     count += 1;
     if (count > limit) throw tooManyDocuments(lineAt(document.range[0]), limit);
     const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
@@ -29,7 +38,7 @@ export function parseDocuments(text: string, limit: number = maxDocuments): Tree
   return trees;
 }
 
-export function tooManyDocuments(line: number, limit: number = maxDocuments): Error {
+export function tooManyDocuments(line: number, limit: number): Error {
   return refuseLine(line, `A file has at most ${limit} documents and list items. Split it.`);
 }
 
@@ -48,7 +57,7 @@ function composerOfFirstFaults(): Composer {
 }
 
 /** Stops at the first sign of too much, before the composer recurses into it. */
-function* tokens(text: string, lines: LineCounter): Generator<CST.Token> {
+function* tokens(text: string, lines: LineCounter, maxEntries: number): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   const line = (): number => lines.linePos(parser.offset).line;
   let count = 0;
@@ -60,6 +69,13 @@ function* tokens(text: string, lines: LineCounter): Generator<CST.Token> {
     }
     count += 1;
     if (count > maxTokens) throw refuseLine(line(), `The file has over ${maxTokens} words and symbols. Split it.`);
+    const open = parser.stack.at(-1);
+    if (open !== undefined && "items" in open && open.items.length > maxEntries) {
+      throw refuseLine(
+        line(),
+        `A mapping or list has over ${maxEntries} entries. No field of a cluster takes so many.`,
+      );
+    }
     if (parser.stack.length > maxDepth + 2) {
       throw refuseLine(line(), `The file is nested more than ${maxDepth} levels deep.`);
     }

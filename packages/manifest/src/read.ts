@@ -1,8 +1,8 @@
-import { AirfieldError, type FieldIssue, quoted, refuseFields } from "@airfield/domain";
+import { AirfieldError, type FieldIssue, maxIssues, quoted, refuseFields } from "@airfield/domain";
 import type { ClusterManifest } from "./cluster.ts";
 import { manifestText } from "./decode.ts";
 import { readDocument } from "./document.ts";
-import { maxDocuments, maxIssues } from "./limits.ts";
+import { maxClusterEntries, maxDocuments } from "./limits.ts";
 import { parseDocuments, tooManyDocuments } from "./parse.ts";
 import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
 
@@ -18,17 +18,19 @@ const listFields = ["apiVersion", "kind", "metadata", "items", "nextCursor", "wa
 /** Every cluster in a file, or an AirfieldError that names each field at fault with its line. */
 export function readManifests(input: Uint8Array | string): Manifests {
   const warnings: string[] = [];
-  const documents = parseDocuments(manifestText(input)).flatMap((tree) => unwrapLists(tree, warnings));
+  const trees = parseDocuments(manifestText(input), { entries: maxClusterEntries });
+  const documents = trees.flatMap((tree) => unwrapLists(tree, warnings));
   const excess = documents[maxDocuments];
-  if (excess !== undefined) throw tooManyDocuments(excess.line);
+  if (excess !== undefined) throw tooManyDocuments(excess.line, maxDocuments);
 
   const clusters: ClusterManifest[] = [];
   const unversioned: string[] = [];
   const issues: FieldIssue[] = [];
   const nameLines = new Map<string, number>();
   for (const tree of documents) {
+    if (issues.length > maxIssues) break;
     const { cluster, ...found } = readDocument(tree);
-    issues.push(...found.issues.slice(0, maxIssues + 1).map((issue) => atLine(lineOf(tree, issue.field), issue)));
+    issues.push(...found.issues.map((issue) => atLine(lineOf(tree, issue.field), issue)));
     warnings.push(...found.warnings.map((warning) => (cluster ? `${cluster.name}: ${warning}` : warning)));
     if (cluster === undefined) continue;
     const field = child(tree, "metadata") ? "metadata.name" : "name";
@@ -42,7 +44,6 @@ export function readManifests(input: Uint8Array | string): Manifests {
     if (found.versionOmitted) unversioned.push(cluster.name);
   }
 
-  if (issues.length > maxIssues) issues.splice(maxIssues, Infinity, { field: "", message: "More errors follow." });
   if (issues.length > 0) throw refuseFields(issues);
   if (clusters.length > 0) return { clusters, unversioned, warnings };
   const cause = documents.length === 0 ? "The file is empty" : "The file holds no cluster";

@@ -87,9 +87,9 @@ specs: {}`;
     expect(refusalOf(other).message).toMatch(/holds no cluster.*\n.*"capi" is skipped/);
   });
 
-  it("stops listing errors after fifty", () => {
+  it("stops listing errors after twenty", () => {
     const fields = Array.from({ length: 80 }, (_, index) => `f${index}: 1`).join(", ");
-    expect(refusalOf(airfield(`spec: {${fields}}`)).issues).toHaveLength(51);
+    expect(refusalOf(airfield(`spec: {${fields}}`)).issues).toHaveLength(21);
   });
 });
 

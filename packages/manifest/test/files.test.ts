@@ -88,7 +88,14 @@ describe("a file that cannot be read", () => {
     ["a Markdown fence", `\`\`\`yaml\n${clean}\`\`\``, /Markdown fence.*line 1/],
     ["a non-breaking space", clean.replace("kind: ", "kind:\u00a0"), /non-breaking space.*line 3/],
     ["a comment in JSON", '// shop\n{"kind":"Cluster"}', /"\/\/" comments.*line 1/],
-    ["too many symbols", `[${",".repeat(400_000)}]`, /over 400000 words and symbols/],
+    ["too many symbols", "#\n".repeat(400_000), /over 400000 words and symbols/],
+    // The line shows how little of the file was parsed.
+    [
+      "a mapping of 40,000 keys",
+      Array.from({ length: 40_000 }, (_, n) => `k${n}: 1\n`).join(""),
+      /5000 entries.*line 5001/,
+    ],
+    ["a list of 40,000 items", `[${"1,\n".repeat(40_000)}]`, /5000 entries.*line 5000/],
     ["prose", "hello", /not a manifest/],
     ["deep nesting", "[".repeat(500_000), /nested more than 40/],
     ["deep block nesting", "- ".repeat(100_000), /nested more than 40/],

@@ -1,4 +1,4 @@
-import { type FieldIssue, fieldPath } from "../errors.ts";
+import { type FieldIssue, fieldPath, maxIssues } from "../errors.ts";
 import { quoted } from "./wording.ts";
 
 const maxDepth = 16;
@@ -50,7 +50,7 @@ export function unstorableIssues(root: unknown, rootField: string): FieldIssue[]
       refuse(`This is nested more than ${maxDepth} levels deep.`);
     } else if (typeof value === "object" && value !== null) {
       for (const [key, child] of Array.isArray(value) ? value.entries() : Object.entries(value)) {
-        if (values > maxValues) return;
+        if (values > maxValues || issues.length > maxIssues) return;
         if (typeof key === "number" || (key !== "__proto__" && isStorableText(key))) visit(child, [...path, key]);
         else refuse(`${quoted(key)} cannot be a key. Remove it.`);
       }

@@ -25,6 +25,7 @@ export function readFeatureGates(
   const gates = Object.entries(input ?? {}).filter((gate): gate is [string, boolean] => gate[1] !== null);
   if (gates.length > specLimits.featureGates) {
     findings.refuse("spec.featureGates", `This must have at most ${specLimits.featureGates} entries.`);
+    return {};
   }
   for (const [name] of gates) findings.read(`spec.featureGates.${name}`, name, readSwitchName);
   return withSortedKeys(Object.fromEntries(gates));

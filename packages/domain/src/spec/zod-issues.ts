@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type FieldIssue, fieldPath } from "../errors.ts";
+import { type FieldIssue, fieldPath, maxIssues } from "../errors.ts";
 import { closestWord, quoted } from "./wording.ts";
 
 type Issue = z.core.$ZodIssue;
@@ -25,15 +25,21 @@ export function strictFields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodOb
   });
 }
 
-/** Zod's issues in plain words. A message that a schema gives itself is kept. */
+/** Zod's first issues in plain words. A message that a schema gives itself is kept. */
 export function zodIssues(error: z.ZodError, prefix = ""): FieldIssue[] {
   const root = prefix === "" ? [] : [prefix.replace(/\.$/, "")];
   const fieldOf = (path: PropertyKey[]): string => fieldPath([...root, ...path.map(printableSegment)]);
-  return error.issues.flatMap((issue) =>
+  // Wording is the dear part: each unknown key is compared with every known one.
+  const first = <Item>(items: Item[]): Item[] => items.slice(0, maxIssues + 1);
+  const worded = first(error.issues).flatMap((issue) =>
     issue.code === "unrecognized_keys"
-      ? issue.keys.map((key) => ({ field: fieldOf([...issue.path, key]), message: unknownField(key, issue.message) }))
+      ? first(issue.keys).map((key) => ({
+          field: fieldOf([...issue.path, key]),
+          message: unknownField(key, issue.message),
+        }))
       : [{ field: fieldOf(issue.path), message: plainMessage(issue) }],
   );
+  return first(worded);
 }
 
 function printableSegment(segment: PropertyKey): PropertyKey {
