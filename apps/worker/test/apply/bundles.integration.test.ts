@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { StaleEpochError } from "@airfield/domain";
 import { applyCluster } from "@airfield/reconciler";
 import { eventually, kubectl, startPlatform } from "@airfield/testkit";
@@ -160,6 +161,56 @@ it("removes a namespace and a CRD that hold nothing else", async () => {
   await eventually(
     async () => !(await shop.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions/gadgets.example.test")),
   );
+});
+
+describe("a revision that does not apply", () => {
+  const fixture = (name) => readFileSync(new URL(`fixtures/${name}.yaml`, import.meta.url), "utf8");
+  const policies = "/apis/networking.k8s.io/v1/namespaces/default/networkpolicies";
+
+  it("removes nothing until a later revision has applied, and holds up no other bundle", async () => {
+    const upload = (manifest) => platform.api.bundles.update.mutate({ org, name: "renamed", manifest });
+    await platform.api.bundles.create.mutate({ org, name: "renamed", cluster: "shop", manifest: fixture("rename-v1") });
+    await create("bystander", [configMap("bystander")]);
+    await untilBundle(platform, "renamed", "applied");
+    await untilBundle(platform, "bystander", "applied");
+
+    await upload(fixture("rename-v2"));
+    const { clusters } = await untilBundle(platform, "renamed", "failed");
+    expect(await shop.get(`${policies}/office-only`)).toBeDefined();
+    expect(clusters[0]).toMatchObject({ failed: 1, message: expect.stringMatching(/^NetworkPolicy offices-only: /) });
+    expect(await shop.condition()).toMatchObject({ status: "False", reason: "Rejected" });
+    expect((await shop.results("bundle/renamed"))["NetworkPolicy/office-only"]).toMatchObject({
+      state: "pending",
+      leaving: true,
+      message: expect.stringContaining("once every object"),
+    });
+    await removeBundle(platform, "bystander");
+    expect(await shop.get(`${configMaps}/bystander`)).toBeUndefined();
+
+    await upload(fixture("rename-v2").replace("/244", "/24"));
+    await untilBundle(platform, "renamed", "applied");
+    expect((await shop.get(policies)).items.map(({ metadata }) => metadata.name)).toEqual(["offices-only"]);
+    await removeBundle(platform, "renamed");
+  });
+
+  it.each([
+    ["kind", { kind: "PersistentVolumeClam" }],
+    ["group", { apiVersion: "core.k8s.io/v1" }],
+  ])("keeps a claim whose %s is misspelt, until the bundle is deleted", async (name, slip) => {
+    const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
+    const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name }, spec };
+    const isLive = async () => {
+      const live = await shop.get(`/api/v1/namespaces/default/persistentvolumeclaims/${name}`);
+      return live !== undefined && live.metadata.deletionTimestamp === undefined;
+    };
+    await create(name, [claim]);
+    await untilBundle(platform, name, "applied");
+    await update(name, [{ ...claim, ...slip }]);
+    await untilBundle(platform, name, "failed");
+    expect(await isLive()).toBe(true);
+    await removeBundle(platform, name);
+    expect(await isLive()).toBe(false);
+  });
 });
 
 it("gives each object its own result, and lets no value of the bundle out", async () => {

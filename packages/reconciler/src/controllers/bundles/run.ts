@@ -9,8 +9,10 @@ import { Vault } from "../../tenant/vault.ts";
 import { ApplyPass, Superseded } from "./pass.ts";
 import { type ObjectSet, type Wanted, wantedSets } from "./sets.ts";
 import { awaitNewKinds, inStages, runStage, type Task } from "./stages.ts";
+import { underWay } from "./summary.ts";
 
 const pending = { state: "pending", message: "" } as const;
+const keptForNow = { ...pending, message: "It is removed once every object of this revision has applied." };
 
 function enter(pass: ApplyPass, wanted: Wanted): InventoryEntry {
   const { set, key, ref } = wanted;
@@ -46,14 +48,21 @@ async function converge(pass: ApplyPass): Promise<void> {
   const [definitions = [], ...stages] = inStages(tasks.filter(({ wanted }) => wanted));
   await runStage(pass, definitions);
   await awaitNewKinds(pass, definitions, stages.flat());
-  for (const stage of [...stages, ...inStages(tasks.filter(({ wanted }) => !wanted)).reverse()]) {
-    await runStage(pass, stage);
-  }
+  for (const stage of stages) await runStage(pass, stage);
+
+  // What leaves a set may be what a refused object was meant to replace.
+  const incomplete = new Set(
+    pass.ledger.all().flatMap(({ set, state, leaving }) => (leaving || state === "applied" ? [] : set)),
+  );
+  const leaving = tasks.filter(({ wanted }) => !wanted);
+  for (const { set, entry } of leaving) if (incomplete.has(set.name)) pass.ledger.amend(entry, keptForNow);
+  const removals = leaving.filter(({ set }) => !incomplete.has(set.name));
+  for (const stage of inStages(removals).reverse()) await runStage(pass, stage);
 }
 
 function scheduleAfter(pass: ApplyPass, attemptsBefore: number): Pick<ApplyJobRecord, "retryAt" | "attempts"> {
   const held = pass.sets.filter((set) => set.held !== undefined).map(({ name }) => name);
-  const unfinished = pass.ledger.all().some(({ state, set }) => state === "pending" && !held.includes(set));
+  const unfinished = underWay(pass.ledger.all()).some(({ set }) => !held.includes(set));
   if (!pass.failed && !unfinished) return { retryAt: null, attempts: 0 };
   const attempts = pass.failed || !pass.progressed ? attemptsBefore + 1 : attemptsBefore;
   const { clock } = pass.services;

@@ -8,6 +8,12 @@ const failureReasons = [
   ["conflict", "Conflict"],
 ] as const;
 
+/** The objects still to be tried. One that is leaving is not, while its set has an object that failed to apply. */
+export function underWay(entries: readonly InventoryEntry[]): InventoryEntry[] {
+  const failing = new Set(entries.flatMap(({ set, state, leaving }) => (!leaving && isFailure(state) ? set : [])));
+  return entries.filter(({ set, state, leaving }) => state === "pending" && !(leaving && failing.has(set)));
+}
+
 function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor: string): SetStatus {
   const failures = entries
     .filter(({ state }) => isFailure(state))
@@ -19,7 +25,7 @@ function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor
   const [first] = failures;
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
   const message = first ? `${objectTitle(first)}${others}: ${first.message}` : set.problem;
-  if (applied + failures.length < entries.length) {
+  if (underWay(entries).length > 0) {
     return { ...base, state: set.objects.length > 0 ? "applying" : "removing", message: message ?? waitingFor };
   }
   return message === undefined ? { ...base, state: "applied", message: "" } : { ...base, state: "failed", message };
