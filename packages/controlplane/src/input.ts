@@ -17,6 +17,8 @@ export interface BundleInput {
   /** The IP address or name at which clients reach the cluster's own port. */
   address: string;
   datastore: { endpoints: string[]; caCertificate: string; prefix: string };
+  /** Whether the API server can ask the datastore how far a watch has come. Unless this is known, it cannot. */
+  watchProgress?: boolean;
   /** Every trusted certificate of each CA: two during a rotation. */
   trust: Record<AuthorityName, string[]>;
   /** Signs the cluster's certificate signing requests. */

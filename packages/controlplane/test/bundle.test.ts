@@ -72,12 +72,14 @@ describe("a bundle", () => {
     expect(replaced({ spec: specOf(change) })).toEqual(expected);
   });
 
-  it("turns off the list cost estimate of 1.34's API server, unless the spec asks for it", () => {
+  it("turns off what 1.34's API server cannot do on an old etcd, unless the spec asks for it", () => {
     const gates = (spec, index = 0) => argsOf(spec, index).filter((arg) => arg.startsWith("--feature-gates="));
-    expect(gates({ version: "1.34" })).toEqual(["--feature-gates=SizeBasedListCostEstimate=false"]);
+    expect(gates({ version: "1.34" })).toEqual(["--feature-gates=SizeBasedListCostEstimate=false,WatchList=false"]);
     expect([...gates({ version: "1.34" }, 1), ...gates({ version: "1.33" })]).toEqual([]);
-    const featureGates = { SizeBasedListCostEstimate: true };
-    expect(gates({ version: "1.34", featureGates })).toEqual(["--feature-gates=SizeBasedListCostEstimate=true"]);
+    const featureGates = { SizeBasedListCostEstimate: true, WatchList: true };
+    expect(gates({ version: "1.34", featureGates })).toEqual([
+      "--feature-gates=SizeBasedListCostEstimate=true,WatchList=true",
+    ]);
   });
 
   it("lets a user's flag replace the default, and keeps repeats in order", () => {

@@ -1,15 +1,17 @@
+import { once } from "node:events";
 import { readdirSync, readFileSync } from "node:fs";
+import { get } from "node:https";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { eventually } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { bootstrapManifests } from "../src/index.ts";
-
 import { run, startControlPlane, version } from "./running-control-plane.ts";
 
-let id, etcd, local, corporate, tenant, admin, converge, person, close;
+let id, port, cluster, etcd, local, corporate, tenant, admin, converge, person, close;
 
 beforeAll(async () => {
-  ({ id, etcd, local, corporate, tenant, admin, converge, person, close } = await startControlPlane());
+  ({ id, port, cluster, etcd, local, corporate, tenant, admin, converge, person, close } = await startControlPlane());
 });
 afterAll(() => close?.());
 
@@ -34,6 +36,29 @@ describe(`a rendered control plane of ${version} under an imported intermediate`
       'Could not apply ConfigMap note: namespaces "absent" not found (HTTP 404)',
     );
     expect(await tenant.drifted([configMap("default")])).toEqual([]);
+  });
+
+  it("answers a watch that names no resource version with the objects, and then the changes", async () => {
+    await run(admin, "create namespace watched");
+    await run(admin, "create configmap before -n watched");
+    // A write elsewhere leaves the cache of ConfigMaps behind the store's revision.
+    await run(admin, "create serviceaccount elsewhere -n watched");
+    const { certificate: cert, privateKey: key } = cluster.input.leaves["platform-admin"];
+    const url = `https://127.0.0.1:${port}/api/v1/namespaces/watched/configmaps?watch=1`;
+    const [response] = await once(
+      get(url, { ca: corporate.ours.certificate, allowPartialTrustChain: true, cert, key, agent: false }),
+      "response",
+    );
+    const seen = [];
+    for await (const line of createInterface(response)) {
+      const { type, object } = JSON.parse(line);
+      expect(type, line).toBe("ADDED");
+      if (object.metadata.name !== "kube-root-ca.crt") seen.push(object.metadata.name);
+      if (object.metadata.name === "before") await run(admin, "create configmap after -n watched");
+      if (seen.length === 2) break;
+    }
+    response.destroy();
+    expect(seen).toEqual(["before", "after"]);
   });
 
   it("lets a viewer read pods and nodes, but not read Secrets or write", async () => {

@@ -14,12 +14,12 @@ import { platformUsers } from "../identities.ts";
 import type { BundleInput } from "../input.ts";
 import { minorOf } from "../version.ts";
 import type { Component } from "./component.ts";
-import { leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
+import { gateFlag, leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
 
 export const apiServer: Component = {
   binary: "kube-apiserver",
   settings: (spec) => ({
-    ...sharedSettings({ ...spec, featureGates: { ...defaultGates(spec), ...spec.featureGates } }),
+    ...sharedSettings({ ...spec, featureGates: gatesOf(spec) }),
     ...serviceAccountIssuer(spec),
     ...oidc(spec),
     ...audit(spec),
@@ -42,6 +42,7 @@ export const apiServer: Component = {
     ...serving(input, "api-server"),
     ...storage(input),
     ...frontProxy(input),
+    ...gateFlag({ ...datastoreGates(input), ...gatesOf(input.spec) }),
     "advertise-address": isIpAddress(input.address) ? input.address : undefined,
     // It would publish the process's private port, and refuses a loopback address. See `bootstrapManifests`.
     "endpoint-reconciler-type": "none",
@@ -59,8 +60,15 @@ export const apiServer: Component = {
 };
 
 // On an etcd too old to report a watch's progress, such as the embedded one, this fails and logs so once a second.
-function defaultGates({ version }: ClusterSpec): ClusterSpec["featureGates"] {
-  return minorOf(version) === 34 ? { SizeBasedListCostEstimate: false } : {};
+function gatesOf({ version, featureGates }: ClusterSpec): ClusterSpec["featureGates"] {
+  return { ...(minorOf(version) === 34 && { SizeBasedListCostEstimate: false }), ...featureGates };
+}
+
+// With WatchList, a watch without a resource version waits for the cache to catch up, which takes a progress report.
+// Only 1.32 and releases from 1.34 have it on. ConsistentListFromCache falls back to etcd by itself.
+function datastoreGates({ spec, watchProgress }: BundleInput): ClusterSpec["featureGates"] {
+  const minor = minorOf(spec.version);
+  return !watchProgress && (minor === 32 || minor >= 34) ? { WatchList: false } : {};
 }
 
 // Tokens carry the issuer, so it must not follow the hostname.

@@ -12,9 +12,13 @@ import { commaList, type Flags } from "../flags.ts";
 import type { BundleInput } from "../input.ts";
 import { kubeconfigDocument } from "../kubeconfig.ts";
 
-export function sharedSettings({ featureGates }: ClusterSpec): Flags {
+export function gateFlag(featureGates: ClusterSpec["featureGates"]): Flags {
   const gates = Object.entries(featureGates).map(([name, enabled]) => `${name}=${enabled}`);
-  return { "feature-gates": commaList(gates.sort()), profiling: "false" };
+  return { "feature-gates": commaList(gates.sort()) };
+}
+
+export function sharedSettings({ featureGates }: ClusterSpec): Flags {
+  return { ...gateFlag(featureGates), profiling: "false" };
 }
 
 export function serving(input: BundleInput, leaf: LeafName): Flags {

@@ -7,6 +7,7 @@ import {
   newId,
   notFound,
   refuseField,
+  watchProgressSince,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
@@ -82,9 +83,10 @@ export async function replaceDatastoreCredentials(
       const message = `This is not the etcd that ${name} was: it has none of its clusters' data. Check the endpoints, or confirm that the store was replaced.`;
       throw refuseField("replaced", message, "conflict");
     }
+    const since = watchProgressSince(current.health, probed.version, probed.since);
     await tx.datastores.update(id, {
       ...connection,
-      health: { ...probed, replacedAt: another ? probed.since : replacedAt },
+      health: { ...probed, replacedAt: another ? probed.since : replacedAt, watchProgressSince: since },
     });
     await tx.orphans.wake({ datastoreId: id });
     await tx.audit.record(call.actor, datastoreAction(before, "replace_credentials", { changed, replaced: another }));

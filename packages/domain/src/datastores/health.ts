@@ -15,6 +15,7 @@ export const datastoreHealth = z.object({
   cause: datastoreCause.nullable().describe("Null while the store is healthy"),
   since: z.iso.datetime().describe("When the cause last changed"),
   version: z.string().nullable().describe("The oldest that a member runs"),
+  watchProgressSince: z.iso.datetime().optional().describe("When its version last began to allow streaming lists"),
   members: z.array(datastoreMember),
   sizeBytes: z.number().nullable(),
   quotaBytes: z.number().nullable().describe("Null when the store's metrics do not tell"),
@@ -24,6 +25,11 @@ export const datastoreHealth = z.object({
   replacedAt: z.iso.datetime().nullable().describe("When the marker last changed"),
 });
 export type DatastoreHealth = z.infer<typeof datastoreHealth>;
+
+export function versionParts(version: string): [major: number, minor: number, patch: number] {
+  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
+  return [major, minor, patch];
+}
 
 export function uncheckedHealth(now: Date): DatastoreHealth {
   return {

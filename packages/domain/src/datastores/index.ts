@@ -6,3 +6,4 @@ export * from "./health.ts";
 export * from "./orphan.ts";
 export * from "./stale-auth.ts";
 export * from "./warnings.ts";
+export * from "./watch-progress.ts";

@@ -1,4 +1,4 @@
-import type { DatastoreHealth } from "./health.ts";
+import { type DatastoreHealth, versionParts } from "./health.ts";
 
 /**
  * By minor of etcd 3, the first patch with fixes for GHSA-rfx7-8w68-q57q, GHSA-q8m4-xhhv-38mg, GHSA-x35m-3gp4-4fh5 and
@@ -7,7 +7,7 @@ import type { DatastoreHealth } from "./health.ts";
 const firstSoundPatch: Record<number, number> = { 5: 33, 6: 14, 7: 1 };
 
 export function hasAuthorizationFlaws(version: string): boolean {
-  const [major = 0, minor = 0, patch = 0] = version.split(".").map((part) => Number.parseInt(part, 10));
+  const [major, minor, patch] = versionParts(version);
   if (major !== 3) return major < 3;
   return minor < 5 || patch < (firstSoundPatch[minor] ?? 0);
 }

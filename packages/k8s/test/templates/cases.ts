@@ -17,6 +17,7 @@ const plainInput = {
   serviceAccount: { signingKey: pem("STAND-IN KEY", "accounts"), publicKeys: [pem("PUBLIC KEY", "accounts")] },
   encryptionKey: Buffer.alloc(32).toString("base64"),
   revokedAccessIds: [],
+  watchProgress: true,
 };
 
 const customSpec = {
@@ -57,6 +58,7 @@ export const cases = {
   ...Object.fromEntries(
     kubernetesVersions.flatMap((version) => [
       [`default-${minorOf(version)}`, caseOf({ spec: { version } })],
+      [`old-etcd-${minorOf(version)}`, caseOf({ spec: { version }, input: { watchProgress: false } })],
       [`custom-${minorOf(version)}`, caseOf({ spec: { ...customSpec, version } })],
     ]),
   ),

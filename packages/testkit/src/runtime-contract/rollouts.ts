@@ -68,7 +68,7 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
       const { runtime, tenant, bundle, instancesOf } = shared;
       const [old] = await instancesOf("apiServer");
       const stopTraffic = startTraffic(tenant);
-      shared.spec = { featureGates: { WatchList: false } };
+      shared.spec = { featureGates: { APIResponseCompression: false } };
       // The primer alone refuses TLS 1.2, by which the real one is told from it below.
       const primed = withPrimerArgument(bundle(), "--tls-min-version=VersionTLS13");
       const stages = new Set<string>();

@@ -8,6 +8,7 @@ import {
   capabilitiesOf,
   controlPlaneResources,
   defaultResources,
+  hasWatchProgress,
   type LeafName,
   leafNames,
 } from "@airfield/domain";
@@ -20,7 +21,7 @@ export async function wantedBundle(
   { cluster, spec, facts, services }: ClusterContext,
   { port, hostnames, capacity }: Address,
   vault: Vault,
-  { datastore, prefix }: PlacementRecord,
+  { datastore, prefix, provisionedAt }: PlacementRecord,
 ): Promise<Bundle> {
   const { transfer } = cluster;
   const trust = Object.fromEntries(authorityNames.map((name) => [name, vault.trusted(name)]));
@@ -35,6 +36,7 @@ export async function wantedBundle(
     route: { port, hostnames, allowedCidrs: spec.endpoint.allowedCidrs },
     address: capacity.address,
     datastore: { endpoints: datastore.endpoints, caCertificate: datastore.caCertificate, prefix },
+    watchProgress: hasWatchProgress(datastore.health, provisionedAt),
     trust: trust as Record<AuthorityName, string[]>,
     clusterSigner: vault.open("cluster-ca"),
     leaves: leaves as Record<LeafName, CertifiedKey>,

@@ -7,6 +7,7 @@ import {
   newId,
   revisionCeiling,
   sameJson,
+  watchProgressSince,
 } from "@airfield/domain";
 import {
   type EtcdClient,
@@ -70,5 +71,5 @@ export async function observeHealth(
   const now = observer.clock.now().toISOString();
   if (!sameJson(health.cause, before.cause)) health.since = now;
   if (before.incarnation !== null && health.incarnation !== before.incarnation) health.replacedAt = now;
-  return health;
+  return { ...health, watchProgressSince: watchProgressSince(before, health.version, now) };
 }
