@@ -1,6 +1,5 @@
 import { hostname } from "node:os";
 import { checkTemplates } from "@airfield/controlplane";
-import { advanceRollouts } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
 import { newId, type Runtime, systemClock } from "@airfield/domain";
 import { openJobs } from "@airfield/jobs";
@@ -15,7 +14,6 @@ import {
   Runner,
   Runtimes,
   requestHandlers,
-  scheduled,
 } from "@airfield/reconciler";
 import type { SharedSettings } from "@airfield/settings";
 
@@ -69,8 +67,7 @@ export async function closeWorkerServices(services: ReconcilerServices, jobGrace
 export function createRunner(services: ReconcilerServices): Runner {
   const { jobs, settings, workerName } = services;
   jobs.answer(workerName, 4 * settings.AIRFIELD_WORKER_CONCURRENCY, requestHandlers(services));
-  const rollouts = scheduled({ name: "rollouts", everyMs: 1000, run: advanceRollouts });
-  return new Runner(services, [...declareControllers(settings), rollouts]);
+  return new Runner(services, declareControllers(settings));
 }
 
 export function startWorker(options: WorkerOptions): RunningWorker {

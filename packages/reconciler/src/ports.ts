@@ -1,15 +1,26 @@
-import type { ChangeFeed, PublicMasterKey, Store } from "@airfield/db";
-import type { Clock, Keyring, Logger } from "@airfield/domain";
+import type { ChangeFeed, DatastoreRecord, PublicMasterKey, Store } from "@airfield/db";
+import type { CertifiedKey, Clock, Keyring, Logger } from "@airfield/domain";
+import type { EtcdClient } from "@airfield/etcd";
 import type { Jobs } from "@airfield/jobs";
 import type { servedFingerprint, TenantApi } from "@airfield/k8s";
 import type { TunableSettings } from "@airfield/settings";
-import type { DatastoreAccess } from "./datastores/access.ts";
 import type { Runtimes } from "./regions/runtimes.ts";
 
 /** How a worker reaches the API servers of tenants. */
 export interface Tenants {
   connect(options: ConstructorParameters<typeof TenantApi>[0]): TenantApi;
   servedFingerprint: typeof servedFingerprint;
+}
+
+export interface DatastoreAccess {
+  signer(datastoreId: string): Promise<CertifiedKey>;
+  /** The store's admin, whatever its health. */
+  admin(datastore: DatastoreRecord): EtcdClient;
+  /** Runs `work` as the store's admin, unless the store is known not to answer: then it fails at once, and alike. */
+  use<Result>(datastore: DatastoreRecord, work: (admin: EtcdClient) => Promise<Result>): Promise<Result>;
+  /** Closes the connections to every other store. */
+  keepOnly(datastoreIds: readonly string[]): void;
+  close(): void;
 }
 
 export interface KeyFileContent {

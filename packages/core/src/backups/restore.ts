@@ -10,15 +10,14 @@ import {
   refuseFields,
   restoreVersionFault,
 } from "@airfield/domain";
-import { admitChange } from "../billing/admission.ts";
+import { admitChange, refuseBadSettings, runningVersion } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { lockForCreation, refuseBadSettings } from "../clusters/admission.ts";
+import { lockForCreation } from "../clusters/admission.ts";
 import { insertCluster } from "../clusters/create.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
 import { authorize } from "../identity/index.ts";
 import { cancelTransfer, leaving } from "../transfers/admission.ts";
-import { runningVersion } from "../upgrades/admission.ts";
 import { type BackupRef, ownBackup } from "./backups.ts";
 
 type CompleteBackup = BackupRecord & { spec: ClusterSpec };

@@ -1,11 +1,5 @@
-import { checkSettings } from "@airfield/controlplane";
 import type { OrganizationRecord, Repositories, Store } from "@airfield/db";
-import { AirfieldError, type ClusterSpec, notFound, refuseFields } from "@airfield/domain";
-
-export function refuseBadSettings(spec: ClusterSpec): void {
-  const issues = checkSettings(spec);
-  if (issues.length > 0) throw refuseFields(issues);
-}
+import { AirfieldError, notFound } from "@airfield/domain";
 
 /** Creates in one organisation take turns, which is what makes idempotency keys and quotas exact. */
 export async function lockForCreation(tx: Repositories, { id, slug }: OrganizationRecord): Promise<void> {

@@ -1,9 +1,9 @@
 import type { Repositories } from "@airfield/db";
 import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } from "@airfield/domain";
 import { readManifests } from "@airfield/manifest";
+import { type Inspection, inspectUpgrade } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
-import { type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
 import { lockForCreation, transactionOrDryRun } from "./admission.ts";
 import { insertCluster } from "./create.ts";
 import { replaceCluster } from "./update.ts";

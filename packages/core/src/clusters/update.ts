@@ -14,11 +14,16 @@ import {
   requireAdmission,
   specChanges,
 } from "@airfield/domain";
-import { admitChange } from "../billing/admission.ts";
+import {
+  admitChange,
+  admitVersion,
+  type Inspection,
+  inspectUpgrade,
+  refuseBadSettings,
+} from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { keepRegion } from "../regions/placement.ts";
-import { admitVersion, type Inspection, inspectUpgrade } from "../upgrades/admission.ts";
-import { refuseBadSettings, transactionOrDryRun } from "./admission.ts";
+import { transactionOrDryRun } from "./admission.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { viewOf } from "./view.ts";

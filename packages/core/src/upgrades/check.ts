@@ -1,8 +1,8 @@
 import { checkSettings } from "@airfield/controlplane";
 import { nextVersion, type UpgradeCheck, type UpgradeObstacle } from "@airfield/domain";
+import { findObstacles, runningVersion } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
-import { findObstacles, runningVersion } from "./admission.ts";
 
 /** What stands between a cluster and its next version. It changes nothing. */
 export async function checkUpgrade(call: Call, ref: ClusterRef): Promise<UpgradeCheck> {

@@ -1,4 +1,3 @@
-export * from "./advance-rollouts.ts";
 export * from "./check.ts";
 export * from "./rollouts.ts";
 export * from "./start-rollout.ts";

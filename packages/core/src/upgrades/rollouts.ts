@@ -1,7 +1,6 @@
 import type { AuditedAction, Repositories, RolloutRecord } from "@airfield/db";
 import {
   AirfieldError,
-  type JsonObject,
   mapPage,
   notFound,
   type Page,
@@ -9,23 +8,13 @@ import {
   type RolloutDetail,
   type RolloutState,
   type RolloutView,
-  rolloutGoal,
   rolloutTargetState,
   toPage,
 } from "@airfield/domain";
+import { retried, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
-import { retried } from "./rollout-plan.ts";
-
-export function rolloutAction(rollout: RolloutRecord, action: string, details?: JsonObject): AuditedAction {
-  return {
-    organizationId: null,
-    action,
-    target: { kind: "rollout", id: rollout.id, name: rolloutGoal(rollout) },
-    details,
-  };
-}
 
 function summaryOf({ targets, createdAt, ...rollout }: RolloutRecord): RolloutView {
   const counts = rolloutTargetState.options.map((state) => [

@@ -10,11 +10,11 @@ import {
   refuseField,
   rolloutGoal,
 } from "@airfield/domain";
+import { isBehind, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { transactionOrDryRun } from "../clusters/admission.ts";
 import { requireOperator } from "../identity/index.ts";
-import { isBehind } from "./rollout-plan.ts";
-import { detailOf, rolloutAction } from "./rollouts.ts";
+import { detailOf } from "./rollouts.ts";
 
 export interface StartRolloutInput {
   version?: string;

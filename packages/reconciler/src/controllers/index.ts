@@ -23,6 +23,7 @@ import { revokedTokens, withdrawJoinTokens } from "./nodes/tokens.ts";
 import { keepPools } from "./pool/keep.ts";
 import { watchWebhooks } from "./recovery/diagnosis.ts";
 import { regionCheck, regionsToCheck } from "./regions/health.ts";
+import { advanceRollout } from "./rollouts/advance.ts";
 import { watchIdleness } from "./sleep/idle.ts";
 import { watchWakerPorts } from "./sleep/ports.ts";
 import { considerDefragmenting, runDefragmentation } from "./storage/defragment.ts";
@@ -102,6 +103,8 @@ export function declareControllers(settings: TunableSettings): Controller[] {
       run: measureStorage }),
 
     // The platform
+    scheduled({ name: "rollouts", everyMs: second,
+      due: ({ store }) => store.rollouts.unfinished(), run: advanceRollout }),
     scheduled({ name: "master key", everyMs: second, run: followMasterKey }),
     scheduled({ name: "master key rotation", everyMs: second, run: keyRotation() }),
     scheduled({ name: "master key stragglers", everyMs: hour, run: resealStragglers }),

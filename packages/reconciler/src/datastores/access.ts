@@ -1,26 +1,8 @@
 import type { DatastoreRecord, Store } from "@airfield/db";
-import {
-  type CertifiedKey,
-  DatastoreError,
-  type Keyring,
-  type Logger,
-  notFound,
-  stopsCleanup,
-  unsealConnection,
-} from "@airfield/domain";
+import { DatastoreError, type Keyring, type Logger, notFound, stopsCleanup, unsealConnection } from "@airfield/domain";
 import type { EtcdClient } from "@airfield/etcd";
+import type { DatastoreAccess } from "../ports.ts";
 import { adminClient } from "./clients.ts";
-
-export interface DatastoreAccess {
-  signer(datastoreId: string): Promise<CertifiedKey>;
-  /** The store's admin, whatever its health. */
-  admin(datastore: DatastoreRecord): EtcdClient;
-  /** Runs `work` as the store's admin, unless the store is known not to answer: then it fails at once, and alike. */
-  use<Result>(datastore: DatastoreRecord, work: (admin: EtcdClient) => Promise<Result>): Promise<Result>;
-  /** Closes the connections to every other store. */
-  keepOnly(datastoreIds: readonly string[]): void;
-  close(): void;
-}
 
 interface Connection {
   admin: EtcdClient;

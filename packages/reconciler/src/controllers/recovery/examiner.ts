@@ -3,9 +3,9 @@ import type { TenantApi } from "@airfield/k8s";
 import { hasBypass, setBypass } from "../../cluster/operations/recovery/bypass.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { openTenant } from "../../tenant/open.ts";
+import { backendOf, unavailableApiServices } from "../../tenant/webhook-backends.ts";
 import { provokeCalls } from "../../tenant/webhook-probes.ts";
 import { concernsNodes, describeRules, readConfigurations, type WebhookConfiguration } from "../../tenant/webhooks.ts";
-import { backendOf, unavailableApiServices } from "./backends.ts";
 import { type CallCounts, callsBetween, readCallCounts } from "./calls.ts";
 
 type Verdict = Pick<WebhookHealth, "state" | "cause">;

@@ -2,10 +2,10 @@ import { bypassCondition } from "@airfield/controlplane";
 import type { RecoveryWindowRecord } from "@airfield/db";
 import { errorMessage, type JsonObject, sameJson, systemActor, windowEndingTitles } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
-import { serviceOf } from "../../../controllers/recovery/backends.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
 import { done, type StepResult, waiting } from "../../../engine/step.ts";
 import { openTenant } from "../../../tenant/open.ts";
+import { serviceOf } from "../../../tenant/webhook-backends.ts";
 import { isCalledForPlatform } from "../../../tenant/webhook-probes.ts";
 import {
   concernsNodes,

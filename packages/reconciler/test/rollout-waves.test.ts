@@ -1,6 +1,7 @@
 import { initialStatus, parseClusterSpec } from "@airfield/domain";
 import { expect, it } from "vitest";
-import { judgeTarget, nextWave, retried } from "../src/upgrades/rollout-plan.ts";
+import { retried } from "../src/changes/rollouts.ts";
+import { judgeTarget, nextWave } from "../src/controllers/rollouts/waves.ts";
 
 const now = new Date("2026-06-01T12:00:00Z");
 const ago = (seconds) => new Date(now.getTime() - seconds * 1000);

@@ -1,24 +1,19 @@
 import type { ClusterRecord, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
-import { addSeconds, formatDuration, inMaintenanceWindow, minorsBetween } from "@airfield/domain";
-import { viewOf } from "../clusters/view.ts";
+import { addSeconds, formatDuration, inMaintenanceWindow } from "@airfield/domain";
+import { type Goal, isBehind } from "../../changes/rollouts.ts";
+import { currentPhase } from "../../cluster/status.ts";
 
-type Goal = Pick<RolloutRecord, "version" | "templateRevision">;
 export type TargetState = Pick<RolloutTargetRecord, "state" | "message">;
 export type Fleet = ReadonlyMap<string, ClusterRecord>;
 
 const updateTimeoutSeconds = 900;
-
-export function isBehind({ version, templateRevision }: Goal, cluster: ClusterRecord): boolean {
-  if (version === null) return cluster.templateRevision < (templateRevision ?? 0);
-  return minorsBetween(cluster.status.version ?? cluster.spec.version, version) > 0;
-}
 
 function conditionMessage({ status }: ClusterRecord, type: string): string {
   return status.conditions.find((condition) => condition.type === type)?.message ?? "";
 }
 
 function judgePending(goal: Goal, cluster: ClusterRecord, now: Date): TargetState {
-  const { phase } = viewOf(cluster).status;
+  const phase = currentPhase(cluster);
   if (!isBehind(goal, cluster)) return { state: "skipped", message: "It is there already." };
   if (phase === "Provisioning" || phase === "Updating")
     return { state: "pending", message: "Waiting for another change to end." };
@@ -76,21 +71,6 @@ export function judgeTarget(rollout: RolloutRecord, target: RolloutTargetRecord,
   if (state !== "pending" && state !== "updating") return { state, message };
   if (cluster === undefined) return { state: "skipped", message: "It was deleted." };
   return state === "pending" ? judgePending(rollout, cluster, now) : judgeUpdating(rollout, target, cluster, now);
-}
-
-type Progress = Pick<RolloutTargetRecord, "state" | "message" | "wave" | "generation" | "startedAt" | "finishedAt">;
-
-/** A failed target's new start. One that has the goal but not its health must still come through, and soak. */
-export function retried(
-  goal: Goal,
-  target: RolloutTargetRecord,
-  cluster: ClusterRecord | undefined,
-  now: Date,
-): Progress {
-  const open = { message: "", finishedAt: null };
-  return cluster === undefined || isBehind(goal, cluster)
-    ? { ...open, state: "pending", wave: null, generation: null, startedAt: null }
-    : { ...open, state: "updating", wave: target.wave, generation: target.generation, startedAt: now };
 }
 
 export interface Wave {

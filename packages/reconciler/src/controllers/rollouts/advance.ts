@@ -1,16 +1,14 @@
 import type { Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
 import { isAirfieldError, systemActor } from "@airfield/domain";
-import type { CoreServices } from "../call.ts";
-import { inspectUpgrade } from "./admission.ts";
-import { applyGoal, takeGoalBack } from "./rollout-changes.ts";
-import { type Fleet, judgeTarget, nextWave, type TargetState, watchedTargets } from "./rollout-plan.ts";
-import { rolloutAction } from "./rollouts.ts";
-
-type Services = Pick<CoreServices, "store" | "jobs">;
+import { inspectUpgrade } from "../../changes/admit-spec.ts";
+import { rolloutAction } from "../../changes/rollouts.ts";
+import type { ReconcilerServices } from "../../ports.ts";
+import { applyGoal, takeGoalBack } from "./goal.ts";
+import { type Fleet, judgeTarget, nextWave, type TargetState, watchedTargets } from "./waves.ts";
 
 /** Every worker advances every rollout. One that finds the target changed by another leaves it alone. */
 function changeTarget(
-  { store }: Services,
+  { store }: ReconcilerServices,
   rolloutId: string,
   seen: RolloutTargetRecord,
   work: (tx: Repositories, rollout: RolloutRecord) => Promise<void>,
@@ -23,7 +21,12 @@ function changeTarget(
   });
 }
 
-function settle(services: Services, id: string, target: RolloutTargetRecord, judged: TargetState): Promise<void> {
+function settle(
+  services: ReconcilerServices,
+  id: string,
+  target: RolloutTargetRecord,
+  judged: TargetState,
+): Promise<void> {
   return changeTarget(services, id, target, async (tx, rollout) => {
     const finishedAt = judged.state === "pending" || judged.state === "updating" ? null : tx.clock.now();
     await tx.rollouts.updateTarget(id, target.clusterId, { ...judged, finishedAt });
@@ -39,7 +42,7 @@ function settle(services: Services, id: string, target: RolloutTargetRecord, jud
 
 /** Together, since a whole sleeping fleet may be skipped at once. None that has not started can fail. */
 async function settleWaiting(
-  { store }: Services,
+  { store }: ReconcilerServices,
   id: string,
   changes: { target: RolloutTargetRecord; judged: TargetState }[],
 ): Promise<void> {
@@ -54,7 +57,7 @@ async function settleWaiting(
 }
 
 async function begin(
-  services: Services,
+  services: ReconcilerServices,
   { id, version }: RolloutRecord,
   target: RolloutTargetRecord,
   wave: number,
@@ -81,7 +84,7 @@ async function begin(
   }
 }
 
-function complete({ store }: Services, id: string): Promise<void> {
+function complete({ store }: ReconcilerServices, id: string): Promise<void> {
   return store.transaction(async (tx) => {
     await tx.rollouts.lock();
     const rollout = await tx.rollouts.find(id);
@@ -92,11 +95,12 @@ function complete({ store }: Services, id: string): Promise<void> {
   });
 }
 
-async function advance(services: Services, rollout: RolloutRecord): Promise<void> {
+/** It writes nothing while there is only waiting to do. */
+export async function advanceRollout(services: ReconcilerServices, rollout: RolloutRecord): Promise<void> {
   const ids = watchedTargets(rollout).map(({ clusterId }) => clusterId);
   const clusters = await services.store.clusters.list({ ids }, ids.length);
   const fleet = new Map(clusters.map((cluster) => [cluster.id, cluster]));
-  const now = services.store.clock.now();
+  const now = services.clock.now();
   const changed = rollout.targets
     .map((target) => ({ target, judged: judgeTarget(rollout, target, fleet, now) }))
     .filter(({ target, judged }) => judged.state !== target.state || judged.message !== target.message);
@@ -110,9 +114,4 @@ async function advance(services: Services, rollout: RolloutRecord): Promise<void
   if (wave === undefined) return;
   for (const target of wave.targets) await begin(services, rollout, target, wave.number, fleet);
   if (!rollout.targets.some(({ state }) => state === "pending")) await complete(services, rollout.id);
-}
-
-/** One look at every unfinished rollout. It writes nothing while there is only waiting to do. */
-export async function advanceRollouts(services: Services): Promise<void> {
-  for (const rollout of await services.store.rollouts.unfinished()) await advance(services, rollout);
 }

@@ -1,4 +1,5 @@
-import type { ClusterLife, ClusterRecord } from "@airfield/db";
+import { checkSettings } from "@airfield/controlplane";
+import type { ClusterLife, ClusterRecord, Store } from "@airfield/db";
 import {
   type ClusterSpec,
   isAirfieldError,
@@ -11,7 +12,7 @@ import {
   upgradeObstacles,
   versionStepFault,
 } from "@airfield/domain";
-import type { CoreServices } from "../call.ts";
+import type { Jobs } from "@airfield/jobs";
 
 const field = "spec.version";
 
@@ -22,12 +23,17 @@ export interface Inspection {
   obstacles: UpgradeObstacle[];
 }
 
+export function refuseBadSettings(spec: ClusterSpec): void {
+  const issues = checkSettings(spec);
+  if (issues.length > 0) throw refuseFields(issues);
+}
+
 export function runningVersion(cluster: ClusterRecord): string {
   return servedVersion(cluster) ?? cluster.spec.version;
 }
 
 export async function findObstacles(
-  { jobs, store }: Pick<CoreServices, "jobs" | "store">,
+  { jobs, store }: { jobs: Jobs; store: Store },
   cluster: ClusterRecord,
   wanted: string,
 ): Promise<UpgradeObstacle[]> {
@@ -52,7 +58,7 @@ function needsInspection({ status, spec }: ClusterRecord, wanted: string): boole
 
 /** Asks a worker, so call it outside any transaction. */
 export async function inspectUpgrade(
-  services: Pick<CoreServices, "jobs" | "store">,
+  services: { jobs: Jobs; store: Store },
   cluster: ClusterRecord,
   wanted: string,
 ): Promise<Inspection | undefined> {

@@ -1,7 +1,7 @@
 import type { UnavailableApiService } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
-import { entriesOf, fieldsOf } from "../../tenant/read-nodes.ts";
-import type { Webhook } from "../../tenant/webhooks.ts";
+import { entriesOf, fieldsOf } from "./read-nodes.ts";
+import type { Webhook } from "./webhooks.ts";
 
 // A webhook may name a Service that could never exist, and such a name must not reach a path or a selector.
 const label = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
