@@ -1,6 +1,6 @@
 import { hashPassword, newToken } from "@airfield/auth";
 import { newId, type Role } from "@airfield/domain";
-import type { ApiClient, TestPlatform } from "../platform/index.ts";
+import type { ApiClient, TestApi } from "../platform/index.ts";
 
 export interface TestPerson {
   id: string;
@@ -16,7 +16,7 @@ let passwordHash: Promise<string> | undefined;
 
 /** A person with a password and a personal token. Without `role` they are a member of nothing. */
 export async function addPerson(
-  platform: TestPlatform,
+  platform: TestApi,
   {
     org = "default",
     role,

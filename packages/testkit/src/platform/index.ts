@@ -1,3 +1,4 @@
+export * from "./api.ts";
 export * from "./platform.ts";
 export * from "./processes.ts";
 export * from "./serve.ts";

@@ -77,7 +77,7 @@ const revokeDatastoreUser = inDatastores(
   async (ctx, { id, user, role }, admin) => {
     await ctx.effect("delete datastore user", () => deleteUser(admin, user));
     await ctx.effect("delete datastore role", () => deleteRole(admin, role));
-    await ctx.commit("placement revoked", (tx) => tx.placements.update(id, { revokedAt: new Date() }));
+    await ctx.commit("placement revoked", (tx) => tx.placements.update(id, { revokedAt: tx.clock.now() }));
     return done;
   },
   ({ revokedAt }) => revokedAt !== null,
