@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { eventually } from "../eventually.ts";
 import { componentOf, converge, withArgument, withPrimerArgument } from "./converge.ts";
 import { type ControlPlane, epoch, type RuntimeUnderTest, startControlPlane } from "./subject.ts";
-import { ask, startTraffic } from "./traffic.ts";
+import { ask } from "./traffic.ts";
 
 const changed = { extraArgs: { apiServer: ["--v=1"] } };
 
@@ -22,9 +22,9 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
     it.each(["apiServer", "controllerManager"] as const)(
       "reports a new %s that cannot start, and goes back without restarting the API server",
       async (component) => {
-        const { runtime, tenant, bundle, instancesOf } = shared;
+        const { runtime, bundle, instancesOf } = shared;
         const servers = await instancesOf("apiServer");
-        const stopTraffic = startTraffic(tenant);
+        const expectNoFailedRequest = shared.keepBusy();
         const broken = withArgument(bundle(), component, "--no-such-flag");
         const failed = await converge(
           runtime,
@@ -36,7 +36,7 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
         expect(componentOf(failed, component)?.crash?.logLines.join("\n")).toContain("unknown flag: --no-such-flag");
         const restored = await converge(runtime, bundle(), epoch);
         expect(componentOf(restored, component)?.crash).toBeNull();
-        expect((await stopTraffic()).failures).toEqual([]);
+        await expectNoFailedRequest();
         expect(await instancesOf("apiServer")).toEqual(servers);
       },
     );
@@ -54,29 +54,29 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
     });
 
     it("adds and drops a replica without one failed request", async () => {
-      const { runtime, tenant, bundle, instancesOf } = shared;
-      const stopTraffic = startTraffic(tenant);
+      const { runtime, bundle, instancesOf } = shared;
+      const expectNoFailedRequest = shared.keepBusy();
       for (const replicas of [2, 1]) {
         const seen = await converge(runtime, bundle({ replicas }), epoch);
         expect(componentOf(seen, "apiServer")).toMatchObject({ wanted: replicas, ready: replicas });
         expect(await instancesOf("apiServer")).toHaveLength(replicas);
       }
-      expect((await stopTraffic()).failures).toEqual([]);
+      await expectNoFailedRequest();
     });
 
     it("runs a new primer to its end, unrouted, before the API server that it is for", async () => {
       const { runtime, tenant, bundle, instancesOf } = shared;
       const [old] = await instancesOf("apiServer");
-      const stopTraffic = startTraffic(tenant);
+      const expectNoFailedRequest = shared.keepBusy();
       shared.spec = { featureGates: { APIResponseCompression: false } };
       // The primer alone refuses TLS 1.2, by which the real one is told from it below.
       const primed = withPrimerArgument(bundle(), "--tls-min-version=VersionTLS13");
       const stages = new Set<string>();
       await converge(runtime, primed, epoch, ({ apiServer, settled }) => stages.add(apiServer) && settled);
       expect([...stages]).toEqual(["priming", "starting", "serving"]);
-      expect((await stopTraffic()).failures).toEqual([]);
+      await expectNoFailedRequest();
       expect(await instancesOf("apiServer")).toEqual([expect.not.stringMatching(`^${old}$`)]);
-      expect((await ask(tenant, { maxVersion: "TLSv1.2" })).status).toBe(200);
+      if (!shared.inMemory) expect((await ask(tenant, { maxVersion: "TLSv1.2" })).status).toBe(200);
       await converge(runtime, bundle(), epoch);
     });
 

@@ -8,10 +8,12 @@ import {
   type OwnEndpoint,
   type Runtime,
 } from "@airfield/domain";
+import { expect } from "vitest";
 import type { TestEtcd } from "../etcd.ts";
 import { eventually } from "../eventually.ts";
 import { converge, endpointFor } from "./converge.ts";
 import { createTenantAt, type Tenant } from "./tenant.ts";
+import { startTraffic } from "./traffic.ts";
 
 export const epoch = 5;
 
@@ -21,6 +23,8 @@ export interface RuntimeUnderTest {
   etcd: TestEtcd;
   /** Its proxies do not say when they have loaded a route, so one can be in effect a moment after it is settled. */
   routesLag?: boolean;
+  /** It runs no real processes, so only what needs no traffic is checked. */
+  inMemory?: boolean;
   /** Something that tells each running process of the component from any other, sorted. */
   instances(clusterId: string, component: ComponentName): Promise<string[]>;
   crash(instance: string): Promise<void>;
@@ -38,7 +42,10 @@ export interface ControlPlane extends RuntimeUnderTest {
   bundle(changes?: object, route?: Partial<BundleRoute>): Bundle;
   instancesOf(component: ComponentName): Promise<string[]>;
   everyInstance(): Promise<string[]>;
+  /** Checks with real traffic. */
   inEffect(check: () => Promise<void>): Promise<void>;
+  /** Sends traffic until the returned function is called, which checks that no request failed. */
+  keepBusy(leastRounds?: number): () => Promise<void>;
 }
 
 export async function startControlPlane(subject: RuntimeUnderTest): Promise<ControlPlane> {
@@ -61,7 +68,18 @@ export async function startControlPlane(subject: RuntimeUnderTest): Promise<Cont
     bundle: (changes, route) => tenant.bundle({ ...controlPlane.spec, ...changes }, route),
     instancesOf,
     everyInstance: async () => (await Promise.all(componentName.options.map(instancesOf))).flat(),
-    inEffect: (check) => (subject.routesLag ? eventually(check) : check()),
+    async inEffect(check) {
+      if (!subject.inMemory) await (subject.routesLag ? eventually(check) : check());
+    },
+    keepBusy(leastRounds = 0) {
+      const stop = subject.inMemory ? undefined : startTraffic(tenant);
+      return async () => {
+        if (stop === undefined) return;
+        const { rounds, failures } = await stop();
+        expect(failures).toEqual([]);
+        expect(Math.min(...rounds)).toBeGreaterThanOrEqual(leastRounds);
+      };
+    },
   };
   return controlPlane;
 }

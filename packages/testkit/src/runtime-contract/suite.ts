@@ -5,7 +5,7 @@ import { eventually } from "../eventually.ts";
 import { kubectl } from "../kubectl.ts";
 import { converge } from "./converge.ts";
 import { type ControlPlane, epoch, type RuntimeUnderTest, startControlPlane } from "./subject.ts";
-import { ask, startTraffic } from "./traffic.ts";
+import { ask } from "./traffic.ts";
 
 const changed = { extraArgs: { apiServer: ["--v=1"], controllerManager: ["--v=1"], scheduler: ["--v=1"] } };
 
@@ -30,6 +30,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       );
       expect(await runtime.list()).toContain(tenant.id);
       expect(await runtime.logs(tenant.id, "apiServer", 3)).toHaveLength(3);
+      if (shared.inMemory) return;
 
       const stdin = JSON.stringify({ apiVersion: "v1", kind: "List", items: bootstrapManifests() });
       expect(await kubectl(tenant.kubeconfig, ["create", "--validate=false", "-f", "-"], { stdin })).toMatchObject({
@@ -67,24 +68,23 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
 
       await converge(runtime, bundle({}, { hostnames, allowedCidrs: ["203.0.113.0/24"] }), epoch);
       await inEffect(async () => expect(await Promise.all([byName, {}].map(statusAt))).toEqual([0, 0]));
-      expect((await ask(tenant, { ...internal, servername: internalHostname(tenant.id) })).status).toBe(200);
+      if (!shared.inMemory)
+        expect((await ask(tenant, { ...internal, servername: internalHostname(tenant.id) })).status).toBe(200);
       await converge(runtime, bundle(), epoch);
       await inEffect(async () => expect((await ask(tenant, {})).status).toBe(200));
       expect(await everyInstance()).toEqual(before);
     });
 
     it("replaces every component, the API server first, without one failed request", async () => {
-      const { runtime, tenant, bundle, instancesOf, everyInstance } = shared;
+      const { runtime, bundle, instancesOf, everyInstance } = shared;
       const before = await everyInstance();
-      const stopTraffic = startTraffic(tenant);
+      const expectNoFailedRequest = shared.keepBusy(6);
       shared.spec = changed;
       await runtime.apply(bundle(), epoch);
       await eventually(async () => expect(await instancesOf("apiServer")).toHaveLength(2));
       expect(await everyInstance()).toEqual(expect.arrayContaining(before));
       const { components } = await converge(runtime, bundle(), epoch);
-      const { rounds, failures } = await stopTraffic();
-      expect(failures).toEqual([]);
-      expect(Math.min(...rounds)).toBeGreaterThan(5);
+      await expectNoFailedRequest();
       expect(components).toMatchObject(Array(3).fill({ ready: 1, restarts: 0 }));
       expect((await everyInstance()).map((instance) => before.includes(instance))).toEqual([false, false, false]);
     });
@@ -93,7 +93,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       const { runtime, etcd, tenant, bundle, leftovers } = shared;
       removed = true;
       await runtime.unroute(tenant.id, epoch);
-      await eventually(async () => expect((await ask(tenant, {})).status).toBe(0));
+      if (!shared.inMemory) await eventually(async () => expect((await ask(tenant, {})).status).toBe(0));
       expect(await runtime.observe(tenant.id)).toMatchObject({ settled: false, applyNeeded: true });
       expect(await leftovers(tenant.id)).not.toEqual([]);
 
