@@ -3,14 +3,16 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { clusterSpec, completeSpec, flagName, mergePatch, parseClusterSpec, specFields } from "@airfield/domain";
 import { readManifests, writeManifest } from "@airfield/manifest";
+import { createAuthority } from "@airfield/pki";
 import { Command } from "commander";
 import { afterAll, describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { certificate } from "../../../packages/domain/test/specs.ts";
 import { specFrom, withSpecFlags } from "../src/clusters/spec-flags.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "airfield-fields-"));
 afterAll(() => rmSync(folder, { recursive: true }));
+
+const { certificate } = await createAuthority({ commonName: "sample", lifetimeSeconds: 3600, now: new Date() });
 
 /** What other fields need beside them. */
 const base = {

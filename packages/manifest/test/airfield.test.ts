@@ -110,6 +110,7 @@ describe("a round trip", () => {
     createdAt: "2026-01-01T00:00:00Z",
     status: {
       ...initialStatus,
+      upgrade: null,
       region: "local",
       formerHostnames: [],
       rotation: null,
