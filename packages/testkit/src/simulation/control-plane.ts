@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import {
   type Bundle,
   type BundleProcess,
@@ -53,6 +54,7 @@ export class SimulatedControlPlane {
   removing = false;
   private priming: PrimingState = { primed: null, rescued: false };
   private readonly files = new Map<string, string>();
+  private loadedCas = this.files;
 
   constructor(bundle: Bundle) {
     this.bundle = bundle;
@@ -70,6 +72,20 @@ export class SimulatedControlPlane {
   /** The content of the file that a flag of the process names. */
   fileOf(process: SimulatedProcess, flag: string): string | undefined {
     return this.files.get(flagOf(process, flag) ?? "");
+  }
+
+  /** Its API servers reload no CA until the returned function is called. */
+  keepLoadedCas(): () => void {
+    this.loadedCas = new Map(this.files);
+    return () => void (this.loadedCas = this.files);
+  }
+
+  /** Whether one of the CAs that the API server has loaded has issued the certificate. */
+  accepts(server: SimulatedProcess, certificate: string): boolean {
+    const flags = ["client-ca-file", "requestheader-client-ca-file"];
+    const cas = flags.flatMap((flag) => this.loadedCas.get(flagOf(server, flag) ?? "")?.split(/(?=-----BEGIN)/) ?? []);
+    const client = new X509Certificate(certificate);
+    return cas.some((ca) => client.checkIssued(new X509Certificate(ca)));
   }
 
   /** Takes the next step towards the bundle, and gives the processes that it started. */

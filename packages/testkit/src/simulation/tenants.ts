@@ -17,15 +17,20 @@ interface Reached {
 /** The real client, with the network taken out. */
 class MemoryTenantApi extends TenantApi {
   private readonly reach: () => Reached;
+  private readonly certificate: string | undefined;
   private readonly closing = new AbortController();
 
   constructor(address: Address, reach: () => Reached) {
     super(address);
     this.reach = reach;
+    this.certificate = address.client?.certificate;
   }
 
   override async text(request: ApiRequest): Promise<string> {
-    const { tenant, server } = this.reach();
+    const { plane, tenant, server } = this.reach();
+    // Parsing certificates is slow, so only the request with which Airfield tests a CA is authenticated.
+    if (request.path === "/version" && this.certificate && !plane.accepts(server, this.certificate))
+      throw new KubernetesError(401, "Unauthorized", "Unauthorized");
     return tenant.answer(request, server);
   }
 

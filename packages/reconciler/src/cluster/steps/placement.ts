@@ -76,10 +76,9 @@ export const createDatastoreUser = step({
         return waiting(`Datastore ${datastore.name} was replaced, and is being checked.`, 1000);
       }
       await ctx.effect("datastore user", () => createTenant(admin, placement));
-      await ctx.commit("placement provisioned", (tx) =>
-        tx.placements.update(placement.id, { provisionedAt: clock.now(), incarnation }),
-      );
-      return made(placement);
+      const provisioned = { provisionedAt: clock.now(), incarnation };
+      await ctx.commit("placement provisioned", (tx) => tx.placements.update(placement.id, provisioned));
+      return made({ ...placement, ...provisioned });
     });
   },
 });
