@@ -1,4 +1,6 @@
 import { X509Certificate } from "node:crypto";
+// If `toLegacyObject` runs before this module is loaded, Node 24 leaves it without `createSecureContext`.
+import "node:tls";
 import type { CertificateProfile } from "@airfield/domain";
 import { nameSet } from "./names.ts";
 import { rememberingRecent } from "./recent.ts";
