@@ -72,7 +72,7 @@ export async function checkImports(root: string): Promise<{ passed: boolean; rep
     const config = {
       files: { includes: ["**/*.ts", "**/*.tsx", "**/*.js", "**/*.mjs", "!!**/.next", "!**/generated"] },
       linter: { rules: { preset: "none" } },
-      overrides: workspaces.flatMap(rulesOf),
+      overrides: found.flatMap(rulesOf),
     };
     writeFileSync(join(dir, "biome.json"), JSON.stringify(config));
     const args = ["lint", `--config-path=${dir}`, "--max-diagnostics=none", "--diagnostic-level=error", ...found];

@@ -87,13 +87,13 @@ describe("import cycles", () => {
   });
 
   it("are printed once, with the imports that make them", async () => {
-    const { report } = await checkFiles("packages/db", {
+    const { report } = await checkFiles("packages/log", {
       "src/x/a.ts": uses("../y/b.ts"),
       "src/y/b.ts": uses("../x/a.ts"),
     });
     expect(report.match(/.* imports .*/g)).toEqual([
-      "  packages/db/src/x/a.ts imports packages/db/src/y/b.ts",
-      "  packages/db/src/y/b.ts imports packages/db/src/x/a.ts",
+      "  packages/log/src/x/a.ts imports packages/log/src/y/b.ts",
+      "  packages/log/src/y/b.ts imports packages/log/src/x/a.ts",
     ]);
   });
 
