@@ -5,7 +5,7 @@ import { describeWithNodes, routerSettings } from "@airfield/testkit/nodes";
 import { beforeEach, expect, it } from "vitest";
 import { orphansOf, remove } from "../datastores/support.ts";
 import { untilAsleep } from "../sleep/support.ts";
-import { kubeconfigOf, org } from "../support.ts";
+import { kubeconfigOf, org, statusOf } from "../support.ts";
 import {
   budgetsOf,
   createShop,
@@ -78,6 +78,20 @@ describeWithNodes("a cluster on a management cluster", () => {
       expect(await kubectl(named, [...byName, "get", "configmap", "kept"])).toMatchObject({ code: 0 });
     }
     expect(await containers()).toEqual(before);
+  });
+
+  it("is restored in place from a backup", async () => {
+    const backup = { org, id: (await platform.api.backups.create.mutate({ org, name })).id };
+    await eventually(async () =>
+      expect(await platform.api.backups.get.query(backup)).toMatchObject({ state: "completed" }),
+    );
+    expect(await kubectl(shop.kubeconfig, ["delete", "configmap", "kept"])).toMatchObject({ code: 0 });
+    await platform.api.backups.restore.mutate({ org, name, backupId: backup.id });
+    await eventually(async () =>
+      expect((await statusOf(platform, name)).transfer).toMatchObject({ phase: "succeeded" }),
+    );
+    await platform.ready(name);
+    expect(await keptStatus(shop)).toBe(200);
   });
 
   it("leaves nothing when it is deleted", async () => {
