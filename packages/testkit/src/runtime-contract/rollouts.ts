@@ -94,5 +94,31 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
       await converge(runtime, bundle(), epoch);
       expect(await instancesOf("apiServer")).toEqual(servers);
     });
+
+    it.each(["priming", "starting"] as const)(
+      "gives the log of a new API server that stays %s, and stops it when the former bundle is back",
+      async (stage) => {
+        const { runtime, tenant, bundle, instancesOf } = shared;
+        const servers = await instancesOf("apiServer");
+        const stopTraffic = startTraffic(tenant);
+        const unreadyLog = async (): Promise<string> =>
+          (await runtime.logs(tenant.id, "apiServer", 200, { notReady: true })).join("\n");
+        expect(await unreadyLog()).toBe("");
+        // Without its API, the server waits for ever for a list of these policies.
+        const gate = "--feature-gates=MutatingAdmissionPolicy=true";
+        const hanging =
+          stage === "priming" ? withPrimerArgument(bundle(changed), gate) : withArgument(bundle(), "apiServer", gate);
+        await converge(runtime, hanging, epoch, ({ apiServer }) => apiServer === stage);
+        await eventually(async () => expect(await unreadyLog()).toMatch(/^E\d{4} .*MutatingAdmissionPolicy/m));
+        const seen = await runtime.observe(tenant.id);
+        expect(seen).toMatchObject({ apiServer: stage, settled: false });
+        expect(componentOf(seen, "apiServer")).toMatchObject({ ready: 1, crash: null });
+
+        await converge(runtime, bundle(), epoch);
+        expect(await unreadyLog()).toBe("");
+        expect(await instancesOf("apiServer")).toEqual(servers);
+        expect((await stopTraffic()).failures).toEqual([]);
+      },
+    );
   });
 }
