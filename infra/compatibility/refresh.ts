@@ -1,7 +1,7 @@
 // Records what this version offers and stores, for the tests that hold later versions to it.
 import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { homePath } from "@airfield/local";
+import { homePath, projectRoot, runChecked } from "@airfield/local";
 import { startHome } from "@airfield/testkit";
 import manifest from "../../package.json" with { type: "json" };
 import { presentApi } from "./api.ts";
@@ -34,6 +34,10 @@ try {
   mkdirSync(dirname(pathOf("openapi.json")), { recursive: true });
   copyFileSync(archive, pathOf("platform.archive"));
   copyFileSync(homePath(home.dir, "masterKey"), pathOf("test-only-master.key"));
+  writeFileSync(
+    pathOf("commit.txt"),
+    await runChecked("name the commit", "git", ["rev-parse", "HEAD"], { cwd: projectRoot }),
+  );
   write("answers.json", answers, 2);
   write("openapi.json", presentApi(), 3);
   write("commands.json", presentCommands(), 1);

@@ -4,7 +4,7 @@ import { join } from "node:path";
 const root = join(import.meta.dirname, "fixtures");
 
 export type FixtureFile =
-  "openapi.json" | "commands.json" | "answers.json" | "platform.archive" | "test-only-master.key";
+  "commit.txt" | "openapi.json" | "commands.json" | "answers.json" | "platform.archive" | "test-only-master.key";
 
 export function releases(): string[] {
   return readdirSync(root);
