@@ -1,4 +1,4 @@
-import { type Repositories, settleAccount } from "@airfield/db";
+import type { Repositories } from "@airfield/db";
 import {
   AirfieldError,
   defaultResources,
@@ -14,6 +14,7 @@ import {
   refuseField,
   toPage,
 } from "@airfield/domain";
+import { settleAccount } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { organizationAction } from "../identity/actions.ts";
 import { requireOperator } from "../identity/index.ts";

@@ -1,4 +1,4 @@
-import { type ClusterRecord, type PoolRecord, type RegionRecord, surveyPools, wantsAnother } from "@airfield/db";
+import type { ClusterRecord, RegionRecord } from "@airfield/db";
 import {
   AirfieldError,
   defaultVersion,
@@ -11,6 +11,7 @@ import {
   poolRefillMib,
   refuseField,
 } from "@airfield/domain";
+import { type PoolRecord, surveyPools, wantsAnother } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 

@@ -13,7 +13,6 @@ export type * from "./accounts.ts";
 export type * from "./dispatch.ts";
 export type * from "./hooks.ts";
 export type * from "./meters.ts";
-export * from "./settle.ts";
 export type * from "./stripe.ts";
 
 export interface BillingRepositories {

@@ -2,8 +2,6 @@ import type { Connection } from "../client.ts";
 import { PlaneRepository } from "./planes.ts";
 import { PoolRepository } from "./pools.ts";
 
-export * from "./survey.ts";
-
 export interface PoolRepositories {
   planes: PlaneRepository;
   pools: PoolRepository;

@@ -5,5 +5,7 @@ export * from "./admit-spec.ts";
 export * from "./cluster-action.ts";
 export * from "./erase-cluster.ts";
 export * from "./rollouts.ts";
+export * from "./settle-account.ts";
 export * from "./sleep.ts";
+export * from "./survey-pools.ts";
 export * from "./windows.ts";

@@ -1,5 +1,5 @@
-import { settleAccount } from "@airfield/db";
 import { lastReportBoundary, monthOf } from "@airfield/domain";
+import { settleAccount } from "../../changes/index.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 /** Writes `usage.reported` for windows that have ended, and closes months. Without usage it only reads. */

@@ -1,7 +1,8 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import { type PoolRecord, type RegionRecord, stockOf, surveyPools, wantsAnother } from "@airfield/db";
+import type { RegionRecord } from "@airfield/db";
 import { isPooled, newId, parseClusterSpec, poolOrganizationId, poolRefillMib } from "@airfield/domain";
 import { freeMibOf } from "../../boots/shortage.ts";
+import { type PoolRecord, stockOf, surveyPools, wantsAnother } from "../../changes/index.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { homesOf, surplusOf } from "./surplus.ts";
 

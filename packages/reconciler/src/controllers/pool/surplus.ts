@@ -1,6 +1,7 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import type { ClusterRecord, PlacementRecord, PoolRecord, Repositories } from "@airfield/db";
+import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
 import { closedBecause, fitsPlane, parseClusterSpec, servesRegion } from "@airfield/domain";
+import type { PoolRecord } from "../../changes/index.ts";
 import { wasReplaced } from "../../datastores/condition.ts";
 
 type Homes = readonly (PlacementRecord & { tenants: number })[];

@@ -1,3 +1,4 @@
+import type { AccountRecord, Repositories } from "@airfield/db";
 import {
   addSeconds,
   amountsAsJson,
@@ -10,8 +11,6 @@ import {
   type TimeSpan,
   totalCostInMicros,
 } from "@airfield/domain";
-import type { Repositories } from "../store.ts";
-import type { AccountRecord } from "./accounts.ts";
 
 /** Keeps an event's body small, however many clusters an organisation has. */
 const clustersPerEvent = 200;

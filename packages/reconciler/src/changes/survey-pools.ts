@@ -1,3 +1,4 @@
+import type { ClusterRecord, RegionRecord, Repositories } from "@airfield/db";
 import {
   defaultVersion,
   kubernetesVersions,
@@ -6,9 +7,6 @@ import {
   minorOf,
   poolOrganizationId,
 } from "@airfield/domain";
-import type { ClusterRecord } from "../clusters/index.ts";
-import type { RegionRecord } from "../regions/regions.ts";
-import type { Repositories } from "../store.ts";
 
 export interface PoolRecord {
   region: RegionRecord;
