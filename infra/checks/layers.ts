@@ -50,4 +50,4 @@ export const typeOnlyImports: Readonly<Record<string, { from: string; names: str
 };
 
 /** Workspaces whose import cycles are not refused yet. */
-export const cyclesAllowed: readonly string[] = ["packages/core", "packages/reconciler"];
+export const cyclesAllowed: readonly string[] = ["packages/reconciler"];

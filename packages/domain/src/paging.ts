@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { refuseField } from "./errors.ts";
 
 export const pageInput = z.object({
   cursor: z.string().max(512).optional().describe("The nextCursor of the page before"),
@@ -26,4 +27,8 @@ export function toPage<Item>(rows: Item[], limit: number, cursorOf: (last: Item)
 
 export function mapPage<From, To>(page: Page<From>, convert: (item: From) => To): Page<To> {
   return { items: page.items.map(convert), nextCursor: page.nextCursor };
+}
+
+export function badCursor(): Error {
+  return refuseField("cursor", "This is not a cursor of this list. Pass the nextCursor of the page before.");
 }

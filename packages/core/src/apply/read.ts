@@ -2,6 +2,7 @@ import type { EntryId } from "@airfield/db";
 import {
   AirfieldError,
   type BundleView,
+  badCursor,
   isFailure,
   isStorableText,
   mapPage,
@@ -16,7 +17,6 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
-import { badCursor } from "../clusters/read.ts";
 import { authorize } from "../identity/index.ts";
 import { bundleViews } from "./view.ts";
 

@@ -1,6 +1,5 @@
-import { type Page, type PageInput, type PlatformEvent, toPage } from "@airfield/domain";
+import { badCursor, type Page, type PageInput, type PlatformEvent, toPage } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
 
 export function parsePosition(cursor: string): number {

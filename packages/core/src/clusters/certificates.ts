@@ -1,10 +1,9 @@
 import type { CredentialRecord } from "@airfield/db";
-import { type CertificateView, mapPage, type Page, type PageInput, toPage } from "@airfield/domain";
+import { badCursor, type CertificateView, mapPage, type Page, type PageInput, toPage } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { type ClusterRef, findCluster } from "./find.ts";
-import { badCursor } from "./read.ts";
 
 function certificateOf({
   id,

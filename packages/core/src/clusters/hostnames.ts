@@ -10,8 +10,8 @@ import {
   refuseField,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { refuseIfNodesDepend } from "../nodes/list.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
+import { refuseIfNodesDepend } from "./nodes.ts";
 
 const field = "spec.endpoint.hostname";
 const formerHostnameLimit = 16;

@@ -14,7 +14,7 @@ import {
 import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
-import { withEndpoint } from "../sleep/endpoint.ts";
+import { withEndpoint } from "./endpoint.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 
 export interface CredentialInput extends ClusterRef {

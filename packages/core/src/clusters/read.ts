@@ -1,13 +1,5 @@
 import type { ClusterFilter, ClusterRecord } from "@airfield/db";
-import {
-  type ClusterView,
-  mapPage,
-  type Page,
-  type PageInput,
-  type Phase,
-  refuseField,
-  toPage,
-} from "@airfield/domain";
+import { badCursor, type ClusterView, mapPage, type Page, type PageInput, type Phase, toPage } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { authorize, requireOperator } from "../identity/index.ts";
 import { type ClusterRef, findCluster } from "./find.ts";
@@ -16,10 +8,6 @@ import { viewOf } from "./view.ts";
 export interface ClusterSearch extends PageInput {
   search?: string;
   phase?: Phase;
-}
-
-export function badCursor(): Error {
-  return refuseField("cursor", "This is not a cursor of this list. Pass the nextCursor of the page before.");
 }
 
 function parseCursor(cursor: string): { name: string; id: string } {

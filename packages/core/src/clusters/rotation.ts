@@ -7,8 +7,8 @@ import {
   rotationTitles,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { refuseIfNodesDepend } from "../nodes/list.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
+import { refuseIfNodesDepend } from "./nodes.ts";
 import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
 
 export interface RotateInput extends ClusterRef {

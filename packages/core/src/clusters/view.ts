@@ -1,7 +1,7 @@
 import type { ClusterRecord } from "@airfield/db";
 import { type ClusterView, servedVersion, type UpgradeProgress, wantsUpgrade } from "@airfield/domain";
 import { currentPhase, sleepState } from "@airfield/reconciler/status";
-import { transferViewOf } from "../transfers/view.ts";
+import { transferViewOf } from "./transfer-view.ts";
 
 function upgradeViewOf(cluster: ClusterRecord): UpgradeProgress | null {
   const { upgrade } = cluster;

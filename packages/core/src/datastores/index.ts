@@ -4,6 +4,5 @@ export * from "./force-orphan.ts";
 export * from "./orphans.ts";
 export * from "./overview.ts";
 export { getDatastore, listDatastores } from "./read.ts";
-export * from "./request-deletion.ts";
 export * from "./scan.ts";
 export * from "./service.ts";

@@ -1,6 +1,7 @@
 import type { OrphanRecord, Repositories } from "@airfield/db";
 import {
   AirfieldError,
+  badCursor,
   describeCause,
   describeRegionCause,
   type JsonObject,
@@ -14,7 +15,6 @@ import {
   toPage,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
 import type { RegionRef } from "../regions/read.ts";
 import { findPlace, findPlaceFilter, type PlaceRef } from "./place.ts";

@@ -1,7 +1,8 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
-import { AirfieldError, type DatastoreView, notFound } from "@airfield/domain";
+import { AirfieldError, type DatastoreView, notFound, refuseField } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
+import { findRegion } from "../regions/read.ts";
 import { announceDatastore, type DatastoreRef, datastoreAction, datastoreViewOf, findDatastore } from "./read.ts";
 
 async function changeDatastore(
@@ -95,4 +96,25 @@ export async function removeDatastore(call: Call, input: DatastoreRef & { lost?:
     await tx.audit.record(call.actor, datastoreAction(datastore, "declare_lost", { tenants, orphans }));
     return "kept";
   });
+}
+
+/** With null, clusters of any region may use the store. */
+export async function tieDatastore(
+  call: Call,
+  input: DatastoreRef & { region: string | null },
+): Promise<DatastoreView> {
+  const datastore = await findDatastore(call, input.datastore);
+  await call.store.transaction(async (tx) => {
+    await tx.regions.lockAll();
+    await tx.datastores.lock(datastore.id);
+    const region = input.region === null ? null : await findRegion(call, input.region, tx);
+    const others = region === null ? [] : await tx.regions.othersUsing(datastore.id, region.id);
+    if (others.length > 0) {
+      const cause = `Clusters of ${others.join(", ")} have their data on ${datastore.name}.`;
+      throw refuseField("region", `${cause} Move them first, or leave it untied.`, "conflict");
+    }
+    await tx.datastores.update(datastore.id, { regionId: region?.id ?? null });
+    await tx.audit.record(call.actor, datastoreAction(datastore, "tie", { region: region?.name ?? null }));
+  });
+  return announceDatastore(call, datastore.id);
 }

@@ -9,9 +9,8 @@ import {
   toPage,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { requestOrganizationDeletion } from "../datastores/index.ts";
 import { organizationAction } from "./actions.ts";
-import { authorize, changeAccess, requirePerson } from "./authorize.ts";
+import { authorize, requirePerson } from "./authorize.ts";
 import { toOrganizationView } from "./views.ts";
 
 export function refuseIfOrganizationDeleting({ slug, deletionRequestedAt }: OrganizationRecord): void {
@@ -75,16 +74,4 @@ export async function listOrganizations(
 
 export async function getOrganization(call: Call, { org }: { org: string }): Promise<OrganizationView> {
   return toOrganizationView(await authorize(call, org, "viewer"));
-}
-
-/** The organisation goes with its last cluster, or at once if it has none. */
-export function deleteOrganization(call: Call, { org }: { org: string }): Promise<OrganizationView> {
-  return changeAccess(call, org, "owner", async (tx, membership) => {
-    if (membership.organization.deletionRequestedAt !== null) return toOrganizationView(membership);
-    const organization = await tx.organizations.markForDeletion(membership.organization.id);
-    await tx.audit.record(call.actor, organizationAction(organization, "delete"));
-    await requestOrganizationDeletion(call, tx, organization);
-    await tx.organizations.removeIfEmptied(organization.id);
-    return toOrganizationView({ ...membership, organization });
-  });
 }

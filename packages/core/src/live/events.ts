@@ -1,6 +1,5 @@
-import { type Page, type PageInput, type PlatformEvent, toPage } from "@airfield/domain";
+import { badCursor, type Page, type PageInput, type PlatformEvent, toPage } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { badCursor } from "../clusters/read.ts";
 import { authorize } from "../identity/index.ts";
 
 export interface EventSearch extends PageInput {

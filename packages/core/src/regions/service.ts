@@ -1,7 +1,6 @@
 import type { Repositories } from "@airfield/db";
-import { AirfieldError, type DatastoreView, type RegionView, refuseField } from "@airfield/domain";
+import { AirfieldError, type RegionView } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { announceDatastore, type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { announceRegion, findRegion, type LoadedRegion, type RegionRef, regionAction, regionViewOf } from "./read.ts";
 
@@ -76,25 +75,4 @@ export async function removeRegion(call: Call, input: RegionRef & { lost?: boole
     if (region.state !== "lost") remedies.push("If the region is gone for good, declare it lost instead.");
     throw new AirfieldError("conflict", `Region ${region.name} is in use. ${remedies.join(" ")}`);
   });
-}
-
-/** With null, clusters of any region may use the store. */
-export async function tieDatastore(
-  call: Call,
-  input: DatastoreRef & { region: string | null },
-): Promise<DatastoreView> {
-  const datastore = await findDatastore(call, input.datastore);
-  await call.store.transaction(async (tx) => {
-    await tx.regions.lockAll();
-    await tx.datastores.lock(datastore.id);
-    const region = input.region === null ? null : await findRegion(call, input.region, tx);
-    const others = region === null ? [] : await tx.regions.othersUsing(datastore.id, region.id);
-    if (others.length > 0) {
-      const cause = `Clusters of ${others.join(", ")} have their data on ${datastore.name}.`;
-      throw refuseField("region", `${cause} Move them first, or leave it untied.`, "conflict");
-    }
-    await tx.datastores.update(datastore.id, { regionId: region?.id ?? null });
-    await tx.audit.record(call.actor, datastoreAction(datastore, "tie", { region: region?.name ?? null }));
-  });
-  return announceDatastore(call, datastore.id);
 }

@@ -13,12 +13,12 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction, lockAndAdmit } from "../clusters/find.ts";
+import { transferViewOf } from "../clusters/transfer-view.ts";
 import { findPlaceFilter } from "../datastores/place.ts";
 import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 import { cordonDatastore } from "../datastores/service.ts";
 import { requireOperator } from "../identity/index.ts";
 import { cancelTransfer, leaving } from "./admission.ts";
-import { transferViewOf } from "./view.ts";
 
 export interface MoveOptions {
   /** By default the emptiest store that fits. */

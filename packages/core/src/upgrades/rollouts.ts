@@ -1,6 +1,7 @@
 import type { AuditedAction, Repositories, RolloutRecord } from "@airfield/db";
 import {
   AirfieldError,
+  badCursor,
   mapPage,
   notFound,
   type Page,
@@ -13,7 +14,6 @@ import {
 } from "@airfield/domain";
 import { retried, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { badCursor } from "../clusters/read.ts";
 import { requireOperator } from "../identity/index.ts";
 
 function summaryOf({ targets, createdAt, ...rollout }: RolloutRecord): RolloutView {

@@ -1,8 +1,11 @@
-import type { HeldCluster, OrganizationRecord, Repositories } from "@airfield/db";
-import { AirfieldError, type ClusterView, notFound } from "@airfield/domain";
+import type { HeldCluster, Repositories } from "@airfield/db";
+import { AirfieldError, type ClusterView, notFound, type OrganizationView } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
-import { viewOf } from "../clusters/view.ts";
+import { organizationAction } from "../identity/actions.ts";
+import { changeAccess } from "../identity/authorize.ts";
+import { toOrganizationView } from "../identity/views.ts";
+import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
+import { viewOf } from "./view.ts";
 
 /** The one place where a deletion begins. The caller holds the rows of one cluster, or of all that the organisation has. */
 async function recordDeletionRequest(call: Call, tx: Repositories, clusters: HeldCluster[]): Promise<void> {
@@ -44,14 +47,15 @@ export async function requestClusterDeletion(call: Call, ref: ClusterRef): Promi
   return viewOf(after);
 }
 
-/**
- * Asks for the deletion of all of an organisation's clusters, or of none if one is protected. The caller holds the
- * organisation's lock. The sweep starts them.
- */
-export async function requestOrganizationDeletion(
-  call: Call,
-  tx: Repositories,
-  organization: Pick<OrganizationRecord, "id">,
-): Promise<void> {
-  await recordDeletionRequest(call, tx, await tx.clusters.lockAll(organization.id));
+/** The organisation goes with its last cluster, or at once if it has none. */
+export function deleteOrganization(call: Call, { org }: { org: string }): Promise<OrganizationView> {
+  return changeAccess(call, org, "owner", async (tx, membership) => {
+    if (membership.organization.deletionRequestedAt !== null) return toOrganizationView(membership);
+    const organization = await tx.organizations.markForDeletion(membership.organization.id);
+    await tx.audit.record(call.actor, organizationAction(organization, "delete"));
+    // All of its clusters, or none if one is protected. The sweep starts them.
+    await recordDeletionRequest(call, tx, await tx.clusters.lockAll(organization.id));
+    await tx.organizations.removeIfEmptied(organization.id);
+    return toOrganizationView({ ...membership, organization });
+  });
 }

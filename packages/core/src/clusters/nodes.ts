@@ -10,7 +10,7 @@ import {
   toPage,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { type ClusterRef, findCluster } from "../clusters/find.ts";
+import { type ClusterRef, findCluster } from "./find.ts";
 
 async function viewsOf(store: Repositories, cluster: ClusterRecord, nodes: NodeRecord[]): Promise<NodeView[]> {
   const keys = cluster.rotation === null ? [] : await store.credentials.ofCluster(cluster.id);
