@@ -6,6 +6,11 @@ import { sharedEtcd } from "../src/simulation/shared-etcd.ts";
 describe.each([false, true])("the memory runtime, with own endpoints: %s", (ownEndpoints) => {
   const runtime = new MemoryRuntime({ address: "127.0.0.1", ownEndpoints });
   runtime.failStarts(({ args }) => args.includes("--no-such-flag"), "Error: unknown flag: --no-such-flag");
+  runtime.hold(({ kind, process }) => {
+    const hangs = kind === "start" && process.args.includes("--feature-gates=MutatingAdmissionPolicy=true");
+    if (hangs) process.log = ["E0101 reflector.go:205] Failed to watch MutatingAdmissionPolicy"];
+    return hangs;
+  });
   let etcd;
   let running;
 

@@ -100,7 +100,7 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
       async (stage) => {
         const { runtime, tenant, bundle, instancesOf } = shared;
         const servers = await instancesOf("apiServer");
-        const stopTraffic = startTraffic(tenant);
+        const expectNoFailedRequest = shared.keepBusy();
         const unreadyLog = async (): Promise<string> =>
           (await runtime.logs(tenant.id, "apiServer", 200, { notReady: true })).join("\n");
         expect(await unreadyLog()).toBe("");
@@ -117,7 +117,7 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
         await converge(runtime, bundle(), epoch);
         expect(await unreadyLog()).toBe("");
         expect(await instancesOf("apiServer")).toEqual(servers);
-        expect((await stopTraffic()).failures).toEqual([]);
+        await expectNoFailedRequest();
       },
     );
   });
