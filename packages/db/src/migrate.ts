@@ -9,7 +9,7 @@ export interface Migration {
   sql: string;
 }
 
-function bundledMigrations(): Migration[] {
+export function bundledMigrations(): Migration[] {
   const inRelease = join(import.meta.dirname, "../migrations");
   const folder = existsSync(inRelease) ? inRelease : join(import.meta.dirname, "../../../prisma/migrations");
   return readdirSync(folder, { withFileTypes: true })

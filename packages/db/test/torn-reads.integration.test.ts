@@ -29,7 +29,7 @@ async function organizationWithCluster(): Promise<string> {
   const { spec } = parseClusterSpec({});
   const wanted = { organizationId: "o", name: "last", labels: {}, spec, templateRevision: 1, regionId: "local" };
   const id = await store.clusters.insert({ ...wanted, preferredDatastore: null });
-  await store.applyJobs.acquire(id, "worker", 60);
+  await store.applyJobs.begin(id);
   await other.query(`
     INSERT INTO "Transfer" ("clusterId", id, "organizationId", kind, phase) VALUES ('${id}', 't', 'o', 'move', 'done');
     INSERT INTO "Credential" (id, "clusterId", name, slot, "publicPart", "sealedKey", "notAfter", reason, "issuedAt")

@@ -175,8 +175,9 @@ it("reports writes that a dead webhook blocks, and holds up no other kind, no ch
     message: expect.stringMatching(/^kube-proxy: ConfigMap kube-system\/kube-proxy.*webhook/),
   });
 
-  const leased = async (table) => (await platform.sql(`SELECT FROM "${table}" WHERE "expiresAt" > now()`)).length === 1;
-  await eventually(async () => (await leased("ApplyJob")) && !(await leased("Lease")));
+  const leased = async (kind) =>
+    (await platform.sql(`SELECT FROM "Lease" WHERE kind = $1 AND "expiresAt" > now()`, [kind])).length === 1;
+  await eventually(async () => (await leased("apply")) && !(await leased("reconcile")));
   expect((await platform.api.clusters.get.query(shop.ref)).status.phase).toBe("Ready");
   await platform.api.clusters.delete.mutate(shop.ref);
   await eventually(async () => (await platform.api.clusters.list.query({ org })).items.length === 0);

@@ -328,10 +328,10 @@ it("lets one applier in at a time, and prunes what one made just before it died"
   await platform.stopWorkers();
   await create("crashed", [configMap("crashed")]);
   const { store } = services;
-  const epoch = await store.applyJobs.acquire(shop.id, "another", 60);
+  const epoch = await store.applyLeases.acquire(shop.id, "another", 60);
   await applyCluster(services, shop.id);
   expect(await shop.get(`${configMaps}/crashed`)).toBeUndefined();
-  await store.applyJobs.extend(shop.id, epoch, 0);
+  await store.applyLeases.extend(shop.id, epoch, 0);
 
   const transaction = async (work) => {
     if (await shop.get(`${configMaps}/crashed`)) throw new StaleEpochError("The pass ends here, as in a crash.");
@@ -343,7 +343,7 @@ it("lets one applier in at a time, and prunes what one made just before it died"
 
   await platform.api.bundles.delete.mutate({ org, name: "crashed" });
   // The lease of a worker that was killed, which nobody gives back.
-  await store.applyJobs.acquire(shop.id, "killed", 2);
+  await store.applyLeases.acquire(shop.id, "killed", 2);
   platform.startWorker();
   await eventually(async () => !(await shop.get(`${configMaps}/crashed`)));
 });

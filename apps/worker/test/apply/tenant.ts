@@ -68,9 +68,10 @@ export async function createTenant(platform, name, { spec = {}, labels = {} } = 
     idle: () =>
       eventually(async () => {
         const { applyJobs } = platform.core.store;
-        const [job] = await platform.sql(`SELECT * FROM "ApplyJob" WHERE "clusterId" = $1 AND "expiresAt" < now()`, [
-          id,
-        ]);
+        const [job] = await platform.sql(
+          `SELECT * FROM "ApplyJob" JOIN "Lease" USING ("clusterId") WHERE kind = 'apply' AND "clusterId" = $1 AND "expiresAt" < now()`,
+          [id],
+        );
         expect(job).toMatchObject({ retryAt: null, inputs: await applyJobs.currentInputs(id) });
       }),
     close: () => client.close(),

@@ -87,7 +87,11 @@ describe("with its store away, a deletion", () => {
           cluster.id,
         ]);
         return (
-          (await p.sql(`SELECT FROM "Lease" WHERE "clusterId" = $1 AND "expiresAt" > now()`, [cluster.id])).length === 0
+          (
+            await p.sql(`SELECT FROM "Lease" WHERE kind = 'reconcile' AND "clusterId" = $1 AND "expiresAt" > now()`, [
+              cluster.id,
+            ])
+          ).length === 0
         );
       });
       await restore();

@@ -1,4 +1,5 @@
 import type { Connection } from "../client.ts";
+import { LeaseRepository } from "../leases.ts";
 import { BundleRepository } from "./bundles.ts";
 import { InventoryRepository } from "./inventory.ts";
 import { ApplyJobRepository } from "./jobs.ts";
@@ -9,6 +10,7 @@ export type * from "./jobs.ts";
 
 export interface ApplyRepositories {
   applyJobs: ApplyJobRepository;
+  applyLeases: LeaseRepository;
   bundles: BundleRepository;
   inventory: InventoryRepository;
 }
@@ -16,6 +18,7 @@ export interface ApplyRepositories {
 export function applyRepositories(connection: Connection): ApplyRepositories {
   return {
     applyJobs: new ApplyJobRepository(connection),
+    applyLeases: new LeaseRepository(connection, "apply"),
     bundles: new BundleRepository(connection),
     inventory: new InventoryRepository(connection),
   };

@@ -1,5 +1,6 @@
-import { type Condition, type SetStatus, StaleEpochError } from "@airfield/domain";
+import type { Condition, SetStatus } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
+import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 import { attached, authorHasRights } from "./conditions.ts";
@@ -42,7 +43,7 @@ export class ApplyJobRepository extends Repository {
   async dueIds(): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT c.id FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
-      WHERE ${running} AND (j."expiresAt" IS NULL OR j."expiresAt" <= ${this.now})
+      WHERE ${running} AND ${nobodyHolds("apply", Prisma.sql`c.id`, this.now)}
         AND (j."retryAt" <= ${this.now} OR j.inputs IS DISTINCT FROM ${inputs(this.now)})
       ORDER BY j."retryAt" NULLS FIRST`;
     return rows.map(({ id }) => id);
@@ -58,33 +59,12 @@ export class ApplyJobRepository extends Repository {
     return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetStatus[] }));
   }
 
-  /** The new epoch, or undefined while another holds the lease. The job stays due until a pass has finished. */
-  async acquire(clusterId: string, owner: string, seconds: number): Promise<number | undefined> {
-    const [row] = await this.client.$queryRaw<{ epoch: number }[]>`
-      INSERT INTO "ApplyJob" ("clusterId", "organizationId", owner, epoch, "expiresAt", "retryAt")
-      SELECT id, "organizationId", ${owner}, 1, ${this.now} + make_interval(secs => ${seconds}::float8), ${this.now}
-      FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
-      ON CONFLICT ("clusterId") DO UPDATE
-        SET owner = excluded.owner, epoch = "ApplyJob".epoch + 1, "expiresAt" = excluded."expiresAt", "retryAt" = ${this.now}
-        WHERE "ApplyJob"."expiresAt" <= ${this.now}
-      RETURNING epoch`;
-    return row?.epoch;
-  }
-
-  /** Says whether the lease is still this epoch's. With 0 seconds it releases it. */
-  async extend(clusterId: string, epoch: number, seconds: number): Promise<boolean> {
-    const count = await this.client.$executeRaw`
-      UPDATE "ApplyJob" SET "expiresAt" = ${this.now} + make_interval(secs => ${seconds === 0 ? -1 : seconds}::float8)
-      WHERE "clusterId" = ${clusterId} AND epoch = ${epoch}`;
-    return count === 1;
-  }
-
-  /** Throws unless the epoch is the newest, and keeps it so until the transaction ends. */
-  async fence(clusterId: string, epoch: number): Promise<void> {
-    await this.client.$queryRaw`SELECT id FROM "Cluster" WHERE id = ${clusterId} FOR NO KEY UPDATE`;
-    const rows = await this.client.$queryRaw<unknown[]>`
-      SELECT epoch FROM "ApplyJob" WHERE "clusterId" = ${clusterId} AND epoch = ${epoch} FOR NO KEY UPDATE`;
-    if (rows.length === 0) throw new StaleEpochError(`Apply epoch ${epoch} of cluster ${clusterId} is over.`);
+  /** Keeps the job due until an apply has finished, so that one which a crash cut short is found again. */
+  async begin(clusterId: string): Promise<void> {
+    await this.client.$executeRaw`
+      INSERT INTO "ApplyJob" ("clusterId", "organizationId", "retryAt")
+      SELECT id, "organizationId", ${this.now} FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
+      ON CONFLICT ("clusterId") DO UPDATE SET "retryAt" = excluded."retryAt"`;
   }
 
   async update(clusterId: string, change: Partial<ApplyJobRecord>): Promise<void> {

@@ -76,18 +76,25 @@ export class BackupRepository extends Repository {
     return rows.map(({ id }) => id);
   }
 
-  /** Begins the next attempt, unless another worker is at it or it is not due. */
-  async claim(id: string, seconds: number): Promise<BackupRecord | undefined> {
+  /** A backup is its own lease: `attempt` is the epoch, and `dueAt` the expiry. Undefined while it is not due. */
+  async acquire(id: string, _owner: string, seconds: number): Promise<number | undefined> {
     const now = this.clock.now();
     const [row] = await this.client.backup.updateManyAndReturn({
       where: { id, dueAt: { lte: now }, state: { in: ["pending", "running"] } },
       data: { state: "running", attempt: { increment: 1 }, dueAt: addSeconds(now, seconds) },
     });
-    return row && toRecord(row);
+    return row?.attempt;
+  }
+
+  extend(id: string, attempt: number, seconds: number): Promise<boolean> {
+    return this.updateAttempt({ id, attempt }, { dueAt: addSeconds(this.clock.now(), seconds) });
   }
 
   /** Says false once the attempt is over: another has begun, or the backup was deleted. */
-  async updateAttempt({ id, attempt }: BackupRecord, { spec, ...change }: BackupChange): Promise<boolean> {
+  async updateAttempt(
+    { id, attempt }: Pick<BackupRecord, "id" | "attempt">,
+    { spec, ...change }: BackupChange,
+  ): Promise<boolean> {
     const data = { ...change, spec: spec && asJson(spec) };
     return (await this.client.backup.updateMany({ where: { id, attempt, state: "running" }, data })).count === 1;
   }

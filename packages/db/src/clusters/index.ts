@@ -1,11 +1,11 @@
 import type { Connection } from "../client.ts";
+import { LeaseRepository } from "../leases.ts";
 import { ClusterRepository } from "./clusters.ts";
 import { CredentialRepository } from "./credentials.ts";
 import { DisruptionRepository } from "./disruptions.ts";
 import { GrantRepository } from "./grants.ts";
 import { HostnameRepository } from "./hostnames.ts";
 import { IdempotencyRepository } from "./idempotency.ts";
-import { LeaseRepository } from "./leases.ts";
 import { RotationRepository } from "./rotations.ts";
 import { ScheduleRepository } from "./schedule.ts";
 import { UpgradeRepository } from "./upgrades.ts";
@@ -38,7 +38,7 @@ export function clusterRepositories(connection: Connection): ClusterRepositories
     grants: new GrantRepository(connection),
     hostnames: new HostnameRepository(connection),
     idempotency: new IdempotencyRepository(connection),
-    leases: new LeaseRepository(connection),
+    leases: new LeaseRepository(connection, "reconcile"),
     rotations: new RotationRepository(connection),
     schedule: new ScheduleRepository(connection),
     upgrades: new UpgradeRepository(connection),

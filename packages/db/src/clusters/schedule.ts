@@ -1,4 +1,5 @@
 import { Prisma } from "../generated/client.ts";
+import { nobodyHolds } from "../leases.ts";
 import { Repository } from "../repository.ts";
 
 export interface DueCluster {
@@ -32,7 +33,7 @@ export class ScheduleRepository extends Repository {
 
   /** Due clusters that no worker holds, oldest first. Deletions and renewals have limits of their own, so they crowd out nothing. */
   due(now: Date, limit: number, renewalLimit = limit): Promise<DueCluster[]> {
-    const free = Prisma.sql`NOT EXISTS (SELECT FROM "Lease" l WHERE l."clusterId" = c.id AND l."expiresAt" > ${this.now})`;
+    const free = nobodyHolds("reconcile", Prisma.sql`c.id`, this.now);
     const changed = Prisma.sql`"nextReconcileAt" <= ${now} AND ${free} ORDER BY "nextReconcileAt" LIMIT ${limit}`;
     return this.client.$queryRaw<DueCluster[]>`
       (SELECT id, false AS deleting, false AS renewal FROM "Cluster" c WHERE "deletionRequestedAt" IS NULL AND ${changed})

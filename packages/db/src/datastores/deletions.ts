@@ -66,10 +66,11 @@ export class DeletionRepository extends Repository {
     await this.client.deletionAttempt.deleteMany({ where: { at: { lt: time } } });
   }
 
-  /** How many leases each worker holds. */
+  /** How many clusters each worker is reconciling. */
   async leasesByWorker(): Promise<Map<string, number>> {
     const rows = await this.client.$queryRaw<{ owner: string; count: number }[]>`
-      SELECT owner, count(*)::int AS count FROM "Lease" WHERE "expiresAt" > ${this.now} GROUP BY owner`;
+      SELECT owner, count(*)::int AS count FROM "Lease"
+      WHERE kind = 'reconcile' AND "expiresAt" > ${this.now} GROUP BY owner`;
     return new Map(rows.map(({ owner, count }) => [owner, count]));
   }
 }

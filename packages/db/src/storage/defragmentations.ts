@@ -1,5 +1,6 @@
 import { type Defragmentation, type DefragmentedMember, newId } from "@airfield/domain";
-import type { Defragmentation as Row } from "../generated/client.ts";
+import { Prisma, type Defragmentation as Row } from "../generated/client.ts";
+import { nobodyHolds } from "../leases.ts";
 import { Repository } from "../repository.ts";
 
 const keptRuns = 20;
@@ -37,28 +38,21 @@ export class DefragmentationRepository extends Repository {
     );
   }
 
-  /** Open runs that no worker holds. */
-  due(): Promise<{ id: string; datastoreId: string }[]> {
-    return this.client.$queryRaw`
-      SELECT id, "datastoreId" FROM "Defragmentation"
-      WHERE "openFor" IS NOT NULL AND ("heldUntil" IS NULL OR "heldUntil" < ${this.now})`;
+  /** The stores with an open run that no worker holds. */
+  async due(): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ id: string }[]>`
+      SELECT "openFor" AS id FROM "Defragmentation"
+      WHERE "openFor" IS NOT NULL AND ${nobodyHolds("defragment", Prisma.sql`"openFor"`, this.now)}`;
+    return rows.map(({ id }) => id);
   }
 
-  /** Takes an open run, or keeps it. Undefined when another worker holds it. */
-  async hold(id: string, holder: string, seconds: number): Promise<Defragmentation | undefined> {
-    const [row] = await this.client.$queryRaw<Row[]>`
-      UPDATE "Defragmentation" SET state = 'running', holder = ${holder}, "heldUntil" = ${this.now} + make_interval(secs => ${seconds})
-      WHERE id = ${id} AND "openFor" IS NOT NULL AND (holder = ${holder} OR "heldUntil" IS NULL OR "heldUntil" < ${this.now})
-      RETURNING *`;
+  /** Changes the store's open run, if it has one. `done` and `failed` close it. */
+  async update(
+    datastoreId: string,
+    change: Pick<Defragmentation, "state"> & Partial<Pick<Defragmentation, "members" | "message">>,
+  ): Promise<Defragmentation | undefined> {
+    const data = change.state === "running" ? change : { ...change, openFor: null, finishedAt: this.clock.now() };
+    const [row] = await this.client.defragmentation.updateManyAndReturn({ where: { openFor: datastoreId }, data });
     return row && toView(row);
-  }
-
-  async record(id: string, holder: string, members: DefragmentedMember[]): Promise<void> {
-    await this.client.defragmentation.updateMany({ where: { id, holder }, data: { members } });
-  }
-
-  async finish(id: string, holder: string, state: "done" | "failed", message: string): Promise<void> {
-    const data = { state, message, openFor: null, finishedAt: this.clock.now() };
-    await this.client.defragmentation.updateMany({ where: { id, holder }, data });
   }
 }

@@ -6,37 +6,46 @@ export interface Lease {
   epoch: number;
   /** False once another took over, or once it may have expired: etcd and Kubernetes check no epoch themselves. */
   held(): boolean;
+  /** Aborted once a heartbeat has found that another took over. */
+  lost: AbortSignal;
 }
 
-/** Runs `work` as the cluster's one writer. Gives `busy` when another is, and `lost` when another took over. */
+/** Runs `work` as the subject's one writer. Gives `busy` when another is, and `lost` when another took over. */
 export async function withLease<Result>(
-  { store, settings, workerName, log }: ReconcilerServices,
-  clusterId: string,
+  { store, settings, workerName, clock, log }: ReconcilerServices,
+  id: string,
   work: (lease: Lease) => Promise<Result>,
   leases: Pick<Store["leases"], "acquire" | "extend"> = store.leases,
 ): Promise<Result | "busy" | "lost"> {
   const seconds = settings.AIRFIELD_LEASE_DURATION;
-  let validUntil = Date.now() + seconds * 1000;
-  const epoch = await leases.acquire(clusterId, workerName, seconds);
+  const now = (): number => clock.now().getTime();
+  let validUntil = now() + seconds * 1000;
+  const epoch = await leases.acquire(id, workerName, seconds);
   if (epoch === undefined) return "busy";
 
-  const warn = (error: unknown): void => log.warn({ error, clusterId }, "could not update a lease");
-  let renewal = Promise.resolve();
-  const renew = async (): Promise<void> => {
-    const asked = Date.now();
-    validUntil = (await leases.extend(clusterId, epoch, seconds)) ? asked + seconds * 1000 : 0;
+  const [ending, losing] = [new AbortController(), new AbortController()];
+  const warn = (error: unknown): void => log.warn({ error, id }, "could not update a lease");
+  const beat = async (): Promise<void> => {
+    while (!losing.signal.aborted) {
+      await clock.sleep((seconds * 1000) / 3, ending.signal);
+      if (ending.signal.aborted) return;
+      const askedAt = now();
+      const kept = await leases.extend(id, epoch, seconds).catch(warn);
+      if (kept) validUntil = askedAt + seconds * 1000;
+      if (kept === false) losing.abort();
+    }
   };
-  const heartbeat = setInterval(() => (renewal = renewal.then(renew).catch(warn)), (seconds * 1000) / 3);
+  const heartbeat = beat();
   try {
-    return await work({ epoch, held: () => Date.now() < validUntil });
+    return await work({ epoch, held: () => !losing.signal.aborted && now() < validUntil, lost: losing.signal });
   } catch (error) {
     if (!(error instanceof StaleEpochError)) throw error;
-    log.warn({ error, clusterId }, "gave up a pass whose lease is over");
+    log.warn({ error, id }, "gave up work whose lease is over");
     return "lost";
   } finally {
-    clearInterval(heartbeat);
+    ending.abort();
     // A renewal still on its way would take the lease back.
-    await renewal;
-    await leases.extend(clusterId, epoch, 0).catch(warn);
+    await heartbeat;
+    await leases.extend(id, epoch, 0).catch(warn);
   }
 }

@@ -1,8 +1,9 @@
 import type { BackupChange, BackupRecord } from "@airfield/db";
-import { AirfieldError, addSeconds, formatBytes } from "@airfield/domain";
+import { AirfieldError, addSeconds, formatBytes, StaleEpochError } from "@airfield/domain";
 import { failureOf } from "../../backups/failure.ts";
 import { fileNameOf, locationForNewBackups, removeFiles, withTarget } from "../../backups/files.ts";
 import { retryTime } from "../../engine/backoff.ts";
+import { type Lease, withLease } from "../../engine/lease.ts";
 import { enqueueAt } from "../../engine/schedule.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { writeBackupFile } from "./take.ts";
@@ -37,30 +38,29 @@ async function finish(services: ReconcilerServices, backup: BackupRecord, ending
   return true;
 }
 
-async function writeFile(services: ReconcilerServices, backup: BackupRecord, location: string): Promise<BackupChange> {
-  const { store, settings, log } = services;
+async function writeFile(
+  services: ReconcilerServices,
+  backup: BackupRecord,
+  location: string,
+  lost: AbortSignal,
+): Promise<BackupChange> {
+  const { store, log } = services;
   const removeEarlier = (): Promise<void> => removeFiles(services, backup, backup.attempt - 1);
   // A location is only forgotten once it is empty. Otherwise what is left goes with the backup at the latest.
   if (backup.location !== location) await removeEarlier();
   else await removeEarlier().catch((error: unknown) => log.warn({ error }, "could not remove an attempt's file"));
   if (backup.attempt > maxAttempts) throw new AirfieldError("conflict", "The worker stopped at each attempt.");
-  const over = new AbortController();
-  const seconds = settings.AIRFIELD_LEASE_DURATION;
-  async function renew(): Promise<void> {
-    if (!(await store.backups.updateAttempt(backup, { location, dueAt: addSeconds(services.clock.now(), seconds) })))
-      over.abort();
-  }
-  await renew();
-  const warn = (error: unknown): void => log.warn({ error, backupId: backup.id }, "could not renew a backup's lease");
-  const heartbeat = setInterval(() => renew().catch(warn), (seconds * 1000) / 3);
-  return writeBackupFile(services, { ...backup, location }, over.signal).finally(() => clearInterval(heartbeat));
+  if (!(await store.backups.updateAttempt(backup, { location }))) throw new StaleEpochError("The attempt is over.");
+  return writeBackupFile(services, { ...backup, location }, lost);
 }
 
-async function attempt(services: ReconcilerServices, backup: BackupRecord): Promise<void> {
+async function attempt(services: ReconcilerServices, id: string, { epoch, lost }: Lease): Promise<void> {
+  const backup = await services.store.backups.find(id);
+  if (backup?.attempt !== epoch) return;
   const location = locationForNewBackups(services);
   let written: BackupChange;
   try {
-    written = await writeFile(services, backup, location);
+    written = await writeFile(services, backup, location, lost);
   } catch (error) {
     services.log.warn({ error, backupId: backup.id, clusterId: backup.clusterId }, "an attempt at a backup failed");
     const { message, final } = failureOf(error);
@@ -93,9 +93,8 @@ async function remove(services: ReconcilerServices, backup: BackupRecord): Promi
 
 /** Takes the backup, or removes it, if that is due. It needs neither the cluster's lease nor its API server. */
 export async function workOnBackup(services: ReconcilerServices, id: string): Promise<void> {
-  const { store, settings } = services;
-  const claimed = await store.backups.claim(id, settings.AIRFIELD_LEASE_DURATION);
-  if (claimed !== undefined) return attempt(services, claimed);
+  const { store } = services;
+  if ((await withLease(services, id, (lease) => attempt(services, id, lease), store.backups)) !== "busy") return;
   const backup = await store.backups.find(id);
   if (backup?.state === "deleting" && (backup.dueAt === null || backup.dueAt <= services.clock.now()))
     await remove(services, backup);

@@ -131,7 +131,7 @@ export class ApplyPass {
     const { saved, dropped } = this.ledger.takeChanges();
     const notes = this.leftInPlace.splice(0);
     await this.services.store.transaction(async (tx) => {
-      await tx.applyJobs.fence(this.cluster.id, epoch);
+      await tx.applyLeases.fence(this.cluster.id, epoch);
       await tx.inventory.write(this.cluster.id, saved, dropped);
       await tx.applyJobs.update(this.cluster.id, { ...schedule, sets });
       if (newCondition) await tx.applyJobs.setCondition(this.cluster.id, newCondition);

@@ -132,13 +132,14 @@ export async function applyCluster(
   clusterId: string,
   stopping?: AbortSignal,
 ): Promise<void> {
-  const { applyJobs } = services.store;
+  const { applyJobs, applyLeases } = services.store;
   const [inputs, job] = await Promise.all([applyJobs.currentInputs(clusterId), applyJobs.find(clusterId)]);
   if (inputs === undefined || stopping?.aborted) return;
   const settled = job?.inputs === inputs && job.retryAt === null;
   if (settled && (await isConverged(services, clusterId, stopping))) return;
 
   const leased = async (lease: Lease): Promise<Date | null> => {
+    await applyJobs.begin(clusterId);
     try {
       const pass = await openPass(services, clusterId, lease);
       return pass ? await runPass(pass, stopping) : null;
@@ -148,13 +149,13 @@ export async function applyCluster(
       // Without a pause, the sweep would bring it back every second.
       const attempts = (job?.attempts ?? 0) + 1;
       await services.store.transaction(async (tx) => {
-        await tx.applyJobs.fence(clusterId, lease.epoch);
+        await tx.applyLeases.fence(clusterId, lease.epoch);
         await tx.applyJobs.update(clusterId, { inputs, attempts, retryAt: retryTime(services.clock, attempts) });
       });
       return null;
     }
   };
-  const next = await withLease(services, clusterId, leased, applyJobs);
+  const next = await withLease(services, clusterId, leased, applyLeases);
   if (next instanceof Date) enqueueAt(services, "apply", clusterId, next);
 }
 

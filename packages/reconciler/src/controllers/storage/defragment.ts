@@ -1,7 +1,7 @@
-import type { DatastoreRecord } from "@airfield/db";
+import type { DatastoreRecord, Store } from "@airfield/db";
 import {
   DatastoreError,
-  type DefragmentedMember,
+  type Defragmentation,
   defaultQuotaBytes,
   describeCause,
   fullShare,
@@ -15,6 +15,7 @@ import {
   readMemberSpace,
   readMembers,
 } from "@airfield/etcd";
+import { type Lease, withLease } from "../../engine/lease.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 const restMs = 3_600_000;
@@ -58,22 +59,17 @@ export async function considerDefragmenting(services: ReconcilerServices, datast
   await store.defragmentations.request(datastoreId, systemActor.name);
 }
 
-interface Run {
-  done: DefragmentedMember[];
-  /** Throws once another worker has the run. */
-  confirm(): Promise<void>;
-  record(): Promise<void>;
-}
+type SaveRun = (change: Parameters<Store["defragmentations"]["update"]>[1]) => Promise<Defragmentation | undefined>;
 
-async function defragmentAll(
-  { datastores, clock }: ReconcilerServices,
-  datastore: DatastoreRecord,
-  run: Run,
-): Promise<string> {
+async function defragmentAll(services: ReconcilerServices, datastore: DatastoreRecord, save: SaveRun): Promise<string> {
+  const { datastores, clock } = services;
   const admin = datastores.admin(datastore);
   for (;;) {
     const spaces = await readSpaces(admin);
-    const left = spaces.filter(({ name }) => !run.done.some((member) => member.name === name));
+    // The write also proves that the lease is still this worker's.
+    const done = (await save({ state: "running" }))?.members;
+    if (done === undefined) return "";
+    const left = spaces.filter(({ name }) => !done.some((member) => member.name === name));
     const member = left.find(({ leader }) => !leader) ?? left[0];
     if (member === undefined) {
       if (spaces.every(({ sizeBytes }) => sizeBytes < roomOf(datastore))) await clearSpaceAlarms(admin);
@@ -82,48 +78,37 @@ async function defragmentAll(
       );
       return missed.length === 0 ? "" : `No endpoint leads to ${missed.map(({ name }) => name).join(", ")}.`;
     }
-    await run.confirm();
     const startedAt = clock.now().toISOString();
     await defragmentMember(admin, member.endpoint);
     const afterBytes = (await readMemberSpace(admin, member.endpoint)).sizeBytes;
     const finishedAt = clock.now().toISOString();
-    run.done.push({ name: member.name, beforeBytes: member.sizeBytes, afterBytes, startedAt, finishedAt });
-    await run.record();
+    done.push({ name: member.name, beforeBytes: member.sizeBytes, afterBytes, startedAt, finishedAt });
+    await save({ state: "running", members: done });
+    await services.afterEffect?.("defragment a member", "");
     if (left.length > 1) await clock.sleep(pauseMs);
   }
 }
 
 /** Followers first and the leader last, each only while all members serve. Another worker resumes it after a crash. */
-export async function runDefragmentation(
-  services: ReconcilerServices,
-  { id, datastoreId }: { id: string; datastoreId: string },
-): Promise<void> {
-  const { store, workerName, settings, log } = services;
-  const { defragmentations: runs } = store;
-  const seconds = settings.AIRFIELD_LEASE_DURATION;
-  const held = await runs.hold(id, workerName, seconds);
-  if (held === undefined) return;
-  const datastore = await store.datastores.find(datastoreId);
-  if (datastore === undefined) return runs.finish(id, workerName, "failed", "The datastore was removed.");
-  const run: Run = {
-    done: held.members,
-    async confirm() {
-      if (!(await runs.hold(id, workerName, seconds))) throw new Halt("Another worker has taken over.");
-    },
-    async record() {
-      await runs.record(id, workerName, run.done);
-      await services.afterEffect?.("defragment a member", "");
-    },
-  };
-  const renew = (): void => void run.confirm().catch((error: unknown) => log.warn({ error }, "lost a defragmentation"));
-  const heartbeat = setInterval(renew, (seconds * 1000) / 3).unref();
-  try {
-    await runs.finish(id, workerName, "done", await defragmentAll(services, datastore, run));
-  } catch (error) {
-    if (!(error instanceof Halt || error instanceof DatastoreError)) throw error;
-    const message = error instanceof Halt ? error.message : describeCause(datastore.name, error.cause);
-    await runs.finish(id, workerName, "failed", message);
-  } finally {
-    clearInterval(heartbeat);
+export async function runDefragmentation(services: ReconcilerServices, datastoreId: string): Promise<void> {
+  const { store } = services;
+  async function run({ epoch }: Lease): Promise<unknown> {
+    const save: SaveRun = (change) =>
+      store.transaction(async (tx) => {
+        await tx.defragmentationLeases.fence(datastoreId, epoch);
+        return tx.defragmentations.update(datastoreId, change);
+      });
+    const datastore = await store.datastores.find(datastoreId);
+    if (datastore === undefined) return save({ state: "failed", message: "The datastore was removed." });
+    try {
+      return await save({ state: "done", message: await defragmentAll(services, datastore, save) });
+    } catch (error) {
+      if (!(error instanceof Halt || error instanceof DatastoreError)) throw error;
+      return save({
+        state: "failed",
+        message: error instanceof Halt ? error.message : describeCause(datastore.name, error.cause),
+      });
+    }
   }
+  await withLease(services, datastoreId, run, store.defragmentationLeases);
 }
