@@ -60,6 +60,9 @@ const states = {
   deleting: ({ deletionRequestedAt, name }) => deletionRequestedAt && `Cluster ${name} is being deleted.`,
   suspended: describeSuspension,
   asleep: ({ asleepSince, name }) => asleepSince && `Cluster ${name} is asleep.`,
+  /** Asleep, and not kept running by something that sleep waits for. */
+  stopped: (cluster): string | false =>
+    cluster.asleepSince !== null && !waitsFor(cluster, "sleep") && `Cluster ${cluster.name} is asleep.`,
   neverRan: ({ firstReadyAt, name }) => firstReadyAt === null && `Cluster ${name} has never run.`,
   empty: ({ transfer, name }) =>
     transfer?.kind === "clone" && transfer.phase === "failed" && `The restore that was to fill cluster ${name} failed.`,
@@ -90,8 +93,8 @@ const closed = ["deleting", "suspended"] as const;
 
 /** Which operations may overlap. In any state that its row does not name, an operation goes ahead. */
 const operationRules = {
-  update: { refused: closed, waits: ["asleep", "upgradeQueued", "frozen", "restarting"] },
-  upgrade: { refused: [...closed, "upgradeServing", "restoring"], waits: ["asleep", "transferring"] },
+  update: { refused: closed, waits: ["stopped", "upgradeQueued", "frozen", "restarting"] },
+  upgrade: { refused: [...closed, "upgradeServing", "restoring"], waits: ["stopped", "transferring"] },
   rotation: { refused: [...closed, "asleep", "rotating"], waits: ["frozen", "restarting"] },
   backup: { refused: closed, waits: [] },
   // A move that is only queued gives way: its store may be the very one that failed.

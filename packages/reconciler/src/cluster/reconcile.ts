@@ -71,10 +71,12 @@ async function converge(services: ReconcilerServices, row: ClusterRecord, lease?
 
   const { status } = verdict;
   const next = nextReconcile(ctx, mode, outcomes);
-  if (status.failedGeneration !== cluster.status.failedGeneration) next.nextReconcileAt = now;
+  const upgradeEnds = verdict.upgradeIsOver && cluster.upgrade !== null;
+  // A rollback begins, or what waited for the upgrade has its turn.
+  if (upgradeEnds || status.failedGeneration !== cluster.status.failedGeneration) next.nextReconcileAt = now;
   const { nextReconcileAt, nextRenewalAt, attempts } = cluster;
   const same = isDeepStrictEqual([status, next], [cluster.status, { nextReconcileAt, nextRenewalAt, attempts }]);
-  if (same && !(verdict.upgradeIsOver && cluster.upgrade)) return null;
+  if (same) return null;
 
   const at = await ctx.commit("write the status", async (tx) => {
     // Nothing may follow the deletion request but teardown, least of all "ready".

@@ -77,7 +77,9 @@ export class SimulatedControlPlane {
   /** Its API servers reload no CA until the returned function is called. */
   keepLoadedCas(): () => void {
     this.loadedCas = new Map(this.files);
-    return () => void (this.loadedCas = this.files);
+    return () => {
+      this.loadedCas = this.files;
+    };
   }
 
   /** Whether one of the CAs that the API server has loaded has issued the certificate. */

@@ -94,6 +94,8 @@ async function close(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWin
   const ending = window.ending ?? "expired";
   await ctx.commit("close the recovery window", async (tx) => {
     await tx.recoveryWindows.update(window.id, { state: "closed", ending, closedAt: tx.clock.now() });
+    // Sleep may have waited for this.
+    await tx.schedule.requeue(id);
     const details = { windowId: window.id, ending, bypassed: window.bypassed, namespaces: window.namespaces };
     const target = { kind: "cluster", id, name };
     await tx.audit.record(systemActor, { organizationId, action: "cluster.recovery_closed", target, details });
