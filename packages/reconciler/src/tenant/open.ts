@@ -2,7 +2,7 @@ import { type CertifiedKey, internalHostname } from "@airfield/domain";
 import type { TenantAddress, TenantApi } from "@airfield/k8s";
 import { trustBundle } from "@airfield/pki";
 import type { ReconcilerServices } from "../ports.ts";
-import { Vault } from "./vault.ts";
+import { loadVault, type Vault } from "./vault.ts";
 
 export interface TenantOptions {
   /** For each request. */
@@ -28,17 +28,26 @@ export function platformAccess(
 
 /** The cluster's API, through the internal route. Throws while the cluster has no keys. */
 export async function openTenant(
-  { store, keyring, runtimes, tenants }: ReconcilerServices,
+  services: ReconcilerServices,
   cluster: { id: string },
   { vault: given, client, token, ...limits }: TenantOptions = {},
 ): Promise<TenantApi> {
-  const vault = given ?? new Vault(cluster.id, keyring);
-  if (given === undefined) await vault.load(store);
-  const runtime = await runtimes.ofCluster(cluster.id);
+  const vault = given ?? (await loadVault(services, cluster.id));
+  const runtime = await services.runtimes.ofCluster(cluster.id);
   const own = await runtime.endpoints?.find(cluster.id);
   if (runtime.endpoints && own?.state !== "ready") throw new Error(own?.message ?? "The cluster has no address yet.");
   const { internal } = own?.state === "ready" ? own : await runtime.capacity();
   const { client: platform, ...server } = platformAccess(cluster.id, vault);
   const identity = token === undefined ? { client: client ?? platform } : { token: () => token };
-  return tenants.connect({ ...internal, ...limits, ...server, ...identity });
+  return services.tenants.connect({ ...internal, ...limits, ...server, ...identity });
+}
+
+export async function withTenant<Result>(
+  services: ReconcilerServices,
+  id: string,
+  work: (tenant: TenantApi) => Promise<Result>,
+  options?: TenantOptions,
+): Promise<Result> {
+  const tenant = await openTenant(services, { id }, options);
+  return work(tenant).finally(() => tenant.close());
 }

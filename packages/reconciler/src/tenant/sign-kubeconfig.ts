@@ -2,20 +2,16 @@ import { personProfile } from "@airfield/controlplane";
 import { AirfieldError } from "@airfield/domain";
 import { signPublicKey } from "@airfield/pki";
 import type { ReconcilerServices } from "../ports.ts";
-import { Vault } from "./vault.ts";
+import { loadVault } from "./vault.ts";
 
 /** Signs only what a grant in Postgres allows: being able to enqueue a job is not enough. */
-export async function signKubeconfig(
-  { store, keyring, clock }: ReconcilerServices,
-  grantId: string,
-): Promise<{ certificate: string }> {
-  const now = clock.now();
-  const grant = await store.grants.find(grantId);
+export async function signKubeconfig(services: ReconcilerServices, grantId: string): Promise<{ certificate: string }> {
+  const now = services.clock.now();
+  const grant = await services.store.grants.find(grantId);
   if (grant === undefined || grant.revokedAt !== null || grant.expiresAt <= now) {
     throw new AirfieldError("conflict", "The credential was withdrawn or ran out before it could be signed.");
   }
-  const vault = new Vault(grant.clusterId, keyring);
-  await vault.load(store);
+  const vault = await loadVault(services, grant.clusterId);
   const authority = vault.find("people-ca");
   if (!authority?.notAfter || authority.notAfter <= now) {
     throw new AirfieldError(

@@ -1,7 +1,7 @@
 import { AirfieldError, notFound, type UpgradeEvidence } from "@airfield/domain";
-import { KubernetesError, samplesOf, type TenantApi } from "@airfield/k8s";
+import { KubernetesError, samplesOf } from "@airfield/k8s";
 import type { ReconcilerServices } from "../ports.ts";
-import { openTenant } from "./open.ts";
+import { withTenant } from "./open.ts";
 import { readNodes } from "./read-nodes.ts";
 
 function deprecatedApis(metrics: string): UpgradeEvidence["deprecatedApis"] {
@@ -14,16 +14,12 @@ function deprecatedApis(metrics: string): UpgradeEvidence["deprecatedApis"] {
 export async function gatherUpgradeEvidence(services: ReconcilerServices, clusterId: string): Promise<UpgradeEvidence> {
   const cluster = await services.store.clusters.find(clusterId);
   if (cluster === undefined) throw notFound("cluster with the id", clusterId);
-  const ask = async <Answer>(question: (tenant: TenantApi) => Promise<Answer>): Promise<Answer> => {
-    const tenant = await openTenant(services, cluster);
-    return question(tenant).finally(() => tenant.close());
-  };
   // Each replica counts for itself. The router deals connections out in turn, but to other clients as well.
   const reads = Array.from({ length: 2 * cluster.spec.replicas - 1 }, () =>
-    ask((tenant) => tenant.text({ path: "/metrics" })),
+    withTenant(services, clusterId, (tenant) => tenant.text({ path: "/metrics" })),
   );
   try {
-    const [nodes, ...metrics] = await Promise.all([ask(readNodes), ...reads]);
+    const [nodes, ...metrics] = await Promise.all([withTenant(services, clusterId, readNodes), ...reads]);
     return {
       nodes: nodes.map(({ name, kubeletVersion, ready }) => ({ name, kubeletVersion, ready })),
       deprecatedApis: [...new Map(metrics.flatMap(deprecatedApis).map((use) => [use.api, use])).values()],

@@ -9,6 +9,7 @@ import {
   type Keyring,
   type RotationTarget,
 } from "@airfield/domain";
+import type { ReconcilerServices } from "../ports.ts";
 
 export type RootKeyName = AuthorityName | "service-account-key" | "encryption-key";
 
@@ -62,4 +63,8 @@ export class Vault {
   seal(credential: Omit<NewCredential, "sealedKey">, secret: string): NewCredential {
     return { ...credential, sealedKey: this.keyring.seal(secret, credentialContext(this.clusterId, credential.name)) };
   }
+}
+
+export async function loadVault({ store, keyring }: ReconcilerServices, clusterId: string): Promise<Vault> {
+  return new Vault(clusterId, keyring, await store.credentials.ofCluster(clusterId));
 }

@@ -5,7 +5,7 @@ import { fileNameOf, withTarget } from "../../backups/files.ts";
 import { snapshotOf } from "../../backups/snapshot.ts";
 import { atVersionOf } from "../../cluster/specs.ts";
 import type { ReconcilerServices } from "../../ports.ts";
-import { rootKeys, Vault } from "../../tenant/vault.ts";
+import { loadVault, rootKeys } from "../../tenant/vault.ts";
 
 /** Once a new version has begun to start, it may have written. */
 function specOfTheData(cluster: ClusterRecord): ClusterSpec {
@@ -34,8 +34,7 @@ export async function writeBackupFile(
     throw new AirfieldError("unavailable", "The cluster's data was being moved.");
   }
 
-  const vault = new Vault(clusterId, keyring);
-  await vault.load(store);
+  const vault = await loadVault(services, clusterId);
   const keys = rootKeys.map((name) => {
     if (vault.find(name) === undefined) throw new AirfieldError("conflict", `The cluster's ${name} is missing.`);
     const { certificate: publicPart, privateKey: secret } = vault.open(name);

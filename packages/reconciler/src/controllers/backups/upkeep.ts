@@ -18,11 +18,8 @@ export async function applyRetention(services: ReconcilerServices, { clusterId }
     [{ states: ["failed"] }, backupLimits.failed],
   ];
   for (const [filter, kept] of rules) {
-    const surplus = (await store.backups.list({ ...filter, clusterId })).slice(kept);
-    await discard(
-      services,
-      surplus.map(({ id }) => id),
-    );
+    const ids = (await store.backups.list({ ...filter, clusterId })).map(({ id }) => id);
+    await discard(services, ids.slice(kept));
   }
 }
 

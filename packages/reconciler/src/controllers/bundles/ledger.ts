@@ -7,7 +7,7 @@ function idOf({ set, key }: EntryId): string {
   return `${set} ${key}`;
 }
 
-/** A cluster's inventory during one pass, and what of it differs from Postgres. */
+/** A cluster's inventory during one reconcile, and what of it differs from Postgres. */
 export class Ledger {
   private readonly entries: Map<string, InventoryEntry>;
   private readonly changed = new Map<string, EntryId>();

@@ -1,31 +1,31 @@
 import type { InventoryEntry } from "@airfield/db";
 import { objectTitle } from "@airfield/domain";
 import { refOf } from "@airfield/k8s";
+import type { ApplyContext } from "./context.ts";
 import { firstDependent } from "./dependents.ts";
 import { makerOf, metadataOf } from "./ownership.ts";
-import type { ApplyPass } from "./pass.ts";
 import type { ObjectSet } from "./sets.ts";
 
 /** Deletes an object that its set no longer has, if the set made it and nothing else is lost with it. */
 export async function prune(
-  pass: ApplyPass,
+  ctx: ApplyContext,
   set: ObjectSet,
   entry: InventoryEntry,
 ): Promise<Partial<InventoryEntry> | "gone"> {
-  const api = await pass.clients.of(set);
+  const api = await ctx.clients.of(set);
   const ref = { ...entry, namespace: entry.namespace ?? "default" };
   const live = await api.read(ref);
   if (live === undefined || makerOf(live, entry) !== set.name) return "gone";
-  if (pass.setsWanting(refOf(live)).length > 0) return "gone";
+  if (ctx.setsWanting(refOf(live)).length > 0) return "gone";
 
   const dependent = await firstDependent(api, live);
-  if (dependent !== undefined && pass.ledger.all().some((other) => other.leaving && objectTitle(other) === dependent)) {
-    pass.failed = true;
+  if (dependent !== undefined && ctx.ledger.all().some((other) => other.leaving && objectTitle(other) === dependent)) {
+    ctx.failed = true;
     return { state: "blocked", message: `It is removed once ${dependent} is.` };
   }
-  await pass.beforeWrite(entry);
+  await ctx.beforeWrite(entry);
   if (dependent === undefined) await api.delete(ref, { uid: String(metadataOf(live).uid) });
   else
-    pass.leftInPlace.push(`${objectTitle(entry)} of ${set.name} is left in place, since it still holds ${dependent}.`);
+    ctx.leftInPlace.push(`${objectTitle(entry)} of ${set.name} is left in place, since it still holds ${dependent}.`);
   return "gone";
 }

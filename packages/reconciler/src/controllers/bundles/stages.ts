@@ -1,9 +1,9 @@
 import type { InventoryEntry } from "@airfield/db";
 import { groupOf, isRecord } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
+import type { ApplyContext } from "./context.ts";
 import { failureOf, hangs } from "./failure.ts";
 import { keep } from "./keep.ts";
-import type { ApplyPass } from "./pass.ts";
 import { prune } from "./prune.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 
@@ -22,8 +22,8 @@ const stageKinds = [
   /^(?!APIService$|(Mutating|Validating)(WebhookConfiguration|AdmissionPolicy))/,
   /./,
 ];
-const lanes = 8;
-/** A cluster gives its slot back after this long in one stage, and goes on in a later pass. */
+const writesAtOnce = 8;
+/** A cluster gives its slot back after this long in one stage, and goes on in a later reconcile. */
 const stageBudgetMs = 15_000;
 const establishMs = 5000;
 
@@ -33,7 +33,7 @@ export function inStages(tasks: readonly Task[]): Task[][] {
   return stageKinds.map((_, index) => stages.get(index) ?? []);
 }
 
-// Built-in sets first, then what has no result yet. The rest is shuffled, so that what one pass missed the next reaches.
+// Built-in sets first, then what has no result yet. The rest is shuffled, so that what one reconcile missed the next reaches.
 function byUrgency(tasks: readonly Task[]): Task[] {
   const ranked = tasks.map((task) => ({
     task,
@@ -42,51 +42,55 @@ function byUrgency(tasks: readonly Task[]): Task[] {
   return ranked.sort((left, right) => left.rank - right.rank).map(({ task }) => task);
 }
 
-async function perform(pass: ApplyPass, { set, entry, wanted }: Task): Promise<void> {
+async function perform(ctx: ApplyContext, { set, entry, wanted }: Task): Promise<void> {
   try {
-    const outcome = await (wanted ? keep(pass, wanted, entry) : prune(pass, set, entry));
-    if (outcome === "gone") pass.ledger.drop(entry);
-    else pass.ledger.amend(entry, outcome);
+    const outcome = await (wanted ? keep(ctx, wanted, entry) : prune(ctx, set, entry));
+    if (outcome === "gone") ctx.ledger.drop(entry);
+    else ctx.ledger.amend(entry, outcome);
   } catch (error) {
     if (!(error instanceof KubernetesError) || error.reason === "Unreachable") throw error;
-    if (hangs(error)) pass.noteStall(entry);
-    pass.failed = true;
-    pass.ledger.amend(entry, failureOf(error, set.bundle && (wanted?.object ?? { kind: entry.kind })));
+    if (hangs(error)) ctx.noteStall(entry);
+    ctx.failed = true;
+    ctx.ledger.amend(entry, failureOf(error, set.bundle && (wanted?.object ?? { kind: entry.kind })));
   }
-  pass.progressed ||= entry.state === "pending";
+  ctx.progressed ||= entry.state === "pending";
 }
 
-export async function runStage(pass: ApplyPass, tasks: readonly Task[]): Promise<void> {
+export async function runStage(ctx: ApplyContext, tasks: readonly Task[]): Promise<void> {
   const queue = byUrgency(tasks);
-  const { clock } = pass.services;
+  const { clock } = ctx.services;
   const deadline = clock.now().getTime() + stageBudgetMs;
   async function drain(): Promise<void> {
     for (let task = queue.shift(); task !== undefined && clock.now().getTime() < deadline; task = queue.shift()) {
-      await perform(pass, task).catch((error: unknown) => {
+      await perform(ctx, task).catch((error: unknown) => {
         queue.length = 0;
         throw error;
       });
     }
   }
-  const running = Array.from({ length: lanes }, drain);
+  const running = Array.from({ length: writesAtOnce }, drain);
   // No write may still be on its way when the caller lets go of the lease.
   await Promise.allSettled(running);
   await Promise.all(running);
 }
 
 /** A kind is served a moment after its CRD is stored. */
-export async function awaitNewKinds(pass: ApplyPass, written: readonly Task[], later: readonly Task[]): Promise<void> {
+export async function awaitNewKinds(
+  ctx: ApplyContext,
+  written: readonly Task[],
+  later: readonly Task[],
+): Promise<void> {
   const defined = written.flatMap(({ entry, wanted }) => {
-    const now = pass.ledger.find(entry);
+    const now = ctx.ledger.find(entry);
     const spec = wanted?.object.spec;
     const fresh = now !== entry && now?.state === "applied";
     return fresh && isRecord(spec) && isRecord(spec.names) ? [`${spec.names.kind}.${spec.group}`] : [];
   });
   const users = later.filter(({ entry }) => defined.includes(`${entry.kind}.${groupOf(entry.apiVersion)}`));
-  const { clock } = pass.services;
+  const { clock } = ctx.services;
   const deadline = clock.now().getTime() + establishMs;
   for (const { set, entry } of users) {
-    const api = await pass.clients.of(set);
+    const api = await ctx.clients.of(set);
     while (!(await api.resourceOf(entry).catch(() => undefined)) && clock.now().getTime() < deadline) {
       await clock.sleep(100);
       api.forgetKinds();

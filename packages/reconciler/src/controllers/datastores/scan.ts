@@ -1,14 +1,8 @@
 import type { DatastoreRecord, Store } from "@airfield/db";
-import {
-  AirfieldError,
-  DatastoreError,
-  describeCause,
-  notFound,
-  type ScanReport,
-  type Unowned,
-} from "@airfield/domain";
+import { notFound, type ScanReport, type Unowned } from "@airfield/domain";
 import { countKeys, type EtcdClient, listAccounts, listPrefixes } from "@airfield/etcd";
 import { inspectCertificate } from "@airfield/pki";
+import { onStore } from "../../backups/failure.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 const maxItems = 1000;
@@ -55,14 +49,8 @@ async function scan(store: Store, datastore: DatastoreRecord, admin: EtcdClient)
 }
 
 /** Compares a store with Postgres. It only reads. */
-export async function scanDatastore({ store, datastores }: ReconcilerServices, id: string): Promise<ScanReport> {
-  const datastore = await store.datastores.find(id);
+export async function scanDatastore(services: ReconcilerServices, id: string): Promise<ScanReport> {
+  const datastore = await services.store.datastores.find(id);
   if (datastore === undefined) throw notFound("datastore", id);
-  return datastores
-    .use(datastore, (admin) => scan(store, datastore, admin))
-    .catch((error: unknown) => {
-      throw error instanceof DatastoreError
-        ? new AirfieldError("unavailable", describeCause(datastore.name, error.cause))
-        : error;
-    });
+  return onStore(services, datastore, (admin) => scan(services.store, datastore, admin));
 }

@@ -1,4 +1,4 @@
-import type { NewOrphan, RegionRecord, Store, TombstoneRecord } from "@airfield/db";
+import type { RegionRecord, Store, TombstoneRecord } from "@airfield/db";
 import { type OrphanKind, stopsCleanup, systemActor } from "@airfield/domain";
 import { countKeys, listAccounts } from "@airfield/etcd";
 import type { ReconcilerServices } from "../../ports.ts";
@@ -12,21 +12,13 @@ async function reopen(
   checkedAt: Date,
 ): Promise<void> {
   const records = await store.orphans.list({ clusterId, ...place });
-  // One that was reaped during the look was seen before it went.
+  // One that was reaped during the check was seen before it went.
   const current = records.filter(({ state, closedAt }) => state !== "reaped" || (closedAt ?? checkedAt) >= checkedAt);
+  const reason = "It appeared again after its cluster was deleted.";
+  const common = { ...place, state: "open", clusterId, clusterName, reason, createdBy: systemActor.name } as const;
   const orphans = things
     .filter((thing) => !current.some(({ kind, name }) => kind === thing.kind && name === thing.name))
-    .map(
-      (thing): NewOrphan => ({
-        ...thing,
-        state: "open",
-        ...place,
-        clusterId,
-        clusterName,
-        reason: "It appeared again after its cluster was deleted.",
-        createdBy: systemActor.name,
-      }),
-    );
+    .map((thing) => ({ ...thing, ...common }));
   if (orphans.length > 0) await store.orphans.add(orphans);
 }
 

@@ -3,20 +3,9 @@ import type { JoinTokenKey } from "@airfield/db";
 import { AirfieldError, joinTokenContext } from "@airfield/domain";
 import { KubernetesError, type TenantApi } from "@airfield/k8s";
 import type { ReconcilerServices } from "../../ports.ts";
-import { openTenant, type TenantOptions } from "../../tenant/open.ts";
+import { withTenant } from "../../tenant/open.ts";
 import { safeCause } from "../../tenant/safe-cause.ts";
-import { Vault } from "../../tenant/vault.ts";
 import { awaitUsable } from "./usable.ts";
-
-async function inTenant(
-  services: ReconcilerServices,
-  clusterId: string,
-  options: TenantOptions,
-  work: (tenant: TenantApi) => Promise<void>,
-): Promise<void> {
-  const tenant = await openTenant(services, { id: clusterId }, options);
-  await work(tenant).finally(() => tenant.close());
-}
 
 function withoutSecret(error: unknown): never {
   if (!(error instanceof KubernetesError)) throw error;
@@ -31,24 +20,20 @@ export async function publishJoinToken(services: ReconcilerServices, key: JoinTo
   if (!token?.sealedSecret) throw new AirfieldError("conflict", "The token was revoked before it could be used.");
   const { clusterId, id, purpose, expiresAt } = token;
   const secret = keyring.unseal(token.sealedSecret, joinTokenContext(clusterId, id));
-  const vault = new Vault(clusterId, keyring);
-  await vault.load(store);
-  await inTenant(services, clusterId, { vault }, async (platform) => {
+  const publish = async (platform: TenantApi): Promise<void> => {
     await platform.apply(bootstrapTokenSecret({ id, secret }, purpose, expiresAt));
     await store.joinTokens.forgetSecret(key);
-    await inTenant(services, clusterId, { vault, token: `${id}.${secret}` }, (holder) =>
-      awaitUsable(services, { token, platform, holder }),
-    );
-  }).catch(withoutSecret);
+    const tryIt = (holder: TenantApi): Promise<void> => awaitUsable(services, { token, platform, holder });
+    await withTenant(services, clusterId, tryIt, { token: `${id}.${secret}` });
+  };
+  await withTenant(services, clusterId, publish).catch(withoutSecret);
 }
 
 /** Takes a token out of its cluster, if Postgres says that it is revoked. */
 export async function withdrawJoinToken(services: ReconcilerServices, key: JoinTokenKey): Promise<void> {
   if (!(await services.store.joinTokens.find(key))?.revokedAt) return;
-  await inTenant(services, key.clusterId, {}, async (tenant) => {
-    await tenant.delete(bootstrapTokenRef(key.id));
-    await services.store.joinTokens.markWithdrawn(key);
-  }).catch(withoutSecret);
+  await withTenant(services, key.clusterId, (tenant) => tenant.delete(bootstrapTokenRef(key.id))).catch(withoutSecret);
+  await services.store.joinTokens.markWithdrawn(key);
 }
 
 interface Revoked {

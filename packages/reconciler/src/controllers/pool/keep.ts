@@ -11,15 +11,15 @@ const refillPauseSeconds = 3;
 
 async function retire({ store, jobs }: ReconcilerServices, id: string): Promise<void> {
   await store.transaction(async (tx) => {
-    const plane = await tx.clusters.lock(id);
+    const warm = await tx.clusters.lock(id);
     // It may have been claimed since it was read.
-    if (plane === undefined || !isPooled(plane) || plane.deletionRequestedAt !== null) return;
+    if (warm === undefined || !isPooled(warm) || warm.deletionRequestedAt !== null) return;
     await tx.clusters.markDeleting([id]);
   });
   await jobs.enqueue("teardown", id);
 }
 
-/** The pool of the region to add a plane to: one at a time, and the emptiest first. */
+/** The pool of the region to add a warm control plane to: one at a time, and the emptiest first. */
 function nextToFill(pools: PoolRecord[], region: RegionRecord): PoolRecord | undefined {
   const own = pools.filter((pool) => pool.region.id === region.id);
   return own.filter(wantsAnother).sort((a, b) => stockOf(a) - stockOf(b))[0];
@@ -35,7 +35,7 @@ async function refill(services: ReconcilerServices, region: RegionRecord): Promi
   const { store, jobs, settings } = services;
   if (!(await isCalm(services, region))) return;
   const id = await store.transaction(async (tx) => {
-    // Keeps the region from being removed under the new plane.
+    // Keeps the region from being removed under the new warm control plane.
     await tx.regions.lockAll();
     await tx.pools.lock();
     const pool = nextToFill(await surveyPools(tx, settings.AIRFIELD_WARM_POOL), region);

@@ -7,22 +7,22 @@ import { wasReplaced } from "../../datastores/condition.ts";
 type Homes = readonly (PlacementRecord & { tenants: number })[];
 
 /** Tenants are counted only where there is a limit on them, since this is asked every second. */
-export async function homesOf(store: Repositories, planeIds: string[]): Promise<Homes> {
-  const placements = await store.placements.ofClusters(...planeIds);
+export async function homesOf(store: Repositories, warmIds: string[]): Promise<Homes> {
+  const placements = await store.placements.ofClusters(...warmIds);
   const limited = new Set(placements.flatMap(({ datastore }) => (datastore.maxTenants === null ? [] : [datastore.id])));
   const counts = new Map<string, number>();
   for (const id of limited) counts.set(id, await store.placements.countOn(id));
   return placements.map((placement) => ({ ...placement, tenants: counts.get(placement.datastore.id) ?? 0 }));
 }
 
-/** A store that does not answer is no reason: it could not let go of the plane either. */
-function datastoreIsUnfit(plane: ClusterRecord, homes: Homes): boolean {
-  const placement = homes.find(({ clusterId, active }) => clusterId === plane.id && active);
+/** A store that does not answer is no reason: it could not let go of the warm control plane either. */
+function datastoreIsUnfit(warm: ClusterRecord, homes: Homes): boolean {
+  const placement = homes.find(({ clusterId, active }) => clusterId === warm.id && active);
   if (placement === undefined) return false;
   const { datastore, tenants } = placement;
   return (
     closedBecause({ ...datastore, tenants, health: { ...datastore.health, cause: null } }) !== undefined ||
-    !servesRegion(datastore, plane.regionId) ||
+    !servesRegion(datastore, warm.regionId) ||
     wasReplaced(placement, datastore.health.incarnation)
   );
 }
@@ -32,13 +32,13 @@ function isOutdated({ templateRevision, spec }: ClusterRecord): boolean {
   return templateRevision !== currentTemplateRevision || !fitsPlane(spec, fresh);
 }
 
-/** The planes that no create could claim, and those beyond the pool's size. Ready ones are the last to go. */
+/** The warm control planes that no create could claim, and those beyond the pool's size. Ready ones are the last to go. */
 export function surplusOf({ planes, size, holdup }: PoolRecord, homes: Homes): ClusterRecord[] {
   const live = planes.filter(({ deletionRequestedAt }) => deletionRequestedAt === null);
   if (size === 0 || holdup !== null) return live;
   const kept = live
-    .filter((plane) => !isOutdated(plane) && !datastoreIsUnfit(plane, homes))
+    .filter((warm) => !isOutdated(warm) && !datastoreIsUnfit(warm, homes))
     .sort((a, b) => Number(b.status.phase === "Ready") - Number(a.status.phase === "Ready"))
     .slice(0, size);
-  return live.filter((plane) => !kept.includes(plane));
+  return live.filter((warm) => !kept.includes(warm));
 }

@@ -4,7 +4,8 @@ import { KubernetesError } from "@airfield/k8s";
 import { closeWindow, openIfAutomatic } from "../../changes/windows.ts";
 import type { Watch } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
-import { Examiner } from "./examiner.ts";
+import { withTenant } from "../../tenant/open.ts";
+import { examinerOf } from "./examiner.ts";
 
 /** A webhook that nobody has called yet is given no benefit of the doubt. */
 function allAnswer(window: RecoveryWindowRecord | undefined, { webhooks }: Diagnosis, checkedAt: Date): boolean {
@@ -15,7 +16,7 @@ function allAnswer(window: RecoveryWindowRecord | undefined, { webhooks }: Diagn
 }
 
 /** Stores what a check that began at `checkedAt` found, and opens or closes a window if that calls for it. */
-export async function recordDiagnosis(
+async function recordDiagnosis(
   { store, jobs }: ReconcilerServices,
   clusterId: string,
   found: Diagnosis,
@@ -43,7 +44,7 @@ export async function recordDiagnosis(
 export function watchWebhooks(services: ReconcilerServices, clusterId: string): Watch {
   const { clock, settings, log } = services;
   const intervalMs = settings.AIRFIELD_DIAGNOSIS_INTERVAL * 1000;
-  const examiner = new Examiner(services, clusterId);
+  const examine = examinerOf(services, clusterId);
   let dueAt = clock.now().getTime() + Math.random() * intervalMs;
   return {
     async check() {
@@ -51,7 +52,7 @@ export function watchWebhooks(services: ReconcilerServices, clusterId: string): 
       if (now.getTime() < dueAt) return;
       dueAt = now.getTime() + intervalMs;
       try {
-        await recordDiagnosis(services, clusterId, await examiner.examine(), now);
+        await recordDiagnosis(services, clusterId, await withTenant(services, clusterId, examine), now);
       } catch (error) {
         if (!(error instanceof KubernetesError)) throw error;
         log.debug({ error, clusterId }, "a cluster could not be examined, so its last diagnosis stands");

@@ -2,7 +2,6 @@ import type { Diagnosis, WebhookHealth } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 import { hasBypass, setBypass } from "../../cluster/operations/recovery/bypass.ts";
 import type { ReconcilerServices } from "../../ports.ts";
-import { openTenant } from "../../tenant/open.ts";
 import { backendOf, unavailableApiServices } from "../../tenant/webhook-backends.ts";
 import { provokeCalls } from "../../tenant/webhook-probes.ts";
 import { concernsNodes, describeRules, readConfigurations, type WebhookConfiguration } from "../../tenant/webhooks.ts";
@@ -26,49 +25,33 @@ function judge(
 }
 
 /** Judges a cluster's webhooks and aggregated APIs through its own API server: the worker dials nothing that a tenant names. */
-export class Examiner {
-  private readonly services: ReconcilerServices;
-  private readonly clusterId: string;
+export function examinerOf(
+  { store }: ReconcilerServices,
+  clusterId: string,
+): (tenant: TenantApi) => Promise<Diagnosis> {
   /** From the check before, so that the tenant's own traffic counts too. */
-  private counts: CallCounts | undefined;
-
-  constructor(services: ReconcilerServices, clusterId: string) {
-    this.services = services;
-    this.clusterId = clusterId;
-  }
-
-  async examine(): Promise<Diagnosis> {
-    const tenant = await openTenant(this.services, { id: this.clusterId });
-    try {
-      const configurations = await readConfigurations(tenant);
-      await this.removeStrayBypasses(tenant, configurations);
-      const webhooks = await this.judgeWebhooks(tenant, configurations);
-      return { webhooks, apiServices: await unavailableApiServices(tenant) };
-    } finally {
-      await tenant.close();
-    }
-  }
+  let counts: CallCounts | undefined;
 
   /** A copy that the tenant saved during a window, and applied later, would keep that window open for good. */
-  private async removeStrayBypasses(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<void> {
+  async function removeStrayBypasses(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<void> {
     const marked = configurations.filter(({ webhooks = [] }) => webhooks.some(hasBypass));
-    if (marked.length === 0 || (await this.services.store.recoveryWindows.active(this.clusterId))) return;
+    if (marked.length === 0 || (await store.recoveryWindows.active(clusterId))) return;
     for (const configuration of marked) await setBypass(tenant, configuration, () => undefined)?.();
   }
 
-  private async judgeWebhooks(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<WebhookHealth[]> {
+  async function judgeWebhooks(tenant: TenantApi, configurations: WebhookConfiguration[]): Promise<WebhookHealth[]> {
     const all = configurations.flatMap(({ kind, metadata, webhooks = [] }) =>
       webhooks.map((webhook) => ({ kind, configuration: metadata.name, webhook })),
     );
     if (all.length === 0) return [];
-    const before = this.counts ?? (await readCallCounts(tenant));
+    const before = counts ?? (await readCallCounts(tenant));
     const named = await provokeCalls(
       tenant,
       all.map(({ webhook }) => webhook),
     );
     const after = await readCallCounts(tenant);
-    this.counts = after;
-    const stored = (await this.services.store.diagnoses.get(this.clusterId)).webhooks;
+    counts = after;
+    const stored = (await store.diagnoses.get(clusterId)).webhooks;
 
     const judged: WebhookHealth[] = [];
     for (const { kind, configuration, webhook } of all) {
@@ -89,4 +72,11 @@ export class Examiner {
     }
     return judged;
   }
+
+  return async (tenant) => {
+    const configurations = await readConfigurations(tenant);
+    await removeStrayBypasses(tenant, configurations);
+    const webhooks = await judgeWebhooks(tenant, configurations);
+    return { webhooks, apiServices: await unavailableApiServices(tenant) };
+  };
 }

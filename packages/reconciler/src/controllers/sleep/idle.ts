@@ -5,7 +5,7 @@ import { samplesOf } from "@airfield/k8s";
 import { putToSleep } from "../../changes/sleep.ts";
 import type { Watch } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
-import { openTenant } from "../../tenant/open.ts";
+import { withTenant } from "../../tenant/open.ts";
 
 const longestPauseMs = 300_000;
 
@@ -37,8 +37,7 @@ async function countRequests(
   const counts = new Map<string, number>();
   // Each connection is dealt to some replica.
   for (let tries = 0; tries < 4 * replicas && counts.size < replicas; tries += 1) {
-    const tenant = await openTenant(services, { id });
-    const counted = usersRequests(await tenant.text({ path: "/metrics" }).finally(() => tenant.close()));
+    const counted = usersRequests(await withTenant(services, id, (tenant) => tenant.text({ path: "/metrics" })));
     if (counted === undefined) return undefined;
     counts.set(...counted);
   }

@@ -3,7 +3,7 @@ import { bootstrapTokenRef } from "@airfield/controlplane";
 import type { EntryPages, StoredEntry } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import { openBackup } from "../../../backups/files.ts";
-import { rootKeys, Vault } from "../../../tenant/vault.ts";
+import { loadVault, rootKeys } from "../../../tenant/vault.ts";
 import type { TransferContext } from "./context.ts";
 
 function joinTokenKey(id: string): string {
@@ -39,8 +39,7 @@ async function withoutFormerAccess(
  */
 async function adoptKeys(ctx: TransferContext, { keys }: BackupManifest): Promise<void> {
   const { cluster, transfer, services, now } = ctx;
-  const vault = new Vault(cluster.id, services.keyring);
-  await vault.load(services.store);
+  const vault = await loadVault(services, cluster.id);
   const wanted = transfer.kind === "clone" ? (["encryption-key"] as const) : rootKeys;
   const credentials = wanted.flatMap((name) => {
     const key = keys.find((each) => each.name === name);

@@ -5,18 +5,18 @@ import { LeaseNeeded } from "../../engine/context.ts";
 import type { Lease } from "../../engine/lease.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import type { Vault } from "../../tenant/vault.ts";
-import { Clients } from "./clients.ts";
+import { type Clients, clientsOf } from "./clients.ts";
 import { keyedDigest } from "./digests.ts";
 import { Ledger } from "./ledger.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 import { applyCondition, setStatuses } from "./summary.ts";
 
-/** What the pass goes by has changed, an author's rights perhaps. The next pass takes over. */
+/** What the reconcile goes by has changed, an author's rights perhaps. The next reconcile takes over. */
 export class Superseded extends Error {
   override readonly name = "Superseded";
 }
 
-export interface PassInput {
+export interface ApplyInput {
   cluster: ClusterRecord;
   vault: Vault;
   inputs: string;
@@ -35,8 +35,8 @@ function stallOf({ kind, namespace }: { kind: string; namespace?: string | null 
   return `${kind}/${namespace ?? "default"}`;
 }
 
-/** One look at everything Airfield keeps in one cluster. Like a provisioning pass, it only needs the lease to write. */
-export class ApplyPass {
+/** One reconcile of everything Airfield keeps in one cluster. Like the cluster's own, it only needs the lease to write. */
+export class ApplyContext {
   readonly services: ReconcilerServices;
   readonly cluster: ClusterRecord;
   readonly sets: ObjectSet[];
@@ -48,7 +48,7 @@ export class ApplyPass {
   progressed = false;
   /** For the cluster's timeline. */
   readonly leftInPlace: string[] = [];
-  readonly input: PassInput;
+  readonly input: ApplyInput;
   private readonly stalls = new Set<string>();
   private readonly lease: Lease | undefined;
   private readonly digestKey: string;
@@ -57,7 +57,7 @@ export class ApplyPass {
   private condition: Condition | null;
   private report = { at: 0, done: Promise.resolve() };
 
-  constructor(services: ReconcilerServices, input: PassInput, lease: Lease | undefined) {
+  constructor(services: ReconcilerServices, input: ApplyInput, lease: Lease | undefined) {
     this.services = services;
     this.input = input;
     this.lease = lease;
@@ -66,7 +66,7 @@ export class ApplyPass {
     this.stored = input.job ?? {};
     this.condition = input.cluster.applyCondition;
     this.ledger = new Ledger(input.entries, services.clock);
-    this.clients = new Clients(services, input.cluster.id, input.vault);
+    this.clients = clientsOf(services, input.cluster.id, input.vault);
     this.digestKey = input.vault.open("encryption-key").privateKey;
     this.namesakes = Map.groupBy(
       input.sets.flatMap(({ objects }) => objects),
