@@ -7,7 +7,6 @@ import {
   initialStatus,
   isRolledBack,
   isUnderWay,
-  type Observation,
   type ObservedStatus,
   type Phase,
   patchClusterSpec,
@@ -52,27 +51,31 @@ function notReady(reason: string, message: string): ConditionReport {
   return { type: "Ready", status: "False", reason, message };
 }
 
-function componentsOf({ components }: Observation): ComponentStatus[] {
-  return components.map(({ component: name, wanted, ready, restarts, crash }) => {
+/** As last seen, if the steps did not get as far as the runtime. */
+function componentsOf({ observation, cluster }: Evidence): ComponentStatus[] {
+  if (observation === undefined) return cluster.status.components;
+  return observation.components.map(({ component: name, wanted, ready, restarts, crash }) => {
     return { name, wanted, ready, restarts, lastLogLines: crash?.logLines ?? [] };
   });
 }
 
-function unsettledPhase({ cluster, observation, changed }: Evidence, required: StepOutcome[], running: boolean): Phase {
+function unsettledPhase(evidence: Evidence, required: StepOutcome[], running: boolean): Phase {
+  const { cluster, observation, changed } = evidence;
   const { phase, preparedGeneration } = cluster.status;
   const blocks = required.flatMap(({ result }) => (result.state === "blocked" ? result.reason : []));
-  const components = observation?.components ?? [];
   // A cluster that resumes or wakes starts from nothing, as a new one does.
   const wasStopped = phase === "Suspended" || phase === "Provisioning" || preparedGeneration !== undefined;
   if (!running && (cluster.firstReadyAt === null || wasStopped))
-    return components.some(({ crash }) => crash) || blocks.includes("NotAnswering") ? "Degraded" : "Provisioning";
-  const serving = components.some(({ component, ready }) => component === "apiServer" && ready > 0);
+    return observation?.components.some(({ crash }) => crash) || blocks.includes("NotAnswering")
+      ? "Degraded"
+      : "Provisioning";
+  const serving = componentsOf(evidence).some(({ name, ready }) => name === "apiServer" && ready > 0);
   const planned = running || changed || phase === "Updating" || upgradeHasBegun(cluster) || wantsUpgrade(cluster);
   return serving && planned && blocks.length === 0 ? "Updating" : "Degraded";
 }
 
 function awake(evidence: Evidence): Derived {
-  const { cluster, placement, outcomes, observation, endpoints, startFailure, now } = evidence;
+  const { cluster, placement, outcomes, endpoints, startFailure, now } = evidence;
   const { status: before, generation, firstReadyAt } = cluster;
   const datastore = placement ? [datastoreCondition(placement)] : [];
   const foundations = [...datastore, ...regionCondition(cluster.region)];
@@ -104,7 +107,7 @@ function awake(evidence: Evidence): Derived {
     failedGeneration: failed ? generation : null,
     preparedGeneration: undefined,
     version: running || keepsNewVersion ? specInForce(cluster).version : before.version,
-    components: observation ? componentsOf(observation) : before.components,
+    components: componentsOf(evidence),
     // Kubeconfigs move to a new name only once it is served.
     endpoint: (evidence.served || firstReadyAt === null ? endpoints?.endpoint : undefined) ?? before.endpoint,
     directEndpoint: endpoints?.directEndpoint ?? before.directEndpoint,
