@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { readBody } from "../src/http/body.ts";
+import { readBody } from "../src/request-body.ts";
 
 const read = (value) => readBody(new Request("http://127.0.0.1/", { method: "POST", body: JSON.stringify(value) }));
 
