@@ -63,6 +63,7 @@ it("goes on without a worker that has been silent for thirty checks, and then wr
   expect(await isWaiting()).toBe(true);
   await check(2, early);
   expect(await isWaiting()).toBe(false);
+  await check(1, early);
   const workers = await store.workers.list();
   expect(workers).toMatchObject([{ name: early.services.workerName }]);
   await check(3, early);

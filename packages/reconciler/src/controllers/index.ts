@@ -16,7 +16,7 @@ import { applyWithRetrySlots } from "./bundles/run.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
 import { datastoreCheck, datastoresToCheck } from "./datastores/health.ts";
 import { reap } from "./datastores/reaper.ts";
-import { followMasterKey } from "./master-key/follow.ts";
+import { masterKeyFollower } from "./master-key/follow.ts";
 import { keyRotation, resealStragglers } from "./master-key/rotation.ts";
 import { watchNodes } from "./nodes/follow.ts";
 import { revokedTokens, withdrawJoinTokens } from "./nodes/tokens.ts";
@@ -105,7 +105,7 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     // The platform
     scheduled({ name: "rollouts", everyMs: second,
       due: ({ store }) => store.rollouts.unfinished(), run: advanceRollout }),
-    scheduled({ name: "master key", everyMs: second, run: followMasterKey }),
+    scheduled({ name: "master key", everyMs: second, run: masterKeyFollower() }),
     scheduled({ name: "master key rotation", everyMs: second, run: keyRotation() }),
     scheduled({ name: "master key stragglers", everyMs: hour, run: resealStragglers }),
   ];
