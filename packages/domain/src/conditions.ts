@@ -17,3 +17,10 @@ export function stampConditions(before: readonly Condition[], reports: Condition
     return { ...report, lastTransitionTime: same?.lastTransitionTime ?? now.toISOString() };
   });
 }
+
+export const staleReason = "Stale";
+
+/** Whether no worker has been keeping this status up to date. */
+export function isStale({ conditions }: { conditions: readonly Condition[] }): boolean {
+  return conditions.some(({ type, reason }) => type === "Ready" && reason === staleReason);
+}

@@ -7,7 +7,12 @@ export interface LeaderLeases {
    * has it, so the work must also be safe when done twice.
    */
   claim(name: string, workerName: string, ms: number): Promise<boolean>;
+  /** False also while Valkey does not answer. */
+  isClaimed(name: string): Promise<boolean>;
 }
+
+/** All workers keep it under one name, for as long as they sweep. Once it has run out, status is stale. */
+export const sweepLease = { name: "sweep", holder: "any worker", ms: 15_000 };
 
 const claimScript = `
   if (redis.call("GET", KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
@@ -20,6 +25,10 @@ export function leaderLeasesOn(valkey: Valkey): LeaderLeases {
       if (valkey.isDown) return true;
       const claiming = valkey.producer.eval(claimScript, 1, `${valkey.prefix}:leaders:${name}`, workerName, ms);
       return (await promptly(claiming).catch(() => 1)) === 1;
+    },
+    async isClaimed(name) {
+      if (valkey.isDown) return false;
+      return (await promptly(valkey.producer.exists(`${valkey.prefix}:leaders:${name}`)).catch(() => 0)) === 1;
     },
   };
 }

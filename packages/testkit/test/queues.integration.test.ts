@@ -81,5 +81,6 @@ describe.each([
       claims.push(await jobs.claim("storage", worker, ms));
     }
     expect(claims).toEqual([true, false, true, true]);
+    expect([await jobs.isClaimed("storage"), await jobs.isClaimed("other")]).toEqual([true, false]);
   });
 });

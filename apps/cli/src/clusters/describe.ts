@@ -8,9 +8,13 @@ export const componentTitles: Record<ComponentName, string> = {
   scheduler: "scheduler",
 };
 
+function phaseText({ status: { phase, conditions } }: ClusterView): string {
+  return conditions.some(({ reason }) => reason === "Stale") ? `${phase} (stale)` : phase;
+}
+
 export const clusterColumns: Columns<ClusterView> = {
   Name: ({ name }) => name,
-  Phase: ({ status }) => status.phase,
+  Phase: phaseText,
   Version: ({ spec, status }) => status.version ?? spec.version,
   Endpoint: ({ status }) => status.endpoint,
   Created: ({ createdAt }) => relativeTime(createdAt),
@@ -48,6 +52,12 @@ function generationText({ generation, status }: ClusterView): string {
   return status.observedGeneration === generation ? `${generation}` : `${generation}, not yet in effect`;
 }
 
+function upgradeText({ spec, status, generation }: ClusterView): string | undefined {
+  if (status.upgrade) return `to ${status.upgrade.to}, ${status.upgrade.stage}`;
+  const asked = (status.version ?? spec.version) !== spec.version && status.failedGeneration !== generation;
+  return asked && status.sleep.state === "asleep" ? `to ${spec.version}, at the next wake` : undefined;
+}
+
 function sleepText({ spec: { sleep: rules }, status: { sleep } }: ClusterView): string | undefined {
   const parts = [
     sleep.state === "asleep" && `asleep (cause: ${sleep.cause}, ${relativeTime(sleep.since)})`,
@@ -66,7 +76,7 @@ export function clusterOverview(cluster: ClusterView): string {
   return details({
     Name: cluster.name,
     ID: cluster.id,
-    Phase: status.phase,
+    Phase: phaseText(cluster),
     Version: status.version ?? spec.version,
     Generation: generationText(cluster),
     Endpoint: status.endpoint ?? undefined,
@@ -86,7 +96,7 @@ export function clusterOverview(cluster: ClusterView): string {
     Labels: listed(Object.entries(cluster.labels).map(([key, value]) => `${key}=${value}`)),
     Protected: spec.deletion.protected || undefined,
     Sleep: sleepText(cluster),
-    Upgrade: status.upgrade ? `to ${status.upgrade.to}, ${status.upgrade.stage}` : undefined,
+    Upgrade: upgradeText(cluster),
     "Maintenance window": spec.maintenanceWindow
       ? `${spec.maintenanceWindow.days.join(", ")} from ${spec.maintenanceWindow.start} for ${spec.maintenanceWindow.duration}`
       : undefined,

@@ -1,6 +1,8 @@
+import { watchCluster } from "@airfield/core";
+import { isStale, systemActor } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import { simulate } from "@airfield/testkit/simulation";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { newer, older, org, ref } from "./scripts.ts";
 
 async function withCluster(spec = {}, options = {}) {
@@ -282,4 +284,25 @@ it("names the datastore, not the API server, when that is what failed", async ()
     message: expect.stringContaining("atastore local"),
   });
   expect((await events("cluster.degraded")).map(({ data }) => data.reason)).toContain("DatastoreRefused");
+});
+
+it("shows status as stale while no worker runs, in reads, lists, streams and the CLI", async () => {
+  const { sim, api, condition } = await withCluster();
+  const stopping = new AbortController();
+  onTestFinished(() => stopping.abort());
+  const stream = watchCluster({ ...sim.core, actor: systemActor }, ref, stopping.signal);
+  const streamed = async () => isStale((await stream.next()).value.cluster.status);
+  expect(await streamed()).toBe(false);
+
+  await sim.stopWorkers();
+  await sim.advance("20s");
+  expect(await condition("Ready")).toMatchObject({ status: "Unknown", reason: "Stale" });
+  expect((await api.clusters.list.query({ org })).items.map(({ status }) => isStale(status))).toEqual([true]);
+  expect((await sim.cli("cluster list")).stdout).toContain("Ready (stale)");
+  expect(await streamed()).toBe(true);
+
+  sim.startWorker();
+  await sim.advance("10s");
+  expect(await condition("Ready")).toMatchObject({ status: "True" });
+  expect(await streamed()).toBe(false);
 });

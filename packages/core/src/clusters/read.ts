@@ -3,7 +3,8 @@ import { badCursor, type ClusterView, mapPage, type Page, type PageInput, type P
 import type { Call } from "../call.ts";
 import { authorize, requireOperator } from "../identity/index.ts";
 import { type ClusterRef, findCluster } from "./find.ts";
-import { viewOf } from "./view.ts";
+import { statusIsStale } from "./staleness.ts";
+import { viewAsRead } from "./view.ts";
 
 export interface ClusterSearch extends PageInput {
   search?: string;
@@ -26,17 +27,19 @@ export async function pageOfClusters(call: Call, filter: ClusterFilter, page: Pa
 }
 
 export async function getCluster(call: Call, ref: ClusterRef): Promise<ClusterView> {
-  return viewOf(await findCluster(call, ref, "viewer"));
+  return viewAsRead(...(await Promise.all([findCluster(call, ref, "viewer"), statusIsStale(call)])));
 }
 
 export async function listClusters(call: Call, input: ClusterSearch & { org: string }): Promise<Page<ClusterView>> {
   const { organization } = await authorize(call, input.org, "viewer");
   const filter = { organizationId: organization.id, search: input.search, phase: input.phase };
-  return mapPage(await pageOfClusters(call, filter, input), viewOf);
+  const [page, stale] = await Promise.all([pageOfClusters(call, filter, input), statusIsStale(call)]);
+  return mapPage(page, (cluster) => viewAsRead(cluster, stale));
 }
 
 export async function listAllClusters(call: Call, input: ClusterSearch): Promise<Page<ClusterView & { org: string }>> {
   requireOperator(call);
-  const page = await pageOfClusters(call, { search: input.search, phase: input.phase }, input);
-  return mapPage(page, (cluster) => ({ ...viewOf(cluster), org: cluster.organizationName }));
+  const filter = { search: input.search, phase: input.phase };
+  const [page, stale] = await Promise.all([pageOfClusters(call, filter, input), statusIsStale(call)]);
+  return mapPage(page, (cluster) => ({ ...viewAsRead(cluster, stale), org: cluster.organizationName }));
 }

@@ -1,6 +1,6 @@
 import type { ClusterRecord } from "@airfield/db";
 import { type ClusterView, servedVersion, type UpgradeProgress, wantsUpgrade } from "@airfield/domain";
-import { currentPhase, sleepState } from "@airfield/reconciler/status";
+import { asStale, currentPhase, sleepState } from "@airfield/reconciler/status";
 import { transferViewOf } from "./transfer-view.ts";
 
 function upgradeViewOf(cluster: ClusterRecord): UpgradeProgress | null {
@@ -51,4 +51,9 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
       },
     },
   };
+}
+
+export function viewAsRead(cluster: ClusterRecord, stale: boolean): ClusterView {
+  const view = viewOf(cluster);
+  return stale ? { ...view, status: asStale(view.status) } : view;
 }

@@ -12,7 +12,7 @@ export function sharedRead<Question, Answer>(
   return (store, question) => {
     const waiting = waitingByStore.get(store) ?? new Map<string, Promise<Answer>>();
     waitingByStore.set(store, waiting);
-    const key = typeof question === "string" ? question : JSON.stringify(question);
+    const key = JSON.stringify(question);
     const answer =
       waiting.get(key) ??
       nextTurn().then(() => {

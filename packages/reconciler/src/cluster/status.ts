@@ -2,6 +2,7 @@
 import { restartedComponents } from "@airfield/controlplane";
 import type { ClusterChange, ClusterRecord } from "@airfield/db";
 import {
+  type ClusterStatus,
   type ComponentStatus,
   type ConditionReport,
   initialStatus,
@@ -12,6 +13,7 @@ import {
   patchClusterSpec,
   pendingTeardown,
   type SleepStatus,
+  staleReason,
   stampConditions,
   transferNoun,
   upgradeHasBegun,
@@ -265,4 +267,13 @@ export function sleepState({ asleepSince, wokenAt, status }: ClusterRecord): Sle
   if (asleepSince !== null) return phase === "Sleeping" || phase === "Suspended" ? "asleep" : "fallingAsleep";
   if (phase === "Suspended") return "awake";
   return preparedGeneration !== undefined || (wokenAt !== null && phase === "Provisioning") ? "waking" : "awake";
+}
+
+/** While no worker checks on them, processes may have failed unseen. That there are none stays true. */
+export function asStale(status: ClusterStatus): ClusterStatus {
+  if (status.phase === "Sleeping" || status.phase === "Suspended") return status;
+  const message = "No worker is checking on the cluster, so this is how it was last seen.";
+  const unknown = { status: "Unknown", reason: staleReason, message } as const;
+  const conditions = status.conditions.map((each) => (each.type === "Ready" ? { ...each, ...unknown } : each));
+  return { ...status, conditions };
 }

@@ -1,4 +1,5 @@
 import { addSeconds } from "@airfield/domain";
+import { sweepLease } from "@airfield/jobs";
 import type { Watch } from "../engine/controller.ts";
 import type { ReconcilerServices } from "../ports.ts";
 
@@ -16,6 +17,7 @@ export async function sweep({ store, jobs, clock }: ReconcilerServices): Promise
     return renewal ? "certificates" : "provision";
   });
   await Promise.all([...byQueue].map(([queue, clusters]) => jobs.enqueue(queue, ...clusters.map(({ id }) => id))));
+  await jobs.claim(sweepLease.name, sweepLease.holder, sweepLease.ms);
 }
 
 /** The clusters that have processes or a route, for drift that nothing reported. The sleeping ones take turns. */

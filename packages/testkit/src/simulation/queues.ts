@@ -97,6 +97,7 @@ export class MemoryQueues {
         this.leaders.set(name, { holder, until: now + ms });
         return true;
       },
+      isClaimed: async (name) => !this.down && (this.leaders.get(name)?.until ?? 0) > this.clock.now().getTime(),
       overview: async () => {
         this.refuseIfDown();
         return [...workQueues, "requests" as const].map((name) => ({

@@ -106,7 +106,7 @@ function Header(): ReactNode {
   );
   const badge = (
     <span role="status" aria-label="Phase" className="flex">
-      <PhaseBadge phase={phase} />
+      <PhaseBadge status={cluster.status} />
     </span>
   );
   return (

@@ -34,7 +34,7 @@ function StatusCell({ cluster: { status, generation } }: { cluster: Row }): Reac
   const done = status.steps.filter(({ state }) => state === "done").length;
   return (
     <div className="flex flex-wrap items-center gap-2">
-      <PhaseBadge phase={status.phase} />
+      <PhaseBadge status={status} />
       {status.phase === "Provisioning" && status.steps.length > 0 && (
         <span className="text-muted text-xs tabular-nums">
           {done}/{status.steps.length}

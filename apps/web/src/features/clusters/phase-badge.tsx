@@ -1,4 +1,4 @@
-import type { Phase } from "@airfield/domain";
+import { type ClusterStatus, isStale, type Phase } from "@airfield/domain";
 import type { ReactNode } from "react";
 import { Badge, type Tone } from "@/components/badge.tsx";
 
@@ -12,7 +12,9 @@ const looks: Record<Phase, { tone: Tone; pulse?: boolean }> = {
   Deleting: { tone: "warning", pulse: true },
 };
 
-export function PhaseBadge({ phase }: { phase: Phase }): ReactNode {
+export function PhaseBadge({ status }: { status: ClusterStatus }): ReactNode {
+  const { phase } = status;
+  if (isStale(status)) return <Badge dot>{phase} (stale)</Badge>;
   return (
     <Badge dot {...looks[phase]}>
       {phase}

@@ -1,6 +1,6 @@
 "use client";
 
-import { type ClusterStatus, rotationTitles, transferNoun, transferPhaseTitles } from "@airfield/domain";
+import { type ClusterStatus, isStale, rotationTitles, transferNoun, transferPhaseTitles } from "@airfield/domain";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -29,9 +29,9 @@ function blockage({ steps }: ClusterStatus): string | undefined {
   return steps.find(({ state }) => state === "blocked")?.message;
 }
 
-function activityOf({ phase, sleep }: ClusterStatus): string {
+function activityOf({ phase, sleep, observedGeneration }: ClusterStatus): string {
   if (sleep.state === "waking") return "Waking the cluster";
-  if (phase === "Provisioning") return "Creating the control plane";
+  if (phase === "Provisioning") return `${observedGeneration > 0 ? "Starting" : "Creating"} the control plane`;
   return sleep.state === "fallingAsleep" ? "Putting the cluster to sleep" : "Applying a change";
 }
 
@@ -66,6 +66,13 @@ function PhaseNotice(): ReactNode {
   const cause = blockage(status);
   const { transfer } = status;
   const onBackups = usePathname() === `${path}/backups`;
+  if (isStale(status)) {
+    return (
+      <Notice tone="warning" title="This status is stale">
+        No worker is checking on the cluster, so this is how it was last seen. It may well be serving, but changes wait.
+      </Notice>
+    );
+  }
   if (transfer?.finishedAt === null && ["Provisioning", "Updating"].includes(status.phase)) {
     // That tab shows its stages.
     if (onBackups && !cause) return null;
@@ -100,7 +107,7 @@ function PhaseNotice(): ReactNode {
           title="The control plane is degraded"
           actions={can("member") && <NextAction href={`${path}/logs`}>Read the logs</NextAction>}
         >
-          {cause ?? failing(status, "Ready")}
+          {failing(status, "Ready") ?? cause}
         </Notice>
       );
     case "Sleeping":

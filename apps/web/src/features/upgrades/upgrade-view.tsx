@@ -34,7 +34,7 @@ function Stages({ from, to, stage = "fetching", startedAt }: Partial<UpgradeProg
             Started <RelativeTime time={startedAt} />. The API stays available.
           </>
         ) : (
-          "Waiting for a worker."
+          "It has not started yet."
         )
       }
     >
@@ -97,14 +97,13 @@ function NextVersion({ running, next }: { running: string; next: string }): Reac
   );
 }
 
-function TakeBack({ running }: { running: string }): ReactNode {
-  const { cluster, can } = useCluster();
+function TakeBack({ running, title, outlook }: { running: string; title: string; outlook: string }): ReactNode {
+  const { can } = useCluster();
   const [asking, setAsking] = useState(false);
-  const description = `The cluster runs ${running}, and any further change would try ${cluster.spec.version} again.`;
   return (
     <Card
-      title={`The upgrade to ${cluster.spec.version} failed`}
-      description={description}
+      title={title}
+      description={`The cluster is on ${running}. ${outlook}`}
       actions={
         can("member") && (
           <Button size="sm" onClick={() => setAsking(true)}>
@@ -128,9 +127,22 @@ function TakeBack({ running }: { running: string }): ReactNode {
 function Version(): ReactNode {
   const { spec, status, generation } = useCluster().cluster;
   const running = status.version ?? spec.version;
+  if (status.upgrade) return <Stages {...status.upgrade} />;
   if (running !== spec.version) {
-    if (status.failedGeneration === generation) return <TakeBack running={running} />;
-    return <Stages {...status.upgrade} from={running} to={spec.version} />;
+    const upgrade = `The upgrade to ${spec.version}`;
+    if (status.failedGeneration === generation)
+      return (
+        <TakeBack running={running} title={`${upgrade} failed`} outlook="Any further change would try it again." />
+      );
+    if (status.sleep.state === "asleep" && status.phase !== "Suspended")
+      return (
+        <TakeBack
+          running={running}
+          title={`${upgrade} starts at the next wake`}
+          outlook="Until then it can be taken back."
+        />
+      );
+    return <Stages from={running} to={spec.version} />;
   }
   const next = nextVersion(running);
   if (next !== undefined) return <NextVersion key={running} running={running} next={next} />;
