@@ -1,0 +1,3 @@
+import { testHalfOfPairs } from "./pairs.ts";
+
+testHalfOfPairs(1);
