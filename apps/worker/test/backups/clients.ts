@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "@airfield/testkit";
-import { configMaps } from "../support.ts";
 
 const unanswered = { status: 0, body: "" };
 
 /** As an informer does: it lists once, watches on from the last version, and lists again only when told it is gone. */
-export function followConfigMaps(client) {
+export function followConfigMaps(client, configMaps) {
   const versions = [];
   const held = new Map();
   let version;
@@ -54,7 +53,7 @@ export function followConfigMaps(client) {
 }
 
 /** Creates ConfigMaps and deletes every third. What got no clear answer may have happened or not, and is in no list. */
-export function startWriter(client) {
+export function startWriter(client, configMaps) {
   const [present, deleted, versions] = [[], [], []];
   let running = true;
   const send = (...request) => client.send(...request).catch(() => unanswered);
