@@ -5,7 +5,7 @@ import { expect, onTestFinished } from "vitest";
 import { untilReaped } from "../datastores/support.ts";
 import { filesOf, kubeconfigOf, org, statusOf } from "../support.ts";
 import { followConfigMaps, startWriter } from "./clients.ts";
-import { prefixOf, untilOnly } from "./support.ts";
+import { prefixOf, straysIn } from "./support.ts";
 
 export const name = "shop";
 export const definitions = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
@@ -77,7 +77,7 @@ export async function startShop({ settings, wrapRuntime, afterEffect }) {
     async untilNothingIsLeftOver() {
       const prefix = await prefixOf(platform, name);
       const used = await shop.store();
-      for (const etcd of Object.values(stores)) await untilOnly(etcd, etcd === used ? [prefix] : []);
+      for (const etcd of Object.values(stores)) await eventually(async () => expect(await straysIn(etcd, etcd === used ? [prefix] : [])).toEqual([]));
       await untilReaped(platform);
     },
     close: () => platform.close().then(() => east.close()),

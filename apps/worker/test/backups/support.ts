@@ -4,21 +4,15 @@ import { homePath } from "@airfield/local";
 import { eventually } from "@airfield/testkit";
 import { expect } from "vitest";
 import { etcdctl, inStore } from "../datastores/support.ts";
-import { untilAsleep } from "../sleep/support.ts";
 import { org, statusOf } from "../support.ts";
 
-export const briskChecks = { AIRFIELD_DATASTORE_CHECK_INTERVAL: "1s" };
-
-export function untilBackup(platform, id, state = "completed") {
+export async function backUp(platform, name) {
+  const { id } = await platform.api.backups.create.mutate({ org, name });
   return eventually(async () => {
     const backup = await platform.api.backups.get.query({ org, id });
-    expect(backup.state, backup.message).toBe(state);
+    expect(backup.state, backup.message).toBe("completed");
     return backup;
   });
-}
-
-export async function backUp(platform, name) {
-  return untilBackup(platform, (await platform.api.backups.create.mutate({ org, name })).id);
 }
 
 /** Waits for the end of the cluster's restore or move, and gives its status then. */
@@ -57,28 +51,13 @@ export async function storedUnder(etcd, prefix) {
   return Object.fromEntries(kvs.map(entryOf));
 }
 
-export async function valuesUnder(etcd, prefix) {
-  return Object.fromEntries(Object.entries(await storedUnder(etcd, prefix)).map(([key, { value }]) => [key, value]));
-}
-
 export async function revisionOf(etcd) {
   return JSON.parse((await etcdctl(etcd, "get", "/", "-w", "json")).join("")).header.revision;
 }
 
-/** A cluster that sleeps, so that the test is the only writer under its prefix. */
-export async function createQuietCluster(platform, name, data = {}, spec = {}) {
-  await platform.api.clusters.create.mutate({ org, name, spec, asleep: true });
-  const { id, status } = await untilAsleep(platform, name);
-  for (const [key, value] of Object.entries(data))
-    await etcdctl(platform.etcd, "put", status.datastore.prefix + key, value);
-  return { id, prefix: status.datastore.prefix };
-}
-
-/** Waits until the store has the users, roles and keys of these prefixes only. */
-export function untilOnly(etcd, prefixes) {
-  const strays = async () =>
-    (await inStore(etcd)).filter((thing) => !prefixes.some((prefix) => thing.includes(prefix.replaceAll("/", ""))));
-  return eventually(async () => expect(await strays()).toEqual([]));
+/** The store's users, roles and keys that belong to none of these prefixes. */
+export async function straysIn(etcd, prefixes) {
+  return (await inStore(etcd)).filter((thing) => !prefixes.some((prefix) => thing.includes(prefix.replaceAll("/", ""))));
 }
 
 export async function rightsOf(etcd, prefix) {

@@ -125,3 +125,11 @@ export async function untilReaped(p: TestPlatform): Promise<void> {
 export async function auditedActions(p: TestPlatform): Promise<string[]> {
   return (await p.sql<{ action: string }>(`SELECT action FROM "AuditEntry" ORDER BY id`)).map(({ action }) => action);
 }
+
+export async function statesOf(p: TestPlatform, cluster: { id: string }): Promise<string[]> {
+  return (await orphansOf(p, cluster)).map(({ kind, state }) => `${kind} ${state}`);
+}
+
+export function orphan(p: TestPlatform, { id, name }: { id: string; name: string }) {
+  return p.api.admin.deletions.orphan.mutate({ id, confirm: name, reason: "The disk failed" });
+}
