@@ -132,6 +132,10 @@ it.each(["Ready", "Sleeping"])(
     expect(stored.data.revision).toBeGreaterThan(lastSeen);
     expect(await reasons()).not.toContain("DatastoreLost");
     const { items } = await admin.orphans.list.query({});
-    expect(items.map(({ clusterName, kind }) => `${clusterName} ${kind}`).sort()).toEqual(["shop prefix", "shop role", "shop user"]);
+    expect(items.map(({ clusterName, kind }) => `${clusterName} ${kind}`).sort()).toEqual([
+      "shop prefix",
+      "shop role",
+      "shop user",
+    ]);
   },
 );

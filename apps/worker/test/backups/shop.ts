@@ -77,7 +77,8 @@ export async function startShop({ settings, wrapRuntime, afterEffect }) {
     async untilNothingIsLeftOver() {
       const prefix = await prefixOf(platform, name);
       const used = await shop.store();
-      for (const etcd of Object.values(stores)) await eventually(async () => expect(await straysIn(etcd, etcd === used ? [prefix] : [])).toEqual([]));
+      for (const etcd of Object.values(stores))
+        await eventually(async () => expect(await straysIn(etcd, etcd === used ? [prefix] : [])).toEqual([]));
       await untilReaped(platform);
     },
     close: () => platform.close().then(() => east.close()),

@@ -57,7 +57,9 @@ export async function revisionOf(etcd) {
 
 /** The store's users, roles and keys that belong to none of these prefixes. */
 export async function straysIn(etcd, prefixes) {
-  return (await inStore(etcd)).filter((thing) => !prefixes.some((prefix) => thing.includes(prefix.replaceAll("/", ""))));
+  return (await inStore(etcd)).filter(
+    (thing) => !prefixes.some((prefix) => thing.includes(prefix.replaceAll("/", ""))),
+  );
 }
 
 export async function rightsOf(etcd, prefix) {

@@ -3,7 +3,16 @@ import { checkDatastore, registerEmbeddedDatastore } from "@airfield/reconciler"
 import { freePort } from "@airfield/testkit";
 import { simulate } from "@airfield/testkit/simulation";
 import { describe, expect, it } from "vitest";
-import { addDatastore, createTenant, expectCause, expectGone, expectHealth, expectReaped, remove, whyBlocked } from "./simulated.ts";
+import {
+  addDatastore,
+  createTenant,
+  expectCause,
+  expectGone,
+  expectHealth,
+  expectReaped,
+  remove,
+  whyBlocked,
+} from "./simulated.ts";
 import { auditedActions, etcdctl, inStore, org, orphansOf, tracesOf } from "./support.ts";
 
 const datastore = "east";
@@ -47,7 +56,10 @@ describe("adding a datastore", () => {
       ],
       [await adminNamed(east, "nobody"), /^adminCertificate: Datastore east denied access/],
       [{ signerKey: other.signerKey }, /^signerKey: The key does not belong/],
-      [{ signerCertificate: other.signerCertificate, signerKey: other.signerKey }, /^signerCertificate: .*does not trust/],
+      [
+        { signerCertificate: other.signerCertificate, signerKey: other.signerKey },
+        /^signerCertificate: .*does not trust/,
+      ],
       [other, /^endpoints: This etcd is already here as datastore local/],
       [{ name: "local" }, /^name: A datastore named local exists/],
     ];
@@ -124,7 +136,9 @@ it("places a new cluster only where there is room, or where it asked to be, and 
   await stores.limit.mutate({ datastore, maxTenants: 1 });
   for (const name of ["one", "two"]) await sim.api.clusters.create.mutate({ org, name });
   expect((await sim.ready("one")).status.datastore.name).toBe(datastore);
-  expect(await whyBlocked(sim, "two")).toContain("Datastore east is at its limit of tenants. Datastore local is cordoned.");
+  expect(await whyBlocked(sim, "two")).toContain(
+    "Datastore east is at its limit of tenants. Datastore local is cordoned.",
+  );
   await remove(sim, "one");
   expect(await whyBlocked(sim, "two")).toBeUndefined();
   const { id, status } = await sim.ready("two");
@@ -154,7 +168,9 @@ describe("credentials", () => {
     await expectHealth(sim, datastore, "Denied");
 
     const { adminCertificate, adminKey } = east.connection;
-    await expect(stores.replaceCredentials.mutate({ datastore, adminCertificate })).rejects.toThrow("adminKey: Is missing");
+    await expect(stores.replaceCredentials.mutate({ datastore, adminCertificate })).rejects.toThrow(
+      "adminKey: Is missing",
+    );
     await stores.replaceCredentials.mutate({ datastore, adminCertificate, adminKey });
     await sim.settle();
     await expectGone(sim, cluster);
@@ -166,7 +182,8 @@ describe("credentials", () => {
   it("for another etcd are only taken when the operator says that it was replaced", async () => {
     const { sim, stores, east } = await simulateWithEast();
     const spare = await sim.addEtcd();
-    const replace = ({ connection }, replaced) => stores.replaceCredentials.mutate({ datastore, ...connection, replaced });
+    const replace = ({ connection }, replaced) =>
+      stores.replaceCredentials.mutate({ datastore, ...connection, replaced });
     await expect(replace(spare)).rejects.toThrow("replaced: This is not the etcd that east was");
     const deleted = await createTenant(sim, "meanwhile");
     expect((await replace(spare, true)).health.replacedAt).not.toBeNull();
@@ -195,7 +212,8 @@ it("reports what nobody owns, and deletes only what it is told to", async () => 
     "prefix /stray/ 2",
   ]);
 
-  const deleteUnowned = (chosen) => stores.deleteUnowned.mutate({ datastore, reason: "Left by a restore", items: chosen });
+  const deleteUnowned = (chosen) =>
+    stores.deleteUnowned.mutate({ datastore, reason: "Left by a restore", items: chosen });
   for (const item of [
     { kind: "prefix", name: owner.prefix },
     { kind: "prefix", name: "/" },
@@ -226,7 +244,9 @@ describe("removing a datastore", () => {
     await east.stop();
     await remove(sim, "doomed");
     await expectCause(sim, cluster, "refused");
-    await expect(stores.remove.mutate({ datastore })).rejects.toThrow(/default\/doomed, default\/neighbour\. .*declare it lost/);
+    await expect(stores.remove.mutate({ datastore })).rejects.toThrow(
+      /default\/doomed, default\/neighbour\. .*declare it lost/,
+    );
 
     const lost = await stores.remove.mutate({ datastore, lost: true });
     await remove(sim, "neighbour");
@@ -234,7 +254,9 @@ describe("removing a datastore", () => {
     expect(await orphansOf(sim, cluster)).toMatchObject(
       Array(3).fill({ state: "open", reason: "Its datastore was declared lost." }),
     );
-    await expect(stores.remove.mutate({ datastore })).rejects.toThrow("Have its orphans (6) reaped, or write them off.");
+    await expect(stores.remove.mutate({ datastore })).rejects.toThrow(
+      "Have its orphans (6) reaped, or write them off.",
+    );
 
     await addDatastore(sim, datastore);
     await expect(stores.uncordon.mutate({ datastore: lost.id })).rejects.toThrow("has taken the name");
@@ -253,7 +275,7 @@ describe("removing a datastore", () => {
     const stores = sim.api.admin.datastores;
     await stores.remove.mutate({ datastore: "local" });
     const endpoints = [`https://127.0.0.1:${await freePort()}`];
- await registerEmbeddedDatastore(sim.core, { name: "local", ...sim.etcd.connection, endpoints });
+    await registerEmbeddedDatastore(sim.core, { name: "local", ...sim.etcd.connection, endpoints });
     expect((await stores.list.query()).items).toEqual([]);
     expect(await sim.core.store.datastores.findEmbedded()).toMatchObject({ sealedAdminKey: "", sealedSignerKey: "" });
   });

@@ -30,7 +30,9 @@ describe("with its store away, a deletion", () => {
     expect(status.deletion?.attempts).toBeGreaterThan(0);
 
     // Only the change of health can bring this one forward.
-    await sim.sql(`UPDATE "Cluster" SET "nextReconcileAt" = now() + interval '1 day', attempts = 20 WHERE id = $1`, [cluster.id]);
+    await sim.sql(`UPDATE "Cluster" SET "nextReconcileAt" = now() + interval '1 day', attempts = 20 WHERE id = $1`, [
+      cluster.id,
+    ]);
     await sim.etcd.start();
     await expectHealth(sim, "local", undefined);
     await expectGone(sim, cluster);
@@ -121,7 +123,9 @@ describe("with its store away, a deletion", () => {
   it("is retried slowly from the start when it is one of a crowd, and all end when the store returns", async () => {
     const sim = await simulate({ etcd: {} });
     const { store } = sim.core;
-    const { organizationId, labels, spec, templateRevision } = await store.clusters.get((await createTenant(sim, "model")).id);
+    const { organizationId, labels, spec, templateRevision } = await store.clusters.get(
+      (await createTenant(sim, "model")).id,
+    );
     const model = { organizationId, labels, spec, templateRevision, preferredDatastore: null, regionId: "local" };
     const local = await store.datastores.findByName("local");
     await sim.etcd.stop();
@@ -180,9 +184,18 @@ describe("with a healthy store, a deletion", () => {
     }
     await expectGone(sim, cluster);
     expect(crashed).toEqual(
-      expect.arrayContaining(["unroute", "stopControlPlane", "delete datastore user", "delete datastore role", "placement revoked", "purge page"]),
+      expect.arrayContaining([
+        "unroute",
+        "stopControlPlane",
+        "delete datastore user",
+        "delete datastore role",
+        "placement revoked",
+        "purge page",
+      ]),
     );
-    expect([await tracesOf(sim.etcd, cluster), await sim.runtime.list(), await orphansOf(sim, cluster)].flat()).toEqual([]);
+    expect([await tracesOf(sim.etcd, cluster), await sim.runtime.list(), await orphansOf(sim, cluster)].flat()).toEqual(
+      [],
+    );
   });
 
   it("is refused for a protected cluster, also through its organisation", async () => {
@@ -191,7 +204,9 @@ describe("with a healthy store, a deletion", () => {
     await orgs.create.mutate({ name: "acme" });
     const plain = await createTenant(sim, "plain", { org: "acme" });
     const guarded = await createTenant(sim, "guarded", { org: "acme", spec: { deletion: { protected: true } } });
-    await expect(clusters.delete.mutate({ org: "acme", name: "guarded" })).rejects.toThrow("Cluster guarded is protected");
+    await expect(clusters.delete.mutate({ org: "acme", name: "guarded" })).rejects.toThrow(
+      "Cluster guarded is protected",
+    );
     await expect(orgs.delete.mutate({ org: "acme" })).rejects.toThrow("Cluster guarded is protected");
     expect((await admin.deletions.list.query({})).items).toEqual([]);
 

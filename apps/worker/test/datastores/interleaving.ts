@@ -78,7 +78,8 @@ export async function expectAllGoneOrOnRecord(seed) {
       const live = `SELECT prefix, d.name FROM "Placement" p JOIN "Datastore" d ON d.id = "datastoreId" JOIN "Cluster" c ON c.id = "clusterId"
         WHERE "provisionedAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL`;
       for (const { prefix, name } of await sim.sql(live)) {
-        if (name === "local" || eastRuns) await etcdctl(name === "local" ? sim.etcd : east, "put", `${prefix}data`, "x");
+        if (name === "local" || eastRuns)
+          await etcdctl(name === "local" ? sim.etcd : east, "put", `${prefix}data`, "x");
       }
     },
     orphan: () => orphanAll(1),

@@ -31,8 +31,8 @@ async function standInRuntime({ home, runtime }: TestPlatform): Promise<Runtime>
 }
 
 /** Without a worker: start one with `runtime`, or a wrapping of it. */
-export async function startLightPlatform() {
-  const p = await startPlatform({ worker: false, settings: brisk });
+export async function startLightPlatform(settings: Record<string, string> = {}) {
+  const p = await startPlatform({ worker: false, settings: { ...brisk, ...settings } });
   return { ...p, runtime: await standInRuntime(p) };
 }
 
@@ -100,12 +100,6 @@ export function untilCause(p: TestPlatform, { id }: { id: string }, cause: strin
     expect(deletion.cause).toContain(cause);
     return deletion;
   });
-}
-
-export async function untilHealth(p: TestPlatform, datastore: string, code: string | undefined): Promise<void> {
-  await eventually(async () =>
-    expect((await p.api.admin.datastores.get.query({ datastore })).health.cause?.code).toBe(code),
-  );
 }
 
 export async function eventsOf(p: TestPlatform, { id }: { id: string }) {

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { newId, parseKubernetesSettings, regionKubeconfigContext, uncheckedRegion } from "@airfield/domain";
 import { eventually, type TestPlatform } from "@airfield/testkit";
 import { expect } from "vitest";
 
@@ -45,4 +46,18 @@ export async function startLine(targetPort?: number) {
 export async function untilRegion(p: TestPlatform, region: string, wanted: object) {
   const check = async () => expect(await p.api.admin.regions.get.query({ region })).toMatchObject(wanted);
   await eventually(check);
+}
+
+/** As if it had passed the permission check. */
+export async function insertRegion(
+  { core },
+  name: string,
+  { maxClusters = null, server = "https://region.invalid" } = {},
+) {
+  const id = newId("g");
+  const sealedKubeconfig = core.sealer.seal(kubeconfigFor({ server }, { token: "any" }), regionKubeconfigContext(id));
+  const fixed = { access: "kubeconfig", description: "", options: parseKubernetesSettings(onNodePorts) };
+  const health = uncheckedRegion(core.clock.now());
+  await core.store.regions.insert({ ...fixed, id, name, maxClusters, sealedKubeconfig, health });
+  return id;
 }

@@ -1,11 +1,11 @@
 import { handleStripeRequest } from "@airfield/api";
-import { eventually, startPlatform } from "@airfield/testkit";
-import { setUsageClock, signedStripeEvent, startStripeStandIn } from "@airfield/testkit/billing";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { signedStripeEvent, startStripeStandIn } from "@airfield/testkit/billing";
+import { startSimulation } from "@airfield/testkit/simulation";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
 
 const secretKey = "sk_test_standin";
 const webhookSecret = "whsec_standin";
-let platform;
+let sim;
 let api;
 let stripe;
 let made = 0;
@@ -22,25 +22,26 @@ async function customer() {
       next_payment_attempt: null,
       ...fields,
     };
-    expect((await handleStripeRequest(signedStripeEvent(webhookSecret, type, object), platform.core)).status).toBe(200);
+    expect((await handleStripeRequest(signedStripeEvent(webhookSecret, type, object), sim.core)).status).toBe(200);
     return (await api.billing.get.query({ org })).suspension;
   };
   return { org, organizationId, customerId, tell };
 }
 
-beforeAll(async () => {
+beforeEach(async () => {
   stripe = await startStripeStandIn(secretKey);
-  platform = await startPlatform({
+  sim = await startSimulation({
+    startAt: "2040-01-31T23:00:00Z",
     settings: {
       AIRFIELD_STRIPE_SECRET_KEY: secretKey,
       AIRFIELD_STRIPE_WEBHOOK_SECRET: webhookSecret,
       AIRFIELD_STRIPE_API_URL: stripe.url,
     },
   });
-  ({ api } = platform);
+  ({ api } = sim);
 });
-afterAll(async () => {
-  await platform?.close();
+afterEach(async () => {
+  await sim?.close();
   await stripe?.close();
 });
 
@@ -48,19 +49,19 @@ describe("meter events", () => {
   it("counts all usage once, in its own month, though answers are lost and Stripe is down for a while", async () => {
     const { org, organizationId, customerId } = await customer();
     const cluster = { id: "c1", name: "shop", organizationId };
-    const { store } = platform.core;
-    await setUsageClock(platform, "2040-01-31T23:30:00Z", "stopped");
+    const { store } = sim.core;
+    await sim.advance(new Date("2040-01-31T23:30:00Z"));
     await store.transaction((tx) => tx.meters.run(cluster, 2).then(() => tx.meters.setStorage(cluster, 3 * 2 ** 20)));
     stripe.trouble = "unavailable";
-    await setUsageClock(platform, "2040-02-01T01:00:00Z", "stopped");
+    await sim.advance(new Date("2040-02-01T01:00:00Z"));
     const link = async () => (await api.admin.orgs.list.query({ search: org })).items[0].stripe;
-    await eventually(async () =>
-      expect(await link()).toEqual({ customerId, unsentReports: 4, lastError: expect.any(String) }),
-    );
+    expect(await link()).toEqual({ customerId, unsentReports: 4, lastError: expect.any(String) });
     stripe.trouble = "answers are lost";
-    await eventually(() => stripe.events.length === 4);
+    await sim.advance("1m");
+    expect([stripe.events.length, (await link()).unsentReports]).toEqual([4, 4]);
     stripe.trouble = undefined;
-    await eventually(async () => (await link()).unsentReports === 0);
+    await sim.advance("1m");
+    expect((await link()).unsentReports).toBe(0);
 
     const counted = stripe.events.map(({ event_name, timestamp, payload }) =>
       [new Date(timestamp * 1000).toISOString(), event_name, payload.stripe_customer_id, payload.value].join(" "),
@@ -82,23 +83,19 @@ describe("meter events", () => {
 
   it("frees the customer of a deleted organisation once its last usage is reported", async () => {
     const { org, organizationId, customerId } = await customer();
-    const { store } = platform.core;
-    await setUsageClock(platform, "2040-03-01T10:10:00Z", "stopped");
+    const { store } = sim.core;
+    await sim.advance(new Date("2040-02-01T10:10:00Z"));
     await store.transaction((tx) => tx.meters.run({ id: "c2", name: "shop", organizationId }, 1));
-    await setUsageClock(platform, "2040-03-01T10:20:00Z", "stopped");
+    await sim.advance(new Date("2040-02-01T10:20:00Z"));
     await store.transaction((tx) => tx.meters.stop(organizationId));
     await api.orgs.delete.mutate({ org });
     await api.orgs.create.mutate({ name: "returning" });
     const link = () => api.admin.orgs.linkStripe.mutate({ org: "returning", customerId });
     await expect(link()).rejects.toThrow("has yet to be reported");
 
-    await setUsageClock(platform, "2040-03-01T11:00:00Z", "stopped");
-    await eventually(() =>
-      expect(stripe.events.map(({ payload }) => payload)).toContainEqual({
-        stripe_customer_id: customerId,
-        value: "600",
-      }),
-    );
+    await sim.advance(new Date("2040-02-01T11:00:00Z"));
+    const payloads = stripe.events.map(({ payload }) => payload);
+    expect(payloads).toContainEqual({ stripe_customer_id: customerId, value: "600" });
     expect((await link()).stripe).toMatchObject({ customerId });
   });
 });
@@ -141,7 +138,7 @@ describe("payment events", () => {
     unsigned.headers.delete("stripe-signature");
     const old = signedStripeEvent(webhookSecret, ...event, new Date(Date.now() - 600_000));
     for (const request of [signedStripeEvent("whsec_other", ...event), old, unsigned]) {
-      expect((await handleStripeRequest(request, platform.core)).status).toBe(400);
+      expect((await handleStripeRequest(request, sim.core)).status).toBe(400);
     }
     expect((await api.billing.get.query({ org })).suspension).toBeNull();
   });

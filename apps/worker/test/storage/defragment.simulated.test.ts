@@ -1,20 +1,19 @@
 import { randomBytes } from "node:crypto";
 import { mebibyte } from "@airfield/domain";
 import { EtcdClient, readMemberSpace } from "@airfield/etcd";
-import { eventually, startEtcdCluster, startPlatform } from "@airfield/testkit";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { spawnWorker } from "../support.ts";
+import { startEtcdCluster } from "@airfield/testkit";
+import { startSimulation } from "@airfield/testkit/simulation";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
 
 const datastore = "trio";
-let platform;
+let sim;
 let etcd;
 let admin;
 
-const runs = async () => (await platform.api.admin.datastores.defragmentations.query({ datastore })).items;
+const runs = async () => (await sim.api.admin.datastores.defragmentations.query({ datastore })).items;
 const spaces = () => Promise.all(etcd.connection.endpoints.map((endpoint) => readMemberSpace(admin, endpoint)));
 const put = (key, value) => admin.call((client) => client.put(key).value(value).exec());
-const request = () => platform.api.admin.datastores.defragment.mutate({ datastore });
-const ended = (id) => eventually(async () => (await runs()).find((run) => run.id === id && run.finishedAt) ?? false);
+const request = () => sim.api.admin.datastores.defragment.mutate({ datastore });
 
 /** Writes up to `mebibytes`, and leaves them as free space in every member's file. */
 async function fragment(mebibytes) {
@@ -32,39 +31,43 @@ async function fragment(mebibytes) {
 }
 
 beforeAll(async () => {
-  const settings = { AIRFIELD_DEFRAGMENT_ABOVE: "never", AIRFIELD_LEASE_DURATION: "1m" };
-  [platform, etcd] = await Promise.all([
-    startPlatform({ settings }),
-    startEtcdCluster(3, { "quota-backend-bytes": String(24 * mebibyte), "election-timeout": "5000" }),
-  ]);
+  etcd = await startEtcdCluster(3, { "quota-backend-bytes": String(24 * mebibyte), "election-timeout": "5000" });
   const { endpoints, caCertificate, adminCertificate, adminKey } = etcd.connection;
   admin = new EtcdClient({ endpoints, caCertificate, client: { certificate: adminCertificate, privateKey: adminKey } });
-  await platform.api.admin.datastores.add.mutate({ name: datastore, ...etcd.connection });
 });
 afterAll(async () => {
   admin?.close();
-  await platform?.close();
   await etcd?.close();
 });
+beforeEach(async () => {
+  sim = await startSimulation({ settings: { AIRFIELD_DEFRAGMENT_ABOVE: "never" } });
+  await sim.api.admin.datastores.add.mutate({ name: datastore, ...etcd.connection });
+});
+afterEach(() => sim.close());
 
 it("does one member at a time with the leader last, across a worker's crash and beside a second worker", async () => {
-  await platform.stopWorkers();
   await fragment(8);
   const leader = (await spaces()).find((member) => member.leader).name;
   const { id } = await request();
   expect((await request()).id).toBe(id);
-  // Only its lease is short: a takeover between the live workers would do a member twice.
-  const environment = { AIRFIELD_LEASE_DURATION: "3s" };
-  await spawnWorker(platform, { dieAfter: "defragment a member", environment }).died;
+  sim.crashAfter(/defragment a member/);
+  await sim.settle();
   expect(await runs()).toMatchObject([{ state: "running", members: [expect.anything()] }]);
 
-  platform.startWorker();
-  platform.startWorker();
-  const { state, members } = await eventually(async () => {
+  const [first, second] = [sim.startWorker(), sim.startWorker()];
+  const doneBy = [];
+  sim.onEffect(async (effect, _, worker) => {
+    if (effect !== "defragment a member") return;
+    doneBy.push(worker);
     await put("meanwhile", "written");
-    return (await runs()).find(({ finishedAt }) => finishedAt) ?? false;
+    if (worker !== first) return;
+    second.runner.checkDue({ pausesUpToMs: 5000 });
+    await second.idle();
   });
+  await sim.advance("11s");
+  const [{ state, members }] = await runs();
   expect(state).toBe("done");
+  expect(doneBy.map((worker) => worker === first)).toEqual([true, true]);
   expect(members.map(({ name }) => name).sort()).toEqual(["m0", "m1", "m2"]);
   expect(members.at(-1).name).toBe(leader);
   const times = members.flatMap(({ startedAt, finishedAt }) => [startedAt, finishedAt]);
@@ -76,19 +79,21 @@ it("does one member at a time with the leader last, across a worker's crash and 
 it("takes no member out of service while another is down", async () => {
   const follower = (await spaces()).findIndex(({ leader }) => !leader);
   await etcd.members[follower].stop();
-  const run = await ended((await request()).id);
-  await etcd.members[follower].start();
-  expect(run).toMatchObject({ state: "failed", members: [] });
-  expect(run.message).toContain(etcd.connection.endpoints[follower]);
+  onTestFinished(() => etcd.members[follower].start());
+  await request();
+  await sim.settle();
+  expect(await runs()).toMatchObject([
+    { state: "failed", members: [], message: expect.stringContaining(etcd.connection.endpoints[follower]) },
+  ]);
 });
 
 it("starts by itself on a store that ran out of space, and makes it writable again", async () => {
-  await platform.stopWorkers();
+  await sim.stopWorkers();
   expect(await fragment(100)).toBe(true);
   await expect(put("after", "all")).rejects.toThrow();
-  const automatic = { AIRFIELD_DEFRAGMENT_ABOVE: 4 * mebibyte, AIRFIELD_DEFRAGMENT_CHECK_INTERVAL: 1 };
-  platform.startWorker({ settings: { ...platform.workerOptions.settings, ...automatic } });
-  await eventually(async () => expect((await runs())[0]).toMatchObject({ state: "done", requestedBy: "Airfield" }));
+  sim.startWorker({ settings: { ...sim.workerOptions.settings, AIRFIELD_DEFRAGMENT_ABOVE: 4 * mebibyte } });
+  await sim.advance("1m");
+  expect(await runs()).toMatchObject([{ state: "done", requestedBy: "Airfield" }]);
   await put("after", "all");
-  await eventually(async () => (await platform.api.admin.datastores.get.query({ datastore })).healthy);
+  expect((await sim.api.admin.datastores.get.query({ datastore })).healthy).toBe(true);
 });

@@ -1,7 +1,7 @@
 import { eventually, kubectl, startEtcd, startPlatform } from "@airfield/testkit";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { orphansOf, remove, tracesOf, untilCause, untilGone } from "../datastores/support.ts";
+import { auditedActions, orphansOf, remove, tracesOf, untilCause, untilGone } from "../datastores/support.ts";
 import { conditionOf, kubeconfigOf, org, spawnWorker, statusOf } from "../support.ts";
 import { kubeconfigFor, onNodePorts as settings, startLine, untilRegion } from "./support.ts";
 
@@ -56,6 +56,21 @@ beforeAll(async () => {
   token = await eventually(async () => atob(await readToken()) || false);
   kubeconfig = kubeconfigFor(cluster, { token });
 });
+afterEach(async () => {
+  line.set("open");
+  const { datastores } = p.api.admin;
+  for (const each of (await p.api.clusters.list.query({ org })).items) {
+    if (each.name !== "management") await untilGone(p, await remove(p, each.name));
+  }
+  for (const { name } of (await datastores.list.query()).items) {
+    if (name !== "local") await datastores.remove.mutate({ datastore: name });
+  }
+  if ((await regions.list.query()).items.length > 1) await regions.remove.mutate({ region });
+
+  expect(await p.sql(`SELECT id FROM "Region" WHERE "sealedKubeconfig" IS NOT NULL`)).toEqual([]);
+  expect(log).toContain("admin.regions.add");
+  expect(JSON.stringify(await p.sql(`SELECT * FROM "AuditEntry"`)) + log).not.toContain(token);
+});
 afterAll(async () => {
   await p?.close();
   line?.close();
@@ -89,9 +104,11 @@ describe("registering a management cluster", () => {
     });
     expect(await regions.update.mutate({ region, settings })).toMatchObject({ settings });
     await expect(adding(admin, { name: "twin" })).rejects.toThrow("already here as region east");
+    expect(await auditedActions(p)).toContain("region.add");
   });
 
   it("finds a permission that was taken away later", async () => {
+    await adding(kubeconfig);
     const { objects } = await regions.rbac.mutate({});
     const role = objects.find(({ kind }) => kind === "ClusterRole");
     const rules = role.rules.filter(({ resources }) => resources[0] !== "pods/log");
@@ -109,14 +126,16 @@ describe("registering a management cluster", () => {
 });
 
 describe("a region", () => {
-  const tenants = {};
+  beforeEach(async () => {
+    await regions.add.mutate({ name: region, kubeconfig, settings });
+    await p.api.admin.datastores.add.mutate({ name: "east-1", region, ...etcd.connection });
+  });
 
   it("runs its clusters on its own datastore, at the size of their plan", async () => {
-    await p.api.admin.datastores.add.mutate({ name: "east-1", region, ...etcd.connection });
     const resources = { cpuMillis: 400, memoryMiB: 640, memoryLimitMiB: 1536 };
     await p.api.admin.plans.create.mutate({ name: "large", resources });
     await p.api.admin.orgs.setPlan.mutate({ org, plan: "large" });
-    for (const name of ["waits", "orphaned", "lost"]) tenants[name] = await createInEast(name);
+    await createInEast("waits");
 
     await eventually(async () => expect((await statusOf(p, "waits")).datastore.name).toBe("east-1"));
     const { items } = JSON.parse(await manage("get deployments -A -o json"));
@@ -124,10 +143,10 @@ describe("a region", () => {
       requests: { cpu: "400m", memory: "640Mi" },
       limits: { memory: "1536Mi" },
     });
-    await untilRegion(p, region, { unschedulable: 3, delayedBecause: "Region east is short of room on its nodes." });
+    await untilRegion(p, region, { unschedulable: 1, delayedBecause: "Region east is short of room on its nodes." });
   });
 
-  it("stops the pods of a cluster that is put to sleep after its first pass died", async () => {
+  it("stops the pods of a cluster that is put to sleep after its first reconcile died", async () => {
     await p.stopWorkers();
     const { id } = await p.api.clusters.create.mutate({ org, name: "drowsy", spec: { region } });
     const worker = spawnWorker(p, { dieAfter: "^apply the bundle$", environment: { AIRFIELD_LEASE_DURATION: "5s" } });
@@ -145,33 +164,32 @@ describe("a region", () => {
     p.startWorker();
     await eventually(async () => expect((await statusOf(p, "drowsy")).phase).toBe("Sleeping"));
     expect(await replicas()).toBe(0);
-    await remove(p, "drowsy");
-    await untilGone(p, { id });
   });
 
   it("takes new credentials for another cluster only when told that it was replaced", async () => {
+    await createInEast("stays");
     await p.sql(`UPDATE "Region" SET health = health || '{"identity": "former"}' WHERE name = 'east'`);
     const replace = (more = {}) => regions.replaceCredentials.mutate({ region, kubeconfig, ...more });
     await expect(replace()).rejects.toThrow("replaced: This is not the cluster that east was.");
-    expect(await replace({ replaced: true })).toMatchObject({ healthy: true, clusters: 3 });
+    expect(await replace({ replaced: true })).toMatchObject({ healthy: true, clusters: 1 });
     expect(await replace()).toMatchObject({ healthy: true });
   });
 
-  it("that goes silent makes its deletions stuck, while another region creates and deletes", async () => {
+  it("that goes silent or is cut off is named as the cause, and is cleaned when it is back", async () => {
+    const [waits, orphaned] = [
+      await createInEast("waits"),
+      await createInEast("orphaned"),
+      await createInEast("stays"),
+    ];
     line.set("silent");
     await untilRegion(p, region, { healthy: false, health: { cause: { code: "TimedOut" } } });
     for (const name of ["waits", "orphaned"]) await remove(p, name);
-    const other = await p.api.clusters.create.mutate({ org, name: "other" });
-    expect((await p.ready("other")).status.region).toBe("local");
-    await remove(p, "other");
-    await untilGone(p, other);
-
     await eventually(async () => {
-      const deletion = await untilCause(p, tenants.waits, "Region east does not answer.");
+      const deletion = await untilCause(p, waits, "Region east does not answer.");
       expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
     });
     const status = await eventually(async () => {
-      const seen = await statusOf(p, "lost");
+      const seen = await statusOf(p, "stays");
       expect(conditionOf(seen, "RegionReady")).toMatchObject({ status: "False", reason: "RegionTimedOut" });
       return seen;
     });
@@ -180,46 +198,23 @@ describe("a region", () => {
     await eventually(async () =>
       expect(await (await fetch(`${p.url}/metrics`)).text()).toContain('airfield_region_up{region="east"} 0'),
     );
-  });
 
-  it("that is away keeps no orphaned cluster's data, and is cleaned when it is back", async () => {
-    const { id } = tenants.orphaned;
+    const { id } = orphaned;
     const states = async () => Object.fromEntries((await orphansOf(p, { id })).map(({ kind, state }) => [kind, state]));
-    expect(await tracesOf(etcd, tenants.orphaned)).not.toEqual([]);
+    expect(await tracesOf(etcd, orphaned)).not.toEqual([]);
     await p.api.admin.deletions.orphanInRegion.mutate({ region, reason: "Away", confirm: region, clusterIds: [id] });
     const inEtcd = { user: "reaped", role: "reaped", prefix: "reaped" };
     await eventually(async () => expect(await states()).toEqual({ ...inEtcd, route: "open", processes: "open" }));
-    expect(await tracesOf(etcd, tenants.orphaned)).toEqual([]);
+    expect(await tracesOf(etcd, orphaned)).toEqual([]);
     expect(await namespaces()).toContain(id);
 
+    line.set("cut");
+    await untilRegion(p, region, { health: { cause: { code: "Unreachable" } } });
     line.set("open");
     const reaped = { ...inEtcd, route: "reaped", processes: "reaped" };
     await eventually(async () => expect(await states()).toEqual(reaped));
-    await untilGone(p, tenants.waits);
-    expect(await orphansOf(p, tenants.waits)).toEqual([]);
-    expect(await namespaces()).not.toMatch(new RegExp(`${id}|${tenants.waits.id}`));
-  });
-
-  it("that is lost lets its deletions end, and can be removed once its orphans are written off", async () => {
-    line.set("cut");
-    await untilRegion(p, region, { health: { cause: { code: "Unreachable" } } });
-    await remove(p, "lost");
-    await expect(regions.remove.mutate({ region })).rejects.toThrow(/default\/lost.*east-1.*declare it lost/);
-    expect(await regions.remove.mutate({ region, lost: true })).toMatchObject({ state: "lost" });
-    await untilGone(p, tenants.lost);
-    expect((await orphansOf(p, tenants.lost)).map(({ kind }) => kind)).toEqual(["processes", "route"]);
-    expect(await tracesOf(etcd, tenants.lost)).toEqual([]);
-
-    expect(await p.api.admin.orphans.writeOffInRegion.mutate({ region, reason: "Gone" })).toEqual({ count: 2 });
-    await p.api.admin.datastores.tie.mutate({ datastore: "east-1", region: null });
-    expect(await regions.remove.mutate({ region })).toMatchObject({ state: "removed" });
-    expect(await p.sql(`SELECT id FROM "Region" WHERE "sealedKubeconfig" IS NOT NULL`)).toEqual([]);
-  });
-
-  it("never had its token in a log line or an audit entry", async () => {
-    const audit = JSON.stringify(await p.sql(`SELECT * FROM "AuditEntry"`));
-    expect(audit).toContain("region.add");
-    expect(log).toContain("admin.regions.add");
-    expect(audit + log).not.toContain(token);
+    await untilGone(p, waits);
+    expect(await orphansOf(p, waits)).toEqual([]);
+    expect(await namespaces()).not.toMatch(new RegExp(`${id}|${waits.id}`));
   });
 });

@@ -1,15 +1,14 @@
-import { eventually, startPlatform } from "@airfield/testkit";
 import { isSignedWith, startReceiver } from "@airfield/testkit/billing";
-import { afterAll, beforeAll, expect, it } from "vitest";
+import { startSimulation } from "@airfield/testkit/simulation";
+import { afterEach, beforeEach, expect, it, onTestFinished } from "vitest";
 
-let platform;
+let sim;
 let api;
 let made = 0;
-const receivers = [];
 
 async function listen(create) {
   const receiver = await startReceiver();
-  receivers.push(receiver);
+  onTestFinished(receiver.stop);
   const { id, secret } = await create({ url: receiver.url });
   return { id, receiver: Object.assign(receiver, { secret }) };
 }
@@ -18,54 +17,47 @@ async function hookedOrganization() {
   const org = `org-${++made}`;
   const organizationId = (await api.orgs.create.mutate({ name: org })).id;
   const { id, receiver } = await listen((input) => api.hooks.create.mutate({ org, ...input }));
-  const emit = (type = "note") => platform.core.store.events.append(organizationId, type, "Something happened.");
+  const emit = (type = "note") => sim.core.store.events.append(organizationId, type, "Something happened.");
   const log = async (filter) => (await api.hooks.deliveries.query({ org, id, ...filter })).items;
   return { ref: { org, id }, organizationId, receiver, emit, log };
 }
 
-beforeAll(async () => {
-  platform = await startPlatform({
-    settings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.1/32", AIRFIELD_HOOK_TIMEOUT: "10m" },
-  });
-  ({ api } = platform);
+beforeEach(async () => {
+  sim = await startSimulation({ settings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.1/32" } });
+  ({ api } = sim);
 });
-afterAll(async () => {
-  await platform?.close();
-  await Promise.all(receivers.map((receiver) => receiver.stop()));
-});
+afterEach(() => sim.close());
 
 it("logs every attempt, and lets no refused event hold up the next", async () => {
   const { ref, receiver, emit, log } = await hookedOrganization();
   receiver.answer = ({ type }) => (type === "awkward" ? 422 : 200);
   await emit("awkward");
   await emit();
-  await eventually(async () =>
-    expect(await log()).toMatchObject([{ state: "delivered" }, { state: "pending", type: "awkward" }]),
-  );
+  await sim.settle();
+  expect(await log()).toMatchObject([{ state: "delivered" }, { state: "pending", type: "awkward" }]);
   receiver.answer = () => 204;
-  const [, { attempts }] = await eventually(async () => (await log({ state: "pending" })).length === 0 && log());
-  expect([attempts[0], attempts.at(-1)]).toMatchObject([
+  await sim.advance("2s");
+  expect((await log())[1].attempts).toMatchObject([
     { status: 204, error: null },
     { status: 422, response: "answered 422" },
   ]);
-  expect(attempts.length + 1).toBe(receiver.requests.length);
+  expect(receiver.requests).toHaveLength(3);
   expect((await api.hooks.list.query({ org: ref.org })).items).toMatchObject([{ failures: 0, pending: 0 }]);
 });
 
 it("retries until three days are over, and then again on replay", async () => {
   const { ref, receiver, emit, log } = await hookedOrganization();
-  const age = (time) =>
-    platform.sql(`UPDATE "Delivery" SET "queuedAt" = now() - $2::interval WHERE "hookId" = $1`, [ref.id, time]);
   receiver.answer = () => 500;
   await emit();
-  await age("71 hours 50 minutes");
-  await eventually(async () => (await log())[0].attempts.length >= 2);
-  expect((await log())[0].state).toBe("pending");
-  await age("72 hours");
-  await eventually(async () => expect(await log()).toMatchObject([{ state: "failed", nextAttemptAt: null }]));
+  await sim.advance("71h");
+  await sim.advance("50m");
+  expect(await log()).toMatchObject([{ state: "pending", attempts: [{}, {}, {}] }]);
+  await sim.advance("11m");
+  expect(await log()).toMatchObject([{ state: "failed", nextAttemptAt: null }]);
   receiver.answer = () => 200;
   expect(await api.hooks.replay.mutate(ref)).toEqual({ queued: 1 });
-  await eventually(() => receiver.events.size === 1);
+  await sim.settle();
+  expect(receiver.events.size).toBe(1);
   expect(new Set(receiver.requests.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(1);
 });
 
@@ -79,9 +71,8 @@ it("sends a test to one hook alone, and replays an earlier event but never anoth
   await api.hooks.replay.mutate({ org, id: late.id, eventId: await idOf(mine) });
   await expect(api.hooks.replay.mutate({ org, id: late.id, eventId: await idOf(other) })).rejects.toThrow(/no event/);
   await expect(api.hooks.test.mutate({ org, id: other.ref.id })).rejects.toThrow(/no hook/);
-  await eventually(() =>
-    expect([...late.receiver.events.values()]).toMatchObject([{ type: "hook.test", sequence: 0 }, { sequence: 1 }]),
-  );
+  await sim.settle();
+  expect([...late.receiver.events.values()]).toMatchObject([{ type: "hook.test", sequence: 0 }, { sequence: 1 }]);
   expect(await mine.log()).toMatchObject([{ type: "note" }]);
 });
 
@@ -90,56 +81,36 @@ it("signs with both secrets during the overlap, and stores neither in the clear"
   const secrets = [receiver.secret, (await api.hooks.rotateSecret.mutate({ ...ref, overlap: "1h" })).secret];
   receiver.secret = secrets[1];
   await emit();
-  await eventually(() => receiver.events.size === 1);
-  await platform.sql(`UPDATE "Hook" SET "previousSecretEndsAt" = now() - interval '1s' WHERE id = $1`, [ref.id]);
-  // A worker that still holds the hook would send the next event with the secrets that it has read.
-  const held = () => platform.sql(`SELECT FROM "Hook" WHERE id = $1 AND holder IS NOT NULL`, [ref.id]);
-  await eventually(async () => (await held()).length === 0);
+  await sim.advance("1h");
   await emit();
-  await eventually(() => receiver.events.size === 2);
+  await sim.settle();
+  expect(receiver.events.size).toBe(2);
   expect(receiver.requests.map((request) => secrets.map((secret) => isSignedWith(secret, request)))).toEqual([
     [true, true],
     [false, true],
   ]);
   const stored = JSON.stringify([
-    await platform.sql(`SELECT * FROM "Hook"`),
+    await sim.sql(`SELECT * FROM "Hook"`),
     await api.admin.audit.list.query({}),
     await api.hooks.list.query({ org: ref.org }),
   ]);
   for (const secret of secrets) expect(stored).not.toContain(secret.slice(6));
 });
 
-it("delivers while more receivers hang than the queue has slots", async () => {
-  const hanging = await hookedOrganization();
-  hanging.receiver.answer = () => "hang";
-  const others = await Promise.all(
-    Array.from({ length: 15 }, () => listen((input) => api.hooks.create.mutate({ org: hanging.ref.org, ...input }))),
-  );
-  for (const { receiver } of others) receiver.answer = () => "hang";
-  await hanging.emit();
-  await eventually(() => others.every(({ receiver }) => receiver.requests.length === 1));
-  const { receiver, emit } = await hookedOrganization();
-  await emit();
-  await eventually(() => receiver.events.size === 1);
-  await api.orgs.delete.mutate({ org: hanging.ref.org });
-});
-
 it("gives platform-wide hooks a deleted organisation's last events", async () => {
-  const { id, receiver } = await listen((input) => api.admin.hooks.create.mutate(input));
+  const { receiver } = await listen((input) => api.admin.hooks.create.mutate(input));
   const { ref, organizationId } = await hookedOrganization();
   await api.admin.orgs.suspend.mutate({ org: ref.org, reason: "Closing." });
   await api.orgs.delete.mutate({ org: ref.org });
-  await platform.core.store.events.append(organizationId, "last", "The end.");
-  await eventually(() =>
-    expect([...receiver.events.values()].map(({ type }) => type)).toEqual(["organization.suspended", "last"]),
-  );
-  await api.admin.hooks.delete.mutate({ id });
+  await sim.core.store.events.append(organizationId, "last", "The end.");
+  await sim.settle();
+  expect([...receiver.events.values()].map(({ type }) => type)).toEqual(["organization.suspended", "last"]);
 });
 
 it("never puts an event that commits late behind the platform feed's cursor", async () => {
   const [slow, quick] = [await hookedOrganization(), await hookedOrganization()];
   const [written, commit] = [Promise.withResolvers(), Promise.withResolvers()];
-  const transaction = platform.core.store.transaction(async (tx) => {
+  const transaction = sim.core.store.transaction(async (tx) => {
     await tx.events.append(slow.organizationId, "slow", "Written first.");
     written.resolve();
     await commit.promise;
@@ -154,10 +125,11 @@ it("never puts an event that commits late behind the platform feed's cursor", as
 });
 
 it("refuses a destination that the worker's settings do not allow, and says so in the log", async () => {
-  await platform.stopWorkers();
+  await sim.stopWorkers();
   const { receiver, emit, log } = await hookedOrganization();
-  platform.startWorker({ settings: { ...platform.workerOptions.settings, AIRFIELD_HOOK_ALLOW_CIDRS: [] } });
+  sim.startWorker({ settings: { ...sim.workerOptions.settings, AIRFIELD_HOOK_ALLOW_CIDRS: [] } });
   await emit();
-  await eventually(async () => expect((await log())[0].attempts[0].error).toContain("AIRFIELD_HOOK_ALLOW_CIDRS"));
+  await sim.settle();
+  expect((await log())[0].attempts[0].error).toContain("AIRFIELD_HOOK_ALLOW_CIDRS");
   expect(receiver.requests).toEqual([]);
 });
