@@ -1,9 +1,9 @@
 import { monthOf } from "@airfield/domain";
 import { reportUsage } from "@airfield/reconciler";
-import { startPlatform } from "@airfield/testkit";
+import { startWeb } from "@airfield/testkit";
 import { setUsageClock } from "@airfield/testkit/billing";
 import * as fc from "fast-check";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterEach, beforeEach, describe, expect, it } from "vitest";
 
 let platform;
 let api;
@@ -24,11 +24,11 @@ const inTransaction = (work) => platform.core.store.transaction(work);
 const eventsOf = async (org, type) =>
   (await api.events.list.query({ org, type, limit: 500 })).items.map(({ data }) => data);
 
-beforeAll(async () => {
-  platform = await startPlatform({ worker: false });
+beforeEach(async () => {
+  platform = await startWeb();
   ({ api } = platform);
 });
-afterAll(() => platform?.close());
+afterEach(() => platform?.close());
 
 describe("quotas", () => {
   it("makes exactly five of fifty concurrent creates against a quota of five", async () => {
@@ -188,6 +188,11 @@ describe("metering", () => {
   });
 
   it("writes nothing once all usage is reported", async () => {
+    await at("2040-05-01T00:00:00Z");
+    const { organizationId } = await organizationOn({});
+    await inTransaction((tx) => tx.meters.run({ id: "c1", name: "shop", organizationId }, 1));
+    await at("2040-05-01T01:00:00Z");
+    await inTransaction((tx) => tx.meters.stop(organizationId));
     await at("2040-06-01T00:00:00Z");
     await report();
     const rows = () =>

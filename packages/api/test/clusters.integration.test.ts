@@ -1,4 +1,4 @@
-import { eventually, startPlatform } from "@airfield/testkit";
+import { eventually, startWeb } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 
 const org = "default";
@@ -18,7 +18,7 @@ const manifest = (name, spec = {}) =>
   JSON.stringify({ apiVersion: "airfield/v1", kind: "Cluster", metadata: { name }, spec });
 
 beforeAll(async () => {
-  platform = await startPlatform({ worker: false });
+  platform = await startWeb();
 });
 afterAll(() => platform?.close());
 

@@ -1,6 +1,6 @@
 import { createAirfieldClient } from "@airfield/client";
 import { roleCovers, roles } from "@airfield/domain";
-import { startPlatform } from "@airfield/testkit";
+import { startWeb } from "@airfield/testkit";
 import { addPerson } from "@airfield/testkit/identity";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { appRouter } from "../src/index.ts";
@@ -11,7 +11,7 @@ const callers = [];
 let platform;
 
 beforeAll(async () => {
-  platform = await startPlatform({ worker: false, settings: { AIRFIELD_SIGN_IN_RATE_LIMIT: "1000" } });
+  platform = await startWeb({ settings: { AIRFIELD_SIGN_IN_RATE_LIMIT: "1000" } });
   platform.core.jobs.answer("test", 1, {
     nextMasterKey: async () => ({ label: "2-00000000", sealingKey: "" }),
     readLogs: async () => ({ lines: [] }),

@@ -1,4 +1,4 @@
-import { startPlatform } from "@airfield/testkit";
+import { startWeb } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 
 const org = "default";
@@ -20,7 +20,7 @@ function expectShort({ status, text }, cause) {
 }
 
 beforeAll(async () => {
-  platform = await startPlatform({ worker: false });
+  platform = await startWeb();
 });
 afterAll(() => platform?.close());
 

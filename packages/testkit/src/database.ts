@@ -46,6 +46,16 @@ export async function createDatabase({ migrated = true }: { migrated?: boolean }
   return { url: sibling(name), drop: () => administer(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
 }
 
+export type Sql = <Row extends object>(text: string, values?: unknown[]) => Promise<Row[]>;
+
+/** For a test's own statements. */
+export function openSql(url: string): { sql: Sql; end(): Promise<void> } {
+  const pool = new pg.Pool({ connectionString: url, max: 2 });
+  // Dropping the database can still catch a connection that is closing.
+  pool.on("error", () => {});
+  return { sql: async (text, values) => (await pool.query(text, values)).rows, end: () => pool.end() };
+}
+
 /** Returns once exactly one connection to the database waits for a lock. */
 export async function untilLockIsAwaited(url: string): Promise<void> {
   const waiting = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'`;

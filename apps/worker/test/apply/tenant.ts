@@ -3,6 +3,7 @@ import { eventually, tenantClient } from "@airfield/testkit";
 import { expect } from "vitest";
 
 export const org = "default";
+export const kubeSystem = { core: "/api/v1/namespaces/kube-system", apps: "/apis/apps/v1/namespaces/kube-system" };
 
 const auditPolicy = {
   apiVersion: "audit.k8s.io/v1",
@@ -16,6 +17,60 @@ export function manifestOf(...objects) {
 
 export function configMap(name, data = { key: "value" }, namespace = "default") {
   return { apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace }, data };
+}
+
+export const namespace = (name) => ({ apiVersion: "v1", kind: "Namespace", metadata: { name } });
+
+export function definition(kind) {
+  const plural = `${kind.toLowerCase()}s`;
+  const spec = { type: "object", properties: { size: { type: "integer" } } };
+  const schema = { openAPIV3Schema: { type: "object", properties: { spec } } };
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: `${plural}.example.test` },
+    spec: {
+      group: "example.test",
+      scope: "Namespaced",
+      names: { kind, plural },
+      versions: [{ name: "v1", served: true, storage: true, schema }],
+    },
+  };
+}
+
+/** Every row of every table, with the transaction that last wrote it. */
+export async function dumpDatabase(platform) {
+  const tables = await platform.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+  const rows = {};
+  for (const { tablename } of tables) {
+    rows[tablename] = await platform.sql(`SELECT xmin::text, t::text FROM "${tablename}" t ORDER BY 2`);
+  }
+  return rows;
+}
+
+/** Ways to look at what Airfield says of a cluster's sets. */
+export function setsOf(platform, ref) {
+  return {
+    sets: async () =>
+      Object.fromEntries((await platform.api.clusters.sets.query(ref)).items.map((set) => [set.name, set])),
+    results: async (set) =>
+      Object.fromEntries(
+        (await platform.api.clusters.objects.query({ ...ref, set })).items.map((item) => [
+          `${item.kind}/${item.name}`,
+          item,
+        ]),
+      ),
+    condition: async () =>
+      (await platform.api.clusters.get.query(ref)).status.conditions.find(({ type }) => type === "ManifestsApplied"),
+  };
+}
+
+export function bundlesOf({ api }) {
+  return {
+    create: (name, objects, author = api) =>
+      author.bundles.create.mutate({ org, name, cluster: "shop", manifest: manifestOf(...objects) }),
+    update: (name, objects) => api.bundles.update.mutate({ org, name, manifest: manifestOf(...objects) }),
+  };
 }
 
 /** A ready cluster that logs every write, and ways to look at it as its admin. */
@@ -47,24 +102,14 @@ export async function createTenant(platform, name, { spec = {}, labels = {} } = 
       return send("PUT", path, object);
     },
     sync: () => platform.api.clusters.sync.mutate(ref),
-    sets: async () =>
-      Object.fromEntries((await platform.api.clusters.sets.query(ref)).items.map((set) => [set.name, set])),
-    results: async (set) =>
-      Object.fromEntries(
-        (await platform.api.clusters.objects.query({ ...ref, set })).items.map((item) => [
-          `${item.kind}/${item.name}`,
-          item,
-        ]),
-      ),
-    condition: async () =>
-      (await platform.api.clusters.get.query(ref)).status.conditions.find(({ type }) => type === "ManifestsApplied"),
+    ...setsOf(platform, ref),
     /** Every write that Airfield has sent, refused ones and those that changed nothing included. */
     writes() {
       const [log] = globSync(`${platform.home}/**/${id}/**/audit.log`);
       const entries = readFileSync(log, "utf8").split("\n").slice(0, -1);
       return entries.map((line) => JSON.parse(line)).filter(({ userAgent }) => userAgent === "airfield");
     },
-    /** Waits until no pass runs or is due. */
+    /** Waits until no apply runs or is due. */
     idle: () =>
       eventually(async () => {
         const { applyJobs } = platform.core.store;
@@ -95,4 +140,9 @@ export async function removeBundle(platform, name) {
     const { items } = await platform.api.bundles.list.query({ org });
     expect(items.filter((bundle) => bundle.name === name)).toEqual([]);
   });
+}
+
+/** So that the next test finds the cluster without them. */
+export async function removeAllBundles(platform) {
+  for (const { name } of (await platform.api.bundles.list.query({ org })).items) await removeBundle(platform, name);
 }

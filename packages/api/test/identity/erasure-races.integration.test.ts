@@ -1,12 +1,12 @@
 import { addSeconds } from "@airfield/domain";
 import { eraseCluster } from "@airfield/reconciler/changes";
-import { startPlatform, type TestPlatform, untilLockIsAwaited } from "@airfield/testkit";
+import { startWeb, type TestWeb, untilLockIsAwaited } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
 import { newOrg, statusOf } from "./support.ts";
 
-let p: TestPlatform;
+let p: TestWeb;
 beforeAll(async () => {
-  p = await startPlatform({ worker: false });
+  p = await startWeb();
 });
 afterAll(() => p?.close());
 

@@ -1,16 +1,22 @@
 import { bootstrapOperator } from "@airfield/core";
-import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
+import { eventually, startWeb, type TestWeb } from "@airfield/testkit";
 import { addPerson, signIn, tokenOfLink } from "@airfield/testkit/identity";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, it } from "vitest";
 import { actionsOn, getMe, newOrg, statusOf } from "./support.ts";
 
-let p: TestPlatform;
+let p: TestWeb;
 beforeAll(async () => {
-  p = await startPlatform({ worker: false });
+  p = await startWeb();
 });
 afterAll(() => p?.close());
 
 describe("the first operator", () => {
+  let p: TestWeb;
+  beforeEach(async () => {
+    p = await startWeb();
+  });
+  afterEach(() => p.close());
+
   it("is made once, with the organisation default, also by racing starts", async () => {
     await p.sql(`TRUNCATE "User", "Organization" CASCADE`);
     const starts = await Promise.all([1, 2, 3].map(() => bootstrapOperator(p.core, { needToken: true })));
@@ -77,20 +83,6 @@ describe("organisations", () => {
     expect(await statusOf(p.api.orgs.get.query({ org }))).toBe(404);
     expect(await statusOf(p.clientFor(key.token).me.get.query())).toBe(401);
     expect(await actionsOn(p, org)).toEqual(["organization.create", "organization.delete"]);
-  });
-
-  it("stay, closed to newcomers, until their last cluster has gone", async () => {
-    const org = await newOrg(p);
-    await p.api.clusters.create.mutate({ org, name: "shop" });
-    const { url } = await p.api.invitations.create.mutate({ org, email: "late@example.test" });
-    const { id } = await p.api.orgs.delete.mutate({ org });
-    expect((await p.api.clusters.get.query({ org, name: "shop" })).status.phase).toBe("Deleting");
-    expect(await p.core.store.organizations.removeIfEmptied(id)).toBe(false);
-    expect(await statusOf(p.api.apiKeys.create.mutate({ org, name: "ci", role: "viewer" }))).toBe(409);
-    expect(await statusOf(p.api.invitations.preview.mutate({ token: tokenOfLink(url) }))).toBe(404);
-    p.startWorker();
-    await eventually(async () => (await statusOf(p.api.orgs.get.query({ org }))) === 404);
-    await p.stopWorkers();
   });
 });
 

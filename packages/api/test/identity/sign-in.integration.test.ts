@@ -1,7 +1,7 @@
 import { createAuth } from "@airfield/auth";
 import { newId } from "@airfield/domain";
 import { openJobs } from "@airfield/jobs";
-import { startPlatform, startValkey, type TestPlatform } from "@airfield/testkit";
+import { startValkey, startWeb, type TestWeb } from "@airfield/testkit";
 import {
   addPerson,
   cookiesOf,
@@ -19,14 +19,14 @@ import { actionsOn, getMe, mutateWithCookie, newOrg, statusOf } from "./support.
 const password = "a long enough password";
 const newEmail = () => `${newId("p")}@example.test`;
 
-let p: TestPlatform;
-let stranger: TestPlatform["api"];
+let p: TestWeb;
+let stranger: TestWeb["api"];
 let mailbox: Mailbox;
 let provider: OidcProvider;
-let startingSettings: TestPlatform["core"]["settings"];
+let startingSettings: TestWeb["core"]["settings"];
 
 beforeAll(async () => {
-  [p, mailbox, provider] = await Promise.all([startPlatform({ worker: false }), startMailbox(), startOidcProvider()]);
+  [p, mailbox, provider] = await Promise.all([startWeb(), startMailbox(), startOidcProvider()]);
   stranger = p.clientFor(undefined);
   startingSettings = p.core.settings;
 });

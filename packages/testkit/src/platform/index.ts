@@ -4,3 +4,4 @@ export * from "./processes.ts";
 export * from "./serve.ts";
 export * from "./sleepers.ts";
 export * from "./tenant.ts";
+export * from "./web.ts";

@@ -1,7 +1,6 @@
 import type { ClusterView, Runtime } from "@airfield/domain";
 import { type RunningWorker, startWorker, type WorkerOptions } from "@airfield/worker";
-import pg from "pg";
-import { createDatabase } from "../database.ts";
+import { createDatabase, openSql, type Sql } from "../database.ts";
 import { startEtcd } from "../etcd.ts";
 import { eventually } from "../eventually.ts";
 import { startRuntime } from "../runtime.ts";
@@ -22,7 +21,7 @@ export interface TestPlatform extends TestApi {
   etcd: Awaited<ReturnType<typeof startEtcd>>;
   startWorker(options?: Partial<WorkerOptions>): RunningWorker;
   stopWorkers(): Promise<void>;
-  sql<Row extends object>(text: string, values?: unknown[]): Promise<Row[]>;
+  sql: Sql;
   /** Waits until the cluster is Ready at its newest generation. */
   ready(name: string, org?: string): Promise<ClusterView>;
 }
@@ -31,9 +30,7 @@ export interface TestPlatform extends TestApi {
 export async function startPlatform(options: PlatformOptions = {}): Promise<TestPlatform> {
   const [database, etcd, local] = await Promise.all([createDatabase(), startEtcd(), startRuntime(options.address)]);
   const web = await startApi({ ...options, home: local.home, databaseUrl: database.url, datastore: etcd.connection });
-  const pool = new pg.Pool({ connectionString: database.url, max: 2 });
-  // Dropping the database can still catch a connection that is closing.
-  pool.on("error", (error) => web.core.log.debug({ error }, "a test connection broke"));
+  const { sql, end } = openSql(database.url);
   const runtime = options.wrapRuntime?.(local.runtime) ?? local.runtime;
   const workerOptions = { ...web.workerOptions, runtime };
   const workers: RunningWorker[] = [];
@@ -51,7 +48,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
     async stopWorkers() {
       await Promise.all(workers.splice(0).map((worker) => worker.stop()));
     },
-    sql: async (text, values) => (await pool.query(text, values)).rows,
+    sql,
     ready: (name, org = "default") =>
       eventually(
         async () => {
@@ -63,7 +60,7 @@ export async function startPlatform(options: PlatformOptions = {}): Promise<Test
       ),
     async close() {
       await platform.stopWorkers();
-      await Promise.all([web.close(), pool.end(), local.close()]);
+      await Promise.all([web.close(), end(), local.close()]);
       await Promise.all([etcd.close(), database.drop()]);
     },
   };

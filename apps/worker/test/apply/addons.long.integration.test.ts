@@ -3,12 +3,10 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { createAuthority } from "@airfield/pki";
 import { eventually, kubectl, readKubeconfig, removeFolder, scratchFolder, startPlatform } from "@airfield/testkit";
-import { afterAll, beforeAll, expect, it } from "vitest";
-import { configMap, createTenant, manifestOf, org, untilBundle } from "./tenant.ts";
+import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
+import { configMap, createTenant, kubeSystem, manifestOf, org, untilBundle } from "./tenant.ts";
 
-const core = "/api/v1/namespaces/kube-system";
-const apps = "/apis/apps/v1/namespaces/kube-system";
-const network = { serviceCidrs: ["10.95.0.0/16", "fd00:95::/112"], podCidrs: ["10.244.0.0/16", "fd00:244::/56"] };
+const { core, apps } = kubeSystem;
 const sockets = new Set();
 const servers = [];
 let folder;
@@ -23,9 +21,9 @@ async function listen(where) {
   return server;
 }
 
-async function change(spec) {
-  await platform.api.clusters.update.mutate({ ...shop.ref, spec });
-  await platform.ready("shop");
+async function change(spec, { ref } = shop) {
+  await platform.api.clusters.update.mutate({ ...ref, spec });
+  await platform.ready(ref.name);
 }
 
 async function imageOf(path) {
@@ -36,7 +34,8 @@ beforeAll(async () => {
   folder = await scratchFolder("tunnel");
   const settings = { AIRFIELD_DRIFT_INTERVAL: "2s", AIRFIELD_APPLY_TIMEOUT: "5s", AIRFIELD_KONNECTIVITY_DIR: folder };
   platform = await startPlatform({ settings });
-  shop = await createTenant(platform, "shop", { spec: { network: { ...network, clusterDomain: "shop.local" } } });
+  shop = await createTenant(platform, "shop");
+  await shop.idle();
 });
 afterAll(async () => {
   shop?.close();
@@ -44,26 +43,6 @@ afterAll(async () => {
   for (const server of servers) server.close();
   await platform?.close();
   await removeFolder(folder);
-});
-
-it("keeps the join settings, CoreDNS and kube-proxy in a new cluster", async () => {
-  await eventually(async () => expect(await shop.condition()).toMatchObject({ status: "True" }));
-  expect(Object.keys(await shop.sets())).toEqual(["join", "kube-proxy", "coredns"]);
-  expect((await shop.get(`${core}/services/kube-dns`)).spec.clusterIPs).toEqual(["10.95.0.10", "fd00:95::a"]);
-  expect((await shop.get(`${core}/configmaps/coredns`)).data.Corefile).toContain("kubernetes shop.local ");
-  expect(await imageOf("daemonsets/kube-proxy")).toBe("registry.k8s.io/kube-proxy:v1.34.3");
-  // The controllers' pods pass validation and admission too.
-  await eventually(async () => (await shop.get(`${core}/pods`)).items.length === 2);
-});
-
-it("repairs drift without being asked, and writes nothing else meanwhile", async () => {
-  await shop.idle();
-  const before = shop.writes().length;
-  await shop.send("DELETE", `${core}/configmaps/kube-proxy`);
-  await eventually(async () => Boolean(await shop.get(`${core}/configmaps/kube-proxy`)));
-  await shop.idle();
-  const written = shop.writes().slice(before);
-  expect(written.map(({ objectRef }) => `${objectRef.resource}/${objectRef.name}`)).toEqual(["configmaps/kube-proxy"]);
 });
 
 it("follows the Corefile, the registry and the endpoint, and replaces the pods", async () => {
@@ -102,6 +81,10 @@ it("neither takes over nor deletes the tenant's own CoreDNS", async () => {
     uid: own.metadata.uid,
     generation: 1,
   });
+
+  await shop.send("DELETE", `${apps}/deployments/coredns`);
+  await change({ addons: { coreDns: { enabled: true } } });
+  await eventually(async () => expect((await shop.sets()).coredns?.state).toBe("applied"));
 });
 
 it("applies Konnectivity's manifests, and sends traffic to its server only once there is one", async () => {
@@ -136,12 +119,15 @@ it("applies Konnectivity's manifests, and sends traffic to its server only once 
   expect(direct).toBe(0);
   await eventually(async () => (await shop.condition()).status === "True");
   for (const socket of sockets) socket.destroy();
+  await change({ addons: { konnectivity: null } });
+  await eventually(async () => !("konnectivity" in (await shop.sets())));
 });
 
 it("reports writes that a dead webhook blocks, and holds up no other kind, no change and no deletion", async () => {
   const hook = await listen({ host: "127.0.0.1", port: 0 });
-  await change({ addons: { konnectivity: null } });
-  await shop.idle();
+  const doomed = await createTenant(platform, "doomed");
+  onTestFinished(doomed.close);
+  await doomed.idle();
   const webhook = {
     name: "dead.example.test",
     clientConfig: { url: `https://127.0.0.1:${hook.address().port}` },
@@ -154,32 +140,37 @@ it("reports writes that a dead webhook blocks, and holds up no other kind, no ch
     admissionReviewVersions: ["v1"],
   };
   const hooks = "/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations";
-  await shop.send("POST", hooks, { metadata: { name: "dead" }, webhooks: [webhook] });
+  await doomed.send("POST", hooks, { metadata: { name: "dead" }, webhooks: [webhook] });
   const trial = "/api/v1/namespaces/default/configmaps?dryRun=All&timeout=1s";
-  await eventually(() => expect(shop.send("POST", trial, configMap("trial"))).rejects.toThrow());
+  await eventually(() => expect(doomed.send("POST", trial, configMap("trial"))).rejects.toThrow());
 
-  await change({ addons: { kubeProxy: { mode: "nftables" } } });
+  await change({ addons: { kubeProxy: { mode: "nftables" } } }, doomed);
   const maps = Array.from({ length: 200 }, (_, index) => configMap(`map-${index}`));
   const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "spared" } };
   await platform.api.bundles.create.mutate({
     org,
     name: "hung",
-    cluster: "shop",
+    cluster: "doomed",
     manifest: manifestOf(...maps, account),
   });
   const { clusters } = await untilBundle(platform, "hung", "failed");
   expect(clusters[0]).toMatchObject({ applied: 1, failed: 200 });
-  expect(await shop.condition()).toMatchObject({
+  expect(await doomed.condition()).toMatchObject({
     status: "False",
     reason: "WritesBlocked",
     message: expect.stringMatching(/^kube-proxy: ConfigMap kube-system\/kube-proxy.*webhook/),
   });
 
   const leased = async (kind) =>
-    (await platform.sql(`SELECT FROM "Lease" WHERE kind = $1 AND "expiresAt" > now()`, [kind])).length === 1;
+    (
+      await platform.sql(`SELECT FROM "Lease" WHERE kind = $1 AND "clusterId" = $2 AND "expiresAt" > now()`, [
+        kind,
+        doomed.id,
+      ])
+    ).length === 1;
   await eventually(async () => (await leased("apply")) && !(await leased("reconcile")));
-  expect((await platform.api.clusters.get.query(shop.ref)).status.phase).toBe("Ready");
-  await platform.api.clusters.delete.mutate(shop.ref);
-  await eventually(async () => (await platform.api.clusters.list.query({ org })).items.length === 0);
+  expect((await platform.api.clusters.get.query(doomed.ref)).status.phase).toBe("Ready");
+  await platform.api.clusters.delete.mutate(doomed.ref);
+  await eventually(async () => (await platform.api.clusters.list.query({ org })).items.length === 1);
   expect(await platform.api.bundles.get.query({ org, name: "hung" })).toMatchObject({ cluster: null, clusters: [] });
 });

@@ -1,0 +1,91 @@
+import { applyCluster } from "@airfield/reconciler";
+import { addPerson } from "@airfield/testkit/identity";
+import { startSimulation } from "@airfield/testkit/simulation";
+import { afterEach, beforeEach, expect, it } from "vitest";
+import { bundlesOf, configMap, manifestOf, org, setsOf } from "./tenant.ts";
+
+const ref = { org, name: "shop" };
+let sim, id, tenant, create, shop;
+
+const refTo = (name) => ({ apiVersion: "v1", kind: "ConfigMap", namespace: "default", name });
+const live = (name) => tenant.objects.get(refTo(name));
+
+async function statesOf(name) {
+  await sim.settle();
+  return (await sim.api.bundles.get.query({ org, name })).clusters.map(({ state }) => state);
+}
+
+beforeEach(async () => {
+  sim = await startSimulation();
+  ({ id } = await sim.api.clusters.create.mutate(ref));
+  await sim.ready(ref.name);
+  [tenant, shop] = [sim.tenant(id), setsOf(sim, ref)];
+  ({ create } = bundlesOf(sim));
+});
+afterEach(() => sim.close());
+
+it("follows a cluster's labels", async () => {
+  const manifest = manifestOf(configMap("labelled"));
+  const { warnings } = await sim.api.bundles.create.mutate({ org, name: "web", manifest, selector: { team: "web" } });
+  expect(warnings).toEqual([expect.stringContaining("No cluster matches")]);
+  await sim.api.clusters.update.mutate({ ...ref, labels: { team: "web", env: "test" } });
+  expect(await statesOf("web")).toEqual(["applied"]);
+  expect(live("labelled")).toBeDefined();
+  await sim.api.clusters.update.mutate({ ...ref, labels: { team: "data" } });
+  expect(await statesOf("web")).toEqual([]);
+  expect(live("labelled")).toBeUndefined();
+});
+
+it("repairs no drift once the author is demoted, until another takes over", async () => {
+  const author = await addPerson(sim, { org, role: "member" });
+  await create("authored", [configMap("authored")], author.api);
+  expect(await statesOf("authored")).toEqual(["applied"]);
+  await sim.api.members.setRole.mutate({ org, member: author.id, role: "viewer" });
+  tenant.objects.patch(refTo("authored"), { data: { key: "edited" } });
+  await sim.advance("1m");
+  expect((await shop.condition()).reason).toBe("Held");
+  expect(live("authored").data).toEqual({ key: "edited" });
+
+  await sim.api.bundles.update.mutate({ org, name: "authored" });
+  expect(await statesOf("authored")).toEqual(["applied"]);
+  expect(live("authored").data).toEqual({ key: "value" });
+});
+
+it("holds the bundle of a revoked API key", async () => {
+  const key = await sim.api.apiKeys.create.mutate({ org, name: "ci", role: "member" });
+  await create("keyed", [configMap("keyed")], sim.clientFor(key.token));
+  expect(await statesOf("keyed")).toEqual(["applied"]);
+  await sim.api.apiKeys.revoke.mutate({ org, id: key.id });
+  expect(await statesOf("keyed")).toEqual(["held"]);
+  expect(live("keyed")).toBeDefined();
+  await sim.api.bundles.delete.mutate({ org, name: "keyed" });
+  await sim.settle();
+  expect((await sim.api.bundles.list.query({ org })).items).toEqual([]);
+  expect(live("keyed")).toBeUndefined();
+});
+
+it("lets one applier in at a time, and prunes what one made just before it died", async () => {
+  const [worker] = sim.workers();
+  const { applyLeases } = sim.core.store;
+  await create("crashed", [configMap("crashed")]);
+  const epoch = await applyLeases.acquire(id, "another", 60);
+  await applyCluster(worker.services, id);
+  expect(live("crashed")).toBeUndefined();
+  await applyLeases.extend(id, epoch, 0);
+
+  // The request arrives, and its answer does not.
+  const stop = tenant.intercept(({ method = "GET", query, body }) => {
+    if (method === "GET" || query?.dryRun || body?.metadata?.name !== "crashed") return;
+    stop();
+    tenant.objects.put(body);
+    return worker.crash();
+  });
+  await sim.settle();
+  expect(live("crashed")).toBeDefined();
+  expect((await shop.results("bundle/crashed"))["ConfigMap/crashed"].state).toBe("pending");
+
+  await sim.api.bundles.delete.mutate({ org, name: "crashed" });
+  sim.startWorker();
+  await sim.advance("11s");
+  expect(live("crashed")).toBeUndefined();
+});
