@@ -77,7 +77,7 @@ it("lets one applier in at a time, and prunes what one made just before it died"
   const stop = tenant.intercept(({ method = "GET", query, body }) => {
     if (method === "GET" || query?.dryRun || body?.metadata?.name !== "crashed") return;
     stop();
-    tenant.objects.put(body);
+    tenant.objects.apply(body);
     return worker.crash();
   });
   await sim.settle();

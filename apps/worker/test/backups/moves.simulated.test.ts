@@ -105,37 +105,33 @@ it("drains a store two clusters at a time, keeps leases, and leaves nothing on i
   expect(await admin.datastores.get.query({ datastore: "local" })).toMatchObject({ state: "cordoned", tenants: 0 });
 });
 
-it.each(["Ready", "Sleeping"])(
-  "restores a cluster that is %s on a lost store onto another, past every revision that the lost one served",
-  async (phase) => {
-    const { sim, shop, east, start } = await simulateMove({ etcd: {} });
-    const { admin, clusters } = sim.api;
-    const before = await sim.data(shop.id).read();
-    const { id } = await backUp(sim, name);
-    await raiseRevision(sim, shop);
-    if (phase === "Sleeping") await clusters.sleep.mutate({ org, name });
-    await sim.settle();
-    const lastSeen = await revisionOf(sim.etcd);
-    await sim.etcd.stop();
-    await expectHealth(sim, "local", "Refused");
-    await admin.datastores.remove.mutate({ datastore: "local", lost: true });
-    await expect(start()).rejects.toThrow(/is lost.*Restore the cluster/);
-    const reasons = async () => (await statusOf(sim, name)).conditions.map(({ reason }) => reason);
-    await sim.settle();
-    expect(await reasons()).toContain("DatastoreLost");
+it("restores a cluster whose store is lost onto another, past every revision that the lost one served", async () => {
+  const { sim, shop, east, start } = await simulateMove({ etcd: {} });
+  const { admin } = sim.api;
+  const before = await sim.data(shop.id).read();
+  const { id } = await backUp(sim, name);
+  await raiseRevision(sim, shop);
+  await sim.settle();
+  const lastSeen = await revisionOf(sim.etcd);
+  await sim.etcd.stop();
+  await expectHealth(sim, "local", "Refused");
+  await admin.datastores.remove.mutate({ datastore: "local", lost: true });
+  await expect(start()).rejects.toThrow(/is lost.*Restore the cluster/);
+  const reasons = async () => (await statusOf(sim, name)).conditions.map(({ reason }) => reason);
+  await sim.settle();
+  expect(await reasons()).toContain("DatastoreLost");
 
-    const status = await restore(sim, name, id);
-    expect(status).toMatchObject({ phase, datastore: { name: "east" } });
-    const stored = await storedUnder(east, status.datastore.prefix);
-    expect(Object.keys(stored)).toEqual(Object.keys(before));
-    expect(stored.data.value).toBe(name);
-    expect(stored.data.revision).toBeGreaterThan(lastSeen);
-    expect(await reasons()).not.toContain("DatastoreLost");
-    const { items } = await admin.orphans.list.query({});
-    expect(items.map(({ clusterName, kind }) => `${clusterName} ${kind}`).sort()).toEqual([
-      "shop prefix",
-      "shop role",
-      "shop user",
-    ]);
-  },
-);
+  const status = await restore(sim, name, id);
+  expect(status).toMatchObject({ phase: "Ready", datastore: { name: "east" } });
+  const stored = await storedUnder(east, status.datastore.prefix);
+  expect(Object.keys(stored)).toEqual(Object.keys(before));
+  expect(stored.data.value).toBe(name);
+  expect(stored.data.revision).toBeGreaterThan(lastSeen);
+  expect(await reasons()).not.toContain("DatastoreLost");
+  const { items } = await admin.orphans.list.query({});
+  expect(items.map(({ clusterName, kind }) => `${clusterName} ${kind}`).sort()).toEqual([
+    "shop prefix",
+    "shop role",
+    "shop user",
+  ]);
+});

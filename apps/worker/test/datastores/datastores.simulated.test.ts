@@ -184,8 +184,8 @@ describe("credentials", () => {
     const spare = await sim.addEtcd();
     const replace = ({ connection }, replaced) =>
       stores.replaceCredentials.mutate({ datastore, ...connection, replaced });
-    await expect(replace(spare)).rejects.toThrow("replaced: This is not the etcd that east was");
     const deleted = await createTenant(sim, "meanwhile");
+    await expect(replace(spare)).rejects.toThrow("replaced: This is not the etcd that east was");
     expect((await replace(spare, true)).health.replacedAt).not.toBeNull();
     await remove(sim, "meanwhile");
     await expectGone(sim, deleted);

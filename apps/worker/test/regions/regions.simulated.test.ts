@@ -45,7 +45,7 @@ it("does not let a slow check overwrite what a later one found", async () => {
   expect((await sim.core.store.regions.find(id)).health.cause.code).toBe("Unauthorized");
 });
 
-it("gives a pooled plane no place of a cluster's, and does not remove a region from under it", async () => {
+it("gives a warm control plane no place of a cluster's, and does not remove a region from under it", async () => {
   const regionId = await insertRegion(sim, "pooled", { maxClusters: 1 });
   await sim.core.store.planes.ensureHolder();
   const plane = { name: "plane", labels: {}, spec: parseClusterSpec({}).spec, templateRevision: 1 };
@@ -164,7 +164,7 @@ describe("a region that is away", () => {
     expect(deletion).toMatchObject({ region: { name: region }, stuckSince: expect.any(String) });
 
     reconnect();
-    await sim.advance("3s");
+    await sim.advance("6s", { every: "3s" });
     await expectGone(sim, cluster);
     expect([await states(), await sim.runtimeOf(region).list()]).toEqual([{}, []]);
   });

@@ -3,7 +3,7 @@ import pg from "pg";
 import { createDatabase } from "../database.ts";
 
 /** A write to these is no sign that work is left: each check and each reconcile makes some. */
-const bookkeeping = ["_migrations", "Lease", "ApplyJob", "Datastore", "ApiKey", "EventCounter"];
+const bookkeeping = ["_migrations", "Lease", "ApplyJob", "Datastore", "ApiKey", "EventCounter", "Worker"];
 
 // The store is given the clock. Triggers, column defaults and a test's own SQL get it through the search path.
 const instrumentation = `
