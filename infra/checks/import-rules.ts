@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import { projectRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { runProgram } from "../../packages/local/src/toolchain/programs.js";
 import { importCycles } from "./import-cycles.ts";
-import { confinedLibraries, cyclesAllowed, layers, typeOnlyImports } from "./layers.ts";
+import { confinedLibraries, layers, typeOnlyImports } from "./layers.ts";
 
 interface Pattern {
   group: string[];
@@ -79,7 +79,7 @@ export async function checkImports(root: string): Promise<{ passed: boolean; rep
     const { code, stdout, stderr } = await runProgram(join(projectRoot, "node_modules/.bin/biome"), args, {
       cwd: root,
     });
-    const cycles = found.filter((each) => !cyclesAllowed.includes(each)).flatMap((each) => importCycles(root, each));
+    const cycles = found.flatMap((each) => importCycles(root, each));
     return { passed: code === 0 && cycles.length === 0, report: `${stderr}${stdout}${cycles.join("")}` };
   } finally {
     rmSync(dir, { recursive: true, force: true });

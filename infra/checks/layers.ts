@@ -48,6 +48,3 @@ export const confinedLibraries: Readonly<Record<string, readonly string[]>> = {
 export const typeOnlyImports: Readonly<Record<string, { from: string; names: string[] }>> = {
   "packages/client": { from: "@airfield/api", names: ["AppRouter", "ApiInputs", "ApiOutputs"] },
 };
-
-/** Workspaces whose import cycles are not refused yet. */
-export const cyclesAllowed: readonly string[] = ["packages/reconciler"];
