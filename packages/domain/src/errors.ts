@@ -60,6 +60,16 @@ export function notFound(kind: string, name: string): AirfieldError {
   return new AirfieldError("not_found", `There is no ${kind} ${JSON.stringify(name)}.`);
 }
 
+export function orNotFound<Found>(found: Found | undefined, kind: string, name: string): Found {
+  if (found === undefined) throw notFound(kind, name);
+  return found;
+}
+
+/** The request is valid, but the present state does not allow it. */
+export function conflict(message: string): AirfieldError {
+  return new AirfieldError("conflict", message);
+}
+
 export function fieldPath(segments: readonly PropertyKey[]): string {
   return segments
     .map((segment, index) =>

@@ -1,13 +1,14 @@
 import type { BundleFields, BundleRecord, OrganizationRecord, Repositories } from "@airfield/db";
 import {
   type Actor,
-  AirfieldError,
   type BundleView,
   bundleContext,
   bundleLimits,
+  conflict,
   type JsonObject,
   newId,
   notFound,
+  orNotFound,
   quoted,
   refuseField,
   requireAdmission,
@@ -62,8 +63,7 @@ async function targetOf(
 
 function findIn({ existing }: Context, name: string): BundleRecord {
   const bundle = existing.find((candidate) => candidate.name === name);
-  if (bundle === undefined) throw notFound("bundle", name);
-  return bundle;
+  return orNotFound(bundle, "bundle", name);
 }
 
 async function changeBundle(
@@ -109,7 +109,7 @@ export function createBundle(call: Call, input: BundleInput & { manifest: string
     }
     if (earlier === undefined && existing.length >= bundleLimits.perOrganization) {
       const cause = `There are ${bundleLimits.perOrganization} bundles already, which is the limit.`;
-      throw new AirfieldError("conflict", `${cause} Delete or merge some.`);
+      throw conflict(`${cause} Delete or merge some.`);
     }
     const id = earlier?.id ?? newId("b");
     const target = await targetOf(context, input);
@@ -124,8 +124,7 @@ export function createBundle(call: Call, input: BundleInput & { manifest: string
 export function updateBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
   return changeBundle(call, input, "update", async (context, objects) => {
     const { id, deletedAt } = findIn(context, input.name);
-    if (deletedAt !== null)
-      throw new AirfieldError("conflict", `Bundle ${input.name} is being deleted. Create it again.`);
+    if (deletedAt !== null) throw conflict(`Bundle ${input.name} is being deleted. Create it again.`);
     const target = input.cluster === undefined && input.selector === undefined ? {} : await targetOf(context, input);
     await context.tx.bundles.update(id, {
       ...(objects && sealed(call, id, objects)),

@@ -6,9 +6,9 @@ import {
   isFailure,
   isStorableText,
   mapPage,
-  notFound,
   type ObjectResult,
   objectState,
+  orNotFound,
   type Page,
   type PageInput,
   requireAdmission,
@@ -32,8 +32,7 @@ export async function listBundles(call: Call, { org }: { org: string }): Promise
 
 export async function getBundle(call: Call, ref: BundleRef): Promise<BundleView> {
   const bundle = (await listBundles(call, ref)).items.find(({ name }) => name === ref.name);
-  if (bundle === undefined) throw notFound("bundle", ref.name);
-  return bundle;
+  return orNotFound(bundle, "bundle", ref.name);
 }
 
 export async function listSets(call: Call, ref: ClusterRef): Promise<Page<SetStatus>> {

@@ -1,10 +1,10 @@
 import type { AuditedAction, BackupFilter, BackupRecord } from "@airfield/db";
 import {
-  AirfieldError,
   addSeconds,
   type BackupState,
   type BackupView,
   backupLimits,
+  conflict,
   mapPage,
   notFound,
   type Page,
@@ -51,12 +51,12 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
   const backup = await call.store.transaction(async (tx) => {
     const cluster = await lockAndAdmit(tx, clusterId, "backup");
     if (cluster.keysCreatedAt === null || !(await tx.placements.activeFor(clusterId))?.provisionedAt) {
-      throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data yet. Wait until it is Ready.`);
+      throw conflict(`Cluster ${cluster.name} has no data yet. Wait until it is Ready.`);
     }
     const kept = await tx.backups.list({ clusterId, kind: "manual", states: ["pending", "running", "completed"] });
     if (kept.length >= backupLimits.manual) {
       const cause = `Cluster ${cluster.name} has ${kept.length} backups made on demand, which is the limit.`;
-      throw new AirfieldError("conflict", `${cause} Delete one, or use spec.backups.schedule.`);
+      throw conflict(`${cause} Delete one, or use spec.backups.schedule.`);
     }
     const requested = await tx.backups.request(cluster, "manual", call.actor.name);
     await tx.audit.record(call.actor, backupAction(requested, "create"));
@@ -99,7 +99,7 @@ export async function deleteBackup(call: Call, { org, id }: BackupRef): Promise<
   const backup = await call.store.transaction(async (tx) => {
     const found = ownBackup(await tx.backups.lock(id), organization.id, id);
     if (!(await tx.backups.discard(id))) {
-      throw new AirfieldError("conflict", `Backup ${id} is being restored. Wait for that to end, or cancel it.`);
+      throw conflict(`Backup ${id} is being restored. Wait for that to end, or cancel it.`);
     }
     await tx.audit.record(call.actor, backupAction(found, "delete"));
     const { clusterId, clusterName } = found;

@@ -1,8 +1,8 @@
 import type { BackupRecord, ClusterLife, ClusterRecord, Repositories, TransferChange } from "@airfield/db";
 import {
-  AirfieldError,
   type ClusterSpec,
   type ClusterView,
+  conflict,
   formatBytes,
   immutableFieldIssues,
   patchClusterSpec,
@@ -26,7 +26,7 @@ async function lockComplete(tx: Repositories, organizationId: string, id: string
   const { spec, ...backup } = ownBackup(await tx.backups.lock(id), organizationId, id);
   if (backup.state === "completed" && spec !== null) return { ...backup, spec };
   const state = backup.state === "failed" ? "failed" : "is not complete yet";
-  throw new AirfieldError("conflict", `Backup ${id} ${state}, so it cannot be restored.`);
+  throw conflict(`Backup ${id} ${state}, so it cannot be restored.`);
 }
 
 async function versionChange(
@@ -103,7 +103,7 @@ async function refuseOverQuota(tx: Repositories, { organizationId, dataBytes }: 
   if (total <= plan.limits.storageBytes) return;
   const cause = `The storage quota of plan ${plan.name} is ${formatBytes(plan.limits.storageBytes)}`;
   const remedy = "Delete some data, or ask the operator for a larger plan.";
-  throw new AirfieldError("conflict", `${cause}, and this would make ${formatBytes(total)}. ${remedy}`);
+  throw conflict(`${cause}, and this would make ${formatBytes(total)}. ${remedy}`);
 }
 
 export async function restoreAsNewCluster(

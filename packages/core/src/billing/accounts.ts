@@ -1,8 +1,8 @@
 import type { AccountRecord, OrganizationRecord, Repositories } from "@airfield/db";
 import {
   type AccountView,
-  notFound,
   type OperatorAccountView,
+  orNotFound,
   type Page,
   type PageInput,
   toPage,
@@ -52,8 +52,7 @@ export async function changeAccount(
   return call.store.transaction(async (tx) => {
     await tx.plans.lockAll();
     const found = await tx.organizations.findBySlug(org);
-    const organization = found && (await tx.organizations.lock(found.id));
-    if (organization === undefined) throw notFound("organisation", org);
+    const organization = orNotFound(found && (await tx.organizations.lock(found.id)), "organisation", org);
     await change(tx, organization);
     return operatorViewOf(tx, await tx.accounts.get(organization.id), false);
   });

@@ -1,7 +1,7 @@
 import type { HookRecord, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
   addSeconds,
+  conflict,
   durationHint,
   type HookView,
   type HookWithSecret,
@@ -48,10 +48,7 @@ export function createHook(
 ): Promise<HookWithSecret> {
   return changeHooks(call, input, async (tx, organizationId) => {
     if ((await tx.hooks.list(organizationId)).length >= mostHooks) {
-      throw new AirfieldError(
-        "conflict",
-        `There are ${mostHooks} hooks already, which is the limit. Delete one first.`,
-      );
+      throw conflict(`There are ${mostHooks} hooks already, which is the limit. Delete one first.`);
     }
     const [id, secret, url] = [newId("h"), newHookSecret(), new URL(input.url)];
     const sealedSecret = call.sealer.seal(secret, hookSecretContext(id));

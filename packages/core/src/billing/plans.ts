@@ -1,12 +1,12 @@
 import type { Repositories } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   defaultResources,
   monthOf,
   noCharge,
   noLimits,
-  notFound,
   type OperatorAccountView,
+  orNotFound,
   type Page,
   type PageInput,
   type PlanChange,
@@ -25,9 +25,7 @@ function merged<Fields extends object>(before: Fields, change: Partial<Fields> =
 }
 
 async function findPlan(store: Repositories, name: string): Promise<PlanView> {
-  const plan = await store.plans.findByName(name);
-  if (plan === undefined) throw notFound("plan", name);
-  return plan;
+  return orNotFound(await store.plans.findByName(name), "plan", name);
 }
 
 function changePlan(call: Call, verb: string, change: (tx: Repositories) => Promise<PlanView>): Promise<PlanView> {
@@ -97,7 +95,7 @@ export function deletePlan(call: Call, { name }: { name: string }): Promise<Plan
     if (holders.length > 0) {
       const names = holders.slice(0, 5).join(", ") + (holders.length > 5 ? ` and ${holders.length - 5} more` : "");
       const remedy = "Give them another plan first. A deleted organisation keeps its plan until its last month closes.";
-      throw new AirfieldError("conflict", `Plan ${name} is in use by ${names}. ${remedy}`);
+      throw conflict(`Plan ${name} is in use by ${names}. ${remedy}`);
     }
     await tx.plans.remove(plan.id);
     return plan;

@@ -1,5 +1,5 @@
 import type { AccountRecord, Repositories } from "@airfield/db";
-import { AirfieldError, type OperatorAccountView, refuseField, systemActor } from "@airfield/domain";
+import { AirfieldError, conflict, type OperatorAccountView, refuseField, systemActor } from "@airfield/domain";
 import { readPaymentEvent } from "@airfield/stripe";
 import type { Call, CoreServices } from "../call.ts";
 import { organizationAction } from "../identity/actions.ts";
@@ -26,7 +26,7 @@ export function linkStripeCustomer(
   return changeAccount(call, org, async (tx, organization) => {
     if (customerId !== null) {
       if (call.settings.AIRFIELD_STRIPE_SECRET_KEY === undefined) {
-        throw new AirfieldError("conflict", "Stripe is not set up. Set AIRFIELD_STRIPE_SECRET_KEY first.");
+        throw conflict("Stripe is not set up. Set AIRFIELD_STRIPE_SECRET_KEY first.");
       }
       const holder = await tx.accounts.find({ stripeCustomerId: customerId });
       if (holder !== undefined && holder.organizationId !== organization.id) await takeCustomerFrom(tx, holder);

@@ -3,7 +3,7 @@ import {
   type Amounts,
   amountsAsJson,
   costInMicros,
-  notFound,
+  orNotFound,
   periodOf,
   spanOfPeriod,
   sumAmounts,
@@ -21,9 +21,7 @@ async function organizationIdOf(call: Call, query: UsageQuery): Promise<string> 
   if ("org" in query) return (await authorize(call, query.org, "viewer")).organization.id;
   requireOperator(call);
   const { organizationId } = query;
-  if ((await call.store.accounts.find({ organizationId })) === undefined)
-    throw notFound("organisation", organizationId);
-  return organizationId;
+  return orNotFound(await call.store.accounts.find({ organizationId }), "organisation", organizationId).organizationId;
 }
 
 async function usageOf(store: Repositories, organizationId: string, wanted: string | undefined): Promise<UsageReport> {

@@ -1,13 +1,10 @@
 import type { OrganizationRecord, Repositories, Store } from "@airfield/db";
-import { AirfieldError, notFound } from "@airfield/domain";
+import { orNotFound } from "@airfield/domain";
+import { refuseIfOrganizationDeleting } from "../identity/organizations.ts";
 
 /** Creates in one organisation take turns, which is what makes idempotency keys and quotas exact. */
 export async function lockForCreation(tx: Repositories, { id, slug }: OrganizationRecord): Promise<void> {
-  const organization = await tx.organizations.lock(id);
-  if (organization === undefined) throw notFound("organisation", slug);
-  if (organization.deletionRequestedAt !== null) {
-    throw new AirfieldError("conflict", `Organisation ${slug} is being deleted.`);
-  }
+  refuseIfOrganizationDeleting(orNotFound(await tx.organizations.lock(id), "organisation", slug));
 }
 
 class Rehearsed<Result> extends Error {

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
 import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
-import { AirfieldError, type ClusterView, parseClusterSpec, refuseField } from "@airfield/domain";
+import { type ClusterView, conflict, parseClusterSpec, refuseField } from "@airfield/domain";
 import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
@@ -70,7 +70,7 @@ async function earlierResult(
   }
   const cluster = await tx.clusters.find(earlier.clusterId);
   if (cluster === undefined) {
-    throw new AirfieldError("conflict", "The cluster that this idempotency key created was deleted. Use a new key.");
+    throw conflict("The cluster that this idempotency key created was deleted. Use a new key.");
   }
   return cluster;
 }

@@ -1,5 +1,5 @@
 import type { ClusterLife, ClusterRecord, Repositories } from "@airfield/db";
-import { type ClusterView, type Intent, notFound, type Role, requireAdmission } from "@airfield/domain";
+import { type ClusterView, type Intent, orNotFound, type Role, requireAdmission } from "@airfield/domain";
 import { noteCluster } from "@airfield/log";
 import type { Call } from "../call.ts";
 import { authorize } from "../identity/index.ts";
@@ -14,8 +14,7 @@ export interface ClusterRef {
 
 export async function findCluster(call: Call, { org, name }: ClusterRef, needed: Role): Promise<ClusterRecord> {
   const { organization } = await authorize(call, org, needed);
-  const cluster = await call.store.clusters.findByName(organization.id, name);
-  if (cluster === undefined) throw notFound("cluster", name);
+  const cluster = orNotFound(await call.store.clusters.findByName(organization.id, name), "cluster", name);
   noteCluster(cluster.id);
   return cluster;
 }
@@ -27,8 +26,7 @@ export async function lockAndAdmit(
   intent: Intent,
   purpose?: string,
 ): Promise<ClusterLife> {
-  const locked = await tx.clusters.lock(id);
-  if (locked === undefined) throw notFound("cluster with the id", id);
+  const locked = orNotFound(await tx.clusters.lock(id), "cluster with the id", id);
   const cluster = await tx.clusters.lifeOf(locked);
   requireAdmission(cluster, intent, purpose);
   return cluster;

@@ -1,8 +1,8 @@
 import { renderKubeconfig } from "@airfield/controlplane";
 import type { ClusterRecord } from "@airfield/db";
 import {
-  AirfieldError,
   addSeconds,
+  conflict,
   durationHint,
   type KubeconfigRole,
   notFound,
@@ -65,7 +65,7 @@ async function checkRequest(
   const cluster = await withEndpoint(call, seen);
   if (cluster.keysCreatedAt === null || cluster.status.endpoint === null) {
     const cause = cluster.status.steps.find(({ state }) => state === "blocked")?.message ?? "Try again in a moment.";
-    throw new AirfieldError("conflict", `Cluster ${cluster.name} has no endpoint yet. ${cause}`);
+    throw conflict(`Cluster ${cluster.name} has no endpoint yet. ${cause}`);
   }
   return { cluster, server: cluster.status.endpoint, role, seconds };
 }
@@ -104,7 +104,7 @@ export async function issueKubeconfig(call: Call, input: CredentialInput & { exe
   const credential = input.exec ? undefined : await sign(call, cluster, role, seconds);
   const authorities = (await call.store.credentials.ofCluster(cluster.id)).filter(({ name }) => name === "cluster-ca");
   if (!authorities.some(({ slot }) => slot === "current")) {
-    throw new AirfieldError("conflict", `The CA of cluster ${cluster.name} is missing. See its conditions.`);
+    throw conflict(`The CA of cluster ${cluster.name} is missing. See its conditions.`);
   }
   const flags = { org: input.org, role, ttl: input.ttl, id: cluster.id, url: call.settings.AIRFIELD_PUBLIC_URL };
   const args = [

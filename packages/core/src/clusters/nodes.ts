@@ -1,6 +1,6 @@
 import type { ClusterRecord, NodeRecord, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   dependenceMessage,
   dependsOnFormerAuthority,
   dependsOnHostname,
@@ -41,5 +41,5 @@ export async function refuseIfNodesDepend(
 ): Promise<void> {
   const nodes = await viewsOf(tx, cluster, await tx.nodes.ofCluster(cluster.id));
   const dependents = nodes.filter(({ dependsOn }) => depends(dependsOn));
-  if (dependents.length > 0) throw new AirfieldError("conflict", dependenceMessage(cluster, dependents, what));
+  if (dependents.length > 0) throw conflict(dependenceMessage(cluster, dependents, what));
 }

@@ -1,5 +1,5 @@
 import type { HeldCluster, Repositories } from "@airfield/db";
-import { AirfieldError, type ClusterView, notFound, type OrganizationView } from "@airfield/domain";
+import { type ClusterView, conflict, type OrganizationView, orNotFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { organizationAction } from "../identity/actions.ts";
 import { changeAccess } from "../identity/authorize.ts";
@@ -27,18 +27,14 @@ function refuseProtected(clusters: readonly HeldCluster[]): void {
   const names = clusters.flatMap((cluster) => (cluster.protected ? [cluster.name] : []));
   if (names.length === 0) return;
   const subject = names.length === 1 ? `Cluster ${names[0]} is` : `Clusters ${names.join(", ")} are`;
-  throw new AirfieldError(
-    "conflict",
-    `${subject} protected from deletion. Set spec.deletion.protected to false first.`,
-  );
+  throw conflict(`${subject} protected from deletion. Set spec.deletion.protected to false first.`);
 }
 
 /** Asking again changes nothing. */
 export async function requestClusterDeletion(call: Call, ref: ClusterRef): Promise<ClusterView> {
   const { id } = await findCluster(call, ref, "member");
   const after = await call.store.transaction(async (tx) => {
-    const cluster = await tx.clusters.lock(id);
-    if (cluster === undefined) throw notFound("cluster", ref.name);
+    const cluster = orNotFound(await tx.clusters.lock(id), "cluster", ref.name);
     if (cluster.deletionRequestedAt !== null) return cluster;
     await recordDeletionRequest(call, tx, [{ ...cluster, protected: cluster.spec.deletion.protected }]);
     return tx.clusters.get(id);

@@ -1,11 +1,4 @@
-import {
-  AirfieldError,
-  type ClusterView,
-  newId,
-  type RotationTarget,
-  refuseField,
-  rotationTitles,
-} from "@airfield/domain";
+import { type ClusterView, conflict, newId, type RotationTarget, refuseField, rotationTitles } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 import { refuseIfNodesDepend } from "./nodes.ts";
@@ -35,7 +28,7 @@ export function startRotation(call: Call, input: RotateInput): Promise<ClusterVi
       }
       if (force && !confirm) throw refuseField("force", "It only goes with confirm. Give it when you confirm.");
       if (cluster.keysCreatedAt === null) {
-        throw new AirfieldError("conflict", `Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
+        throw conflict(`Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
       }
       if (certificateAuthority) {
         await tx.credentials.add(cluster.id, [
@@ -70,8 +63,7 @@ export function confirmRotation(call: Call, input: ClusterRef & { force?: boolea
     input,
     { role: "admin", intent: "connect", purpose: "finish its rotation" },
     async (tx, cluster) => {
-      if (cluster.rotation === null)
-        throw new AirfieldError("conflict", `Cluster ${cluster.name} has no rotation to confirm.`);
+      if (cluster.rotation === null) throw conflict(`Cluster ${cluster.name} has no rotation to confirm.`);
       if (force ? cluster.rotation.forced : cluster.rotation.confirmed) return "unchanged";
       if (!force) await refuseIfNodesDepend(tx, cluster, "the old CA", ({ formerAuthority }) => formerAuthority);
       await tx.rotations.confirm(cluster.id, force);

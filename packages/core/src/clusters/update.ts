@@ -7,7 +7,7 @@ import {
   type ClusterView,
   immutableFieldIssues,
   isRolledBack,
-  notFound,
+  orNotFound,
   patchClusterSpec,
   refuseField,
   refuseFields,
@@ -90,8 +90,7 @@ export async function updateCluster(
   const inspection = await inspectUpgrade(call, seen, patchClusterSpec(seen.spec, input.spec ?? {}).spec.version);
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await tx.organizations.lock(organizationId);
-    const cluster = await tx.clusters.lock(id);
-    if (cluster === undefined) throw notFound("cluster", input.name);
+    const cluster = orNotFound(await tx.clusters.lock(id), "cluster", input.name);
     if (input.expectedGeneration !== undefined && input.expectedGeneration !== cluster.generation) {
       const cause = `The cluster is at generation ${cluster.generation}, not ${input.expectedGeneration}.`;
       throw refuseField("expectedGeneration", `${cause} Read it again, then retry.`, "conflict");

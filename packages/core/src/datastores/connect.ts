@@ -5,7 +5,7 @@ import {
   type DatastoreHealth,
   type DatastoreView,
   newId,
-  notFound,
+  orNotFound,
   refuseField,
   watchProgressSince,
 } from "@airfield/domain";
@@ -75,8 +75,7 @@ export async function replaceDatastoreCredentials(
   const probed = await call.jobs.ask("probeDatastore", { id, name, connection }, probeTimeoutMs);
   await call.store.transaction(async (tx) => {
     await refuseTwin(tx, id, probed);
-    const current = await tx.datastores.lock(id);
-    if (current === undefined) throw notFound("datastore", reference);
+    const current = orNotFound(await tx.datastores.lock(id), "datastore", reference);
     const { incarnation, replacedAt } = current.health;
     const another = incarnation !== null && incarnation !== probed.incarnation;
     if (another && !replaced && current.tenants + current.orphans > 0) {

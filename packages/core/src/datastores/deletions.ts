@@ -1,12 +1,12 @@
 import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
   addSeconds,
+  conflict,
   type DeletionAttempt,
   type DeletionView,
   deletionRules,
   leftoversOf,
-  notFound,
+  orNotFound,
   type Page,
   type PageInput,
 } from "@airfield/domain";
@@ -48,10 +48,9 @@ function deletionViewOf(call: Call, cluster: ClusterRecord, placements: Placemen
 }
 
 export async function findDeletion(store: Repositories, id: string): Promise<ClusterRecord> {
-  const cluster = await store.clusters.find(id);
-  if (cluster === undefined) throw notFound("cluster with the id", id);
+  const cluster = orNotFound(await store.clusters.find(id), "cluster with the id", id);
   if (cluster.deletionRequestedAt === null) {
-    throw new AirfieldError("conflict", `Cluster ${cluster.name} is not being deleted. Delete it first.`);
+    throw conflict(`Cluster ${cluster.name} is not being deleted. Delete it first.`);
   }
   return cluster;
 }

@@ -1,4 +1,4 @@
-import { deletionRules, leftoversOf, notFound, type OrphanView, refuseField } from "@airfield/domain";
+import { deletionRules, leftoversOf, type OrphanView, orNotFound, refuseField } from "@airfield/domain";
 import { eraseCluster } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
@@ -51,8 +51,7 @@ export async function forceOrphan(call: Call, input: Decision & { id: string }):
   requireOperator(call);
   const { id, name } = await findDeletion(call.store, input.id);
   refuseUnconfirmed(input, "cluster", name);
-  const orphanIds = await orphanCluster(call, id, input.reason);
-  if (orphanIds === undefined) throw notFound("cluster with the id", id);
+  const orphanIds = orNotFound(await orphanCluster(call, id, input.reason), "cluster with the id", id);
   return report(call, [id], orphanIds);
 }
 

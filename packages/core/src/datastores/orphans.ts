@@ -1,7 +1,7 @@
 import type { OrphanRecord, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
   badCursor,
+  conflict,
   describeCause,
   describeRegionCause,
   type JsonObject,
@@ -96,8 +96,7 @@ async function changeOrphan(
     const changed = await change(tx);
     const [orphan] = await tx.orphans.list({ ids: [id] });
     if (orphan === undefined) throw notFound("orphan", id);
-    if (changed === 0)
-      throw new AirfieldError("conflict", `Orphan ${id} is ${stateWords[orphan.state]}. ${action.needs}`);
+    if (changed === 0) throw conflict(`Orphan ${id} is ${stateWords[orphan.state]}. ${action.needs}`);
     const target = { kind: "orphan", id, name: orphan.name };
     await tx.audit.record(call.actor, {
       organizationId: null,

@@ -1,5 +1,5 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
-import { AirfieldError, type DatastoreView, notFound, refuseField } from "@airfield/domain";
+import { type AirfieldError, conflict, type DatastoreView, orNotFound, refuseField } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { findRegion } from "../regions/read.ts";
@@ -13,8 +13,7 @@ async function changeDatastore(
   const found = await findDatastore(call, reference);
   const outcome = await call.store.transaction(async (tx) => {
     await tx.datastores.lockAdmission();
-    const datastore = await tx.datastores.lock(found.id);
-    if (datastore === undefined) throw notFound("datastore", reference);
+    const datastore = orNotFound(await tx.datastores.lock(found.id), "datastore", reference);
     return change(tx, datastore);
   });
   return outcome === "kept" ? announceDatastore(call, found.id) : datastoreViewOf({ ...found, state: "removed" });
@@ -24,7 +23,7 @@ async function changeDatastore(
 export function cordonDatastore(call: Call, ref: DatastoreRef): Promise<DatastoreView> {
   return changeDatastore(call, ref.datastore, async (tx, datastore) => {
     if (datastore.state === "lost") {
-      throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost, so it takes no clusters as it is.`);
+      throw conflict(`Datastore ${datastore.name} is lost, so it takes no clusters as it is.`);
     }
     await tx.datastores.setState(datastore, "cordoned");
     await tx.audit.record(call.actor, datastoreAction(datastore, "cordon"));
@@ -37,10 +36,7 @@ export function uncordonDatastore(call: Call, ref: DatastoreRef): Promise<Datast
   return changeDatastore(call, ref.datastore, async (tx, datastore) => {
     const holder = await tx.datastores.findByName(datastore.name);
     if (holder !== undefined && holder.id !== datastore.id) {
-      throw new AirfieldError(
-        "conflict",
-        `Another datastore has taken the name ${datastore.name}. Remove that one first.`,
-      );
+      throw conflict(`Another datastore has taken the name ${datastore.name}. Remove that one first.`);
     }
     await tx.datastores.setState(datastore, "active");
     await tx.audit.record(call.actor, datastoreAction(datastore, "uncordon", { was: datastore.state }));
@@ -72,7 +68,7 @@ async function stillInUse(tx: Repositories, { id, name, state, orphans }: Counte
     orphans > 0 && `Have its orphans (${orphans}) reaped, or write them off.`,
     state !== "lost" && "If the store is gone for good, declare it lost instead.",
   ];
-  return new AirfieldError("conflict", sentences.filter(Boolean).join(" "));
+  return conflict(sentences.filter(Boolean).join(" "));
 }
 
 async function clearOfPool(call: Call, { id, name, state, tenants, pooled, orphans }: CountedDatastore): Promise<void> {

@@ -1,5 +1,13 @@
 import type { Membership, Repositories } from "@airfield/db";
-import { type Actor, AirfieldError, notFound, type Role, roleCovers, type UserActor } from "@airfield/domain";
+import {
+  type Actor,
+  AirfieldError,
+  notFound,
+  orNotFound,
+  type Role,
+  roleCovers,
+  type UserActor,
+} from "@airfield/domain";
 import type { Call } from "../call.ts";
 
 interface Asking {
@@ -37,8 +45,7 @@ async function membershipOf({ store, actor }: Asking, slug: string): Promise<Mem
 /** Reads the actor's present rights. To an outsider, operators included, the organisation does not exist. */
 export async function authorize(call: Asking, slug: string, needed: Role): Promise<Membership> {
   await requireLiveCredential(call);
-  const membership = await membershipOf(call, slug);
-  if (membership === undefined) throw notFound("organisation", slug);
+  const membership = orNotFound(await membershipOf(call, slug), "organisation", slug);
   if (!roleCovers(membership.role, needed)) {
     throw new AirfieldError("forbidden", `This needs the ${needed} role in ${slug}; yours is ${membership.role}.`);
   }

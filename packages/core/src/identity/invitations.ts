@@ -1,7 +1,7 @@
 import { newToken } from "@airfield/auth";
 import {
-  AirfieldError,
   addSeconds,
+  conflict,
   type InvitationView,
   mapPage,
   type NewInvitationView,
@@ -37,7 +37,7 @@ export async function createInvitation(
     const earlier = await tx.invitations.find({ organizationId, email });
     if (earlier !== undefined) refuseAboveOwn(own.role, earlier.role, "replace an invitation to");
     else if ((await tx.invitations.count(organizationId)) >= mostOpen) {
-      throw new AirfieldError("conflict", `${mostOpen} invitations are open, which is the most. Revoke one first.`);
+      throw conflict(`${mostOpen} invitations are open, which is the most. Revoke one first.`);
     }
     if (auth.mailer && actor.kind !== "system") await auth.limits.countInvitationMail(actor.source, organizationId);
     const expiresAt = addSeconds(tx.clock.now(), settings.AIRFIELD_INVITATION_LIFETIME);

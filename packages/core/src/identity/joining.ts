@@ -2,6 +2,7 @@ import { hashPassword, hashToken, userActor } from "@airfield/auth";
 import type { InvitationRecord, OrganizationRecord, Repositories, UserRecord } from "@airfield/db";
 import {
   AirfieldError,
+  conflict,
   type InvitationPreview,
   type OrganizationView,
   refuseField,
@@ -41,7 +42,7 @@ async function join(tx: Repositories, person: UserActor, token: string): Promise
     throw new AirfieldError("forbidden", `This invitation is for ${invitation.email}, not for ${person.name}.`);
   }
   if ((await tx.members.find(organization.id, person.id)) !== undefined) {
-    throw new AirfieldError("conflict", `You are a member of ${organization.slug} already.`);
+    throw conflict(`You are a member of ${organization.slug} already.`);
   }
   await tx.invitations.remove(invitation.id);
   await tx.members.add(organization.id, person.id, invitation.role);

@@ -2,8 +2,8 @@ import { newToken } from "@airfield/auth";
 import type { ApiKeyRecord, KeyOwner, Repositories } from "@airfield/db";
 import {
   type Actor,
-  AirfieldError,
   addSeconds,
+  conflict,
   durationHint,
   type NewApiKeyView,
   notFound,
@@ -43,7 +43,7 @@ export async function issueKey(
   const expiresAt = cappedByKey(actor, expiryOf(expiresIn, tx.clock.now()));
   const owner = "userId" in holder ? holder : { organizationId: holder.organizationId };
   if ((await tx.apiKeys.countValid(owner)) >= mostKeys) {
-    throw new AirfieldError("conflict", `There are ${mostKeys} already, which is the most. Revoke one first.`);
+    throw conflict(`There are ${mostKeys} already, which is the most. Revoke one first.`);
   }
   const { token, tokenHash } = await newToken("userId" in holder ? "afp" : "afk");
   const creator = { createdById: actor.id, createdByName: actor.name };
@@ -60,5 +60,5 @@ export async function findKey(tx: Repositories, owner: KeyOwner, idOrName: strin
   if (key === undefined) throw notFound("userId" in owner ? "token" : "API key", idOrName);
   if (found.length === 1) return key;
   const ids = found.map(({ id }) => id).join(", ");
-  throw new AirfieldError("conflict", `${found.length} are named ${JSON.stringify(idOrName)}. Give an id: ${ids}.`);
+  throw conflict(`${found.length} are named ${JSON.stringify(idOrName)}. Give an id: ${ids}.`);
 }

@@ -1,9 +1,9 @@
 import type { MemberRecord, Membership, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   type MemberView,
   mapPage,
-  notFound,
+  orNotFound,
   type Page,
   type PageInput,
   type Role,
@@ -22,15 +22,14 @@ interface MemberRef {
 }
 
 async function findManageable(tx: Repositories, own: Membership, idOrEmail: string): Promise<MemberRecord> {
-  const member = await tx.members.find(own.organization.id, idOrEmail);
-  if (member === undefined) throw notFound("member", idOrEmail);
+  const member = orNotFound(await tx.members.find(own.organization.id, idOrEmail), "member", idOrEmail);
   refuseAboveOwn(own.role, member.role, "change someone who has");
   return member;
 }
 
 async function refuseLastOwner(tx: Repositories, { organizationId, role, user }: MemberRecord): Promise<void> {
   if (role !== "owner" || (await tx.members.countOwners(organizationId)) > 1) return;
-  throw new AirfieldError("conflict", `${user.email} is the only owner. Make someone else an owner first.`);
+  throw conflict(`${user.email} is the only owner. Make someone else an owner first.`);
 }
 
 export async function listMembers(call: Call, input: PageInput & { org: string }): Promise<Page<MemberView>> {

@@ -2,6 +2,7 @@ import type { OrganizationRecord, Repositories } from "@airfield/db";
 import {
   type Actor,
   AirfieldError,
+  conflict,
   type OrganizationView,
   type Page,
   type PageInput,
@@ -14,7 +15,7 @@ import { authorize, requirePerson } from "./authorize.ts";
 import { toOrganizationView } from "./views.ts";
 
 export function refuseIfOrganizationDeleting({ slug, deletionRequestedAt }: OrganizationRecord): void {
-  if (deletionRequestedAt !== null) throw new AirfieldError("conflict", `Organisation ${slug} is being deleted.`);
+  if (deletionRequestedAt !== null) throw conflict(`Organisation ${slug} is being deleted.`);
 }
 
 export function mayCreateOrganizations({ actor, settings }: Call): boolean {
@@ -48,7 +49,7 @@ export async function createOrganization(call: Call, { name }: { name: string })
     const most = call.settings.AIRFIELD_ORGS_PER_PERSON;
     const owned = (await tx.members.ofUser(person.id)).filter(({ role }) => role === "owner");
     if (!person.operator && owned.length >= most) {
-      throw new AirfieldError("conflict", `One person may own ${most} organisations. Delete one, or ask the operator.`);
+      throw conflict(`One person may own ${most} organisations. Delete one, or ask the operator.`);
     }
     return toOrganizationView({ organization: await foundOrganization(tx, person, name, person.id), role: "owner" });
   });

@@ -1,6 +1,6 @@
 import { hashPassword, hashToken, userActor, verifyPassword } from "@airfield/auth";
 import type { PasswordLinkRecord, Repositories, UserRecord } from "@airfield/db";
-import { AirfieldError, refuseField } from "@airfield/domain";
+import { AirfieldError, conflict, refuseField } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { userAction } from "./actions.ts";
 import { requireLiveCredential, requirePerson } from "./authorize.ts";
@@ -18,7 +18,7 @@ async function openLink(store: Repositories, token: string): Promise<{ link: Pas
 export async function requestPasswordReset(visit: Visit, { email }: { email: string }): Promise<void> {
   const { mailer, limits } = visit.auth;
   if (mailer === undefined) {
-    throw new AirfieldError("conflict", "This platform sends no mail. Ask its operator for a password link.");
+    throw conflict("This platform sends no mail. Ask its operator for a password link.");
   }
   await limits.countAttempt(visit.source, `reset ${email}`);
   await mailPasswordLink(visit, mailer, email);
@@ -58,8 +58,7 @@ export async function changePassword(call: Call, input: { currentPassword: strin
   const person = requirePerson(call);
   await call.auth.limits.countAttempt(person.source, person.name);
   const hash = await call.store.users.passwordHash(person.id);
-  if (hash === undefined)
-    throw new AirfieldError("conflict", "This account has no password. An operator can give you a link to set one.");
+  if (hash === undefined) throw conflict("This account has no password. An operator can give you a link to set one.");
   const wrong = refuseField("currentPassword", "That is not your present password.");
   if (!(await verifyPassword({ hash, password: input.currentPassword }))) throw wrong;
   const passwordHash = await hashPassword(input.password);

@@ -1,4 +1,4 @@
-import { mapPage, notFound, type Page, type PageInput, type UserView } from "@airfield/domain";
+import { mapPage, orNotFound, type Page, type PageInput, type UserView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "./authorize.ts";
 import { issuePasswordLink } from "./password-links.ts";
@@ -21,8 +21,7 @@ export async function createPasswordLink(
 ): Promise<{ email: string; url: string; expiresAt: string }> {
   requireOperator(call);
   const { url, expiresAt } = await call.store.transaction(async (tx) => {
-    const user = await tx.users.find({ email });
-    if (user === undefined) throw notFound("user", email);
+    const user = orNotFound(await tx.users.find({ email }), "user", email);
     return issuePasswordLink(tx, call, user);
   });
   return { email, url, expiresAt: expiresAt.toISOString() };

@@ -1,8 +1,8 @@
 import { authorityPin, generateBootstrapToken, joinCloudInit, joinCommand, moveCommand } from "@airfield/controlplane";
 import type { ClusterRecord } from "@airfield/db";
 import {
-  AirfieldError,
   addSeconds,
+  conflict,
   durationHint,
   type JoinPurpose,
   joinTokenContext,
@@ -40,10 +40,10 @@ function endpointsOf(cluster: ClusterRecord, purpose: JoinPurpose): { endpoint: 
   const { name, status, firstReadyAt, rotation } = cluster;
   const { endpoint, directEndpoint } = status;
   if (firstReadyAt === null || endpoint === null || directEndpoint === null) {
-    throw new AirfieldError("conflict", `Cluster ${name} is not Ready yet. Try again once it is.`);
+    throw conflict(`Cluster ${name} is not Ready yet. Try again once it is.`);
   }
   if (purpose === "move" && rotation?.target === "ca" && ["trusting", "switching"].includes(rotation.stage)) {
-    throw new AirfieldError("conflict", `The new CA of cluster ${name} does not sign yet. Try again in a moment.`);
+    throw conflict(`The new CA of cluster ${name} does not sign yet. Try again in a moment.`);
   }
   return { endpoint, directEndpoint };
 }
@@ -65,7 +65,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
     const tokens = (await tx.joinTokens.ofCluster(clusterId)).map((token) => tokenViewOf(token, call.clock.now()));
     if (tokens.filter(({ state }) => state === "active").length >= activeTokenLimit) {
       const message = `Cluster ${cluster.name} has ${activeTokenLimit} active tokens. Revoke one; one serves many nodes.`;
-      throw new AirfieldError("conflict", message);
+      throw conflict(message);
     }
     const authorities = (await tx.credentials.ofCluster(clusterId)).filter(({ name }) => name === "cluster-ca");
     await tx.joinTokens.create({
@@ -94,7 +94,7 @@ export async function createNodeCommand(call: Call, input: NodeCommandInput): Pr
   });
   const view = await readTokenView(call, key);
   // A revocation may have overtaken the delivery, and the secret must then stay unknown.
-  if (view.state !== "active") throw new AirfieldError("conflict", "The token was revoked or ran out. Try again.");
+  if (view.state !== "active") throw conflict("The token was revoked or ran out. Try again.");
   const token = `${id}.${secret}`;
   return {
     ...view,

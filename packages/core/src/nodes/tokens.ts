@@ -1,5 +1,5 @@
 import type { JoinTokenKey, JoinTokenRecord } from "@airfield/db";
-import { type JoinTokenView, notFound, type Page } from "@airfield/domain";
+import { type JoinTokenView, orNotFound, type Page } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
 
@@ -16,8 +16,7 @@ export function tokenViewOf(token: JoinTokenRecord, now: Date): JoinTokenView {
 }
 
 export async function readTokenView(call: Call, key: JoinTokenKey): Promise<JoinTokenView> {
-  const token = await call.store.joinTokens.find(key);
-  if (token === undefined) throw notFound("join token", key.id);
+  const token = orNotFound(await call.store.joinTokens.find(key), "join token", key.id);
   return tokenViewOf(token, call.clock.now());
 }
 

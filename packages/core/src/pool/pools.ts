@@ -1,6 +1,6 @@
 import type { ClusterRecord, RegionRecord } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   defaultVersion,
   minorOf,
   notFound,
@@ -57,9 +57,7 @@ async function regionNamed({ store }: Call, name: string | undefined): Promise<R
     throw refuseField("region", `There are several. Name one of ${regions.map((each) => each.name).join(", ")}.`);
   }
   if (region) return region;
-  throw name === undefined
-    ? new AirfieldError("conflict", "There is no region. Add one first.")
-    : notFound("region", name);
+  throw name === undefined ? conflict("There is no region. Add one first.") : notFound("region", name);
 }
 
 /** Workers then add or retire planes. Clusters that came from the pool are not affected. */

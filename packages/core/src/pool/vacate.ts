@@ -1,4 +1,4 @@
-import { AirfieldError, type Clock } from "@airfield/domain";
+import { type Clock, conflict } from "@airfield/domain";
 
 const patienceMs = 20_000;
 const pauseMs = 200;
@@ -13,7 +13,7 @@ export async function untilPoolHasLeft(
   while ((await planesLeft()) > 0) {
     if (clock.now().getTime() > deadline) {
       const cause = `${subject} is now cordoned, but control planes of the warm pool are still being removed from it.`;
-      throw new AirfieldError("conflict", `${cause} Try again in a moment, or see \`airfield admin pool list\`.`);
+      throw conflict(`${cause} Try again in a moment, or see \`airfield admin pool list\`.`);
     }
     await clock.sleep(pauseMs);
   }

@@ -1,6 +1,6 @@
 import type { RecoveryWindowRecord } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   durationHint,
   parseDuration,
   quoted,
@@ -62,11 +62,10 @@ export async function openRecovery(
         await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
         return "changed";
       }
-      if (active.state === "closing")
-        throw new AirfieldError("conflict", "The last window is still closing. Try again in a moment.");
+      if (active.state === "closing") throw conflict("The last window is still closing. Try again in a moment.");
       if (duration === undefined && namespaces.length === 0) return "unchanged";
       const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
-      throw new AirfieldError("conflict", `${cause} Close it to open one with other settings.`);
+      throw conflict(`${cause} Close it to open one with other settings.`);
     },
   );
   return getRecovery(call, input);

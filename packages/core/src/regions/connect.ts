@@ -2,6 +2,7 @@ import type { RegionRecord, Repositories } from "@airfield/db";
 import {
   AirfieldError,
   capabilitiesOf,
+  conflict,
   explainRegionCause,
   type JsonObject,
   localRegionId,
@@ -60,7 +61,7 @@ function fieldOf({ access }: Access): string {
 
 function refuseEmbedded({ access, name }: RegionRecord, what: string): void {
   if (!capabilitiesOf({ access }).needsCredentials)
-    throw new AirfieldError("conflict", `Region ${name} is this machine, and has no ${what}.`);
+    throw conflict(`Region ${name} is this machine, and has no ${what}.`);
 }
 
 /** Two regions on one cluster would have its room counted twice, and would report each other's tenants. */

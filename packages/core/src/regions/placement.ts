@@ -1,7 +1,7 @@
 import type { ClusterRecord, RegionRecord, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
   type ClusterSpec,
+  conflict,
   type FieldIssue,
   refuseField,
   refuseFields,
@@ -38,7 +38,7 @@ function roomiest(regions: LoadedRegion[], spec: ClusterSpec, datastore: string 
   const region = roomiestRegion(withDatastore) ?? roomiestRegion(able) ?? roomiestRegion(regions);
   if (region !== undefined) return region;
   const reasons = regions.map(regionClosedBecause).join(" ") || "There is no region yet.";
-  throw new AirfieldError("conflict", `No region takes new clusters. ${reasons} Ask the operator.`);
+  throw conflict(`No region takes new clusters. ${reasons} Ask the operator.`);
 }
 
 /** Counting a fleet's clusters is slow, and only needed for a choice, a limit or a refusal. */

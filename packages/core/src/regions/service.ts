@@ -1,5 +1,5 @@
 import type { Repositories } from "@airfield/db";
-import { AirfieldError, type RegionView } from "@airfield/domain";
+import { conflict, type RegionView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { announceRegion, findRegion, type LoadedRegion, type RegionRef, regionAction, regionViewOf } from "./read.ts";
@@ -27,8 +27,7 @@ async function changeState(
 /** A cordoned region keeps its clusters and takes no new ones. */
 export function cordonRegion(call: Call, ref: RegionRef): Promise<RegionView> {
   return changeState(call, ref.region, async (_, { name, state }) => {
-    if (state === "lost")
-      throw new AirfieldError("conflict", `Region ${name} is lost, so it takes no clusters as it is.`);
+    if (state === "lost") throw conflict(`Region ${name} is lost, so it takes no clusters as it is.`);
     return ["cordoned", "cordon"];
   });
 }
@@ -37,7 +36,7 @@ export function cordonRegion(call: Call, ref: RegionRef): Promise<RegionView> {
 export function uncordonRegion(call: Call, ref: RegionRef): Promise<RegionView> {
   return changeState(call, ref.region, async (tx, { id, name }) => {
     if ((await tx.regions.all()).some((other) => other.name === name && other.id !== id && other.state !== "lost")) {
-      throw new AirfieldError("conflict", `Another region has taken the name ${name}. Remove that one first.`);
+      throw conflict(`Another region has taken the name ${name}. Remove that one first.`);
     }
     return ["active", "uncordon"];
   });
@@ -73,6 +72,6 @@ export async function removeRegion(call: Call, input: RegionRef & { lost?: boole
     if (remedies.length === 0) return ["removed", "remove"];
     if (input.lost) return ["lost", "declare_lost"];
     if (region.state !== "lost") remedies.push("If the region is gone for good, declare it lost instead.");
-    throw new AirfieldError("conflict", `Region ${region.name} is in use. ${remedies.join(" ")}`);
+    throw conflict(`Region ${region.name} is in use. ${remedies.join(" ")}`);
   });
 }

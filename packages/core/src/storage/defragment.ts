@@ -1,11 +1,11 @@
-import { AirfieldError, type Defragmentation, type Page } from "@airfield/domain";
+import { conflict, type Defragmentation, type Page } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 
 /** While a run is open, it gives that one. */
 export async function requestDefragmentation(call: Call, ref: DatastoreRef): Promise<Defragmentation> {
   const datastore = await findDatastore(call, ref.datastore);
-  if (datastore.state === "lost") throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost.`);
+  if (datastore.state === "lost") throw conflict(`Datastore ${datastore.name} is lost.`);
   return call.store.transaction(async (tx) => {
     const { run, isNew } = await tx.defragmentations.request(datastore.id, call.actor.name);
     if (isNew) await tx.audit.record(call.actor, datastoreAction(datastore, "defragment"));

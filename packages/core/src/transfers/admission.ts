@@ -1,5 +1,5 @@
 import type { ClusterRecord, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
-import { AirfieldError, isCancellable, isUnderWay, transferNoun } from "@airfield/domain";
+import { conflict, isCancellable, isUnderWay, transferNoun } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 
@@ -17,14 +17,11 @@ export async function cancelTransfer(
 ): Promise<"changed" | "unchanged"> {
   const { name, transfer } = cluster;
   if (transfer === null || !isUnderWay(transfer) || transferNoun(transfer.kind) !== noun) {
-    throw new AirfieldError("conflict", `Cluster ${name} has no ${noun} to cancel.`);
+    throw conflict(`Cluster ${name} has no ${noun} to cancel.`);
   }
   if (transfer.cancelledBy !== null || transfer.phase === "reverting") return "unchanged";
   if (!isCancellable(transfer)) {
-    throw new AirfieldError(
-      "conflict",
-      `Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`,
-    );
+    throw conflict(`Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`);
   }
   await tx.transfers.update(transfer.id, { cancelledBy: call.actor.name });
   await tx.audit.record(call.actor, clusterAction(cluster, `cluster.cancel_${noun}`));

@@ -1,6 +1,6 @@
 import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   type Intent,
   isAirfieldError,
   isPooled,
@@ -73,7 +73,7 @@ function refuseWithoutTarget(
   if (to === undefined) {
     if (others.some((store) => unfitForMove(store, cluster) === undefined)) return;
     const cause = `No other datastore in the region of ${cluster.name} takes clusters.`;
-    throw new AirfieldError("conflict", `${cause} Add one with \`airfield admin datastore add\`.`);
+    throw conflict(`${cause} Add one with \`airfield admin datastore add\`.`);
   }
   const elsewhere = others.some(({ id }) => id === to.id);
   const fault = elsewhere ? unfitForMove(to, cluster) : `Cluster ${cluster.name} is on datastore ${to.name} already.`;
@@ -94,11 +94,11 @@ async function destinationOf(call: Call, { to, maxRevisionGap }: MoveOptions): P
 function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }: Destination): Promise<MoveView> {
   return onCluster(call, clusterId, "move", async (tx, cluster) => {
     const source = await tx.placements.activeFor(cluster.id);
-    if (!source?.provisionedAt) throw new AirfieldError("conflict", `Cluster ${cluster.name} has no data to move yet.`);
+    if (!source?.provisionedAt) throw conflict(`Cluster ${cluster.name} has no data to move yet.`);
     const { id: sourceId, name: from, state } = source.datastore;
     if (state === "lost") {
       const remedy = "Restore the cluster from a backup, which puts it on another.";
-      throw new AirfieldError("conflict", `Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
+      throw conflict(`Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
     }
     const others = stores.filter(({ id }) => id !== sourceId);
     refuseWithoutTarget(cluster, others, to);

@@ -1,9 +1,9 @@
 import type { AuditedAction, Repositories, RolloutRecord } from "@airfield/db";
 import {
-  AirfieldError,
   badCursor,
+  conflict,
   mapPage,
-  notFound,
+  orNotFound,
   type Page,
   type PageInput,
   type RolloutDetail,
@@ -34,9 +34,7 @@ export function detailOf(rollout: RolloutRecord): RolloutDetail {
 }
 
 async function findRollout(from: Repositories, id: string): Promise<RolloutRecord> {
-  const rollout = await from.rollouts.find(id);
-  if (rollout === undefined) throw notFound("rollout", id);
-  return rollout;
+  return orNotFound(await from.rollouts.find(id), "rollout", id);
 }
 
 export async function listRollouts(call: Call, { limit, cursor }: PageInput): Promise<Page<RolloutView>> {
@@ -65,7 +63,7 @@ function changeRollout(
     await tx.rollouts.lock();
     const rollout = await findRollout(tx, id);
     if (!from.includes(rollout.state)) {
-      throw new AirfieldError("conflict", `Rollout ${id} is ${rollout.state}, not ${from.join(" or ")}.`);
+      throw conflict(`Rollout ${id} is ${rollout.state}, not ${from.join(" or ")}.`);
     }
     await tx.audit.record(call.actor, await work(tx, rollout));
     return detailOf(await findRollout(tx, id));

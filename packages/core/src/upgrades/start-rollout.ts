@@ -1,7 +1,7 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
 import type { NewRollout, NewRolloutTarget, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
+  conflict,
   durationHint,
   parseDuration,
   parseVersion,
@@ -64,7 +64,7 @@ async function chooseTargets(
     }));
   if (targets.length === 0) {
     const which = Object.keys(labels).length > 0 ? "cluster with those labels" : "cluster";
-    throw new AirfieldError("conflict", `No ${which} is behind ${rolloutGoal(rollout)}.`);
+    throw conflict(`No ${which} is behind ${rolloutGoal(rollout)}.`);
   }
   const covered = new Set(targets.map(({ org, name }) => `${org}/${name}`));
   const stranger = canaries.findIndex((canary) => !covered.has(canary));
@@ -82,7 +82,7 @@ export async function startRollout(
   return transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await tx.rollouts.lock();
     const other = (await tx.rollouts.unfinished()).find(({ state }) => state !== "cancelled");
-    if (other) throw new AirfieldError("conflict", `Rollout ${other.id} is ${other.state}. Let it end, or cancel it.`);
+    if (other) throw conflict(`Rollout ${other.id} is ${other.state}. Let it end, or cancel it.`);
     const rollout = await tx.rollouts.create(wanted, await chooseTargets(tx, wanted, input));
     await tx.audit.record(call.actor, rolloutAction(rollout, "rollout.start", { clusters: rollout.targets.length }));
     return { ...detailOf(rollout), warnings };

@@ -7,7 +7,7 @@ import type { ReconcilerServices } from "../ports.ts";
 export interface Failure {
   /** Safe to show to the tenant. */
   message: string;
-  /** Whether trying again could not help. */
+  /** Whether trying again could not help, as after a conflict. */
   final: boolean;
 }
 

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { type BackupTarget, type OpenedBackup, openTarget, readBackup } from "@airfield/backup";
 import type { BackupRecord } from "@airfield/db";
-import { AirfieldError, backupKeyContext } from "@airfield/domain";
+import { AirfieldError, backupKeyContext, conflict } from "@airfield/domain";
 import type { ReconcilerServices } from "../ports.ts";
 
 /** Stored in place of the home's path, which changes when the platform is rebuilt elsewhere. */
@@ -23,7 +23,7 @@ export async function withTarget<Result>(
 ): Promise<Result> {
   const url = location === inHome ? backupFolder && pathToFileURL(backupFolder).href : location;
   if (!url) {
-    throw new AirfieldError("conflict", "There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
+    throw conflict("There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
   }
   const target = await openTarget(url, {
     endpoint: settings.AIRFIELD_BACKUP_S3_ENDPOINT,

@@ -1,5 +1,5 @@
 import type { PlacementRecord } from "@airfield/db";
-import { AirfieldError, type EntryPages } from "@airfield/domain";
+import { conflict, type EntryPages } from "@airfield/domain";
 import { ensureIncarnation, readPrefix, readRevision } from "@airfield/etcd";
 import { wasReplaced } from "../datastores/condition.ts";
 import type { ReconcilerServices } from "../ports.ts";
@@ -14,14 +14,11 @@ export interface Snapshot {
 /** A placement's data as it is now. An empty prefix on a wiped store must never pass for that. */
 export async function snapshotOf(services: ReconcilerServices, placement: PlacementRecord): Promise<Snapshot> {
   const { datastore, prefix } = placement;
-  if (datastore.state === "lost") throw new AirfieldError("conflict", `Datastore ${datastore.name} is lost.`);
+  if (datastore.state === "lost") throw conflict(`Datastore ${datastore.name} is lost.`);
   return onStore(services, datastore, async (admin) => {
     const revision = await readRevision(admin);
     if (wasReplaced(placement, await ensureIncarnation(admin))) {
-      throw new AirfieldError(
-        "conflict",
-        `Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`,
-      );
+      throw conflict(`Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`);
     }
     async function* pages(): EntryPages {
       try {

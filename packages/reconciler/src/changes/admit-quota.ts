@@ -1,7 +1,7 @@
 import type { ClusterLife, Repositories } from "@airfield/db";
 import {
-  AirfieldError,
   type ClusterSpec,
+  conflict,
   describeSuspension,
   mebibyte,
   minorOf,
@@ -30,18 +30,18 @@ function checkReplicas({ name, limits }: PlanView, used: QuotaUse, added: number
 export async function admitCluster(tx: Repositories, organizationId: string, spec: ClusterSpec): Promise<void> {
   const { plan, ...account } = await tx.accounts.get(organizationId);
   const suspended = describeSuspension(account);
-  if (suspended) throw new AirfieldError("conflict", suspended);
+  if (suspended) throw conflict(suspended);
   if (plan === null) return;
   const { clusters, storageBytes } = plan.limits;
   const used = await tx.accounts.quotaUse(organizationId);
   if (clusters !== null && used.clusters >= clusters) {
     const cause = `The cluster quota of plan ${plan.name} is ${clusters}, with ${used.clusters} in use.`;
-    throw new AirfieldError("conflict", `${cause} Delete a cluster, ${largerPlan}`);
+    throw conflict(`${cause} Delete a cluster, ${largerPlan}`);
   }
   if (storageBytes !== null && used.storageBytes >= storageBytes) {
     const [most, stored] = [storageBytes, used.storageBytes].map((bytes) => Math.ceil(bytes / mebibyte));
     const cause = `The storage quota of plan ${plan.name} is ${most} MiB, with ${stored} MiB in use.`;
-    throw new AirfieldError("conflict", `${cause} Delete some data, ${largerPlan}`);
+    throw conflict(`${cause} Delete some data, ${largerPlan}`);
   }
   checkVersion(plan, spec.version);
   checkReplicas(plan, used, spec.replicas);

@@ -1,5 +1,12 @@
 import type { DatastoreRecord, Store } from "@airfield/db";
-import { DatastoreError, type Keyring, type Logger, notFound, stopsCleanup, unsealConnection } from "@airfield/domain";
+import {
+  DatastoreError,
+  type Keyring,
+  type Logger,
+  orNotFound,
+  stopsCleanup,
+  unsealConnection,
+} from "@airfield/domain";
 import type { EtcdClient } from "@airfield/etcd";
 import type { DatastoreAccess } from "../ports.ts";
 import { adminClient } from "./clients.ts";
@@ -41,8 +48,7 @@ export function createDatastoreAccess(services: { store: Store; keyring: Keyring
     admin: (datastore) => connectionTo(datastore).admin,
 
     async signer(datastoreId) {
-      const datastore = await store.datastores.find(datastoreId);
-      if (datastore === undefined) throw notFound("datastore", datastoreId);
+      const datastore = orNotFound(await store.datastores.find(datastoreId), "datastore", datastoreId);
       const { signerCertificate, signerKey } = unsealConnection(keyring, datastoreId, datastore);
       return { certificate: signerCertificate, privateKey: signerKey };
     },

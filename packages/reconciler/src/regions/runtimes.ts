@@ -1,5 +1,5 @@
 import type { RegionRecord, Store } from "@airfield/db";
-import { notFound, type Runtime } from "@airfield/domain";
+import { orNotFound, type Runtime } from "@airfield/domain";
 import type { RegionDriver } from "./driver.ts";
 
 /** `clusterId` is undefined when reports from the region may have been missed. */
@@ -37,8 +37,7 @@ export class Runtimes {
   }
 
   async ofCluster(clusterId: string): Promise<Runtime> {
-    const region = await this.store.regions.ofCluster(clusterId);
-    if (region === undefined) throw notFound("cluster with the id", clusterId);
+    const region = orNotFound(await this.store.regions.ofCluster(clusterId), "cluster with the id", clusterId);
     return this.of(region);
   }
 

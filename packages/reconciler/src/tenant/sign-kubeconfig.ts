@@ -1,5 +1,5 @@
 import { personProfile } from "@airfield/controlplane";
-import { AirfieldError } from "@airfield/domain";
+import { conflict } from "@airfield/domain";
 import { signPublicKey } from "@airfield/pki";
 import type { ReconcilerServices } from "../ports.ts";
 import { loadVault } from "./vault.ts";
@@ -9,15 +9,12 @@ export async function signKubeconfig(services: ReconcilerServices, grantId: stri
   const now = services.clock.now();
   const grant = await services.store.grants.find(grantId);
   if (grant === undefined || grant.revokedAt !== null || grant.expiresAt <= now) {
-    throw new AirfieldError("conflict", "The credential was withdrawn or ran out before it could be signed.");
+    throw conflict("The credential was withdrawn or ran out before it could be signed.");
   }
   const vault = await loadVault(services, grant.clusterId);
   const authority = vault.find("people-ca");
   if (!authority?.notAfter || authority.notAfter <= now) {
-    throw new AirfieldError(
-      "conflict",
-      "The CA for people's credentials is missing or expired. See the cluster's conditions.",
-    );
+    throw conflict("The CA for people's credentials is missing or expired. See the cluster's conditions.");
   }
   // Rounded down, so that the certificate never outlives the grant by which it can be revoked.
   const lifetimeSeconds = Math.floor((grant.expiresAt.getTime() - now.getTime()) / 1000);

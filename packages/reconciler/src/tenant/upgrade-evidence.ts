@@ -1,4 +1,4 @@
-import { AirfieldError, notFound, type UpgradeEvidence } from "@airfield/domain";
+import { AirfieldError, orNotFound, type UpgradeEvidence } from "@airfield/domain";
 import { KubernetesError, samplesOf } from "@airfield/k8s";
 import type { ReconcilerServices } from "../ports.ts";
 import { withTenant } from "./open.ts";
@@ -12,8 +12,7 @@ function deprecatedApis(metrics: string): UpgradeEvidence["deprecatedApis"] {
 }
 
 export async function gatherUpgradeEvidence(services: ReconcilerServices, clusterId: string): Promise<UpgradeEvidence> {
-  const cluster = await services.store.clusters.find(clusterId);
-  if (cluster === undefined) throw notFound("cluster with the id", clusterId);
+  const cluster = orNotFound(await services.store.clusters.find(clusterId), "cluster with the id", clusterId);
   // Each replica counts for itself. The router deals connections out in turn, but to other clients as well.
   const reads = Array.from({ length: 2 * cluster.spec.replicas - 1 }, () =>
     withTenant(services, clusterId, (tenant) => tenant.text({ path: "/metrics" })),

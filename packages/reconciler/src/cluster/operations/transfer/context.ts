@@ -1,14 +1,9 @@
 import type { ClusterRecord, PlacementRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
-import { AirfieldError, StaleEpochError, type TransferPhase } from "@airfield/domain";
+import { conflict, StaleEpochError, type TransferPhase } from "@airfield/domain";
 import type { Lease } from "../../../engine/lease.ts";
 import type { ReconcilerServices } from "../../../ports.ts";
 import { ClusterContext } from "../../context.ts";
 import type { Facts } from "../../facts.ts";
-
-/** Ends the transfer at once: trying again could not help. */
-export function refusal(message: string): AirfieldError {
-  return new AirfieldError("conflict", message);
-}
 
 export class TransferContext extends ClusterContext {
   /** As last committed. */
@@ -49,7 +44,7 @@ export class TransferContext extends ClusterContext {
   }
 
   async refuseIfUnwanted(from: Repositories = this.services.store): Promise<void> {
-    if (!(await from.transfers.isWanted(this.transfer.id))) throw refusal("It was cancelled.");
+    if (!(await from.transfers.isWanted(this.transfer.id))) throw conflict("It was cancelled.");
   }
 
   /** Undefined for a restore as a new cluster. */

@@ -1,11 +1,18 @@
 import type { PlacementRecord } from "@airfield/db";
-import { defaultQuotaBytes, type EntryPages, formatBytes, fullShare, isAirfieldError } from "@airfield/domain";
+import {
+  conflict,
+  defaultQuotaBytes,
+  type EntryPages,
+  formatBytes,
+  fullShare,
+  isAirfieldError,
+} from "@airfield/domain";
 import { createTenant, ensureIncarnation, PrefixWriter } from "@airfield/etcd";
 import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
 import { asUser } from "../../../datastores/clients.ts";
 import { freeze } from "../../steps/freeze.ts";
-import { refusal, type TransferContext } from "./context.ts";
+import type { TransferContext } from "./context.ts";
 import { DataDigest, digestOf } from "./digest.ts";
 import { fromBackup } from "./from-backup.ts";
 import { catchUp } from "./revisions.ts";
@@ -19,7 +26,7 @@ const longestFillSeconds = 6 * 3600;
 /** Each attempt fills a placement that nothing has written to, so nothing stale can be in the copy. */
 async function beginAttempt(ctx: TransferContext): Promise<PlacementRecord> {
   const { attempts } = ctx.transfer;
-  if (attempts >= maxAttempts) throw refusal(`The copy was begun ${attempts} times, and never ended.`);
+  if (attempts >= maxAttempts) throw conflict(`The copy was begun ${attempts} times, and never ended.`);
   const used = await ctx.target();
   await ctx.record("begin the copy", async (tx, cluster) => {
     if (used.provisionedAt === null) return { attempts: attempts + 1 };
@@ -38,7 +45,7 @@ async function createUser(ctx: TransferContext, target: PlacementRecord): Promis
       const seen = await ensureIncarnation(admin);
       // A store that was wiped a moment ago may have come back without authentication, and at revision 1.
       if (seen !== (target.datastore.health.incarnation ?? seen)) {
-        throw refusal(`Datastore ${target.datastore.name} was wiped or replaced.`);
+        throw conflict(`Datastore ${target.datastore.name} was wiped or replaced.`);
       }
       await createTenant(admin, target);
       return seen;
@@ -68,7 +75,7 @@ async function fill(
     for await (const page of pages) {
       bytes += page.reduce((sum, { key, value }) => sum + key.length + value.length, 0);
       if (bytes > room) {
-        throw refusal(
+        throw conflict(
           `Datastore ${datastore.name} has room for ${formatBytes(Math.max(0, room))}, and the data is larger.`,
         );
       }
@@ -108,7 +115,7 @@ export async function copyData(ctx: TransferContext): Promise<void> {
       ? await fill(ctx, target, (await snapshotOf(ctx.services, source)).pages)
       : await fromBackup(ctx, (pages) => fill(ctx, target, pages));
   if ((await digestOf(ctx.services, await ctx.target())) !== digest) {
-    throw refusal(`What datastore ${target.datastore.name} holds differs from what was written to it.`);
+    throw conflict(`What datastore ${target.datastore.name} holds differs from what was written to it.`);
   }
 
   await ctx.record("enter the phase switching", async (tx) => {

@@ -1,6 +1,6 @@
-import { waitsFor } from "@airfield/domain";
+import { conflict, waitsFor } from "@airfield/domain";
 import { openBackup } from "../../../backups/files.ts";
-import { refusal, type TransferContext } from "./context.ts";
+import type { TransferContext } from "./context.ts";
 import { catchUp } from "./revisions.ts";
 import { reserveTarget } from "./target.ts";
 
@@ -24,7 +24,7 @@ export async function takeTurn(ctx: TransferContext): Promise<void> {
 export async function checkBackup(ctx: TransferContext): Promise<void> {
   const { backupId, toVersion } = ctx.transfer;
   const binaries = toVersion === null ? undefined : await ctx.runtime.prepare(toVersion);
-  if (binaries?.state === "failed") throw refusal(`Kubernetes ${toVersion} could not be fetched: ${binaries.cause}`);
+  if (binaries?.state === "failed") throw conflict(`Kubernetes ${toVersion} could not be fetched: ${binaries.cause}`);
   if (binaries?.state === "fetching") return ctx.say(`Fetching Kubernetes ${toVersion}.`);
   await openBackup(ctx.services, backupId ?? "", async ({ pages }) => {
     for await (const _ of pages);

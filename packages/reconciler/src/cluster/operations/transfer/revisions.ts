@@ -1,9 +1,9 @@
 import type { PlacementRecord } from "@airfield/db";
-import { formatDuration, isAirfieldError } from "@airfield/domain";
+import { conflict, formatDuration, isAirfieldError } from "@airfield/domain";
 import { advanceRevision, readRevision } from "@airfield/etcd";
 import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
-import { refusal, type TransferContext } from "./context.ts";
+import type { TransferContext } from "./context.ts";
 
 /** Then the job ends, and another cluster's has its turn. */
 const sliceMs = 2000;
@@ -59,7 +59,7 @@ export async function catchUp(
   const left = tooFar ? gap : past + 1 - reached;
   const estimate = formatDuration(Math.ceil((left * (1 + performance.now() - started)) / 1000 / (reached - before)));
   const behind = `Datastore ${to.datastore.name} is ${count(left)} revisions behind, which takes about ${estimate} to make up.`;
-  if (tooFar) throw refusal(`${behind} The limit is ${count(limit)}. ${wayForward(ctx, gap)}`);
+  if (tooFar) throw conflict(`${behind} The limit is ${count(limit)}. ${wayForward(ctx, gap)}`);
   await ctx.say(behind);
   return false;
 }

@@ -1,10 +1,11 @@
 import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
+import { conflict } from "@airfield/domain";
 import { isReadOnly } from "@airfield/etcd";
 import { onStore } from "../../../backups/failure.ts";
 import { snapshotOf } from "../../../backups/snapshot.ts";
 import { withDataOf } from "../../status.ts";
 import { stopProcesses } from "../../steps/stop.ts";
-import { refusal, type TransferContext } from "./context.ts";
+import type { TransferContext } from "./context.ts";
 import { catchUp } from "./revisions.ts";
 
 /** Says whether no process is left. A sleeping cluster has none, and keeps its route to the waker. */
@@ -39,7 +40,7 @@ export async function switchOver(ctx: TransferContext): Promise<void> {
   await snapshotOf(services, target);
   if (source !== undefined && transfer.kind === "move") {
     const stillFrozen = await onStore(services, source.datastore, (admin) => isReadOnly(admin, source));
-    if (!stillFrozen) throw refusal("The source took writes again during the copy.");
+    if (!stillFrozen) throw conflict("The source took writes again during the copy.");
   }
   await ctx.record("switch the placement", async (tx, cluster) => {
     await ctx.refuseIfUnwanted(tx);

@@ -1,13 +1,13 @@
 import type { ClusterRecord, CountedDatastore, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
-import { closedBecause, placementLeftovers, systemActor, unfitForMove } from "@airfield/domain";
-import { refusal, type TransferContext } from "./context.ts";
+import { closedBecause, conflict, placementLeftovers, systemActor, unfitForMove } from "@airfield/domain";
+import type { TransferContext } from "./context.ts";
 
 function chooseStore({ transfer, cluster }: TransferContext, all: CountedDatastore[]): CountedDatastore {
   const { kind, sourceDatastoreId, targetDatastoreId } = transfer;
   if (targetDatastoreId !== null) {
     const asked = all.find(({ id }) => id === targetDatastoreId);
     const fault = asked ? unfitForMove(asked, cluster) : `Datastore ${transfer.targetName} was removed.`;
-    if (asked === undefined || fault !== undefined) throw refusal(fault ?? "");
+    if (asked === undefined || fault !== undefined) throw conflict(fault ?? "");
     return asked;
   }
   const others = all.filter((one) => one.id !== sourceDatastoreId && unfitForMove(one, cluster) === undefined);
@@ -22,7 +22,7 @@ function chooseStore({ transfer, cluster }: TransferContext, all: CountedDatasto
   );
   const chosen = own?.state === "active" ? own : (emptiest ?? own);
   if (chosen !== undefined) return chosen;
-  throw refusal("No datastore in the cluster's region can take its data. An operator must add or mend one.");
+  throw conflict("No datastore in the cluster's region can take its data. An operator must add or mend one.");
 }
 
 /** The placement is committed before anything is made for it, so no crash can leave something that nobody owns. */
