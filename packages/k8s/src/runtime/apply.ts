@@ -8,7 +8,7 @@ import type { Kind } from "./objects/kinds.ts";
 import type { Manifest } from "./objects/manifest.ts";
 import { observeSite } from "./observation.ts";
 import { checkBundle, type Plan, planOf } from "./plan.ts";
-import { type ApplyRecord, recordOf } from "./record.ts";
+import { type ApplyRecord, recordOf, settingsFingerprint } from "./record.ts";
 import { nextStep, podsWithStaleFiles, wantedComponents } from "./rollout.ts";
 import { isTerminating, liveFingerprint, type ObjectKey, type Site, serviceOf, siteOf } from "./site.ts";
 
@@ -83,7 +83,7 @@ export async function applyBundle(
       if (round > 0 && isDeepStrictEqual(step, record?.step)) break;
       const plan = planOf({ bundle, settings, site, step, internalUrl });
       const objects = await carryOut(management, site, plan, record?.objects ?? {});
-      record = { hash, settings: fingerprint(settings), wanted, step, objects };
+      record = { hash, settings: settingsFingerprint(settings), wanted, step, objects };
     }
     await allFinished(
       podsWithStaleFiles(look()).map(({ name, version }) =>

@@ -9,10 +9,10 @@ import {
 } from "@airfield/domain";
 import type { V1Deployment } from "@kubernetes/client-node";
 import { satisfies } from "../drift.ts";
-import { apiServerPort, fingerprint, type Role, roles } from "./names.ts";
+import { apiServerPort, type Role, roles } from "./names.ts";
 import { namespaceLabels } from "./objects/manifest.ts";
 import { crashOf, isReady, refusalOf, restartsOf, revisionOf, troubleOf } from "./pods.ts";
-import { type ApplyRecord, recordOf } from "./record.ts";
+import { type ApplyRecord, recordOf, settingsFingerprint } from "./record.ts";
 import { nextStep, podsWithStaleFiles, primerRevision } from "./rollout.ts";
 import { deploymentOf, isTerminating, liveFingerprint, podsOf, type Site } from "./site.ts";
 
@@ -60,8 +60,10 @@ function isRolledOut(deployment: V1Deployment | undefined): boolean {
 function apiServerProgress(site: Site, { step, wanted }: ApplyRecord): Observation["apiServer"] {
   if (step.priming) return "priming";
   const { revision } = wanted.find(({ component }) => component === "apiServer") ?? {};
-  const serving = podsOf(site, "api-server").filter(isReady);
-  return serving.length > 0 && serving.every((pod) => revisionOf(pod) === revision) ? "serving" : "starting";
+  // The Service gives clients to each pod as it gets ready.
+  return podsOf(site, "api-server").some((pod) => isReady(pod) && revisionOf(pod) === revision)
+    ? "serving"
+    : "starting";
 }
 
 export function observeSite(site: Site, clusterId: string, settings: KubernetesSettings): Observation | undefined {
@@ -72,7 +74,7 @@ export function observeSite(site: Site, clusterId: string, settings: KubernetesS
   const writable = !isTerminating(site.namespace);
   const applyNeeded =
     writable &&
-    (record.settings !== fingerprint(settings) ||
+    (record.settings !== settingsFingerprint(settings) ||
       !isDeepStrictEqual(nextStep(site, wanted, step), step) ||
       hasDrifted(site, clusterId, record, settings) ||
       podsWithStaleFiles(site).length > 0);

@@ -1,7 +1,7 @@
-import { componentName, wantedComponent } from "@airfield/domain";
+import { componentName, type KubernetesSettings, wantedComponent } from "@airfield/domain";
 import type { V1Namespace } from "@kubernetes/client-node";
 import { z } from "zod";
-import { keys } from "./names.ts";
+import { fingerprint, keys } from "./names.ts";
 
 const step = z.object({
   /** The primer runs, and the API server's Deployment is left as it is. */
@@ -32,6 +32,14 @@ const record = z.object({
 
 /** The last apply, kept on the namespace so that any worker can observe without a bundle. It holds no secret. */
 export type ApplyRecord = z.infer<typeof record>;
+
+/** Raised by a mend to the objects that existing clusters need too. Each then gets one apply, of what differs. */
+const mends = 1;
+
+/** Of all that shapes a cluster's objects, but for its bundle. */
+export function settingsFingerprint(settings: KubernetesSettings): string {
+  return fingerprint([settings, mends]);
+}
 
 export function recordOf(namespace: V1Namespace | undefined): ApplyRecord | undefined {
   try {
