@@ -33,3 +33,4 @@ export * from "./spec/index.ts";
 export * from "./storage/index.ts";
 export * from "./transfer.ts";
 export * from "./upgrades/index.ts";
+export * from "./views.ts";

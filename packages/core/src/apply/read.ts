@@ -7,6 +7,7 @@ import {
   isStorableText,
   mapPage,
   type ObjectResult,
+  objectResult,
   objectState,
   orNotFound,
   type Page,
@@ -14,6 +15,7 @@ import {
   requireAdmission,
   type SetStatus,
   toPage,
+  toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
@@ -58,9 +60,7 @@ export async function listObjectResults(
     limit: input.limit + 1,
   });
   const page = toPage(rows, input.limit, ({ set, key }) => Buffer.from(`${set} ${key}`).toString("base64url"));
-  return mapPage(page, ({ set, apiVersion, kind, namespace, name, state, leaving, message, changedAt }) => {
-    return { set, apiVersion, kind, namespace, name, state, leaving, message, changedAt: changedAt.toISOString() };
-  });
+  return mapPage(page, (entry) => toView(objectResult, entry));
 }
 
 /** Looks for drift, and tries what failed, without waiting for the next round. */

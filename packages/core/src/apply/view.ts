@@ -1,5 +1,5 @@
 import type { BundleRecord, Repositories } from "@airfield/db";
-import { type BundleView, bundleSetName, heldMessage, type SetStatus } from "@airfield/domain";
+import { type BundleView, bundleSetName, bundleView, heldMessage, type SetStatus, toView } from "@airfield/domain";
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
 
@@ -26,26 +26,20 @@ function standing(
 }
 
 export function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
-  const { id, name, revision, selector } = bundle;
   const reports = new Map(
     reported.flatMap(({ cluster, sets }) =>
-      sets.filter((set) => set.name === bundleSetName(name)).map((set) => [cluster, set] as const),
+      sets.filter((set) => set.name === bundleSetName(bundle.name)).map((set) => [cluster, set] as const),
     ),
   );
   const clusters = [...new Set([...bundle.targets, ...reports.keys()])].sort();
-  return {
-    id,
-    name,
-    revision,
+  return toView(bundleView, {
+    ...bundle,
     cluster: bundle.clusterName,
-    selector,
     objects: bundle.objectCount,
     author: { name: bundle.authorName, authorized: bundle.authorized },
     deleting: bundle.deletedAt !== null,
     clusters: clusters.map((cluster) => standing(bundle, cluster, reports.get(cluster))),
-    createdAt: bundle.createdAt.toISOString(),
-    updatedAt: bundle.updatedAt.toISOString(),
-  };
+  });
 }
 
 export async function bundleViews(store: Repositories, organizationId: string): Promise<BundleView[]> {

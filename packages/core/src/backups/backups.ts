@@ -4,12 +4,14 @@ import {
   type BackupState,
   type BackupView,
   backupLimits,
+  backupView,
   conflict,
   mapPage,
   notFound,
   type Page,
   type PageInput,
   toPage,
+  toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster, lockAndAdmit } from "../clusters/find.ts";
@@ -22,18 +24,10 @@ export interface BackupRef {
 }
 
 function backupViewOf({ settings }: Call, backup: BackupRecord): BackupView {
-  const { id, clusterId, clusterName, kind, message, revision, objects, dataBytes, fileBytes, sha256 } = backup;
   const expiresAt =
     backup.clusterDeletedAt && addSeconds(backup.clusterDeletedAt, settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
-  return {
-    ...{ id, clusterId, clusterName, kind, message, revision, objects, dataBytes, fileBytes, sha256 },
-    state: backup.state as BackupState,
-    version: backup.spec?.version ?? null,
-    createdBy: backup.createdBy,
-    createdAt: backup.createdAt.toISOString(),
-    finishedAt: backup.finishedAt?.toISOString() ?? null,
-    expiresAt: expiresAt?.toISOString() ?? null,
-  };
+  const version = backup.spec?.version ?? null;
+  return toView(backupView, { ...backup, state: backup.state as BackupState, version, expiresAt });
 }
 
 function backupAction({ organizationId, id, clusterId, clusterName }: BackupRecord, verb: string): AuditedAction {

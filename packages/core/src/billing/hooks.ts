@@ -6,10 +6,12 @@ import {
   type HookView,
   type HookWithSecret,
   hookSecretContext,
+  hookView,
   newId,
   type Page,
   parseDuration,
   refuseField,
+  toView,
 } from "@airfield/domain";
 import { newHookSecret, refusalOf } from "@airfield/hooks";
 import type { Call } from "../call.ts";
@@ -19,16 +21,9 @@ const mostHooks = 20;
 const longestOverlapSeconds = 7 * 86_400;
 
 async function viewOf(store: Repositories, hook: HookRecord): Promise<HookView> {
-  const { id, url, description, failures, previousSecretEndsAt: endsAt } = hook;
-  return {
-    id,
-    url,
-    description,
-    failures,
-    createdAt: hook.createdAt.toISOString(),
-    previousSecretEndsAt: endsAt !== null && endsAt > store.clock.now() ? endsAt.toISOString() : null,
-    pending: await store.deliveries.countPending(id),
-  };
+  const endsAt = hook.previousSecretEndsAt;
+  const previousSecretEndsAt = endsAt !== null && endsAt > store.clock.now() ? endsAt : null;
+  return toView(hookView, { ...hook, previousSecretEndsAt, pending: await store.deliveries.countPending(hook.id) });
 }
 
 function warningsAbout({ settings }: Call, { protocol, hostname }: URL): string[] {

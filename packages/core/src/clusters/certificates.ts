@@ -1,36 +1,21 @@
 import type { CredentialRecord } from "@airfield/db";
-import { badCursor, type CertificateView, mapPage, type Page, type PageInput, toPage } from "@airfield/domain";
+import {
+  badCursor,
+  type CertificateView,
+  certificateView,
+  mapPage,
+  type Page,
+  type PageInput,
+  toPage,
+  toView,
+} from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { type ClusterRef, findCluster } from "./find.ts";
 
-function certificateOf({
-  id,
-  clusterId,
-  name,
-  slot,
-  publicPart,
-  renewAt,
-  issuedAt,
-  reason,
-}: CredentialRecord): CertificateView {
-  const { authority, subject, names, fingerprint, notBefore, notAfter } = inspectCertificate(publicPart);
-  return {
-    id,
-    clusterId,
-    name,
-    slot,
-    authority,
-    subject,
-    names,
-    fingerprint,
-    notBefore: notBefore.toISOString(),
-    notAfter: notAfter.toISOString(),
-    renewAt: renewAt?.toISOString() ?? null,
-    issuedAt: issuedAt.toISOString(),
-    reason,
-  };
+function certificateOf(credential: CredentialRecord): CertificateView {
+  return toView(certificateView, { ...credential, ...inspectCertificate(credential.publicPart) });
 }
 
 export async function listCertificates(call: Call, ref: ClusterRef): Promise<Page<CertificateView>> {

@@ -1,13 +1,26 @@
-import type { ClusterRecord } from "@airfield/db";
-import { type ClusterView, servedVersion, type UpgradeProgress, wantsUpgrade } from "@airfield/domain";
+import type { ClusterRecord, TransferRecord } from "@airfield/db";
+import {
+  type ClusterView,
+  clusterStatus,
+  servedVersion,
+  type TransferView,
+  toView,
+  transferView,
+  type UpgradeProgress,
+  upgradeProgress,
+  wantsUpgrade,
+} from "@airfield/domain";
 import { asStale, currentPhase, sleepState } from "@airfield/reconciler/status";
-import { transferViewOf } from "./transfer-view.ts";
 
 function upgradeViewOf(cluster: ClusterRecord): UpgradeProgress | null {
   const { upgrade } = cluster;
   // Until it has clients, one that was taken back or rolled back is only being cleared away.
   if (upgrade === null || (upgrade.stage !== "switching" && !wantsUpgrade(cluster))) return null;
-  return { from: upgrade.from, to: upgrade.to, stage: upgrade.stage, startedAt: upgrade.startedAt.toISOString() };
+  return toView(upgradeProgress, upgrade);
+}
+
+export function transferViewOf(transfer: TransferRecord): TransferView {
+  return toView(transferView, { ...transfer, from: transfer.sourceName, to: transfer.targetName });
 }
 
 export function viewOf(cluster: ClusterRecord): ClusterView {
@@ -36,13 +49,7 @@ export function viewOf(cluster: ClusterRecord): ClusterView {
       formerHostnames: cluster.hostnames.flatMap(({ name: hostname, retiresAt }) =>
         retiresAt ? [{ hostname, retiresAt: retiresAt.toISOString() }] : [],
       ),
-      rotation: rotation && {
-        id: rotation.id,
-        target: rotation.target,
-        stage: rotation.stage,
-        confirmed: rotation.confirmed,
-        startedAt: rotation.startedAt.toISOString(),
-      },
+      rotation: toView(clusterStatus.shape.rotation, rotation),
       deletion: deletionRequestedAt && {
         requestedAt: deletionRequestedAt.toISOString(),
         stuckSince: cluster.stuckSince?.toISOString() ?? null,

@@ -5,10 +5,12 @@ import {
   type DeletionAttempt,
   type DeletionView,
   deletionRules,
+  deletionView,
   leftoversOf,
   orNotFound,
   type Page,
   type PageInput,
+  toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
@@ -21,30 +23,25 @@ import type { DatastoreRef } from "./read.ts";
 const shownAttempts = 100;
 
 function deletionViewOf(call: Call, cluster: ClusterRecord, placements: PlacementRecord[]): DeletionView {
-  const { id, name, status, attempts } = cluster;
+  const { status } = cluster;
   const requestedAt = cluster.deletionRequestedAt ?? cluster.createdAt;
   const { policy, orphanAfterSeconds } = deletionRules(cluster.spec, call.settings);
   // The steps in a lost region are passed over, and stay pending.
   const step =
     status.steps.find(({ state }) => state === "blocked") ?? status.steps.find(({ state }) => state !== "done");
-  const datastore = placements.find(({ active }) => active)?.datastore;
-  return {
-    id,
-    name,
+  return toView(deletionView, {
+    ...cluster,
     org: cluster.organizationName,
-    datastore: datastore ? { id: datastore.id, name: datastore.name } : null,
-    region: { id: cluster.regionId, name: cluster.region.name },
-    requestedAt: requestedAt.toISOString(),
-    stuckSince: cluster.stuckSince?.toISOString() ?? null,
+    datastore: placements.find(({ active }) => active)?.datastore ?? null,
+    requestedAt,
     step: step?.title ?? null,
     cause: step?.state === "blocked" ? step.message : null,
-    attempts,
-    nextAttemptAt: cluster.nextReconcileAt?.toISOString() ?? null,
+    nextAttemptAt: cluster.nextReconcileAt,
     policy,
-    orphansAt: orphanAfterSeconds === null ? null : addSeconds(requestedAt, orphanAfterSeconds).toISOString(),
+    orphansAt: orphanAfterSeconds === null ? null : addSeconds(requestedAt, orphanAfterSeconds),
     steps: status.steps,
     leftovers: leftoversOf(cluster, placements, policy),
-  };
+  });
 }
 
 export async function findDeletion(store: Repositories, id: string): Promise<ClusterRecord> {

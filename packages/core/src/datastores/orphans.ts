@@ -9,10 +9,12 @@ import {
   notFound,
   type OrphanState,
   type OrphanView,
+  orphanView,
   type Page,
   type PageInput,
   stopsCleanup,
   toPage,
+  toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
@@ -28,26 +30,8 @@ function waitingFor({ state, datastore, region, lastFailure }: OrphanRecord): st
 }
 
 export function orphanViewOf(orphan: OrphanRecord): OrphanView {
-  const { id, kind, name, state, datastore, clusterId, clusterName, reason, createdBy, attempts, closingNote } = orphan;
-  return {
-    id,
-    kind,
-    name,
-    state,
-    datastore: datastore && { id: datastore.id, name: datastore.name },
-    region: orphan.region && { id: orphan.region.id, name: orphan.region.name },
-    clusterId,
-    clusterName,
-    org: orphan.organizationName,
-    reason,
-    createdBy,
-    createdAt: orphan.createdAt.toISOString(),
-    holdsKey: orphan.sealedKey !== null,
-    waitingFor: waitingFor(orphan),
-    attempts,
-    closedAt: orphan.closedAt?.toISOString() ?? null,
-    closingNote,
-  };
+  const { organizationName: org, sealedKey } = orphan;
+  return toView(orphanView, { ...orphan, org, holdsKey: sealedKey !== null, waitingFor: waitingFor(orphan) });
 }
 
 export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): void {

@@ -3,12 +3,14 @@ import {
   closedBecause,
   type DatastoreTenant,
   type DatastoreView,
+  datastoreView,
   datastoreWarnings,
   describeCause,
   type JsonObject,
   notFound,
   type Page,
   remedyFor,
+  toView,
 } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import type { Call } from "../call.ts";
@@ -36,28 +38,19 @@ export function datastoreAction(
 }
 
 export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {
-  const { id, name, state, embedded, endpoints, health, tenants, maxTenants, orphans } = datastore;
+  const { name, health } = datastore;
   const expiries = [datastore.adminCertificate, datastore.signerCertificate].map((pem) =>
     inspectCertificate(pem).notAfter.getTime(),
   );
-  return {
-    id,
-    name,
-    state,
-    embedded,
+  return toView(datastoreView, {
+    ...datastore,
     region: datastore.regionName,
-    endpoints,
     healthy: health.cause === null,
     problem: health.cause && `${describeCause(name, health.cause)} ${remedyFor(health.cause)}`,
     closedBecause: closedBecause(datastore) ?? null,
     warnings: datastoreWarnings(datastore),
-    health,
-    tenants,
-    maxTenants,
-    orphans,
-    credentialsExpireAt: new Date(Math.min(...expiries)).toISOString(),
-    createdAt: datastore.createdAt.toISOString(),
-  };
+    credentialsExpireAt: new Date(Math.min(...expiries)),
+  });
 }
 
 export async function listDatastores(call: Call): Promise<Page<DatastoreView>> {

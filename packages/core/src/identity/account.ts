@@ -1,4 +1,4 @@
-import { type MeView, notFound, type Page, type SessionView } from "@airfield/domain";
+import { type MeView, notFound, type Page, type SessionView, sessionView, toView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { userAction } from "./actions.ts";
 import { requirePerson } from "./authorize.ts";
@@ -31,14 +31,10 @@ export async function renameMe(call: Call, { name }: { name: string }): Promise<
 
 export async function listSessions(call: Call): Promise<Page<SessionView>> {
   const person = requirePerson(call);
-  const items = (await call.store.sessions.ofUser(person.id)).map((session) => ({
-    id: session.id,
-    current: session.id === person.credential?.id,
-    ip: session.ipAddress || null,
-    userAgent: session.userAgent || null,
-    expiresAt: session.expiresAt.toISOString(),
-    createdAt: session.createdAt.toISOString(),
-  }));
+  const items = (await call.store.sessions.ofUser(person.id)).map((session) => {
+    const client = { ip: session.ipAddress || null, userAgent: session.userAgent || null };
+    return toView(sessionView, { ...session, ...client, current: session.id === person.credential?.id });
+  });
   return { items, nextCursor: null };
 }
 

@@ -4,8 +4,10 @@ import {
   AirfieldError,
   conflict,
   type InvitationPreview,
+  invitationPreview,
   type OrganizationView,
   refuseField,
+  toView,
   type UserActor,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
@@ -59,8 +61,7 @@ async function register(visit: Visit, tx: Repositories, input: SignUpInput): Pro
 
 export async function previewInvitation(visit: Visit, { token }: { token: string }): Promise<InvitationPreview> {
   const { invitation, organization } = await openInvitation(visit.store, token);
-  const { email, role, invitedBy, expiresAt } = toInvitationView(invitation);
-  return { org: organization.slug, email, role, invitedBy, expiresAt };
+  return toView(invitationPreview, { ...toInvitationView(invitation), org: organization.slug });
 }
 
 export function acceptInvitation(call: Call, { token }: { token: string }): Promise<OrganizationView> {

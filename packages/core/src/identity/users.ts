@@ -1,17 +1,11 @@
-import { mapPage, orNotFound, type Page, type PageInput, type UserView } from "@airfield/domain";
+import { mapPage, orNotFound, type Page, type PageInput, toView, type UserView, userView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "./authorize.ts";
 import { issuePasswordLink } from "./password-links.ts";
 
 export async function listUsers(call: Call, input: PageInput): Promise<Page<UserView>> {
   requireOperator(call);
-  return mapPage(await call.store.users.list(input), ({ id, email, name, operator, createdAt }) => ({
-    id,
-    email,
-    name,
-    operator,
-    createdAt: createdAt.toISOString(),
-  }));
+  return mapPage(await call.store.users.list(input), (user) => toView(userView, user));
 }
 
 /** For a platform without mail: the operator hands the link over by other means. */

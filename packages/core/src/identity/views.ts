@@ -1,5 +1,13 @@
 import type { ApiKeyRecord, InvitationRecord, MemberRecord, Membership } from "@airfield/db";
-import type { ApiKeyView, InvitationView, MemberView, OrganizationView } from "@airfield/domain";
+import {
+  type ApiKeyView,
+  apiKeyView,
+  type InvitationView,
+  invitationView,
+  type MemberView,
+  type OrganizationView,
+  toView,
+} from "@airfield/domain";
 
 export function toOrganizationView({ organization, role }: Membership): OrganizationView {
   const { id, slug, deletionRequestedAt, createdAt } = organization;
@@ -11,26 +19,9 @@ export function toMemberView({ user, role, createdAt }: MemberRecord): MemberVie
 }
 
 export function toInvitationView(invitation: InvitationRecord): InvitationView {
-  const { id, email, role, createdByName, expiresAt, createdAt } = invitation;
-  return {
-    id,
-    email,
-    role,
-    invitedBy: createdByName,
-    expiresAt: expiresAt.toISOString(),
-    createdAt: createdAt.toISOString(),
-  };
+  return toView(invitationView, { ...invitation, invitedBy: invitation.createdByName });
 }
 
 export function toApiKeyView(key: ApiKeyRecord): ApiKeyView {
-  return {
-    id: key.id,
-    name: key.name,
-    role: key.role,
-    start: key.start,
-    createdBy: key.createdByName,
-    expiresAt: key.expiresAt?.toISOString() ?? null,
-    lastUsedAt: key.lastUsedAt?.toISOString() ?? null,
-    createdAt: key.createdAt.toISOString(),
-  };
+  return toView(apiKeyView, { ...key, createdBy: key.createdByName });
 }

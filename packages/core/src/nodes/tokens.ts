@@ -1,5 +1,5 @@
 import type { JoinTokenKey, JoinTokenRecord } from "@airfield/db";
-import { type JoinTokenView, orNotFound, type Page } from "@airfield/domain";
+import { type JoinTokenView, joinTokenView, orNotFound, type Page, toView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
 
@@ -10,9 +10,7 @@ function stateOf({ revokedAt, withdrawnAt, expiresAt }: JoinTokenRecord, now: Da
 }
 
 export function tokenViewOf(token: JoinTokenRecord, now: Date): JoinTokenView {
-  const { id, purpose, createdBy, createdAt, expiresAt } = token;
-  const times = { createdAt: createdAt.toISOString(), expiresAt: expiresAt.toISOString() };
-  return { id, purpose, state: stateOf(token, now), createdBy, ...times };
+  return toView(joinTokenView, { ...token, state: stateOf(token, now) });
 }
 
 export async function readTokenView(call: Call, key: JoinTokenKey): Promise<JoinTokenView> {

@@ -1,13 +1,13 @@
-import type { RecoveryWindowRecord } from "@airfield/db";
 import {
   conflict,
   durationHint,
   parseDuration,
   quoted,
   type RecoveryView,
-  type RecoveryWindow,
   recoveryLimits,
+  recoveryView,
   refuseField,
+  toView,
 } from "@airfield/domain";
 import { closeWindow, openIfAutomatic, openWindow } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
@@ -15,27 +15,12 @@ import { type ClusterRef, changeCluster, clusterAction, findCluster } from "../c
 
 const historyLength = 10;
 
-function windowView({ openedAt, expiresAt, closedAt, ...window }: RecoveryWindowRecord): RecoveryWindow {
-  return {
-    ...window,
-    openedAt: openedAt.toISOString(),
-    expiresAt: expiresAt.toISOString(),
-    closedAt: closedAt?.toISOString() ?? null,
-  };
-}
-
 export async function getRecovery(call: Call, ref: ClusterRef): Promise<RecoveryView> {
   const { id } = await findCluster(call, ref, "viewer");
-  const { webhooks, apiServices, automaticRecovery } = await call.store.diagnoses.get(id);
-  const window = await call.store.recoveryWindows.active(id);
+  const diagnosis = await call.store.diagnoses.get(id);
+  const window = (await call.store.recoveryWindows.active(id)) ?? null;
   const history = (await call.store.recoveryWindows.closed(id, historyLength)).filter((each) => each.id !== window?.id);
-  return {
-    webhooks,
-    apiServices,
-    automatic: automaticRecovery,
-    window: window ? windowView(window) : null,
-    history: history.map(windowView),
-  };
+  return toView(recoveryView, { ...diagnosis, automatic: diagnosis.automaticRecovery, window, history });
 }
 
 function readSeconds(duration: string | undefined): number {

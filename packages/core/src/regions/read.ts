@@ -9,7 +9,9 @@ import {
   type RegionView,
   regionClosedBecause,
   regionDelayedBecause,
+  regionView,
   servesRegion,
+  toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
@@ -70,23 +72,15 @@ function choiceOf(region: LoadedRegion): RegionChoice {
 }
 
 export function regionViewOf(region: LoadedRegion): RegionView {
-  const { id, name, state, access, health, clusters, maxClusters, orphans } = region;
-  return {
+  const { name, health } = region;
+  return toView(regionView, {
+    ...region,
     ...choiceOf(region),
-    id,
-    state,
-    access,
     settings: region.options,
     healthy: health.cause === null,
     problem: health.cause && explainRegionCause(name, health.cause),
-    health,
-    clusters,
-    maxClusters,
-    unschedulable: region.unschedulable,
-    orphans,
     datastores: region.datastores.map((datastore) => datastore.name),
-    createdAt: region.createdAt.toISOString(),
-  };
+  });
 }
 
 /** What anyone who is signed in may know. */

@@ -1,4 +1,4 @@
-import { describeStorage, type StorageView, storageLimitsOf } from "@airfield/domain";
+import { describeStorage, type StorageView, storageLimitsOf, storageView, toView } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
 
@@ -11,18 +11,14 @@ export async function readStorage(call: Call, ref: ClusterRef): Promise<StorageV
     store.accounts.get(organizationId),
     store.storage.totals([organizationId]),
   ]);
-  const { state, cause, bytes, historyBytes } = stored;
-  return {
-    state,
-    cause,
+  return toView(storageView, {
+    ...stored,
     message: describeStorage(stored),
-    bytes,
-    historyBytes,
     organizationBytes: totals.get(organizationId) ?? 0,
     limits: storageLimitsOf({
       settingBytes: settings.AIRFIELD_CLUSTER_STORAGE_LIMIT,
       planBytes: plan?.limits.storageBytes ?? null,
       storeQuotaBytes: placement?.datastore.health.quotaBytes ?? null,
     }),
-  };
+  });
 }

@@ -13,7 +13,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction, lockAndAdmit } from "../clusters/find.ts";
-import { transferViewOf } from "../clusters/transfer-view.ts";
+import { transferViewOf } from "../clusters/view.ts";
 import { findPlaceFilter } from "../datastores/place.ts";
 import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
 import { cordonDatastore } from "../datastores/service.ts";

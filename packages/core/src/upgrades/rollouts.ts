@@ -9,28 +9,24 @@ import {
   type RolloutDetail,
   type RolloutState,
   type RolloutView,
+  rolloutDetail,
   rolloutTargetState,
+  rolloutView,
   toPage,
+  toView,
 } from "@airfield/domain";
 import { retried, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 
-function summaryOf({ targets, createdAt, ...rollout }: RolloutRecord): RolloutView {
-  const counts = rolloutTargetState.options.map((state) => [
-    state,
-    targets.filter((each) => each.state === state).length,
-  ]);
-  return { ...rollout, createdAt: createdAt.toISOString(), counts: Object.fromEntries(counts) };
+function summaryOf(rollout: RolloutRecord): RolloutView {
+  const byState = Object.groupBy(rollout.targets, ({ state }) => state);
+  const counts = rolloutTargetState.options.map((state) => [state, byState[state]?.length ?? 0]);
+  return toView(rolloutView, { ...rollout, counts: Object.fromEntries(counts) });
 }
 
 export function detailOf(rollout: RolloutRecord): RolloutDetail {
-  const targets = rollout.targets.map(({ generation: _, previousRevision: __, startedAt, finishedAt, ...target }) => ({
-    ...target,
-    startedAt: startedAt?.toISOString() ?? null,
-    finishedAt: finishedAt?.toISOString() ?? null,
-  }));
-  return { ...summaryOf(rollout), targets };
+  return toView(rolloutDetail, { ...summaryOf(rollout), targets: rollout.targets });
 }
 
 async function findRollout(from: Repositories, id: string): Promise<RolloutRecord> {
