@@ -1,3 +1,5 @@
+import { refuseField } from "./errors.ts";
+
 const units = [
   ["d", 86_400],
   ["h", 3600],
@@ -14,6 +16,13 @@ export function parseDuration(text: string): number | undefined {
   const match = durationPattern.exec(text);
   if (text === "" || match === null) return undefined;
   return units.reduce((total, [, seconds], index) => total + Number(match[index + 1] ?? 0) * seconds, 0);
+}
+
+/** Seconds in the duration that a user gave as `field`. */
+export function readDuration(field: string, text: string): number {
+  const seconds = parseDuration(text);
+  if (seconds === undefined) throw refuseField(field, `${JSON.stringify(text)} is not a duration. ${durationHint}`);
+  return seconds;
 }
 
 export function formatDuration(totalSeconds: number): string {

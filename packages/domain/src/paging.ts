@@ -32,3 +32,15 @@ export function mapPage<From, To>(page: Page<From>, convert: (item: From) => To)
 export function badCursor(): Error {
   return refuseField("cursor", "This is not a cursor of this list. Pass the nextCursor of the page before.");
 }
+
+/** For a list that is ordered by a time, and then by id. */
+export function timeCursor(time: Date, id: string): string {
+  return `${time.getTime()}.${id}`;
+}
+
+export function parseTimeCursor(cursor: string | undefined): { time: Date; id: string } | undefined {
+  if (!cursor) return undefined;
+  const [, time, id] = /^(\d{1,14})\.([a-z0-9]{20})$/.exec(cursor) ?? [];
+  if (id === undefined) throw badCursor();
+  return { time: new Date(Number(time)), id };
+}

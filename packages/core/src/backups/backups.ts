@@ -10,12 +10,13 @@ import {
   notFound,
   type Page,
   type PageInput,
+  parseTimeCursor,
+  timeCursor,
   toPage,
   toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster, lockAndAdmit } from "../clusters/find.ts";
-import { parseTimeCursor } from "../datastores/orphans.ts";
 import { authorize } from "../identity/index.ts";
 
 export interface BackupRef {
@@ -77,8 +78,9 @@ export async function listBackups(
   const { organization } = await authorize(call, input.org, "viewer");
   const { cursor, limit, ofDeletedClusters } = input;
   const filter = { ...(await filterFor(call, organization.id, input.cluster)), ofDeletedClusters };
-  const rows = await call.store.backups.list(filter, limit + 1, cursor ? parseTimeCursor(cursor) : undefined);
-  const page = toPage(rows, limit, ({ createdAt, id }) => `${createdAt.getTime()}.${id}`);
+  const after = parseTimeCursor(cursor);
+  const rows = await call.store.backups.list(filter, limit + 1, after && { createdAt: after.time, id: after.id });
+  const page = toPage(rows, limit, ({ createdAt, id }) => timeCursor(createdAt, id));
   return mapPage(page, (backup) => backupViewOf(call, backup));
 }
 

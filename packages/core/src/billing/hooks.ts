@@ -2,14 +2,13 @@ import type { HookRecord, Repositories } from "@airfield/db";
 import {
   addSeconds,
   conflict,
-  durationHint,
   type HookView,
   type HookWithSecret,
   hookSecretContext,
   hookView,
   newId,
   type Page,
-  parseDuration,
+  readDuration,
   refuseField,
   toView,
 } from "@airfield/domain";
@@ -69,18 +68,11 @@ export function deleteHook(call: Call, ref: HookRef): Promise<HookView> {
   });
 }
 
-function overlapSeconds(overlap: string): number {
-  const seconds = parseDuration(overlap);
-  if (seconds === undefined)
-    throw refuseField("overlap", `${JSON.stringify(overlap)} is not a duration. ${durationHint}`);
-  if (seconds > longestOverlapSeconds) throw refuseField("overlap", `${overlap} is too long. Use at most 7d.`);
-  return seconds;
-}
-
 export function rotateHookSecret(call: Call, input: HookRef & { overlap: string }): Promise<HookWithSecret> {
   return changeHooks(call, input, async (tx, organizationId) => {
     const before = await findHook(tx, organizationId, input.id);
-    const seconds = overlapSeconds(input.overlap);
+    const seconds = readDuration("overlap", input.overlap);
+    if (seconds > longestOverlapSeconds) throw refuseField("overlap", `${input.overlap} is too long. Use at most 7d.`);
     const secret = newHookSecret();
     const overlapped = (await viewOf(tx, before)).previousSecretEndsAt !== null;
     const hook = await tx.hooks.setSecrets(before.id, {

@@ -2,6 +2,7 @@ import type { Repositories } from "@airfield/db";
 import {
   conflict,
   defaultResources,
+  listed,
   monthOf,
   noCharge,
   noLimits,
@@ -93,9 +94,8 @@ export function deletePlan(call: Call, { name }: { name: string }): Promise<Plan
     const plan = await findPlan(tx, name);
     const holders = await tx.plans.holders(plan.id);
     if (holders.length > 0) {
-      const names = holders.slice(0, 5).join(", ") + (holders.length > 5 ? ` and ${holders.length - 5} more` : "");
       const remedy = "Give them another plan first. A deleted organisation keeps its plan until its last month closes.";
-      throw conflict(`Plan ${name} is in use by ${names}. ${remedy}`);
+      throw conflict(`Plan ${name} is in use by ${listed(holders, 5)}. ${remedy}`);
     }
     await tx.plans.remove(plan.id);
     return plan;

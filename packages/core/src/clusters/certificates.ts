@@ -1,11 +1,12 @@
 import type { CredentialRecord } from "@airfield/db";
 import {
-  badCursor,
   type CertificateView,
   certificateView,
   mapPage,
   type Page,
   type PageInput,
+  parseTimeCursor,
+  timeCursor,
   toPage,
   toView,
 } from "@airfield/domain";
@@ -23,20 +24,13 @@ export async function listCertificates(call: Call, ref: ClusterRef): Promise<Pag
   return { items: credentials.filter(({ notAfter }) => notAfter !== null).map(certificateOf), nextCursor: null };
 }
 
-function parseCursor(cursor: string): { notAfter: Date; id: string } {
-  const [, time, id] = /^(\d{1,14})\.([a-z0-9]{20})$/.exec(cursor) ?? [];
-  if (id === undefined) throw badCursor();
-  return { notAfter: new Date(Number(time)), id };
-}
-
 export async function listFleetCertificates(
   call: Call,
   { limit, cursor }: PageInput,
 ): Promise<Page<CertificateView & { org: string; clusterName: string }>> {
   requireOperator(call);
-  const rows = await call.store.credentials.byExpiry(limit + 1, cursor ? parseCursor(cursor) : undefined);
-  return mapPage(
-    toPage(rows, limit, ({ notAfter, id }) => `${notAfter.getTime()}.${id}`),
-    (row) => ({ ...certificateOf(row), org: row.organizationName, clusterName: row.clusterName }),
-  );
+  const after = parseTimeCursor(cursor);
+  const rows = await call.store.credentials.byExpiry(limit + 1, after && { notAfter: after.time, id: after.id });
+  const page = toPage(rows, limit, ({ notAfter, id }) => timeCursor(notAfter, id));
+  return mapPage(page, (row) => ({ ...certificateOf(row), org: row.organizationName, clusterName: row.clusterName }));
 }

@@ -3,10 +3,9 @@ import type { ClusterRecord } from "@airfield/db";
 import {
   addSeconds,
   conflict,
-  durationHint,
   type KubeconfigRole,
   notFound,
-  parseDuration,
+  readDuration,
   refuseField,
   requireAdmission,
   roleCovers,
@@ -44,8 +43,7 @@ const longestSeconds = 24 * 3600;
 const neededFor = { admin: "member", viewer: "viewer" } as const;
 
 function lifetimeOf(ttl: string): number {
-  const seconds = parseDuration(ttl);
-  if (seconds === undefined) throw refuseField("ttl", `${JSON.stringify(ttl)} is not a duration. ${durationHint}`);
+  const seconds = readDuration("ttl", ttl);
   if (seconds < shortestSeconds || seconds > longestSeconds) {
     throw refuseField("ttl", `${ttl} is outside 2s to 24h. For lasting access use the exec form, which renews itself.`);
   }

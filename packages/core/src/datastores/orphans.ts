@@ -1,6 +1,5 @@
 import type { OrphanRecord, Repositories } from "@airfield/db";
 import {
-  badCursor,
   conflict,
   describeCause,
   describeRegionCause,
@@ -12,7 +11,9 @@ import {
   orphanView,
   type Page,
   type PageInput,
+  parseTimeCursor,
   stopsCleanup,
+  timeCursor,
   toPage,
   toView,
 } from "@airfield/domain";
@@ -39,26 +40,16 @@ export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): vo
   void jobs.enqueue("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
 }
 
-export function parseTimeCursor(cursor: string): { createdAt: Date; id: string } {
-  const [, time, id] = /^(\d{13})\.([a-z0-9]{20})$/.exec(cursor) ?? [];
-  if (id === undefined) throw badCursor();
-  return { createdAt: new Date(Number(time)), id };
-}
-
 export async function listOrphans(
   call: Call,
   input: PageInput & Partial<DatastoreRef & RegionRef> & { state: OrphanState | "all" },
 ): Promise<Page<OrphanView>> {
   const { state, limit, cursor } = input;
-  const filter = {
-    ...(await findPlaceFilter(call, input)),
-    states: state === "all" ? undefined : [state],
-  };
-  const rows = await call.store.orphans.list(filter, limit + 1, cursor ? parseTimeCursor(cursor) : undefined);
-  return mapPage(
-    toPage(rows, limit, ({ createdAt, id }) => `${createdAt.getTime()}.${id}`),
-    orphanViewOf,
-  );
+  const filter = { ...(await findPlaceFilter(call, input)), states: state === "all" ? undefined : [state] };
+  const after = parseTimeCursor(cursor);
+  const rows = await call.store.orphans.list(filter, limit + 1, after && { createdAt: after.time, id: after.id });
+  const page = toPage(rows, limit, ({ createdAt, id }) => timeCursor(createdAt, id));
+  return mapPage(page, orphanViewOf);
 }
 
 const stateWords: Record<OrphanState, string> = {

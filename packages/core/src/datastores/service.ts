@@ -1,5 +1,5 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
-import { type AirfieldError, conflict, type DatastoreView, orNotFound, refuseField } from "@airfield/domain";
+import { type AirfieldError, conflict, type DatastoreView, listed, orNotFound, refuseField } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { findRegion } from "../regions/read.ts";
@@ -60,11 +60,10 @@ const namedClusters = 20;
 
 async function stillInUse(tx: Repositories, { id, name, state, orphans }: CountedDatastore): Promise<AirfieldError> {
   const clusters = (await tx.placements.tenantsOf(id)).map(({ org, clusterName }) => `${org}/${clusterName}`);
-  const more = clusters.length > namedClusters ? ` and ${clusters.length - namedClusters} more` : "";
+
   const sentences = [
     `Datastore ${name} is in use.`,
-    clusters.length > 0 &&
-      `Move, restore or delete its clusters: ${clusters.slice(0, namedClusters).join(", ")}${more}.`,
+    clusters.length > 0 && `Move, restore or delete its clusters: ${listed(clusters, namedClusters)}.`,
     orphans > 0 && `Have its orphans (${orphans}) reaped, or write them off.`,
     state !== "lost" && "If the store is gone for good, declare it lost instead.",
   ];

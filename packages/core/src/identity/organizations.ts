@@ -66,11 +66,8 @@ export async function listOrganizations(
   { cursor = "", limit }: PageInput,
 ): Promise<Page<OrganizationView>> {
   const following = (await organizationsOfActor(call)).filter(({ name }) => name > cursor);
-  return toPage(
-    following.toSorted((a, b) => (a.name < b.name ? -1 : 1)),
-    limit,
-    ({ name }) => name,
-  );
+  following.sort((a, b) => (a.name < b.name ? -1 : 1));
+  return toPage(following, limit, ({ name }) => name);
 }
 
 export async function getOrganization(call: Call, { org }: { org: string }): Promise<OrganizationView> {

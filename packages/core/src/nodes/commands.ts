@@ -3,11 +3,10 @@ import type { ClusterRecord } from "@airfield/db";
 import {
   addSeconds,
   conflict,
-  durationHint,
   type JoinPurpose,
   joinTokenContext,
   type NodeCommand,
-  parseDuration,
+  readDuration,
   refuseField,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
@@ -28,8 +27,7 @@ const activeTokenLimit = 100;
 const publishTimeoutMs = 40_000;
 
 function lifetimeOf(ttl: string): number {
-  const seconds = parseDuration(ttl);
-  if (seconds === undefined) throw refuseField("ttl", `${JSON.stringify(ttl)} is not a duration. ${durationHint}`);
+  const seconds = readDuration("ttl", ttl);
   if (seconds < shortestSeconds || seconds > longestSeconds) {
     throw refuseField("ttl", `${ttl} is outside 10s to 7d. Nodes that have joined no longer need the token.`);
   }

@@ -2,7 +2,6 @@ import type { AuditedAction, Repositories, RolloutRecord } from "@airfield/db";
 import {
   badCursor,
   conflict,
-  mapPage,
   orNotFound,
   type Page,
   type PageInput,
@@ -37,10 +36,7 @@ export async function listRollouts(call: Call, { limit, cursor }: PageInput): Pr
   requireOperator(call);
   if (cursor && (await call.store.rollouts.find(cursor)) === undefined) throw badCursor();
   const rows = await call.store.rollouts.list(limit + 1, cursor || undefined);
-  return mapPage(
-    toPage(rows, limit, ({ id }) => id),
-    summaryOf,
-  );
+  return toPage(rows.map(summaryOf), limit, ({ id }) => id);
 }
 
 export async function getRollout(call: Call, { id }: { id: string }): Promise<RolloutDetail> {

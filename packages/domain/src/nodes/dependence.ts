@@ -1,4 +1,5 @@
 import type { CredentialSlot, RotationStage, RotationTarget } from "../credentials.ts";
+import { listed } from "../spec/wording.ts";
 import type { NodeView } from "./views.ts";
 
 /** How a node got its credentials. Null stands for not known, and such a node is taken to depend on everything. */
@@ -53,9 +54,8 @@ const namesShown = 5;
 
 /** "Nodes a, b still depend". */
 export function nodesDepend(nodes: readonly { name: string }[]): string {
-  const names = nodes.slice(0, namesShown).map(({ name }) => name);
-  const more = nodes.length > namesShown ? ` and ${nodes.length - namesShown} more` : "";
-  return nodes.length === 1 ? `Node ${names[0]} still depends` : `Nodes ${names.join(", ")}${more} still depend`;
+  const names = nodes.map(({ name }) => name);
+  return nodes.length === 1 ? `Node ${names[0]} still depends` : `Nodes ${listed(names, namesShown)} still depend`;
 }
 
 /** Names the nodes that stand in the way of retiring `what`, and the ways out. */

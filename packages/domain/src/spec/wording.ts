@@ -7,6 +7,11 @@ export function quoted(text: string): string {
   return JSON.stringify(text.length > longestQuote ? `${text.slice(0, longestQuote)}…` : text);
 }
 
+/** The first few of a list that may be long: "a, b and 7 more". */
+export function listed(items: readonly string[], most: number, separator = ", "): string {
+  return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : "");
+}
+
 /** The candidate that `word` is probably a misspelling of. */
 export function closestWord(word: string, candidates: readonly string[]): string | undefined {
   const typed = word.slice(0, longestQuote).toLowerCase();

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { kubernetesVersions } from "../spec/index.ts";
+import { listed } from "../spec/wording.ts";
 
 /** What only the running cluster can tell. */
 export interface UpgradeEvidence {
@@ -49,10 +50,9 @@ export function versionStepFault(running: string, wanted: string): string | unde
 function oldNodes({ nodes }: UpgradeEvidence, wanted: string, ready: boolean): UpgradeObstacle[] {
   const old = nodes.filter((node) => node.ready === ready && minorsBetween(node.kubeletVersion, wanted) > kubeletLag);
   if (old.length === 0) return [];
-  const named = old.slice(0, namesShown).map(({ name, kubeletVersion }) => `${name} (${kubeletVersion})`);
-  const more = old.length > namesShown ? ` and ${old.length - namesShown} more` : "";
+  const named = old.map(({ name, kubeletVersion }) => `${name} (${kubeletVersion})`);
   const cause = `A kubelet may be at most ${kubeletLag} minors older than ${wanted}. Too old${ready ? "" : ", and not Ready"}:`;
-  const message = `${cause} ${named.join(", ")}${more}. Upgrade or delete those nodes first.`;
+  const message = `${cause} ${listed(named, namesShown)}. Upgrade or delete those nodes first.`;
   // A node that is not Ready may be long gone. One that works would be broken for certain.
   return [{ reason: "NodeTooOld", message, forceable: !ready }];
 }

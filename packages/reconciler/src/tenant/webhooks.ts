@@ -1,4 +1,4 @@
-import { type JsonObject, type WebhookKind, webhookKind } from "@airfield/domain";
+import { type JsonObject, listed, type WebhookKind, webhookKind } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 
 export type Rule = { operations?: string[]; apiGroups?: string[]; resources?: string[] };
@@ -67,16 +67,12 @@ export function concernsNodes(webhook: Webhook): boolean {
   );
 }
 
-function listed(items: string[], most: number, separator: string): string {
-  return items.slice(0, most).join(separator) + (items.length > most ? ` and ${items.length - most} more` : "");
-}
-
 function describeRule({ operations = [], apiGroups = [], resources = [] }: Rule): string {
   const verbs = operations.includes("*") ? "every write to" : `${operations.join(", ")} of`;
   const everything = resources.some((pattern) => pattern === "*" || pattern === "*/*");
   const groups = everything && !apiGroups.includes("*") ? apiGroups.map((group) => group || "the core group") : [];
-  const scope = groups.length > 0 ? ` in ${listed(groups, resourcesShown, ", ")}` : "";
-  return `${verbs} ${everything ? "every resource" : listed(resources, resourcesShown, ", ")}${scope}`;
+  const scope = groups.length > 0 ? ` in ${listed(groups, resourcesShown)}` : "";
+  return `${verbs} ${everything ? "every resource" : listed(resources, resourcesShown)}${scope}`;
 }
 
 /** Rules may hold any text, also what Postgres cannot store. */
