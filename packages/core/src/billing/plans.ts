@@ -15,7 +15,7 @@ import {
   refuseField,
   toPage,
 } from "@airfield/domain";
-import { settleAccount } from "@airfield/reconciler/changes";
+import { platformAction, settleAccount } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { organizationAction } from "../identity/actions.ts";
 import { requireOperator } from "../identity/index.ts";
@@ -35,12 +35,7 @@ function changePlan(call: Call, verb: string, change: (tx: Repositories) => Prom
     await tx.plans.lockAll();
     const plan = await change(tx);
     const { id, name, ...details } = plan;
-    await tx.audit.record(call.actor, {
-      organizationId: null,
-      action: `plan.${verb}`,
-      target: { kind: "plan", id, name },
-      details,
-    });
+    await tx.audit.record(call.actor, platformAction("plan", { id, name }, verb, details));
     return plan;
   });
 }

@@ -9,11 +9,12 @@ import {
   refuseField,
   watchProgressSince,
 } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findRegion } from "../regions/read.ts";
 import { noConnection, readConnection } from "./credentials.ts";
-import { announceDatastore, type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
+import { announceDatastore, type DatastoreRef, findDatastore } from "./read.ts";
 
 const probeTimeoutMs = 45_000;
 
@@ -52,7 +53,10 @@ export async function addDatastore(
     await refuseTwin(tx, id, health);
     if (!(await tx.datastores.insert({ id, name, embedded: false, regionId, maxTenants, health, ...connection })))
       throw nameTaken(name);
-    await tx.audit.record(call.actor, datastoreAction({ id, name }, "add", { endpoints: connection.endpoints }));
+    await tx.audit.record(
+      call.actor,
+      platformAction("datastore", { id, name }, "add", { endpoints: connection.endpoints }),
+    );
   });
   return announceDatastore(call, id);
 }
@@ -88,7 +92,10 @@ export async function replaceDatastoreCredentials(
       health: { ...probed, replacedAt: another ? probed.since : replacedAt, watchProgressSince: since },
     });
     await tx.orphans.wake({ datastoreId: id });
-    await tx.audit.record(call.actor, datastoreAction(before, "replace_credentials", { changed, replaced: another }));
+    await tx.audit.record(
+      call.actor,
+      platformAction("datastore", before, "replace_credentials", { changed, replaced: another }),
+    );
   });
   return announceDatastore(call, id);
 }

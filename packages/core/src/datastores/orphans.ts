@@ -17,6 +17,7 @@ import {
   toPage,
   toView,
 } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import type { RegionRef } from "../regions/read.ts";
@@ -72,13 +73,7 @@ async function changeOrphan(
     const [orphan] = await tx.orphans.list({ ids: [id] });
     if (orphan === undefined) throw notFound("orphan", id);
     if (changed === 0) throw conflict(`Orphan ${id} is ${stateWords[orphan.state]}. ${action.needs}`);
-    const target = { kind: "orphan", id, name: orphan.name };
-    await tx.audit.record(call.actor, {
-      organizationId: null,
-      action: `orphan.${action.verb}`,
-      target,
-      details: action.details,
-    });
+    await tx.audit.record(call.actor, platformAction("orphan", orphan, action.verb, action.details));
     return orphan;
   });
   hintReaper(call, [after]);

@@ -1,9 +1,10 @@
 import type { AuditedAction } from "@airfield/db";
 import type { JsonObject } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
-import { findRegion, type RegionRef, regionAction } from "../regions/read.ts";
-import { type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
+import { findRegion, type RegionRef } from "../regions/read.ts";
+import { type DatastoreRef, findDatastore } from "./read.ts";
 
 export type PlaceRef = DatastoreRef | RegionRef;
 
@@ -25,11 +26,12 @@ export interface Place {
 export async function findPlace(call: Call, ref: PlaceRef): Promise<Place> {
   const inRegion = "region" in ref;
   const found = inRegion ? await findRegion(call, ref.region) : await findDatastore(call, ref.datastore);
+  const kind = inRegion ? "region" : "datastore";
   return {
-    kind: inRegion ? "region" : "datastore",
+    kind,
     name: found.name,
     filter: inRegion ? { regionId: found.id } : { datastoreId: found.id },
-    action: (verb, details) => (inRegion ? regionAction : datastoreAction)(found, verb, details),
+    action: (verb, details) => platformAction(kind, found, verb, details),
     enqueue: () => void call.jobs.enqueue(inRegion ? "regions" : "datastores", found.id),
   };
 }

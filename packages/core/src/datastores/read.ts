@@ -1,4 +1,4 @@
-import type { AuditedAction, CountedDatastore, DatastoreRecord } from "@airfield/db";
+import type { CountedDatastore } from "@airfield/db";
 import {
   closedBecause,
   type DatastoreTenant,
@@ -6,7 +6,6 @@ import {
   datastoreView,
   datastoreWarnings,
   describeCause,
-  type JsonObject,
   notFound,
   type Page,
   remedyFor,
@@ -27,14 +26,6 @@ export async function findDatastore(call: Call, reference: string): Promise<Coun
   const found = all.find(({ id }) => id === reference) ?? all.find(({ name }) => name === reference);
   if (found === undefined) throw notFound("datastore", reference);
   return found;
-}
-
-export function datastoreAction(
-  { id, name }: Pick<DatastoreRecord, "id" | "name">,
-  verb: string,
-  details?: JsonObject,
-): AuditedAction {
-  return { organizationId: null, action: `datastore.${verb}`, target: { kind: "datastore", id, name }, details };
 }
 
 export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {

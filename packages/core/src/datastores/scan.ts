@@ -1,13 +1,17 @@
 import { notFound, refuseFields, type ScanReport, type Unowned } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { type DatastoreRef, datastoreAction, findDatastore } from "./read.ts";
+import { type DatastoreRef, findDatastore } from "./read.ts";
 
 const scanTimeoutMs = 60_000;
 
 export async function scanDatastore(call: Call, ref: DatastoreRef): Promise<ScanReport> {
   const datastore = await findDatastore(call, ref.datastore);
   const report = await call.jobs.ask("scanDatastore", { id: datastore.id }, scanTimeoutMs);
-  await call.store.audit.record(call.actor, datastoreAction(datastore, "scan", { found: report.items.length }));
+  await call.store.audit.record(
+    call.actor,
+    platformAction("datastore", datastore, "scan", { found: report.items.length }),
+  );
   return report;
 }
 
@@ -35,7 +39,10 @@ export async function deleteUnowned(
   const chosen = report.items.filter((item) => items.some(same(item))).map(({ kind, name }) => ({ kind, name }));
   const orphanIds = await call.store.transaction(async (tx) => {
     if ((await tx.datastores.lock(datastore.id)) === undefined) throw notFound("datastore", input.datastore);
-    await tx.audit.record(call.actor, datastoreAction(datastore, "delete_unowned", { reason, items: chosen }));
+    await tx.audit.record(
+      call.actor,
+      platformAction("datastore", datastore, "delete_unowned", { reason, items: chosen }),
+    );
     const common = { state: "open", datastoreId: datastore.id, reason, createdBy: call.actor.name } as const;
     return tx.orphans.add(chosen.map((item) => ({ ...item, ...common })));
   });

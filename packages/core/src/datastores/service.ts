@@ -1,9 +1,10 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
 import { type AirfieldError, conflict, type DatastoreView, listed, orNotFound, refuseField } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { findRegion } from "../regions/read.ts";
-import { announceDatastore, type DatastoreRef, datastoreAction, datastoreViewOf, findDatastore } from "./read.ts";
+import { announceDatastore, type DatastoreRef, datastoreViewOf, findDatastore } from "./read.ts";
 
 async function changeDatastore(
   call: Call,
@@ -26,7 +27,7 @@ export function cordonDatastore(call: Call, ref: DatastoreRef): Promise<Datastor
       throw conflict(`Datastore ${datastore.name} is lost, so it takes no clusters as it is.`);
     }
     await tx.datastores.setState(datastore, "cordoned");
-    await tx.audit.record(call.actor, datastoreAction(datastore, "cordon"));
+    await tx.audit.record(call.actor, platformAction("datastore", datastore, "cordon"));
     return "kept";
   });
 }
@@ -39,7 +40,7 @@ export function uncordonDatastore(call: Call, ref: DatastoreRef): Promise<Datast
       throw conflict(`Another datastore has taken the name ${datastore.name}. Remove that one first.`);
     }
     await tx.datastores.setState(datastore, "active");
-    await tx.audit.record(call.actor, datastoreAction(datastore, "uncordon", { was: datastore.state }));
+    await tx.audit.record(call.actor, platformAction("datastore", datastore, "uncordon", { was: datastore.state }));
     return "kept";
   });
 }
@@ -51,7 +52,7 @@ export function limitDatastore(
   const { maxTenants } = input;
   return changeDatastore(call, input.datastore, async (tx, datastore) => {
     await tx.datastores.update(datastore.id, { maxTenants });
-    await tx.audit.record(call.actor, datastoreAction(datastore, "limit", { maxTenants }));
+    await tx.audit.record(call.actor, platformAction("datastore", datastore, "limit", { maxTenants }));
     return "kept";
   });
 }
@@ -83,12 +84,12 @@ export async function removeDatastore(call: Call, input: DatastoreRef & { lost?:
     const { tenants, pooled, orphans } = datastore;
     if (tenants + pooled + orphans === 0) {
       await tx.datastores.setState(datastore, "removed");
-      await tx.audit.record(call.actor, datastoreAction(datastore, "remove"));
+      await tx.audit.record(call.actor, platformAction("datastore", datastore, "remove"));
       return "removed";
     }
     if (!input.lost) throw await stillInUse(tx, datastore);
     await tx.datastores.setState(datastore, "lost");
-    await tx.audit.record(call.actor, datastoreAction(datastore, "declare_lost", { tenants, orphans }));
+    await tx.audit.record(call.actor, platformAction("datastore", datastore, "declare_lost", { tenants, orphans }));
     return "kept";
   });
 }
@@ -109,7 +110,7 @@ export async function tieDatastore(
       throw refuseField("region", `${cause} Move them first, or leave it untied.`, "conflict");
     }
     await tx.datastores.update(datastore.id, { regionId: region?.id ?? null });
-    await tx.audit.record(call.actor, datastoreAction(datastore, "tie", { region: region?.name ?? null }));
+    await tx.audit.record(call.actor, platformAction("datastore", datastore, "tie", { region: region?.name ?? null }));
   });
   return announceDatastore(call, datastore.id);
 }

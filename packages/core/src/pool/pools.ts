@@ -72,12 +72,8 @@ export async function setPoolSize(
   await call.store.transaction(async (tx) => {
     await tx.pools.setSize({ regionId: region.id, minor: minorOf(version) }, size);
     const target = { kind: "region", id: region.id, name: region.name };
-    await tx.audit.record(call.actor, {
-      organizationId: null,
-      action: "pool.set_size",
-      target,
-      details: { version, size },
-    });
+    const details = { version, size };
+    await tx.audit.record(call.actor, { organizationId: null, action: "pool.set_size", target, details });
   });
   const pools = await surveyPools(call.store, call.settings.AIRFIELD_WARM_POOL);
   const pool = pools.find((each) => each.region.id === region.id && each.version === version);

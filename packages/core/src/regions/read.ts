@@ -1,8 +1,7 @@
-import type { AuditedAction, CountedDatastore, CountedRegion, RegionRecord, Repositories } from "@airfield/db";
+import type { CountedDatastore, CountedRegion, Repositories } from "@airfield/db";
 import {
   capabilitiesOf,
   explainRegionCause,
-  type JsonObject,
   notFound,
   type Page,
   type RegionChoice,
@@ -52,14 +51,6 @@ export async function findRegion(
   const found = all.find(({ id }) => id === reference) ?? all.find(({ name }) => name === reference);
   if (found === undefined) throw notFound("region", reference);
   return found;
-}
-
-export function regionAction(
-  { id, name }: Pick<RegionRecord, "id" | "name">,
-  verb: string,
-  details?: JsonObject,
-): AuditedAction {
-  return { organizationId: null, action: `region.${verb}`, target: { kind: "region", id, name }, details };
 }
 
 function choiceOf(region: LoadedRegion): RegionChoice {

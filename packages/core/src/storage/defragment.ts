@@ -1,6 +1,7 @@
 import { conflict, type Defragmentation, type Page } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
+import { type DatastoreRef, findDatastore } from "../datastores/read.ts";
 
 /** While a run is open, it gives that one. */
 export async function requestDefragmentation(call: Call, ref: DatastoreRef): Promise<Defragmentation> {
@@ -8,7 +9,7 @@ export async function requestDefragmentation(call: Call, ref: DatastoreRef): Pro
   if (datastore.state === "lost") throw conflict(`Datastore ${datastore.name} is lost.`);
   return call.store.transaction(async (tx) => {
     const { run, isNew } = await tx.defragmentations.request(datastore.id, call.actor.name);
-    if (isNew) await tx.audit.record(call.actor, datastoreAction(datastore, "defragment"));
+    if (isNew) await tx.audit.record(call.actor, platformAction("datastore", datastore, "defragment"));
     return run;
   });
 }

@@ -11,11 +11,12 @@ import {
   requireAdmission,
   unfitForMove,
 } from "@airfield/domain";
+import { platformAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { clusterAction, lockAndAdmit } from "../clusters/find.ts";
 import { transferViewOf } from "../clusters/view.ts";
 import { findPlaceFilter } from "../datastores/place.ts";
-import { type DatastoreRef, datastoreAction, findDatastore } from "../datastores/read.ts";
+import { type DatastoreRef, findDatastore } from "../datastores/read.ts";
 import { cordonDatastore } from "../datastores/service.ts";
 import { requireOperator } from "../identity/index.ts";
 import { cancelTransfer, leaving } from "./admission.ts";
@@ -149,7 +150,10 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
     throw refuseField("to", `Datastore ${destination.to.name} is ${destination.to.state}.`, "conflict");
   }
   await cordonDatastore(call, { datastore: datastore.id });
-  await store.audit.record(call.actor, datastoreAction(datastore, "drain", { to: destination.to?.name ?? null }));
+  await store.audit.record(
+    call.actor,
+    platformAction("datastore", datastore, "drain", { to: destination.to?.name ?? null }),
+  );
 
   const drain: Drain = { moves: [], skipped: [] };
   for (const clusterId of await store.placements.clustersToDrain(datastore.id)) {

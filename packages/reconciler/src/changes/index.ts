@@ -1,8 +1,8 @@
 // What the API and the worker both do inside a transaction. The portal loads this too.
 
+export * from "./actions.ts";
 export * from "./admit-quota.ts";
 export * from "./admit-spec.ts";
-export * from "./cluster-action.ts";
 export * from "./erase-cluster.ts";
 export * from "./rollouts.ts";
 export * from "./settle-account.ts";

@@ -1,5 +1,6 @@
 import type { ClusterRecord, Repositories } from "@airfield/db";
 import { type Actor, AirfieldError, addSeconds, type SleepCause } from "@airfield/domain";
+import { clusterAction } from "./actions.ts";
 
 export interface SleepRequest {
   actor: Actor;
@@ -22,11 +23,9 @@ async function record(
   verb: "sleep" | "wake",
   request: SleepRequest,
 ): Promise<void> {
-  const { id, name, organizationId } = cluster;
   const details = { cause: request.cause };
-  await tx.schedule.requeue(id);
-  const target = { kind: "cluster", id, name };
-  await tx.audit.record(request.actor, { organizationId, action: `cluster.${verb}`, target, details });
+  await tx.schedule.requeue(cluster.id);
+  await tx.audit.record(request.actor, clusterAction(cluster, `cluster.${verb}`, details));
   const message = `${verb === "sleep" ? "Falling asleep" : "Waking"}. ${sentence(request, cluster)}`;
   await tx.events.appendForCluster(cluster, `cluster.${verb}_requested`, message, details);
 }

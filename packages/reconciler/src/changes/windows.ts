@@ -1,6 +1,6 @@
 import type { ClusterRecord, RecoveryWindowRecord, Repositories } from "@airfield/db";
 import { type Actor, admit, formatDuration, recoveryLimits, systemActor, type WindowEnding } from "@airfield/domain";
-import { clusterAction } from "./cluster-action.ts";
+import { clusterAction } from "./actions.ts";
 
 /** The caller holds the cluster's lock and requeues it. A worker then changes the webhooks. */
 export async function openWindow(

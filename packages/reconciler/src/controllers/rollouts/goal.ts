@@ -1,8 +1,8 @@
 import type { ClusterChange, ClusterRecord, Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
 import { isRolledBack, rolloutGoal, servedVersion, systemActor } from "@airfield/domain";
+import { clusterAction } from "../../changes/actions.ts";
 import { admitChange } from "../../changes/admit-quota.ts";
 import { admitVersion, type Inspection, refuseBadSettings } from "../../changes/admit-spec.ts";
-import { clusterAction } from "../../changes/cluster-action.ts";
 
 async function change(
   tx: Repositories,

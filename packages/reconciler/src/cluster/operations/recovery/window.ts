@@ -2,6 +2,7 @@ import { bypassCondition } from "@airfield/controlplane";
 import type { RecoveryWindowRecord } from "@airfield/db";
 import { errorMessage, type JsonObject, sameJson, systemActor, windowEndingTitles } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
+import { clusterAction } from "../../../changes/actions.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
 import { done, type StepResult, waiting } from "../../../engine/step.ts";
 import { openTenant } from "../../../tenant/open.ts";
@@ -90,15 +91,14 @@ async function keepOpen(ctx: ClusterContext, tenant: TenantApi, window: Recovery
 async function close(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWindowRecord): Promise<StepResult> {
   const refusals = await writeBypasses(ctx, tenant, await readConfigurations(tenant), () => undefined);
   if (refusals.length > 0) return waiting(refusals.join(" "), retryMs);
-  const { organizationId, id, name } = ctx.cluster;
+
   const ending = window.ending ?? "expired";
   await ctx.commit("close the recovery window", async (tx) => {
     await tx.recoveryWindows.update(window.id, { state: "closed", ending, closedAt: tx.clock.now() });
     // Sleep may have waited for this.
-    await tx.schedule.requeue(id);
+    await tx.schedule.requeue(ctx.cluster.id);
     const details = { windowId: window.id, ending, bypassed: window.bypassed, namespaces: window.namespaces };
-    const target = { kind: "cluster", id, name };
-    await tx.audit.record(systemActor, { organizationId, action: "cluster.recovery_closed", target, details });
+    await tx.audit.record(systemActor, clusterAction(ctx.cluster, "cluster.recovery_closed", details));
     const message = `The recovery window is closed. ${windowEndingTitles[ending]}.`;
     await tx.events.appendForCluster(ctx.cluster, "cluster.recovery_closed", message, details);
   });
