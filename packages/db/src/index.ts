@@ -5,6 +5,7 @@ export * from "./boots/index.ts";
 export * from "./change-feed.ts";
 export * from "./clusters/index.ts";
 export * from "./datastores/index.ts";
+export * from "./dry-run.ts";
 export * from "./history/index.ts";
 export * from "./identity/index.ts";
 export * from "./master-keys/index.ts";

@@ -15,8 +15,7 @@ import {
 } from "@airfield/domain";
 import { readBundle } from "@airfield/manifest";
 import type { Call } from "../call.ts";
-import { lockForCreation } from "../clusters/admission.ts";
-import { authorize, holdRights } from "../identity/index.ts";
+import { authorize, holdRights, lockForCreation } from "../identity/index.ts";
 import type { BundleRef } from "./read.ts";
 import { bundleViews } from "./view.ts";
 

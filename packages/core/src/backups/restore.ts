@@ -12,11 +12,10 @@ import {
 } from "@airfield/domain";
 import { admitChange, refuseBadSettings, runningVersion } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { lockForCreation } from "../clusters/admission.ts";
 import { insertCluster } from "../clusters/create.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
-import { authorize } from "../identity/index.ts";
+import { authorize, lockForCreation } from "../identity/index.ts";
 import { cancelTransfer, leaving } from "../transfers/admission.ts";
 import { type BackupRef, ownBackup } from "./backups.ts";
 
@@ -117,7 +116,7 @@ export async function restoreAsNewCluster(
     const backup = await lockComplete(tx, organization.id, input.id);
     await refuseOverQuota(tx, backup);
     const spec = await specOfCopy(tx, backup, input.spec);
-    const wanted = { organizationId: organization.id, name, labels, spec, preferredDatastore: null };
+    const wanted = { organizationId: organization.id, name, labels, spec };
     const cluster = await insertCluster(call, tx, wanted, { mayClaim: false });
     await tx.transfers.begin(cluster, { kind: "clone", phase: "checking", backupId: backup.id });
     await announce(call, tx, cluster, backup);

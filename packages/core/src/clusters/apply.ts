@@ -1,10 +1,9 @@
-import type { Repositories } from "@airfield/db";
+import { type Repositories, transactionOrDryRun } from "@airfield/db";
 import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } from "@airfield/domain";
 import { readManifests } from "@airfield/manifest";
 import { type Inspection, inspectUpgrade } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { authorize } from "../identity/index.ts";
-import { lockForCreation, transactionOrDryRun } from "./admission.ts";
+import { authorize, lockForCreation } from "../identity/index.ts";
 import { insertCluster } from "./create.ts";
 import { replaceCluster } from "./update.ts";
 import { viewOf } from "./view.ts";
@@ -72,25 +71,21 @@ export async function applyManifest(
       if (cluster) {
         const { version } = versioned.includes(wanted) ? spec : cluster.spec;
         const replacement = { labels, spec: { ...spec, version } };
-        applied.plans.push(
-          await replaceCluster(call, tx, cluster, replacement, { inspection: inspections.get(name) }).catch(
-            naming(name),
-          ),
-        );
+        const replacing = replaceCluster(call, tx, cluster, replacement, { inspection: inspections.get(name) });
+        applied.plans.push(await replacing.catch(naming(name)));
         applied.items.push(viewOf(await tx.clusters.get(cluster.id)));
       } else {
-        const preferredDatastore = warnings.length === 0 ? (wanted.datastore ?? null) : null;
+        const preferredDatastore = warnings.length === 0 ? wanted.datastore : undefined;
         const fields = {
           organizationId: organization.id,
           name,
           labels,
           spec,
           preferredDatastore,
-          ...(input.asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const }),
+          asleep: input.asleep,
         };
-        applied.items.push(
-          viewOf(await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name))),
-        );
+        const created = await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name));
+        applied.items.push(viewOf(created));
         applied.plans.push({ name, action: "create", changes: [], restarts: [] });
       }
     }

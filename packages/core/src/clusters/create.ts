@@ -1,14 +1,13 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
-import type { ClusterRecord, NewCluster, Repositories } from "@airfield/db";
+import { type ClusterRecord, type NewCluster, type Repositories, transactionOrDryRun } from "@airfield/db";
 import { type ClusterView, conflict, parseClusterSpec, refuseField } from "@airfield/domain";
 import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { authorize } from "../identity/index.ts";
+import { authorize, lockForCreation } from "../identity/index.ts";
 import { claimPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion } from "../regions/placement.ts";
-import { lockForCreation, transactionOrDryRun } from "./admission.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
@@ -26,34 +25,39 @@ export interface CreateClusterInput {
   dryRun?: boolean;
 }
 
+interface WantedCluster extends Pick<NewCluster, "organizationId" | "name" | "labels" | "spec"> {
+  preferredDatastore?: string | undefined;
+  asleep?: boolean | undefined;
+}
+
 /** The caller holds the organisation's lock. */
 export async function insertCluster(
   call: Call,
   tx: Repositories,
-  wanted: Omit<NewCluster, "templateRevision" | "regionId">,
+  { asleep, ...given }: WantedCluster,
   { mayClaim }: { mayClaim: boolean },
 ): Promise<ClusterRecord> {
+  const sleep = asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const };
+  const wanted = { ...given, ...sleep, preferredDatastore: given.preferredDatastore ?? null };
   refuseBadSettings(wanted.spec);
   await admitCluster(tx, wanted.organizationId, wanted.spec);
   const region = await chooseRegion(tx, wanted);
   const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
-  const starts = !wanted.asleepSince;
-  const claimed = starts && mayClaim ? await claimPlane(tx, placed) : undefined;
+
+  const claimed = !asleep && mayClaim ? await claimPlane(tx, placed) : undefined;
   const id = claimed ?? (await tx.clusters.insert(placed));
   if (id === undefined) {
     const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);
     const state = holder?.deletionRequestedAt ? "is still being deleted. Wait for that, or" : "exists already;";
     throw refuseField("name", `A cluster named ${wanted.name} ${state} choose another name.`, "conflict");
   }
-  if (starts && claimed === undefined) await refuseIfNoMemory(tx, region, wanted.spec);
+  if (!asleep && claimed === undefined) await refuseIfNoMemory(tx, region, wanted.spec);
   const cluster = await tx.clusters.get(id);
   await moveHostname(call, tx, cluster, null, cluster.spec.endpoint.hostname);
-  await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version: cluster.spec.version }));
+  const { version, replicas } = cluster.spec;
+  await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version }));
   const message = `Created by ${call.actor.name}${claimed ? ", from the warm pool" : ""}.`;
-  await tx.events.appendForCluster(cluster, "cluster.created", message, {
-    version: cluster.spec.version,
-    replicas: cluster.spec.replicas,
-  });
+  await tx.events.appendForCluster(cluster, "cluster.created", message, { version, replicas });
   return cluster;
 }
 
@@ -83,32 +87,17 @@ export async function createCluster(
   const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;
   const { spec, warnings } = parseClusterSpec(input.spec ?? {});
   const authority = input.certificateAuthority && readAuthority(call, input.certificateAuthority);
-  const requestHash = createHash("sha256")
-    .update(
-      JSON.stringify([
-        name,
-        Object.entries(labels).sort(),
-        spec,
-        authority?.certificate,
-        ...(input.asleep ? ["asleep"] : []),
-      ]),
-    )
-    .digest("hex");
+  const request = [name, Object.entries(labels).sort(), spec, authority?.certificate];
+  if (input.asleep) request.push("asleep");
+  const requestHash = hash("sha256", JSON.stringify(request));
 
   const cluster = await transactionOrDryRun(call.store, dryRun, async (tx) => {
     await lockForCreation(tx, organization);
     const organizationId = organization.id;
     const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
     if (earlier) return earlier;
-    const wanted = {
-      organizationId,
-      name,
-      labels,
-      spec,
-      preferredDatastore: null,
-      ...(input.asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const }),
-    };
-    // A pooled plane has its CA already, and a dry run would hide it from a real create.
+    const wanted = { organizationId, name, labels, spec, asleep: input.asleep };
+    // A warm control plane has its CA already, and a dry run would hide it from a real create.
     const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });

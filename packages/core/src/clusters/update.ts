@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { restartedComponents } from "@airfield/controlplane";
-import type { ClusterRecord, Repositories } from "@airfield/db";
+import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   type ChangePlan,
   type ClusterSpec,
@@ -23,7 +23,6 @@ import {
 } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { keepRegion } from "../regions/placement.ts";
-import { transactionOrDryRun } from "./admission.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { viewOf } from "./view.ts";
@@ -67,15 +66,11 @@ export async function replaceCluster(
   const fields = changes.map(({ field }) => field);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.update", { fields, generation }));
   if (overridden.length > 0) {
-    await tx.audit.record(
-      call.actor,
-      clusterAction(cluster, "cluster.force_upgrade", { version: spec.version, overridden }),
-    );
+    const details = { version: spec.version, overridden };
+    await tx.audit.record(call.actor, clusterAction(cluster, "cluster.force_upgrade", details));
   }
-  await tx.events.appendForCluster(cluster, "cluster.updated", `${call.actor.name} changed ${fields.join(", ")}.`, {
-    fields,
-    generation,
-  });
+  const message = `${call.actor.name} changed ${fields.join(", ")}.`;
+  await tx.events.appendForCluster(cluster, "cluster.updated", message, { fields, generation });
   const running = (isRolledBack(cluster) ? cluster.lastGoodSpec : null) ?? cluster.spec;
   return { name: cluster.name, action: "update", changes, restarts: restartedComponents(running, spec) };
 }
@@ -96,13 +91,8 @@ export async function updateCluster(
       throw refuseField("expectedGeneration", `${cause} Read it again, then retry.`, "conflict");
     }
     const { spec, warnings } = patchClusterSpec(cluster.spec, input.spec ?? {});
-    const plan = await replaceCluster(
-      call,
-      tx,
-      cluster,
-      { spec, labels: input.labels ?? cluster.labels },
-      { inspection, force },
-    );
+    const labels = input.labels ?? cluster.labels;
+    const plan = await replaceCluster(call, tx, cluster, { spec, labels }, { inspection, force });
     if (force)
       warnings.push(...(inspection?.obstacles ?? []).map(({ message }) => `spec.version: Overridden. ${message}`));
     return { ...viewOf(await tx.clusters.get(id)), warnings, plan };

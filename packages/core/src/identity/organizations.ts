@@ -4,6 +4,7 @@ import {
   AirfieldError,
   conflict,
   type OrganizationView,
+  orNotFound,
   type Page,
   type PageInput,
   refuseField,
@@ -72,4 +73,9 @@ export async function listOrganizations(
 
 export async function getOrganization(call: Call, { org }: { org: string }): Promise<OrganizationView> {
   return toOrganizationView(await authorize(call, org, "viewer"));
+}
+
+/** Creates in one organisation take turns, which is what makes idempotency keys and quotas exact. */
+export async function lockForCreation(tx: Repositories, { id, slug }: OrganizationRecord): Promise<void> {
+  refuseIfOrganizationDeleting(orNotFound(await tx.organizations.lock(id), "organisation", slug));
 }

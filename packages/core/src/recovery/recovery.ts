@@ -36,23 +36,19 @@ export async function openRecovery(
   input: ClusterRef & { duration?: string; namespaces?: string[] },
 ): Promise<RecoveryView> {
   const { duration, namespaces = [] } = input;
-  await changeCluster(
-    call,
-    input,
-    { role: "admin", intent: "recover", purpose: "open a recovery window" },
-    async (tx, cluster) => {
-      const seconds = readSeconds(duration);
-      const active = cluster.window;
-      if (active === null) {
-        await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
-        return "changed";
-      }
-      if (active.state === "closing") throw conflict("The last window is still closing. Try again in a moment.");
-      if (duration === undefined && namespaces.length === 0) return "unchanged";
-      const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
-      throw conflict(`${cause} Close it to open one with other settings.`);
-    },
-  );
+  const purpose = "open a recovery window";
+  await changeCluster(call, input, { role: "admin", intent: "recover", purpose }, async (tx, cluster) => {
+    const seconds = readSeconds(duration);
+    const active = cluster.window;
+    if (active === null) {
+      await openWindow(tx, call.actor, cluster, seconds, [...new Set(namespaces)].sort());
+      return "changed";
+    }
+    if (active.state === "closing") throw conflict("The last window is still closing. Try again in a moment.");
+    if (duration === undefined && namespaces.length === 0) return "unchanged";
+    const cause = `A window is open already, until ${active.expiresAt.toISOString()}.`;
+    throw conflict(`${cause} Close it to open one with other settings.`);
+  });
   return getRecovery(call, input);
 }
 

@@ -1,5 +1,5 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
-import type { NewRollout, NewRolloutTarget, Repositories } from "@airfield/db";
+import { type NewRollout, type NewRolloutTarget, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   conflict,
   durationHint,
@@ -12,7 +12,6 @@ import {
 } from "@airfield/domain";
 import { isBehind, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { transactionOrDryRun } from "../clusters/admission.ts";
 import { requireOperator } from "../identity/index.ts";
 import { detailOf } from "./rollouts.ts";
 

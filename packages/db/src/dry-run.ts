@@ -1,11 +1,4 @@
-import type { OrganizationRecord, Repositories, Store } from "@airfield/db";
-import { orNotFound } from "@airfield/domain";
-import { refuseIfOrganizationDeleting } from "../identity/organizations.ts";
-
-/** Creates in one organisation take turns, which is what makes idempotency keys and quotas exact. */
-export async function lockForCreation(tx: Repositories, { id, slug }: OrganizationRecord): Promise<void> {
-  refuseIfOrganizationDeleting(orNotFound(await tx.organizations.lock(id), "organisation", slug));
-}
+import type { Repositories, Store } from "./store.ts";
 
 class Rehearsed<Result> extends Error {
   readonly result: Result;
