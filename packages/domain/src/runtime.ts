@@ -99,10 +99,10 @@ export interface BundleRoute {
   /** Empty lets everyone in. */
   allowedCidrs: string[];
   /** Where clients are sent in place of the API servers. The internal route never leads there. */
-  waker?: WakerDoor;
+  waker?: WakerListener;
 }
 
-export interface WakerDoor {
+export interface WakerListener {
   /** The IP addresses of the workers. */
   addresses: string[];
   port: number;
@@ -165,7 +165,7 @@ export interface RuntimeCapacity {
   internal: { host: string; port: number };
 }
 
-/** What a runtime can take on now. Apart from its capacity, which every pass reads, since this may be slow to find out. */
+/** What a runtime can take on now. Apart from its capacity, which every reconcile reads, since this may be slow to find out. */
 export interface RuntimeRoom {
   /** How many control planes may boot at once. */
   bootSlots: number;

@@ -70,15 +70,15 @@ export async function applyBundle(
   const { clusterId, hash } = bundle;
   checkBundle(bundle, settings);
   let namespace = await fence.toBuild(clusterId, epoch);
-  const look = (): Site => ({ ...siteOf(management, clusterId), namespace });
+  const currentSite = (): Site => ({ ...siteOf(management, clusterId), namespace });
 
   if (!isTerminating(namespace)) {
     const wanted = wantedComponents(bundle);
-    const internalUrl = await internalUrlOf(management, look(), clusterId);
+    const internalUrl = await internalUrlOf(management, currentSite(), clusterId);
     const stored = recordOf(namespace);
     let record = stored;
     for (let round = 0; round < stepsPerCall; round += 1) {
-      const site = look();
+      const site = currentSite();
       const step = nextStep(site, wanted, record?.step);
       if (round > 0 && isDeepStrictEqual(step, record?.step)) break;
       const plan = planOf({ bundle, settings, site, step, internalUrl });
@@ -86,7 +86,7 @@ export async function applyBundle(
       record = { hash, settings: settingsFingerprint(settings), wanted, step, objects };
     }
     await allFinished(
-      podsWithStaleFiles(look()).map(({ name, version }) =>
+      podsWithStaleFiles(currentSite()).map(({ name, version }) =>
         management.annotatePod(namespaceOf(clusterId), name, { [keys.files]: version }),
       ),
     );
@@ -94,7 +94,7 @@ export async function applyBundle(
       namespace = await fence.toBuild(clusterId, epoch, { [keys.record]: JSON.stringify(record) });
     }
   }
-  const observation = observeSite(look(), clusterId, settings);
+  const observation = observeSite(currentSite(), clusterId, settings);
   if (observation === undefined) throw new AirfieldError("unavailable", beingRebuilt);
   return observation;
 }

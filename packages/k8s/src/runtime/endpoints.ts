@@ -57,9 +57,9 @@ export async function reserveEndpoint(
 ): Promise<EndpointState> {
   const { settings } = management;
   const namespace = await fence.toBuild(clusterId, epoch);
-  const look = (): Site => ({ ...siteOf(management, clusterId), namespace });
+  const currentSite = (): Site => ({ ...siteOf(management, clusterId), namespace });
   if (!isTerminating(namespace)) {
-    const allocation = serviceOf(look(), serviceNames.public) ? undefined : formerAllocation(settings, request);
+    const allocation = serviceOf(currentSite(), serviceNames.public) ? undefined : formerAllocation(settings, request);
     const expose = (wish?: Allocation): Promise<V1Service> =>
       management.apply(publicService(clusterId, settings, request, wish));
     await allFinished([
@@ -68,5 +68,5 @@ export async function reserveEndpoint(
       expose(allocation).catch((error) => (allocation && hasStatus(error, 422) ? expose() : Promise.reject(error))),
     ]);
   }
-  return endpointOf(look(), settings) ?? { state: "pending", message: "Waiting for its former Service to go." };
+  return endpointOf(currentSite(), settings) ?? { state: "pending", message: "Waiting for its former Service to go." };
 }

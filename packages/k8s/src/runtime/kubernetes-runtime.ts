@@ -45,7 +45,7 @@ export function createKubernetesRuntime(options: ManagementOptions): KubernetesR
     changed.add(clusterId);
   }
 
-  /** Most events change nothing that a pass would see. */
+  /** Most events change nothing that a reconcile would see. */
   function reportChanges(): void {
     for (const clusterId of changed) {
       changed.delete(clusterId);
@@ -111,7 +111,7 @@ export function createKubernetesRuntime(options: ManagementOptions): KubernetesR
 
     async remove(clusterId, epoch) {
       const name = namespaceOf(clusterId);
-      // Later passes only look, so that a namespace that is stuck costs no writes.
+      // Later calls only read, so that a namespace that is stuck costs no writes.
       const marked = management.known("Namespace", name)[0]?.metadata?.annotations?.[keys.removed] !== undefined;
       const namespace = marked
         ? await management.readNamespace(name)

@@ -2,10 +2,10 @@ import { createHash } from "node:crypto";
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import type { ClusterRecord } from "@airfield/db";
-import { type Bundle, capabilitiesOf, errorMessage, type Observation, type WakerDoor } from "@airfield/domain";
+import { type Bundle, capabilitiesOf, errorMessage, type Observation, type WakerListener } from "@airfield/domain";
 import type { ClusterContext } from "../context.ts";
 
-type WakerChoice = WakerDoor | { reason: string; message: string };
+type WakerChoice = WakerListener | { reason: string; message: string };
 
 /** An address of its own, so that no other home or program competes for the port. */
 function loopbackOf(clusterId: string): string {
@@ -56,7 +56,7 @@ export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
   return listenerAt(ctx, isIP(host) ? host : everywhere, addresses);
 }
 
-export function withWaker(bundle: Bundle, waker: WakerDoor): Bundle {
+export function withWaker(bundle: Bundle, waker: WakerListener): Bundle {
   const route = { ...bundle.route, waker };
   const hash = createHash("sha256").update(JSON.stringify([bundle.hash, route]));
   return { ...bundle, route, hash: hash.digest("hex").slice(0, 32) };
