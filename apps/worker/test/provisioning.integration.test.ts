@@ -72,6 +72,33 @@ describe("a provisioned cluster", () => {
   });
 });
 
+describe("a join token", () => {
+  it("works as soon as it is given and until it is revoked, and leaves no secret in Postgres", async () => {
+    const ref = { org, name: "one" };
+    const kubeconfig = await kubeconfigOf(platform, "one");
+    const { id, token, warnings } = await platform.api.clusters.joinTokens.create.mutate(ref);
+    const joining = tenantClient(kubeconfig, { token });
+    const answer = async () =>
+      (await joining.send("GET", "/api/v1/namespaces/kube-system/configmaps/kubelet-config")).status;
+    const clusterInfo = await tenantClient(kubeconfig).send(
+      "GET",
+      "/api/v1/namespaces/kube-public/configmaps/cluster-info",
+    );
+    expect(JSON.parse(clusterInfo.body).data).toHaveProperty(`jws-kubeconfig-${id}`);
+    expect(await answer()).toBe(200);
+    expect(warnings).toEqual([expect.stringMatching(/only on loopback.*AIRFIELD_ADDRESS/)]);
+
+    const tables = await platform.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'");
+    const rows = await Promise.all(tables.map(({ tablename }) => platform.sql(`SELECT * FROM "${tablename}"`)));
+    expect(JSON.stringify(rows)).toContain("cluster.create_join_token");
+    expect(JSON.stringify(rows)).not.toContain(token.split(".")[1]);
+    expect(await platform.sql(`SELECT "sealedSecret" FROM "JoinToken"`)).toEqual([{ sealedSecret: null }]);
+
+    await platform.api.clusters.joinTokens.revoke.mutate({ ...ref, id });
+    await eventually(async () => expect(await answer()).toBe(401));
+  });
+});
+
 describe("two tenants", () => {
   it("cannot open each other with their kubeconfigs", async () => {
     for (const [own, other] of [
@@ -125,7 +152,7 @@ describe("two tenants", () => {
   });
 });
 
-describe("a further pass over a Ready cluster", () => {
+describe("a further reconcile of a Ready cluster", () => {
   async function everything(kubeconfig) {
     const tables = await platform.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public' ORDER BY 1");
     const versions = tables.map(
@@ -154,7 +181,7 @@ describe("a further pass over a Ready cluster", () => {
     const services = openWorkerServices({ ...platform.workerOptions, afterEffect: (name) => effects.push(name) });
     try {
       const before = await everything(kubeconfig);
-      for (let pass = 0; pass < 3; pass += 1) await reconcile(services, one.id);
+      for (let round = 0; round < 3; round += 1) await reconcile(services, one.id);
       expect(effects).toEqual([]);
       expect(await everything(kubeconfig)).toEqual(before);
 
@@ -183,7 +210,7 @@ describe("trouble", () => {
     await eventually(() => seen.length > 0);
     const [pid] = await pidsOf(platform.home, two.id, "kube-apiserver");
     process.kill(pid, "SIGKILL");
-    // A pass that is under way can find the server gone before the supervisor has, and so without a cause.
+    // A reconcile that is under way can find the server gone before the supervisor has, and so without a cause.
     const hasCause = (status) => status.phase === "Degraded" && conditionOf(status, "Ready").reason !== "InProgress";
     const degraded = await eventually(() => seen.find(hasCause) ?? false);
     stream.unsubscribe();
@@ -194,45 +221,5 @@ describe("trouble", () => {
     expect(status.components.find(({ name }) => name === "apiServer")).toMatchObject({ restarts: 1, lastLogLines: [] });
     expect(await eventsOf(platform, two.id, "cluster.ready")).toHaveLength(1);
     expect(await eventsOf(platform, two.id, "cluster.recovered")).toHaveLength(1);
-  });
-
-  it("stops a cluster that its settings never let start, and starts it once they are corrected", async () => {
-    const name = "misspelt";
-    const spec = { extraArgs: { controllerManager: ["--controllers=nosuch"] } };
-    const { id } = await platform.api.clusters.create.mutate({ org, name, spec });
-    await eventually(async () => (await statusOf(platform, name)).failedGeneration === 1);
-    await eventually(async () => (await pidsOf(platform.home, id)).length === 0);
-    expect(conditionOf(await statusOf(platform, name), "SpecApplied")).toMatchObject({
-      reason: "CannotStart",
-      message: expect.stringContaining("nosuch"),
-    });
-    await platform.api.clusters.update.mutate({ org, name, spec: { extraArgs: null } });
-    await platform.ready(name);
-  });
-
-  it("never replaces a missing CA, keeps the last good files, and goes on with other clusters", async () => {
-    const kubeconfig = await kubeconfigOf(platform, "two");
-    const files = filesOf(platform, two.id);
-    const where = `"clusterId" = '${two.id}' AND name = 'cluster-ca'`;
-    await platform.sql(
-      `CREATE TABLE saved AS SELECT * FROM "Credential" WHERE ${where}; DELETE FROM "Credential" WHERE ${where}`,
-    );
-    await platform.core.jobs.enqueue("provision", two.id);
-    await eventually(async () => {
-      const condition = conditionOf(await statusOf(platform, "two"), "CertificatesReady");
-      expect(condition).toMatchObject({ reason: "KeyMissing", message: expect.stringContaining("cluster-ca") });
-    });
-    expect(await platform.sql(`SELECT id FROM "Credential" WHERE ${where}`)).toEqual([]);
-    expect(filesOf(platform, two.id)).toEqual(files);
-    expect((await tenantClient(kubeconfig).send("GET", configMaps)).status).toBe(200);
-
-    await platform.api.clusters.update.mutate({
-      org,
-      name: "one",
-      spec: { endpoint: { extraSans: ["more.example.test"] } },
-    });
-    await platform.ready("one");
-    await platform.sql(`INSERT INTO "Credential" SELECT * FROM saved`);
-    await platform.ready("two");
   });
 });

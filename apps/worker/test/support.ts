@@ -4,7 +4,7 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { homePath } from "@airfield/local";
-import { tenantClient } from "@airfield/testkit";
+import { eventually, processesOf, tenantClient } from "@airfield/testkit";
 import { onTestFinished } from "vitest";
 
 export const org = "default";
@@ -32,9 +32,24 @@ export function filesOf(platform, clusterId) {
   return { folder: describe(dir), files: readdirSync(dir).map((name) => describe(join(dir, name))) };
 }
 
-/** Writes and reads without pause or retry until stopped, and keeps every failure. */
+export async function versionsRunning(platform, clusterId) {
+  const processes = await processesOf(platform.home, clusterId);
+  return processes.map(({ declaration }) => /kubernetes-([\d.]+)/.exec(declaration.command)[1]);
+}
+
+/** Waits until the cluster is Ready again without the change that made `generation`. */
+export function untilRolledBack(platform, name, generation) {
+  return eventually(async () => {
+    const status = await statusOf(platform, name);
+    if (status.phase === "Ready" && status.failedGeneration === generation) return status;
+    throw new Error(`${name} is not rolled back: ${JSON.stringify(status, null, 1)}`);
+  });
+}
+
+/** Writes and reads without pause or retry until stopped, and keeps every failure and the names that it wrote. */
 export function startTraffic(currentKubeconfig, overrides = {}) {
   const failures = [];
+  const written = [];
   let requests = 0;
   let running = true;
   let used = currentKubeconfig();
@@ -52,6 +67,7 @@ export function startTraffic(currentKubeconfig, overrides = {}) {
       ]) {
         const { status, body } = await client.send(...call).catch((error) => ({ status: 0, body: error.message }));
         requests += 1;
+        if (status === 201) written.push(JSON.parse(body).metadata.name);
         if (status !== 200 && status !== 201) failures.push({ status, body });
       }
       await sleep(30);
@@ -62,7 +78,7 @@ export function startTraffic(currentKubeconfig, overrides = {}) {
       running = false;
       await ended;
       client.close();
-      return { failures, requests };
+      return { failures, requests, written };
     },
   };
 }

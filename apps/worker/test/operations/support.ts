@@ -20,11 +20,11 @@ export function metricsInQueries(): string[] {
 }
 
 /** Has Prometheus' engine evaluate the real rules as if this scrape stood for two hours. */
-export async function expectAlerts(scrape: string, names: string[]): Promise<void> {
+export async function expectAlerts(scrape: string, names: string[], now: Date): Promise<void> {
   const input = Object.entries(seriesOf(scrape))
     .filter(([series]) => series.startsWith("airfield_"))
     // promtool's clock starts at zero.
-    .map(([series, value]) => [series, series.includes("_timestamp_") ? value - Date.now() / 1000 : value] as const)
+    .map(([series, value]) => [series, series.includes("_timestamp_") ? value - now.getTime() / 1000 : value] as const)
     .map(([series, value]) => ({ series, values: `${value.toFixed(3)}+0x120` }));
   const firing = {
     expr: 'group by (alertname) (ALERTS{alertstate="firing"})',

@@ -104,6 +104,7 @@ export class SimulatedTenant {
     if (method === "GET" && named === undefined) {
       return { metadata: {}, items: objects.list(kind).filter((object) => selects(object, query)) };
     }
+    if (method === "POST" && named) throw new KubernetesError(405, "MethodNotAllowed", `${path} takes no POST`);
     const sent = isRecord(body) ? body : {};
     const { name: given, generateName } = metadataOf(sent);
     const name = named ?? String(given ?? `${generateName}${randomBytes(3).toString("hex")}`);

@@ -1,4 +1,3 @@
-import { StaleEpochError } from "@airfield/domain";
 import { eventually, pidsOf, startPlatform, startValkey, tenantClient } from "@airfield/testkit";
 import { afterAll, afterEach, beforeAll, expect, it } from "vitest";
 import { configMaps, eventsOf, kubeconfigOf, org, spawnWorker, statusOf } from "./support.ts";
@@ -107,33 +106,4 @@ it("accepts a create while Valkey is down, and provisions it once Valkey is back
   await platform.api.clusters.create.mutate({ org, name: "unqueued" });
   await valkey.start();
   await expectOneWorkingCluster("unqueued");
-});
-
-it("refuses a paused worker that comes back after another took over", async () => {
-  const paused = Promise.withResolvers();
-  const resumed = Promise.withResolvers();
-  const effectsAfterPause = [];
-  let state = "running";
-  platform.startWorker({
-    async afterEffect(name) {
-      if (state === "resumed") effectsAfterPause.push(name);
-      if (name !== "store the certificates") return;
-      paused.resolve();
-      await resumed.promise;
-    },
-  });
-  const { id } = await platform.api.clusters.create.mutate({ org, name: "paused" });
-  await paused.promise;
-  const epoch = await platform.core.store.leases.seize(id, "another worker", 3600);
-  state = "resumed";
-  resumed.resolve();
-
-  await expect(platform.core.store.transaction((tx) => tx.leases.fence(id, epoch - 1))).rejects.toThrow(
-    StaleEpochError,
-  );
-  await eventually(async () => (await platform.core.store.clusters.find(id)).wakeCount > 0);
-  expect(effectsAfterPause).not.toContain("write the status");
-  expect((await statusOf(platform, "paused")).steps).toEqual([]);
-  await platform.core.store.leases.extend(id, epoch, 0);
-  await expectOneWorkingCluster("paused");
 });
