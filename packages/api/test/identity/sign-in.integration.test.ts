@@ -13,7 +13,7 @@ import {
   startOidcProvider,
   tokenOfLink,
 } from "@airfield/testkit/identity";
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { actionsOn, getMe, mutateWithCookie, newOrg, statusOf } from "./support.ts";
 
 const password = "a long enough password";
@@ -29,6 +29,7 @@ beforeAll(async () => {
   [p, mailbox, provider] = await Promise.all([startWeb(), startMailbox(), startOidcProvider()]);
   stranger = p.clientFor(undefined);
   startingSettings = p.core.settings;
+  provider.admit(p.url);
 });
 afterAll(() => Promise.all([p?.close(), mailbox?.close(), provider?.close()]));
 
@@ -43,7 +44,7 @@ async function invite(email, org = "default", role = "member") {
 }
 
 describe("sessions", () => {
-  beforeAll(() => configure());
+  beforeEach(() => configure());
 
   it("live in an HttpOnly cookie from sign-in to sign-out, and both are audited", async () => {
     const { email, password } = await addPerson(p);
@@ -129,7 +130,7 @@ describe("sessions", () => {
 });
 
 describe("with sign-up closed and no mail", () => {
-  beforeAll(() => configure());
+  beforeEach(() => configure());
 
   it("only an invitation makes an account, once, and only for its own address", async () => {
     const email = newEmail();
@@ -229,7 +230,7 @@ describe("with sign-up open", () => {
 });
 
 describe("with mail", () => {
-  beforeAll(() => configure(mailbox.settings));
+  beforeEach(() => configure(mailbox.settings));
 
   it("an invitation is mailed, and a refused mail still leaves the link", async () => {
     const email = newEmail();
@@ -326,7 +327,7 @@ describe("rate limits", () => {
 });
 
 describe("single sign-on", () => {
-  beforeAll(() => configure(provider.settings));
+  beforeEach(() => configure(provider.settings));
 
   /** Follows the redirects as a browser does, to the page of the portal where they end. */
   async function throughProvider(account, { path = "/sign-in/oidc", cookie = "", dropState = false } = {}) {
@@ -347,10 +348,13 @@ describe("single sign-on", () => {
   }
 
   it("waits for a provider that is down, while passwords go on working", async () => {
+    const late = await startOidcProvider();
+    onTestFinished(late.close);
+    configure(late.settings);
     const person = await addPerson(p);
     expect((await postAuth(p.url, "/sign-in/oidc", { next: "/", onError: "/" })).status).toBe(503);
     await signIn(p.url, person.email, person.password);
-    provider.admit(p.url);
+    late.admit(p.url);
     expect((await postAuth(p.url, "/sign-in/oidc", { next: "/", onError: "/" })).status).toBe(200);
   });
 
