@@ -27,6 +27,7 @@ export * from "./pool/index.ts";
 export * from "./priming.ts";
 export * from "./recovery/index.ts";
 export * from "./regions/index.ts";
+export * from "./requests/index.ts";
 export * from "./runtime.ts";
 export * from "./sleep/index.ts";
 export * from "./spec/index.ts";

@@ -1,5 +1,5 @@
 import { cancelMove, drainDatastore, getMove, listMoves, moveCluster } from "@airfield/core";
-import { moveView, pageOf, strictFields } from "@airfield/domain";
+import { drainResult, moveView, pageOf, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { datastore } from "../datastores/schemas.ts";
 import { procedure, rest } from "../trpc.ts";
@@ -13,8 +13,6 @@ const options = {
   to: datastore.optional().describe("A datastore's name or id; by default the emptiest that fits"),
   maxRevisionGap: z.int().min(1).max(2_000_000_000).optional().describe("In place of AIRFIELD_MAX_REVISION_GAP"),
 };
-
-const skipped = moveView.pick({ clusterId: true, clusterName: true, org: true }).extend({ reason: z.string() });
 
 export const moveRoutes = {
   list: procedure
@@ -44,6 +42,6 @@ export const moveRoutes = {
   drain: procedure
     .meta(rest("POST", "/admin/datastores/{datastore}/drain", tag, "Cordon a datastore and move every cluster off it"))
     .input(strictFields({ datastore, ...options }))
-    .output(z.object({ moves: z.array(moveView), skipped: z.array(skipped) }))
+    .output(drainResult)
     .mutation(({ ctx, input }) => drainDatastore(ctx, input)),
 };

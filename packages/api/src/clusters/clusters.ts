@@ -8,18 +8,21 @@ import {
   updateCluster,
 } from "@airfield/core";
 import {
+  appliedManifest,
+  asleepOption,
   changePlan,
-  clusterLabels,
-  clusterName,
-  clusterSpecInput,
   clusterView,
   componentName,
+  createClusterInput,
+  dryRunOption,
+  forceOption,
   pageOf,
+  updateClusterInput,
 } from "@airfield/domain";
 import { z } from "zod";
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
-import { asleep, authorityInput, clusterSearch, dryRun, force, warnings } from "./schemas.ts";
+import { clusterSearch, warnings } from "./schemas.ts";
 
 const tag = "Clusters";
 
@@ -38,47 +41,33 @@ export const clusterRoutes = {
 
   create: procedure
     .meta(rest("POST", "/orgs/{org}/clusters", tag, "Create a cluster"))
-    .input(
-      orgRef.extend({
-        name: clusterName,
-        labels: clusterLabels.optional(),
-        spec: clusterSpecInput.optional(),
-        certificateAuthority: authorityInput.optional(),
-        asleep,
-        idempotencyKey: z.string().min(1).max(255).optional().describe("Over REST, also the Idempotency-Key header"),
-        dryRun,
-      }),
-    )
+    .input(orgRef.extend(createClusterInput.shape))
     .output(clusterView.extend({ warnings }))
     .mutation(({ ctx, input }) => createCluster(ctx, input)),
 
   update: procedure
     .meta(rest("PATCH", "/orgs/{org}/clusters/{name}", tag, "Change a cluster"))
-    .input(
-      clusterRef.extend({
-        labels: clusterLabels.optional().describe("Replaces all labels"),
-        spec: clusterSpecInput.optional().describe("A merge patch: lists are replaced, and null resets a field"),
-        expectedGeneration: z.number().int().optional().describe("Refuse the change at any other generation"),
-        force: z.boolean().optional().describe("For an admin: upgrade in spite of the obstacles that are forceable"),
-        dryRun,
-      }),
-    )
+    .input(clusterRef.extend(updateClusterInput.shape))
     .output(clusterView.extend({ warnings, plan: changePlan }))
     .mutation(({ ctx, input }) => updateCluster(ctx, input)),
 
   applyManifest: procedure
     .meta(rest("POST", "/orgs/{org}/manifests", tag, "Create or replace the clusters of a manifest, all or none"))
     .input(
-      orgRef.extend({ manifest: z.string().describe("Airfield or Kamaji YAML or JSON, up to 1 MiB"), asleep, dryRun }),
+      orgRef.extend({
+        manifest: z.string().describe("Airfield or Kamaji YAML or JSON, up to 1 MiB"),
+        asleep: asleepOption,
+        dryRun: dryRunOption,
+      }),
     )
-    .output(z.object({ items: z.array(clusterView), plans: z.array(changePlan), warnings }))
+    .output(appliedManifest)
     .mutation(({ ctx, input }) => applyManifest(ctx, input)),
 
   endHostnameGrace: procedure
     .meta(
       rest("DELETE", "/orgs/{org}/clusters/{name}/former-hostnames/{hostname}", tag, "Stop serving a former hostname"),
     )
-    .input(clusterRef.extend({ hostname: z.string().max(300), force }))
+    .input(clusterRef.extend({ hostname: z.string().max(300), force: forceOption }))
     .output(clusterView)
     .mutation(({ ctx, input }) => endHostnameGrace(ctx, input)),
 

@@ -6,7 +6,7 @@ import {
   retryDeletion,
   retryDeletionsOn,
 } from "@airfield/core";
-import { deletionAttempt, deletionView, orphanView, pageOf, strictFields } from "@airfield/domain";
+import { deletionAttempt, deletionView, orphaning, pageOf, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, rest } from "../trpc.ts";
 import { datastore, id, onDatastorePage, reason, region } from "./schemas.ts";
@@ -15,7 +15,6 @@ const tag = "Deletions";
 const clusterId = id.describe("The cluster's id");
 const clusterIds = z.array(z.string());
 const chosen = z.array(id).max(10_000).optional().describe("Only these of them");
-const orphaning = z.object({ clusterIds, orphans: z.array(orphanView) });
 
 export const adminDeletionRoutes = {
   list: procedure

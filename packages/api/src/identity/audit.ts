@@ -1,5 +1,5 @@
 import { exportAudit, listAudit } from "@airfield/core";
-import { auditEntry, auditFilter, pageInput, pageOf } from "@airfield/domain";
+import { auditEntry, auditExport, auditFilter, pageInput, pageOf } from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
@@ -8,11 +8,6 @@ const tag = "Audit log";
 const { cursor } = pageInput.shape;
 const organizationFilter = orgRef.extend(auditFilter.shape);
 const platformFilter = z.strictObject({ ...auditFilter.shape, organizationId: z.string().max(32).optional() });
-
-const exportPart = z.object({
-  csv: z.string().describe("Up to 5,000 rows. Only the first part has the heading"),
-  nextCursor: z.string().nullable(),
-});
 
 export const auditRoutes = {
   list: procedure
@@ -24,7 +19,7 @@ export const auditRoutes = {
   export: procedure
     .meta(rest("GET", "/orgs/{org}/audit/export", tag, "Export audit entries as CSV, in parts"))
     .input(organizationFilter.extend({ cursor }))
-    .output(exportPart)
+    .output(auditExport)
     .query(({ ctx, input }) => exportAudit(ctx, input)),
 };
 
@@ -38,6 +33,6 @@ export const platformAuditRoutes = {
   export: procedure
     .meta(rest("GET", "/admin/audit/export", "Operator", "Export the whole platform's audit entries as CSV, in parts"))
     .input(platformFilter.extend({ cursor }))
-    .output(exportPart)
+    .output(auditExport)
     .query(({ ctx, input }) => exportAudit(ctx, input)),
 };

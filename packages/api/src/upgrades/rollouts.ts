@@ -1,7 +1,7 @@
 import { cancelRollout, getRollout, listRollouts, resumeRollout, startRollout } from "@airfield/core";
-import { clusterLabels, pageInput, pageOf, rolloutDetail, rolloutView, strictFields } from "@airfield/domain";
+import { pageInput, pageOf, rolloutDetail, rolloutInput, rolloutView, strictFields } from "@airfield/domain";
 import { z } from "zod";
-import { dryRun, warnings } from "../clusters/schemas.ts";
+import { warnings } from "../clusters/schemas.ts";
 import { procedure, rest } from "../trpc.ts";
 
 const tag = "Admin";
@@ -22,17 +22,7 @@ export const rolloutRoutes = {
 
   start: procedure
     .meta(rest("POST", "/admin/rollouts", tag, "Roll a version or template revision over the fleet"))
-    .input(
-      strictFields({
-        version: z.string().max(32).optional(),
-        templateRevision: z.number().int().min(1).optional().describe("Instead of a version"),
-        labels: clusterLabels.optional().describe("Only clusters that have all of these"),
-        canaries: z.array(z.string().max(127)).max(20).optional().describe("ORG/NAME of the clusters that go first"),
-        waveSize: z.number().int().min(1).max(100).default(5),
-        soak: z.string().max(32).default("5m").describe("How long a wave must stay healthy before the next starts"),
-        dryRun,
-      }),
-    )
+    .input(strictFields(rolloutInput.shape))
     .output(rolloutDetail.extend({ warnings }))
     .mutation(({ ctx, input }) => startRollout(ctx, input)),
 

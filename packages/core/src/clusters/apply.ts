@@ -1,5 +1,5 @@
 import { type Repositories, transactionOrDryRun } from "@airfield/db";
-import { AirfieldError, type ChangePlan, type ClusterView, isAirfieldError } from "@airfield/domain";
+import { AirfieldError, type AppliedManifest, isAirfieldError } from "@airfield/domain";
 import { readManifests } from "@airfield/manifest";
 import { type Inspection, inspectUpgrade } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
@@ -7,13 +7,6 @@ import { authorize, lockForCreation } from "../identity/index.ts";
 import { insertCluster } from "./create.ts";
 import { replaceCluster } from "./update.ts";
 import { viewOf } from "./view.ts";
-
-export interface ApplyResult {
-  items: ClusterView[];
-  /** In the order of `items`. */
-  plans: ChangePlan[];
-  warnings: string[];
-}
 
 type WantedCluster = ReturnType<typeof readManifests>["clusters"][number];
 
@@ -45,11 +38,11 @@ async function inspectUpgrades(
   return new Map(await Promise.all(inspections));
 }
 
-/** All clusters of the manifest are applied, or none. */
+/** All clusters of the manifest are applied, or none. `plans` is in the order of `items`. */
 export async function applyManifest(
   call: Call,
   input: { org: string; manifest: string; asleep?: boolean; dryRun?: boolean },
-): Promise<ApplyResult> {
+): Promise<AppliedManifest> {
   const { organization } = await authorize(call, input.org, "member");
   const manifest = readManifests(input.manifest);
   const versioned = manifest.clusters.filter(({ name }) => !manifest.unversioned.includes(name));
@@ -62,7 +55,7 @@ export async function applyManifest(
       const found = await tx.clusters.findByName(organization.id, name);
       existing.push(found && (await tx.clusters.lock(found.id)));
     }
-    const applied: ApplyResult = { items: [], plans: [], warnings: [...manifest.warnings] };
+    const applied: AppliedManifest = { items: [], plans: [], warnings: [...manifest.warnings] };
     for (const [index, wanted] of manifest.clusters.entries()) {
       const { name, labels, spec } = wanted;
       const cluster = existing[index];

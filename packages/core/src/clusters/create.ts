@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
 import { type ClusterRecord, type NewCluster, type Repositories, transactionOrDryRun } from "@airfield/db";
-import { type ClusterView, conflict, parseClusterSpec, refuseField } from "@airfield/domain";
+import { type ClusterView, type CreateClusterInput, conflict, parseClusterSpec, refuseField } from "@airfield/domain";
 import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
@@ -10,20 +10,8 @@ import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion } from "../regions/placement.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
-import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
+import { readAuthority, sealAuthority } from "./own-authority.ts";
 import { viewOf } from "./view.ts";
-
-export interface CreateClusterInput {
-  org: string;
-  name: string;
-  labels?: Record<string, string>;
-  spec?: unknown;
-  certificateAuthority?: AuthorityInput;
-  /** Nothing runs, and no port is taken, until it is woken. */
-  asleep?: boolean;
-  idempotencyKey?: string;
-  dryRun?: boolean;
-}
 
 interface WantedCluster extends Pick<NewCluster, "organizationId" | "name" | "labels" | "spec"> {
   preferredDatastore?: string | undefined;
@@ -81,7 +69,7 @@ async function earlierResult(
 
 export async function createCluster(
   call: Call,
-  input: CreateClusterInput,
+  input: CreateClusterInput & { org: string },
 ): Promise<ClusterView & { warnings: string[] }> {
   const { organization } = await authorize(call, input.org, "member");
   const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;

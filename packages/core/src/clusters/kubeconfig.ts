@@ -2,7 +2,10 @@ import { renderKubeconfig } from "@airfield/controlplane";
 import type { ClusterRecord } from "@airfield/db";
 import {
   addSeconds,
+  type CredentialInput,
   conflict,
+  type IssuedCredential,
+  type IssuedKubeconfig,
   type KubeconfigRole,
   notFound,
   readDuration,
@@ -16,27 +19,7 @@ import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.t
 import { withEndpoint } from "./endpoint.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 
-export interface CredentialInput extends ClusterRef {
-  /** Left out, it is the most that the caller may have. */
-  role?: KubeconfigRole;
-  ttl: string;
-  /** Guards a saved kubeconfig against a new cluster of the same name. */
-  clusterId?: string;
-}
-
-export interface ClusterCredential {
-  certificate: string;
-  privateKey: string;
-  role: KubeconfigRole;
-  expiresAt: string;
-}
-
-export interface Kubeconfig {
-  kubeconfig: string;
-  role: KubeconfigRole;
-  /** Null for the exec form, which renews itself. */
-  expiresAt: string | null;
-}
+type CredentialRequest = ClusterRef & CredentialInput;
 
 const shortestSeconds = 2;
 const longestSeconds = 24 * 3600;
@@ -52,11 +35,12 @@ function lifetimeOf(ttl: string): number {
 
 async function checkRequest(
   call: Call,
-  input: CredentialInput,
+  input: CredentialRequest,
 ): Promise<{ cluster: ClusterRecord; server: string; role: KubeconfigRole; seconds: number }> {
   const held = (await authorize(call, input.org, "viewer")).role;
   const role = input.role ?? (roleCovers(held, neededFor.admin) ? "admin" : "viewer");
   const seen = await findCluster(call, input, neededFor[role]);
+  // Guards a saved kubeconfig against a new cluster of the same name.
   if (input.clusterId !== undefined && input.clusterId !== seen.id) throw notFound("cluster", input.clusterId);
   const seconds = lifetimeOf(input.ttl);
   requireAdmission(await call.store.clusters.lifeOf(seen), "use");
@@ -74,7 +58,7 @@ async function sign(
   cluster: ClusterRecord,
   role: KubeconfigRole,
   seconds: number,
-): Promise<ClusterCredential> {
+): Promise<IssuedCredential> {
   const { actor } = call;
   const { privateKey, publicKey } = await generateKeyPair();
   const expiresAt = cappedByKey(actor, addSeconds(call.clock.now(), seconds));
@@ -92,12 +76,15 @@ async function sign(
   return { certificate, privateKey, role, expiresAt: inspectCertificate(certificate).notAfter.toISOString() };
 }
 
-export async function issueCredential(call: Call, input: CredentialInput): Promise<ClusterCredential> {
+export async function issueCredential(call: Call, input: CredentialRequest): Promise<IssuedCredential> {
   const { cluster, role, seconds } = await checkRequest(call, input);
   return sign(call, cluster, role, seconds);
 }
 
-export async function issueKubeconfig(call: Call, input: CredentialInput & { exec: boolean }): Promise<Kubeconfig> {
+export async function issueKubeconfig(
+  call: Call,
+  input: CredentialRequest & { exec: boolean },
+): Promise<IssuedKubeconfig> {
   const { cluster, server, role, seconds } = await checkRequest(call, input);
   const credential = input.exec ? undefined : await sign(call, cluster, role, seconds);
   const authorities = (await call.store.credentials.ofCluster(cluster.id)).filter(({ name }) => name === "cluster-ca");

@@ -1,15 +1,13 @@
 import type { NewCredential } from "@airfield/db";
-import { type CertifiedKey, type CredentialSlot, credentialContext, refuseField } from "@airfield/domain";
+import {
+  type AuthorityInput,
+  type CertifiedKey,
+  type CredentialSlot,
+  credentialContext,
+  refuseField,
+} from "@airfield/domain";
 import { importAuthority, inspectCertificate } from "@airfield/pki";
 import type { Call } from "../call.ts";
-
-export interface AuthorityInput {
-  certificate?: string;
-  privateKey?: string;
-  /** In base64. */
-  pkcs12?: string;
-  password?: string;
-}
 
 export function readAuthority(call: Call, { certificate, privateKey, pkcs12, password }: AuthorityInput): CertifiedKey {
   if (pkcs12 !== undefined && certificate === undefined && privateKey === undefined) {

@@ -1,19 +1,10 @@
-import { type ClusterView, conflict, newId, type RotationTarget, refuseField, rotationTitles } from "@airfield/domain";
+import { type ClusterView, conflict, newId, type RotationInput, refuseField, rotationTitles } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 import { refuseIfNodesDepend } from "./nodes.ts";
-import { type AuthorityInput, readAuthority, sealAuthority } from "./own-authority.ts";
+import { readAuthority, sealAuthority } from "./own-authority.ts";
 
-export interface RotateInput extends ClusterRef {
-  target: RotationTarget;
-  /** Lets the last stage run without a further call. */
-  confirm?: boolean;
-  /** Lets it run although nodes depend on the old CA. */
-  force?: boolean;
-  certificateAuthority?: AuthorityInput;
-}
-
-export function startRotation(call: Call, input: RotateInput): Promise<ClusterView> {
+export function startRotation(call: Call, input: ClusterRef & RotationInput): Promise<ClusterView> {
   const { target, confirm = false, force = false, certificateAuthority } = input;
   // Leaves are simply replaced: nobody has to trust them first, and nothing is left to retire.
   const leavesOnly = target === "certificates";

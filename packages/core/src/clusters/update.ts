@@ -13,6 +13,7 @@ import {
   refuseFields,
   requireAdmission,
   specChanges,
+  type UpdateClusterInput,
 } from "@airfield/domain";
 import {
   admitChange,
@@ -26,15 +27,6 @@ import { keepRegion } from "../regions/placement.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { viewOf } from "./view.ts";
-
-export interface UpdateClusterInput extends ClusterRef {
-  labels?: Record<string, string>;
-  spec?: unknown;
-  expectedGeneration?: number;
-  dryRun?: boolean;
-  /** Upgrades in spite of the obstacles that allow it. */
-  force?: boolean;
-}
 
 /** The caller holds the organisation's lock and the cluster's. Labels are not part of the spec, so they raise no generation. */
 export async function replaceCluster(
@@ -77,7 +69,7 @@ export async function replaceCluster(
 
 export async function updateCluster(
   call: Call,
-  input: UpdateClusterInput,
+  input: ClusterRef & UpdateClusterInput,
 ): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
   const { force } = input;
   const seen = await findCluster(call, input, force ? "admin" : "member");

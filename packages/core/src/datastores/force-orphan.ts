@@ -1,4 +1,4 @@
-import { deletionRules, leftoversOf, type OrphanView, orNotFound, refuseField } from "@airfield/domain";
+import { deletionRules, leftoversOf, type Orphaning, orNotFound, refuseField } from "@airfield/domain";
 import { eraseCluster } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
@@ -11,11 +11,6 @@ interface Decision {
   reason: string;
   /** The name, typed again. */
   confirm: string;
-}
-
-export interface Orphaning {
-  clusterIds: string[];
-  orphans: OrphanView[];
 }
 
 function refuseUnconfirmed({ confirm }: Decision, kind: string, name: string): void {

@@ -1,14 +1,17 @@
-import { type AuditEntry, type AuditFilter, type CsvValue, type Page, type PageInput, toCsv } from "@airfield/domain";
+import {
+  type AuditEntry,
+  type AuditExport,
+  type AuditFilter,
+  type CsvValue,
+  type Page,
+  type PageInput,
+  toCsv,
+} from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { authorize, requireOperator } from "./authorize.ts";
 
 /** Without `org`, the whole platform's log, which is for operators. */
 type AuditQuery = AuditFilter & { org?: string; organizationId?: string; cursor?: string };
-
-export interface AuditExport {
-  csv: string;
-  nextCursor: string | null;
-}
 
 const rowsPerExportPart = 5000;
 

@@ -1,6 +1,7 @@
 import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } from "@airfield/db";
 import {
   conflict,
+  type DrainResult,
   type Intent,
   isAirfieldError,
   isPooled,
@@ -25,11 +26,6 @@ export interface MoveOptions {
   /** By default the emptiest store that fits. */
   to?: string;
   maxRevisionGap?: number;
-}
-
-export interface Drain {
-  moves: MoveView[];
-  skipped: { clusterId: string; clusterName: string; org: string; reason: string }[];
 }
 
 const listedMoves = 1000;
@@ -141,7 +137,7 @@ export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promi
 }
 
 /** Cordons the store and queues a move for each of its clusters. Asking again queues those that are still there. */
-export async function drainDatastore(call: Call, input: MoveOptions & DatastoreRef): Promise<Drain> {
+export async function drainDatastore(call: Call, input: MoveOptions & DatastoreRef): Promise<DrainResult> {
   const { store } = call;
   const datastore = await findDatastore(call, input.datastore);
   const destination = await destinationOf(call, input);
@@ -155,7 +151,7 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
     platformAction("datastore", datastore, "drain", { to: destination.to?.name ?? null }),
   );
 
-  const drain: Drain = { moves: [], skipped: [] };
+  const drain: DrainResult = { moves: [], skipped: [] };
   for (const clusterId of await store.placements.clustersToDrain(datastore.id)) {
     const cluster = await store.clusters.find(clusterId);
     if (cluster === undefined) continue;

@@ -7,6 +7,7 @@ import {
   parseVersion,
   quoted,
   type RolloutDetail,
+  type RolloutInput,
   refuseField,
   rolloutGoal,
 } from "@airfield/domain";
@@ -15,21 +16,9 @@ import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { detailOf } from "./rollouts.ts";
 
-export interface StartRolloutInput {
-  version?: string;
-  templateRevision?: number;
-  /** Only clusters that have all of these. */
-  labels?: Record<string, string>;
-  /** As ORG/NAME. */
-  canaries?: string[];
-  waveSize: number;
-  soak: string;
-  dryRun?: boolean;
-}
-
 const longestSoakSeconds = 7 * 86_400;
 
-function readRollout(input: StartRolloutInput, createdBy: string): { rollout: NewRollout; warnings: string[] } {
+function readRollout(input: RolloutInput, createdBy: string): { rollout: NewRollout; warnings: string[] } {
   const { templateRevision = null, waveSize } = input;
   if ((input.version === undefined) === (templateRevision === null)) {
     throw refuseField("version", "Give either a version or a templateRevision.");
@@ -49,7 +38,7 @@ function readRollout(input: StartRolloutInput, createdBy: string): { rollout: Ne
 async function chooseTargets(
   tx: Repositories,
   rollout: NewRollout,
-  { labels = {}, canaries = [] }: StartRolloutInput,
+  { labels = {}, canaries = [] }: RolloutInput,
 ): Promise<NewRolloutTarget[]> {
   const ids = await tx.clusters.ids({ deleting: false });
   const targets = (await tx.clusters.list({ ids }, ids.length))
@@ -72,10 +61,7 @@ async function chooseTargets(
   throw refuseField(`canaries[${stranger}]`, `${cause} Name one that is behind, as ORG/NAME.`);
 }
 
-export async function startRollout(
-  call: Call,
-  input: StartRolloutInput,
-): Promise<RolloutDetail & { warnings: string[] }> {
+export async function startRollout(call: Call, input: RolloutInput): Promise<RolloutDetail & { warnings: string[] }> {
   requireOperator(call);
   const { rollout: wanted, warnings } = readRollout(input, call.actor.name);
   return transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {

@@ -33,3 +33,9 @@ export const auditFilter = z.object({
   until: moment.optional().describe("Before this time"),
 });
 export type AuditFilter = z.infer<typeof auditFilter>;
+
+export const auditExport = z.object({
+  csv: z.string().describe("Up to 5,000 rows. Only the first part has the heading"),
+  nextCursor: z.string().nullable(),
+});
+export type AuditExport = z.infer<typeof auditExport>;
