@@ -87,11 +87,8 @@ async function changeBundle(
     const target = { kind: "bundle", id, name };
     await tx.audit.record(call.actor, { organizationId: organization.id, action: `bundle.${verb}`, target, details });
     const message = `${call.actor.name} ${pastTense[verb]} bundle ${name}.`;
-    await tx.events.append(organization.id, `bundle.${pastTense[verb]}`, message, {
-      bundleId: id,
-      bundleName: name,
-      revision,
-    });
+    const data = { bundleId: id, bundleName: name, revision };
+    await tx.events.append(organization.id, `bundle.${pastTense[verb]}`, message, data);
     return after;
   });
   const idle = verb !== "delete" && view.clusters.every(({ state }) => state === "removing");

@@ -46,13 +46,8 @@ export function createHook(
     }
     const [id, secret, url] = [newId("h"), newHookSecret(), new URL(input.url)];
     const sealedSecret = call.sealer.seal(secret, hookSecretContext(id));
-    const hook = await tx.hooks.create({
-      id,
-      organizationId,
-      url: url.href,
-      description: input.description,
-      sealedSecret,
-    });
+    const { description } = input;
+    const hook = await tx.hooks.create({ id, organizationId, url: url.href, description, sealedSecret });
     await auditHook(call, tx, hook, "create");
     return { ...(await viewOf(tx, hook)), secret, warnings: warningsAbout(call, url) };
   });

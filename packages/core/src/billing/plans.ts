@@ -15,9 +15,9 @@ import {
   refuseField,
   toPage,
 } from "@airfield/domain";
-import { platformAction, settleAccount } from "@airfield/reconciler/changes";
+import { settleAccount } from "@airfield/reconciler/changes";
+import { organizationAction, planAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { organizationAction } from "../identity/actions.ts";
 import { requireOperator } from "../identity/index.ts";
 import { changeAccount } from "./accounts.ts";
 
@@ -35,7 +35,7 @@ function changePlan(call: Call, verb: string, change: (tx: Repositories) => Prom
     await tx.plans.lockAll();
     const plan = await change(tx);
     const { id, name, ...details } = plan;
-    await tx.audit.record(call.actor, platformAction("plan", { id, name }, verb, details));
+    await tx.audit.record(call.actor, planAction({ id, name }, verb, details));
     return plan;
   });
 }
@@ -64,11 +64,8 @@ export function createPlan(call: Call, { name, ...change }: PlanChange & { name:
   return changePlan(call, "create", async (tx) => {
     if (await tx.plans.findByName(name))
       throw refuseField("name", `${name} is taken. Choose another name.`, "conflict");
-    return save(
-      tx,
-      { name, isDefault: false, limits: noLimits, prices: noCharge, resources: defaultResources },
-      change,
-    );
+    const defaults = { isDefault: false, limits: noLimits, prices: noCharge, resources: defaultResources };
+    return save(tx, { name, ...defaults }, change);
   });
 }
 

@@ -1,8 +1,8 @@
 import type { AccountRecord, Repositories } from "@airfield/db";
 import { AirfieldError, conflict, type OperatorAccountView, refuseField, systemActor } from "@airfield/domain";
 import { readPaymentEvent } from "@airfield/stripe";
+import { organizationAction } from "../audit-actions.ts";
 import type { Call, CoreServices } from "../call.ts";
-import { organizationAction } from "../identity/actions.ts";
 import { changeAccount } from "./accounts.ts";
 import { imposeSuspension, liftSuspension } from "./suspension.ts";
 

@@ -1,7 +1,7 @@
 import type { AccountChange, HeldCluster, OrganizationRecord, Repositories } from "@airfield/db";
 import type { Actor, OperatorAccountView, SuspensionSource } from "@airfield/domain";
+import { organizationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { organizationAction } from "../identity/actions.ts";
 import { changeAccount } from "./accounts.ts";
 
 /** With these locks, a pass either commits first and has its meter stopped here, or sees the suspension. */
@@ -25,12 +25,9 @@ export async function imposeSuspension(
   const stopped = before.suspension === null ? await lockAndWake(tx, id) : [];
   if (before.suspension === null) change.suspendedAt = await tx.meters.stop(id);
   await tx.accounts.update(id, change);
-  await tx.audit.record(actor, { ...organizationAction(organization, "suspend"), details: { source, reason } });
-  await tx.events.append(id, "organization.suspended", `Suspended: ${reason}`, {
-    organizationName: slug,
-    source,
-    reason,
-  });
+  const details = { source, reason };
+  await tx.audit.record(actor, { ...organizationAction(organization, "suspend"), details });
+  await tx.events.append(id, "organization.suspended", `Suspended: ${reason}`, { organizationName: slug, ...details });
   const message = `Stopped, since the organisation is suspended: ${reason}`;
   await tx.events.appendForClusters(id, stopped, "cluster.suspended", message, { reason });
 }

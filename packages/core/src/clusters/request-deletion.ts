@@ -1,7 +1,7 @@
 import type { HeldCluster, Repositories } from "@airfield/db";
 import { type ClusterView, conflict, type OrganizationView, orNotFound } from "@airfield/domain";
+import { organizationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { organizationAction } from "../identity/actions.ts";
 import { changeAccess } from "../identity/authorize.ts";
 import { toOrganizationView } from "../identity/views.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";

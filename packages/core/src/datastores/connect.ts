@@ -9,7 +9,7 @@ import {
   refuseField,
   watchProgressSince,
 } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findRegion } from "../regions/read.ts";
@@ -53,10 +53,7 @@ export async function addDatastore(
     await refuseTwin(tx, id, health);
     if (!(await tx.datastores.insert({ id, name, embedded: false, regionId, maxTenants, health, ...connection })))
       throw nameTaken(name);
-    await tx.audit.record(
-      call.actor,
-      platformAction("datastore", { id, name }, "add", { endpoints: connection.endpoints }),
-    );
+    await tx.audit.record(call.actor, datastoreAction({ id, name }, "add", { endpoints: connection.endpoints }));
   });
   return announceDatastore(call, id);
 }
@@ -92,10 +89,7 @@ export async function replaceDatastoreCredentials(
       health: { ...probed, replacedAt: another ? probed.since : replacedAt, watchProgressSince: since },
     });
     await tx.orphans.wake({ datastoreId: id });
-    await tx.audit.record(
-      call.actor,
-      platformAction("datastore", before, "replace_credentials", { changed, replaced: another }),
-    );
+    await tx.audit.record(call.actor, datastoreAction(before, "replace_credentials", { changed, replaced: another }));
   });
   return announceDatastore(call, id);
 }

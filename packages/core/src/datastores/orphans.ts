@@ -17,7 +17,7 @@ import {
   toPage,
   toView,
 } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { orphanAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import type { RegionRef } from "../regions/read.ts";
@@ -73,7 +73,7 @@ async function changeOrphan(
     const [orphan] = await tx.orphans.list({ ids: [id] });
     if (orphan === undefined) throw notFound("orphan", id);
     if (changed === 0) throw conflict(`Orphan ${id} is ${stateWords[orphan.state]}. ${action.needs}`);
-    await tx.audit.record(call.actor, platformAction("orphan", orphan, action.verb, action.details));
+    await tx.audit.record(call.actor, orphanAction(orphan, action.verb, action.details));
     return orphan;
   });
   hintReaper(call, [after]);

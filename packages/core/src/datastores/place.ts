@@ -1,6 +1,6 @@
 import type { AuditedAction } from "@airfield/db";
 import type { JsonObject } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { datastoreAction, regionAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findRegion, type RegionRef } from "../regions/read.ts";
@@ -26,12 +26,11 @@ export interface Place {
 export async function findPlace(call: Call, ref: PlaceRef): Promise<Place> {
   const inRegion = "region" in ref;
   const found = inRegion ? await findRegion(call, ref.region) : await findDatastore(call, ref.datastore);
-  const kind = inRegion ? "region" : "datastore";
   return {
-    kind,
+    kind: inRegion ? "region" : "datastore",
     name: found.name,
     filter: inRegion ? { regionId: found.id } : { datastoreId: found.id },
-    action: (verb, details) => platformAction(kind, found, verb, details),
+    action: (verb, details) => (inRegion ? regionAction : datastoreAction)(found, verb, details),
     enqueue: () => void call.jobs.enqueue(inRegion ? "regions" : "datastores", found.id),
   };
 }

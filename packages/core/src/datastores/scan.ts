@@ -1,5 +1,5 @@
 import { notFound, refuseFields, type ScanReport, type Unowned } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { type DatastoreRef, findDatastore } from "./read.ts";
 
@@ -8,10 +8,7 @@ const scanTimeoutMs = 60_000;
 export async function scanDatastore(call: Call, ref: DatastoreRef): Promise<ScanReport> {
   const datastore = await findDatastore(call, ref.datastore);
   const report = await call.jobs.ask("scanDatastore", { id: datastore.id }, scanTimeoutMs);
-  await call.store.audit.record(
-    call.actor,
-    platformAction("datastore", datastore, "scan", { found: report.items.length }),
-  );
+  await call.store.audit.record(call.actor, datastoreAction(datastore, "scan", { found: report.items.length }));
   return report;
 }
 
@@ -39,10 +36,7 @@ export async function deleteUnowned(
   const chosen = report.items.filter((item) => items.some(same(item))).map(({ kind, name }) => ({ kind, name }));
   const orphanIds = await call.store.transaction(async (tx) => {
     if ((await tx.datastores.lock(datastore.id)) === undefined) throw notFound("datastore", input.datastore);
-    await tx.audit.record(
-      call.actor,
-      platformAction("datastore", datastore, "delete_unowned", { reason, items: chosen }),
-    );
+    await tx.audit.record(call.actor, datastoreAction(datastore, "delete_unowned", { reason, items: chosen }));
     const common = { state: "open", datastoreId: datastore.id, reason, createdBy: call.actor.name } as const;
     return tx.orphans.add(chosen.map((item) => ({ ...item, ...common })));
   });

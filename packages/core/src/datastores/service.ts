@@ -1,23 +1,34 @@
 import type { CountedDatastore, Repositories } from "@airfield/db";
-import { type AirfieldError, conflict, type DatastoreView, listed, orNotFound, refuseField } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import {
+  type AirfieldError,
+  conflict,
+  type DatastoreView,
+  type JsonObject,
+  listed,
+  orNotFound,
+  refuseField,
+} from "@airfield/domain";
+import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { findRegion } from "../regions/read.ts";
 import { announceDatastore, type DatastoreRef, datastoreViewOf, findDatastore } from "./read.ts";
 
+/** `change` gives the verb and the details for the audit log. */
 async function changeDatastore(
   call: Call,
   reference: string,
-  change: (tx: Repositories, datastore: CountedDatastore) => Promise<"kept" | "removed">,
+  change: (tx: Repositories, datastore: CountedDatastore) => Promise<[string, JsonObject?]>,
 ): Promise<DatastoreView> {
   const found = await findDatastore(call, reference);
-  const outcome = await call.store.transaction(async (tx) => {
+  const removed = await call.store.transaction(async (tx) => {
     await tx.datastores.lockAdmission();
     const datastore = orNotFound(await tx.datastores.lock(found.id), "datastore", reference);
-    return change(tx, datastore);
+    const [verb, details] = await change(tx, datastore);
+    await tx.audit.record(call.actor, datastoreAction(datastore, verb, details));
+    return verb === "remove";
   });
-  return outcome === "kept" ? announceDatastore(call, found.id) : datastoreViewOf({ ...found, state: "removed" });
+  return removed ? datastoreViewOf({ ...found, state: "removed" }) : announceDatastore(call, found.id);
 }
 
 /** A cordoned store keeps its clusters and takes no new ones. */
@@ -27,8 +38,7 @@ export function cordonDatastore(call: Call, ref: DatastoreRef): Promise<Datastor
       throw conflict(`Datastore ${datastore.name} is lost, so it takes no clusters as it is.`);
     }
     await tx.datastores.setState(datastore, "cordoned");
-    await tx.audit.record(call.actor, platformAction("datastore", datastore, "cordon"));
-    return "kept";
+    return ["cordon"];
   });
 }
 
@@ -40,8 +50,7 @@ export function uncordonDatastore(call: Call, ref: DatastoreRef): Promise<Datast
       throw conflict(`Another datastore has taken the name ${datastore.name}. Remove that one first.`);
     }
     await tx.datastores.setState(datastore, "active");
-    await tx.audit.record(call.actor, platformAction("datastore", datastore, "uncordon", { was: datastore.state }));
-    return "kept";
+    return ["uncordon", { was: datastore.state }];
   });
 }
 
@@ -52,8 +61,7 @@ export function limitDatastore(
   const { maxTenants } = input;
   return changeDatastore(call, input.datastore, async (tx, datastore) => {
     await tx.datastores.update(datastore.id, { maxTenants });
-    await tx.audit.record(call.actor, platformAction("datastore", datastore, "limit", { maxTenants }));
-    return "kept";
+    return ["limit", { maxTenants }];
   });
 }
 
@@ -84,13 +92,11 @@ export async function removeDatastore(call: Call, input: DatastoreRef & { lost?:
     const { tenants, pooled, orphans } = datastore;
     if (tenants + pooled + orphans === 0) {
       await tx.datastores.setState(datastore, "removed");
-      await tx.audit.record(call.actor, platformAction("datastore", datastore, "remove"));
-      return "removed";
+      return ["remove"];
     }
     if (!input.lost) throw await stillInUse(tx, datastore);
     await tx.datastores.setState(datastore, "lost");
-    await tx.audit.record(call.actor, platformAction("datastore", datastore, "declare_lost", { tenants, orphans }));
-    return "kept";
+    return ["declare_lost", { tenants, orphans }];
   });
 }
 
@@ -110,7 +116,7 @@ export async function tieDatastore(
       throw refuseField("region", `${cause} Move them first, or leave it untied.`, "conflict");
     }
     await tx.datastores.update(datastore.id, { regionId: region?.id ?? null });
-    await tx.audit.record(call.actor, platformAction("datastore", datastore, "tie", { region: region?.name ?? null }));
+    await tx.audit.record(call.actor, datastoreAction(datastore, "tie", { region: region?.name ?? null }));
   });
   return announceDatastore(call, datastore.id);
 }

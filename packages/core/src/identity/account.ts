@@ -1,6 +1,6 @@
 import { type MeView, notFound, type Page, type SessionView, sessionView, toView } from "@airfield/domain";
+import { userAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { userAction } from "./actions.ts";
 import { requirePerson } from "./authorize.ts";
 import { mayCreateOrganizations, organizationsOfActor } from "./organizations.ts";
 

@@ -1,7 +1,7 @@
 import type { Repositories, UserRecord } from "@airfield/db";
 import { refuseField, systemActor } from "@airfield/domain";
+import { userAction } from "../audit-actions.ts";
 import type { CoreServices } from "../call.ts";
-import { userAction } from "./actions.ts";
 import { issueKey } from "./keys.ts";
 import { foundOrganization } from "./organizations.ts";
 import { issuePasswordLink } from "./password-links.ts";

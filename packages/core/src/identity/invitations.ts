@@ -11,8 +11,8 @@ import {
   type Role,
   refuseField,
 } from "@airfield/domain";
+import { invitationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { invitationAction } from "./actions.ts";
 import { authorize, changeAccess, refuseAboveOwn } from "./authorize.ts";
 import { invitationMail } from "./mails.ts";
 import { refuseIfOrganizationDeleting } from "./organizations.ts";

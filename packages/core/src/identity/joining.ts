@@ -10,8 +10,8 @@ import {
   toView,
   type UserActor,
 } from "@airfield/domain";
+import { invitationAction, userAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { invitationAction, userAction } from "./actions.ts";
 import { requirePerson } from "./authorize.ts";
 import { mailPasswordLink } from "./password-links.ts";
 import { toInvitationView, toOrganizationView } from "./views.ts";

@@ -11,7 +11,7 @@ import {
   type Role,
   refuseField,
 } from "@airfield/domain";
-import { keyAction } from "./actions.ts";
+import { keyAction } from "../audit-actions.ts";
 import { cappedByKey } from "./authorize.ts";
 import { toApiKeyView } from "./views.ts";
 

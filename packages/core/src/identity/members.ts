@@ -9,8 +9,8 @@ import {
   type Role,
   roleCovers,
 } from "@airfield/domain";
+import { memberAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { memberAction } from "./actions.ts";
 import { authorize, changeAccess, refuseAboveOwn } from "./authorize.ts";
 import { revokeKeys, revokeKubeconfigs, withdrawInvitations } from "./revocation.ts";
 import { toMemberView } from "./views.ts";

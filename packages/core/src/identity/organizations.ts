@@ -10,8 +10,8 @@ import {
   refuseField,
   toPage,
 } from "@airfield/domain";
+import { organizationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { organizationAction } from "./actions.ts";
 import { authorize, requirePerson } from "./authorize.ts";
 import { toOrganizationView } from "./views.ts";
 

@@ -2,7 +2,7 @@ import { type Mailer, newToken } from "@airfield/auth";
 import type { Repositories, UserRecord } from "@airfield/db";
 import { type Actor, addSeconds, systemActor } from "@airfield/domain";
 import type { SharedSettings } from "@airfield/settings";
-import { userAction } from "./actions.ts";
+import { userAction } from "../audit-actions.ts";
 import { passwordMail } from "./mails.ts";
 import type { Visit } from "./visit.ts";
 

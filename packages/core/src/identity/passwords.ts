@@ -1,8 +1,8 @@
 import { hashPassword, hashToken, userActor, verifyPassword } from "@airfield/auth";
 import type { PasswordLinkRecord, Repositories, UserRecord } from "@airfield/db";
 import { AirfieldError, conflict, refuseField } from "@airfield/domain";
+import { userAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { userAction } from "./actions.ts";
 import { requireLiveCredential, requirePerson } from "./authorize.ts";
 import { mailPasswordLink } from "./password-links.ts";
 import { revokeKeys, revokeKubeconfigs } from "./revocation.ts";

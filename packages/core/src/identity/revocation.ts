@@ -1,6 +1,6 @@
 import type { ApiKeyRecord, InvitationRecord, Repositories } from "@airfield/db";
 import type { Actor } from "@airfield/domain";
-import { invitationAction, keyAction } from "./actions.ts";
+import { invitationAction, keyAction } from "../audit-actions.ts";
 
 // The functions here return the clusters they woke, for a hint once the transaction has committed.
 

@@ -13,7 +13,7 @@ import {
   refuseField,
   regionKubeconfigContext,
 } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { regionAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { announceRegion, findRegion, getRegion, type RegionRef } from "./read.ts";
@@ -96,10 +96,7 @@ export async function addRegion(call: Call, input: AddRegionInput): Promise<Regi
   await call.store.transaction(async (tx) => {
     await refuseTwin(tx, id, health, fieldOf(region));
     if (!(await tx.regions.insert({ ...region, health }))) throw nameTaken;
-    await tx.audit.record(
-      call.actor,
-      platformAction("region", region, "add", { access: region.access, server: health.server }),
-    );
+    await tx.audit.record(call.actor, regionAction(region, "add", { access: region.access, server: health.server }));
   });
   void call.jobs.enqueue("regions", id);
   return getRegion(call, { region: id });
@@ -125,7 +122,7 @@ export async function replaceRegionCredentials(
     }
     await tx.regions.update(id, { ...access, health });
     const details = { access: access.access, server: health.server, replaced };
-    await tx.audit.record(call.actor, platformAction("region", before, "replace_credentials", details));
+    await tx.audit.record(call.actor, regionAction(before, "replace_credentials", details));
   });
   await announceRegion(call, id);
   return getRegion(call, { region: id });
@@ -155,7 +152,7 @@ export async function updateRegion(
       throw refuseField("settings.service.type", message, "conflict");
     }
     await tx.regions.update(id, { ...change, options });
-    await tx.audit.record(call.actor, platformAction("region", before, "update", details as JsonObject));
+    await tx.audit.record(call.actor, regionAction(before, "update", details as JsonObject));
   });
   if (options) await announceRegion(call, id);
   return getRegion(call, { region: id });

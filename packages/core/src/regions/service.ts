@@ -1,6 +1,6 @@
 import type { Repositories } from "@airfield/db";
 import { conflict, type RegionView } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { regionAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { announceRegion, findRegion, type LoadedRegion, type RegionRef, regionViewOf } from "./read.ts";
@@ -18,7 +18,7 @@ async function changeState(
     const [next, verb] = await decide(tx, region);
     await tx.regions.setState(region, next);
     const { clusters, orphans } = region;
-    await tx.audit.record(call.actor, platformAction("region", region, verb, { was: region.state, clusters, orphans }));
+    await tx.audit.record(call.actor, regionAction(region, verb, { was: region.state, clusters, orphans }));
     return { before: region, state: next };
   });
   if (before.state === "lost" || state === "lost") await announceRegion(call, id);

@@ -1,5 +1,5 @@
 import { conflict, type Defragmentation, type Page } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { type DatastoreRef, findDatastore } from "../datastores/read.ts";
 
@@ -9,7 +9,7 @@ export async function requestDefragmentation(call: Call, ref: DatastoreRef): Pro
   if (datastore.state === "lost") throw conflict(`Datastore ${datastore.name} is lost.`);
   return call.store.transaction(async (tx) => {
     const { run, isNew } = await tx.defragmentations.request(datastore.id, call.actor.name);
-    if (isNew) await tx.audit.record(call.actor, platformAction("datastore", datastore, "defragment"));
+    if (isNew) await tx.audit.record(call.actor, datastoreAction(datastore, "defragment"));
     return run;
   });
 }

@@ -12,7 +12,7 @@ import {
   requireAdmission,
   unfitForMove,
 } from "@airfield/domain";
-import { platformAction } from "@airfield/reconciler/changes";
+import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { clusterAction, lockAndAdmit } from "../clusters/find.ts";
 import { transferViewOf } from "../clusters/view.ts";
@@ -146,10 +146,7 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
     throw refuseField("to", `Datastore ${destination.to.name} is ${destination.to.state}.`, "conflict");
   }
   await cordonDatastore(call, { datastore: datastore.id });
-  await store.audit.record(
-    call.actor,
-    platformAction("datastore", datastore, "drain", { to: destination.to?.name ?? null }),
-  );
+  await store.audit.record(call.actor, datastoreAction(datastore, "drain", { to: destination.to?.name ?? null }));
 
   const drain: DrainResult = { moves: [], skipped: [] };
   for (const clusterId of await store.placements.clustersToDrain(datastore.id)) {

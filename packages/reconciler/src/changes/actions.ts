@@ -11,13 +11,3 @@ export function clusterAction(
   noteCluster(id);
   return { organizationId, action, target: { kind: "cluster", id, name }, details };
 }
-
-/** For what belongs to no organisation. */
-export function platformAction(
-  kind: "datastore" | "region" | "plan" | "orphan",
-  { id, name }: { id: string; name: string },
-  verb: string,
-  details?: JsonObject,
-): AuditedAction {
-  return { organizationId: null, action: `${kind}.${verb}`, target: { kind, id, name }, details };
-}

@@ -4,12 +4,8 @@ import { type JsonObject, minorsBetween, rolloutGoal } from "@airfield/domain";
 export type Goal = Pick<RolloutRecord, "version" | "templateRevision">;
 
 export function rolloutAction(rollout: RolloutRecord, action: string, details?: JsonObject): AuditedAction {
-  return {
-    organizationId: null,
-    action,
-    target: { kind: "rollout", id: rollout.id, name: rolloutGoal(rollout) },
-    details,
-  };
+  const target = { kind: "rollout", id: rollout.id, name: rolloutGoal(rollout) };
+  return { organizationId: null, action, target, details };
 }
 
 export function isBehind({ version, templateRevision }: Goal, cluster: ClusterRecord): boolean {

@@ -34,3 +34,17 @@ export function userAction(
 ): AuditedAction {
   return { organizationId: null, action: `user.${verb}`, target: { kind: "user", id, name: email }, details };
 }
+
+type PlatformAction = (subject: { id: string; name: string }, verb: string, details?: JsonObject) => AuditedAction;
+
+/** For what belongs to no organisation. */
+function actionsOn(kind: string): PlatformAction {
+  return ({ id, name }, verb, details) => {
+    return { organizationId: null, action: `${kind}.${verb}`, target: { kind, id, name }, details };
+  };
+}
+
+export const datastoreAction = actionsOn("datastore");
+export const regionAction = actionsOn("region");
+export const planAction = actionsOn("plan");
+export const orphanAction = actionsOn("orphan");
