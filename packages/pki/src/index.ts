@@ -1,4 +1,5 @@
 export { type AuthoritySource, importAuthority } from "./import/authority.ts";
+export { importConnection } from "./import/datastore.ts";
 export { type CertificateFacts, inspectCertificate } from "./inspect.ts";
 export {
   createAuthority,

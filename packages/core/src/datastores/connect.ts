@@ -9,11 +9,11 @@ import {
   refuseField,
   watchProgressSince,
 } from "@airfield/domain";
+import { importConnection } from "@airfield/pki";
 import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findRegion } from "../regions/read.ts";
-import { noConnection, readConnection } from "./credentials.ts";
 import { announceDatastore, type DatastoreRef, findDatastore } from "./read.ts";
 
 const probeTimeoutMs = 45_000;
@@ -36,17 +36,13 @@ async function refuseTwin(tx: Repositories, id: string, { incarnation }: Datasto
 /** Nothing is saved unless a probe tenant could be made, confined and removed. */
 export async function addDatastore(
   call: Call,
-  {
-    name,
-    region,
-    maxTenants = null,
-    ...given
-  }: DatastoreConnection & { name: string; region?: string | null; maxTenants?: number | null },
+  input: DatastoreConnection & { name: string; region?: string | null; maxTenants?: number | null },
 ): Promise<DatastoreView> {
   requireOperator(call);
+  const { name, region, maxTenants = null, ...given } = input;
   const id = newId("d");
   const regionId = region ? (await findRegion(call, region)).id : null;
-  const connection = readConnection(call.sealer, id, given, noConnection);
+  const connection = importConnection(call.sealer, id, given);
   if (await call.store.datastores.findByName(name)) throw nameTaken(name);
   const health = await call.jobs.ask("probeDatastore", { id, name, connection }, probeTimeoutMs);
   await call.store.transaction(async (tx) => {
@@ -61,18 +57,15 @@ export async function addDatastore(
 /** What is left out stays as it is. The result is probed like a new store. */
 export async function replaceDatastoreCredentials(
   call: Call,
-  {
-    datastore: reference,
-    replaced = false,
-    ...given
-  }: DatastoreRef & Partial<DatastoreConnection> & { replaced?: boolean },
+  input: DatastoreRef & Partial<DatastoreConnection> & { replaced?: boolean },
 ): Promise<DatastoreView> {
+  const { datastore: reference, replaced = false, ...given } = input;
   const before = await findDatastore(call, reference);
   const { id, name } = before;
   const changed = Object.entries(given).flatMap(([field, value]) => (value === undefined ? [] : field));
   if (changed.length === 0)
     throw new AirfieldError("invalid", "Give new endpoints, a CA, an admin certificate or a signer.");
-  const connection = readConnection(call.sealer, id, given, before);
+  const connection = importConnection(call.sealer, id, given, before);
   const probed = await call.jobs.ask("probeDatastore", { id, name, connection }, probeTimeoutMs);
   await call.store.transaction(async (tx) => {
     await refuseTwin(tx, id, probed);

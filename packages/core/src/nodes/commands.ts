@@ -6,13 +6,13 @@ import {
   type JoinPurpose,
   joinTokenContext,
   type NodeCommand,
+  reachWarnings,
   readDuration,
   refuseField,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
-import { reachWarnings } from "./reach.ts";
 import { readTokenView, tokenViewOf } from "./tokens.ts";
 
 export interface NodeCommandInput extends ClusterRef {

@@ -1,2 +1,3 @@
 export * from "./dependence.ts";
+export * from "./reach.ts";
 export * from "./views.ts";

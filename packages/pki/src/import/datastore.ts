@@ -10,7 +10,8 @@ import {
   type SealedConnection,
   type Sealer,
 } from "@airfield/domain";
-import { importAuthority, splitCertificates } from "@airfield/pki";
+import { splitCertificates } from "../trust.ts";
+import { importAuthority } from "./authority.ts";
 
 /** Only the certificates are kept, so a key that was pasted along with them is not stored in the clear. */
 function readCertificates(field: string, text: string): X509Certificate[] {
@@ -67,7 +68,7 @@ function pairOf(given: Partial<DatastoreConnection>, which: "admin" | "signer"):
   throw refuseField(which + missing, `Is missing. Give ${which}Certificate and ${which}Key together.`);
 }
 
-export const noConnection: SealedConnection = {
+const noConnection: SealedConnection = {
   endpoints: [],
   caCertificate: "",
   adminCertificate: "",
@@ -77,11 +78,11 @@ export const noConnection: SealedConnection = {
 };
 
 /** Checks and seals what is given, and takes the rest from `before`. */
-export function readConnection(
+export function importConnection(
   sealer: Sealer,
   id: string,
   given: Partial<DatastoreConnection>,
-  before: SealedConnection,
+  before: SealedConnection = noConnection,
 ): SealedConnection {
   const { endpoints, caCertificate } = given;
   const [adminPair, signerPair] = [pairOf(given, "admin"), pairOf(given, "signer")];
