@@ -11,11 +11,10 @@ import {
   type UserActor,
 } from "@airfield/domain";
 import { invitationAction, userAction } from "../audit-actions.ts";
-import type { Call } from "../call.ts";
+import type { Call, Visit } from "../call.ts";
 import { requirePerson } from "./authorize.ts";
 import { mailPasswordLink } from "./password-links.ts";
 import { toInvitationView, toOrganizationView } from "./views.ts";
-import type { Visit } from "./visit.ts";
 
 export interface SignUpInput {
   email: string;

@@ -3,8 +3,8 @@ import type { Repositories, UserRecord } from "@airfield/db";
 import { type Actor, addSeconds, systemActor } from "@airfield/domain";
 import type { SharedSettings } from "@airfield/settings";
 import { userAction } from "../audit-actions.ts";
+import type { Visit } from "../call.ts";
 import { passwordMail } from "./mails.ts";
-import type { Visit } from "./visit.ts";
 
 export interface PasswordLink {
   url: string;

@@ -2,11 +2,10 @@ import { hashPassword, hashToken, userActor, verifyPassword } from "@airfield/au
 import type { PasswordLinkRecord, Repositories, UserRecord } from "@airfield/db";
 import { AirfieldError, conflict, refuseField } from "@airfield/domain";
 import { userAction } from "../audit-actions.ts";
-import type { Call } from "../call.ts";
+import type { Call, Visit } from "../call.ts";
 import { requireLiveCredential, requirePerson } from "./authorize.ts";
 import { mailPasswordLink } from "./password-links.ts";
 import { revokeKeys, revokeKubeconfigs } from "./revocation.ts";
-import type { Visit } from "./visit.ts";
 
 async function openLink(store: Repositories, token: string): Promise<{ link: PasswordLinkRecord; user: UserRecord }> {
   const link = await store.passwordLinks.findValid(await hashToken(token));

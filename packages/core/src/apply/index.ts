@@ -1,2 +1,0 @@
-export * from "./bundles.ts";
-export * from "./read.ts";

@@ -1,2 +1,0 @@
-export * from "./rotation.ts";
-export * from "./sealer.ts";

@@ -1,2 +1,0 @@
-export { createNodeCommand } from "./commands.ts";
-export { listJoinTokens, revokeJoinToken } from "./tokens.ts";

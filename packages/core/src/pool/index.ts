@@ -1,1 +1,0 @@
-export { listPools, setPoolSize } from "./pools.ts";

@@ -1,2 +1,0 @@
-export * from "./defragment.ts";
-export * from "./read.ts";

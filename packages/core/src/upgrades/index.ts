@@ -1,3 +1,0 @@
-export * from "./check.ts";
-export * from "./rollouts.ts";
-export * from "./start-rollout.ts";
