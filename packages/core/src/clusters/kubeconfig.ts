@@ -92,12 +92,8 @@ export async function issueKubeconfig(
     throw conflict(`The CA of cluster ${cluster.name} is missing. See its conditions.`);
   }
   const flags = { org: input.org, role, ttl: input.ttl, id: cluster.id, url: call.settings.AIRFIELD_PUBLIC_URL };
-  const args = [
-    "cluster",
-    "credential",
-    cluster.name,
-    ...Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`),
-  ];
+  const options = Object.entries(flags).map(([flag, value]) => `--${flag}=${value}`);
+  const args = ["cluster", "credential", cluster.name, ...options];
   const kubeconfig = renderKubeconfig({
     name: `${input.org}/${cluster.name}`,
     server,

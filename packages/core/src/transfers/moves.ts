@@ -126,14 +126,10 @@ export async function getMove(call: Call, input: { cluster: string }): Promise<M
 }
 
 export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promise<Page<MoveView>> {
-  const moves = await call.store.transfers.moves(
-    (await findPlaceFilter(call, { datastore: input.datastore })).datastoreId,
-    listedMoves,
-  );
-  return {
-    items: moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug)),
-    nextCursor: null,
-  };
+  const { datastoreId } = await findPlaceFilter(call, { datastore: input.datastore });
+  const moves = await call.store.transfers.moves(datastoreId, listedMoves);
+  const items = moves.map((move) => moveViewOf(move, move.cluster.name, move.cluster.organization.slug));
+  return { items, nextCursor: null };
 }
 
 /** Cordons the store and queues a move for each of its clusters. Asking again queues those that are still there. */

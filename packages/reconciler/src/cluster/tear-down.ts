@@ -32,12 +32,8 @@ async function erase(ctx: ClusterContext, status: ObservedStatus, { purged }: Fi
       const placements = await tx.placements.ofClusters(cluster.id);
       const unverified = placements.filter(({ id }) => !purged?.placementIds.includes(id));
       const leftovers = leftoversOf({ ...cluster, status }, unverified, policy);
-      await eraseCluster(tx, cluster, {
-        leftovers,
-        reason,
-        decidedBy: systemActor.name,
-        note: purged?.notes.join(" ") ?? "",
-      });
+      const note = purged?.notes.join(" ");
+      await eraseCluster(tx, cluster, { leftovers, reason, decidedBy: systemActor.name, note });
     }),
   );
   ctx.log.info({}, "a cluster was deleted");
@@ -101,10 +97,8 @@ export async function tearDown(services: ReconcilerServices, clusterId: string):
   const next = await withLease(services, clusterId, async (lease) => {
     const cluster = await store.clusters.find(clusterId);
     if (!cluster?.deletionRequestedAt) return null;
-    return attempt(
-      new ClusterContext(services, await gatherFacts(services, cluster), lease),
-      cluster.deletionRequestedAt,
-    );
+    const ctx = new ClusterContext(services, await gatherFacts(services, cluster), lease);
+    return attempt(ctx, cluster.deletionRequestedAt);
   });
   if (next !== "lost")
     enqueueAt(services, "teardown", clusterId, next === "busy" ? addSeconds(clock.now(), 0.5) : next);

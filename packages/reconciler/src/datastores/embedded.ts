@@ -17,12 +17,8 @@ export async function registerEmbeddedDatastore(
   const known = await store.datastores.findEmbedded();
   if (known === undefined) {
     const id = newId("d");
-    const settings = {
-      name: connection.name,
-      embedded: true,
-      maxTenants: null,
-      health: uncheckedHealth(store.clock.now()),
-    };
+    const health = uncheckedHealth(store.clock.now());
+    const settings = { name: connection.name, embedded: true, maxTenants: null, health };
     // It listens on this machine, where pods elsewhere cannot reach it.
     const regionId = (await store.regions.find(localRegionId))?.id ?? null;
     await store.datastores.insert({ id, regionId, ...settings, ...sealConnection(sealer, id, connection) });

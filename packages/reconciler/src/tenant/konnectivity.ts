@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import { connect } from "node:net";
 import { join } from "node:path";
@@ -18,16 +19,11 @@ export async function konnectivitySocket(
   return (await stat(path).catch(() => undefined))?.isSocket() ? path : undefined;
 }
 
-function answers(path: string): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect({ path, timeout: dialMs });
-    const end = (answered: boolean): void => {
-      socket.destroy();
-      resolve(answered);
-    };
-    socket.once("connect", () => end(true));
-    for (const event of ["error", "timeout"]) socket.once(event, () => end(false));
-  });
+async function answers(path: string): Promise<boolean> {
+  const socket = connect({ path });
+  const connected = await once(socket, "connect", { signal: AbortSignal.timeout(dialMs) }).catch(() => undefined);
+  socket.destroy();
+  return connected !== undefined;
 }
 
 export async function tunnelProblem(

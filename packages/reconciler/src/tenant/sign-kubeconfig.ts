@@ -18,13 +18,7 @@ export async function signKubeconfig(services: ReconcilerServices, grantId: stri
   }
   // Rounded down, so that the certificate never outlives the grant by which it can be revoked.
   const lifetimeSeconds = Math.floor((grant.expiresAt.getTime() - now.getTime()) / 1000);
-  const profile = personProfile({
-    username: grant.username,
-    role: grant.role,
-    accessId: grant.accessId,
-    lifetimeSeconds,
-  });
-  return {
-    certificate: await signPublicKey({ profile, publicKey: grant.publicKey, signer: vault.open("people-ca"), now }),
-  };
+  const { username, role, accessId, publicKey } = grant;
+  const profile = personProfile({ username, role, accessId, lifetimeSeconds });
+  return { certificate: await signPublicKey({ profile, publicKey, signer: vault.open("people-ca"), now }) };
 }

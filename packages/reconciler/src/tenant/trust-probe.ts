@@ -1,10 +1,10 @@
 import { createPublicKey } from "node:crypto";
 import { platformUsers, probeIdentity } from "@airfield/controlplane";
 import type { CertifiedKey } from "@airfield/domain";
-import { KubernetesError } from "@airfield/k8s";
+import { KubernetesError, type TenantApi } from "@airfield/k8s";
 import { signPublicKey } from "@airfield/pki";
 import type { ReconcilerServices } from "../ports.ts";
-import { openTenant } from "./open.ts";
+import { withTenant } from "./open.ts";
 import type { Vault } from "./vault.ts";
 
 /** Whether the API servers take a client that `signer` has signed: an answer for each of enough connections to meet all. */
@@ -30,17 +30,17 @@ export async function trusts(
   });
   // Without its chain, which could lead to another CA that is trusted.
   const [certificate = ""] = chain.split(/(?=-----BEGIN)/);
-  const ask = async (): Promise<boolean> => {
-    const tenant = await openTenant(services, cluster, { vault, client: { certificate, privateKey }, timeoutMs: 5000 });
+  const probe = async (tenant: TenantApi): Promise<boolean> => {
     try {
       await tenant.text({ path: "/version", headers: { "x-remote-user": probeIdentity.user } });
       return true;
     } catch (error) {
       if (error instanceof KubernetesError && [401, 403].includes(error.status)) return error.status === 403;
       throw error;
-    } finally {
-      await tenant.close();
     }
   };
-  return Promise.all(Array.from({ length: 4 * cluster.replicas - 3 }, ask));
+  const options = { vault, client: { certificate, privateKey }, timeoutMs: 5000 };
+  return Promise.all(
+    Array.from({ length: 4 * cluster.replicas - 3 }, () => withTenant(services, cluster.id, probe, options)),
+  );
 }

@@ -35,7 +35,6 @@ export function authorityCondition(
   if (near === undefined) return [{ type, status: "True", reason: "Valid", message: "No CA is near its end." }];
   const [reason, verb] = near.notAfter <= now ? ["Expired", "expired"] : ["ExpiringSoon", "expires"];
   const remedy = `Replace it with \`airfield cluster rotate ${clusterName} ca\`.`;
-  return [
-    { type, status: "False", reason, message: `${near.name} ${verb} at ${near.notAfter.toISOString()}. ${remedy}` },
-  ];
+  const message = `${near.name} ${verb} at ${near.notAfter.toISOString()}. ${remedy}`;
+  return [{ type, status: "False", reason, message }];
 }

@@ -10,12 +10,6 @@ const reasons: Record<Exclude<StorageState, "ok">, string> = {
 /** None while the cluster is well within its quota. */
 export function storageCondition(stored: StorageRecord): ConditionReport[] {
   if (stored.state === "ok") return [];
-  return [
-    {
-      type: "WithinStorageQuota",
-      status: stored.state === "warning" ? "True" : "False",
-      reason: reasons[stored.state],
-      message: describeStorage(stored),
-    },
-  ];
+  const status = stored.state === "warning" ? "True" : "False";
+  return [{ type: "WithinStorageQuota", status, reason: reasons[stored.state], message: describeStorage(stored) }];
 }

@@ -66,13 +66,8 @@ async function stageIsInEffect(ctx: ClusterContext, { target, stage }: RotationR
     const { notAfter } = keys.find(name, slot) ?? {};
     // Nothing can be signed with an expired CA, and a CA that was imported anew with its old key stays trusted.
     if (!notAfter || notAfter <= ctx.now || keys.open(name, slot).privateKey === vault.open(name).privateKey) continue;
-    const answers = await trusts(
-      services,
-      { id: cluster.id, replicas: spec.replicas },
-      vault,
-      name,
-      keys.open(name, slot),
-    );
+    const signer = keys.open(name, slot);
+    const answers = await trusts(services, { id: cluster.id, replicas: spec.replicas }, vault, name, signer);
     if (answers.includes(stage === "retiring")) return false;
   }
   return true;

@@ -27,14 +27,13 @@ export function isPassedOver({ cluster }: ClusterContext, name: string): boolean
 function inRuntime(name: TeardownStepName, work: (ctx: ClusterContext, epoch: number) => Promise<StepResult>): Work {
   return async (ctx) => {
     if (isStepDone(ctx.cluster.status.steps, name) || isPassedOver(ctx, name)) return done;
-    return (
-      regionOutage(ctx) ??
-      ctx.effect(name, (epoch) =>
-        work(ctx, epoch).catch((error: unknown) => {
-          if (error instanceof StaleEpochError) throw error;
-          return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`);
-        }),
-      )
+    const outage = regionOutage(ctx);
+    if (outage) return outage;
+    return ctx.effect(name, (epoch) =>
+      work(ctx, epoch).catch((error: unknown) => {
+        if (error instanceof StaleEpochError) throw error;
+        return blocked("RuntimeFailed", `The runtime failed: ${errorMessage(error)}`);
+      }),
     );
   };
 }
@@ -45,12 +44,9 @@ function inDatastores(
   skip: (placement: PlacementRecord, policy: DeletionPolicy) => boolean,
 ): Work {
   return async (ctx) => {
+    const { policy } = deletionRules(ctx.cluster.spec, ctx.services.settings);
     for (const placement of await ctx.services.store.placements.ofClusters(ctx.cluster.id)) {
-      if (
-        placement.datastore.state === "lost" ||
-        skip(placement, deletionRules(ctx.cluster.spec, ctx.services.settings).policy)
-      )
-        continue;
+      if (placement.datastore.state === "lost" || skip(placement, policy)) continue;
       const result = await onDatastore(ctx, placement.datastore, (admin) => work(ctx, placement, admin));
       if (result.state !== "done") return result;
     }

@@ -47,12 +47,8 @@ export const grantAccess = step({
       return done;
     } catch (error) {
       if (interruptsReconcile(error)) throw error;
-      return soonOrBlocked(
-        ctx,
-        "grantAccess",
-        "ApplyFailed",
-        `The access roles could not be applied: ${errorMessage(error)}`,
-      );
+      const cause = `The access roles could not be applied: ${errorMessage(error)}`;
+      return soonOrBlocked(ctx, "grantAccess", "ApplyFailed", cause);
     }
   },
 });

@@ -26,10 +26,8 @@ async function generate(
     lifetimeSeconds: ctx.services.settings.AIRFIELD_CA_LIFETIME,
     now,
   });
-  return vault.seal(
-    { ...common, publicPart: certificate, notAfter: inspectCertificate(certificate).notAfter },
-    privateKey,
-  );
+  const { notAfter } = inspectCertificate(certificate);
+  return vault.seal({ ...common, publicPart: certificate, notAfter }, privateKey);
 }
 
 async function fillSlot(
@@ -52,13 +50,10 @@ async function fillSlot(
 
 /** Every key that the cluster must have by now, as `slot name`. */
 function missingKeys({ cluster: { rotation } }: ClusterContext, vault: Vault): string[] {
-  const missing = rootKeys.filter((name) => vault.find(name) === undefined);
   const stillTrusted =
     rotation?.stage === "switching" || rotation?.stage === "waiting" ? rotatedKeys[rotation.target] : [];
-  return [
-    ...missing,
-    ...stillTrusted.flatMap((name) => (vault.find(name, "previous") ? [] : [`the previous ${name}`])),
-  ];
+  const previous = stillTrusted.filter((name) => !vault.find(name, "previous")).map((name) => `the previous ${name}`);
+  return [...rootKeys.filter((name) => !vault.find(name)), ...previous];
 }
 
 export const createKeys = step({

@@ -25,13 +25,9 @@ export async function accountForRestarts(
   bundle: Bundle,
   running: Observation,
 ): Promise<{ budget?: Budget; refusal?: Holdup }> {
-  const components = bundle.processes
-    .filter((wanted) =>
-      running.components.some(
-        ({ component, revision }) => component === wanted.component && revision !== wanted.revision,
-      ),
-    )
-    .map(({ component }) => component);
+  const components = bundle.processes.flatMap(({ component, revision }) =>
+    running.components.some((each) => each.component === component && each.revision !== revision) ? component : [],
+  );
   if (components.length === 0) return {};
 
   const titles = components.map((component) => componentTitles[component]).join(" and the ");

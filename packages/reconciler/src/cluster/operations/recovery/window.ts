@@ -5,7 +5,7 @@ import type { TenantApi } from "@airfield/k8s";
 import { clusterAction } from "../../../changes/actions.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
 import { done, type StepResult, waiting } from "../../../engine/step.ts";
-import { openTenant } from "../../../tenant/open.ts";
+import { withTenant } from "../../../tenant/open.ts";
 import { serviceOf } from "../../../tenant/webhook-backends.ts";
 import { isCalledForPlatform } from "../../../tenant/webhook-probes.ts";
 import {
@@ -59,23 +59,19 @@ async function keepOpen(ctx: ClusterContext, tenant: TenantApi, window: Recovery
         : [];
     }),
   );
-  const homes = chosen.flatMap(({ webhook }) => serviceOf(webhook)?.namespace ?? []);
+  const webhooks = chosen.map(({ webhook }) => webhook);
+  const homes = webhooks.flatMap((webhook) => serviceOf(webhook)?.namespace ?? []);
   const namespaces = windowNamespaces(window, homes, await tenant.list({ apiVersion: "apps/v1", kind: "DaemonSet" }));
   const bypass = bypassCondition(namespaces);
   const refusals = await writeBypasses(ctx, tenant, configurations, (webhook) =>
-    chosen.some((each) => each.webhook === webhook) ? bypass : undefined,
+    webhooks.includes(webhook) ? bypass : undefined,
   );
   if (refusals.length > 0) return waiting(refusals.join(" "), retryMs);
 
   const bypassed = chosen.map(({ id }) => id);
   if (!sameJson(["open", namespaces, bypassed], [window.state, window.namespaces, window.bypassed])) {
     // Admission learns of the change through a watch, a moment after the write.
-    if (
-      await isCalledForPlatform(
-        tenant,
-        chosen.map(({ webhook }) => webhook),
-      )
-    )
+    if (await isCalledForPlatform(tenant, webhooks))
       return waiting("Waiting for the API server to take up the bypass.", 200);
     await ctx.commit("mark the recovery window open", async (tx) => {
       if ((await tx.recoveryWindows.active(ctx.cluster.id))?.state === "closing") return;
@@ -113,8 +109,8 @@ export const keepRecoveryWindow = step({
   async run(ctx, { vault }) {
     const { window } = ctx.cluster;
     if (window === null) return done;
-    const tenant = await openTenant(ctx.services, ctx.cluster, { vault });
     const over = window.state === "closing" || window.expiresAt <= ctx.now;
-    return (over ? close : keepOpen)(ctx, tenant, window).finally(() => tenant.close());
+    const work = over ? close : keepOpen;
+    return withTenant(ctx.services, ctx.cluster.id, (tenant) => work(ctx, tenant, window), { vault });
   },
 });

@@ -19,14 +19,10 @@ export async function followSchedule(ctx: ClusterContext): Promise<boolean> {
     if (due === undefined || due.at < (asleepSince ?? wokenAt ?? due.at)) return;
     const request = { actor: systemActor, cause: "schedule" } as const;
     if (!due.asleep && asleepSince !== null) await wakeUp(tx, cluster, request);
+    if (!due.asleep || asleepSince !== null) return;
     // The schedule runs on through a suspension, which it does not lift.
-    if (
-      due.asleep &&
-      asleepSince === null &&
-      admit({ ...(await tx.clusters.lifeOf(cluster)), suspension: null }, "sleep").verdict !== "refuse"
-    ) {
-      await putToSleep(tx, cluster, request);
-    }
+    const { verdict } = admit({ ...(await tx.clusters.lifeOf(cluster)), suspension: null }, "sleep");
+    if (verdict !== "refuse") await putToSleep(tx, cluster, request);
   });
   return true;
 }

@@ -26,12 +26,8 @@ export class TransferContext extends ClusterContext {
       const change = await work(tx, cluster);
       if (change.phase === undefined) return tx.transfers.update(this.transfer.id, change);
       await tx.schedule.requeue(cluster.id);
-      return tx.transfers.update(this.transfer.id, {
-        message: "",
-        attempts: 0,
-        phaseStartedAt: tx.clock.now(),
-        ...change,
-      });
+      const afresh = { message: "", attempts: 0, phaseStartedAt: tx.clock.now() };
+      return tx.transfers.update(this.transfer.id, { ...afresh, ...change });
     });
   }
 

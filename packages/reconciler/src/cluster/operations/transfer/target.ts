@@ -30,11 +30,8 @@ export async function reserveTarget(ctx: TransferContext, tx: Repositories): Pro
   await tx.datastores.lockAdmission();
   const { id, name } = chooseStore(ctx, await tx.datastores.list());
   await tx.datastores.lock(id);
-  return {
-    targetPlacementId: await tx.placements.addInactive(ctx.cluster.id, id),
-    targetDatastoreId: id,
-    targetName: name,
-  };
+  const targetPlacementId = await tx.placements.addInactive(ctx.cluster.id, id);
+  return { targetPlacementId, targetDatastoreId: id, targetName: name };
 }
 
 /** Hands a placement to the reaper, which revokes its user and only then purges its prefix. */
@@ -45,14 +42,9 @@ export async function retire(
   reason: string,
 ): Promise<void> {
   const owner = { clusterId: cluster.id, clusterName: cluster.name, organizationName: cluster.organizationName };
-  const record = {
-    ...owner,
-    state: "open" as const,
-    datastoreId: placement.datastore.id,
-    reason,
-    createdBy: systemActor.name,
-  };
-  await tx.orphans.add(placementLeftovers(placement, "wait").map(({ kind, name }) => ({ ...record, kind, name })));
+  const record = { ...owner, datastoreId: placement.datastore.id, reason, createdBy: systemActor.name };
+  const leftovers = placementLeftovers(placement, "wait");
+  await tx.orphans.add(leftovers.map(({ kind, name }) => ({ ...record, state: "open", kind, name })));
   await tx.tombstones.addPlacements(cluster, [placement]);
   await tx.placements.remove(placement.id);
 }
