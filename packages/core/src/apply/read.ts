@@ -63,7 +63,7 @@ export async function listObjectResults(
   return mapPage(page, (entry) => toView(objectResult, entry));
 }
 
-/** Looks for drift, and tries what failed, without waiting for the next round. */
+/** Checks for drift, and tries what failed, without waiting for the next round. */
 export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
   const cluster = await findCluster(call, ref, "member");
   requireAdmission(await call.store.clusters.lifeOf(cluster), "administer");

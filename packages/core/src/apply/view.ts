@@ -3,7 +3,7 @@ import { type BundleView, bundleSetName, bundleView, heldMessage, type SetStatus
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
 
-// Between a change and the worker's first look at it, a cluster's report still describes the revision before.
+// Between a change and the worker's first check of it, a cluster's report still describes the revision before.
 function standing(
   bundle: BundleRecord,
   cluster: string,

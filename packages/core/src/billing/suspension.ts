@@ -4,14 +4,14 @@ import { organizationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { changeAccount } from "./accounts.ts";
 
-/** With these locks, a pass either commits first and has its meter stopped here, or sees the suspension. */
-async function lockAndWake(tx: Repositories, organizationId: string): Promise<HeldCluster[]> {
+/** With these locks, a reconcile either commits first and has its meter stopped here, or sees the suspension. */
+async function lockAndRequeue(tx: Repositories, organizationId: string): Promise<HeldCluster[]> {
   const clusters = await tx.clusters.lockAll(organizationId);
   await tx.schedule.requeue(...clusters.map(({ id }) => id));
   return clusters;
 }
 
-/** The caller holds the organisation's lock. The sweep takes the woken clusters from there. */
+/** The caller holds the organisation's lock. The sweep takes the requeued clusters from there. */
 export async function imposeSuspension(
   tx: Repositories,
   actor: Actor,
@@ -22,7 +22,7 @@ export async function imposeSuspension(
   const before = await tx.accounts.get(id);
   if (before[`${source}Suspension`] === reason) return;
   const change: AccountChange = { [`${source}Suspension`]: reason };
-  const stopped = before.suspension === null ? await lockAndWake(tx, id) : [];
+  const stopped = before.suspension === null ? await lockAndRequeue(tx, id) : [];
   if (before.suspension === null) change.suspendedAt = await tx.meters.stop(id);
   await tx.accounts.update(id, change);
   const details = { source, reason };
@@ -46,7 +46,7 @@ export async function liftSuspension(
   const change: AccountChange = Object.fromEntries(sources.map((one) => [`${one}Suspension`, null]));
   await tx.audit.record(actor, { ...organizationAction(organization, "resume"), details: { sources } });
   if (sources.length < held.length) return tx.accounts.update(id, change);
-  await lockAndWake(tx, id);
+  await lockAndRequeue(tx, id);
   await tx.accounts.update(id, { ...change, suspendedAt: null });
   await tx.events.append(id, "organization.resumed", "The suspension is over.", { organizationName: slug });
 }

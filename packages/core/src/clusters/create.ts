@@ -5,7 +5,7 @@ import { type ClusterView, type CreateClusterInput, conflict, parseClusterSpec, 
 import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
-import { claimPlane } from "../pool/claim.ts";
+import { claimWarmControlPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion } from "../regions/placement.ts";
 import { clusterAction } from "./find.ts";
@@ -32,7 +32,7 @@ export async function insertCluster(
   const region = await chooseRegion(tx, wanted);
   const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
 
-  const claimed = !asleep && mayClaim ? await claimPlane(tx, placed) : undefined;
+  const claimed = !asleep && mayClaim ? await claimWarmControlPlane(tx, placed) : undefined;
   const id = claimed ?? (await tx.clusters.insert(placed));
   if (id === undefined) {
     const holder = await tx.clusters.findByName(wanted.organizationId, wanted.name);

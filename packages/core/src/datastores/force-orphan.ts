@@ -4,7 +4,7 @@ import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 import { requireOperator } from "../identity/index.ts";
 import { findDeletion } from "./deletions.ts";
-import { hintReaper, orphanViewOf } from "./orphans.ts";
+import { enqueueReaper, orphanViewOf } from "./orphans.ts";
 import { findPlace, type PlaceRef } from "./place.ts";
 
 interface Decision {
@@ -37,7 +37,7 @@ function orphanCluster(call: Call, id: string, reason: string): Promise<string[]
 
 async function report(call: Call, clusterIds: string[], orphanIds: string[]): Promise<Orphaning> {
   const orphans = await call.store.orphans.list({ ids: orphanIds });
-  hintReaper(call, orphans);
+  enqueueReaper(call, orphans);
   void call.jobs.enqueue("provision", ...(await call.store.placements.requeueClusters()).provision);
   return { clusterIds, orphans: orphans.map(orphanViewOf) };
 }

@@ -36,7 +36,7 @@ export function orphanViewOf(orphan: OrphanRecord): OrphanView {
   return toView(orphanView, { ...orphan, org, holdsKey: sealedKey !== null, waitingFor: waitingFor(orphan) });
 }
 
-export function hintReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): void {
+export function enqueueReaper({ jobs }: Call, orphans: readonly OrphanRecord[]): void {
   void jobs.enqueue("datastores", ...new Set(orphans.flatMap(({ datastore }) => datastore?.id ?? [])));
   void jobs.enqueue("regions", ...new Set(orphans.flatMap(({ region }) => region?.id ?? [])));
 }
@@ -76,7 +76,7 @@ async function changeOrphan(
     await tx.audit.record(call.actor, orphanAction(orphan, action.verb, action.details));
     return orphan;
   });
-  hintReaper(call, [after]);
+  enqueueReaper(call, [after]);
   return orphanViewOf(after);
 }
 

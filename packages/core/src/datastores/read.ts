@@ -57,7 +57,7 @@ export async function getDatastore(
   return { ...datastoreViewOf(datastore), clusters: await call.store.placements.tenantsOf(datastore.id) };
 }
 
-/** After a change to a store: its clusters, and those that wait for one, look again at once. */
+/** After a change to a store: its clusters, and those that wait for one, are reconciled at once. */
 export async function announceDatastore(call: Call, id: string): Promise<DatastoreView> {
   const { provision, teardown } = await call.store.placements.requeueClusters(id);
   void call.jobs.enqueue("provision", ...provision);

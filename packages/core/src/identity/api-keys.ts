@@ -20,10 +20,10 @@ export async function listApiKeys(call: Call, input: PageInput & { org: string }
 }
 
 export async function revokeApiKey(call: Call, input: { org: string; id: string }): Promise<ApiKeyView> {
-  const { key, woken } = await changeAccess(call, input.org, "admin", async (tx, { organization }) => {
+  const { key, requeued } = await changeAccess(call, input.org, "admin", async (tx, { organization }) => {
     const key = await findKey(tx, { organizationId: organization.id }, input.id);
-    return { key, woken: await revokeKeys(tx, call.actor, [key]) };
+    return { key, requeued: await revokeKeys(tx, call.actor, [key]) };
   });
-  void call.jobs.enqueue("provision", ...woken);
+  void call.jobs.enqueue("provision", ...requeued);
   return toApiKeyView(key);
 }

@@ -41,10 +41,10 @@ export async function setMemberRole(
   call: Call,
   { org, member: ref, role }: MemberRef & { role: Role },
 ): Promise<MemberView> {
-  const { member, woken } = await changeAccess(call, org, "admin", async (tx, own) => {
+  const { member, requeued } = await changeAccess(call, org, "admin", async (tx, own) => {
     refuseAboveOwn(own.role, role, "give");
     const member = await findManageable(tx, own, ref);
-    if (member.role === role) return { member, woken: [] };
+    if (member.role === role) return { member, requeued: [] };
     await refuseLastOwner(tx, member);
     const { organizationId, user } = member;
     await tx.members.setRole(organizationId, user.id, role);
@@ -53,10 +53,10 @@ export async function setMemberRole(
     const open = await tx.invitations.createdBy(organizationId, user.id);
     const beyond = open.filter((invitation) => !roleCovers(role, "admin") || !roleCovers(role, invitation.role));
     await withdrawInvitations(tx, call.actor, beyond);
-    if (roleCovers(role, "member")) return { member, woken: [] };
-    return { member, woken: await revokeKubeconfigs(tx, { actorId: user.id, organizationId, role: "admin" }) };
+    if (roleCovers(role, "member")) return { member, requeued: [] };
+    return { member, requeued: await revokeKubeconfigs(tx, { actorId: user.id, organizationId, role: "admin" }) };
   });
-  void call.jobs.enqueue("provision", ...woken);
+  void call.jobs.enqueue("provision", ...requeued);
   return toMemberView({ ...member, role });
 }
 
@@ -65,7 +65,7 @@ export async function removeMember(call: Call, input: MemberRef & { revokeKeys: 
   const { actor } = call;
   const leaving = actor.kind === "user" && [actor.id, actor.name].includes(input.member.toLowerCase());
   const needed = leaving && !input.revokeKeys ? "viewer" : "admin";
-  const { member, woken } = await changeAccess(call, input.org, needed, async (tx, own) => {
+  const { member, requeued } = await changeAccess(call, input.org, needed, async (tx, own) => {
     const member = await findManageable(tx, own, input.member);
     await refuseLastOwner(tx, member);
     const { organizationId, user } = member;
@@ -73,9 +73,9 @@ export async function removeMember(call: Call, input: MemberRef & { revokeKeys: 
     await tx.audit.record(actor, memberAction(member, leaving ? "leave" : "remove", { role: member.role }));
     await withdrawInvitations(tx, actor, await tx.invitations.createdBy(organizationId, user.id));
     const keys = input.revokeKeys ? await tx.apiKeys.all({ organizationId, createdById: user.id }) : [];
-    const woken = await revokeKeys(tx, actor, keys);
-    return { member, woken: [...woken, ...(await revokeKubeconfigs(tx, { actorId: user.id, organizationId }))] };
+    const requeued = await revokeKeys(tx, actor, keys);
+    return { member, requeued: [...requeued, ...(await revokeKubeconfigs(tx, { actorId: user.id, organizationId }))] };
   });
-  void call.jobs.enqueue("provision", ...woken);
+  void call.jobs.enqueue("provision", ...requeued);
   return toMemberView(member);
 }

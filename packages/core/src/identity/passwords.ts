@@ -34,7 +34,7 @@ export async function setPassword(
   const { id, email } = (await openLink(visit.store, input.token)).user;
   await visit.auth.limits.countAttempt(visit.source, `set ${email}`);
   const passwordHash = await hashPassword(input.password);
-  const woken = await visit.store.transaction(async (tx) => {
+  const requeued = await visit.store.transaction(async (tx) => {
     await tx.users.lock(id);
     const { link, user } = await openLink(tx, input.token);
     const person = userActor(user, visit.source);
@@ -45,10 +45,10 @@ export async function setPassword(
     if (user.emailVerified || !link.mailed) return [];
     // This is the first proof of the address. Whoever held the account until now may have been someone else.
     await tx.users.update(id, { emailVerified: true });
-    const woken = await revokeKeys(tx, person, await tx.apiKeys.all({ userId: id }));
-    return [...woken, ...(await revokeKubeconfigs(tx, { actorId: id }))];
+    const requeued = await revokeKeys(tx, person, await tx.apiKeys.all({ userId: id }));
+    return [...requeued, ...(await revokeKubeconfigs(tx, { actorId: id }))];
   });
-  void visit.jobs.enqueue("provision", ...woken);
+  void visit.jobs.enqueue("provision", ...requeued);
   return { email };
 }
 

@@ -20,11 +20,11 @@ export async function listPersonalTokens(call: Call, input: PageInput): Promise<
 
 export async function revokePersonalToken(call: Call, input: { id: string }): Promise<ApiKeyView> {
   const person = requirePerson(call);
-  const { key, woken } = await call.store.transaction(async (tx) => {
+  const { key, requeued } = await call.store.transaction(async (tx) => {
     await tx.users.lock(person.id);
     const key = await findKey(tx, { userId: person.id }, input.id);
-    return { key, woken: await revokeKeys(tx, person, [key]) };
+    return { key, requeued: await revokeKeys(tx, person, [key]) };
   });
-  void call.jobs.enqueue("provision", ...woken);
+  void call.jobs.enqueue("provision", ...requeued);
   return toApiKeyView(key);
 }

@@ -2,7 +2,7 @@ import type { ApiKeyRecord, InvitationRecord, Repositories } from "@airfield/db"
 import type { Actor } from "@airfield/domain";
 import { invitationAction, keyAction } from "../audit-actions.ts";
 
-// The functions here return the clusters they woke, for a hint once the transaction has committed.
+// The functions here return the clusters they requeued, to be enqueued once the transaction has committed.
 
 export async function revokeKubeconfigs(
   tx: Repositories,
@@ -33,14 +33,14 @@ export async function withdrawInvitations(
 export async function revokeKeys(tx: Repositories, actor: Actor, keys: readonly ApiKeyRecord[]): Promise<string[]> {
   // Every key before any cluster: a kubeconfig under way holds its key and then waits for its cluster.
   for (const key of keys) await tx.apiKeys.remove(key.id);
-  const woken: string[] = [];
+  const requeued: string[] = [];
   for (const key of keys) {
     await tx.audit.record(actor, keyAction(key, "revoke"));
     if (key.organizationId !== null) {
       await withdrawInvitations(tx, actor, await tx.invitations.createdBy(key.organizationId, key.id));
     }
     const fetched = key.userId === null ? { actorId: key.id } : { actorId: key.userId, keyId: key.id };
-    woken.push(...(await revokeKubeconfigs(tx, fetched)));
+    requeued.push(...(await revokeKubeconfigs(tx, fetched)));
   }
-  return woken;
+  return requeued;
 }

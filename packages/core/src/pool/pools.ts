@@ -17,7 +17,7 @@ import { requireOperator } from "../identity/index.ts";
 
 const daySeconds = 86_400;
 
-function planeViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterRecord): PooledPlaneView {
+function warmViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterRecord): PooledPlaneView {
   const blocked = status.steps.find(({ state }) => state === "blocked");
   const step = blocked ?? status.steps.find(({ state }) => state === "running");
   const common = { id, message: step?.message ?? "", createdAt: createdAt.toISOString() };
@@ -35,7 +35,7 @@ async function viewsOf(call: Call, pools: PoolRecord[]): Promise<PoolView[]> {
   const claims = await call.store.pools.claimsWithin(daySeconds);
   const views = pools.map(async (pool) => {
     const { region, version, size } = pool;
-    const planes = pool.planes.map(planeViewOf);
+    const planes = pool.planes.map(warmViewOf);
     const claimed = claims.find(({ regionId, minor }) => regionId === region.id && minor === minorOf(version));
     const ready = planes.filter(({ state }) => state === "ready").length;
     const holdup = pool.holdup ?? (await lackOfMemory(call, pool));
@@ -60,7 +60,7 @@ async function regionNamed({ store }: Call, name: string | undefined): Promise<R
   throw name === undefined ? conflict("There is no region. Add one first.") : notFound("region", name);
 }
 
-/** Workers then add or retire planes. Clusters that came from the pool are not affected. */
+/** Workers then add or retire warm control planes. Clusters that came from the pool are not affected. */
 export async function setPoolSize(
   call: Call,
   input: { region?: string; version?: string; size: number },

@@ -1,7 +1,7 @@
 import type { RegionRecord, Repositories } from "@airfield/db";
 import { type ClusterSpec, conflict, controlPlaneMib, describeShortage } from "@airfield/domain";
 
-/** Pooled planes give way to a cluster, so a region that has some is not full. */
+/** Warm control planes give way to a cluster, so a region that has some is not full. */
 export async function refuseIfNoMemory(tx: Repositories, region: RegionRecord, spec: ClusterSpec): Promise<void> {
   const freeMib = await tx.shortages.freeMibIfFull(region.id);
   if (freeMib === undefined || (await tx.planes.count({ regionId: region.id })) > 0) return;

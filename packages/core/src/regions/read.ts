@@ -34,7 +34,7 @@ export async function loadRegions(store: Repositories): Promise<LoadedRegion[]> 
       ...region,
       datastores: datastores.filter((datastore) => servesRegion(datastore, region.id)),
       unschedulable: capabilitiesOf(region).confinesProcesses ? await store.regions.countUnschedulable(region.id) : 0,
-      // Pooled planes give way to a cluster.
+      // Warm control planes give way to a cluster.
       shortOfMemory: region.pooled === 0 && (await store.shortages.freeMibIfFull(region.id)) !== undefined,
     });
   }
@@ -88,7 +88,7 @@ export async function getRegion(call: Call, { region }: RegionRef): Promise<Regi
   return regionViewOf(await findRegion(call, region));
 }
 
-/** After a change to a region: its clusters and orphans look again at once. */
+/** After a change to a region: its clusters and orphans are checked again at once. */
 export async function announceRegion({ store, jobs }: Call, id: string): Promise<void> {
   await store.orphans.wake({ regionId: id });
   const { provision, teardown } = await store.regions.requeueClusters(id);

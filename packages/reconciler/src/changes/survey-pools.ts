@@ -23,7 +23,7 @@ export function stockOf({ planes }: PoolRecord): number {
 }
 
 export function wantsAnother(pool: PoolRecord): boolean {
-  // While a plane is held up, another of its pool would be too.
+  // While one control plane is held up, another of its pool would be too.
   const isFilling = pool.planes.some(({ status }) => status.phase !== "Ready" && status.phase !== "Deleting");
   return pool.holdup === null && stockOf(pool) < pool.size && !isFilling;
 }
@@ -34,8 +34,8 @@ function holdupOf(region: RegionRecord, crowded: readonly string[]): string | nu
 }
 
 /**
- * Every pool that has a size or a plane, by region and newest version first. `defaultSize` holds for the default
- * version on this machine until an operator sets a size there.
+ * Every pool that has a size or a control plane, by region and newest version first. `defaultSize` holds for the
+ * default version on this machine until an operator sets a size there.
  */
 export async function surveyPools(store: Repositories, defaultSize: number): Promise<PoolRecord[]> {
   const fallback = { regionId: localRegionId, minor: minorOf(defaultVersion), size: defaultSize };
