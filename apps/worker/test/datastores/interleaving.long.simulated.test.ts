@@ -50,6 +50,9 @@ it.each([1, 2, 3])(
       crashes++;
       return worker.crash();
     });
+    // No API server gets ready without its store.
+    const usesEast = (process) => process.args.some((arg) => arg.includes(east.connection.endpoints[0]));
+    sim.runtime.hold(({ kind, process }) => kind === "start" && !eastRuns && usesEast(process));
     function startWorkers() {
       while (sim.workers().length < 2) sim.startWorker();
     }
@@ -108,12 +111,12 @@ it.each([1, 2, 3])(
     startWorkers();
 
     // The store is away while everything ends, so that what it holds can only be on record.
-    await east.stop();
+    await perform.loseStore();
     for (const org of ["red", "blue"]) await orgs.delete.mutate({ org }).catch(unlessRefused);
     await sim.advance("11s");
     expect((await admin.deletions.list.query({})).items.filter(({ cause }) => cause === null)).toEqual([]);
     await orphanAll(500);
-    await east.start();
+    await perform.returnStore();
     const recorded = (await admin.orphans.list.query({ limit: 500 })).items.map(({ kind, name }) => `${kind} ${name}`);
     const running = (await sim.runtime.list()).map((id) => `processes ${id}`);
     const existing = [...(await inStore(sim.etcd)), ...(await inStore(east)), ...running];

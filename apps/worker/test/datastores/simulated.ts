@@ -6,8 +6,8 @@ export async function createTenant(sim, name, options = {}) {
   const { id } = await sim.api.clusters.create.mutate({ org: options.org ?? org, name, spec: options.spec });
   await sim.ready(name, options.org);
   await sim.data(id).put({ data: name, ...options.data });
-  const { prefix, user, datastore } = await sim.core.store.placements.activeFor(id);
-  return { id, name, prefix, user, datastore: datastore.name };
+  const { prefix, user } = await sim.core.store.placements.activeFor(id);
+  return { id, name, prefix, user };
 }
 
 /** Asks for the deletion, and lets it get as far as it can. */
@@ -44,8 +44,8 @@ export async function whyBlocked(sim, name) {
   return status.steps.find(({ state }) => state === "blocked")?.message;
 }
 
-export async function addDatastore(sim, name, more = {}) {
+export async function addDatastore(sim, name) {
   const etcd = await sim.addEtcd();
-  await sim.api.admin.datastores.add.mutate({ name, ...etcd.connection, ...more });
+  await sim.api.admin.datastores.add.mutate({ name, ...etcd.connection });
   return etcd;
 }

@@ -6,7 +6,7 @@ import { createLocalRuntime } from "@airfield/local/runtime";
 import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
 import { expect } from "vitest";
 
-export type Etcd = TestPlatform["etcd"];
+type Etcd = TestPlatform["etcd"];
 export const org = "default";
 
 const brisk = {
@@ -75,17 +75,13 @@ export async function tracesOf(etcd: Etcd, { user }: { user: string }): Promise<
 }
 
 /** A cluster with its user, a key in its prefix, its route and a running process. */
-export async function createTenant(
-  p: TestPlatform,
-  name: string,
-  options: { spec?: ClusterSpecInput; etcd?: Etcd; org?: string } = {},
-) {
-  const { id } = await p.api.clusters.create.mutate({ org: options.org ?? org, name, spec: options.spec });
+export async function createTenant(p: TestPlatform, name: string, { spec }: { spec?: ClusterSpecInput } = {}) {
+  const { id } = await p.api.clusters.create.mutate({ org, name, spec });
   await eventually(async () => (await p.runtime.list()).includes(id));
   const placement = await p.core.store.placements.activeFor(id);
   if (placement === undefined) throw new Error(`${name} runs without a placement.`);
-  await etcdctl(options.etcd ?? p.etcd, "put", `${placement.prefix}data`, name);
-  return { id, name, prefix: placement.prefix, user: placement.user, datastore: placement.datastore.name };
+  await etcdctl(p.etcd, "put", `${placement.prefix}data`, name);
+  return { id, name, prefix: placement.prefix, user: placement.user };
 }
 
 export const remove = (p: TestPlatform, name: string) => p.api.clusters.delete.mutate({ org, name });
