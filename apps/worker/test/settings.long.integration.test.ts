@@ -71,9 +71,10 @@ it("rolls back a change with which the API server runs but never gets ready, wit
 
   const manifest = readFileSync(join(import.meta.dirname, "fixtures/gate-without-api.yaml"), "utf8");
   await platform.api.clusters.applyManifest.mutate({ org, manifest });
+  // Minutes after a start, only the error that repeats can be the last. This waits out the one that comes once.
   await eventually(async () => {
     const lines = await platform.runtime.logs(id, "apiServer", 200, { notReady: true });
-    expect(lines).toContainEqual(expect.stringMatching(/^E\d{4}.*MutatingAdmissionPolicy/));
+    expect(lines.join("\n")).toMatch(/Found stale data.*^E\d{4}[^\n]*MutatingAdmissionPolicy/ms);
   });
   expect(await statusOf(platform, name)).toMatchObject({ phase: "Updating", failedGeneration: null });
 
