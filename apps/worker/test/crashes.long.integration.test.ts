@@ -55,8 +55,8 @@ it("ends with one cluster and one CA when the worker is killed after each effect
   const authorities = new Set();
   let deathWithCertificates;
   while ((await statusOf(platform, "crashed")).phase !== "Ready") {
-    // Each application of the bundle makes progress, so every one of them can be fatal. Others are fatal once.
-    const survived = deaths.filter((name) => name !== "apply the bundle");
+    // Each application of the rendering makes progress, so every one of them can be fatal. Others are fatal once.
+    const survived = deaths.filter((name) => name !== "apply the rendering");
     const worker = spawnWorker(platform, { dieAfter: `^(?!(${survived.join("|")})$)` });
     let death;
     void worker.died.then((name) => (death = name ?? "an exit of its own"));
@@ -72,7 +72,7 @@ it("ends with one cluster and one CA when the worker is killed after each effect
   }
   // The datastore user is made beside the certificates, so its effects can kill the worker during their commit.
   expect(deathWithCertificates).toMatch(/^(store the certificates|datastore (marker|user)|placement provisioned)$/);
-  expect(deaths).toEqual(expect.arrayContaining(["apply the bundle", "apply the access roles"]));
+  expect(deaths).toEqual(expect.arrayContaining(["apply the rendering", "apply the access roles"]));
   expect(deaths).not.toContain("an exit of its own");
   expect(authorities.size).toBe(1);
   platform.startWorker();

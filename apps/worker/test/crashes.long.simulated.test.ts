@@ -21,7 +21,9 @@ describe("a rotation", () => {
     await api.clusters.confirmRotation.mutate(ref);
     effects.push(...(await crashAfterEachEffect(sim)));
     expect(await status()).toMatchObject({ phase: "Ready", rotation: null });
-    expect(effects).toEqual(expect.arrayContaining(["store the keys", "apply the bundle", "enter the stage retiring"]));
+    expect(effects).toEqual(
+      expect.arrayContaining(["store the keys", "apply the rendering", "enter the stage retiring"]),
+    );
     expect((await events("cluster.rotation_advanced")).map(({ data }) => data.stage)).toEqual([
       "switching",
       "waiting",

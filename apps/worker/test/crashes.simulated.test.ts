@@ -26,7 +26,7 @@ it("ends with one cluster and one CA when the worker crashes after each effect",
     for (const authority of await authoritiesOf(sim)) authorities.add(authority);
   });
   expect(effects).toEqual(
-    expect.arrayContaining(["store the certificates", "apply the bundle", "apply the access roles"]),
+    expect.arrayContaining(["store the certificates", "apply the rendering", "apply the access roles"]),
   );
   expect(authorities.size).toBe(1);
   await expectOneWorkingCluster(sim);

@@ -19,9 +19,9 @@ it("lets the owner of a cold cluster write while its API server answers but is n
     runtime: {
       ...p.runtime,
       observe: (seen) => p.runtime.observe(seen).then((state) => (seen === id ? stillBooting(state) : state)),
-      apply: async (bundle, epoch) => {
-        const state = await p.runtime.apply(bundle, epoch);
-        return (bundle.clusterId === id && stillBooting(state)) || state;
+      apply: async (rendering, epoch) => {
+        const state = await p.runtime.apply(rendering, epoch);
+        return (rendering.clusterId === id && stillBooting(state)) || state;
       },
     },
   });

@@ -26,7 +26,7 @@ describe("a cluster in trouble", () => {
 
   it("never has a missing CA replaced, keeps its last good files, and holds up no other cluster", async () => {
     const { sim, api, id, condition, reconcile } = await simulateCluster();
-    const { bundle } = sim.runtime.planes.get(id);
+    const { rendering } = sim.runtime.planes.get(id);
     const where = `"clusterId" = '${id}' AND name = 'cluster-ca'`;
     await sim.sql(
       `CREATE TABLE saved AS SELECT * FROM "Credential" WHERE ${where}; DELETE FROM "Credential" WHERE ${where}`,
@@ -37,7 +37,7 @@ describe("a cluster in trouble", () => {
       message: expect.stringContaining("cluster-ca"),
     });
     expect(await sim.sql(`SELECT id FROM "Credential" WHERE ${where}`)).toEqual([]);
-    expect(sim.runtime.planes.get(id).bundle).toEqual(bundle);
+    expect(sim.runtime.planes.get(id).rendering).toEqual(rendering);
     expect(await sim.connect(id)).toBe("served");
 
     await api.clusters.create.mutate({ org, name: "other" });

@@ -22,7 +22,10 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
   let cured = true;
   let state: "untouched" | "used" | "healed" | undefined;
 
-  const withoutPrimer = (bundle) => ({ ...bundle, processes: bundle.processes.map(({ primer: _, ...each }) => each) });
+  const withoutPrimer = (rendering) => ({
+    ...rendering,
+    processes: rendering.processes.map(({ primer: _, ...each }) => each),
+  });
   const setVersion = (version) => platform.api.clusters.update.mutate({ ...ref, spec: { version } });
   const recovery = () => platform.api.clusters.recovery;
   const recoveryIs = (expected) =>
@@ -101,7 +104,7 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
       settings: { AIRFIELD_DIAGNOSIS_INTERVAL: "3s", AIRFIELD_LEASE_DURATION: "4s" },
       wrapRuntime: (runtime) => ({
         ...runtime,
-        apply: (bundle, epoch) => runtime.apply(cured ? bundle : withoutPrimer(bundle), epoch),
+        apply: (rendering, epoch) => runtime.apply(cured ? rendering : withoutPrimer(rendering), epoch),
       }),
     });
     platform = bed.platform;

@@ -24,16 +24,16 @@ async function rotateWithCrashes(target, whileWaiting) {
   await platform.api.clusters.rotate.mutate({ org, name, target });
   await crashThrough(
     "store the keys",
-    "apply the bundle",
+    "apply the rendering",
     "enter the stage switching",
-    "apply the bundle",
+    "apply the rendering",
     "enter the stage waiting",
   );
   expect((await platform.ready(name)).status.rotation).toMatchObject({ target, stage: "waiting", confirmed: false });
   await whileWaiting();
   await platform.stopWorkers();
   await platform.api.clusters.confirmRotation.mutate({ org, name });
-  await crashThrough("enter the stage retiring", "apply the bundle");
+  await crashThrough("enter the stage retiring", "apply the rendering");
   await eventually(async () => (await statusOf(platform, name)).rotation === null);
   await platform.ready(name);
   expect(new Set(filesOf(platform, id).files.map(({ mode }) => mode))).toEqual(new Set([0o600]));

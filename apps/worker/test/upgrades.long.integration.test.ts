@@ -39,7 +39,7 @@ it("needs force once a client has used a removed API, outlives its worker, and h
 
   const traffic = startTraffic(() => kubeconfig);
   await platform.stopWorkers();
-  const doomed = spawnWorker(platform, { dieAfter: "apply the bundle" });
+  const doomed = spawnWorker(platform, { dieAfter: "apply the rendering" });
   await eventually(
     async () => (await platform.api.clusters.checkUpgrade.query(ref)).obstacles[0].reason === "RemovedApiInUse",
   );

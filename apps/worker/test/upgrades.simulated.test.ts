@@ -88,7 +88,7 @@ describe("an upgrade", () => {
     const key = await api.apiKeys.create.mutate({ org, name: "deploy", role: "member" });
     await sim.clientFor(key.token).clusters.kubeconfig.mutate(ref);
     const plane = sim.runtime.planes.get(id);
-    const { processes } = plane.bundle;
+    const { processes } = plane.rendering;
 
     sim.runtime.versions.set("1.34.3", { state: "failed", cause: "No network." });
     await update({ version: "1.34" });
@@ -97,8 +97,8 @@ describe("an upgrade", () => {
     await sim.settle();
 
     const [accessId] = await sim.core.store.grants.revokedAccessIds(id, sim.clock.now());
-    expect(plane.bundle.files.some(({ content }) => content.includes(accessId))).toBe(true);
-    expect(plane.bundle.processes).toEqual(processes);
+    expect(plane.rendering.files.some(({ content }) => content.includes(accessId))).toBe(true);
+    expect(plane.rendering.processes).toEqual(processes);
   });
 });
 

@@ -1,8 +1,8 @@
-import type { BundleFile, JsonObject } from "@airfield/domain";
+import type { JsonObject, RenderedFile } from "@airfield/domain";
 import type { DenyRule } from "./deny-rule.ts";
 import { jsonText, pathOf, reloadedFile } from "./files.ts";
 import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
-import type { BundleInput } from "./input.ts";
+import type { RenderInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
 import { pausedWrites } from "./pause-rule.ts";
 import { storageRules } from "./storage-rules.ts";
@@ -12,7 +12,7 @@ import { minorOf } from "./version.ts";
 const groupsPerRule = 500;
 
 /** A webhook authorizer has to name a kubeconfig, although a deny rule never gets as far as dialling. */
-export const denyKubeconfig: BundleFile = reloadedFile(
+export const denyKubeconfig: RenderedFile = reloadedFile(
   "deny.kubeconfig",
   jsonText(kubeconfigDocument("deny", { server: "https://127.0.0.1:1" }, {})),
 );
@@ -27,7 +27,7 @@ const impersonatingPlatform: DenyRule = {
 };
 
 /** What a tenant must not be able to undo, ahead of Node and RBAC. The API server reloads it. */
-export function authorizationFile({ spec, revokedAccessIds, storageState, writesPaused }: BundleInput): BundleFile {
+export function authorizationFile({ spec, revokedAccessIds, storageState, writesPaused }: RenderInput): RenderedFile {
   const rules = [impersonatingPlatform, ...revocations(revokedAccessIds), ...storageRules(storageState)];
   if (writesPaused) rules.push(pausedWrites);
   const content = jsonText({

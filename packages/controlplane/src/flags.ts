@@ -1,8 +1,8 @@
-import type { BundleFile } from "@airfield/domain";
+import type { RenderedFile } from "@airfield/domain";
 import { pathOf } from "./files.ts";
 
-/** A flag's value is text, or a file of the bundle. An undefined one is left out. */
-export type Flags = Record<string, string | BundleFile | undefined>;
+/** A flag's value is text, or a file of the rendering. An undefined one is left out. */
+export type Flags = Record<string, string | RenderedFile | undefined>;
 
 export interface Argument {
   name: string;
@@ -26,7 +26,7 @@ export function commandLine(defaults: Flags, extraArgs: readonly string[]): stri
   return [...byName.keys()].sort().flatMap((name) => byName.get(name) ?? []);
 }
 
-export function filesIn(flags: Flags): BundleFile[] {
+export function filesIn(flags: Flags): RenderedFile[] {
   return Object.values(flags).filter((value) => typeof value === "object");
 }
 

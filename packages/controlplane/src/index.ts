@@ -1,11 +1,11 @@
 export * from "./addons/index.ts";
 export { bootstrapManifests } from "./bootstrap.ts";
-export { currentTemplateRevision, renderBundle, restartedComponents } from "./bundle.ts";
 export { personProfile, platformUsers } from "./identities.ts";
 export * from "./idleness.ts";
-export type { BundleInput } from "./input.ts";
+export type { RenderInput } from "./input.ts";
 export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";
 export { type LeafInput, type LeafPlan, leafPlans } from "./leaves.ts";
 export * from "./nodes/index.ts";
 export * from "./recovery/bypass.ts";
+export { currentTemplateRevision, renderControlPlane, restartedComponents } from "./rendering.ts";
 export { checkSettings, checkTemplates } from "./settings/check.ts";

@@ -1,18 +1,18 @@
 import type {
   AuthorityName,
-  BundleRoute,
   CertifiedKey,
   ClusterSpec,
   ControlPlaneResources,
   LeafName,
+  RenderedRoute,
   StorageState,
 } from "@airfield/domain";
 
-export interface BundleInput {
+export interface RenderInput {
   clusterId: string;
   spec: ClusterSpec;
   templateRevision: number;
-  route: BundleRoute;
+  route: RenderedRoute;
   resources?: ControlPlaneResources | undefined;
   /** The IP address or name at which clients reach the cluster's own port. */
   address: string;
@@ -36,8 +36,8 @@ export interface BundleInput {
   konnectivitySocket?: string | undefined;
 }
 
-/** Throws rather than let a bundle go out that trusts nobody, or stores data where it should not. */
-export function assertComplete(input: BundleInput): void {
+/** Throws rather than let a rendering go out that trusts nobody, or stores data where it should not. */
+export function assertComplete(input: RenderInput): void {
   const { datastore, serviceAccount } = input;
   const pairs = Object.entries({ ...input.leaves, "the cluster signer": input.clusterSigner });
   const present: Record<string, unknown> = {

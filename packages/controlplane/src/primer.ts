@@ -1,8 +1,8 @@
-import type { BundleProcess, ClusterSpec } from "@airfield/domain";
+import type { ClusterSpec, RenderedProcess } from "@airfield/domain";
 import { apiServer } from "./components/api-server.ts";
 import { digest } from "./files.ts";
 import { commandLine } from "./flags.ts";
-import type { BundleInput } from "./input.ts";
+import type { RenderInput } from "./input.ts";
 
 const webhookPlugins = ["MutatingAdmissionWebhook", "ValidatingAdmissionWebhook"];
 
@@ -16,7 +16,7 @@ function withoutWebhooks(spec: ClusterSpec): ClusterSpec {
 }
 
 /** An API server's own first writes pass through the tenant's webhooks, and it cannot become ready without them. */
-export function renderPrimer(input: BundleInput): NonNullable<BundleProcess["primer"]> {
+export function renderPrimer(input: RenderInput): NonNullable<RenderedProcess["primer"]> {
   const { spec } = input;
   const flags = { ...apiServer.settings(withoutWebhooks(spec)), ...apiServer.wiring(input) };
   const args = commandLine(flags, spec.extraArgs.apiServer);

@@ -11,7 +11,7 @@ import {
   readClusterInfo,
   readKubeadmVersion,
 } from "../src/index.ts";
-import { specOf } from "./bundle-input.ts";
+import { specOf } from "./rendering-input.ts";
 
 const authority = async (commonName: string) =>
   (await createAuthority({ commonName, lifetimeSeconds: 3600, now: new Date() })).certificate;

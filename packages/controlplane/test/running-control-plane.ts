@@ -9,8 +9,8 @@ import { runProgram, toolBinary } from "@airfield/local";
 import { importAuthority, issueCertificate, trustBundle } from "@airfield/pki";
 import { eventually, kubectl, startEtcd, startRuntime } from "@airfield/testkit";
 import { expect } from "vitest";
-import { bootstrapManifests, personProfile, renderBundle, renderKubeconfig } from "../src/index.ts";
-import { newCluster, specOf } from "./bundle-input.ts";
+import { bootstrapManifests, personProfile, renderControlPlane, renderKubeconfig } from "../src/index.ts";
+import { newCluster, specOf } from "./rendering-input.ts";
 
 export const version = process.env.AIRFIELD_TEST_KUBERNETES ?? defaultVersion;
 
@@ -55,7 +55,7 @@ export async function run(kubeconfig, command, object = undefined) {
   return result.stdout;
 }
 
-/** What `renderBundle` makes of an unusual spec under an imported intermediate, on real processes. */
+/** What `renderControlPlane` makes of an unusual spec under an imported intermediate, on real processes. */
 export async function startControlPlane() {
   // An issuer that is down must not keep the API server from starting.
   const issuer = createServer((socket) => socket.destroy());
@@ -75,9 +75,9 @@ export async function startControlPlane() {
 
   function converge(changes = {}) {
     input = { ...input, ...changes };
-    const bundle = renderBundle(input);
+    const rendering = renderControlPlane(input);
     return eventually(async () => {
-      const observation = await local.runtime.apply(bundle, 1);
+      const observation = await local.runtime.apply(rendering, 1);
       expect(observation.settled, JSON.stringify(observation.components)).toBe(true);
       return observation;
     });

@@ -1,8 +1,8 @@
 import { kubernetesVersions } from "@airfield/domain";
 import { describe, expect, it } from "vitest";
-import { checkSettings, checkTemplates, renderBundle } from "../src/index.ts";
+import { checkSettings, checkTemplates, renderControlPlane } from "../src/index.ts";
 import { refusalOf } from "../src/settings/refused-flags.ts";
-import { newCluster, specOf } from "./bundle-input.ts";
+import { newCluster, specOf } from "./rendering-input.ts";
 
 const { input } = await newCluster();
 const problems = (spec) => checkSettings(specOf(spec)).map(({ field, message }) => `${field}: ${message}`);
@@ -72,7 +72,7 @@ describe("settings", () => {
   });
 
   it("lets a user replace only the defaults that are meant for it", () => {
-    const open = renderBundle(input).processes.flatMap(({ component, args }) =>
+    const open = renderControlPlane(input).processes.flatMap(({ component, args }) =>
       args
         .map((arg) => arg.split("=")[0])
         .filter((name) => refusalOf(name.slice(2), "string") === undefined)

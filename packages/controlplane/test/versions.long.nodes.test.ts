@@ -5,7 +5,7 @@ import { describeWithNodes } from "@airfield/testkit/nodes";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { joinManifests } from "../src/index.ts";
-import { specOf } from "./bundle-input.ts";
+import { specOf } from "./rendering-input.ts";
 
 const { certificate } = await createAuthority({ commonName: "test", lifetimeSeconds: 3600, now: new Date() });
 const network = { serviceCidrs: ["10.95.0.0/16"], podCidrs: ["10.200.0.0/16"], clusterDomain: "shop.internal" };

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { componentName } from "./cluster.ts";
-import type { BundleProcess } from "./runtime.ts";
+import type { RenderedProcess } from "./runtime.ts";
 
-/** What a runtime stores of a bundle's process, so that it can observe without the bundle. */
+/** What a runtime stores of a rendering's process, so that it can observe without the rendering. */
 export const wantedComponent = z.object({
   component: componentName,
   revision: z.string(),
@@ -11,7 +11,7 @@ export const wantedComponent = z.object({
 });
 export type WantedComponent = z.infer<typeof wantedComponent>;
 
-export function wantedComponentOf({ component, revision, primer }: BundleProcess, replicas: number): WantedComponent {
+export function wantedComponentOf({ component, revision, primer }: RenderedProcess, replicas: number): WantedComponent {
   return { component, revision, replicas, ...(primer && { primerKey: primer.key }) };
 }
 
@@ -57,7 +57,7 @@ export function needsRescue(
   return failedOnOwnWrites && !rescued && wanted?.primerKey !== undefined;
 }
 
-/** The cure for the webhook deadlock: see `BundleProcess.primer`. */
+/** The cure for the webhook deadlock: see `RenderedProcess.primer`. */
 export function decidePriming(before: PrimingState, { wanted, servers, primerDone }: PrimingFacts): PrimingDecision {
   const { replicas = 0, primerKey } = wanted ?? {};
   if (primerKey === undefined) {

@@ -49,7 +49,7 @@ export function capabilitiesOf(region: { access: RegionAccess }): RuntimeCapabil
 
 /** A runtime replaces these in arguments, environment values and templated files. */
 export const placeholders = {
-  /** The folder that holds the bundle's files. */
+  /** The folder that holds the rendering's files. */
   filesDir: "$(FILES_DIR)",
   /** A writable folder that survives restarts and goes with the cluster. */
   stateDir: "$(STATE_DIR)",
@@ -65,7 +65,7 @@ export function internalHostname(clusterId: string): string {
   return `${clusterId}.airfield.internal`;
 }
 
-export interface BundleFile {
+export interface RenderedFile {
   /** A plain file name. A file that is only read at start has its hash in its name, so a change changes arguments. */
   name: string;
   content: string;
@@ -73,7 +73,7 @@ export interface BundleFile {
   templated?: boolean;
 }
 
-export interface BundleProcess {
+export interface RenderedProcess {
   component: ComponentName;
   binary: "kube-apiserver" | "kube-controller-manager" | "kube-scheduler";
   version: string;
@@ -91,7 +91,7 @@ export interface BundleProcess {
   primer?: { key: string; args: string[] };
 }
 
-export interface BundleRoute {
+export interface RenderedRoute {
   /** The cluster's own port. */
   port: number;
   /** Names routed on the shared port. */
@@ -108,11 +108,11 @@ export interface WakerListener {
   port: number;
 }
 
-export interface Bundle {
+export interface Rendering {
   clusterId: string;
-  files: BundleFile[];
-  processes: BundleProcess[];
-  route: BundleRoute;
+  files: RenderedFile[];
+  processes: RenderedProcess[];
+  route: RenderedRoute;
   /** Without them, the runtime's defaults. */
   resources?: ControlPlaneResources | undefined;
   hash: string;
@@ -140,14 +140,14 @@ export interface ComponentObservation {
 }
 
 export interface Observation {
-  /** Of the last bundle applied. */
+  /** Of the last rendering applied. */
   hash: string;
   /**
-   * Files and routes are as in the bundle, every wanted process is ready, and no other one is left. A runtime's own
+   * Files and routes are as in the rendering, every wanted process is ready, and no other one is left. A runtime's own
    * router has loaded the route; a management cluster's proxies do not say when they have.
    */
   settled: boolean;
-  /** Calling `apply` with the same bundle now would change something. */
+  /** Calling `apply` with the same rendering now would change something. */
   applyNeeded: boolean;
   /** How far the wanted API server has come: its primer runs, it starts, or it has the clients. */
   apiServer: "priming" | "starting" | "serving";
@@ -192,7 +192,7 @@ export interface EndpointRequest {
   former?: { address: string; port: number } | undefined;
 }
 
-/** The address has to be known before the certificate is issued, and so before there is a bundle. */
+/** The address has to be known before the certificate is issued, and so before there is a rendering. */
 export interface OwnEndpoints {
   /** Undefined when it has to be reserved. It answers from what was last seen while the runtime is unreachable. */
   find(clusterId: string): Promise<EndpointState | undefined>;
@@ -212,8 +212,8 @@ export interface Runtime {
   endpoints?: OwnEndpoints;
   /** Starts fetching the version's binaries if they are missing. */
   prepare(version: string): Promise<VersionState>;
-  /** Takes the next step towards the bundle. A new API server is ready and routed before an old one is stopped. */
-  apply(bundle: Bundle, epoch: number): Promise<Observation>;
+  /** Takes the next step towards the rendering. A new API server is ready and routed before an old one is stopped. */
+  apply(rendering: Rendering, epoch: number): Promise<Observation>;
   unroute(clusterId: string, epoch: number): Promise<void>;
   /** Stops the processes and deletes files and logs. Says `gone` only once no process is left. */
   remove(clusterId: string, epoch: number): Promise<"stopping" | "gone">;

@@ -3,17 +3,17 @@ import { describe, expect, it } from "vitest";
 import { endpointOf } from "../src/runtime/endpoints.ts";
 import { deployment } from "../src/runtime/objects/deployment.ts";
 import { networkPolicies } from "../src/runtime/objects/network-policy.ts";
-import { checkBundle } from "../src/runtime/plan.ts";
+import { checkRendering } from "../src/runtime/plan.ts";
 import { crashOf, refusalOf, troubleOf } from "../src/runtime/pods.ts";
 
-function bundleWith({ etcd = "https://10.9.0.1:2379", allowedCidrs = [], args = [] }) {
+function renderingWith({ etcd = "https://10.9.0.1:2379", allowedCidrs = [], args = [] }) {
   const processes = [{ args: [`--etcd-servers=${etcd}`, ...args] }];
   return { clusterId: "c1", files: [], processes, route: { port: 443, hostnames: [], allowedCidrs } };
 }
 
 describe("an API server's network policy", () => {
-  const policies = (network = {}, bundle = {}, outgoingArgs = []) =>
-    networkPolicies(bundleWith(bundle), parseKubernetesSettings({ network }), outgoingArgs);
+  const policies = (network = {}, rendering = {}, outgoingArgs = []) =>
+    networkPolicies(renderingWith(rendering), parseKubernetesSettings({ network }), outgoingArgs);
 
   /** Reads the rules as Kubernetes specifies them, for a TCP connection to an address outside kube-system. */
   function mayDial(destination: string, ...inputs) {
@@ -91,7 +91,7 @@ describe("an API server's Deployment", () => {
     probes: {},
   };
   const settings = parseKubernetesSettings({ registry: "registry.example.test/k8s" });
-  const workload = { bundle: { clusterId: "c1", resources }, settings, process, role: "api-server", replicas: 2 };
+  const workload = { rendering: { clusterId: "c1", resources }, settings, process, role: "api-server", replicas: 2 };
   const pod = deployment(workload).spec.template.spec;
 
   it("has the region's image and the plan's size", () => {
@@ -129,13 +129,13 @@ describe("a load balancer's address", () => {
   });
 });
 
-describe("a bundle that a region cannot serve", () => {
+describe("a rendering that a region cannot serve", () => {
   it("is refused by its field", () => {
     const nodePorts = parseKubernetesSettings({ service: { type: "NodePort", nodeAddress: "192.0.2.1" } });
-    expect(() => checkBundle(bundleWith({ allowedCidrs: ["203.0.113.0/24"] }), nodePorts)).toThrow(
+    expect(() => checkRendering(renderingWith({ allowedCidrs: ["203.0.113.0/24"] }), nodePorts)).toThrow(
       "spec.endpoint.allowedCidrs",
     );
-    expect(() => checkBundle(bundleWith({ args: ["--egress-selector-config-file=x"] }), nodePorts)).toThrow(
+    expect(() => checkRendering(renderingWith({ args: ["--egress-selector-config-file=x"] }), nodePorts)).toThrow(
       "spec.addons.konnectivity",
     );
   });

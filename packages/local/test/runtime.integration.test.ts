@@ -13,7 +13,7 @@ beforeAll(async () => {
   ({ local, runtime, tenant, site } = await startLocalTenant());
 });
 
-beforeEach(async () => void (await converge(runtime, tenant.bundle(), 1)));
+beforeEach(async () => void (await converge(runtime, tenant.rendering(), 1)));
 
 afterAll(() => local?.close());
 
@@ -28,7 +28,7 @@ it("writes nothing when a settled cluster is observed or applied again", async (
       .map((path) => [path, statSync(join(local.home, path)).ctimeMs]);
   const before = snapshot();
   await runtime.observe(tenant.id);
-  await runtime.apply(tenant.bundle(), 1);
+  await runtime.apply(tenant.rendering(), 1);
   expect(snapshot()).toEqual(before);
 });
 
@@ -42,22 +42,24 @@ it.each([
   const before = await pids();
   damage();
   expect(await runtime.observe(tenant.id)).toMatchObject({ applyNeeded: true, settled: false });
-  await converge(runtime, tenant.bundle(), 1);
+  await converge(runtime, tenant.rendering(), 1);
   await eventually(async () => expect((await ask(tenant, {})).status).toBe(200));
   const modes = readdirSync(site.filesDir).map((name) => statSync(join(site.filesDir, name)).mode & 0o777);
   expect([statSync(site.filesDir).mode & 0o777, ...new Set(modes)]).toEqual([0o700, 0o600]);
   expect(await pids()).toEqual(before);
 });
 
-it("refuses a bundle with another cluster's port or hostname, or a file outside its folder, and keeps nothing", async () => {
+it("refuses a rendering with another cluster's port or hostname, or a file outside its folder, and keeps nothing", async () => {
   const other = await createTenant(await runtime.capacity(), local.etcd.connection, 1);
   const hostnames = [tenant.hostname];
-  await converge(runtime, tenant.bundle({}, { hostnames }), 1);
+  await converge(runtime, tenant.rendering({}, { hostnames }), 1);
   const { port } = tenant.endpoint;
-  await expect(runtime.apply(other.bundle({}, { port }), 1)).rejects.toThrow(`port ${port} is still held`);
-  await expect(runtime.apply(other.bundle({}, { hostnames }), 1)).rejects.toThrow(`${tenant.hostname} is still held`);
+  await expect(runtime.apply(other.rendering({}, { port }), 1)).rejects.toThrow(`port ${port} is still held`);
+  await expect(runtime.apply(other.rendering({}, { hostnames }), 1)).rejects.toThrow(
+    `${tenant.hostname} is still held`,
+  );
   const files = [{ name: "../outside", content: "" }];
-  await expect(runtime.apply({ ...other.bundle(), files }, 1)).rejects.toThrow("files[0].name");
+  await expect(runtime.apply({ ...other.rendering(), files }, 1)).rejects.toThrow("files[0].name");
   await expect(runtime.remove("../outside", 1)).rejects.toThrow("clusterId");
   expect(await local.leftovers(other.id)).toEqual([]);
 });

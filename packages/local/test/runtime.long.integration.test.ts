@@ -15,12 +15,12 @@ beforeAll(async () => {
   ({ local, runtime, tenant, site } = await startLocalTenant());
 });
 
-beforeEach(async () => void (await converge(runtime, bundle(), 1)));
+beforeEach(async () => void (await converge(runtime, rendering(), 1)));
 
 afterAll(() => local?.close());
 
-function bundle(route = {}) {
-  const rendered = tenant.bundle({}, route);
+function rendering(route = {}) {
+  const rendered = tenant.rendering({}, route);
   const processes = rendered.processes.map((each) => ({ ...each, revision: `r${revision}` }));
   return { ...rendered, processes, hash: `${rendered.hash}-${revision}` };
 }
@@ -30,11 +30,11 @@ const observed = async (component) => componentOf(await runtime.observe(tenant.i
 
 it("keeps the old API server and its files until the router has loaded the route to the new one", async () => {
   const extra = { name: "only-the-old-one", content: "" };
-  const first = bundle();
+  const first = rendering();
   await converge(runtime, { ...first, files: [...first.files, extra], hash: "with a file" }, 1);
   const [old] = await local.instances(tenant.id, "apiServer");
   revision += 1;
-  const next = bundle();
+  const next = rendering();
   const [router] = (await local.supervisor.status("router")).processes;
 
   process.kill(router.pid, "SIGSTOP");
@@ -58,7 +58,7 @@ it("moves an API server whose port was taken while it was stopped", async () => 
   onTestFinished(() => void squatter.close());
   await once(squatter.listen(port, host), "listening");
   await local.supervisor.start(site.group);
-  await converge(runtime, bundle(), 1, (seen) => {
+  await converge(runtime, rendering(), 1, (seen) => {
     expect(componentOf(seen, "apiServer").crash?.cannotStart).not.toBe(true);
     return seen.settled;
   });
@@ -80,7 +80,7 @@ it("reports an API server as not ready while etcd is down, shuts down, and comes
 });
 
 it("still changes routes and restarts components after the tenant has closed its probe paths", async () => {
-  const routed = bundle({ allowedCidrs: ["127.0.0.0/8"] });
+  const routed = rendering({ allowedCidrs: ["127.0.0.0/8"] });
   const binding = "/apis/rbac.authorization.k8s.io/v1/clusterrolebindings/system:public-info-viewer";
   expect((await ask(tenant, { method: "DELETE", path: binding })).status).toBe(200);
   await eventually(async () => expect((await ask(tenant, { cert: undefined, key: undefined })).status).toBe(403));

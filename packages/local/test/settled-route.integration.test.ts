@@ -41,7 +41,7 @@ function sleepingCluster() {
   const port = capacity.clusterPorts.first + clusters++;
   const route = { port, hostnames: [hostname], waker: { addresses: ["127.0.0.1"], port: waker.address().port } };
   return {
-    bundle: (allowedCidrs = []) => ({
+    rendering: (allowedCidrs = []) => ({
       clusterId,
       files: [],
       processes: [],
@@ -53,40 +53,40 @@ function sleepingCluster() {
 }
 
 it("sends the very first client to the waker once a cluster without processes is settled", async () => {
-  const { bundle, answerers } = sleepingCluster();
-  await converge(local.runtime, bundle(), 1);
+  const { rendering, answerers } = sleepingCluster();
+  await converge(local.runtime, rendering(), 1);
   expect(await answerers()).toEqual(["waker", "waker"]);
 });
 
 it("has each change of the allow-list in effect on both ports once it is settled", async () => {
-  const { bundle, answerers } = sleepingCluster();
+  const { rendering, answerers } = sleepingCluster();
   for (let round = 0; round < 5; round += 1) {
-    await converge(local.runtime, bundle(elsewhere), 1);
+    await converge(local.runtime, rendering(elsewhere), 1);
     expect(await answerers()).toEqual(["nobody", "nobody"]);
-    await converge(local.runtime, bundle(["127.0.0.0/8"]), 1);
+    await converge(local.runtime, rendering(["127.0.0.0/8"]), 1);
     expect(await answerers()).toEqual(["waker", "waker"]);
   }
 });
 
 it("is not settled while the router is stopped, and settles when it is back", async () => {
-  const { bundle, answerers } = sleepingCluster();
+  const { rendering, answerers } = sleepingCluster();
   await local.supervisor.stop("router");
   onTestFinished(() => local.supervisor.start("router"));
-  expect(await local.runtime.apply(bundle(), 1)).toMatchObject({ settled: false, applyNeeded: false });
+  expect(await local.runtime.apply(rendering(), 1)).toMatchObject({ settled: false, applyNeeded: false });
   await local.supervisor.start("router");
-  await converge(local.runtime, bundle(), 1);
+  await converge(local.runtime, rendering(), 1);
   expect(await answerers()).toEqual(["waker", "waker"]);
 });
 
 it("replaces a supervisor that other code started, once, and keeps the router and its routes", async () => {
-  const { bundle, answerers } = sleepingCluster();
-  await converge(local.runtime, bundle(), 1);
+  const { rendering, answerers } = sleepingCluster();
+  await converge(local.runtime, rendering(), 1);
   const routerPid = async () => (await local.supervisor.status("router")).processes[0].pid;
   const [router, outdated] = [await routerPid(), await local.supervisor.pid()];
   const current = await (await startCurrentSupervisor(local.home)).pid();
   expect(current).not.toBe(outdated);
   expect(await (await startCurrentSupervisor(local.home)).pid()).toBe(current);
   expect(await routerPid()).toBe(router);
-  expect(await local.runtime.observe(bundle().clusterId)).toMatchObject({ settled: true });
+  expect(await local.runtime.observe(rendering().clusterId)).toMatchObject({ settled: true });
   expect(await answerers()).toEqual(["waker", "waker"]);
 });

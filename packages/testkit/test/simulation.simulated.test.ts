@@ -151,10 +151,10 @@ describe("faults", () => {
 
   it("has another worker finish what a crashed one began, once its lease has run out", async () => {
     const sim = await simulate();
-    const crash = sim.crashAfter(/apply the bundle/);
+    const crash = sim.crashAfter(/apply the rendering/);
     await sim.api.clusters.create.mutate(ref);
     await sim.settle();
-    expect(crash.effect).toBe("apply the bundle");
+    expect(crash.effect).toBe("apply the rendering");
     sim.startWorker();
     await sim.settle();
     expect((await sim.api.clusters.get.query(ref)).status.phase).not.toBe("Ready");

@@ -9,12 +9,12 @@ let shop, platform, valkey;
 /** While it is set, no API server starts on any other prefix. */
 let onlyPrefix;
 
-function breakOtherPrefixes(bundle) {
+function breakOtherPrefixes(rendering) {
   const broken = (process) => {
     if (!onlyPrefix || !process.primer || process.args.join().includes(onlyPrefix.replaceAll("/", ""))) return process;
     return { ...process, primer: { ...process.primer, args: [...process.primer.args, "--no-such-flag"] } };
   };
-  return { ...bundle, processes: bundle.processes.map(broken) };
+  return { ...rendering, processes: rendering.processes.map(broken) };
 }
 
 /** Lets a new worker run up to the effect, where it is killed, and gives the phase that it left. */
@@ -36,7 +36,7 @@ beforeAll(async () => {
     settings: { AIRFIELD_VALKEY_URL: valkey.url },
     wrapRuntime: (runtime) => ({
       ...runtime,
-      apply: (bundle, epoch) => runtime.apply(breakOtherPrefixes(bundle), epoch),
+      apply: (rendering, epoch) => runtime.apply(breakOtherPrefixes(rendering), epoch),
     }),
   });
   ({ platform } = shop);
@@ -94,7 +94,7 @@ it("loses no acknowledged write and revives nothing in a move there and back, wi
       ["take the move's turn", "advancing"],
       ["create the target's user", "copying"],
       ["enter the phase switching", "switching"],
-      ["apply the bundle", "starting"],
+      ["apply the rendering", "starting"],
       ["finish the transfer", "succeeded"],
     ]);
   }

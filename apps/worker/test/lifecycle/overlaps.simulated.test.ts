@@ -54,7 +54,7 @@ describe("an upgrade", () => {
     const { sim, id, status, update, events } = await withCluster();
     await update({ version: newer });
     const stop = sim.onEffect(async (effect) => {
-      if (effect !== "apply the bundle" || (await sim.runtime.observe(id)).apiServer !== "serving") return;
+      if (effect !== "apply the rendering" || (await sim.runtime.observe(id)).apiServer !== "serving") return;
       if (!sim.runtime.processes(id).some(({ version }) => version === newer)) return;
       stop();
       await update({ version: older });
@@ -156,11 +156,11 @@ describe("a copy that takes long", () => {
     const key = await api.apiKeys.create.mutate({ org, name: "ci", role: "member" });
     await sim.clientFor(key.token).clusters.kubeconfig.mutate(ref);
     const rules = () =>
-      sim.runtime.planes.get(id).bundle.files.find(({ name }) => name === "authorization.json").content;
+      sim.runtime.planes.get(id).rendering.files.find(({ name }) => name === "authorization.json").content;
     await duringCopy(world, async (aSecondPassesUntil) => {
       await api.apiKeys.revoke.mutate({ org, id: key.id });
       expect(rules()).not.toContain("airfield-revoked");
-      await aSecondPassesUntil("apply the bundle");
+      await aSecondPassesUntil("apply the rendering");
       expect(rules()).toMatch(/airfield-revoked.*paused writes/s);
       expect((await status()).transfer.phase).toBe("copying");
     });

@@ -55,7 +55,8 @@ async function start(world, name) {
     if (life === undefined) return expect(error.data.httpStatus).toBe(404);
     const ruled = admit(life, name);
     // Past the table, only a request's own content or a window that is still closing is refused.
-    if (ruled.verdict === "refuse" && error.data.httpStatus === 409) expect(error.message).toContain(ruled.message.split(". ")[0]);
+    if (ruled.verdict === "refuse" && error.data.httpStatus === 409)
+      expect(error.message).toContain(ruled.message.split(". ")[0]);
     else expect(error.message).toMatch(/cannot be downgraded|window is still closing|Cluster shop is being deleted/);
   }
 }

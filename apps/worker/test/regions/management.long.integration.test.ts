@@ -149,8 +149,11 @@ describe("a region", () => {
   it("stops the pods of a cluster that is put to sleep after its first reconcile died", async () => {
     await p.stopWorkers();
     const { id } = await p.api.clusters.create.mutate({ org, name: "drowsy", spec: { region } });
-    const worker = spawnWorker(p, { dieAfter: "^apply the bundle$", environment: { AIRFIELD_LEASE_DURATION: "5s" } });
-    expect(await worker.died).toBe("apply the bundle");
+    const worker = spawnWorker(p, {
+      dieAfter: "^apply the rendering$",
+      environment: { AIRFIELD_LEASE_DURATION: "5s" },
+    });
+    expect(await worker.died).toBe("apply the rendering");
     const replicas = async () => {
       const { items } = JSON.parse(await manage("get deployments -A -o json"));
       return items

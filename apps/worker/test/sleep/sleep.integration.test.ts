@@ -14,12 +14,12 @@ it("holds a write until its first start has made the owner's role, and later sle
   const { id, send, wakes } = await platform.createSleeper(name);
   expect(await statusOf(platform, name)).toMatchObject({ phase: "Sleeping" });
 
-  const start = platform.pauseAfter("apply the bundle", id);
+  const start = platform.pauseAfter("apply the rendering", id);
   const created = send("POST", configMaps, { metadata: { name: "kept" }, data: { a: "b" } });
   await start.reached;
   await eventually(async () => (await platform.runtime.observe(id)).servers.length > 0);
   await sleep(1000);
-  const rerouting = platform.pauseAfter("apply the bundle", id);
+  const rerouting = platform.pauseAfter("apply the rendering", id);
   start.resume();
   await rerouting.reached;
   await sleep(1000);

@@ -110,7 +110,7 @@ it("lets kubectl outlast the time for which a connection is held, and starts wit
 
 it("is deleted while it wakes, and lets go of the client that it held", async () => {
   const { id, send } = await platform.createSleeper("doomed");
-  const start = platform.pauseAfter("apply the bundle", id);
+  const start = platform.pauseAfter("apply the rendering", id);
   const held = send("GET", configMaps).then(
     ({ status }) => status,
     ({ code }) => code,

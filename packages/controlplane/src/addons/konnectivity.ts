@@ -1,6 +1,6 @@
-import type { BundleFile, JsonObject } from "@airfield/domain";
+import type { JsonObject, RenderedFile } from "@airfield/domain";
 import { jsonText, startFile } from "../files.ts";
-import type { BundleInput } from "../input.ts";
+import type { RenderInput } from "../input.ts";
 import { minorOf } from "../version.ts";
 import {
   type AddonInput,
@@ -17,7 +17,7 @@ const serverUser = "system:konnectivity-server";
 const secretsDir = "/var/run/konnectivity";
 
 /** Sends the API server's calls to nodes, pods and Services through the tunnel. Without a server they stay direct. */
-export function egressFile({ spec, konnectivitySocket }: BundleInput): BundleFile | undefined {
+export function egressFile({ spec, konnectivitySocket }: RenderInput): RenderedFile | undefined {
   if (!spec.addons.konnectivity.enabled || konnectivitySocket === undefined) return undefined;
   const connection = { proxyProtocol: "GRPC", transport: { uds: { udsName: konnectivitySocket } } };
   const configuration = {

@@ -1,9 +1,9 @@
 import {
-  type BundleFile,
   type ClusterSpec,
   isIpAddress,
   type JsonObject,
   placeholders,
+  type RenderedFile,
   withSortedKeys,
 } from "@airfield/domain";
 import { egressFile } from "../addons/konnectivity.ts";
@@ -11,7 +11,7 @@ import { authorizationFile, denyKubeconfig } from "../authorization.ts";
 import { jsonText, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
 import { platformUsers } from "../identities.ts";
-import type { BundleInput } from "../input.ts";
+import type { RenderInput } from "../input.ts";
 import { minorOf } from "../version.ts";
 import type { Component } from "./component.ts";
 import { gateFlag, leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
@@ -66,7 +66,7 @@ function gatesOf({ version, featureGates }: ClusterSpec): ClusterSpec["featureGa
 
 // With WatchList, a watch without a resource version waits for the cache to catch up, which takes a progress report.
 // Only 1.32 and releases from 1.34 have it on. ConsistentListFromCache falls back to etcd by itself.
-function datastoreGates({ spec, watchProgress }: BundleInput): ClusterSpec["featureGates"] {
+function datastoreGates({ spec, watchProgress }: RenderInput): ClusterSpec["featureGates"] {
   const minor = minorOf(spec.version);
   return !watchProgress && (minor === 32 || minor >= 34) ? { WatchList: false } : {};
 }
@@ -77,7 +77,7 @@ function serviceAccountIssuer({ network }: ClusterSpec): Flags {
   return { "service-account-issuer": issuer, "service-account-jwks-uri": `${issuer}/openid/v1/jwks` };
 }
 
-function publicKeysFile({ serviceAccount }: BundleInput): BundleFile {
+function publicKeysFile({ serviceAccount }: RenderInput): RenderedFile {
   const keys = new Set(serviceAccount.publicKeys.map((pem) => `${pem.trim()}\n`));
   return startFile("service-account-public.pem", [...keys].sort().join(""));
 }
@@ -106,7 +106,7 @@ function audit({ auditPolicy }: ClusterSpec): Flags {
   };
 }
 
-function storage(input: BundleInput): Flags {
+function storage(input: RenderInput): Flags {
   const { endpoints, caCertificate, prefix } = input.datastore;
   // Unlike aesgcm, secretbox does not bind a value to its key, so the data can move to another prefix.
   const providers = [{ secretbox: { keys: [{ name: "key1", secret: input.encryptionKey }] } }];
@@ -127,7 +127,7 @@ function storage(input: BundleInput): Flags {
   };
 }
 
-function frontProxy(input: BundleInput): Flags {
+function frontProxy(input: RenderInput): Flags {
   return {
     "proxy-client-cert-file": leafFile(input, "front-proxy-client"),
     "proxy-client-key-file": leafFile(input, "front-proxy-client"),

@@ -1,15 +1,15 @@
 import {
   type AuthorityName,
-  type BundleFile,
   type ClusterSpec,
   internalHostname,
   type LeafName,
   placeholders,
+  type RenderedFile,
 } from "@airfield/domain";
 import { trustBundle } from "@airfield/pki";
 import { base64, jsonText, keyPairFile, pathOf, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
-import type { BundleInput } from "../input.ts";
+import type { RenderInput } from "../input.ts";
 import { kubeconfigDocument } from "../kubeconfig.ts";
 
 export function gateFlag(featureGates: ClusterSpec["featureGates"]): Flags {
@@ -21,7 +21,7 @@ export function sharedSettings({ featureGates }: ClusterSpec): Flags {
   return { ...gateFlag(featureGates), profiling: "false" };
 }
 
-export function serving(input: BundleInput, leaf: LeafName): Flags {
+export function serving(input: RenderInput, leaf: LeafName): Flags {
   const pair = leafFile(input, leaf);
   return {
     "bind-address": placeholders.bindAddress,
@@ -33,7 +33,7 @@ export function serving(input: BundleInput, leaf: LeafName): Flags {
 }
 
 /** How the controller manager and the scheduler reach the API server, and have it vouch for their own callers. */
-export function apiClientWiring(input: BundleInput, leaf: LeafName): Flags {
+export function apiClientWiring(input: RenderInput, leaf: LeafName): Flags {
   const cluster = {
     server: placeholders.internalUrl,
     "tls-server-name": internalHostname(input.clusterId),
@@ -55,15 +55,15 @@ export function apiClientWiring(input: BundleInput, leaf: LeafName): Flags {
   };
 }
 
-export function leafFile(input: BundleInput, leaf: LeafName): BundleFile {
+export function leafFile(input: RenderInput, leaf: LeafName): RenderedFile {
   return keyPairFile(leaf, input.leaves[leaf]);
 }
 
-export function serviceAccountKeyFile(input: BundleInput): BundleFile {
+export function serviceAccountKeyFile(input: RenderInput): RenderedFile {
   return startFile("service-account-key.pem", input.serviceAccount.signingKey);
 }
 
-export function trusted({ trust }: BundleInput, authorities: AuthorityName[]): string {
+export function trusted({ trust }: RenderInput, authorities: AuthorityName[]): string {
   const inputs = authorities.flatMap((name) => trust[name].map((pem, index) => [`${name}[${index}]`, pem]));
   return trustBundle(Object.fromEntries(inputs));
 }

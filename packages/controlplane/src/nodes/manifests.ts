@@ -95,8 +95,8 @@ export function joinManifests({ spec, version, endpoint, authorities }: JoinInpu
 export function readClusterInfo(object: JsonObject | undefined): Discovery | undefined {
   try {
     const { cluster } = parse(isRecord(object?.data) ? String(object.data.kubeconfig) : "").clusters[0];
-    const bundle = Buffer.from(cluster["certificate-authority-data"], "base64").toString();
-    const authorities = bundle.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
+    const rendering = Buffer.from(cluster["certificate-authority-data"], "base64").toString();
+    const authorities = rendering.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? [];
     return URL.canParse(cluster.server) ? { endpoint: String(cluster.server), authorities } : undefined;
   } catch {
     return undefined;

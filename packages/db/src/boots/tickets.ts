@@ -15,7 +15,7 @@ export interface BootStanding {
   promisedMib: number;
 }
 
-/** A start that hangs, or whose cluster no pass looks at, gives up its slot after this long. */
+/** A start that hangs, or whose cluster nobody reconciles, gives up its slot after this long. */
 const slotSeconds = 60;
 const lapsed = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`${now} - make_interval(secs => ${slotSeconds}::float8)`;
 

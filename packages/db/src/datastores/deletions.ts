@@ -10,7 +10,7 @@ export class DeletionRepository extends Repository {
     return rows.map(({ id }) => id);
   }
 
-  /** A hint that comes early, or twice, must not cut a backoff short. */
+  /** A job that comes early, or twice, must not cut a backoff short. */
   async isDue(id: string, now: Date): Promise<boolean> {
     const due = [{ nextReconcileAt: null }, { nextReconcileAt: { lte: now } }];
     return (await this.client.cluster.count({ where: { id, deletionRequestedAt: { not: null }, OR: due } })) === 1;

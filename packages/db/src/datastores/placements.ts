@@ -95,7 +95,7 @@ export class PlacementRepository extends Repository {
 
   /**
    * Wakes the clusters that wait for a datastore, and those on `datastoreId`; a sleeping one only if its data may be gone
-   * or it was held up. Returns them by the queue to hint.
+   * or it was held up. Returns them by the queue that they belong in.
    */
   async requeueClusters(datastoreId?: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.

@@ -127,7 +127,7 @@ export class RegionRepository extends Repository {
     await this.client.region.updateMany({ where: { id }, data: { state, heldName, sealedKubeconfig } });
   }
 
-  /** A sleeping one only if it was held up. Returns them by the queue to hint. */
+  /** A sleeping one only if it was held up. Returns them by the queue that they belong in. */
   async requeueClusters(regionId: string): Promise<{ provision: string[]; teardown: string[] }> {
     // Locked in order of id, like the clusters of an organisation that is being deleted.
     const rows = await this.client.$queryRaw<{ id: string; deleting: boolean }[]>`

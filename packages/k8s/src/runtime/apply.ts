@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { AirfieldError, type Bundle, hostPort, type Observation } from "@airfield/domain";
+import { AirfieldError, hostPort, type Observation, type Rendering } from "@airfield/domain";
 import { beingRebuilt, type Fence } from "./fence.ts";
 import type { ManagementCluster } from "./management/management-cluster.ts";
 import { fingerprint, keys, namespaceOf, serviceNames, servicePort } from "./names.ts";
@@ -7,7 +7,7 @@ import { internalService } from "./objects/exposure.ts";
 import type { Kind } from "./objects/kinds.ts";
 import type { Manifest } from "./objects/manifest.ts";
 import { observeSite } from "./observation.ts";
-import { checkBundle, type Plan, planOf } from "./plan.ts";
+import { checkRendering, type Plan, planOf } from "./plan.ts";
 import { type ApplyRecord, recordOf, settingsFingerprint } from "./record.ts";
 import { nextStep, podsWithStaleFiles, wantedComponents } from "./rollout.ts";
 import { isTerminating, liveFingerprint, type ObjectKey, type Site, serviceOf, siteOf } from "./site.ts";
@@ -60,20 +60,20 @@ async function carryOut(management: ManagementCluster, site: Site, plan: Plan, b
   return after;
 }
 
-export async function applyBundle(
+export async function applyRendering(
   management: ManagementCluster,
   fence: Fence,
-  bundle: Bundle,
+  rendering: Rendering,
   epoch: number,
 ): Promise<Observation> {
   const { settings } = management;
-  const { clusterId, hash } = bundle;
-  checkBundle(bundle, settings);
+  const { clusterId, hash } = rendering;
+  checkRendering(rendering, settings);
   let namespace = await fence.toBuild(clusterId, epoch);
   const currentSite = (): Site => ({ ...siteOf(management, clusterId), namespace });
 
   if (!isTerminating(namespace)) {
-    const wanted = wantedComponents(bundle);
+    const wanted = wantedComponents(rendering);
     const internalUrl = await internalUrlOf(management, currentSite(), clusterId);
     const stored = recordOf(namespace);
     let record = stored;
@@ -81,7 +81,7 @@ export async function applyBundle(
       const site = currentSite();
       const step = nextStep(site, wanted, record?.step);
       if (round > 0 && isDeepStrictEqual(step, record?.step)) break;
-      const plan = planOf({ bundle, settings, site, step, internalUrl });
+      const plan = planOf({ rendering, settings, site, step, internalUrl });
       const objects = await carryOut(management, site, plan, record?.objects ?? {});
       record = { hash, settings: settingsFingerprint(settings), wanted, step, objects };
     }

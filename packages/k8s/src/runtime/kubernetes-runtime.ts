@@ -1,5 +1,5 @@
 import { errorMessage, type Runtime } from "@airfield/domain";
-import { allFinished, applyBundle } from "./apply.ts";
+import { allFinished, applyRendering } from "./apply.ts";
 import { endpointOf, reserveEndpoint } from "./endpoints.ts";
 import { Fence } from "./fence.ts";
 import { ManagementCluster, type ManagementOptions } from "./management/management-cluster.ts";
@@ -63,7 +63,7 @@ export function createKubernetesRuntime(options: ManagementOptions): KubernetesR
   }
 
   return {
-    apply: (bundle, epoch) => applyBundle(management, fence, bundle, epoch),
+    apply: (rendering, epoch) => applyRendering(management, fence, rendering, epoch),
     close: () => management.close(),
     problem: () => management.reachable().then(() => undefined, errorMessage),
     // Each node pulls its own images, and a failure shows on the pod.

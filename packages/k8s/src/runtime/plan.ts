@@ -1,4 +1,4 @@
-import { type Bundle, type KubernetesSettings, noAllowList, noKonnectivity, refuseFields } from "@airfield/domain";
+import { type KubernetesSettings, noAllowList, noKonnectivity, type Rendering, refuseFields } from "@airfield/domain";
 import { roles } from "./names.ts";
 import { deployment, disruptionBudgets } from "./objects/deployment.ts";
 import { hostnameRoutes, internalService, publicService, wakerSlices } from "./objects/exposure.ts";
@@ -17,7 +17,7 @@ export interface Plan {
 }
 
 export interface PlanInput {
-  bundle: Bundle;
+  rendering: Rendering;
   settings: KubernetesSettings;
   site: Site;
   step: Step;
@@ -25,16 +25,16 @@ export interface PlanInput {
 }
 
 /** The API refuses these earlier. A region's settings can change afterwards, and nothing may be dropped in silence. */
-export function checkBundle(bundle: Bundle, { service }: KubernetesSettings): void {
-  checkFileNames(bundle);
-  const tunnelled = bundle.processes.some(({ args }) => args.some((each) => each.startsWith("--egress-selector-")));
-  const exposed = bundle.route.allowedCidrs.length > 0 && service.type === "NodePort";
+export function checkRendering(rendering: Rendering, { service }: KubernetesSettings): void {
+  checkFileNames(rendering);
+  const tunnelled = rendering.processes.some(({ args }) => args.some((each) => each.startsWith("--egress-selector-")));
+  const exposed = rendering.route.allowedCidrs.length > 0 && service.type === "NodePort";
   if (tunnelled || exposed)
     throw refuseFields([...(tunnelled ? [noKonnectivity] : []), ...(exposed ? [noAllowList] : [])]);
 }
 
-export function planOf({ bundle, settings, site, step, internalUrl }: PlanInput): Plan {
-  const { clusterId, route } = bundle;
+export function planOf({ rendering, settings, site, step, internalUrl }: PlanInput): Plan {
+  const { clusterId, route } = rendering;
   const outgoing = step.outgoing.includes("apiServer") ? podsOf(site, "api-server") : [];
   const groundwork: Manifest[] = [
     internalService(clusterId),
@@ -42,22 +42,22 @@ export function planOf({ bundle, settings, site, step, internalUrl }: PlanInput)
     ...wakerSlices(clusterId, route),
     ...hostnameRoutes(clusterId, settings, route),
     ...networkPolicies(
-      bundle,
+      rendering,
       settings,
       outgoing.flatMap(({ spec }) => spec?.containers.flatMap(({ args }) => args ?? []) ?? []),
     ),
   ];
   const workloads: Manifest[] = [];
   const held: ObjectKey[] = [];
-  for (const wanted of wantedComponents(bundle)) {
+  for (const wanted of wantedComponents(rendering)) {
     const { component, revision, replicas } = wanted;
-    const process = bundle.processes.find((each) => each.component === component);
+    const process = rendering.processes.find((each) => each.component === component);
     if (process === undefined) continue;
     const role = roles[component];
     const kept = step.outgoing.includes(component) ? secretOf(site, role)?.data : undefined;
-    groundwork.push(filesSecret(bundle, process, internalUrl, kept));
+    groundwork.push(filesSecret(rendering, process, internalUrl, kept));
 
-    const common = { bundle, settings, internalUrl, process };
+    const common = { rendering, settings, internalUrl, process };
     if (component === "apiServer" ? step.priming : step.controllersWait) held.push(`Deployment/${role}`);
     else workloads.push(deployment({ ...common, role, revision, replicas, surges: step.surging.includes(component) }));
     if (component !== "apiServer") continue;

@@ -30,13 +30,13 @@ const record = z.object({
   objects: z.record(z.string(), z.object({ sent: z.string(), live: z.string() })),
 });
 
-/** The last apply, kept on the namespace so that any worker can observe without a bundle. It holds no secret. */
+/** The last apply, kept on the namespace so that any worker can observe without a rendering. It holds no secret. */
 export type ApplyRecord = z.infer<typeof record>;
 
 /** Raised by a mend to the objects that existing clusters need too. Each then gets one apply, of what differs. */
 const mends = 1;
 
-/** Of all that shapes a cluster's objects, but for its bundle. */
+/** Of all that shapes a cluster's objects, but for its rendering. */
 export function settingsFingerprint(settings: KubernetesSettings): string {
   return fingerprint([settings, mends]);
 }

@@ -1,7 +1,7 @@
 import {
-  type Bundle,
   decidePriming,
   type PrimingFacts,
+  type Rendering,
   type WantedComponent,
   wantedComponentOf,
 } from "@airfield/domain";
@@ -12,7 +12,7 @@ import type { Step } from "./record.ts";
 import { deploymentOf, podsOf, type Site, secretOf } from "./site.ts";
 
 /** With leader election, the controller manager and the scheduler have as many replicas as the API server. */
-export function wantedComponents({ processes }: Bundle): WantedComponent[] {
+export function wantedComponents({ processes }: Rendering): WantedComponent[] {
   const servers = processes.find(({ component }) => component === "apiServer")?.replicas ?? 0;
   return processes
     .filter(({ replicas }) => replicas > 0 && servers > 0)

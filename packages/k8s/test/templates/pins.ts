@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { currentTemplateRevision, renderBundle } from "@airfield/controlplane";
+import { currentTemplateRevision, renderControlPlane } from "@airfield/controlplane";
 import { parseKubernetesSettings, withSortedKeys } from "@airfield/domain";
 import { planOf } from "../../src/runtime/plan.ts";
 import { baseCase, cases } from "./cases.ts";
@@ -19,11 +19,11 @@ function linesOf(value, path = ""): string[] {
   });
 }
 
-function objectsOf(bundle, settings) {
+function objectsOf(rendering, settings) {
   const site = { namespace: undefined, objects: new Map(), pods: [] };
   const objects = [false, true].flatMap((priming) => {
     const step = { priming, controllersWait: false, outgoing: [], surging: ["apiServer"] };
-    return planOf({ bundle, settings, site, step, internalUrl: "https://10.0.0.1:443" }).stages.flat();
+    return planOf({ rendering, settings, site, step, internalUrl: "https://10.0.0.1:443" }).stages.flat();
   });
   return Object.fromEntries(objects.map((object) => [`${object.kind} ${object.metadata.name}`, object]));
 }
@@ -33,11 +33,12 @@ const digestOf = (value) => createHash("sha256").update(JSON.stringify(value)).d
 /** Lines by heading. */
 function sectionsOf(templateRevision, name): Record<string, string[]> {
   const { input, settings } = cases[name];
-  const bundle = renderBundle({ ...input, templateRevision });
-  const objects = withSortedKeys(objectsOf(bundle, parseKubernetesSettings(settings)));
+  const rendering = renderControlPlane({ ...input, templateRevision });
+  const objects = withSortedKeys(objectsOf(rendering, parseKubernetesSettings(settings)));
   const sections = {};
-  for (const process of bundle.processes) sections[`Process ${process.component}`] = linesOf(withSortedKeys(process));
-  for (const { name, content, templated } of bundle.files) {
+  for (const process of rendering.processes)
+    sections[`Process ${process.component}`] = linesOf(withSortedKeys(process));
+  for (const { name, content, templated } of rendering.files) {
     sections[`File ${name}${templated ? " (templated)" : ""}`] = content.trimEnd().split("\n");
   }
   for (const [heading, { data, ...object }] of Object.entries(objects)) {
@@ -45,7 +46,7 @@ function sectionsOf(templateRevision, name): Record<string, string[]> {
     sections[heading] = [...linesOf(object), ...files].map((line) => line.replace(/^spec\.template\.spec\./, "pod."));
   }
   // The lines of a difference do not show a change of order.
-  return { ...sections, "Digest of all the above": [digestOf([withSortedKeys(bundle.files), sections])] };
+  return { ...sections, "Digest of all the above": [digestOf([withSortedKeys(rendering.files), sections])] };
 }
 
 function difference(base, other) {

@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
 import { isIP } from "node:net";
 import { join } from "node:path";
-import { type BundleRoute, type FieldIssue, hostPort, internalHostname, refuseFields } from "@airfield/domain";
+import { type FieldIssue, hostPort, internalHostname, type RenderedRoute, refuseFields } from "@airfield/domain";
 import { stringify } from "yaml";
 import type { GroupFile, Probe } from "../supervisor/index.ts";
 import { clusterEntryPoint, internalEntryPoint, type RouterLayout, sharedEntryPoint } from "./static-config.ts";
 
-export interface Route extends BundleRoute {
+export interface Route extends RenderedRoute {
   clusterId: string;
   servers: { host: string; port: number }[];
 }
@@ -21,7 +21,7 @@ function isCidr(text: string): boolean {
 /** Traefik reads all route files as one template, so one bad file would hold up every cluster's changes. */
 export function checkRoute(
   { clusterPorts }: RouterLayout,
-  { port, hostnames, allowedCidrs, waker }: BundleRoute,
+  { port, hostnames, allowedCidrs, waker }: RenderedRoute,
 ): void {
   const issues: FieldIssue[] = [];
   const lastPort = clusterPorts.first + clusterPorts.count - 1;
@@ -50,7 +50,7 @@ export function routePath({ routesDir }: RouterLayout, clusterId: string): strin
 }
 
 /** What no two clusters may be routed by at once. */
-export function routeClaims({ port, hostnames }: BundleRoute): string[] {
+export function routeClaims({ port, hostnames }: RenderedRoute): string[] {
   return [`port ${port}`, ...hostnames.map((name) => `hostname ${name}`)];
 }
 

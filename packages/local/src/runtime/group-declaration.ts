@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import {
-  type Bundle,
-  type BundleProcess,
   hostPort,
   internalHostname,
   placeholders,
+  type RenderedProcess,
+  type Rendering,
   refuseField,
 } from "@airfield/domain";
 import { routeClaims, routeFile, routeLoadedProbes, routeMark } from "../router/route.ts";
@@ -15,7 +15,7 @@ import { isPrimer } from "./priming.ts";
 import type { Instance, Rollout } from "./rollout.ts";
 
 export interface GroupPlan {
-  bundle: Bundle;
+  rendering: Rendering;
   site: ClusterSite;
   router: RouterLayout;
   rollout: Rollout;
@@ -39,8 +39,8 @@ function clusterValues({ site, router }: GroupPlan): Record<string, string> {
   };
 }
 
-function bundleFiles(plan: GroupPlan): GroupFile[] {
-  return plan.bundle.files.map(({ name, content, templated }, index) => {
+function renderedFiles(plan: GroupPlan): GroupFile[] {
+  return plan.rendering.files.map(({ name, content, templated }, index) => {
     if (!/^[A-Za-z0-9][A-Za-z0-9_.-]{0,199}$/.test(name)) {
       throw refuseField(`files[${index}].name`, `${JSON.stringify(name)} is not a plain file name.`);
     }
@@ -51,7 +51,7 @@ function bundleFiles(plan: GroupPlan): GroupFile[] {
 function currentProcess(
   plan: GroupPlan,
   { name, port }: Instance,
-  wanted: BundleProcess,
+  wanted: RenderedProcess,
   files: GroupFile[],
 ): ProcessInput {
   const { host, stateDir } = plan.site;
@@ -80,13 +80,13 @@ function currentProcess(
 }
 
 export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
-  const { bundle, site, router, rollout } = plan;
-  const files = bundleFiles(plan);
-  const readyPath = bundle.processes.find(({ component }) => component === "apiServer")?.probes.ready;
+  const { rendering, site, router, rollout } = plan;
+  const files = renderedFiles(plan);
+  const readyPath = rendering.processes.find(({ component }) => component === "apiServer")?.probes.ready;
   const servers = rollout.instances.filter(({ name }) => rollout.routed.includes(name));
   const route = {
-    ...bundle.route,
-    clusterId: bundle.clusterId,
+    ...rendering.route,
+    clusterId: rendering.clusterId,
     servers: servers.map(({ port }) => ({ host: site.host, port })),
   };
   const routed = readyPath !== undefined && servers.length > 0;
@@ -99,7 +99,7 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
         startWhen: {
           kind: "https",
           ...router.internal,
-          serverName: internalHostname(bundle.clusterId),
+          serverName: internalHostname(rendering.clusterId),
           path: readyPath,
           refusalPasses: true,
         },
@@ -108,7 +108,7 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
 
   const processes = rollout.instances.flatMap((instance) => {
     const { name, component, revision } = instance;
-    const wanted = bundle.processes.find((each) => each.component === component && each.revision === revision);
+    const wanted = rendering.processes.find((each) => each.component === component && each.revision === revision);
     const process = wanted
       ? currentProcess(plan, instance, wanted, files)
       : plan.running.find((each) => each.name === name)?.declaration;
@@ -122,7 +122,7 @@ export function clusterGroup(plan: GroupPlan, epoch: number): GroupInput {
     folders: [site.dir, site.filesDir, site.stateDir].map((path) => ({ path })),
     files: hasRoute ? [...files, routeFile(router, route, mark)] : files,
     processes,
-    claims: routeClaims(bundle.route),
+    claims: routeClaims(rendering.route),
     confirmation: hasRoute ? routeLoadedProbes(router, route, mark) : undefined,
     stopOrder: 10,
     // An API server whose etcd is gone would use up its whole grace.

@@ -1,7 +1,7 @@
 import {
-  type Bundle,
-  type BundleProcess,
   type Observation,
+  type RenderedProcess,
+  type Rendering,
   type Runtime,
   type VersionState,
   type WantedComponent,
@@ -21,12 +21,12 @@ export interface LocalRuntimeOptions {
   router: RouterLayout;
   /** Each cluster gets a folder in it. */
   clustersDir: string;
-  binary(version: string, name: BundleProcess["binary"]): string | Promise<string>;
+  binary(version: string, name: RenderedProcess["binary"]): string | Promise<string>;
   prepare(version: string): VersionState | Promise<VersionState>;
 }
 
 /** Without leader election, only the API server can have more than one process. */
-function wantedComponents({ processes }: Bundle): WantedComponent[] {
+function wantedComponents({ processes }: Rendering): WantedComponent[] {
   return processes.map((each) =>
     wantedComponentOf(each, each.component === "apiServer" ? each.replicas : Math.min(each.replicas, 1)),
   );
@@ -38,15 +38,15 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
   const layout = JSON.stringify([clustersDir, router.routesDir, internal.host, internal.port]);
   const siteOf = (clusterId: string): ClusterSite => clusterSite(clustersDir, clusterId);
 
-  async function apply(bundle: Bundle, epoch: number): Promise<Observation> {
-    const site = siteOf(bundle.clusterId);
-    checkRoute(router, bundle.route);
+  async function apply(rendering: Rendering, epoch: number): Promise<Observation> {
+    const site = siteOf(rendering.clusterId);
+    checkRoute(router, rendering.route);
     const commands = new Map<string, string>();
-    for (const { component, version, binary } of bundle.processes) {
+    for (const { component, version, binary } of rendering.processes) {
       commands.set(component, await options.binary(version, binary));
     }
     const status = await supervisor.status(site.group);
-    const facts = rolloutFacts(status, wantedComponents(bundle));
+    const facts = rolloutFacts(status, wantedComponents(rendering));
     const portsNeeded = nextStep(facts, () => 0).instances.filter(({ port }) => port === 0).length;
     const running = status?.processes ?? [];
     const portsInUse = running.flatMap(({ declaration: { readiness } }) =>
@@ -54,14 +54,14 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
     );
     const ports = await freePorts(site.host, portsNeeded, portsInUse);
     const rollout = {
-      hash: bundle.hash,
+      hash: rendering.hash,
       layout,
       routeMark: rolloutOf(status)?.routeMark,
       wanted: [...facts.wanted],
       ...nextStep(facts, () => ports.pop() ?? 0),
     };
     const version = status?.version ?? 0;
-    const group = clusterGroup({ bundle, site, router, rollout, commands, running, version }, epoch);
+    const group = clusterGroup({ rendering, site, router, rollout, commands, running, version }, epoch);
     return observeGroup(await supervisor.declare(group, version), rollout, layout);
   }
 

@@ -13,7 +13,7 @@ import { isPrimer, primerName } from "./priming.ts";
 const instance = z.object({ name: z.string(), component: componentName, revision: z.string(), port: z.number() });
 export type Instance = z.infer<typeof instance>;
 
-/** How far a cluster has come towards its bundle. It is stored with the group, in the same write. */
+/** How far a cluster has come towards its rendering. It is stored with the group, in the same write. */
 export const rollout = z.object({
   hash: z.string(),
   /** Of the router's and the folders' layout, which the rendered files and arguments hold. */

@@ -3,23 +3,23 @@ import { type Logger, type Runtime, StaleEpochError } from "@airfield/domain";
 import type { ReconcilerServices } from "../ports.ts";
 import type { Lease } from "./lease.ts";
 
-/** A pass without the lease found something to change. */
+/** A reconcile without the lease found something to change. */
 export class LeaseNeeded extends Error {
   override readonly name = "LeaseNeeded";
 }
 
-/** Whether the error ends the whole pass, so that no step may swallow it. */
+/** Whether the error ends the whole reconcile, so that no step may swallow it. */
 export function interruptsReconcile(error: unknown): boolean {
   return error instanceof LeaseNeeded || error instanceof StaleEpochError;
 }
 
 /**
- * One look at one cluster. Every write goes through `commit` or `effect`, which is what lets a pass start without
+ * One reconcile of one cluster. Every write goes through `commit` or `effect`, which is what lets it start without
  * the lease: taking it is a write too, and a converged cluster should cause none.
  */
 export class Context {
   readonly services: ReconcilerServices;
-  /** As read when the pass began. */
+  /** As read when it began. */
   readonly cluster: ClusterRecord;
   readonly log: Logger;
   private readonly lease: Lease | undefined;
@@ -45,7 +45,7 @@ export class Context {
     return result;
   }
 
-  /** A transaction that holds the cluster's row, and only commits while this pass's epoch is the newest. */
+  /** A transaction that holds the cluster's row, and only commits while this reconcile's epoch is the newest. */
   commit<Result>(name: string, work: (tx: Repositories) => Promise<Result>): Promise<Result> {
     return this.effect(name, (epoch) =>
       this.services.store.transaction(async (tx) => {

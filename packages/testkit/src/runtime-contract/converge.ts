@@ -1,4 +1,11 @@
-import type { Bundle, ComponentName, ComponentObservation, Observation, OwnEndpoint, Runtime } from "@airfield/domain";
+import type {
+  ComponentName,
+  ComponentObservation,
+  Observation,
+  OwnEndpoint,
+  Rendering,
+  Runtime,
+} from "@airfield/domain";
 import { eventually } from "../eventually.ts";
 
 const timeoutMs = 120_000;
@@ -6,7 +13,7 @@ const timeoutMs = 120_000;
 /** Drives a runtime as the worker does. It never polls, so a change that `watch` fails to report fails the test. */
 export async function converge(
   runtime: Runtime,
-  bundle: Bundle,
+  rendering: Rendering,
   epoch: number,
   isDone: (observation: Observation) => boolean = ({ settled }) => settled,
 ): Promise<Observation> {
@@ -14,15 +21,15 @@ export async function converge(
   const deadline = AbortSignal.timeout(timeoutMs);
   let woken = Promise.withResolvers<void>();
   runtime.watch(
-    (clusterId) => (clusterId ?? bundle.clusterId) === bundle.clusterId && woken.resolve(),
+    (clusterId) => (clusterId ?? rendering.clusterId) === rendering.clusterId && woken.resolve(),
     watching.signal,
   );
   deadline.addEventListener("abort", () => woken.resolve());
   try {
     for (;;) {
       woken = Promise.withResolvers();
-      let seen = await runtime.observe(bundle.clusterId);
-      if (seen?.hash !== bundle.hash || seen.applyNeeded) seen = await runtime.apply(bundle, epoch);
+      let seen = await runtime.observe(rendering.clusterId);
+      if (seen?.hash !== rendering.hash || seen.applyNeeded) seen = await runtime.apply(rendering, epoch);
       if (isDone(seen)) return seen;
       await woken.promise;
       if (deadline.aborted) throw new Error(`Not there after ${timeoutMs} ms: ${JSON.stringify(seen, null, 2)}`);
@@ -55,18 +62,18 @@ export function componentOf(
 }
 
 /** With a flag that no check has seen, as when a component rejects what Airfield let through. */
-export function withArgument(bundle: Bundle, component: ComponentName, argument: string): Bundle {
-  const processes = bundle.processes.map((each) =>
+export function withArgument(rendering: Rendering, component: ComponentName, argument: string): Rendering {
+  const processes = rendering.processes.map((each) =>
     each.component === component
       ? { ...each, args: [...each.args, argument], revision: each.revision + argument }
       : each,
   );
-  return { ...bundle, processes, hash: bundle.hash + component + argument };
+  return { ...rendering, processes, hash: rendering.hash + component + argument };
 }
 
-export function withPrimerArgument(bundle: Bundle, argument: string): Bundle {
-  const processes = bundle.processes.map(({ primer, ...each }) =>
+export function withPrimerArgument(rendering: Rendering, argument: string): Rendering {
+  const processes = rendering.processes.map(({ primer, ...each }) =>
     primer ? { ...each, primer: { key: primer.key + argument, args: [...primer.args, argument] } } : each,
   );
-  return { ...bundle, processes, hash: bundle.hash + argument };
+  return { ...rendering, processes, hash: rendering.hash + argument };
 }

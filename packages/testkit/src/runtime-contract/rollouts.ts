@@ -22,10 +22,10 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
     it.each(["apiServer", "controllerManager"] as const)(
       "reports a new %s that cannot start, and goes back without restarting the API server",
       async (component) => {
-        const { runtime, bundle, instancesOf } = shared;
+        const { runtime, rendering, instancesOf } = shared;
         const servers = await instancesOf("apiServer");
         const expectNoFailedRequest = shared.keepBusy();
-        const broken = withArgument(bundle(), component, "--no-such-flag");
+        const broken = withArgument(rendering(), component, "--no-such-flag");
         const failed = await converge(
           runtime,
           broken,
@@ -34,7 +34,7 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
         );
         expect(failed.settled).toBe(false);
         expect(componentOf(failed, component)?.crash?.logLines.join("\n")).toContain("unknown flag: --no-such-flag");
-        const restored = await converge(runtime, bundle(), epoch);
+        const restored = await converge(runtime, rendering(), epoch);
         expect(componentOf(restored, component)?.crash).toBeNull();
         await expectNoFailedRequest();
         expect(await instancesOf("apiServer")).toEqual(servers);
@@ -54,10 +54,10 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
     });
 
     it("adds and drops a replica without one failed request", async () => {
-      const { runtime, bundle, instancesOf } = shared;
+      const { runtime, rendering, instancesOf } = shared;
       const expectNoFailedRequest = shared.keepBusy();
       for (const replicas of [2, 1]) {
-        const seen = await converge(runtime, bundle({ replicas }), epoch);
+        const seen = await converge(runtime, rendering({ replicas }), epoch);
         expect(componentOf(seen, "apiServer")).toMatchObject({ wanted: replicas, ready: replicas });
         expect(await instancesOf("apiServer")).toHaveLength(replicas);
       }
@@ -65,25 +65,25 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
     });
 
     it("runs a new primer to its end, unrouted, before the API server that it is for", async () => {
-      const { runtime, tenant, bundle, instancesOf } = shared;
+      const { runtime, tenant, rendering, instancesOf } = shared;
       const [old] = await instancesOf("apiServer");
       const expectNoFailedRequest = shared.keepBusy();
       shared.spec = { featureGates: { APIResponseCompression: false } };
       // The primer alone refuses TLS 1.2, by which the real one is told from it below.
-      const primed = withPrimerArgument(bundle(), "--tls-min-version=VersionTLS13");
+      const primed = withPrimerArgument(rendering(), "--tls-min-version=VersionTLS13");
       const stages = new Set<string>();
       await converge(runtime, primed, epoch, ({ apiServer, settled }) => stages.add(apiServer) && settled);
       expect([...stages]).toEqual(["priming", "starting", "serving"]);
       await expectNoFailedRequest();
       expect(await instancesOf("apiServer")).toEqual([expect.not.stringMatching(`^${old}$`)]);
       if (!shared.inMemory) expect((await ask(tenant, { maxVersion: "TLSv1.2" })).status).toBe(200);
-      await converge(runtime, bundle(), epoch);
+      await converge(runtime, rendering(), epoch);
     });
 
     it("reports a primer that cannot start, and leaves the old API server serving", async () => {
-      const { runtime, bundle, instancesOf } = shared;
+      const { runtime, rendering, instancesOf } = shared;
       const servers = await instancesOf("apiServer");
-      const broken = withPrimerArgument(bundle(changed), "--no-such-flag");
+      const broken = withPrimerArgument(rendering(changed), "--no-such-flag");
       const failed = await converge(
         runtime,
         broken,
@@ -91,14 +91,14 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
         (seen) => !!componentOf(seen, "apiServer")?.crash?.cannotStart,
       );
       expect(failed).toMatchObject({ apiServer: "priming", settled: false });
-      await converge(runtime, bundle(), epoch);
+      await converge(runtime, rendering(), epoch);
       expect(await instancesOf("apiServer")).toEqual(servers);
     });
 
     it.each(["priming", "starting"] as const)(
-      "gives the log of a new API server that stays %s, and stops it when the former bundle is back",
+      "gives the log of a new API server that stays %s, and stops it when the former rendering is back",
       async (stage) => {
-        const { runtime, tenant, bundle, instancesOf } = shared;
+        const { runtime, tenant, rendering, instancesOf } = shared;
         const servers = await instancesOf("apiServer");
         const expectNoFailedRequest = shared.keepBusy();
         const unreadyLog = async (): Promise<string> =>
@@ -107,14 +107,16 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
         // Without its API, the server waits for ever for a list of these policies.
         const gate = "--feature-gates=MutatingAdmissionPolicy=true";
         const hanging =
-          stage === "priming" ? withPrimerArgument(bundle(changed), gate) : withArgument(bundle(), "apiServer", gate);
+          stage === "priming"
+            ? withPrimerArgument(rendering(changed), gate)
+            : withArgument(rendering(), "apiServer", gate);
         await converge(runtime, hanging, epoch, ({ apiServer }) => apiServer === stage);
         await eventually(async () => expect(await unreadyLog()).toMatch(/^E\d{4} .*MutatingAdmissionPolicy/m));
         const seen = await runtime.observe(tenant.id);
         expect(seen).toMatchObject({ apiServer: stage, settled: false });
         expect(componentOf(seen, "apiServer")).toMatchObject({ ready: 1, crash: null });
 
-        await converge(runtime, bundle(), epoch);
+        await converge(runtime, rendering(), epoch);
         expect(await unreadyLog()).toBe("");
         expect(await instancesOf("apiServer")).toEqual(servers);
         await expectNoFailedRequest();

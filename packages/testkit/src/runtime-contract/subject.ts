@@ -1,11 +1,11 @@
 import {
-  type Bundle,
-  type BundleRoute,
   type ComponentName,
   componentName,
   newId,
   type Observation,
   type OwnEndpoint,
+  type RenderedRoute,
+  type Rendering,
   type Runtime,
 } from "@airfield/domain";
 import { expect } from "vitest";
@@ -39,7 +39,7 @@ export interface ControlPlane extends RuntimeUnderTest {
   spec: object;
   /** What the runtime said before, at and after the first apply. */
   start: { before: Observation | undefined; applied: Observation; settled: Observation };
-  bundle(changes?: object, route?: Partial<BundleRoute>): Bundle;
+  rendering(changes?: object, route?: Partial<RenderedRoute>): Rendering;
   instancesOf(component: ComponentName): Promise<string[]>;
   everyInstance(): Promise<string[]>;
   /** Checks with real traffic. */
@@ -55,8 +55,8 @@ export async function startControlPlane(subject: RuntimeUnderTest): Promise<Cont
   const tenant = await createTenantAt(id, endpoint, etcd.connection);
   const start = {
     before: await runtime.observe(id),
-    applied: await runtime.apply(tenant.bundle(), epoch),
-    settled: await converge(runtime, tenant.bundle(), epoch),
+    applied: await runtime.apply(tenant.rendering(), epoch),
+    settled: await converge(runtime, tenant.rendering(), epoch),
   };
   const instancesOf = (component: ComponentName): Promise<string[]> => subject.instances(id, component);
   const controlPlane: ControlPlane = {
@@ -65,7 +65,7 @@ export async function startControlPlane(subject: RuntimeUnderTest): Promise<Cont
     endpoint,
     spec: {},
     start,
-    bundle: (changes, route) => tenant.bundle({ ...controlPlane.spec, ...changes }, route),
+    rendering: (changes, route) => tenant.rendering({ ...controlPlane.spec, ...changes }, route),
     instancesOf,
     everyInstance: async () => (await Promise.all(componentName.options.map(instancesOf))).flat(),
     async inEffect(check) {

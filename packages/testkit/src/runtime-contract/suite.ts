@@ -43,19 +43,19 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       await eventually(async () => expect((await ask(tenant, pods)).body).toContain("Unschedulable"));
     });
 
-    it("changes nothing for the same bundle, and refuses every change from an older epoch", async () => {
-      const { runtime, tenant, bundle, everyInstance } = shared;
+    it("changes nothing for the same rendering, and refuses every change from an older epoch", async () => {
+      const { runtime, tenant, rendering, everyInstance } = shared;
       const before = await everyInstance();
-      expect(await runtime.apply(bundle(), epoch)).toMatchObject({ settled: true, applyNeeded: false });
-      await expect(runtime.apply(bundle({ replicas: 2 }), epoch - 1)).rejects.toThrow(StaleEpochError);
+      expect(await runtime.apply(rendering(), epoch)).toMatchObject({ settled: true, applyNeeded: false });
+      await expect(runtime.apply(rendering({ replicas: 2 }), epoch - 1)).rejects.toThrow(StaleEpochError);
       await expect(runtime.unroute(tenant.id, epoch - 1)).rejects.toThrow(StaleEpochError);
       await expect(runtime.remove(tenant.id, epoch - 1)).rejects.toThrow(StaleEpochError);
-      expect(await runtime.observe(tenant.id)).toMatchObject({ hash: bundle().hash, settled: true });
+      expect(await runtime.observe(tenant.id)).toMatchObject({ hash: rendering().hash, settled: true });
       expect(await everyInstance()).toEqual(before);
     });
 
     it("has a new hostname and allow-list in effect once it is settled, with no restart", async () => {
-      const { runtime, tenant, endpoint, bundle, everyInstance, inEffect } = shared;
+      const { runtime, tenant, endpoint, rendering, everyInstance, inEffect } = shared;
       const { router, internal } = endpoint;
       const byName = { ...router, servername: tenant.hostname };
       // A firewall drops what a proxy would refuse.
@@ -63,34 +63,34 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
         (await ask(tenant, { ...listener, signal: AbortSignal.timeout(2000) })).status;
       const hostnames = [tenant.hostname];
       const before = await everyInstance();
-      await converge(runtime, bundle({}, { hostnames }), epoch);
+      await converge(runtime, rendering({}, { hostnames }), epoch);
       await inEffect(async () => expect((await ask(tenant, byName)).status).toBe(200));
 
-      await converge(runtime, bundle({}, { hostnames, allowedCidrs: ["203.0.113.0/24"] }), epoch);
+      await converge(runtime, rendering({}, { hostnames, allowedCidrs: ["203.0.113.0/24"] }), epoch);
       await inEffect(async () => expect(await Promise.all([byName, {}].map(statusAt))).toEqual([0, 0]));
       if (!shared.inMemory)
         expect((await ask(tenant, { ...internal, servername: internalHostname(tenant.id) })).status).toBe(200);
-      await converge(runtime, bundle(), epoch);
+      await converge(runtime, rendering(), epoch);
       await inEffect(async () => expect((await ask(tenant, {})).status).toBe(200));
       expect(await everyInstance()).toEqual(before);
     });
 
     it("replaces every component, the API server first, without one failed request", async () => {
-      const { runtime, bundle, instancesOf, everyInstance } = shared;
+      const { runtime, rendering, instancesOf, everyInstance } = shared;
       const before = await everyInstance();
       const expectNoFailedRequest = shared.keepBusy(6);
       shared.spec = changed;
-      await runtime.apply(bundle(), epoch);
+      await runtime.apply(rendering(), epoch);
       await eventually(async () => expect(await instancesOf("apiServer")).toHaveLength(2));
       expect(await everyInstance()).toEqual(expect.arrayContaining(before));
-      const { components } = await converge(runtime, bundle(), epoch);
+      const { components } = await converge(runtime, rendering(), epoch);
       await expectNoFailedRequest();
       expect(components).toMatchObject(Array(3).fill({ ready: 1, restarts: 0 }));
       expect((await everyInstance()).map((instance) => before.includes(instance))).toEqual([false, false, false]);
     });
 
     it("unroutes, and removes everything for good although the datastore is frozen", async () => {
-      const { runtime, etcd, tenant, bundle, leftovers } = shared;
+      const { runtime, etcd, tenant, rendering, leftovers } = shared;
       removed = true;
       await runtime.unroute(tenant.id, epoch);
       if (!shared.inMemory) await eventually(async () => expect((await ask(tenant, {})).status).toBe(0));
@@ -104,7 +104,7 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
         etcd.thaw();
       }
       expect(await leftovers(tenant.id)).toEqual([]);
-      await expect(runtime.apply(bundle(), epoch + 1)).rejects.toThrow(StaleEpochError);
+      await expect(runtime.apply(rendering(), epoch + 1)).rejects.toThrow(StaleEpochError);
       await runtime.unroute(tenant.id, epoch + 1);
       expect(await runtime.remove(tenant.id, epoch + 1)).toBe("gone");
       expect(await runtime.observe(tenant.id)).toBeUndefined();

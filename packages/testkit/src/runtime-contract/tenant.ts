@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
-import { currentTemplateRevision, leafPlans, renderBundle, renderKubeconfig } from "@airfield/controlplane";
+import { currentTemplateRevision, leafPlans, renderControlPlane, renderKubeconfig } from "@airfield/controlplane";
 import {
-  type Bundle,
-  type BundleRoute,
   type CertifiedKey,
   hostPort,
   type LeafName,
   newId,
   type OwnEndpoint,
   parseClusterSpec,
+  type RenderedRoute,
+  type Rendering,
   type RuntimeCapacity,
 } from "@airfield/domain";
 import type { EtcdConnection } from "@airfield/local";
@@ -18,12 +18,12 @@ export interface Tenant {
   id: string;
   /** Its own port. */
   endpoint: { host: string; port: number };
-  /** In its certificate, and routed only when a bundle says so. */
+  /** In its certificate, and routed only when a rendering says so. */
   hostname: string;
   authority: string;
   admin: CertifiedKey;
   kubeconfig: string;
-  bundle(spec?: object, route?: Partial<BundleRoute>): Bundle;
+  rendering(spec?: object, route?: Partial<RenderedRoute>): Rendering;
 }
 
 const lifetimeSeconds = 3600;
@@ -69,8 +69,8 @@ export async function createTenantAt(
     authority,
     admin,
     kubeconfig: renderKubeconfig({ name: id, server, trustBundle: authority, user: admin }),
-    bundle: (spec = {}, route = {}) =>
-      renderBundle({
+    rendering: (spec = {}, route = {}) =>
+      renderControlPlane({
         clusterId: id,
         spec: parseClusterSpec(spec).spec,
         templateRevision: currentTemplateRevision,

@@ -1,8 +1,5 @@
 import { X509Certificate } from "node:crypto";
 import {
-  type Bundle,
-  type BundleProcess,
-  type BundleRoute,
   type ComponentName,
   type ComponentObservation,
   decidePriming,
@@ -10,6 +7,9 @@ import {
   type Observation,
   type PrimingState,
   placeholders,
+  type RenderedProcess,
+  type RenderedRoute,
+  type Rendering,
   sameJson,
   wantedComponentOf,
 } from "@airfield/domain";
@@ -35,7 +35,7 @@ export function flagOf({ args }: Pick<SimulatedProcess, "args">, name: string): 
 }
 
 interface Plan {
-  start: { wanted: BundleProcess; primer: boolean }[];
+  start: { wanted: RenderedProcess; primer: boolean }[];
   stop: SimulatedProcess[];
   priming: PrimingState;
   apiServer: Observation["apiServer"];
@@ -44,20 +44,20 @@ interface Plan {
 const isReady = ({ state }: SimulatedProcess): boolean => state === "ready";
 const crashLog = ({ state, log }: SimulatedProcess): string[] => (state === "crashed" ? log : []);
 
-/** One cluster in the memory runtime: its bundle, its processes and its route. */
+/** One cluster in the memory runtime: its rendering, its processes and its route. */
 export class SimulatedControlPlane {
-  bundle: Bundle;
+  rendering: Rendering;
   processes: SimulatedProcess[] = [];
   /** What the router was told, and what it has loaded. */
-  route: BundleRoute | undefined;
-  loadedRoute: BundleRoute | undefined;
+  route: RenderedRoute | undefined;
+  loadedRoute: RenderedRoute | undefined;
   removing = false;
   private priming: PrimingState = { primed: null, rescued: false };
   private readonly files = new Map<string, string>();
   private loadedCas = this.files;
 
-  constructor(bundle: Bundle) {
-    this.bundle = bundle;
+  constructor(rendering: Rendering) {
+    this.rendering = rendering;
   }
 
   /** The ready API servers that take clients. */
@@ -90,11 +90,11 @@ export class SimulatedControlPlane {
     return cas.some((ca) => client.checkIssued(new X509Certificate(ca)));
   }
 
-  /** Takes the next step towards the bundle, and gives the processes that it started. */
-  apply(bundle: Bundle, nextId: () => number): SimulatedProcess[] {
-    this.bundle = bundle;
-    this.route = bundle.route;
-    for (const { name, content } of bundle.files) this.files.set(`${placeholders.filesDir}/${name}`, content);
+  /** Takes the next step towards the rendering, and gives the processes that it started. */
+  apply(rendering: Rendering, nextId: () => number): SimulatedProcess[] {
+    this.rendering = rendering;
+    this.route = rendering.route;
+    for (const { name, content } of rendering.files) this.files.set(`${placeholders.filesDir}/${name}`, content);
     const { start, stop, priming } = this.plan();
     this.priming = priming;
     this.stop(stop);
@@ -102,7 +102,7 @@ export class SimulatedControlPlane {
       const { component, version, revision, binary } = wanted;
       const args = (primer && wanted.primer?.args) || wanted.args;
       const fresh = { everReady: false, restarts: 0, log: [`Starting ${binary} v${version}`] };
-      const { clusterId } = bundle;
+      const { clusterId } = rendering;
       return { id: nextId(), clusterId, component, primer, version, revision, args, state: "starting", ...fresh };
     });
     this.processes.push(...started);
@@ -119,10 +119,10 @@ export class SimulatedControlPlane {
     const { start, stop, priming, apiServer } = this.plan();
     const stepIsDue = start.length + stop.length > 0 || !sameJson(priming, this.priming) || this.route === undefined;
     const applyNeeded = !this.removing && stepIsDue;
-    const components = this.bundle.processes.map((wanted) => this.observeComponent(wanted));
+    const components = this.rendering.processes.map((wanted) => this.observeComponent(wanted));
     const onlyWanted = this.processes.length === components.reduce((sum, { wanted }) => sum + wanted, 0);
     return {
-      hash: this.bundle.hash,
+      hash: this.rendering.hash,
       settled: !stepIsDue && !this.removing && this.routeIsLoaded && onlyWanted && this.processes.every(isReady),
       applyNeeded,
       apiServer: this.declared("apiServer").some(({ primer }) => primer) ? "priming" : apiServer,
@@ -135,7 +135,7 @@ export class SimulatedControlPlane {
     return this.processes.filter((each) => each.component === component && each.state !== "stopping");
   }
 
-  private observeComponent({ component, revision, replicas }: BundleProcess): ComponentObservation {
+  private observeComponent({ component, revision, replicas }: RenderedProcess): ComponentObservation {
     const processes = this.declared(component);
     const crashed = processes.findLast(({ state }) => state === "crashed");
     const cannotStart = crashed?.revision === revision && !crashed.everReady;
@@ -151,7 +151,7 @@ export class SimulatedControlPlane {
 
   /** The primer, then the new API servers beside the old, then the old ones stop, and last the other components. */
   private plan(): Plan {
-    const server = this.bundle.processes.find(({ component }) => component === "apiServer");
+    const server = this.rendering.processes.find(({ component }) => component === "apiServer");
     const { replicas = 0, revision } = server ?? {};
     const wanted = server && wantedComponentOf(server, replicas);
     const all = this.declared("apiServer");
@@ -176,7 +176,7 @@ export class SimulatedControlPlane {
 
     // No component may be newer than an API server that it can reach.
     const serversAreCurrent = !isPriming && this.processes.every((each) => !isOlderServer(each, revision));
-    for (const other of this.bundle.processes) {
+    for (const other of this.rendering.processes) {
       if (other === server || other.replicas === 0) continue;
       const [existing] = this.declared(other.component);
       if (existing && (existing.revision === other.revision || !serversAreCurrent)) keep.push(existing);

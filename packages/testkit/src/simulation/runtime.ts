@@ -1,11 +1,11 @@
 import {
-  type Bundle,
   type ComponentName,
   type EndpointState,
   internalHostname,
   type Observation,
   type OwnEndpoint,
   type OwnEndpoints,
+  type Rendering,
   type Runtime,
   type RuntimeCapacity,
   type RuntimeRoom,
@@ -86,14 +86,14 @@ export class MemoryRuntime implements Runtime {
     return this.versions.get(version) ?? { state: "ready" };
   }
 
-  async apply(bundle: Bundle, epoch: number): Promise<Observation> {
-    const { clusterId } = bundle;
+  async apply(rendering: Rendering, epoch: number): Promise<Observation> {
+    const { clusterId } = rendering;
     this.fence(clusterId, epoch);
     if (this.removed.has(clusterId)) throw new StaleEpochError(`Cluster ${clusterId} was removed.`);
-    const plane = this.planes.get(clusterId) ?? new SimulatedControlPlane(bundle);
+    const plane = this.planes.get(clusterId) ?? new SimulatedControlPlane(rendering);
     this.planes.set(clusterId, plane);
     let id = this.starts.length;
-    this.starts.push(...plane.apply(bundle, () => ++id));
+    this.starts.push(...plane.apply(rendering, () => ++id));
     return plane.observe(this.server);
   }
 

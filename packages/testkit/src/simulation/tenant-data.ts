@@ -43,7 +43,7 @@ export class TenantStores {
     const { commonName } = inspectCertificate(plane.fileOf(server, "etcd-certfile") ?? "");
     const user = (): Promise<EtcdClient> => {
       const key = `${store.admin.identity.endpoints} ${commonName}`;
-      // The bundle's own certificate goes by the simulated clock, and etcd by the real one.
+      // The rendering's own certificate goes by the simulated clock, and etcd by the real one.
       const profile = {
         commonName,
         organizations: [],

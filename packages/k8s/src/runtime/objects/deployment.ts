@@ -1,11 +1,11 @@
 import {
-  type Bundle,
-  type BundleProcess,
   type ComponentName,
   controlPlaneResources,
   defaultResources,
   type KubernetesSettings,
   placeholders,
+  type RenderedProcess,
+  type Rendering,
 } from "@airfield/domain";
 import type { V1Container, V1DeploymentStrategy, V1PodSpec, V1Probe } from "@kubernetes/client-node";
 import { apiServerPort, keys, type Role, roles } from "../names.ts";
@@ -14,10 +14,10 @@ import { type Manifest, metadataOf, ownLabels } from "./manifest.ts";
 
 /** Any change to what this file renders replaces every tenant's pods at their next apply. */
 export interface Workload {
-  bundle: Bundle;
+  rendering: Rendering;
   settings: KubernetesSettings;
   internalUrl: string;
-  process: BundleProcess;
+  process: RenderedProcess;
   role: Role;
   revision: string;
   replicas: number;
@@ -47,13 +47,13 @@ function probes({ process }: Workload): Pick<V1Container, "startupProbe" | "read
 }
 
 function container(workload: Workload): V1Container {
-  const { bundle, settings, internalUrl, process, role } = workload;
+  const { rendering, settings, internalUrl, process, role } = workload;
   const port = ports[process.component];
   const own = { [placeholders.bindAddress]: "0.0.0.0", [placeholders.port]: String(port) };
   // A kubelet expands $(NAME) and $$, also in what a user wrote.
   const literal = (text: string): string => fill(text, internalUrl, own).replaceAll("$", () => "$$");
   const args = (role === "primer" && process.primer ? process.primer : process).args;
-  const resources = bundle.resources ?? controlPlaneResources(defaultResources);
+  const resources = rendering.resources ?? controlPlaneResources(defaultResources);
   const { cpuMillis, memoryMiB, memoryLimitMiB } = resources[process.component];
   // Upstream's kube-apiserver has this as a file capability, and the kernel refuses to start it where it is dropped.
   const capabilities = { drop: ["ALL"], ...(process.component === "apiServer" && { add: ["NET_BIND_SERVICE"] }) };
@@ -128,7 +128,7 @@ function pod(workload: Workload): V1PodSpec {
 }
 
 export function deployment(workload: Workload): Manifest<"Deployment"> {
-  const { bundle, process, role, revision, replicas, surges, internalUrl } = workload;
+  const { rendering, process, role, revision, replicas, surges, internalUrl } = workload;
   const strategy: V1DeploymentStrategy = surges
     ? { type: "RollingUpdate", rollingUpdate: { maxSurge: 1, maxUnavailable: 0 } }
     : { type: "Recreate" };
@@ -137,10 +137,10 @@ export function deployment(workload: Workload): Manifest<"Deployment"> {
     // Their kubeconfig holds the URL, and they read it only at start.
     ...(process.component !== "apiServer" && { [keys.internalUrl]: internalUrl, [keys.elects]: `${elects(workload)}` }),
   };
-  const labels = { ...ownLabels(bundle.clusterId), [keys.role]: role };
+  const labels = { ...ownLabels(rendering.clusterId), [keys.role]: role };
   return {
     kind: "Deployment",
-    metadata: metadataOf(bundle.clusterId, role),
+    metadata: metadataOf(rendering.clusterId, role),
     spec: {
       replicas,
       strategy,

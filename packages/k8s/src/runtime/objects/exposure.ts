@@ -1,5 +1,5 @@
 import { isIPv6 } from "node:net";
-import type { BundleRoute, KubernetesSettings } from "@airfield/domain";
+import type { KubernetesSettings, RenderedRoute } from "@airfield/domain";
 import { apiServerPort, keys, roles, serviceNames, servicePort } from "../names.ts";
 import { type Manifest, metadataOf } from "./manifest.ts";
 
@@ -27,7 +27,7 @@ export function allowedSources({ network }: KubernetesSettings, allowedCidrs: st
 export function publicService(
   clusterId: string,
   settings: KubernetesSettings,
-  { allowedCidrs, waker }: Pick<BundleRoute, "allowedCidrs" | "waker">,
+  { allowedCidrs, waker }: Pick<RenderedRoute, "allowedCidrs" | "waker">,
   { clusterIP, nodePort }: Allocation = {},
 ): Manifest<"Service"> {
   const { type, annotations, loadBalancerClass } = settings.service;
@@ -49,7 +49,7 @@ export function publicService(
   };
 }
 
-export function wakerSlices(clusterId: string, { waker }: BundleRoute): Manifest<"EndpointSlice">[] {
+export function wakerSlices(clusterId: string, { waker }: RenderedRoute): Manifest<"EndpointSlice">[] {
   return (["IPv4", "IPv6"] as const).flatMap((addressType) => {
     const addresses = (waker?.addresses ?? []).filter((address) => isIPv6(address) === (addressType === "IPv6"));
     if (waker === undefined || addresses.length === 0) return [];
@@ -77,7 +77,7 @@ export function ownAnnotationKeys({ service, router }: KubernetesSettings): stri
 }
 
 /** Neither kind can carry an allow-list, and a proxy would lead clients past the Service's. So such a cluster gets none. */
-export function hostnameRoutes(clusterId: string, { router }: KubernetesSettings, route: BundleRoute): Manifest[] {
+export function hostnameRoutes(clusterId: string, { router }: KubernetesSettings, route: RenderedRoute): Manifest[] {
   const hostnames = route.hostnames.filter((name) => !isIPv6(name) && !/^[\d.]+$/.test(name));
   if (router === null || hostnames.length === 0 || route.allowedCidrs.length > 0) return [];
   const name = serviceNames.public;

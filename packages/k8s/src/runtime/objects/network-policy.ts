@@ -1,10 +1,10 @@
 import { isIP } from "node:net";
 import {
-  type Bundle,
   bareHost,
   type JsonObject,
   type KubernetesSettings,
   privateRanges,
+  type Rendering,
   rangeContains,
 } from "@airfield/domain";
 import { apiServerPort, keys, roles } from "../names.ts";
@@ -62,8 +62,8 @@ function apiServerEgress(args: string[], { network }: KubernetesSettings): JsonO
   ];
 }
 
-function apiServerIngress(bundle: Bundle, settings: KubernetesSettings): JsonObject {
-  const sources = allowedSources(settings, bundle.route.allowedCidrs);
+function apiServerIngress(rendering: Rendering, settings: KubernetesSettings): JsonObject {
+  const sources = allowedSources(settings, rendering.route.allowedCidrs);
   // Behind a load balancer, which has the allow-list itself, a pod does not see the client's address.
   if (sources.length === 0 || settings.service.type !== "ClusterIP") return { ports: [tcp(apiServerPort)] };
   return {
@@ -74,13 +74,13 @@ function apiServerIngress(bundle: Bundle, settings: KubernetesSettings): JsonObj
 
 /** `outgoingArgs` are those of API servers that are being replaced, which may use another datastore. */
 export function networkPolicies(
-  bundle: Bundle,
+  rendering: Rendering,
   settings: KubernetesSettings,
   outgoingArgs: string[],
 ): Manifest<"NetworkPolicy">[] {
   const policy = (name: string, spec: JsonObject): Manifest<"NetworkPolicy"> => ({
     kind: "NetworkPolicy",
-    metadata: metadataOf(bundle.clusterId, name),
+    metadata: metadataOf(rendering.clusterId, name),
     spec: { policyTypes: ["Ingress", "Egress"], ...spec },
   });
   const toOwnApiServer = {
@@ -91,8 +91,8 @@ export function networkPolicies(
     policy("default", { podSelector: {}, ingress: [], egress: [toOwnApiServer] }),
     policy(roles.apiServer, {
       podSelector: { matchExpressions: [{ key: keys.role, operator: "In", values: [roles.apiServer, "primer"] }] },
-      ingress: [apiServerIngress(bundle, settings)],
-      egress: apiServerEgress([...bundle.processes.flatMap(({ args }) => args), ...outgoingArgs], settings),
+      ingress: [apiServerIngress(rendering, settings)],
+      egress: apiServerEgress([...rendering.processes.flatMap(({ args }) => args), ...outgoingArgs], settings),
     }),
   ];
 }

@@ -18,10 +18,11 @@ function changedFields(before: ClusterSpec, after: ClusterSpec): string {
 }
 
 /** Says which parts of the spec are in force, since the endpoint and more follow it even so. */
-export function rolledBackCondition(cluster: ClusterLife, failure: string | undefined): ConditionReport {
+export function rolledBackCondition(cluster: ClusterLife, lastError = ""): ConditionReport {
   const { status, generation, spec } = cluster;
   const earlier = status.conditions.find((condition) => condition.type === type);
   if (earlier && isRolledBack(cluster)) return earlier;
+  const failure = lastError.replace(/\.?$/, ".");
   const remedy = "Correct the spec to try again.";
   // A change that fails on trial has already become the last good one.
   const lastGoodSpec = status.observedGeneration === generation ? cluster.earlierGoodSpec : cluster.lastGoodSpec;

@@ -13,7 +13,7 @@ import { issueCertificates } from "./certificates.ts";
 import { grantAccessEarly } from "./early-access.ts";
 import { errorLine, waitForProcesses } from "./patience.ts";
 import { createDatastoreUser } from "./placement.ts";
-import { wantedBundle } from "./render.ts";
+import { wantedRendering } from "./render.ts";
 import { accountForRestarts } from "./restarts.ts";
 import { followUpgrade, noteNewServer } from "./upgrade-stage.ts";
 import { fetchVersion } from "./version.ts";
@@ -57,17 +57,17 @@ export const startApiServer = step({
     { seen, address, issued: { vault }, placement },
   ): Promise<StepResult<{ observation: Observation; restarted: boolean }>> {
     const { firstReadyAt, wokenAt } = ctx.cluster;
-    const bundle = await holdClientsWhileWaking(ctx, await wantedBundle(ctx, address, vault, placement), seen);
-    const changed = seen?.hash !== bundle.hash;
-    const { budget, refusal } = seen && changed ? await accountForRestarts(ctx, vault, bundle, seen) : {};
+    const rendering = await holdClientsWhileWaking(ctx, await wantedRendering(ctx, address, vault, placement), seen);
+    const changed = seen?.hash !== rendering.hash;
+    const { budget, refusal } = seen && changed ? await accountForRestarts(ctx, vault, rendering, seen) : {};
     if (refusal) return refusal;
-    await noteNewServer(ctx, bundle);
+    await noteNewServer(ctx, rendering);
 
     let observation = seen;
     if (observation === undefined || changed || observation.applyNeeded) {
-      // This bundle ends the waker's hold, so the clients' roles go first.
+      // This rendering ends the waker's hold, so the clients' roles go first.
       if (firstReadyAt === null && wokenAt !== null && seen?.servers?.length) await grantAccessEarly(ctx, vault);
-      observation = await ctx.effect("apply the bundle", (epoch) => ctx.runtime.apply(bundle, epoch));
+      observation = await ctx.effect("apply the rendering", (epoch) => ctx.runtime.apply(rendering, epoch));
       if (budget) await ctx.commit("count a restart", budget.charge);
     }
     const found = { observation, changed };
@@ -75,7 +75,7 @@ export const startApiServer = step({
 
     const restarted = budget !== undefined;
     const servers = observation.components.filter(({ component }) => component === "apiServer");
-    if (!bundle.route.waker && servers.some(({ ready }) => ready > 0))
+    if (!rendering.route.waker && servers.some(({ ready }) => ready > 0))
       return { state: "done", made: { observation, restarted }, found };
     if (firstReadyAt === null && servers.some(({ answering }) => answering)) await grantAccessEarly(ctx, vault);
     const wait = { message: "Waiting for the API server to answer.", component: "apiServer", restarted } as const;

@@ -1,9 +1,8 @@
-import { renderBundle } from "@airfield/controlplane";
+import { renderControlPlane } from "@airfield/controlplane";
 import type { PlacementRecord } from "@airfield/db";
 import {
   type AuthorityName,
   authorityNames,
-  type Bundle,
   type CertifiedKey,
   capabilitiesOf,
   controlPlaneResources,
@@ -11,25 +10,26 @@ import {
   hasWatchProgress,
   type LeafName,
   leafNames,
+  type Rendering,
 } from "@airfield/domain";
 import { konnectivitySocket } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
 import type { Address } from "./address.ts";
 
-export async function wantedBundle(
+export async function wantedRendering(
   { cluster, spec, facts, services }: ClusterContext,
   { port, hostnames, capacity }: Address,
   vault: Vault,
   { datastore, prefix, provisionedAt }: PlacementRecord,
-): Promise<Bundle> {
+): Promise<Rendering> {
   const { transfer } = cluster;
   const trust = Object.fromEntries(authorityNames.map((name) => [name, vault.trusted(name)]));
   const leaves = Object.fromEntries(leafNames.map((name) => [name, vault.open(name)]));
   const restored = transfer?.kind === "restore" && ["starting", "succeeded"].includes(transfer.phase);
   // Where processes are not confined, a new plan would restart them for nothing.
   const { confinesProcesses } = capabilitiesOf(cluster.region);
-  return renderBundle({
+  return renderControlPlane({
     clusterId: cluster.id,
     spec,
     templateRevision: cluster.templateRevision,

@@ -1,4 +1,4 @@
-import { type Bundle, componentTitles, type Observation, rotationTitles, specChanges } from "@airfield/domain";
+import { componentTitles, type Observation, type Rendering, rotationTitles, specChanges } from "@airfield/domain";
 import { blocked, type Holdup } from "../../engine/step.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
@@ -16,16 +16,16 @@ function causeOfRestart({ cluster, now }: ClusterContext, vault: Vault): string 
 }
 
 /**
- * Records why the bundle replaces running components, and gives the budget to charge once the runtime has taken it:
+ * Records why the rendering replaces running components, and gives the budget to charge once the runtime has taken it:
  * a failed attempt restarts nothing. Where the restarts have become a loop, it gives the refusal.
  */
 export async function accountForRestarts(
   ctx: ClusterContext,
   vault: Vault,
-  bundle: Bundle,
+  rendering: Rendering,
   running: Observation,
 ): Promise<{ budget?: Budget; refusal?: Holdup }> {
-  const components = bundle.processes.flatMap(({ component, revision }) =>
+  const components = rendering.processes.flatMap(({ component, revision }) =>
     running.components.some((each) => each.component === component && each.revision !== revision) ? component : [],
   );
   if (components.length === 0) return {};
@@ -34,7 +34,7 @@ export async function accountForRestarts(
   const inputs = [
     vault.records.map(({ id, slot }) => [id, slot]),
     ctx.cluster.status.failedGeneration,
-    bundle.resources,
+    rendering.resources,
   ];
   const budget = budgetFor(ctx, "restart", inputs);
   if (await budget.spent()) {

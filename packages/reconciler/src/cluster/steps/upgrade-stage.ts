@@ -1,9 +1,9 @@
-import { type Bundle, type Observation, patchClusterSpec } from "@airfield/domain";
+import { type Observation, patchClusterSpec, type Rendering } from "@airfield/domain";
 import type { ClusterContext } from "../context.ts";
 import { atVersionOf } from "../specs.ts";
 
 /** Before the runtime gets the new version, so that any later worker can tell its API server from the old one. */
-export async function noteNewServer(ctx: ClusterContext, { processes }: Bundle): Promise<void> {
+export async function noteNewServer(ctx: ClusterContext, { processes }: Rendering): Promise<void> {
   const { id, upgrade } = ctx.cluster;
   const { version, revision } = processes.find(({ component }) => component === "apiServer") ?? {};
   if (upgrade === null || version !== upgrade.to || revision === upgrade.revision) return;

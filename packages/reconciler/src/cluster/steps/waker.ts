@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import type { ClusterRecord } from "@airfield/db";
-import { type Bundle, capabilitiesOf, errorMessage, type Observation, type WakerListener } from "@airfield/domain";
+import { capabilitiesOf, errorMessage, type Observation, type Rendering, type WakerListener } from "@airfield/domain";
 import type { ClusterContext } from "../context.ts";
 
 type WakerChoice = WakerListener | { reason: string; message: string };
@@ -56,23 +56,23 @@ export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
   return listenerAt(ctx, isIP(host) ? host : everywhere, addresses);
 }
 
-export function withWaker(bundle: Bundle, waker: WakerListener): Bundle {
-  const route = { ...bundle.route, waker };
-  const hash = createHash("sha256").update(JSON.stringify([bundle.hash, route]));
-  return { ...bundle, route, hash: hash.digest("hex").slice(0, 32) };
+export function withWaker(rendering: Rendering, waker: WakerListener): Rendering {
+  const route = { ...rendering.route, waker };
+  const hash = createHash("sha256").update(JSON.stringify([rendering.hash, route]));
+  return { ...rendering, route, hash: hash.digest("hex").slice(0, 32) };
 }
 
 /** While a cluster wakes, its clients stay with the waker, which holds them. An API server that boots would refuse them. */
 export async function holdClientsWhileWaking(
   ctx: ClusterContext,
-  bundle: Bundle,
+  rendering: Rendering,
   observation: Observation | undefined,
-): Promise<Bundle> {
+): Promise<Rendering> {
   const { spec, wokenAt, status } = ctx.cluster;
   const waking = wokenAt !== null && (status.phase === "Provisioning" || status.preparedGeneration !== undefined);
-  if (!waking || !spec.sleep.wakeOnConnect || observation?.servers?.length) return bundle;
+  if (!waking || !spec.sleep.wakeOnConnect || observation?.servers?.length) return rendering;
   const choice = await chooseWaker(ctx);
-  return "reason" in choice ? bundle : withWaker(bundle, choice);
+  return "reason" in choice ? rendering : withWaker(rendering, choice);
 }
 
 /** At its first start, an API server can be ready before Airfield has written the owner's role. */

@@ -51,7 +51,7 @@ export async function startManagementControlPlane(address: string): Promise<Mana
   const keys = await createTenantAt(id, await endpointFor(runtime, id, 1), etcd.connection, spec);
   const tenantAddress = { ...keys.endpoint, serverName: "kubernetes", trustBundle: keys.authority, client: keys.admin };
   const api = new TenantApi(tenantAddress);
-  const reconnect = async (): Promise<void> => void (await converge(runtime, keys.bundle(spec), 1));
+  const reconnect = async (): Promise<void> => void (await converge(runtime, keys.rendering(spec), 1));
   const signal = async (name: NodeJS.Signals): Promise<void> => {
     for (const { pid } of await processesOf(local.home, keys.id, "kube-apiserver")) if (pid) process.kill(pid, name);
   };
@@ -61,7 +61,7 @@ export async function startManagementControlPlane(address: string): Promise<Mana
     await local.close().finally(() => etcd.close());
   }
   try {
-    await converge(runtime, keys.bundle(spec), 1, ({ components }) => components[0]?.ready === 1);
+    await converge(runtime, keys.rendering(spec), 1, ({ components }) => components[0]?.ready === 1);
     await connectTenant({ ...tenantAddress, timeoutMs: 60_000 }).apply(
       bootstrapManifests({ address, port: keys.endpoint.port }),
     );

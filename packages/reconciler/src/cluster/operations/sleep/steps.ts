@@ -2,7 +2,7 @@ import { measureStorage } from "../../../datastores/measure.ts";
 import { done, type StepResult, waiting } from "../../../engine/step.ts";
 import { type ClusterContext, step } from "../../context.ts";
 import { releaseHostnames, reserveEndpoint } from "../../steps/address.ts";
-import { stopControlPlane, stopProcesses, stoppedBundle } from "../../steps/stop.ts";
+import { stopControlPlane, stopProcesses, stoppedRendering } from "../../steps/stop.ts";
 import { chooseWaker, withWaker } from "../../steps/waker.ts";
 
 /** Stops the processes, and leads the route to the waker if the cluster wakes on connect. */
@@ -21,9 +21,9 @@ async function stopAndRoute(ctx: ClusterContext, port: number | null, hostnames:
     const found = { ...result.found, waker: { type, status: "False", ...choice } } as const;
     return { ...(result.state === "done" ? waiting(choice.message, 60_000) : result), found };
   }
-  const bundle = stoppedBundle({ id, port });
-  const route = { ...bundle.route, hostnames, allowedCidrs: spec.endpoint.allowedCidrs };
-  const result = await stopProcesses(ctx, withWaker({ ...bundle, route }, choice));
+  const rendering = stoppedRendering({ id, port });
+  const route = { ...rendering.route, hostnames, allowedCidrs: spec.endpoint.allowedCidrs };
+  const result = await stopProcesses(ctx, withWaker({ ...rendering, route }, choice));
   const waker = { type, status: "True", reason: "Listening", message: "A connection wakes it." } as const;
   return { ...result, found: { ...result.found, waker } };
 }

@@ -3,28 +3,28 @@ import { generateKeyPair, issueCertificate } from "@airfield/pki";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { leafPlans, personProfile, renderBundle, renderKubeconfig, restartedComponents } from "../src/index.ts";
+import { leafPlans, personProfile, renderControlPlane, renderKubeconfig, restartedComponents } from "../src/index.ts";
 import { entriesOf } from "../src/settings/catalogue.ts";
-import { newAuthority, newCluster, specOf } from "./bundle-input.ts";
+import { newAuthority, newCluster, specOf } from "./rendering-input.ts";
 
 const { input, issueAll, signers } = await newCluster();
-const base = renderBundle(input);
+const base = renderControlPlane(input);
 const all = ["apiServer", "controllerManager", "scheduler"];
 const oidc = { issuerUrl: "https://id.example.test", clientId: "kubernetes" };
 const auditPolicy = { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] };
 
-const argsOf = (spec, index) => renderBundle({ ...input, spec: specOf(spec) }).processes[index].args;
+const argsOf = (spec, index) => renderControlPlane({ ...input, spec: specOf(spec) }).processes[index].args;
 const replaced = (changes) =>
-  renderBundle({ ...input, ...changes })
+  renderControlPlane({ ...input, ...changes })
     .processes.filter(({ revision }, index) => revision !== base.processes[index].revision)
     .map(({ component }) => component);
 
-describe("a bundle", () => {
+describe("a rendering", () => {
   it("is the same whatever the order of its sets", async () => {
     const cas = [...input.trust["cluster-ca"], (await newAuthority("next")).certificate];
     const keys = [...input.serviceAccount.publicKeys, (await generateKeyPair()).publicKey];
     const render = (order) =>
-      renderBundle({
+      renderControlPlane({
         ...input,
         trust: { ...input.trust, "cluster-ca": order(cas) },
         serviceAccount: { ...input.serviceAccount, publicKeys: order(keys) },
@@ -44,7 +44,7 @@ describe("a bundle", () => {
       { route: { ...input.route, hostnames: ["a.test"] } },
     ]) {
       expect(replaced(changes)).toEqual([]);
-      expect(renderBundle({ ...input, ...changes }).hash).not.toBe(base.hash);
+      expect(renderControlPlane({ ...input, ...changes }).hash).not.toBe(base.hash);
     }
   });
 
@@ -95,7 +95,7 @@ describe("a bundle", () => {
 
   it.each(kubernetesVersions)("uses only flags that %s has, and only files that it holds", (version) => {
     const spec = specOf({ version, oidc, auditPolicy, cloudProvider: "external" });
-    const { processes, files } = renderBundle({ ...input, spec });
+    const { processes, files } = renderControlPlane({ ...input, spec });
     for (const { component, args } of processes) {
       // Some versions leave this one out of their help.
       const known = [...entriesOf(component, version).keys(), "enable-logs-handler"];
@@ -114,7 +114,7 @@ describe("a bundle", () => {
     [{ encryptionKey: "short" }, "encryption key"],
     [{ templateRevision: 99 }, "revision 99"],
   ])("is not rendered with an input missing (%#)", (changes, message) => {
-    expect(() => renderBundle({ ...input, ...changes })).toThrow(message);
+    expect(() => renderControlPlane({ ...input, ...changes })).toThrow(message);
   });
 });
 

@@ -1,28 +1,28 @@
 import {
-  type Bundle,
-  type BundleFile,
-  type BundleProcess,
   type ClusterSpec,
   type ComponentName,
   componentName,
+  type RenderedFile,
+  type RenderedProcess,
+  type Rendering,
 } from "@airfield/domain";
 import { components } from "./components/index.ts";
 import { digest } from "./files.ts";
 import { commandLine, type Flags, filesIn } from "./flags.ts";
-import { assertComplete, type BundleInput } from "./input.ts";
+import { assertComplete, type RenderInput } from "./input.ts";
 import { renderPrimer } from "./primer.ts";
 
 /** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
 export const currentTemplateRevision: number = 1;
 
-export function renderBundle(input: BundleInput): Bundle {
+export function renderControlPlane(input: RenderInput): Rendering {
   const { clusterId, spec, templateRevision } = input;
   if (!(templateRevision >= 1 && templateRevision <= currentTemplateRevision)) {
     throw new Error(`Template revision ${templateRevision} is unknown to this Airfield. Upgrade Airfield.`);
   }
   assertComplete(input);
 
-  const filesByName = new Map<string, BundleFile>();
+  const filesByName = new Map<string, RenderedFile>();
   const processes = componentName.options.map((name) => {
     const component = components[name];
     const flags = { ...component.settings(spec), ...component.wiring(input) };
@@ -48,7 +48,7 @@ export function restartedComponents(before: ClusterSpec, after: ClusterSpec): Co
   });
 }
 
-function renderProcess(name: ComponentName, spec: ClusterSpec, flags: Flags): BundleProcess {
+function renderProcess(name: ComponentName, spec: ClusterSpec, flags: Flags): RenderedProcess {
   const component = components[name];
   const launch = {
     binary: component.binary,

@@ -6,7 +6,7 @@ import { currentTemplateRevision, leafPlans } from "../src/index.ts";
 export const specOf = (input = {}) => parseClusterSpec(input).spec;
 export const newAuthority = (commonName) => createAuthority({ commonName, lifetimeSeconds: 864_000, now: new Date() });
 
-/** Everything a bundle is rendered from, with real keys. */
+/** Everything that a control plane is rendered from, with real keys. */
 export async function newCluster({ spec = specOf(), port = 7000, store = undefined, clusterCa = undefined } = {}) {
   const clusterId = newId("c");
   const signers = {
