@@ -3,7 +3,7 @@ import { canListen } from "@airfield/local";
 import { eventually, kubectl, readKubeconfig } from "@airfield/testkit";
 import { describeWithNodes, routerSettings } from "@airfield/testkit/nodes";
 import { beforeEach, expect, it } from "vitest";
-import { orphansOf, remove } from "../datastores/support.ts";
+import { orphansOf, remove, untilReaped } from "../datastores/support.ts";
 import { untilAsleep } from "../sleep/support.ts";
 import { kubeconfigOf, org, statusOf } from "../support.ts";
 import {
@@ -90,15 +90,19 @@ describeWithNodes("a cluster on a management cluster", () => {
     await eventually(async () =>
       expect((await statusOf(platform, name)).transfer).toMatchObject({ phase: "succeeded" }),
     );
+    await untilReaped(platform);
     await platform.ready(name);
     expect(await keptStatus(shop)).toBe(200);
   });
 
   it("leaves nothing when it is deleted", async () => {
+    // A restore hands the former prefix to the reaper, which leaves records.
+    const orphanIds = async () => (await orphansOf(platform, shop)).map(({ id }) => id);
+    const earlier = await orphanIds();
     deleted = true;
     await remove(platform, name);
     await expectNothingLeft(shop);
-    expect(await orphansOf(platform, shop)).toEqual([]);
+    expect(await orphanIds()).toEqual(earlier);
     expect((await management.node.run("grep -l etcd-prefi[x] /proc/[0-9]*/cmdline")).stdout).toBe("");
   });
 });
