@@ -228,7 +228,8 @@ describe("a restore", () => {
     const keyFile = sim.environment.AIRFIELD_MASTER_KEY_FILE;
     writeFileSync(keyFile, generateMasterKeyFile(readFileSync(keyFile, "utf8")));
     await api.admin.masterKey.rotate.mutate();
-    await sim.advance("4s");
+    // The key may be activated a check after it is announced, and the handover of three seconds begins then.
+    await sim.advance("7s");
     expect((await api.admin.masterKey.get.query()).rotation).toBeNull();
     writeFileSync(keyFile, readFileSync(keyFile, "utf8").trim().split("\n").at(-1));
     expect(sim.keyring.reload().labels).toHaveLength(1);
