@@ -228,8 +228,8 @@ describe("a restore", () => {
     const keyFile = sim.environment.AIRFIELD_MASTER_KEY_FILE;
     writeFileSync(keyFile, generateMasterKeyFile(readFileSync(keyFile, "utf8")));
     await api.admin.masterKey.rotate.mutate();
-    // The key may be activated a check after it is announced, and the handover of three seconds begins then.
-    await sim.advance("7s");
+    // The key may be activated only at the next stop of the clock, and the handover begins then.
+    await sim.advance("20s", { every: "5s" });
     expect((await api.admin.masterKey.get.query()).rotation).toBeNull();
     writeFileSync(keyFile, readFileSync(keyFile, "utf8").trim().split("\n").at(-1));
     expect(sim.keyring.reload().labels).toHaveLength(1);
