@@ -79,12 +79,16 @@ async function converge(services: ReconcilerServices, row: ClusterRecord, lease?
   if (same) return null;
 
   const at = await ctx.commit("write the status", async (tx) => {
-    // Nothing may follow the deletion request but teardown, least of all "ready".
-    if ((await tx.clusters.get(cluster.id)).deletionRequestedAt !== null) return null;
-    // Nor may a reconcile that began before a suspension start the meter again.
-    if (!cluster.suspension && (await tx.accounts.get(cluster.organizationId)).suspension) return now;
+    const { requeued } = await tx.schedule.plan(cluster.id, cluster.wakeCount, next);
+    if (requeued) {
+      const latest = await tx.clusters.lifeOf(await tx.clusters.get(cluster.id));
+      // Nothing may follow the deletion request but teardown, least of all "ready".
+      if (latest.deletionRequestedAt !== null) return null;
+      // Nor may a reconcile that began before a suspension start the meter again.
+      if (latest.suspension && !cluster.suspension) return now;
+    }
     await save(tx, ctx, verdict);
-    return (await tx.schedule.plan(cluster.id, cluster.wakeCount, next)).requeued ? now : next.nextReconcileAt;
+    return requeued ? now : next.nextReconcileAt;
   });
   if (status.phase !== cluster.status.phase) {
     const { reason } = status.conditions.find(({ type }) => type === "Ready") ?? {};
