@@ -5,11 +5,12 @@ import { createAuth } from "@airfield/auth";
 import { readArchive, readBackup } from "@airfield/backup";
 import { openStore, sealedColumns } from "@airfield/db";
 import { backupKeyContext } from "@airfield/domain";
+import { openJobs } from "@airfield/jobs";
 import { down, homePath, readSignIn, restoreHome, runChecked, serviceEnvironment, toolBinary } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { createKeyring } from "@airfield/pki";
 import { readWebSettings } from "@airfield/settings";
-import { removeFolder, scratchFolder, serveFetch } from "@airfield/testkit";
+import { removeFolder, scratchFolder, serveFetch, sharedValkeyUrl } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { fixturePath, readFixture, releases } from "../compatibility/releases.ts";
 import { readAnswers, sample } from "../compatibility/sample.ts";
@@ -44,7 +45,9 @@ describe.each(releases())("what %s stored", (release) => {
       AIRFIELD_VALKEY_URL: serviceEnvironment(dir, "valkey").VALKEY_URL,
       AIRFIELD_AUTH_SECRET: JSON.parse(readFileSync(homePath(dir, "passwords"), "utf8")).auth,
     });
-    const core = { store, settings, log, auth: createAuth({ store, settings, log }) };
+    const jobs = openJobs(sharedValkeyUrl(), "stored-state", log);
+    onTestFinished(() => jobs.close());
+    const core = { store, settings, log, jobs, auth: createAuth({ store, settings, log }) };
     const server = await serveFetch((request) => handleApiRequest(request, core));
     onTestFinished(server.close);
     const recorded = readFixture(release, "answers.json");
