@@ -32,7 +32,12 @@ export default defineConfig({
         exclude: ["**/*.{simulated,integration,nodes}.test.ts"],
         testTimeout: 60_000,
       }),
-      ...tiers("simulated", 120_000, { globalSetup: sharedServices }),
+      // Each test has its own simulation. Loading and warming up the code for each file would cost as much again.
+      ...tiers("simulated", 300_000, {
+        globalSetup: sharedServices,
+        setupFiles: ["packages/testkit/src/simulation/file-setup.ts"],
+        isolate: false,
+      }),
       ...tiers("integration", 400_000, { globalSetup: sharedServices }),
       ...tiers("nodes", 300_000, {
         globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],

@@ -38,10 +38,10 @@ async function administer(statement: string): Promise<void> {
   await client.query(statement).finally(() => client.end());
 }
 
-/** A new database on the shared server: a copy of the migrated one, unless `migrated` is false. */
-export async function createDatabase({ migrated = true }: { migrated?: boolean } = {}): Promise<TestDatabase> {
+/** A new database on the shared server: a copy of `like`, by default the migrated one, unless `migrated` is false. */
+export async function createDatabase({ migrated = true, like = sharedUrl("postgres") } = {}): Promise<TestDatabase> {
   const name = `test_${randomBytes(8).toString("hex")}`;
-  const template = migrated ? new URL(sharedUrl("postgres")).pathname.slice(1) : "template0";
+  const template = migrated ? new URL(like).pathname.slice(1) : "template0";
   await administer(`CREATE DATABASE ${name} TEMPLATE ${template}`);
   return { url: sibling(name), drop: () => administer(`DROP DATABASE IF EXISTS ${name} WITH (FORCE)`) };
 }

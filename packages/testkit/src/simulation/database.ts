@@ -28,8 +28,20 @@ const instrumentation = `
         WHERE table_schema = 'public' AND column_default = 'CURRENT_TIMESTAMP' LOOP
       EXECUTE format('ALTER TABLE %I ALTER %I SET DEFAULT simulation.now()', found.table_name, found.column_name);
     END LOOP;
-    EXECUTE format('ALTER DATABASE %I SET search_path = public, simulation, pg_catalog', current_database());
   END $$`;
+
+let template: Promise<string> | undefined;
+
+/** One for each process. It goes with the shared server. */
+function instrumented(): Promise<string> {
+  template ??= createDatabase().then(async ({ url }) => {
+    const client = new pg.Client(url);
+    await client.connect();
+    await client.query(instrumentation).finally(() => client.end());
+    return url;
+  });
+  return template;
+}
 
 export interface SimulatedDatabase {
   url: string;
@@ -44,11 +56,11 @@ export interface SimulatedDatabase {
 }
 
 export async function createSimulatedDatabase(clock: Clock): Promise<SimulatedDatabase> {
-  const { url, drop } = await createDatabase();
+  const { url, drop } = await createDatabase({ like: await instrumented() });
   const pool = new pg.Pool({ connectionString: url, max: 2, options: "-c search_path=public,simulation,pg_catalog" });
   // Dropping the database can still catch a connection that is closing.
   pool.on("error", () => {});
-  await pool.query(instrumentation);
+  await pool.query(`ALTER DATABASE ${new URL(url).pathname.slice(1)} SET search_path = public, simulation, pg_catalog`);
   const rows = async <Row>(text: string, values?: unknown[]): Promise<Row[]> => (await pool.query(text, values)).rows;
   let synced = 0;
   async function syncTime(): Promise<void> {
