@@ -11,8 +11,8 @@ import { broken, examine, type Finding, ok, type Verdict, warning } from "./find
 import { etcdOf } from "./instances.ts";
 import { checkListeners } from "./listeners.ts";
 import { examineMachine } from "./machine-checks.ts";
-import { examineServices } from "./service-checks.ts";
-import { heldListeners, unsupervisedServices } from "./status.ts";
+import { examineServices, runsUnsupervised } from "./service-checks.ts";
+import { heldListeners } from "./status.ts";
 
 const gibibyte = 1024 ** 3;
 
@@ -50,7 +50,7 @@ function disk({ dir }: Home): Verdict {
 }
 
 async function ports(home: Home): Promise<Verdict> {
-  if ((await unsupervisedServices(home)).length > 0) {
+  if (await runsUnsupervised(home)) {
     return warning(
       "Unknown: without the supervisor, Airfield cannot tell its services from other programs.",
       "Run airfield up.",

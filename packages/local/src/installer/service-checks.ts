@@ -42,6 +42,12 @@ function ping(home: Home, name: ServiceName, failed: (cause: string) => Verdict)
   );
 }
 
+/** A port in use proves nothing: it may be the very program that keeps Airfield from starting. */
+export async function runsUnsupervised(home: Home): Promise<boolean> {
+  const checks = await Promise.allSettled((await unsupervisedServices(home)).map((name) => pings[name](home)));
+  return checks.some(({ status }) => status === "fulfilled");
+}
+
 async function examineUnsupervised(home: Home): Promise<Finding[]> {
   const remedy = "Run airfield up.";
   const listening = await unsupervisedServices(home);
