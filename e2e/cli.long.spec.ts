@@ -51,7 +51,7 @@ test("update --wait exits with 1 and the component's error when the change is ro
   const failed = await home.cli(`cluster update ${cluster} --scheduler-arg=--kube-api-burst=-1 ${wait}`.split(" "));
   expect(failed).toMatchObject({ code: 1, stdout: "" });
   expect(failed.stderr).toMatch(
-    new RegExp(`error: .*rolled back to generation ${generation}\\b.*burst is required`, "s"),
+    new RegExp(`error: .*Generation ${generation + 1} .* had settings rolled back.*burst is required`, "s"),
   );
   expect((await airfieldJson(home, `cluster update ${cluster} --clear scheduler-arg ${wait}`)).status.phase).toBe(
     "Ready",

@@ -51,7 +51,7 @@ test("a change that cannot start is rolled back, and the page shows the componen
     await button(page, "Preview change").click();
     await button(page.getByRole("dialog"), "Apply change").click();
   };
-  const notice = page.getByRole("alert").filter({ hasText: "The last change was rolled back" });
+  const notice = page.getByRole("alert").filter({ hasText: "Some settings were rolled back" });
   await applyFlags("--kube-api-burst=-5");
   await expect(notice).toContainText(/burst/i, slow);
   await applyFlags("");

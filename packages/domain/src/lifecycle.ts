@@ -10,7 +10,7 @@ export interface Life {
   organizationName: string;
   generation: number;
   spec: { version: string };
-  status: Pick<ObservedStatus, "version" | "failedGeneration">;
+  status: Pick<ObservedStatus, "phase" | "version" | "observedGeneration" | "failedGeneration">;
   firstReadyAt: Date | null;
   asleepSince: Date | null;
   deletionRequestedAt: Date | null;
@@ -66,6 +66,12 @@ const states = {
   neverRan: ({ firstReadyAt, name }) => firstReadyAt === null && `Cluster ${name} has never run.`,
   empty: ({ transfer, name }) =>
     transfer?.kind === "clone" && transfer.phase === "failed" && `The restore that was to fill cluster ${name} failed.`,
+  /** Only while it gets on: a change that is stuck must not keep a restore out. */
+  updating: (cluster): string | false =>
+    cluster.status.phase === "Updating" &&
+    cluster.status.observedGeneration < cluster.generation &&
+    !waitsFor(cluster, "update") &&
+    `A change to cluster ${cluster.name} is being applied.`,
   upgradeQueued: (cluster) =>
     wantsUpgrade(cluster) && !upgradeHasBegun(cluster) && `Cluster ${cluster.name} waits for its upgrade.`,
   upgrading: (cluster) => upgradeHasBegun(cluster) && `Cluster ${cluster.name} is being upgraded.`,
@@ -115,6 +121,8 @@ const requestRules = {
   connect: { refused: [...closed, "asleep"], waits: [] },
   /** A rotation of certificates only. */
   reissue: { refused: [...closed, "rotating"], waits: [] },
+  /** The phase of a move or restore that freezes the data, on which no new process could start. */
+  copy: { refused: [], waits: ["updating"] },
   /** What stays possible in a suspension, such as lifting the protection from deletion. */
   administer: { refused: ["deleting"], waits: [] },
 } satisfies Record<string, Rule>;

@@ -23,4 +23,7 @@ FROM "Cluster" WHERE jsonb_typeof(status -> 'upgrade') = 'object';
 UPDATE "Cluster" SET "lastGoodSpec" = jsonb_set("lastGoodSpec", '{version}', status #> '{upgrade,to}')
 WHERE status #>> '{upgrade,stage}' = 'switching';
 
+UPDATE "Cluster" SET spec = jsonb_set(spec, '{version}', status #> '{upgrade,to}'), generation = generation + 1
+WHERE status #>> '{upgrade,stage}' = 'switching' AND spec -> 'version' <> status #> '{upgrade,to}';
+
 UPDATE "Cluster" SET status = jsonb_set(status, '{upgrade}', 'null') WHERE jsonb_typeof(status -> 'upgrade') = 'object';

@@ -48,7 +48,7 @@ function listed(values: string[]): string | undefined {
 }
 
 function generationText({ generation, status }: ClusterView): string {
-  if (status.failedGeneration === generation) return `${generation} failed; ${status.observedGeneration} is in effect`;
+  if (status.failedGeneration === generation) return `${generation} failed; SpecApplied says what is in effect`;
   return status.observedGeneration === generation ? `${generation}` : `${generation}, not yet in effect`;
 }
 

@@ -53,7 +53,8 @@ function troubles(cluster: ClusterView): string[] {
 
 function timedOut(cluster: ClusterView, patience: Patience, disconnected: boolean): Error {
   const causes = disconnected ? ["Airfield cannot be reached, so this is the last that was heard."] : [];
-  const known = troubles(cluster);
+  const stale = cluster.status.conditions.find(({ reason }) => reason === "Stale");
+  const known = stale ? [`${stale.message} Changes wait until one runs.`] : troubles(cluster);
   if (known.length === 0 && !disconnected)
     causes.push("No step is running. `airfield status` shows whether the worker is.");
   return new Error(
@@ -115,7 +116,7 @@ function isInEffect(cluster: ClusterView, generation: number): boolean {
   if (phase === "Deleting") throw new Error(`Cluster ${cluster.name} is being deleted.`);
   if (phase === "Sleeping") return (cluster.status.preparedGeneration ?? 0) >= generation;
   if (observedGeneration < generation && failedGeneration !== null && failedGeneration >= generation) {
-    const outcome = observedGeneration > 0 ? `was rolled back to generation ${observedGeneration}` : "could not start";
+    const outcome = observedGeneration > 0 ? "had settings rolled back" : "could not start";
     const cause = conditions.find(({ type }) => type === "SpecApplied")?.message ?? "";
     throw new Error(`Generation ${failedGeneration} of cluster ${cluster.name} ${outcome}.\n${cause}`.trim());
   }

@@ -76,6 +76,35 @@ describe("an upgrade", () => {
     await expect(update({ version: older })).rejects.toThrow("cannot be downgraded");
   });
 
+  it.each(["priming", "switching"])("keeps no restore out when the cluster breaks down at %s", async (stage) => {
+    const { sim, api, id, status, update } = await withCluster();
+    const backup = await api.backups.create.mutate(ref);
+    await update({ version: newer });
+    await sim.stepUntil(async () => (await status()).upgrade?.stage === stage);
+    const broken = sim.data(id).prefix.slice(0, -1);
+    sim.runtime.hold(({ kind, process }) => kind === "start" && process.args.some((arg) => arg.includes(broken)));
+    sim.runtime.crash(id, "apiServer");
+    await sim.settle();
+    if (stage === "priming") await update({ version: older }).then(() => sim.settle());
+    expect((await status()).phase).toBe("Degraded");
+
+    await api.backups.restore.mutate({ ...ref, backupId: backup.id, useBackupVersion: true });
+    expect((await sim.ready(ref.name)).status).toMatchObject({ version: older, transfer: { phase: "succeeded" } });
+  });
+
+  it("keeps no move waiting once the cluster is suspended, and is finished after", async () => {
+    const { sim, api, id, status, update } = await withCluster();
+    await api.admin.datastores.add.mutate({ name: "east", ...(await sim.addEtcd()).connection });
+    await update({ version: newer });
+    await sim.stepUntil(async () => (await status()).upgrade?.stage === "starting");
+    await api.admin.orgs.suspend.mutate({ org, reason: "Unpaid." });
+    await api.admin.moves.start.mutate({ cluster: id });
+    await sim.settle();
+    expect(await status()).toMatchObject({ phase: "Suspended", transfer: { phase: "succeeded" } });
+    await api.admin.orgs.resume.mutate({ org });
+    expect((await sim.ready(ref.name)).status.version).toBe(newer);
+  });
+
   it("of a sleeping cluster says that it waits for the wake, and can be taken back", async () => {
     const { sim, api, update, condition } = await withCluster();
     await api.clusters.sleep.mutate(ref);
@@ -85,7 +114,7 @@ describe("an upgrade", () => {
       reason: "Asleep",
       message: expect.stringContaining("wakes"),
     });
-    await update({ version: older });
+    expect((await update({ version: older })).plan.restarts).toEqual([]);
     await api.clusters.wake.mutate(ref);
     await sim.ready(ref.name);
     expect(sim.runtime.starts.filter(({ version }) => version === newer)).toEqual([]);
@@ -178,6 +207,28 @@ describe("a copy that takes long", () => {
     });
     expect(await status()).toMatchObject({ phase: "Suspended", transfer: { phase: "succeeded" } });
   });
+});
+
+it("finishes a change that is being applied before a restore freezes the data, and so restarts once for it", async () => {
+  const { sim, api, update, events } = await withCluster();
+  const backup = await api.backups.create.mutate(ref);
+  await sim.settle();
+  await update({ extraArgs: { apiServer: ["--v=3"] } });
+  await api.backups.restore.mutate({ ...ref, backupId: backup.id });
+  expect((await sim.ready(ref.name)).status.transfer.phase).toBe("succeeded");
+  expect(await events("cluster.components_restarted")).toHaveLength(1);
+});
+
+it("shows the start after a suspension as no wake, although the cluster once slept", async () => {
+  const { sim, api, status } = await withCluster();
+  const stateAtStart = () => sim.stepUntil(async () => (await status()).steps.length > 0).then(status);
+  await api.clusters.sleep.mutate(ref).then(() => sim.settle());
+  await api.clusters.wake.mutate(ref);
+  expect((await stateAtStart()).sleep.state).toBe("waking");
+  await sim.ready(ref.name);
+  await api.admin.orgs.suspend.mutate({ org, reason: "Unpaid." }).then(() => sim.settle());
+  await api.admin.orgs.resume.mutate({ org });
+  expect(await stateAtStart()).toMatchObject({ phase: "Provisioning", sleep: { state: "awake" } });
 });
 
 describe("a rolled-back change", () => {

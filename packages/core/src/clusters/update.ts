@@ -14,6 +14,7 @@ import {
   requireAdmission,
   specChanges,
   type UpdateClusterInput,
+  waitsFor,
 } from "@airfield/domain";
 import {
   admitChange,
@@ -63,7 +64,7 @@ export async function replaceCluster(
   }
   const message = `${call.actor.name} changed ${fields.join(", ")}.`;
   await tx.events.appendForCluster(cluster, "cluster.updated", message, { fields, generation });
-  const running = (isRolledBack(cluster) ? cluster.lastGoodSpec : null) ?? cluster.spec;
+  const running = (isRolledBack(cluster) || waitsFor(life, "update") ? cluster.lastGoodSpec : null) ?? cluster.spec;
   return { name: cluster.name, action: "update", changes, restarts: restartedComponents(running, spec) };
 }
 

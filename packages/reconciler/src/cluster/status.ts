@@ -13,6 +13,7 @@ import {
   patchClusterSpec,
   pendingTeardown,
   type SleepStatus,
+  servedVersion,
   staleReason,
   stampConditions,
   transferNoun,
@@ -76,6 +77,16 @@ function unsettledPhase(evidence: Evidence, required: StepOutcome[], running: bo
   return serving && planned && blocks.length === 0 ? "Updating" : "Degraded";
 }
 
+/** Restores, moves and sleep wait for an upgrade, so it must also end on a cluster that is not well. */
+function endOfUpgrade({ cluster, observation }: Evidence, settled: boolean, troubled: boolean): Partial<Derived> {
+  const { upgrade } = cluster;
+  // A version that has served stays, whatever becomes of its components.
+  if (upgrade?.stage === "switching") return settled || troubled ? { upgradeIsOver: true, version: upgrade.to } : {};
+  const cleared =
+    !upgradeHasBegun(cluster) || observation?.components.every(({ revision }) => revision !== upgrade?.revision);
+  return { upgradeIsOver: !wantsUpgrade(cluster) && cleared };
+}
+
 function awake(evidence: Evidence): Derived {
   const { cluster, placement, outcomes, endpoints, startFailure, now } = evidence;
   const { status: before, generation, firstReadyAt } = cluster;
@@ -97,18 +108,16 @@ function awake(evidence: Evidence): Derived {
   const rollingBack = newlyFailed && cluster.lastGoodSpec !== null;
   const phase = converged ? "Ready" : rollingBack ? "Updating" : unsettledPhase(evidence, required, running);
 
-  // A version that has served stays, also if one of its components cannot start.
-  const keepsNewVersion = cannotStart && cluster.upgrade?.stage === "switching";
   const rootCause = phase === "Degraded" ? foundations.find(({ status }) => status === "False") : undefined;
   const serves = phase === "Ready" || phase === "Updating";
   return {
     running,
-    upgradeIsOver: upgradeHasBegun(cluster) ? settled || keepsNewVersion : !wantsUpgrade(cluster),
     phase,
     observedGeneration,
     failedGeneration: failed ? generation : null,
     preparedGeneration: undefined,
-    version: running || keepsNewVersion ? specInForce(cluster).version : before.version,
+    version: running ? specInForce(cluster).version : before.version,
+    ...endOfUpgrade(evidence, settled, phase === "Degraded" || cannotStart),
     components: componentsOf(evidence),
     // Kubeconfigs move to a new name only once it is served.
     endpoint: (evidence.served || firstReadyAt === null ? endpoints?.endpoint : undefined) ?? before.endpoint,
@@ -175,7 +184,9 @@ function asleep(evidence: Evidence): Derived {
 function suspended(evidence: Evidence): Derived {
   const ready = notReady("Suspended", `The organisation is suspended: ${evidence.cluster.suspension?.reason}`);
   const reports = [ready, ...withoutProcesses(evidence, "when the suspension ends")];
-  return { phase: "Suspended", reports, ...(evidence.outcomes.every(isDone) && { steps: [] }) };
+  // An upgrade that had no clients yet begins again after the suspension.
+  const upgrade = evidence.stopped && { upgradeIsOver: true, version: servedVersion(evidence.cluster) };
+  return { phase: "Suspended", reports, ...upgrade, ...(evidence.outcomes.every(isDone) && { steps: [] }) };
 }
 
 /** It will start from nothing, as after a suspension, and that is no fault. */
@@ -263,17 +274,22 @@ export function currentPhase(cluster: ClusterRecord): Phase {
 }
 
 export function sleepState({ asleepSince, wokenAt, status }: ClusterRecord): SleepStatus["state"] {
-  const { phase, preparedGeneration } = status;
+  const { phase, preparedGeneration, conditions } = status;
   if (asleepSince !== null) return phase === "Sleeping" || phase === "Suspended" ? "asleep" : "fallingAsleep";
   if (phase === "Suspended") return "awake";
-  return preparedGeneration !== undefined || (wokenAt !== null && phase === "Provisioning") ? "waking" : "awake";
+  // A start after a suspension or a move is no wake: the cluster has served since it was woken.
+  const stoppedAt = conditions.find(({ type }) => type === "Ready")?.lastTransitionTime ?? 0;
+  const woken = wokenAt !== null && wokenAt >= new Date(stoppedAt);
+  return preparedGeneration !== undefined || (woken && phase === "Provisioning") ? "waking" : "awake";
 }
+
+const perishable = ["Ready", "ControlPlaneReady", "EndpointReady", "DatastoreReady", "RegionReady"];
 
 /** While no worker checks on them, processes may have failed unseen. That there are none stays true. */
 export function asStale(status: ClusterStatus): ClusterStatus {
   if (status.phase === "Sleeping" || status.phase === "Suspended") return status;
-  const message = "No worker is checking on the cluster, so this is how it was last seen.";
+  const message = "No worker is checking on the cluster.";
   const unknown = { status: "Unknown", reason: staleReason, message } as const;
-  const conditions = status.conditions.map((each) => (each.type === "Ready" ? { ...each, ...unknown } : each));
+  const conditions = status.conditions.map((each) => (perishable.includes(each.type) ? { ...each, ...unknown } : each));
   return { ...status, conditions };
 }

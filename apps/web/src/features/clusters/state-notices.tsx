@@ -169,7 +169,7 @@ export function StateNotices(): ReactNode {
       {status.failedGeneration === cluster.generation && (
         <Notice
           tone="danger"
-          title={status.observedGeneration > 0 ? "The last change was rolled back" : "These settings cannot start"}
+          title={status.observedGeneration > 0 ? "Some settings were rolled back" : "These settings cannot start"}
           actions={can("member") && <NextAction href={`${path}/settings`}>Correct the settings</NextAction>}
         >
           <p className="whitespace-pre-line">{failing(status, "SpecApplied")}</p>

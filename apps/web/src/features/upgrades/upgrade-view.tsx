@@ -101,17 +101,18 @@ function TakeBack({ running, title, outlook }: { running: string; title: string;
   const { can } = useCluster();
   const [asking, setAsking] = useState(false);
   return (
-    <Card
-      title={title}
-      description={`The cluster is on ${running}. ${outlook}`}
-      actions={
-        can("member") && (
-          <Button size="sm" onClick={() => setAsking(true)}>
-            Take it back
-          </Button>
-        )
-      }
-    >
+    <>
+      <Card
+        title={title}
+        description={`The cluster is on ${running}. ${outlook}`}
+        actions={
+          can("member") && (
+            <Button size="sm" onClick={() => setAsking(true)}>
+              Take it back
+            </Button>
+          )
+        }
+      />
       {asking && (
         <VersionDialog
           version={running}
@@ -120,7 +121,7 @@ function TakeBack({ running, title, outlook }: { running: string; title: string;
           onClose={() => setAsking(false)}
         />
       )}
-    </Card>
+    </>
   );
 }
 

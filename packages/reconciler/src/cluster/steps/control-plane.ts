@@ -15,11 +15,9 @@ import { errorLine, waitForProcesses } from "./patience.ts";
 import { createDatastoreUser } from "./placement.ts";
 import { wantedRendering } from "./render.ts";
 import { accountForRestarts } from "./restarts.ts";
-import { followUpgrade, noteNewServer } from "./upgrade-stage.ts";
+import { followUpgrade, nextStage, noteNewServer } from "./upgrade-stage.ts";
 import { fetchVersion } from "./version.ts";
 import { holdClientsWhileWaking } from "./waker.ts";
-
-const nextStage = waiting("The upgrade goes on to its next stage.", 0);
 
 function crashOf(components: ComponentObservation[]): Holdup | undefined {
   const trouble = components.find((candidate) => candidate.trouble)?.trouble;

@@ -2,7 +2,7 @@ import type { Rendering } from "@airfield/domain";
 import { made, type StepResult, waiting } from "../../engine/step.ts";
 import { type ClusterContext, step } from "../context.ts";
 import { ownEndpoint } from "./own-endpoint.ts";
-import { followUpgrade } from "./upgrade-stage.ts";
+import { followUpgrade, nextStage } from "./upgrade-stage.ts";
 
 export function stoppedRendering({ id: clusterId, port }: { id: string; port: number | null }): Rendering {
   // There is no port where each cluster has an address of its own.
@@ -16,7 +16,7 @@ export async function stopProcesses(ctx: ClusterContext, routed?: Rendering): Pr
   const seen = await runtime.observe(cluster.id);
   const stopped = made(undefined, { stopped: true });
   if (seen === undefined && routed === undefined) return stopped;
-  await followUpgrade(ctx, seen);
+  if (await followUpgrade(ctx, seen)) return nextStage;
   const rendering = routed ?? stoppedRendering(cluster);
   const applied = seen?.hash === rendering.hash && !seen.applyNeeded;
   // Otherwise an address that was lost would come back as another one.

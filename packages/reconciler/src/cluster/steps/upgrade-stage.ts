@@ -1,6 +1,9 @@
 import { type Observation, patchClusterSpec, type Rendering } from "@airfield/domain";
+import { waiting } from "../../engine/step.ts";
 import type { ClusterContext } from "../context.ts";
 import { atVersionOf } from "../specs.ts";
+
+export const nextStage = waiting("The upgrade goes on to its next stage.", 0);
 
 /** Before the runtime gets the new version, so that any later worker can tell its API server from the old one. */
 export async function noteNewServer(ctx: ClusterContext, { processes }: Rendering): Promise<void> {

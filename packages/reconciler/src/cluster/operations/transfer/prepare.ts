@@ -37,5 +37,7 @@ export async function checkBackup(ctx: TransferContext): Promise<void> {
 
 /** Closes most of the gap while the cluster still takes writes. */
 export async function advanceTarget(ctx: TransferContext): Promise<void> {
+  const change = waitsFor(ctx.cluster, "copy");
+  if (change) return ctx.say(change);
   if (await catchUp(ctx, await ctx.source(), await ctx.target())) await ctx.enter("copying");
 }
