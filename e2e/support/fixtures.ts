@@ -62,8 +62,8 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
 
   cluster: [
     async ({ home }, use) => {
-      await airfield(home, "cluster create shared --wait --timeout 200s");
-      await use("shared");
+      await airfield(home, "cluster create storefront --wait --timeout 200s");
+      await use("storefront");
     },
     { scope: "worker", timeout: 240_000 },
   ],
