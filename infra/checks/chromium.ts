@@ -1,6 +1,7 @@
 import { step } from "../../bin/launcher/progress.mjs";
 import { isRoot } from "../../packages/local/src/toolchain/prefixes.js";
 import { findProgram, isExecutable, runChecked } from "../../packages/local/src/toolchain/programs.js";
+import { withApt } from "../../packages/testkit/src/debian.ts";
 
 const args = [
   "--disable-gpu",
@@ -24,13 +25,11 @@ export function chromiumLaunchOptions(): { executablePath: string | undefined; a
 
 export async function ensureChromium(): Promise<void> {
   if (findChromium()) return;
-  const apt = findProgram(["apt-get"]);
-  if (apt && isRoot()) {
-    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
-    await step("Installing Chromium", async () => {
-      await runChecked("update apt's package lists", apt, ["update"], { env });
-      await runChecked("install Chromium", apt, ["install", "--yes", "--no-install-recommends", "chromium"], { env });
-    });
+  if (findProgram(["apt-get"]) && isRoot()) {
+    const install = ["install", "--yes", "--no-install-recommends", "chromium"];
+    await step("Installing Chromium", () =>
+      withApt("Chromium", async (apt, env) => void (await runChecked("install Chromium", apt, install, { env }))),
+    );
   }
   if (findChromium()) return;
   throw new Error(

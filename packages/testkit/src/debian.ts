@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { cacheDir, findProgram, runChecked, withLock } from "@airfield/local";
 
-/** Runs `work` under the cache's lock, with fresh package lists. */
+/** Runs `work` with fresh package lists. Stages run side by side and apt refuses to run twice, hence the lock. */
 export async function withApt(
   wanted: string,
   work: (apt: string, env: NodeJS.ProcessEnv) => Promise<void>,
