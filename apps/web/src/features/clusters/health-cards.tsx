@@ -1,4 +1,4 @@
-import type { ComponentStatus, Condition } from "@airfield/domain";
+import { type ClusterStatus, type ComponentStatus, type Condition, isStale, staleReason } from "@airfield/domain";
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge } from "@/components/badge.tsx";
@@ -8,8 +8,10 @@ import { Disclosure } from "@/components/disclosure.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { componentTitles } from "@/features/cluster-parts/titles.ts";
 
-function ComponentRow({ name, wanted, ready, restarts, lastLogLines }: ComponentStatus): ReactNode {
+function ComponentRow({ component, stale }: { component: ComponentStatus; stale: boolean }): ReactNode {
+  const { name, wanted, ready, restarts, lastLogLines } = component;
   const short = lastLogLines.length > 0 ? "danger" : "info";
+  const tone = ready >= wanted && ready > 0 ? "success" : short;
   return (
     <li className="space-y-2 px-4 py-2.5">
       <div className="flex items-center gap-3 text-[13px]">
@@ -17,7 +19,7 @@ function ComponentRow({ name, wanted, ready, restarts, lastLogLines }: Component
         <span className={restarts > 0 ? "text-warning" : "text-muted"}>
           {restarts === 1 ? "1 restart" : `${restarts} restarts`}
         </span>
-        <Badge dot tone={ready >= wanted && ready > 0 ? "success" : short} className="tabular-nums">
+        <Badge dot tone={stale ? undefined : tone} className="tabular-nums">
           {ready}/{wanted} ready
         </Badge>
       </div>
@@ -31,13 +33,15 @@ function ComponentRow({ name, wanted, ready, restarts, lastLogLines }: Component
   );
 }
 
-export function ComponentsCard({ components }: { components: readonly ComponentStatus[] }): ReactNode {
+export function ComponentsCard({ status }: { status: ClusterStatus }): ReactNode {
+  const { components } = status;
+  const stale = isStale(status);
   if (components.length === 0) return null;
   return (
-    <Card flush title="Components">
+    <Card flush title={stale ? "Components, as last seen" : "Components"}>
       <ul className="divide-y">
         {components.map((component) => (
-          <ComponentRow key={component.name} {...component} />
+          <ComponentRow key={component.name} component={component} stale={stale} />
         ))}
       </ul>
     </Card>
@@ -64,7 +68,7 @@ function ConditionList({ conditions }: { conditions: readonly Condition[] }): Re
             {condition.status !== "True" && <span className="font-normal text-muted"> · {condition.reason}</span>}
           </p>
           <span className="text-muted text-xs">
-            <RelativeTime time={condition.lastTransitionTime} />
+            {condition.reason !== staleReason && <RelativeTime time={condition.lastTransitionTime} />}
           </span>
           <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{condition.message}</p>
         </li>

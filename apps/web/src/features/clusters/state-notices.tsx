@@ -98,18 +98,20 @@ function PhaseNotice(): ReactNode {
         </Notice>
       );
     }
-    case "Degraded":
+    case "Degraded": {
       // Settings that never started have a notice of their own, with the same cause.
       if (status.failedGeneration === cluster.generation && status.observedGeneration === 0) return null;
+      const faultIsOutside = failing(status, "DatastoreReady") ?? failing(status, "RegionReady");
       return (
         <Notice
           tone="danger"
           title="The control plane is degraded"
-          actions={can("member") && <NextAction href={`${path}/logs`}>Read the logs</NextAction>}
+          actions={can("member") && !faultIsOutside && <NextAction href={`${path}/logs`}>Read the logs</NextAction>}
         >
           {failing(status, "Ready") ?? cause}
         </Notice>
       );
+    }
     case "Sleeping":
       return <SleepNotice />;
     case "Suspended":
