@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
-import { fitsPlane, parseClusterSpec } from "../src/index.ts";
+import { fitsWarmSpec, parseClusterSpec } from "../src/index.ts";
 
-const fits = (spec: object) => fitsPlane(parseClusterSpec({}).spec, parseClusterSpec(spec).spec);
+const fits = (spec: object) => fitsWarmSpec(parseClusterSpec({}).spec, parseClusterSpec(spec).spec);
 
 it.each([
   {},
@@ -22,5 +22,5 @@ it.each([
 it("sends Konnectivity down the cold path, unlike the other add-ons", () => {
   const { spec } = parseClusterSpec({});
   const konnectivity = { ...spec.addons.konnectivity, enabled: true };
-  expect(fitsPlane(spec, { ...spec, addons: { ...spec.addons, konnectivity } })).toBe(false);
+  expect(fitsWarmSpec(spec, { ...spec, addons: { ...spec.addons, konnectivity } })).toBe(false);
 });

@@ -47,7 +47,7 @@ it("does not let a slow check overwrite what a later one found", async () => {
 
 it("gives a warm control plane no place of a cluster's, and does not remove a region from under it", async () => {
   const regionId = await insertRegion(sim, "pooled", { maxClusters: 1 });
-  await sim.core.store.planes.ensureHolder();
+  await sim.core.store.warm.ensureHolder();
   const plane = { name: "plane", labels: {}, spec: parseClusterSpec({}).spec, templateRevision: 1 };
   await sim.core.store.clusters.insert({
     ...plane,

@@ -5,11 +5,11 @@ import {
   minorOf,
   notFound,
   type Page,
-  type PooledPlaneView,
   type PoolView,
   parseVersion,
   poolRefillMib,
   refuseField,
+  type WarmControlPlaneView,
 } from "@airfield/domain";
 import { type PoolRecord, surveyPools, wantsAnother } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
@@ -17,7 +17,7 @@ import { requireOperator } from "../identity/index.ts";
 
 const daySeconds = 86_400;
 
-function warmViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterRecord): PooledPlaneView {
+function warmViewOf({ id, status, deletionRequestedAt, createdAt }: ClusterRecord): WarmControlPlaneView {
   const blocked = status.steps.find(({ state }) => state === "blocked");
   const step = blocked ?? status.steps.find(({ state }) => state === "running");
   const common = { id, message: step?.message ?? "", createdAt: createdAt.toISOString() };

@@ -62,7 +62,7 @@ async function clearOfPool(call: Call, region: LoadedRegion): Promise<void> {
   const { id, name, state, pooled } = region;
   if (pooled === 0 || (await uses(call.store, { ...region, pooled: 0 })).length > 0) return;
   if (state === "active") await cordonRegion(call, { region: id });
-  await untilPoolHasLeft(call.clock, `Region ${name}`, () => call.store.planes.count({ regionId: id }));
+  await untilPoolHasLeft(call.clock, `Region ${name}`, () => call.store.warm.count({ regionId: id }));
 }
 
 /** A region that is in use can only be declared lost, and stays listed for as long as anything names it. */

@@ -1,4 +1,4 @@
-import { smallestPlaneMib } from "@airfield/domain";
+import { smallestControlPlaneMib } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 
 export class ShortageRepository extends Repository {
@@ -10,7 +10,7 @@ export class ShortageRepository extends Repository {
   /** The same, but only if no control plane fits at all. */
   async freeMibIfFull(regionId: string): Promise<number | undefined> {
     const freeMib = await this.freeMib(regionId);
-    return freeMib !== undefined && freeMib < smallestPlaneMib ? freeMib : undefined;
+    return freeMib !== undefined && freeMib < smallestControlPlaneMib ? freeMib : undefined;
   }
 
   async note(regionId: string, freeMib: number): Promise<void> {

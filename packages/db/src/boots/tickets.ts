@@ -48,7 +48,7 @@ export class BootRepository extends Repository {
         AND (t."grantedAt" < ${lapsed(this.now)} OR c."deletionRequestedAt" IS NOT NULL)`;
   }
 
-  /** Hands out the free slots, to pooled planes last. Returns the clusters that got one. */
+  /** Hands out the free slots, to warm control planes last. Returns the clusters that got one. */
   async grant(regionId: string, slots: number): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ clusterId: string }[]>`
       UPDATE "BootTicket" SET "grantedAt" = ${this.instant} WHERE "clusterId" IN (

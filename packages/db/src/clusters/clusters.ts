@@ -94,7 +94,7 @@ export type ClusterChange = Partial<
   > & { lastGoodSpec: ClusterSpec; earlierGoodSpec: ClusterSpec }
 >;
 
-/** Pooled planes are left out, unless they are asked for by id or by their organisation. */
+/** Warm control planes are left out, unless they are asked for by id or by their organisation. */
 export interface ClusterFilter {
   organizationId?: string;
   regionId?: string;

@@ -16,7 +16,7 @@ export interface DatastoreRecord extends SealedConnection {
 
 export interface CountedDatastore extends DatastoreRecord {
   tenants: number;
-  /** Planes of the warm pool. They are not tenants, and take no room from one. */
+  /** Warm control planes. They are not tenants, and take no room from one. */
   pooled: number;
   /** Open and retained ones. */
   orphans: number;
@@ -70,9 +70,9 @@ export class DatastoreRepository extends Repository {
       include: counts,
     });
     const where = { cluster: { organizationId: poolOrganizationId } };
-    const planes = await this.client.placement.findMany({ where, select: { datastoreId: true } });
+    const warm = await this.client.placement.findMany({ where, select: { datastoreId: true } });
     return rows.map(({ _count, region, ...row }) => {
-      const pooled = planes.filter(({ datastoreId }) => datastoreId === row.id).length;
+      const pooled = warm.filter(({ datastoreId }) => datastoreId === row.id).length;
       return {
         ...toDatastore(row),
         regionName: region?.name ?? null,

@@ -80,7 +80,7 @@ export class PlacementRepository extends Repository {
     return this.client.placement.count({ where: { datastoreId } });
   }
 
-  /** The clusters that run on the store, and are staying. Pooled planes are replaced instead of moved. */
+  /** The clusters that run on the store, and are staying. Warm control planes are replaced instead of moved. */
   async clustersToDrain(datastoreId: string): Promise<string[]> {
     const cluster = { deletionRequestedAt: null, organizationId: { not: poolOrganizationId } };
     const where = { datastoreId, active: true, cluster };

@@ -1,12 +1,12 @@
 import type { Connection } from "../client.ts";
-import { PlaneRepository } from "./planes.ts";
 import { PoolRepository } from "./pools.ts";
+import { WarmControlPlaneRepository } from "./warm-control-planes.ts";
 
 export interface PoolRepositories {
-  planes: PlaneRepository;
+  warm: WarmControlPlaneRepository;
   pools: PoolRepository;
 }
 
 export function poolRepositories(connection: Connection): PoolRepositories {
-  return { planes: new PlaneRepository(connection), pools: new PoolRepository(connection) };
+  return { warm: new WarmControlPlaneRepository(connection), pools: new PoolRepository(connection) };
 }

@@ -7,7 +7,7 @@ export interface PoolKey {
 
 /** The operator's wishes, and the claims of the last day. */
 export class PoolRepository extends Repository {
-  /** Makes workers take turns at filling and emptying. Take it before any plane's lock. */
+  /** Makes workers take turns at filling and emptying. Take it before the lock of any warm control plane. */
   async lock(): Promise<void> {
     await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield pools'))`;
   }

@@ -29,7 +29,7 @@ export interface RegionRecord {
 
 export interface CountedRegion extends RegionRecord {
   clusters: number;
-  /** Planes of the warm pool, which take no place from a cluster. */
+  /** Warm control planes, which take no place from a cluster. */
   pooled: number;
   /** Open ones. */
   orphans: number;
@@ -90,9 +90,9 @@ export class RegionRepository extends Repository {
       include: { _count: { select: { clusters: true, orphans: { where: { state: "open" } } } } },
     });
     const where = { organizationId: poolOrganizationId };
-    const planes = await this.client.cluster.findMany({ where, select: { regionId: true } });
+    const warm = await this.client.cluster.findMany({ where, select: { regionId: true } });
     return rows.map(({ _count: { clusters, orphans }, ...row }) => {
-      const pooled = planes.filter(({ regionId }) => regionId === row.id).length;
+      const pooled = warm.filter(({ regionId }) => regionId === row.id).length;
       return { ...toRegion(row), clusters: Math.max(0, clusters - pooled), pooled, orphans };
     });
   }

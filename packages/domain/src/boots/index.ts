@@ -9,10 +9,10 @@ export function controlPlaneMib({ replicas }: Pick<ClusterSpec, "replicas">): nu
 }
 
 /** With less free, a region counts as full. */
-export const smallestPlaneMib = controlPlaneMib({ replicas: 1 });
+export const smallestControlPlaneMib = controlPlaneMib({ replicas: 1 });
 
 /** The pool never takes the memory of the last cluster that would fit. */
-export const poolRefillMib = 2 * smallestPlaneMib;
+export const poolRefillMib = 2 * smallestControlPlaneMib;
 
 export function describeShortage(region: string, neededMib: number, freeMib: number): string {
   return `Region ${region} has no memory for this control plane: it needs about ${neededMib} MiB, and ${freeMib} MiB are free.`;

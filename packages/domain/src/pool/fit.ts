@@ -9,6 +9,6 @@ function isUnder(field: string, roots: readonly string[]): boolean {
   return roots.some((root) => `${field}.`.startsWith(`spec.${root}.`));
 }
 
-export function fitsPlane(plane: ClusterSpec, wanted: ClusterSpec): boolean {
-  return specChanges(plane, wanted).every(({ field }) => isUnder(field, freeFields) && !isUnder(field, exceptions));
+export function fitsWarmSpec(warm: ClusterSpec, wanted: ClusterSpec): boolean {
+  return specChanges(warm, wanted).every(({ field }) => isUnder(field, freeFields) && !isUnder(field, exceptions));
 }

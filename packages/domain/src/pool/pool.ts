@@ -12,13 +12,13 @@ export const maxPoolSize = 100;
 
 export const poolSize = z.number().int().min(0).max(maxPoolSize).describe("How many unclaimed control planes to keep");
 
-export const pooledPlaneView = z.object({
+export const warmControlPlaneView = z.object({
   id: z.string().describe("The id that its cluster will have"),
   state: z.enum(["starting", "ready", "blocked", "retiring"]),
   message: z.string().describe("What it waits for"),
   createdAt: z.iso.datetime(),
 });
-export type PooledPlaneView = z.infer<typeof pooledPlaneView>;
+export type WarmControlPlaneView = z.infer<typeof warmControlPlaneView>;
 
 export const poolView = z.object({
   region: z.string(),
@@ -27,6 +27,6 @@ export const poolView = z.object({
   ready: z.number().int(),
   claimedLastDay: z.number().int(),
   holdup: z.string().nullable().describe("Why the pool is not being filled"),
-  planes: z.array(pooledPlaneView),
+  planes: z.array(warmControlPlaneView),
 });
 export type PoolView = z.infer<typeof poolView>;

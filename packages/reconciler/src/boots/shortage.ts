@@ -1,5 +1,5 @@
 import type { RegionRecord } from "@airfield/db";
-import { mebibyte, poolRefillMib, type Runtime, smallestPlaneMib } from "@airfield/domain";
+import { mebibyte, poolRefillMib, type Runtime, smallestControlPlaneMib } from "@airfield/domain";
 import type { ReconcilerServices } from "../ports.ts";
 
 /** Infinite where the runtime cannot tell. */
@@ -8,7 +8,7 @@ export async function freeMibOf(runtime: Runtime): Promise<number> {
 }
 
 function degreeOf(freeMib = Number.POSITIVE_INFINITY): "full" | "tight" | "none" {
-  if (freeMib < smallestPlaneMib) return "full";
+  if (freeMib < smallestControlPlaneMib) return "full";
   return freeMib < poolRefillMib ? "tight" : "none";
 }
 

@@ -45,7 +45,7 @@ export async function surveyPools(store: Repositories, defaultSize: number): Pro
 
   const all = await store.clusters.list({ organizationId: poolOrganizationId }, ids.length + maxPoolSize);
   all.sort((a, b) => a.createdAt.getTime() - b.createdAt.getTime());
-  const crowded = await store.planes.crowdedRegions();
+  const crowded = await store.warm.crowdedRegions();
   const versions = [...new Set([...kubernetesVersions.toReversed(), ...all.map(({ spec }) => spec.version)])];
   return (await store.regions.all()).flatMap((region) =>
     versions.flatMap((version) => {

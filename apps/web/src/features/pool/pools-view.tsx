@@ -1,6 +1,6 @@
 "use client";
 
-import type { PooledPlaneView, PoolView } from "@airfield/domain";
+import type { PoolView, WarmControlPlaneView } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import { Flame, Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -14,7 +14,7 @@ import { EmptyState, QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { SizeDialog } from "./size-dialog.tsx";
 
-const states: Record<PooledPlaneView["state"], { tone: Tone; label: string }> = {
+const states: Record<WarmControlPlaneView["state"], { tone: Tone; label: string }> = {
   ready: { tone: "success", label: "ready" },
   starting: { tone: "info", label: "starting" },
   blocked: { tone: "danger", label: "blocked" },

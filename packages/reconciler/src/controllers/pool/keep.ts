@@ -40,7 +40,7 @@ async function refill(services: ReconcilerServices, region: RegionRecord): Promi
     await tx.pools.lock();
     const pool = nextToFill(await surveyPools(tx, settings.AIRFIELD_WARM_POOL), region);
     if (pool === undefined) return undefined;
-    await tx.planes.ensureHolder();
+    await tx.warm.ensureHolder();
     return tx.clusters.insert({
       organizationId: poolOrganizationId,
       regionId: region.id,

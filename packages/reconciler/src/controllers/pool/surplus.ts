@@ -1,6 +1,6 @@
 import { currentTemplateRevision } from "@airfield/controlplane";
 import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
-import { closedBecause, fitsPlane, parseClusterSpec, servesRegion } from "@airfield/domain";
+import { closedBecause, fitsWarmSpec, parseClusterSpec, servesRegion } from "@airfield/domain";
 import type { PoolRecord } from "../../changes/index.ts";
 import { wasReplaced } from "../../datastores/condition.ts";
 
@@ -29,7 +29,7 @@ function datastoreIsUnfit(warm: ClusterRecord, homes: Homes): boolean {
 
 function isOutdated({ templateRevision, spec }: ClusterRecord): boolean {
   const fresh = parseClusterSpec({ version: spec.version }).spec;
-  return templateRevision !== currentTemplateRevision || !fitsPlane(spec, fresh);
+  return templateRevision !== currentTemplateRevision || !fitsWarmSpec(spec, fresh);
 }
 
 /** The warm control planes that no create could claim, and those beyond the pool's size. Ready ones are the last to go. */

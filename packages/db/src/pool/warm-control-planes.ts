@@ -5,14 +5,14 @@ import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { awakePhases } from "../sleep/sleepers.ts";
 
-export interface PlaneQuery {
+export interface WarmQuery {
   regionId: string;
   version: string;
   templateRevision: number;
 }
 
-/** Pooled planes are rows of `Cluster`, so that the same steps provision, renew and tear them down. */
-export class PlaneRepository extends Repository {
+/** Warm control planes are rows of `Cluster`, so that the same steps provision, renew and tear them down. */
+export class WarmControlPlaneRepository extends Repository {
   /** Makes the organisation that holds them, if it is missing. */
   async ensureHolder(): Promise<void> {
     const data = { id: poolOrganizationId, slug: poolOrganizationName };
@@ -22,8 +22,8 @@ export class PlaneRepository extends Repository {
       await this.client.billingAccount.update({ where: { organizationId: data.id }, data: { planId: null } });
   }
 
-  /** Holds the oldest ready plane that no other transaction holds. */
-  async lockReady(query: PlaneQuery, except: string[]): Promise<string | undefined> {
+  /** Holds the oldest ready one that no other transaction holds. */
+  async lockReady(query: WarmQuery, except: string[]): Promise<string | undefined> {
     const [row] = await this.client.$queryRaw<{ id: string }[]>`
       SELECT id FROM "Cluster"
       WHERE "organizationId" = ${poolOrganizationId} AND "regionId" = ${query.regionId}
@@ -33,7 +33,7 @@ export class PlaneRepository extends Repository {
     return row?.id;
   }
 
-  /** Makes a locked plane its first owner's new cluster. */
+  /** Makes a locked one its first owner's new cluster. */
   async handOver(id: string, wanted: NewCluster, status: ObservedStatus): Promise<void> {
     const now = this.clock.now();
     await this.client.cluster.update({
@@ -57,7 +57,7 @@ export class PlaneRepository extends Repository {
     return this.client.cluster.count({ where: { ...where, organizationId: poolOrganizationId } });
   }
 
-  /** The regions in which someone's cluster is held up for want of what a pooled plane has. */
+  /** The regions in which someone's cluster is held up for want of what a warm control plane has. */
   async crowdedRegions(): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ regionId: string }[]>`
       SELECT DISTINCT "regionId" FROM "Cluster"
