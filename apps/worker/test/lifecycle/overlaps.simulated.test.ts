@@ -50,6 +50,51 @@ describe("an upgrade", () => {
     expect(running()).toEqual(Array(3).fill(`${older} ready`));
   });
 
+  it("goes back too if it cannot start after a suspension, with no old server left", async () => {
+    const { sim, api, status, update, running } = await withCluster();
+    sim.runtime.failStarts(({ version, primer }) => version === newer && !primer);
+    await update({ version: newer });
+    await sim.stepUntil(async () => (await status()).upgrade?.stage === "priming");
+    await api.admin.orgs.suspend.mutate({ org, reason: "Unpaid." });
+    await sim.settle();
+    await api.admin.orgs.resume.mutate({ org });
+    await sim.advance("10s");
+    expect(await status()).toMatchObject({ phase: "Ready", version: older, failedGeneration: 2, upgrade: null });
+    expect(running()).toEqual(Array(3).fill(`${older} ready`));
+  });
+
+  it("is not over because the runtime was out of reach while the old server stopped", async () => {
+    const { sim, status, update, events } = await withCluster();
+    await update({ version: newer });
+    const release = sim.runtime.hold(({ kind, process }) => kind === "stop" && !process.primer);
+    await sim.settle();
+    const reconnect = sim.runtime.disconnect();
+    await sim.advance("4s");
+    expect((await status()).phase).toBe("Degraded");
+    reconnect();
+    await sim.advance("10s");
+    expect(await status()).toMatchObject({ phase: "Updating", upgrade: { stage: "switching" } });
+    expect(await events("cluster.upgraded")).toEqual([]);
+    release();
+    await sim.ready(ref.name);
+    expect(await events("cluster.upgraded")).toHaveLength(1);
+  });
+
+  it("that is queued is named neither among the restarts of another change, nor as their cause", async () => {
+    const { sim, status, update, events } = await withCluster();
+    sim.runtime.versions.set(newer, { state: "fetching" });
+    sim.runtime.hold(({ kind }) => kind === "fetch");
+    await update({ version: newer });
+    await sim.stepUntil(async () => (await status()).upgrade?.stage === "fetching");
+    expect((await update({}, { labels: { team: "shop" } })).plan.restarts).toEqual([]);
+    const { plan } = await update({ version: older, extraArgs: { scheduler: ["--v=3"] } });
+    expect(plan.restarts).toEqual(["scheduler"]);
+    await sim.ready(ref.name);
+    expect((await events("cluster.components_restarted")).map(({ data }) => data.reason)).toEqual([
+      "spec.extraArgs.scheduler changed.",
+    ]);
+  });
+
   it("stays when it is taken back just as the new API server gets its clients", async () => {
     const { sim, id, status, update, events } = await withCluster();
     await update({ version: newer });
@@ -216,6 +261,27 @@ it("finishes a change that is being applied before a restore freezes the data, a
   await update({ extraArgs: { apiServer: ["--v=3"] } });
   await api.backups.restore.mutate({ ...ref, backupId: backup.id });
   expect((await sim.ready(ref.name)).status.transfer.phase).toBe("succeeded");
+  expect(await events("cluster.components_restarted")).toHaveLength(1);
+});
+
+it("does the same for a change that comes while a move closes the gap in revisions", async () => {
+  const { sim, api, id, update, events } = await withCluster();
+  await api.admin.datastores.add.mutate({ name: "east", ...(await sim.addEtcd()).connection });
+  await api.admin.moves.start.mutate({ cluster: id });
+  const [paused, changing] = [Promise.withResolvers(), Promise.withResolvers()];
+  const stop = sim.onEffect((effect) => {
+    if (effect !== "advance the revision") return undefined;
+    stop();
+    paused.resolve();
+    return changing.promise;
+  });
+  const settling = sim.settle();
+  await paused.promise;
+  await update({ extraArgs: { apiServer: ["--v=3"] } });
+  sim.onEffect((effect) => void (effect === "write the status" && changing.resolve()));
+  sim.clock.moveBy(1000);
+  await settling;
+  expect((await sim.ready(ref.name)).status.datastore.name).toBe("east");
   expect(await events("cluster.components_restarted")).toHaveLength(1);
 });
 

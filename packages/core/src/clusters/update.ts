@@ -65,7 +65,10 @@ export async function replaceCluster(
   const message = `${call.actor.name} changed ${fields.join(", ")}.`;
   await tx.events.appendForCluster(cluster, "cluster.updated", message, { fields, generation });
   const running = (isRolledBack(cluster) || waitsFor(life, "update") ? cluster.lastGoodSpec : null) ?? cluster.spec;
-  return { name: cluster.name, action: "update", changes, restarts: restartedComponents(running, spec) };
+  // What already waits is not this change's doing. What was rolled back is tried again by any change of the spec.
+  const touched = restartedComponents(isRolledBack(cluster) && specChanged ? running : cluster.spec, spec);
+  const restarts = restartedComponents(running, spec).filter((component) => touched.includes(component));
+  return { name: cluster.name, action: "update", changes, restarts };
 }
 
 export async function updateCluster(

@@ -36,10 +36,15 @@ function observeComponent(status: GroupStatus, { instances }: Rollout, wanted: W
   };
 }
 
-function apiServerProgress({ wanted, instances, routed }: Rollout): Observation["apiServer"] {
+function apiServerProgress(status: GroupStatus, { wanted, instances, routed }: Rollout): Observation["apiServer"] {
   if (instances.some(isPrimer)) return "priming";
   const { revision } = wanted.find(({ component }) => component === "apiServer") ?? {};
-  return instances.some((each) => each.revision === revision && routed.includes(each.name)) ? "serving" : "starting";
+  const names = instances.flatMap((each) =>
+    each.revision === revision && routed.includes(each.name) ? each.name : [],
+  );
+  // With no other to route to, a server is routed before it has started.
+  const hadClients = status.processes.some((each) => names.includes(each.name) && (each.everReady || each.answering));
+  return hadClients ? "serving" : "starting";
 }
 
 function readyServers(status: GroupStatus, { routed }: Rollout): { host: string; port: number }[] {
@@ -64,7 +69,7 @@ export function observeGroup(status: GroupStatus, stored: Rollout, layout: strin
     hash,
     settled: !applyNeeded && !status.removing && status.confirmed && onlyWantedAndReady,
     applyNeeded,
-    apiServer: apiServerProgress(stored),
+    apiServer: apiServerProgress(status, stored),
     servers: readyServers(status, stored),
     components: wanted.map((component) => observeComponent(status, stored, component)),
   };

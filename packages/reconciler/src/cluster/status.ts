@@ -109,6 +109,9 @@ function awake(evidence: Evidence): Derived {
   const phase = converged ? "Ready" : rollingBack ? "Updating" : unsettledPhase(evidence, required, running);
 
   const rootCause = phase === "Degraded" ? foundations.find(({ status }) => status === "False") : undefined;
+  // A call that failed says nothing about the cluster, unless its datastore is the cause.
+  const onlyUnseen = required.some(({ result }) => result.state === "blocked" && result.reason === "StepFailed");
+  const troubled = cannotStart || (phase === "Degraded" && (!onlyUnseen || datastore[0]?.status === "False"));
   const serves = phase === "Ready" || phase === "Updating";
   return {
     running,
@@ -117,7 +120,7 @@ function awake(evidence: Evidence): Derived {
     failedGeneration: failed ? generation : null,
     preparedGeneration: undefined,
     version: running ? specInForce(cluster).version : before.version,
-    ...endOfUpgrade(evidence, settled, phase === "Degraded" || cannotStart),
+    ...endOfUpgrade(evidence, settled, troubled),
     components: componentsOf(evidence),
     // Kubeconfigs move to a new name only once it is served.
     endpoint: (evidence.served || firstReadyAt === null ? endpoints?.endpoint : undefined) ?? before.endpoint,

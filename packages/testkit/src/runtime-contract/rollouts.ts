@@ -41,6 +41,18 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
       },
     );
 
+    it("does not call an API server serving that cannot start, although there is no other", async () => {
+      const { runtime, rendering } = shared;
+      const running = rendering();
+      const processes = running.processes.map((each) => ({ ...each, replicas: 0 }));
+      await converge(runtime, { ...running, processes, hash: `${running.hash}stopped` }, epoch);
+      const broken = withArgument(running, "apiServer", "--no-such-flag");
+      const failed = await converge(runtime, broken, epoch, (seen) => !!componentOf(seen, "apiServer")?.crash);
+      expect(failed.apiServer).toBe("starting");
+      expect((await converge(runtime, running, epoch)).apiServer).toBe("serving");
+      await shared.inEffect(async () => expect((await ask(shared.tenant, {})).status).toBe(200));
+    });
+
     it("restarts a crashed API server and routes to it, without being called", async () => {
       const { runtime, tenant, instancesOf, inEffect, crash } = shared;
       const [server = ""] = await instancesOf("apiServer");

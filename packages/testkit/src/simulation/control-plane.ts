@@ -183,7 +183,7 @@ export class SimulatedControlPlane {
       else if (serversAreCurrent) start.push({ wanted: other, primer: false });
     }
     const stop = this.processes.filter((each) => each.state !== "stopping" && !keep.includes(each));
-    const serving = current.length > 0 && all.every((each) => !isOlderServer(each, revision));
+    const serving = current.some(({ everReady }) => everReady) && all.every((each) => !isOlderServer(each, revision));
     return { start, stop, priming, apiServer: serving ? "serving" : "starting" };
   }
 }

@@ -1,4 +1,11 @@
-import { componentTitles, type Observation, type Rendering, rotationTitles, specChanges } from "@airfield/domain";
+import {
+  componentTitles,
+  type Observation,
+  type Rendering,
+  rotationTitles,
+  specChanges,
+  upgradeHasBegun,
+} from "@airfield/domain";
 import { blocked, type Holdup } from "../../engine/step.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
@@ -7,7 +14,7 @@ import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
 function causeOfRestart({ cluster, now }: ClusterContext, vault: Vault): string {
   const { spec, lastGoodSpec, generation, status, rotation } = cluster;
   if (status.failedGeneration === generation) return "The last settings that worked are being restored.";
-  if (cluster.upgrade && cluster.upgrade.to !== spec.version) return "The upgrade was taken back.";
+  if (upgradeHasBegun(cluster) && cluster.upgrade?.to !== spec.version) return "The upgrade was taken back.";
   const changes = status.observedGeneration < generation && lastGoodSpec ? specChanges(lastGoodSpec, spec) : [];
   if (changes.length > 0) return `${changes.map(({ field }) => field).join(", ")} changed.`;
   if (rotation) return `The rotation of ${rotationTitles[rotation.target]} reached the stage "${rotation.stage}".`;

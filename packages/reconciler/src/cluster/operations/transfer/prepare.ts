@@ -39,5 +39,9 @@ export async function checkBackup(ctx: TransferContext): Promise<void> {
 export async function advanceTarget(ctx: TransferContext): Promise<void> {
   const change = waitsFor(ctx.cluster, "copy");
   if (change) return ctx.say(change);
-  if (await catchUp(ctx, await ctx.source(), await ctx.target())) await ctx.enter("copying");
+  if (!(await catchUp(ctx, await ctx.source(), await ctx.target()))) return;
+  // A change may have begun meanwhile.
+  await ctx.record("enter the phase copying", async (tx, cluster) =>
+    waitsFor(await tx.clusters.lifeOf(cluster), "copy") ? {} : { phase: "copying" },
+  );
 }
