@@ -1,4 +1,6 @@
+import { EventEmitter, once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { followSealingKey } from "@airfield/core";
 import { sealedColumns } from "@airfield/db";
 import { credentialContext, joinTokenContext, regionKubeconfigContext } from "@airfield/domain";
 import { homePath, writePrivateFile } from "@airfield/local";
@@ -113,7 +115,25 @@ it("seals nothing with a new key until every worker has it, and then everything"
   expect(warnings).toEqual([]);
   expect(await tablesSealedWith(former)).toEqual([]);
   expect(await openAll(createKeyring(newestKeyOnly(keyFile)))).toEqual(secrets);
-  for (const sealer of [sim.core.sealer, late.keyring]) expect(sealer.seal("new", "c")).toContain(keys[0].label);
+  expect(late.keyring.seal("new", "c")).toContain(keys[0].label);
+});
+
+it("has web seal with the new key from its next check on", async () => {
+  // Web checks beside the simulation, so only its pauses tell that a check has ended.
+  const pauses = new EventEmitter();
+  const clock = { sleep: () => new Promise((resume) => pauses.emit("pause", resume)) };
+  const { masterKeys } = sim.core.store;
+  const former = await masterKeys.inSlot("current");
+  const sealer = followSealingKey({ masterKeys, clock }, former.sealingKey, sim.core.log);
+  const [resume] = await once(pauses, "pause");
+  addKey(keyFile);
+  await rotate();
+  const { keys } = await rotated();
+  expect(sealer.seal("new", "c")).toContain(former.label);
+  resume();
+  await once(pauses, "pause");
+  expect(sealer.seal("new", "c")).toContain(keys[0].label);
+  sealer.close();
 });
 
 it("makes the key itself in a home, resumes after a crash, and reports a value that does not open", async () => {

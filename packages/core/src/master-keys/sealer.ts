@@ -9,25 +9,23 @@ export interface FollowingSealer extends Sealer {
 const followMs = 1000;
 
 /** Seals with the database's current master key, and with `firstKey` until that is known. */
-export function followSealingKey(store: Store, firstKey: string, log: Logger): FollowingSealer {
+export function followSealingKey(
+  { masterKeys, clock }: Pick<Store, "masterKeys" | "clock">,
+  firstKey: string,
+  log: Logger,
+): FollowingSealer {
   let sealer = createSealer(firstKey);
-  let timer: NodeJS.Timeout | undefined;
-  let closed = false;
-  async function follow(): Promise<void> {
-    try {
-      const current = await store.masterKeys.inSlot("current");
-      if (current) sealer = createSealer(current.sealingKey);
-    } catch (error) {
-      log.debug({ error }, "the current master key could not be read");
+  const closed = new AbortController();
+  void (async () => {
+    while (!closed.signal.aborted) {
+      try {
+        const current = await masterKeys.inSlot("current");
+        if (current) sealer = createSealer(current.sealingKey);
+      } catch (error) {
+        log.debug({ error }, "the current master key could not be read");
+      }
+      await clock.sleep(followMs, closed.signal);
     }
-    if (!closed) timer = setTimeout(follow, followMs).unref();
-  }
-  void follow();
-  return {
-    seal: (plaintext, context) => sealer.seal(plaintext, context),
-    close() {
-      closed = true;
-      clearTimeout(timer);
-    },
-  };
+  })();
+  return { seal: (plaintext, context) => sealer.seal(plaintext, context), close: () => closed.abort() };
 }
