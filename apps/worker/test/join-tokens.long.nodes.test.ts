@@ -43,7 +43,7 @@ async function remove(object: string, right?: string) {
 
 describeWithNodes("join tokens", () => {
   beforeAll(async () => {
-    bed = await startTestbed({ settings: { AIRFIELD_DRIFT_INTERVAL: "1h" } });
+    bed = await startTestbed({ settings: { AIRFIELD_DRIFT_INTERVAL: "1h" }, address: "127.0.0.1" });
     platform = bed.platform;
     await platform.api.clusters.create.mutate(ref);
     await platform.ready(name);

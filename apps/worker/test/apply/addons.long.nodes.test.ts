@@ -36,7 +36,7 @@ describeWithNodes("add-ons", () => {
   beforeAll(async () => {
     folder = await scratchFolder("tunnel");
     const settings = { AIRFIELD_DRIFT_INTERVAL: "2s", AIRFIELD_APPLY_TIMEOUT: "5s", AIRFIELD_KONNECTIVITY_DIR: folder };
-    bed = await startTestbed({ settings });
+    bed = await startTestbed({ settings, address: "127.0.0.1" });
     platform = bed.platform;
     shop = await createTenant(platform, "shop");
     await shop.idle();

@@ -18,7 +18,7 @@ export async function startTestbed(options: PlatformOptions = {}): Promise<Testb
   // This setting belongs to the namespace, which createNetwork has checked to be the test's own.
   writeFileSync("/proc/sys/net/ipv4/ip_forward", "1");
   const stopServices = await startSharedServices();
-  const address = addressOf(1);
+  const address = options.address ?? addressOf(1);
   const platform = await startPlatform({ ...options, address }).catch(async (error: unknown) => {
     await stopServices();
     throw error;
