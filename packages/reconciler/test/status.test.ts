@@ -88,7 +88,7 @@ describe("deriving status", () => {
 
   it("keeps a change rejected when a restore brings another version", () => {
     const { cluster } = factsWith({ spec: specWith(badFlag), generation: 2 }, { failedGeneration: 2 });
-    expect(withDataOf(cluster, "1.32.3")).toMatchObject({
+    expect(withDataOf(cluster, undefined, "1.32.3")).toMatchObject({
       generation: 3,
       status: { version: "1.32.3", failedGeneration: 3 },
     });

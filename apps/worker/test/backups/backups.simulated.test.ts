@@ -174,7 +174,10 @@ describe("a restore", () => {
     const before = [await stored(), await inStore(sim.etcd)];
     const isOnCopy = ({ component, args }) => component === "apiServer" && !args.join().includes(shop.user);
     sim.runtime.failStarts(isOnCopy, "Error: it cannot read the data");
-    const { transfer, datastore } = await restore(sim, name, id, "failed");
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id });
+    const status = async () => (await sim.api.clusters.get.query(ref)).status;
+    await sim.stepUntil(async () => (await status()).transfer.phase === "failed");
+    const { transfer, datastore } = await status();
     expect(transfer.message).toMatch(/did not start on the copy.*cannot read the data.*data is as it was/s);
     expect(datastore.prefix).toBe(shop.prefix);
     await sim.ready(name);

@@ -67,6 +67,7 @@ it("leaves a cluster as it was when its API server does not start on a restored 
 it("loses no acknowledged write and revives nothing in a move there and back, with the worker killed in each phase", {
   timeout: 600_000,
 }, async () => {
+  await platform.ready(name);
   const space = await fillNamespace(shop.client, "moved");
   async function move(deaths) {
     const to = await shop.otherStoreName();

@@ -1,6 +1,6 @@
 // The one place that derives status. Everything here is pure.
 import { restartedComponents } from "@airfield/controlplane";
-import type { ClusterChange, ClusterRecord } from "@airfield/db";
+import type { ClusterChange, ClusterRecord, PlacementRecord } from "@airfield/db";
 import {
   type ClusterStatus,
   type ComponentStatus,
@@ -228,6 +228,10 @@ const byMode: Record<Mode, (evidence: Evidence) => Derived> = {
   deleting,
 };
 
+function datastoreOf(placement: PlacementRecord | undefined): ObservedStatus["datastore"] {
+  return placement ? { name: placement.datastore.name, prefix: placement.prefix } : null;
+}
+
 export function deriveStatus(mode: Mode, facts: Facts, outcomes: readonly StepOutcome[]): Verdict {
   const evidence = { ...facts, ...findingsOf(outcomes), outcomes };
   const { cluster, placement } = evidence;
@@ -236,7 +240,7 @@ export function deriveStatus(mode: Mode, facts: Facts, outcomes: readonly StepOu
     ...cluster.status,
     steps: stepStatuses(cluster, outcomes),
     components: [],
-    datastore: placement ? { name: placement.datastore.name, prefix: placement.prefix } : null,
+    datastore: datastoreOf(placement),
     ...derived,
     conditions: stampConditions(cluster.status.conditions, reports, facts.now),
   };
@@ -247,13 +251,19 @@ export function deriveStatus(mode: Mode, facts: Facts, outcomes: readonly StepOu
   };
 }
 
-/** For data of another version, as a restore brings. A change that was rolled back stays so. */
-export function withDataOf(cluster: ClusterRecord, version: string): ClusterChange {
+/** For other data, which a restore may bring at another version. A change that was rolled back stays so. */
+export function withDataOf(
+  cluster: ClusterRecord,
+  placement: PlacementRecord | undefined,
+  version: string | null,
+): ClusterChange {
+  const moved = { ...cluster.status, datastore: datastoreOf(placement) };
+  if (version === null) return { status: moved };
   const { spec } = patchClusterSpec(cluster.spec, { version });
   const lastGoodSpec = atVersionOf(spec, cluster.lastGoodSpec ?? spec);
   const generation = cluster.generation + 1;
   const stillFailed = isRolledBack(cluster) && restartedComponents(lastGoodSpec, spec).length > 0;
-  const status = { ...cluster.status, version, failedGeneration: stillFailed ? generation : null };
+  const status = { ...moved, version, failedGeneration: stillFailed ? generation : null };
   return { spec, lastGoodSpec, generation, status };
 }
 

@@ -26,7 +26,7 @@ export async function activate(
   await tx.placements.activate(id, placement?.id ?? null);
   // The new datastore certificate and the restart were asked for, and are no sign of a loop.
   await tx.disruptions.clear(id);
-  if (version !== null) await tx.clusters.update(id, withDataOf(cluster, version));
+  await tx.clusters.update(id, withDataOf(cluster, placement, version));
 }
 
 /** The old API server ends before the new one starts, or it would serve objects that were deleted through the new. */
