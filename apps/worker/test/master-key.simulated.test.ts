@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
 import { followSealingKey } from "@airfield/core";
 import { sealedColumns } from "@airfield/db";
 import { credentialContext, joinTokenContext, regionKubeconfigContext } from "@airfield/domain";
@@ -116,6 +117,20 @@ it("seals nothing with a new key until every worker has it, and then everything"
   expect(await tablesSealedWith(former)).toEqual([]);
   expect(await openAll(createKeyring(newestKeyOnly(keyFile)))).toEqual(secrets);
   expect(late.keyring.seal("new", "c")).toContain(keys[0].label);
+});
+
+it("rotates without a pause when the worker reports its new key just after the rotation has looked", async () => {
+  await sim.stopWorkers();
+  const homeFile = homePath(sim.home, "masterKey");
+  writePrivateFile(homeFile, readFileSync(keyFile, "utf8"));
+  const { workers } = sim.startWorker({ keyring: readKeyring(homeFile) }).services.store;
+  const announce = workers.announce.bind(workers);
+  workers.announce = (...report) => setTimeout(100).then(() => announce(...report));
+  await sim.settle();
+  await rotate();
+  await sim.settle();
+  expect((await status()).keys[0]).toMatchObject({ state: "current", values: secrets.length });
+  expect((await status()).keys).toHaveLength(2);
 });
 
 it("has web seal with the new key from its next check on", async () => {

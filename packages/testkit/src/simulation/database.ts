@@ -3,7 +3,8 @@ import pg from "pg";
 import { createDatabase } from "../database.ts";
 
 /** A write to these is no sign that work is left: each check and each reconcile makes some. */
-const bookkeeping = ["_migrations", "Lease", "ApplyJob", "Datastore", "ApiKey", "EventCounter", "Worker"];
+const bookkeepingTables = ["_migrations", "Lease", "EventCounter"];
+const bookkeepingColumns = ["updatedAt", "heartbeats", "lastUsedAt"];
 
 // The store is given the clock. Triggers, column defaults and a test's own SQL get it through the search path.
 const instrumentation = `
@@ -13,14 +14,15 @@ const instrumentation = `
     SELECT 'epoch'::timestamptz + last_value * interval '1 millisecond' FROM simulation.time_ms $$;
   CREATE FUNCTION simulation.clock_timestamp() RETURNS timestamptz LANGUAGE sql AS $$ SELECT simulation.now() $$;
   CREATE UNLOGGED TABLE simulation.writes (name text NOT NULL);
-  CREATE FUNCTION simulation.note_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    IF to_jsonb(OLD) - 'updatedAt' IS DISTINCT FROM to_jsonb(NEW) - 'updatedAt' THEN
+  CREATE FUNCTION simulation.note_write() RETURNS trigger LANGUAGE plpgsql AS $$
+  DECLARE ignored text[] := '{${bookkeepingColumns}}'; BEGIN
+    IF to_jsonb(OLD) - ignored IS DISTINCT FROM to_jsonb(NEW) - ignored THEN
       INSERT INTO simulation.writes VALUES (TG_TABLE_NAME);
     END IF;
     RETURN NULL;
   END $$;
   DO $$ DECLARE found record; BEGIN
-    FOR found IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> ALL ('{${bookkeeping}}') LOOP
+    FOR found IN SELECT tablename FROM pg_tables WHERE schemaname = 'public' AND tablename <> ALL ('{${bookkeepingTables}}') LOOP
       EXECUTE format('CREATE TRIGGER note_write AFTER INSERT OR UPDATE OR DELETE ON %I
         FOR EACH ROW EXECUTE FUNCTION simulation.note_write()', found.tablename);
     END LOOP;
