@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { mebibyte } from "@airfield/domain";
-import { EtcdClient, readMemberSpace } from "@airfield/etcd";
+import { clearSpaceAlarms, defragmentMember, EtcdClient, readMemberSpace } from "@airfield/etcd";
 import { startEtcdCluster } from "@airfield/testkit";
 import { startSimulation } from "@airfield/testkit/simulation";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it, onTestFinished } from "vitest";
@@ -15,19 +15,24 @@ const spaces = () => Promise.all(etcd.connection.endpoints.map((endpoint) => rea
 const put = (key, value) => admin.call((client) => client.put(key).value(value).exec());
 const request = () => sim.api.admin.datastores.defragment.mutate({ datastore });
 
-/** Writes up to `mebibytes`, and leaves them as free space in every member's file. */
-async function fragment(mebibytes) {
-  const value = randomBytes(mebibyte);
+/** Writes up to `mebibytes`, and says whether the store ran out of space. */
+async function fill(mebibytes) {
+  // Larger values leave more slack in the file.
+  const value = randomBytes(mebibyte / 16);
   let outOfSpace = false;
-  for (let count = 0; count < mebibytes && !outOfSpace; count++) {
+  for (let count = 0; count < mebibytes * 16 && !outOfSpace; count++) {
     outOfSpace = await put("bulk", value).then(
       () => false,
       (error) => error.cause.code === "NoSpace" || Promise.reject(error),
     );
   }
+  return outOfSpace;
+}
+
+/** Leaves what was written as free space in every member's file. */
+async function discard() {
   const { header } = await admin.call((client) => client.delete().key("bulk").exec());
   await admin.call((client) => client.kv.compact({ revision: header.revision, physical: true }));
-  return outOfSpace;
 }
 
 beforeAll(async () => {
@@ -46,7 +51,8 @@ beforeEach(async () => {
 afterEach(() => sim.close());
 
 it("does one member at a time with the leader last, across a worker's crash and beside a second worker", async () => {
-  await fragment(8);
+  await fill(8);
+  await discard();
   const leader = (await spaces()).find((member) => member.leader).name;
   const { id } = await request();
   expect((await request()).id).toBe(id);
@@ -89,11 +95,29 @@ it("takes no member out of service while another is down", async () => {
 
 it("starts by itself on a store that ran out of space, and makes it writable again", async () => {
   await sim.stopWorkers();
-  expect(await fragment(100)).toBe(true);
+  expect(await fill(100)).toBe(true);
+  await discard();
   await expect(put("after", "all")).rejects.toThrow();
   sim.startWorker({ settings: { ...sim.workerOptions.settings, AIRFIELD_DEFRAGMENT_ABOVE: 4 * mebibyte } });
   await sim.advance("1m");
   expect(await runs()).toMatchObject([{ state: "done", requestedBy: "Airfield" }]);
   await put("after", "all");
   expect((await sim.api.admin.datastores.get.query({ datastore })).healthy).toBe(true);
+});
+
+it("tries every ten minutes on a store that is out of space, even if etcd reports nothing free", async () => {
+  await sim.stopWorkers();
+  // Filling leaves some slack in the file. With that filled too, no run can give the store room.
+  do {
+    await clearSpaceAlarms(admin);
+    expect(await fill(100)).toBe(true);
+    for (const endpoint of etcd.connection.endpoints) await defragmentMember(admin, endpoint);
+  } while ((await spaces()).some(({ sizeBytes }) => sizeBytes < 22 * mebibyte));
+  sim.startWorker({ settings: { ...sim.workerOptions.settings, AIRFIELD_DEFRAGMENT_ABOVE: 100 * mebibyte } });
+  await sim.advance("9m", { every: "3m" });
+  expect(await runs()).toMatchObject([{ state: "done" }]);
+  await expect(put("after", "all")).rejects.toThrow();
+  await discard();
+  await sim.advance("2m");
+  await put("after", "all");
 });

@@ -19,6 +19,8 @@ import { type Lease, withLease } from "../../engine/lease.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
 const restMs = 3_600_000;
+/** etcd counts freed pages only at a later write, and a full store takes none. So it is tried whatever it reports. */
+const fullRestMs = 600_000;
 /** Lets a member catch up, and its clients come back, before the next one stops. */
 const pauseMs = 1000;
 
@@ -52,10 +54,13 @@ export async function considerDefragmenting(services: ReconcilerServices, datast
   const room = roomOf(datastore);
   const worthwhile = ({ sizeBytes, usedBytes }: MemberSpace): boolean =>
     sizeBytes - usedBytes >= Math.max(threshold, usedBytes) || (sizeBytes >= room && usedBytes < fullShare * room);
-  if (!(await readSpaces(datastores.admin(datastore))).some(worthwhile)) return;
-  const [last] = await store.defragmentations.list(datastoreId);
+  const outOfSpace = cause !== null;
+  const promising = (await readSpaces(datastores.admin(datastore))).some(worthwhile);
+  if (!promising && !outOfSpace) return;
   // A store that is out of space serves nobody, so there is nothing to disturb.
-  if (last && cause === null && services.clock.now().getTime() - Date.parse(last.createdAt) < restMs) return;
+  const rest = outOfSpace ? (promising ? 0 : fullRestMs) : restMs;
+  const [last] = await store.defragmentations.list(datastoreId);
+  if (last && services.clock.now().getTime() - Date.parse(last.createdAt) < rest) return;
   await store.defragmentations.request(datastoreId, systemActor.name);
 }
 
