@@ -15,11 +15,11 @@ function project(name: string, options: Options): TestProjectInlineConfiguration
 }
 
 /** The files of one kind that `npm test` runs, and those of the long tier. */
-function tiers(kind: string, timeout: number, options: Options): TestProjectInlineConfiguration[] {
+function tiers(kind: string, timeout: number, options: Options, maxWorkers = 2): TestProjectInlineConfiguration[] {
   const long = `${tests}/*.long.${kind}.test.ts`;
   const common = { testTimeout: timeout, hookTimeout: timeout, ...options };
   return [
-    project(kind, { ...common, include: [`${tests}/*.${kind}.test.ts`], exclude: [long] }),
+    project(kind, { ...common, maxWorkers, include: [`${tests}/*.${kind}.test.ts`], exclude: [long] }),
     project(`long-${kind}`, { ...common, include: [long] }),
   ];
 }
@@ -38,7 +38,8 @@ export default defineConfig({
         setupFiles: ["packages/testkit/src/simulation/file-setup.ts"],
         isolate: false,
       }),
-      ...tiers("integration", 400_000, { globalSetup: sharedServices }),
+      // Real processes are often waited for, so two files at a time would leave a core idle.
+      ...tiers("integration", 400_000, { globalSetup: sharedServices }, 3),
       ...tiers("nodes", 300_000, {
         globalSetup: ["packages/testkit/src/nodes/global-setup.ts"],
         pool: ownNetworkPool,

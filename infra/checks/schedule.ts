@@ -9,8 +9,7 @@ export interface Round {
 const usual: Round[] = [
   // `types` and `portal` both write to apps/web/.next.
   { shown: ["lint", "imports", "pure"], beside: ["types", "portal"] },
-  { shown: ["simulated", "integration"], beside: ["e2e"] },
-  { shown: ["nodes"] },
+  { shown: ["simulated", "integration"], beside: ["e2e", "nodes"] },
 ];
 
 const long: Round[] = [{ shown: ["long-simulated", "long-integration", "long-nodes"], beside: ["long-e2e"] }];
