@@ -1,6 +1,9 @@
 import type { AppRouter, ErrorBody } from "@airfield/api";
 import type { FieldIssue } from "@airfield/domain";
 import { isTRPCClientError } from "@trpc/client";
+import { fieldLabel, inPortalWords, isAbout } from "./portal-words.ts";
+
+export { isAbout };
 
 /** Undefined when the API did not answer at all. */
 export function errorCode(error: unknown): ErrorBody["code"] | undefined {
@@ -13,15 +16,27 @@ export function issuesOf(error: unknown): readonly FieldIssue[] {
   return error instanceof Error && "issues" in error ? (error.issues as FieldIssue[]) : [];
 }
 
-export function describeError(error: unknown): string {
+function messageOf(error: unknown): string {
   if (isTRPCClientError(error) && errorCode(error) === undefined) {
     return "Airfield did not answer. Check your connection and try again.";
   }
   return error instanceof Object && "message" in error ? String(error.message) : String(error);
 }
 
-export function isAbout({ field }: FieldIssue, name: string): boolean {
-  return field === name || field.startsWith(`${name}.`) || field.startsWith(`${name}[`);
+export interface ErrorWording {
+  /** The fields that show their own errors. */
+  fields?: readonly string[];
+  /** For a manifest, whose author knows its fields by their paths. */
+  verbatim?: boolean;
+}
+
+export function describeError(error: unknown, { fields = [], verbatim }: ErrorWording = {}): string {
+  const issues = issuesOf(error);
+  const lines = issues
+    .filter((issue) => !fields.some((name) => isAbout(issue, name)))
+    .map(({ field, message }) => (field === "" ? message : `${verbatim ? field : fieldLabel(field)}: ${message}`));
+  const text = issues.length === 0 ? messageOf(error) : lines.join("\n");
+  return verbatim ? text : inPortalWords(text);
 }
 
 /** What the API said about a field or any part of it. */
@@ -32,5 +47,6 @@ export function fieldError(error: unknown, name: string): string | undefined {
       const part = field.slice(name.length).replace(/^(\[\d+\])?\.?/, "");
       return part === "" ? message : `${part}: ${message}`;
     });
-  return messages.join("\n") || undefined;
+  const text = messages.join("\n");
+  return (name === "manifest" ? text : inPortalWords(text)) || undefined;
 }

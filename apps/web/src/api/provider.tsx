@@ -2,7 +2,7 @@
 
 import type { AppRouter } from "@airfield/api";
 import { isRecord } from "@airfield/domain";
-import { MutationCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { MutationCache, notifyManager, QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import {
   createTRPCClient,
   httpBatchStreamLink,
@@ -17,6 +17,9 @@ import { createRefresher } from "./refresher.ts";
 import { TRPCProvider } from "./trpc.ts";
 
 const url = "/api/trpc";
+
+// By default a request is shown as pending only after a timer, and on a slow page the next click or key comes first.
+notifyManager.setScheduler((notify) => queueMicrotask(notify));
 
 function isPassing(error: unknown): boolean {
   const code = errorCode(error);

@@ -3,7 +3,7 @@
 import { cva, type VariantProps } from "class-variance-authority";
 import { LoaderCircle } from "lucide-react";
 import { Slot } from "radix-ui";
-import type { ComponentProps, ReactNode } from "react";
+import type { ComponentProps, MouseEvent, ReactNode } from "react";
 import { cn } from "./class-names.ts";
 import { useHydrated } from "./use-hydrated.ts";
 
@@ -25,11 +25,21 @@ const styles = cva(
 
 interface ButtonProps extends ComponentProps<"button">, VariantProps<typeof styles> {
   busy?: boolean;
+  /** Every click of a quick series counts, as when stepping through months. */
+  repeatable?: boolean;
   /** Gives the child, such as a link, the look of a button. */
   asChild?: boolean;
 }
 
-export function Button({ variant, size, busy, asChild, className, children, ...props }: ButtonProps): ReactNode {
+/** The answer can come between a double click's two halves, and put another button under the pointer. */
+function ignoreRepeat(event: MouseEvent): void {
+  if (event.detail <= 1) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+
+export function Button(all: ButtonProps): ReactNode {
+  const { variant, size, busy, repeatable, asChild, className, children, ...props } = all;
   const hydrated = useHydrated();
   const classes = cn(styles({ variant, size }), className);
   if (asChild) {
@@ -41,7 +51,14 @@ export function Button({ variant, size, busy, asChild, className, children, ...p
   }
   const disabled = props.disabled || busy || !hydrated;
   return (
-    <button type="button" className={classes} {...props} disabled={disabled} aria-busy={busy}>
+    <button
+      type="button"
+      className={classes}
+      {...props}
+      disabled={disabled}
+      aria-busy={busy}
+      onClickCapture={repeatable ? undefined : ignoreRepeat}
+    >
       {busy && <LoaderCircle className="motion-safe:animate-spin" />}
       {children}
     </button>

@@ -3,15 +3,19 @@
 import { X } from "lucide-react";
 import { Dialog as Primitive } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import type { ErrorWording } from "@/api/errors.ts";
 import { Button } from "./button.tsx";
 import { cn } from "./class-names.ts";
 import { CliHint } from "./cli-hint.tsx";
 import { FormError } from "./field.tsx";
+import { useLeaveGuard } from "./use-leave-guard.ts";
 
 interface DialogProps {
   title: string;
   description?: ReactNode;
   wide?: boolean;
+  /** A request is on its way. It cannot be called back and its answer may be a secret, so the dialog stays. */
+  busy?: boolean;
   onClose: () => void;
   children?: ReactNode;
 }
@@ -23,8 +27,9 @@ function focusedControl(): Element | null {
 }
 
 /** Open for as long as it is mounted, so its state starts afresh each time. */
-export function Dialog({ title, description, wide, onClose, children }: DialogProps): ReactNode {
+export function Dialog({ title, description, wide, busy = false, onClose, children }: DialogProps): ReactNode {
   const [opener] = useState(focusedControl);
+  useLeaveGuard(busy);
   return (
     <Primitive.Root open onOpenChange={onClose}>
       <Primitive.Portal>
@@ -33,6 +38,14 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
             {...(description ? {} : { "aria-describedby": undefined })}
             // A stray click must not throw away what was typed, or a secret that is shown once.
             onInteractOutside={(event) => event.preventDefault()}
+            onEscapeKeyDown={(event) => (busy || event.repeat) && event.preventDefault()}
+            // A key that is held down would go on to confirm whatever comes next.
+            onKeyDown={(event) =>
+              event.repeat &&
+              event.key === "Enter" &&
+              !(event.target instanceof HTMLTextAreaElement) &&
+              event.preventDefault()
+            }
             onCloseAutoFocus={() => opener instanceof HTMLElement && opener.focus()}
             className={cn(
               "relative flex w-full flex-col gap-4 rounded-xl border bg-surface p-5 shadow-2xl outline-none",
@@ -44,7 +57,14 @@ export function Dialog({ title, description, wide, onClose, children }: DialogPr
               {description && <Primitive.Description className="text-muted">{description}</Primitive.Description>}
             </div>
             {children}
-            <Button variant="ghost" size="icon" aria-label="Close" className="absolute top-4 right-4" onClick={onClose}>
+            <Button
+              variant="ghost"
+              size="icon"
+              aria-label="Close"
+              className="absolute top-4 right-4"
+              disabled={busy}
+              onClick={onClose}
+            >
               <X />
             </Button>
           </Primitive.Content>
@@ -58,13 +78,11 @@ export function DialogActions({ children }: { children: ReactNode }): ReactNode 
   return <div className="flex flex-wrap justify-end gap-2 pt-1">{children}</div>;
 }
 
-export interface FormDialogProps extends DialogProps {
+export interface FormDialogProps extends DialogProps, ErrorWording {
   submitLabel: string;
   onSubmit: () => void;
   busy: boolean;
   error: unknown;
-  /** The fields that show their own errors. */
-  fields?: readonly string[];
   danger?: boolean;
   disabled?: boolean;
   /** The same action in the CLI. */
@@ -72,7 +90,8 @@ export interface FormDialogProps extends DialogProps {
 }
 
 export function FormDialog(props: FormDialogProps): ReactNode {
-  const { submitLabel, onSubmit, busy, error, fields, danger, disabled, command, children, ...dialog } = props;
+  const { submitLabel, onSubmit, error, fields, verbatim, danger, disabled, command, children, ...dialog } = props;
+  const { busy, onClose } = dialog;
   return (
     <Dialog {...dialog}>
       <form
@@ -85,10 +104,12 @@ export function FormDialog(props: FormDialogProps): ReactNode {
         }}
       >
         {children}
-        <FormError error={error} fields={fields} />
+        <FormError error={error} fields={fields} verbatim={verbatim} />
         {command && <CliHint command={command} />}
         <DialogActions>
-          <Button onClick={dialog.onClose}>Cancel</Button>
+          <Button disabled={busy} onClick={onClose}>
+            Cancel
+          </Button>
           <Button type="submit" variant={danger ? "danger" : "primary"} busy={busy} disabled={disabled}>
             {submitLabel}
           </Button>

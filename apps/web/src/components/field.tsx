@@ -2,7 +2,7 @@
 
 import { Slot } from "radix-ui";
 import { type ReactNode, useEffect, useId, useRef } from "react";
-import { describeError, isAbout, issuesOf } from "@/api/errors.ts";
+import { describeError, type ErrorWording } from "@/api/errors.ts";
 import { cn } from "./class-names.ts";
 import { Notice } from "./notice.tsx";
 
@@ -40,7 +40,7 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
 }
 
 /** Shows whatever part of an error the form's own `fields` do not, and moves to the first refused field. */
-export function FormError({ error, fields = [] }: { error: unknown; fields?: readonly string[] }): ReactNode {
+export function FormError({ error, ...wording }: ErrorWording & { error: unknown }): ReactNode {
   const anchor = useRef<HTMLDivElement>(null);
   useEffect(() => {
     if (!error) return;
@@ -51,14 +51,7 @@ export function FormError({ error, fields = [] }: { error: unknown; fields?: rea
   }, [error]);
 
   if (!error) return null;
-  const issues = issuesOf(error);
-  const text =
-    issues.length === 0
-      ? describeError(error)
-      : issues
-          .filter((issue) => !fields.some((name) => isAbout(issue, name)))
-          .map(({ field, message }) => (field === "" ? message : `${field}: ${message}`))
-          .join("\n");
+  const text = describeError(error, wording);
   return (
     <div ref={anchor} hidden={text === ""}>
       {text && <Notice tone="danger" title={text} />}

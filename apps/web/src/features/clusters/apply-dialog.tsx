@@ -47,6 +47,7 @@ export function ApplyDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <FormDialog
       wide
+      verbatim
       title="Apply a manifest"
       description="Airfield or Kamaji YAML or JSON. Its clusters are created or replaced, all or none."
       submitLabel={shown ? "Apply" : "Preview"}

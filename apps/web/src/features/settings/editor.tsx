@@ -11,6 +11,7 @@ import { Card } from "@/components/card.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { FormError } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
+import { UnsavedGuard } from "@/components/unsaved-guard.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { changeOf, type Edits, type Setting } from "./change.ts";
 import { Plan, Warnings } from "./plan.tsx";
@@ -94,6 +95,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
         />
         <FormError error={preview.error} fields={settings.map(({ field }) => field)} />
       </Card>
+      {edited && <UnsavedGuard />}
       {shown && (
         <FormDialog
           wide

@@ -34,6 +34,7 @@ function MonthPicker({
       <Button
         variant="ghost"
         size="icon"
+        repeatable
         aria-label="Month before"
         onClick={() => onPick(periodOf(new Date(from.getTime() - 1)))}
       >
@@ -45,6 +46,7 @@ function MonthPicker({
       <Button
         variant="ghost"
         size="icon"
+        repeatable
         aria-label="Month after"
         disabled={latest}
         onClick={() => onPick(periodOf(to))}
