@@ -1,12 +1,17 @@
 import { z } from "zod";
 
-export const backupKind = z.enum(["manual", "scheduled", "upgrade"]);
+export const backupKind = z.enum(["manual", "scheduled", "upgrade", "restore", "deletion"]);
 export type BackupKind = z.infer<typeof backupKind>;
+
+/** Those that Airfield takes by itself, as the way back from what it does next. */
+export type SafetyBackupKind = Exclude<BackupKind, "manual" | "scheduled">;
 
 export const backupKindTitles: Record<BackupKind, string> = {
   manual: "On demand",
   scheduled: "Scheduled",
   upgrade: "Before an upgrade",
+  restore: "Before a restore",
+  deletion: "At deletion",
 };
 
 export const backupState = z.enum(["pending", "running", "completed", "failed"]);
