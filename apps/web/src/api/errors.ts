@@ -16,6 +16,15 @@ export function issuesOf(error: unknown): readonly FieldIssue[] {
   return error instanceof Error && "issues" in error ? (error.issues as FieldIssue[]) : [];
 }
 
+/** Whether a change was refused because someone else's came first. */
+export function isOvertaken(error: unknown): boolean {
+  return issuesOf(error).some(({ field }) => field === "resourceVersion" || field === "previewDigest");
+}
+
+const overtakenWords =
+  "Someone else changed this while the form was open, so nothing was saved. " +
+  "The form now has their values, and your other edits. Check it, and save again.";
+
 function messageOf(error: unknown): string {
   if (isTRPCClientError(error) && errorCode(error) === undefined) {
     return "Airfield did not answer. Check your connection and try again.";
@@ -31,6 +40,7 @@ export interface ErrorWording {
 }
 
 export function describeError(error: unknown, { fields = [], verbatim }: ErrorWording = {}): string {
+  if (isOvertaken(error) && !verbatim) return overtakenWords;
   const issues = issuesOf(error);
   const lines = issues
     .filter((issue) => !fields.some((name) => isAbout(issue, name)))

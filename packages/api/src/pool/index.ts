@@ -1,5 +1,5 @@
 import { listPools, setPoolSize } from "@airfield/core";
-import { pageOf, poolSize, poolView, strictFields } from "@airfield/domain";
+import { pageOf, poolSize, poolView, resourceVersionOption, strictFields } from "@airfield/domain";
 import { z } from "zod";
 import { warnings } from "../clusters/schemas.ts";
 import { noInput } from "../datastores/schemas.ts";
@@ -21,6 +21,7 @@ export const poolRoutes = {
         region: z.string().min(1).max(63).optional().describe("May be left out while there is only one"),
         version: z.string().max(32).optional().describe("Left out, it is the default version"),
         size: poolSize,
+        resourceVersion: resourceVersionOption.nullable().describe("As you read it, or null if you saw no such pool"),
       }),
     )
     .output(poolView.extend({ warnings }))

@@ -11,7 +11,14 @@ import {
   uncordonRegion,
   updateRegion,
 } from "@airfield/core";
-import { kubernetesSettings, pageOf, regionChoice, regionView, strictFields } from "@airfield/domain";
+import {
+  kubernetesSettings,
+  pageOf,
+  regionChoice,
+  regionView,
+  resourceVersionOption,
+  strictFields,
+} from "@airfield/domain";
 import { z } from "zod";
 import { label, noInput, region } from "../datastores/schemas.ts";
 import { procedure, rest } from "../trpc.ts";
@@ -65,7 +72,7 @@ export const regionAdminRoutes = {
 
   update: procedure
     .meta(rest("PATCH", one, tag, "Change a region's description, limit or settings"))
-    .input(strictFields({ region, ...details }))
+    .input(strictFields({ region, ...details, resourceVersion: resourceVersionOption }))
     .output(regionView)
     .mutation(({ ctx, input }) => updateRegion(ctx, input)),
 

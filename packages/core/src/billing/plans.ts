@@ -14,11 +14,13 @@ import {
   type PlanView,
   refuseField,
   toPage,
+  type Versioned,
 } from "@airfield/domain";
 import { settleAccount } from "@airfield/reconciler/changes";
 import { organizationAction, planAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { digestOf, requireVersion } from "../resource-version.ts";
 import { changeAccount } from "./accounts.ts";
 
 function merged<Fields extends object>(before: Fields, change: Partial<Fields> = {}): Fields {
@@ -29,14 +31,22 @@ async function findPlan(store: Repositories, name: string): Promise<PlanView> {
   return orNotFound(await store.plans.findByName(name), "plan", name);
 }
 
-function changePlan(call: Call, verb: string, change: (tx: Repositories) => Promise<PlanView>): Promise<PlanView> {
+function versioned(plan: PlanView): Versioned<PlanView> {
+  return { ...plan, resourceVersion: digestOf(plan) };
+}
+
+function changePlan(
+  call: Call,
+  verb: string,
+  change: (tx: Repositories) => Promise<PlanView>,
+): Promise<Versioned<PlanView>> {
   requireOperator(call);
   return call.store.transaction(async (tx) => {
     await tx.plans.lockAll();
     const plan = await change(tx);
     const { id, name, ...details } = plan;
     await tx.audit.record(call.actor, planAction({ id, name }, verb, details));
-    return plan;
+    return versioned(plan);
   });
 }
 
@@ -55,12 +65,15 @@ function save(tx: Repositories, before: Omit<PlanView, "id">, change: PlanChange
   });
 }
 
-export async function listPlans(call: Call, { cursor, limit }: PageInput): Promise<Page<PlanView>> {
+export async function listPlans(call: Call, { cursor, limit }: PageInput): Promise<Page<Versioned<PlanView>>> {
   requireOperator(call);
-  return toPage(await call.store.plans.list(limit + 1, cursor), limit, ({ name }) => name);
+  return toPage((await call.store.plans.list(limit + 1, cursor)).map(versioned), limit, ({ name }) => name);
 }
 
-export function createPlan(call: Call, { name, ...change }: PlanChange & { name: string }): Promise<PlanView> {
+export function createPlan(
+  call: Call,
+  { name, ...change }: PlanChange & { name: string },
+): Promise<Versioned<PlanView>> {
   return changePlan(call, "create", async (tx) => {
     if (await tx.plans.findByName(name))
       throw refuseField("name", `${name} is taken. Choose another name.`, "conflict");
@@ -69,7 +82,10 @@ export function createPlan(call: Call, { name, ...change }: PlanChange & { name:
   });
 }
 
-export async function updatePlan(call: Call, { name, ...change }: PlanChange & { name: string }): Promise<PlanView> {
+export async function updatePlan(
+  call: Call,
+  { name, resourceVersion, ...change }: PlanChange & { name: string; resourceVersion?: string },
+): Promise<Versioned<PlanView>> {
   requireOperator(call);
   const { store } = call;
   const { id } = await findPlan(store, name);
@@ -78,10 +94,14 @@ export async function updatePlan(call: Call, { name, ...change }: PlanChange & {
   for (const organizationId of await store.accounts.due(month, month, id)) {
     await store.transaction((tx) => settleAccount(tx, organizationId));
   }
-  return changePlan(call, "update", async (tx) => save(tx, await findPlan(tx, name), change));
+  return changePlan(call, "update", async (tx) => {
+    const before = await findPlan(tx, name);
+    requireVersion(`Plan ${name}`, versioned(before).resourceVersion, resourceVersion);
+    return save(tx, before, change);
+  });
 }
 
-export function deletePlan(call: Call, { name }: { name: string }): Promise<PlanView> {
+export function deletePlan(call: Call, { name }: { name: string }): Promise<Versioned<PlanView>> {
   return changePlan(call, "delete", async (tx) => {
     const plan = await findPlan(tx, name);
     const holders = await tx.plans.holders(plan.id);

@@ -1,4 +1,4 @@
-import type { ClusterRecord, RegionRecord } from "@airfield/db";
+import type { ClusterRecord, RegionRecord, Repositories } from "@airfield/db";
 import {
   conflict,
   defaultVersion,
@@ -14,6 +14,7 @@ import {
 import { type PoolRecord, surveyPools, wantsAnother } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { digestOf, requireVersion } from "../resource-version.ts";
 
 const daySeconds = 86_400;
 
@@ -31,6 +32,10 @@ async function lackOfMemory({ store }: Call, pool: PoolRecord): Promise<string |
   return `Region ${pool.region.name} has no memory to spare. The pool grows once ${poolRefillMib} MiB are free.`;
 }
 
+function poolVersion({ region, version, size }: PoolRecord): string {
+  return digestOf(region.id, minorOf(version), size);
+}
+
 async function viewsOf(call: Call, pools: PoolRecord[]): Promise<PoolView[]> {
   const claims = await call.store.pools.claimsWithin(daySeconds);
   const views = pools.map(async (pool) => {
@@ -39,7 +44,17 @@ async function viewsOf(call: Call, pools: PoolRecord[]): Promise<PoolView[]> {
     const claimed = claims.find(({ regionId, minor }) => regionId === region.id && minor === minorOf(version));
     const ready = planes.filter(({ state }) => state === "ready").length;
     const holdup = pool.holdup ?? (await lackOfMemory(call, pool));
-    return { region: region.name, version, size, ready, claimedLastDay: claimed?.count ?? 0, holdup, planes };
+    const resourceVersion = poolVersion(pool);
+    return {
+      region: region.name,
+      version,
+      size,
+      resourceVersion,
+      ready,
+      claimedLastDay: claimed?.count ?? 0,
+      holdup,
+      planes,
+    };
   });
   return Promise.all(views);
 }
@@ -60,23 +75,33 @@ async function regionNamed({ store }: Call, name: string | undefined): Promise<R
   throw name === undefined ? conflict("There is no region. Add one first.") : notFound("region", name);
 }
 
+async function poolOf(call: Call, store: Repositories, region: RegionRecord, version: string): Promise<PoolRecord> {
+  const pools = await surveyPools(store, call.settings.AIRFIELD_WARM_POOL);
+  const pool = pools.find((each) => each.region.id === region.id && each.version === version);
+  return pool ?? { region, version, size: 0, planes: [], holdup: null };
+}
+
 /** Workers then add or retire warm control planes. Clusters that came from the pool are not affected. */
 export async function setPoolSize(
   call: Call,
-  input: { region?: string; version?: string; size: number },
+  input: { region?: string; version?: string; size: number; resourceVersion?: string | null },
 ): Promise<PoolView & { warnings: string[] }> {
   requireOperator(call);
   const { size } = input;
   const { version, warnings } = parseVersion("version", input.version ?? defaultVersion);
   const region = await regionNamed(call, input.region);
   await call.store.transaction(async (tx) => {
+    await tx.pools.lock();
+    const before = await poolOf(call, tx, region, version);
+    const what = `The pool of ${version} in ${region.name}`;
+    if (input.resourceVersion !== null) requireVersion(what, poolVersion(before), input.resourceVersion);
+    else if (before.size > 0)
+      throw conflict(`${what} exists already, with a size of ${before.size}. Resize it instead.`);
     await tx.pools.setSize({ regionId: region.id, minor: minorOf(version) }, size);
     const target = { kind: "region", id: region.id, name: region.name };
     const details = { version, size };
     await tx.audit.record(call.actor, { organizationId: null, action: "pool.set_size", target, details });
   });
-  const pools = await surveyPools(call.store, call.settings.AIRFIELD_WARM_POOL);
-  const pool = pools.find((each) => each.region.id === region.id && each.version === version);
-  const [view] = (await viewsOf(call, [pool ?? { region, version, size, planes: [], holdup: null }])) as [PoolView];
+  const [view] = (await viewsOf(call, [await poolOf(call, call.store, region, version)])) as [PoolView];
   return { ...view, warnings };
 }

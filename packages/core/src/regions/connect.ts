@@ -16,7 +16,8 @@ import {
 import { regionAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
-import { announceRegion, findRegion, getRegion, type RegionRef } from "./read.ts";
+import { requireVersion } from "../resource-version.ts";
+import { announceRegion, findRegion, getRegion, type RegionRef, regionViewOf } from "./read.ts";
 
 const probeTimeoutMs = 45_000;
 
@@ -129,9 +130,11 @@ export async function replaceRegionCredentials(
 }
 
 /** What is left out stays as it is. New settings replace the old ones whole, and are checked like a new region's. */
+type RegionChange = Omit<AddRegionInput, "name" | keyof Credentials> & { resourceVersion?: string };
+
 export async function updateRegion(
   call: Call,
-  { region: reference, settings, ...change }: RegionRef & Omit<AddRegionInput, "name" | keyof Credentials>,
+  { region: reference, settings, resourceVersion, ...change }: RegionRef & RegionChange,
 ): Promise<RegionView> {
   const before = await findRegion(call, reference);
   const { id, name } = before;
@@ -147,6 +150,7 @@ export async function updateRegion(
   await call.store.transaction(async (tx) => {
     await tx.regions.lockAll();
     const current = await findRegion(call, id, tx);
+    requireVersion(`Region ${name}`, regionViewOf(current).resourceVersion, resourceVersion);
     if (options && current.clusters > 0 && options.service.type !== current.options?.service.type) {
       const message = `This would change the address of every cluster in ${name}. It can only change while there is none.`;
       throw refuseField("settings.service.type", message, "conflict");

@@ -14,6 +14,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { digestOf } from "../resource-version.ts";
 
 export interface RegionRef {
   /** Its name or id. */
@@ -67,6 +68,7 @@ export function regionViewOf(region: LoadedRegion): RegionView {
   return toView(regionView, {
     ...region,
     ...choiceOf(region),
+    resourceVersion: digestOf(region.id, region.description, region.maxClusters, region.options),
     settings: region.options,
     healthy: health.cause === null,
     problem: health.cause && explainRegionCause(name, health.cause),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { resourceVersion } from "../resource-version.ts";
 
 /** Holds the control planes that nobody has claimed. It has no members, and no one can choose its name. */
 export const poolOrganizationId = "pool";
@@ -24,6 +25,7 @@ export const poolView = z.object({
   region: z.string(),
   version: z.string(),
   size: poolSize,
+  resourceVersion,
   ready: z.number().int(),
   claimedLastDay: z.number().int(),
   holdup: z.string().nullable().describe("Why the pool is not being filled"),

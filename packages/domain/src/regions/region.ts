@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { kubernetesSettings } from "../kubernetes/index.ts";
+import { resourceVersion } from "../resource-version.ts";
 import { regionHealth } from "./health.ts";
 
 /** Both id and name of the region that the embedded runtime serves. */
@@ -25,6 +26,7 @@ export type RegionChoice = z.infer<typeof regionChoice>;
 
 export const regionView = regionChoice.extend({
   id: z.string(),
+  resourceVersion,
   state: regionState,
   access: regionAccess,
   settings: kubernetesSettings.nullable().describe("Null for the embedded runtime"),

@@ -12,7 +12,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { EmptyState, QueryState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
-import { SizeDialog } from "./size-dialog.tsx";
+import { SizeDialog, type SizedPool } from "./size-dialog.tsx";
 
 const states: Record<WarmControlPlaneView["state"], { tone: Tone; label: string }> = {
   ready: { tone: "success", label: "ready" },
@@ -55,6 +55,11 @@ const columns: Column<PoolView>[] = [
   { header: "Control planes", cell: (pool) => <Stock pool={pool} /> },
   { header: "Claimed in 24 hours", wide: true, cell: ({ claimedLastDay }) => claimedLastDay },
 ];
+
+function asItIsNow({ region, version }: PoolView, pools: PoolView[] = []): SizedPool {
+  const listed = pools.find((pool) => pool.region === region && pool.version === version);
+  return listed ?? { region, version, size: 0, resourceVersion: null };
+}
 
 export function PoolsView(): ReactNode {
   const pools = useQuery(useTRPC().admin.pools.list.queryOptions());
@@ -101,7 +106,12 @@ export function PoolsView(): ReactNode {
           }
         </QueryState>
       </Card>
-      {editing && <SizeDialog pool={editing.pool} onClose={() => setEditing(undefined)} />}
+      {editing && (
+        <SizeDialog
+          pool={editing.pool && asItIsNow(editing.pool, pools.data?.items)}
+          onClose={() => setEditing(undefined)}
+        />
+      )}
     </>
   );
 }

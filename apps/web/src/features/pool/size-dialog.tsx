@@ -12,25 +12,33 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { Input, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 
-export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onClose: () => void }): ReactNode {
+/** A pool that has been emptied has no version. */
+export type SizedPool = Pick<PoolView, "region" | "version" | "size"> & { resourceVersion: string | null };
+
+export function SizeDialog({ pool, onClose }: { pool: SizedPool | undefined; onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const regions = useQuery(trpc.regions.list.queryOptions()).data?.items ?? [];
   const [chosen, setRegion] = useState(pool?.region);
   const region = chosen ?? regions[0]?.name ?? "";
   const [version, setVersion] = useState(minorOf(pool?.version ?? defaultVersion));
-  const [size, setSize] = useState(String(pool?.size ?? 1));
-  const set = useMutation(trpc.admin.pools.set.mutationOptions({ onSuccess: onClose }));
+  const { values, edit, resourceVersion, onError } = useEdits(
+    { size: String(pool?.size ?? 1) },
+    pool?.resourceVersion ?? null,
+  );
+  const { size } = values;
+  const set = useMutation(trpc.admin.pools.set.mutationOptions({ onSuccess: onClose, onError }));
   return (
     <FormDialog
       title={pool ? `Resize the pool of ${pool.version} in ${pool.region}` : "Add a warm pool"}
       description={`Each control plane holds about ${controlPlaneMib({ replicas: 1 })} MiB, and is billed to nobody.`}
       submitLabel="Save"
       onClose={onClose}
-      onSubmit={() => set.mutate({ region: region || undefined, version, size: Number(size) })}
+      onSubmit={() => set.mutate({ region: region || undefined, version, size: Number(size), resourceVersion })}
       busy={set.isPending}
       error={set.error}
       fields={pool ? ["size"] : ["size", "region", "version"]}
@@ -63,7 +71,7 @@ export function SizeDialog({ pool, onClose }: { pool: PoolView | undefined; onCl
           min={0}
           max={maxPoolSize}
           value={size}
-          onChange={(event) => setSize(event.target.value)}
+          onChange={(event) => edit({ size: event.target.value })}
         />
       </Field>
     </FormDialog>

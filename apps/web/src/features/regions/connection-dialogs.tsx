@@ -8,6 +8,7 @@ import { toast } from "sonner";
 import { stringify } from "yaml";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { Checkbox, Input } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
@@ -88,19 +89,22 @@ export function AddRegionDialog({ onClose }: { onClose: () => void }): ReactNode
 
 export function EditRegionDialog({ region, onClose }: RegionDialogProps): ReactNode {
   const { regions } = useTRPCClient().admin;
-  const stored = { description: region.description, maxClusters: String(region.maxClusters ?? "") };
-  const storedSettings = region.settings === null ? "" : stringify(region.settings);
-  const [details, setDetails] = useState(stored);
-  const [settings, setSettings] = useState(storedSettings);
-  const changed = settings !== storedSettings;
+  const live = {
+    description: region.description,
+    maxClusters: String(region.maxClusters ?? ""),
+    settings: region.settings === null ? "" : stringify(region.settings),
+  };
+  const { stored, values, changed, edit, resourceVersion, onError } = useEdits(live, region.resourceVersion);
   const save = useMutation({
     mutationFn: async () =>
       regions.update.mutate({
         region: region.id,
-        ...detailsInput(details),
-        settings: changed ? settingsInput(settings) : undefined,
+        ...detailsInput(changed),
+        settings: changed.settings === undefined ? undefined : settingsInput(changed.settings),
+        resourceVersion,
       }),
     onSuccess: onClose,
+    onError,
   });
   return (
     <FormDialog
@@ -112,18 +116,21 @@ export function EditRegionDialog({ region, onClose }: RegionDialogProps): ReactN
       onClose={onClose}
       busy={save.isPending}
       error={save.error}
+      disabled={Object.keys(changed).length === 0}
       fields={detailFields}
       command={[
         "admin",
         "region",
         "update",
         region.name,
-        ...detailFlags(stored, details),
-        ...(changed ? settingsFlag : []),
+        ...detailFlags(stored, values),
+        ...(changed.settings === undefined ? [] : settingsFlag),
       ]}
     >
-      <DetailFields value={details} onChange={setDetails} error={save.error} />
-      {region.settings && <SettingsField value={settings} onChange={setSettings} error={save.error} />}
+      <DetailFields value={values} onChange={edit} error={save.error} />
+      {region.settings && (
+        <SettingsField value={values.settings} onChange={(settings) => edit({ settings })} error={save.error} />
+      )}
     </FormDialog>
   );
 }

@@ -80,10 +80,11 @@ export interface Details {
 
 export const detailFields = ["description", "maxClusters", "settings"];
 
-export function detailsInput({ description, maxClusters }: Details): {
-  description: string;
-  maxClusters: number | null;
+export function detailsInput({ description, maxClusters }: Partial<Details>): {
+  description?: string;
+  maxClusters?: number | null;
 } {
+  if (maxClusters === undefined) return { description };
   return { description, maxClusters: maxClusters === "" ? null : Number(maxClusters) };
 }
 

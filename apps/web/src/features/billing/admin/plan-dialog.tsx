@@ -1,28 +1,33 @@
 "use client";
 
-import type { PlanView } from "@airfield/domain";
+import type { PlanView, Versioned } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPCClient } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { Checkbox, Input } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { changeOf, flagsOf, planFieldNames, planFields, textsOf } from "./plan-form.ts";
 
 /** Without `plan`, a new one. */
-export function PlanDialog({ plan, onClose }: { plan?: PlanView; onClose: () => void }): ReactNode {
+export function PlanDialog({ plan, onClose }: { plan?: Versioned<PlanView>; onClose: () => void }): ReactNode {
   const client = useTRPCClient();
   const verb = plan ? "update" : "create";
-  const wasDefault = plan?.isDefault ?? false;
   const [name, setName] = useState(plan?.name ?? "");
-  const [texts, setTexts] = useState(textsOf(plan));
-  const [isDefault, setIsDefault] = useState(wasDefault);
+  const form = useEdits({ ...textsOf(plan), isDefault: plan?.isDefault ?? false }, plan?.resourceVersion);
+  const { values, changed, resourceVersion } = form;
   const save = useMutation({
-    mutationFn: async () => client.admin.plans[verb].mutate({ name: name.trim(), isDefault, ...changeOf(texts) }),
+    mutationFn: async () => {
+      const request = { name: name.trim(), isDefault: changed.isDefault, ...changeOf(changed) };
+      if (plan === undefined) return client.admin.plans.create.mutate(request);
+      return client.admin.plans.update.mutate({ ...request, resourceVersion });
+    },
     onSuccess: onClose,
+    onError: form.onError,
   });
-  const defaultFlag = isDefault === wasDefault ? [] : [isDefault ? "--default" : "--no-default"];
+  const defaultFlag = changed.isDefault === undefined ? [] : [changed.isDefault ? "--default" : "--no-default"];
   return (
     <FormDialog
       title={plan ? `Edit plan ${plan.name}` : "Create a plan"}
@@ -33,7 +38,7 @@ export function PlanDialog({ plan, onClose }: { plan?: PlanView; onClose: () => 
       busy={save.isPending}
       error={save.error}
       fields={[...(plan ? [] : ["name"]), ...planFieldNames]}
-      command={["admin", "plan", verb, name.trim() || "NAME", ...flagsOf(textsOf(plan), texts), ...defaultFlag]}
+      command={["admin", "plan", verb, name.trim() || "NAME", ...flagsOf(changed), ...defaultFlag]}
     >
       {!plan && (
         <Field label="Name" error={fieldError(save.error, "name")}>
@@ -45,16 +50,16 @@ export function PlanDialog({ plan, onClose }: { plan?: PlanView; onClose: () => 
           <Field key={field} label={planFields[field].label} error={fieldError(save.error, field)}>
             <Input
               placeholder={planFields[field].placeholder}
-              value={texts[field]}
-              onChange={(event) => setTexts({ ...texts, [field]: event.target.value })}
+              value={values[field]}
+              onChange={(event) => form.edit({ [field]: event.target.value })}
             />
           </Field>
         ))}
       </div>
       <Checkbox
         label="Start new organisations on this plan"
-        checked={isDefault}
-        onChange={(event) => setIsDefault(event.target.checked)}
+        checked={values.isDefault}
+        onChange={(event) => form.edit({ isDefault: event.target.checked })}
       />
     </FormDialog>
   );

@@ -94,32 +94,41 @@ export function textsOf(
   };
 }
 
-export function changeOf(texts: PlanTexts): PlanChange {
-  function read<Value>(field: PlanField, parse: (text: string) => Value | undefined, form: string): Value | null {
-    const text = texts[field].trim();
-    const value = text === "" ? null : parse(text);
+/** Names only the fields that were `changed`. */
+export function changeOf(changed: Partial<PlanTexts>): PlanChange {
+  function read<Value, Blank>(
+    field: PlanField,
+    parse: (text: string) => Value | undefined,
+    form: string,
+    blank: Blank,
+  ): Value | Blank | undefined {
+    const text = changed[field]?.trim();
+    if (text === undefined) return undefined;
+    const value = text === "" ? blank : parse(text);
     if (value === undefined) throw refuseField(field, `Write ${form}, or leave it empty.`);
     return value;
   }
-  const count = (field: PlanField): number | null =>
-    read(field, (text) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined), "a whole number");
-  const price = (field: PlanField): number => read(field, parseMicros, "a price such as 0.05") ?? 0;
-  const memory = (key: "memoryMiB" | "memoryLimitMiB"): number =>
-    read(`resources.${key}`, parseMebibytes, "a size such as 512 MiB or 2 GiB") ?? defaultResources[key];
+  const count = (field: PlanField): number | null | undefined =>
+    read(field, (text) => (/^\d{1,9}$/.test(text) ? Number(text) : undefined), "a whole number", null);
+  const size = (field: PlanField): number | null | undefined =>
+    read(field, parseSize, "a size such as 512 MiB or 2 GiB", null);
+  const price = (field: PlanField): number | undefined => read(field, parseMicros, "a price such as 0.05", 0);
+  const memory = (key: "memoryMiB" | "memoryLimitMiB"): number | undefined =>
+    read(`resources.${key}`, parseMebibytes, "a size such as 512 MiB or 2 GiB", defaultResources[key]);
   return {
     resources: {
-      cpuMillis: read("resources.cpuMillis", parseCpuMillis, "cores such as 0.5 or 500m") ?? defaultResources.cpuMillis,
+      cpuMillis: read("resources.cpuMillis", parseCpuMillis, "cores such as 0.5 or 500m", defaultResources.cpuMillis),
       memoryMiB: memory("memoryMiB"),
       memoryLimitMiB: memory("memoryLimitMiB"),
     },
     limits: {
       clusters: count("limits.clusters"),
       replicas: count("limits.replicas"),
-      storageBytes: read("limits.storageBytes", parseSize, "a size such as 512 MiB or 2 GiB"),
-      versions: read("limits.versions", (text) => text.match(/[^\s,]+/g) ?? undefined, "versions such as 1.34"),
+      storageBytes: size("limits.storageBytes"),
+      versions: read("limits.versions", (text) => text.match(/[^\s,]+/g) ?? undefined, "versions such as 1.34", null),
     },
     prices: {
-      currency: texts["prices.currency"].trim().toUpperCase() || noCharge.currency,
+      currency: read("prices.currency", (text) => text.toUpperCase(), "a code such as EUR", noCharge.currency),
       replicaHourMicros: price("prices.replicaHourMicros"),
       asleepHourMicros: price("prices.asleepHourMicros"),
       storageGibMonthMicros: price("prices.storageGibMonthMicros"),
@@ -127,7 +136,9 @@ export function changeOf(texts: PlanTexts): PlanChange {
   };
 }
 
-export function flagsOf(before: PlanTexts, texts: PlanTexts): string[] {
-  const changed = planFieldNames.filter((field) => texts[field] !== before[field]);
-  return changed.flatMap((field) => [planFields[field].flag, texts[field].trim() || planFields[field].blank]);
+export function flagsOf(changed: Partial<PlanTexts>): string[] {
+  return planFieldNames.flatMap((field) => {
+    const { flag, blank } = planFields[field];
+    return changed[field] === undefined ? [] : [flag, changed[field].trim() || blank];
+  });
 }

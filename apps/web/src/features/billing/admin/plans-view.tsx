@@ -1,6 +1,6 @@
 "use client";
 
-import { describeResources, formatSize, type PlanView } from "@airfield/domain";
+import { describeResources, formatSize, type PlanView, type Versioned } from "@airfield/domain";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Ellipsis, Plus, Tags } from "lucide-react";
 import { type ReactNode, useState } from "react";
@@ -66,9 +66,10 @@ function DeletePlanDialog({ name, onClose }: { name: string; onClose: () => void
 
 export function PlansView(): ReactNode {
   const plans = useInfiniteQuery(useTRPC().admin.plans.list.infiniteQueryOptions({}, paging));
-  const [editing, setEditing] = useState<{ plan?: PlanView }>();
+  const [editing, setEditing] = useState<{ plan?: Versioned<PlanView> }>();
   const [deleting, setDeleting] = useState<string>();
-  const actions: Column<PlanView> = {
+  const live = plans.data?.pages.flatMap(({ items }) => items).find(({ id }) => id === editing?.plan?.id);
+  const actions: Column<Versioned<PlanView>> = {
     header: "Actions",
     className: "w-px text-right",
     cell: (plan) => (
@@ -107,7 +108,7 @@ export function PlansView(): ReactNode {
           {(items) => <Table label="Plans" rows={items} rowKey={({ id }) => id} columns={[...columns, actions]} />}
         </PagedList>
       </Card>
-      {editing && <PlanDialog plan={editing.plan} onClose={() => setEditing(undefined)} />}
+      {editing && <PlanDialog plan={live ?? editing.plan} onClose={() => setEditing(undefined)} />}
       {deleting && <DeletePlanDialog name={deleting} onClose={() => setDeleting(undefined)} />}
     </>
   );
