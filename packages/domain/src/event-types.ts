@@ -34,7 +34,10 @@ export const eventCatalogue = {
   "cluster.upgraded": { when: "Another Kubernetes version is in effect", data: ["from", "to"] },
   "backup.completed": { when: "A backup ended", data: backup },
   "backup.failed": { when: "A backup ended", data: backup },
-  "backup.deleted": { when: "Somebody deleted one", data: ["backupId", "clusterId", "clusterName"] },
+  "backup.deleted": {
+    when: "A backup was removed, for the `reason` request, retention, quota or expiry",
+    data: [...backup, "reason", "clusterId", "clusterName"],
+  },
   "backup.skipped": { when: "A deletion or restore goes on without its backup", data: ["kind"] },
   "cluster.restore_started": { when: "A restore is accepted", data: ["backupId", "sourceClusterId"] },
   "cluster.move_started": { when: "A move is accepted", data: ["from", "to"] },

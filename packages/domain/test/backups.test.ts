@@ -1,6 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { nextBackupTime, parseClusterSpec, restoreVersionFault, revisionCeiling } from "../src/index.ts";
+import {
+  droppedByRetention,
+  nextBackupTime,
+  parseClusterSpec,
+  restoreVersionFault,
+  revisionCeiling,
+} from "../src/index.ts";
 
 const backupsOf = (backups) => parseClusterSpec({ backups }).spec.backups;
 
@@ -34,4 +40,19 @@ it("keeps a store's ceiling well above its revision, and never lowers it", async
     expect(revisionCeiling(before, revision)).toBeGreaterThanOrEqual(Math.max(before, revision + 5000));
   });
   await fc.assert(property, { seed: 1 });
+});
+
+it("drops only what newer complete backups of its kind push out, and old failures", () => {
+  const many = (count, kind, state) => Array.from({ length: count }, (_, at) => ({ kind, state, id: `${kind} ${at}` }));
+  const backups = [
+    ...many(1, "scheduled", "running"),
+    ...many(6, "manual", "failed"),
+    ...["scheduled", "upgrade", "manual"].flatMap((kind) => many(4, kind, "completed")),
+  ];
+  expect(droppedByRetention(backups, 2).map(({ id, state }) => `${id} ${state}`)).toEqual([
+    "scheduled 2 completed",
+    "scheduled 3 completed",
+    "upgrade 3 completed",
+    "manual 5 failed",
+  ]);
 });

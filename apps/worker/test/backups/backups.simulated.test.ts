@@ -8,7 +8,7 @@ import { describe, expect, it } from "vitest";
 import { createTenant, remove } from "../datastores/simulated.ts";
 import { etcdctl, inStore } from "../datastores/support.ts";
 import { eventsOf, org, statusOf } from "../support.ts";
-import { after, backUp, expectBackup, expectEnded, recordEffects, restore } from "./simulated.ts";
+import { after, backUp, expectBackup, expectEnded, expectRemovals, recordEffects, restore } from "./simulated.ts";
 import { filesOfBackup, prefixOf, rightsOf, storedUnder, straysIn } from "./support.ts";
 
 const name = "shop";
@@ -263,10 +263,11 @@ describe("retention", () => {
     expect(filesOfBackup(sim, oldest)).toEqual([]);
     expect((await listed()).map(({ id }) => id)).toEqual([newest, second, manual.id]);
     expect(await eventsOf(sim, shop.id, "backup.completed")).toHaveLength(4);
+    await expectRemovals(sim, shop.id, [[oldest, "retention"]]);
   });
 
   it("keeps a deleted cluster's backups for a week", async () => {
-    const { sim, api, listed } = await simulateShop();
+    const { sim, api, shop, listed } = await simulateShop();
     await createTenant(sim, "neighbour");
     const [own, neighbours] = [await backUp(sim, name), await backUp(sim, "neighbour")];
     await remove(sim, name);
@@ -278,6 +279,7 @@ describe("retention", () => {
     expect(filesOfBackup(sim, own.id)).toEqual([]);
     expect((await api.backups.list.query({ org, ofDeletedClusters: true })).items).toEqual([]);
     expect(filesOfBackup(sim, neighbours.id)).toHaveLength(1);
+    await expectRemovals(sim, shop.id, [[own.id, "expiry"]]);
   });
 
   it("keeps no backup of a deleted organisation", async () => {

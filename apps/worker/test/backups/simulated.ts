@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { org, statusOf } from "../support.ts";
+import { eventsOf, org, statusOf } from "../support.ts";
 
 export async function backUp(sim, name, state = "completed") {
   const { id } = await sim.api.backups.create.mutate({ org, name });
@@ -39,4 +39,14 @@ export function recordEffects(sim) {
   const effects = [];
   sim.onEffect((effect) => void effects.push(effect));
   return effects;
+}
+
+/** Each of the [backup id, reason] pairs is on record once, as an event and in the audit log. */
+export async function expectRemovals(sim, clusterId, removals) {
+  const events = await eventsOf(sim, clusterId, "backup.deleted");
+  const { items } = await sim.api.audit.list.query({ org, action: "backup.delete" });
+  for (const [id, reason] of removals) {
+    expect(events.filter(({ data }) => data.backupId === id)).toMatchObject([{ data: { reason } }]);
+    expect(items.filter(({ target }) => target.id === id)).toMatchObject([{ details: { reason } }]);
+  }
 }

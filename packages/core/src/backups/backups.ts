@@ -1,4 +1,4 @@
-import type { AuditedAction, BackupFilter, BackupRecord } from "@airfield/db";
+import type { BackupFilter, BackupRecord } from "@airfield/db";
 import {
   addSeconds,
   type BackupState,
@@ -15,6 +15,7 @@ import {
   toPage,
   toView,
 } from "@airfield/domain";
+import { backupAction, discardBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { authorize } from "../identity/index.ts";
@@ -29,11 +30,6 @@ function backupViewOf({ settings }: Call, backup: BackupRecord): BackupView {
     backup.clusterDeletedAt && addSeconds(backup.clusterDeletedAt, settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
   const version = backup.spec?.version ?? null;
   return toView(backupView, { ...backup, state: backup.state as BackupState, version, expiresAt });
-}
-
-function backupAction({ organizationId, id, clusterId, clusterName }: BackupRecord, verb: string): AuditedAction {
-  const target = { kind: "backup", id, name: clusterName };
-  return { organizationId, action: `backup.${verb}`, target, details: { clusterId } };
 }
 
 export function ownBackup(backup: BackupRecord | undefined, organizationId: string, id: string): BackupRecord {
@@ -94,13 +90,9 @@ export async function deleteBackup(call: Call, { org, id }: BackupRef): Promise<
   const { organization } = await authorize(call, org, "admin");
   const backup = await call.store.transaction(async (tx) => {
     const found = ownBackup(await tx.backups.lock(id), organization.id, id);
-    if (!(await tx.backups.discard(id))) {
+    if (!(await discardBackup(tx, id, call.actor, "request"))) {
       throw conflict(`Backup ${id} is being restored. Wait for that to end, or cancel it.`);
     }
-    await tx.audit.record(call.actor, backupAction(found, "delete"));
-    const { clusterId, clusterName } = found;
-    const message = `${call.actor.name} deleted backup ${id}.`;
-    await tx.events.append(organization.id, "backup.deleted", message, { backupId: id, clusterId, clusterName });
     return found;
   });
   void call.jobs.enqueue("backups", id);

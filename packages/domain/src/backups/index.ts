@@ -3,4 +3,5 @@ export * from "./backup.ts";
 export type * from "./entry.ts";
 export * from "./move.ts";
 export * from "./restorable.ts";
+export * from "./retention.ts";
 export * from "./schedule.ts";

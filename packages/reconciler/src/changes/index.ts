@@ -3,6 +3,7 @@
 export * from "./actions.ts";
 export * from "./admit-quota.ts";
 export * from "./admit-spec.ts";
+export * from "./discard-backup.ts";
 export * from "./erase-cluster.ts";
 export * from "./rollouts.ts";
 export * from "./settle-account.ts";

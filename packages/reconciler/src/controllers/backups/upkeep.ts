@@ -1,31 +1,25 @@
-import type { BackupFilter, BackupRecord } from "@airfield/db";
-import { addSeconds, backupLimits, nextBackupTime, systemActor } from "@airfield/domain";
+import type { BackupRecord } from "@airfield/db";
+import { addSeconds, droppedByRetention, nextBackupTime, systemActor } from "@airfield/domain";
+import { type DiscardReason, discardBackup } from "../../changes/discard-backup.ts";
+import { idOf } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 
-async function discard({ store, jobs }: ReconcilerServices, ids: string[]): Promise<void> {
-  for (const id of ids) await store.transaction((tx) => tx.backups.discard(id));
+async function discard({ store, jobs }: ReconcilerServices, ids: string[], reason: DiscardReason): Promise<void> {
+  for (const id of ids) await store.transaction((tx) => discardBackup(tx, id, systemActor, reason));
   await jobs.enqueue("backups", ...ids);
 }
 
-/** Only a newer backup that is complete pushes an older one out. Those made on demand stay until they are deleted. */
 export async function applyRetention(services: ReconcilerServices, { clusterId }: BackupRecord): Promise<void> {
   const { store } = services;
   const cluster = await store.clusters.find(clusterId);
   if (cluster === undefined) return;
-  const rules: [BackupFilter, kept: number][] = [
-    [{ kind: "scheduled", states: ["completed"] }, cluster.spec.backups.keep],
-    [{ kind: "upgrade", states: ["completed"] }, backupLimits.upgrade],
-    [{ states: ["failed"] }, backupLimits.failed],
-  ];
-  for (const [filter, kept] of rules) {
-    const ids = (await store.backups.list({ ...filter, clusterId })).map(({ id }) => id);
-    await discard(services, ids.slice(kept));
-  }
+  const dropped = droppedByRetention(await store.backups.list({ clusterId }), cluster.spec.backups.keep);
+  await discard(services, dropped.map(idOf), "retention");
 }
 
 export async function expireBackups(services: ReconcilerServices): Promise<void> {
   const deletedBefore = addSeconds(services.clock.now(), -services.settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
-  await discard(services, await services.store.backups.expiredIds(deletedBefore));
+  await discard(services, await services.store.backups.expiredIds(deletedBefore), "expiry");
 }
 
 /** Times that were missed while no worker ran make one backup between them. */
