@@ -1,3 +1,5 @@
+import { proxiedAgents } from "@airfield/settings";
+
 export interface MeterEvent {
   id: string;
   eventName: string;
@@ -19,6 +21,7 @@ export async function connectStripe(secretKey: string, apiUrl: string): Promise<
     protocol: secure ? "https" : "http",
     host: url.hostname,
     port: url.port || (secure ? 443 : 80),
+    httpAgent: proxiedAgents()[secure ? "httpsAgent" : "httpAgent"],
     timeout: meterEventDeadlineSeconds * 1000,
     maxNetworkRetries: 0,
     telemetry: false,
