@@ -5,4 +5,5 @@ UPDATE "Backup" b SET "labels" = c."labels" FROM "Cluster" c WHERE c."id" = b."c
 ALTER TABLE "Cluster" ADD COLUMN "backupSkipped" TEXT, ADD COLUMN "backupFailingSince" TIMESTAMPTZ(3);
 
 ALTER TABLE "Transfer" ADD COLUMN "undoBackupId" TEXT, ADD COLUMN "backupSkipped" TEXT,
-  ADD COLUMN "broughtBack" JSONB, ADD COLUMN "awaitsDecision" BOOLEAN NOT NULL DEFAULT false;
+  ADD COLUMN "retainsSource" BOOLEAN NOT NULL DEFAULT false, ADD COLUMN "broughtBack" JSONB,
+  ADD COLUMN "awaitsDecision" BOOLEAN NOT NULL DEFAULT false;

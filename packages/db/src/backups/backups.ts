@@ -3,10 +3,12 @@ import { asJson } from "../client.ts";
 import type { Backup } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
-export interface BackupRecord extends Omit<Backup, "kind" | "state" | "spec"> {
+export interface BackupRecord extends Omit<Backup, "kind" | "state" | "spec" | "labels" | "objectSets"> {
   kind: BackupKind;
   state: BackupState | "deleting";
   spec: ClusterSpec | null;
+  labels: Record<string, string> | null;
+  objectSets: string[] | null;
 }
 
 export interface BackupFilter {
@@ -14,11 +16,13 @@ export interface BackupFilter {
   clusterId?: string;
   clusterName?: string;
   kind?: BackupKind;
+  guards?: string;
   states?: BackupState[];
   ofDeletedClusters?: boolean;
 }
 
-export type BackupChange = Partial<Omit<BackupRecord, "id" | "attempt" | "spec"> & { spec: ClusterSpec }>;
+type Contents = { [Field in "spec" | "labels" | "objectSets"]: NonNullable<BackupRecord[Field]> };
+export type BackupChange = Partial<Omit<BackupRecord, "id" | "attempt" | keyof Contents> & Contents>;
 
 function toRecord(row: Backup): BackupRecord {
   return { ...row, spec: row.spec === null ? null : completeSpec(row.spec) } as BackupRecord;
@@ -29,9 +33,10 @@ export class BackupRepository extends Repository {
     cluster: { id: string; name: string; organizationId: string; generation: number },
     kind: BackupKind,
     createdBy: string,
+    guards?: string,
   ): Promise<BackupRecord> {
     const { id: clusterId, name: clusterName, organizationId, generation } = cluster;
-    const data = { id: newId("b"), clusterId, clusterName, organizationId, generation, kind, createdBy };
+    const data = { id: newId("b"), clusterId, clusterName, organizationId, generation, kind, createdBy, guards };
     return toRecord(await this.client.backup.create({ data: { ...data, dueAt: this.clock.now() } }));
   }
 

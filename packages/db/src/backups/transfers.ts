@@ -3,12 +3,18 @@ import type { Transfer } from "../generated/client.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 
-export interface TransferRecord extends Omit<Transfer, "kind" | "phase"> {
+/** An object that a bundle or add-on made. */
+export type ManagedObject = { set: string; apiVersion: string; kind: string; namespace: string | null; name: string };
+
+export interface TransferRecord extends Omit<Transfer, "kind" | "phase" | "broughtBack"> {
   kind: TransferKind;
   phase: TransferPhase;
+  broughtBack: ManagedObject[] | null;
 }
 
-export type TransferChange = Partial<Omit<TransferRecord, "id" | "clusterId" | "organizationId">>;
+export type TransferChange = Partial<
+  Omit<TransferRecord, "id" | "clusterId" | "organizationId" | "broughtBack"> & { broughtBack: ManagedObject[] }
+>;
 
 export interface MoveRecord extends TransferRecord {
   cluster: { name: string; organization: { slug: string } };
