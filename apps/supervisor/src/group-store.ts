@@ -4,6 +4,7 @@ import type { Logger } from "@airfield/domain";
 import { type Confirming, type GroupDeclaration, groupDeclaration } from "@airfield/local/supervisor";
 import { type HashedFile, makeFolder, sha256, writePrivate } from "./private-files.ts";
 import { currentBootId } from "./process-table.ts";
+import type { LoggedSpan } from "./readiness-log.ts";
 import type { ProcessRecord } from "./supervised-process.ts";
 
 /** Without the files' contents, so that no key lies on the disk twice. */
@@ -63,6 +64,19 @@ export class GroupStore {
 
   readActivity(): ActivityRecord {
     return this.#read<ActivityRecord>("activity.json") ?? { processes: [], confirmed: null };
+  }
+
+  readReadiness(): LoggedSpan[] {
+    return this.#read<LoggedSpan[]>("readiness.json") ?? [];
+  }
+
+  /** A failure only leaves the next supervisor knowing less. A folder that was deleted stays so. */
+  writeReadiness(spans: LoggedSpan[]): void {
+    try {
+      if (existsSync(this.#dir)) this.#write("readiness.json", spans, false);
+    } catch (error) {
+      this.#log.warn({ error, group: this.#name }, "Cannot record when the group was ready");
+    }
   }
 
   writeGroup(record: GroupRecord): void {

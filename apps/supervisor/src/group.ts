@@ -7,6 +7,7 @@ import { type GroupRecord, type GroupStore, storedForm } from "./group-store.ts"
 import { deleteFile, fileIsIntact, folderIsIntact, makeFolder, writeFiles } from "./private-files.ts";
 import { ProcessSet } from "./process-set.ts";
 import { currentBootId } from "./process-table.ts";
+import { ReadinessLog } from "./readiness-log.ts";
 
 function withPaths(paths: string[], more: readonly { path: string }[]): string[] {
   return [...new Set([...paths, ...more.map(({ path }) => path)])];
@@ -15,6 +16,7 @@ function withPaths(paths: string[], more: readonly { path: string }[]): string[]
 /** Brings one group's files and processes in line with its record. */
 export class Group {
   readonly processes: ProcessSet;
+  readonly readiness: ReadinessLog;
   readonly #store: GroupStore;
   readonly #log: Logger;
   readonly #onChange: () => void;
@@ -36,7 +38,12 @@ export class Group {
     const { processes, confirmed } = store.readActivity();
     const changed = (): void => this.#convergeSoon();
     this.#confirmation = new Confirmation(confirmed, changed);
-    this.processes = new ProcessSet(processes, (name) => store.logPath(name), { save: () => this.#save(), changed });
+    this.readiness = new ReadinessLog(store.readReadiness());
+    this.processes = new ProcessSet(processes, (name) => store.logPath(name), {
+      save: () => this.#save(),
+      changed,
+      probed: (name, passed) => this.readiness.note(name, passed),
+    });
     changed();
   }
 
@@ -88,6 +95,10 @@ export class Group {
     if (this.#removal === "none") this.#removal = "begun";
     this.#maxGraceMs = 0;
     this.#converge();
+  }
+
+  saveReadiness(): void {
+    this.#store.writeReadiness(this.readiness.spans);
   }
 
   status(): GroupStatus {

@@ -26,6 +26,7 @@ process.on("uncaughtException", (error) => {
   log.error({ error }, "Exiting after a fault; the processes run on");
   process.exit(supervisorFaultCode);
 });
+process.on("exit", () => supervisor.saveReadiness());
 // Leaves the processes running, for the next supervisor to adopt.
 for (const signal of ["SIGTERM", "SIGINT"]) process.on(signal, () => process.exit(0));
 

@@ -20,6 +20,8 @@ interface ProbeOptions {
   agent?: Agent | undefined;
   /** Called for each HTTP answer that does not pass. */
   declined?: () => void;
+  /** Called with the result of each try. */
+  tried?: (passed: boolean) => void;
 }
 
 /** A handshake costs both sides several times what the request does. */
@@ -67,6 +69,7 @@ async function passes(probe: Probe, options: ProbeOptions): Promise<boolean> {
   clearTimeout(timer);
   signal.removeEventListener("abort", fail);
   cleanUp();
+  if (!signal.aborted) options.tried?.(passed);
   return passed && !signal.aborted;
 }
 
@@ -105,14 +108,15 @@ export async function untilFails(
 export async function followReadiness(
   { readiness, laterReadiness, liveness }: ProcessDeclaration,
   now: { ready: boolean; wasReady: boolean },
-  { changed, declined }: { changed(ready: boolean): void; declined(): void },
+  { changed, declined, tried }: { changed(ready: boolean): void; declined(): void; tried(passed: boolean): void },
   signal: AbortSignal,
 ): Promise<void> {
   if (readiness === undefined) return now.ready ? undefined : changed(true);
   const later = laterReadiness ?? readiness;
   let { ready } = now;
   let probe = now.wasReady ? later : readiness;
-  const options = { signal, agent: liveness && later.kind === readiness.kind ? keptConnection(readiness) : undefined };
+  const agent = liveness && later.kind === readiness.kind ? keptConnection(readiness) : undefined;
+  const options = { signal, agent, tried };
   while (await (ready ? untilFails({ probe, ...steady }, options) : untilPasses(probe, { ...options, declined }))) {
     ready = !ready;
     probe = later;

@@ -19,6 +19,7 @@ export interface RunRecord {
 export interface RunEvents {
   changed(): void;
   stayedReady(): void;
+  probed(passed: boolean): void;
   exited(exit: Exit): void;
 }
 
@@ -74,7 +75,7 @@ export class Run {
     if (this.record.wasReady) void this.#followLiveness();
     if (this.record.ready) this.#setReady(true);
     const events = { changed: (ready: boolean) => this.#setReady(ready), declined: () => this.#noteAnswer() };
-    void followReadiness(declaration, this.record, events, this.#probing.signal);
+    void followReadiness(declaration, this.record, { ...events, tried: this.#events.probed }, this.#probing.signal);
   }
 
   /** A further call can only shorten the grace: many programs take a second signal as an order to quit at once. */
@@ -84,6 +85,8 @@ export class Run {
     const deadline = Date.now() + graceMs;
     if (killAt !== null && killAt <= deadline) return;
     this.#stopProbing();
+    // Its last probe may be older than its successor's first, which would look like a break.
+    if (this.record.ready) this.#events.probed(true);
     this.record.ready = false;
     this.#killAt(deadline);
     this.#events.changed();

@@ -57,6 +57,8 @@ function perform(supervisor: Supervisor, request: Exclude<SupervisorRequest, { c
       return supervisor.list();
     case "status":
       return supervisor.status(request.group);
+    case "readySpans":
+      return supervisor.readySpans(request.group);
     case "declare":
       return supervisor.declare(request.declaration, request.basedOn);
     case "deleteFile":

@@ -19,6 +19,7 @@ export interface ProcessOwner {
   save(): boolean;
   /** Stores and reports the change, and calls `steer` again, all soon. */
   changed(): void;
+  probed(process: string, passed: boolean): void;
 }
 
 /** `hold` lets a process run on but starts none. */
@@ -145,6 +146,7 @@ export class SupervisedProcess {
         this.#history = crashes.afterStayingReady(this.#history);
         this.#owner.save();
       },
+      probed: (passed) => this.#owner.probed(record.declaration.name, passed),
       exited: (cause) => this.#ended(record, cause),
     });
     return this.#run;

@@ -2,7 +2,7 @@ import { EventEmitter, once } from "node:events";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { AirfieldError, type Logger, notFound, StaleEpochError } from "@airfield/domain";
-import { type GroupDeclaration, type GroupStatus, supervisedName } from "@airfield/local/supervisor";
+import { type GroupDeclaration, type GroupStatus, type ReadySpan, supervisedName } from "@airfield/local/supervisor";
 import { Group } from "./group.ts";
 import { GroupStore } from "./group-store.ts";
 import { tailLog } from "./log-file.ts";
@@ -36,6 +36,15 @@ export class Supervisor {
 
   status(name: string): GroupStatus | null {
     return this.#groups.get(name)?.status() ?? null;
+  }
+
+  readySpans(name: string): ReadySpan[] {
+    return this.#groups.get(name)?.readiness.spans ?? [];
+  }
+
+  /** For the next supervisor. Not at each probe, which would keep an idle machine's disk busy. */
+  saveReadiness(): void {
+    for (const group of this.#groups.values()) group.saveReadiness();
   }
 
   declare(declaration: GroupDeclaration, basedOn: number | undefined): GroupStatus {

@@ -4,7 +4,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { processDeclaration } from "@airfield/local/supervisor";
 import { expect, it, onTestFinished } from "vitest";
-import { idle, isAlive, program, shell, startSupervisor, until } from "./harness.ts";
+import { fileExists, idle, isAlive, program, shell, startSupervisor, until } from "./harness.ts";
 
 function editRecord(path, edit) {
   const record = JSON.parse(readFileSync(path, "utf8"));
@@ -20,6 +20,18 @@ it("comes back by itself when killed, adopts its processes, and restarts one tha
   await until(async () => expect(await processOf("g")).toMatchObject({ pid, ready: true, restarts: 0 }));
   process.kill(pid, "SIGKILL");
   await until(async () => expect(await processOf("g")).toMatchObject({ ready: true, restarts: 1 }));
+});
+
+it("hands on to the next supervisor when a process was ready", async () => {
+  const { client, ready, ensure, root } = await startSupervisor();
+  await client.declare({ name: "g", processes: [idle("main", { readiness: fileExists(root) })] });
+  await ready("g");
+  const [{ from }] = await client.readySpans("g");
+  const stoppedAt = Date.now();
+  await client.shutdown();
+  await ensure();
+  const [span, ...others] = await client.readySpans("g");
+  expect([span.process, span.from, span.to >= stoppedAt, others]).toEqual(["main", from, true, []]);
 });
 
 it("ends the children of a process that died while no supervisor ran", async () => {

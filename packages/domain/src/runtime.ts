@@ -1,3 +1,4 @@
+import type { TimeSpan } from "./billing/period.ts";
 import type { ComponentName } from "./cluster.ts";
 import type { RegionAccess } from "./regions/region.ts";
 import type { ControlPlaneResources } from "./regions/resources.ts";
@@ -218,6 +219,8 @@ export interface Runtime {
   /** Stops the processes and deletes files and logs. Says `gone` only once no process is left. */
   remove(clusterId: string, epoch: number): Promise<"stopping" | "gone">;
   observe(clusterId: string): Promise<Observation | undefined>;
+  /** When it saw an API server serve, with or without a worker, as far back as it knows. The spans may overlap. */
+  served(clusterId: string): Promise<TimeSpan[]>;
   /** Ids of the clusters that have anything here. */
   list(): Promise<string[]>;
   /** Reports clusters whose processes changed state, and `undefined` when reports may have been missed. */

@@ -6,7 +6,7 @@ import { ManagementCluster, type ManagementOptions } from "./management/manageme
 import { clusterIdOf, fingerprint, keys, namespaceOf, serviceNames, servicePort } from "./names.ts";
 import { routeKinds } from "./objects/kinds.ts";
 import { observeSite, rolesOf } from "./observation.ts";
-import { isReady } from "./pods.ts";
+import { isReady, readySpanOf } from "./pods.ts";
 import { isTerminating, podsOf, siteOf } from "./site.ts";
 
 export interface KubernetesRuntime extends Runtime {
@@ -88,6 +88,11 @@ export function createKubernetesRuntime(options: ManagementOptions): KubernetesR
     async observe(clusterId) {
       await management.reachable();
       return observeSite(siteOf(management, clusterId), clusterId, settings);
+    },
+
+    async served(clusterId) {
+      await management.reachable();
+      return podsOf(siteOf(management, clusterId), "api-server").flatMap(readySpanOf);
     },
 
     async list() {

@@ -1,4 +1,4 @@
-import type { ComponentObservation } from "@airfield/domain";
+import type { ComponentObservation, TimeSpan } from "@airfield/domain";
 import type { V1ContainerStatus, V1Deployment, V1Pod, V1PodCondition } from "@kubernetes/client-node";
 import { keys } from "./names.ts";
 import { isTerminating } from "./site.ts";
@@ -24,6 +24,12 @@ function millisBetween(from: Date | undefined, to: Date | undefined): number {
 
 export function isReady(pod: V1Pod): boolean {
   return conditionOf(pod, "Ready")?.status === "True" && !isTerminating(pod);
+}
+
+/** A pod tells only of its present run of readiness. */
+export function readySpanOf(pod: V1Pod): TimeSpan[] {
+  const { status, lastTransitionTime } = conditionOf(pod, "Ready") ?? {};
+  return status === "True" && lastTransitionTime ? [{ from: new Date(lastTransitionTime), to: new Date() }] : [];
 }
 
 export function revisionOf(pod: Pick<V1Pod, "metadata"> | undefined): string | undefined {

@@ -13,7 +13,7 @@ import { maxTailLines, type SupervisorClient } from "../supervisor/index.ts";
 import { type ClusterSite, clusterIdOf, clusterSite, freePorts } from "./cluster-site.ts";
 import { clusterGroup } from "./group-declaration.ts";
 import { machineRoom } from "./machine-room.ts";
-import { observeGroup, processesOf, rolloutFacts, rolloutOf } from "./observation.ts";
+import { observeGroup, processesOf, rolloutFacts, rolloutOf, servedSpans } from "./observation.ts";
 import { nextStep } from "./rollout.ts";
 
 export interface LocalRuntimeOptions {
@@ -80,6 +80,9 @@ export function createLocalRuntime(options: LocalRuntimeOptions): Runtime {
       const stored = rolloutOf(status);
       return status && stored && observeGroup(status, stored, layout);
     },
+
+    served: async (clusterId) =>
+      servedSpans(await supervisor.readySpans(siteOf(clusterId).group), await supervisor.readySpans("router")),
 
     watch(onChange, signal) {
       supervisor.watch((group) => {

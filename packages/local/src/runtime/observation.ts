@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ComponentName, ComponentObservation, Observation, WantedComponent } from "@airfield/domain";
-import type { GroupStatus, ProcessStatus } from "../supervisor/index.ts";
+import {
+  type ComponentName,
+  type ComponentObservation,
+  coveredByBoth,
+  type Observation,
+  type TimeSpan,
+  type WantedComponent,
+} from "@airfield/domain";
+import type { GroupStatus, ProcessStatus, ReadySpan } from "../supervisor/index.ts";
 import { isPrimer } from "./priming.ts";
 import { lostItsPort, nextStep, type Rollout, type RolloutFacts, rollout } from "./rollout.ts";
 
@@ -73,4 +80,11 @@ export function observeGroup(status: GroupStatus, stored: Rollout, layout: strin
     servers: readyServers(status, stored),
     components: wanted.map((component) => observeComponent(status, stored, component)),
   };
+}
+
+/** An API server's readiness takes in its datastore, so with the router's it is all that a client needs. */
+export function servedSpans(cluster: readonly ReadySpan[], router: readonly ReadySpan[]): TimeSpan[] {
+  const servers = cluster.filter(({ process: name }) => name.startsWith("apiServer-") && !isPrimer({ name }));
+  const dated = ({ from, to }: ReadySpan): TimeSpan => ({ from: new Date(from), to: new Date(to) });
+  return coveredByBoth(servers.map(dated), router.map(dated));
 }

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { AirfieldError, notFound } from "@airfield/domain";
 import type { GroupInput } from "./declaration.ts";
 import { call, exchange } from "./exchange.ts";
-import type { GroupStatus, ProcessStatus } from "./protocol.ts";
+import type { GroupStatus, ProcessStatus, ReadySpan } from "./protocol.ts";
 
 const pollMs = 25;
 const reconnectMs = 250;
@@ -28,6 +28,11 @@ export class SupervisorClient {
 
   async status(group: string): Promise<GroupStatus | undefined> {
     return (await call<GroupStatus | null>(this.#socketPath, { call: "status", group })) ?? undefined;
+  }
+
+  /** The newest ones. A supervisor that is killed loses those that it has seen. */
+  readySpans(group: string): Promise<ReadySpan[]> {
+    return call(this.#socketPath, { call: "readySpans", group });
   }
 
   list(): Promise<string[]> {

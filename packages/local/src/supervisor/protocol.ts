@@ -15,6 +15,7 @@ export const supervisorRequest = z.discriminatedUnion("call", [
   z.strictObject({ call: z.literal("watch") }),
   z.strictObject({ call: z.literal("shutdown") }),
   z.strictObject({ call: z.literal("status"), group }),
+  z.strictObject({ call: z.literal("readySpans"), group }),
   z.strictObject({ call: z.literal("stop"), group }),
   z.strictObject({ call: z.literal("start"), group }),
   z.strictObject({ call: z.literal("declare"), declaration: groupDeclaration, basedOn: z.number().int().optional() }),
@@ -57,6 +58,13 @@ export interface ProcessStatus {
   /** The last exit, until the process is ready again. */
   crash: ProcessCrash | null;
   logPath: string;
+}
+
+/** From one passed readiness probe to a later one, with no failed one between. In milliseconds since 1970. */
+export interface ReadySpan {
+  process: string;
+  from: number;
+  to: number;
 }
 
 export interface GroupStatus {

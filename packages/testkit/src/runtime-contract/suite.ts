@@ -1,5 +1,5 @@
 import { bootstrapManifests } from "@airfield/controlplane";
-import { componentName, internalHostname, StaleEpochError } from "@airfield/domain";
+import { componentName, internalHostname, StaleEpochError, uncovered } from "@airfield/domain";
 import { beforeEach, describe, expect, it } from "vitest";
 import { eventually } from "../eventually.ts";
 import { kubectl } from "../kubectl.ts";
@@ -30,6 +30,11 @@ export function describeRuntimeContract(subject: () => RuntimeUnderTest): void {
       );
       expect(await runtime.list()).toContain(tenant.id);
       expect(await runtime.logs(tenant.id, "apiServer", 3)).toHaveLength(3);
+      const unserved = async (from: number, to: number): Promise<unknown[]> =>
+        uncovered({ from: new Date(from), to: new Date(to) }, await runtime.served(tenant.id));
+      const now = Date.now();
+      await eventually(async () => expect(await unserved(now, now + 1)).toEqual([]));
+      expect(await unserved(now - 3_600_000, now)).toHaveLength(1);
       if (shared.inMemory) return;
 
       const stdin = JSON.stringify({ apiVersion: "v1", kind: "List", items: bootstrapManifests() });

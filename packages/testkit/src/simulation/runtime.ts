@@ -1,4 +1,5 @@
 import {
+  type Clock,
   type ComponentName,
   type EndpointState,
   internalHostname,
@@ -10,9 +11,12 @@ import {
   type RuntimeCapacity,
   type RuntimeRoom,
   StaleEpochError,
+  systemClock,
+  type TimeSpan,
   type VersionState,
 } from "@airfield/domain";
 import { flagOf, SimulatedControlPlane, type SimulatedProcess } from "./control-plane.ts";
+import { ServiceHistory } from "./service-history.ts";
 
 /** What happens in a runtime by itself, some time after it was asked. */
 export interface Transition {
@@ -26,6 +30,7 @@ export interface Transition {
 export interface MemoryRuntimeOptions {
   /** Of its router. Nothing listens there. */
   address: string;
+  clock?: Clock;
   /** As in a Kubernetes region. */
   ownEndpoints?: boolean;
   /** Called as an API server gets ready. */
@@ -62,11 +67,13 @@ export class MemoryRuntime implements Runtime {
   private readonly watchers = new Set<(clusterId: string | undefined) => void>();
   private readonly holds = new Set<(transition: Transition) => boolean>();
   private readonly failures = new Set<{ matches: Matcher; line: string }>();
+  private readonly history: ServiceHistory;
   private outage: Error | undefined;
   private reservations = 0;
 
   constructor(options: MemoryRuntimeOptions) {
     this.options = options;
+    this.history = new ServiceHistory(options.clock ?? systemClock);
     if (options.ownEndpoints) {
       this.endpoints = { find: async (id) => this.endpointOf(id), reserve: (...request) => this.reserve(...request) };
     }
@@ -94,6 +101,7 @@ export class MemoryRuntime implements Runtime {
     this.planes.set(clusterId, plane);
     let id = this.starts.length;
     this.starts.push(...plane.apply(rendering, () => ++id));
+    this.noteService(clusterId);
     return plane.observe(this.server);
   }
 
@@ -101,6 +109,7 @@ export class MemoryRuntime implements Runtime {
     this.fence(clusterId, epoch);
     const plane = this.planes.get(clusterId);
     if (plane) plane.route = plane.loadedRoute = undefined;
+    this.noteService(clusterId);
   }
 
   async remove(clusterId: string, epoch: number): Promise<"stopping" | "gone"> {
@@ -121,6 +130,11 @@ export class MemoryRuntime implements Runtime {
     this.reach();
     const plane = this.planes.get(clusterId);
     return plane?.observe(this.server);
+  }
+
+  async served(clusterId: string): Promise<TimeSpan[]> {
+    this.reach();
+    return this.history.of(clusterId);
   }
 
   async list(): Promise<string[]> {
@@ -263,7 +277,13 @@ export class MemoryRuntime implements Runtime {
     this.epochs.set(clusterId, epoch);
   }
 
+  private noteService(clusterId: string): void {
+    const plane = this.planes.get(clusterId);
+    this.history.note(clusterId, plane?.loadedRoute !== undefined && plane.servers.length > 0);
+  }
+
   private report(clusterId: string | undefined): void {
+    if (clusterId !== undefined) this.noteService(clusterId);
     if (this.outage === undefined) for (const onChange of this.watchers) onChange(clusterId);
   }
 }

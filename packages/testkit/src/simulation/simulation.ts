@@ -82,7 +82,7 @@ export async function startSimulation(options: SimulationOptions = {}): Promise<
   const ownEtcds = options.etcd ? [etcd] : [];
   const stores = new TenantStores();
   stores.add(etcd.connection);
-  const regions = new MemoryRegions({ onServerStart: (server) => stores.writeFirstKeys(server) });
+  const regions = new MemoryRegions({ clock, onServerStart: (server) => stores.writeFirstKeys(server) });
   const runtimes = (): MemoryRuntime[] => [...regions.runtimes.values()];
   const tenants = new MemoryTenants(clock, runtimes);
   const queues = new MemoryQueues(clock);
