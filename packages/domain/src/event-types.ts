@@ -9,7 +9,7 @@ const bundle = ["bundleId", "bundleName", "revision"];
 const condition = ["condition", "status", "reason"];
 const storage = ["cause", "bytes", "historyBytes"];
 const transfer = ["transferId", "backupId", "from", "to"];
-const usage = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds"];
+const usage = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds", "outageSeconds"];
 
 /** Every event that Airfield sends. Those with the same description share a row in the manual. */
 export const eventCatalogue = {
@@ -21,6 +21,8 @@ export const eventCatalogue = {
   "cluster.components_restarted": { when: "Processes are being replaced", data: ["components", "reason"] },
   "cluster.degraded": { when: "The control plane has a fault, or another one", data: ["reason"] },
   "cluster.recovered": { when: "It serves again" },
+  "cluster.outage_started": { when: "No API server serves, so nothing is billed", data: ["from", "reason"] },
+  "cluster.outage_ended": { when: "One serves again, or none is wanted", data: ["from", "to", "reason"] },
   "cluster.condition_changed": {
     when: "Another condition fails, changes its reason or is well again",
     data: condition,
@@ -61,7 +63,7 @@ export const eventCatalogue = {
   "cluster.sleep_requested": { when: "It is to sleep or wake", data: ["cause"] },
   "cluster.wake_requested": { when: "It is to sleep or wake", data: ["cause"] },
   "cluster.slept": { when: "No process is left" },
-  "cluster.resumed": { when: "It is Ready after a suspension or sleep" },
+  "cluster.resumed": { when: "It serves after a suspension or sleep" },
   "cluster.deletion_requested": { when: "A deletion is accepted" },
   "cluster.deletion_stuck": { when: "Once, when teardown is overdue", data: ["step", "reason"] },
   "cluster.orphaned": { when: "The deletion was forced", data: ["reason", "left"] },
@@ -74,13 +76,18 @@ export const eventCatalogue = {
   "bundle.created": { when: "A bundle changed", data: bundle },
   "bundle.updated": { when: "A bundle changed", data: bundle },
   "bundle.deleted": { when: "A bundle changed", data: bundle },
-  "organization.plan_changed": { when: "A plan was assigned", data: ["plan"] },
+  "organization.plan_changed": {
+    when: "A plan was assigned, or its prices, limits or sizes changed",
+    data: ["plan", "limits", "prices", "pricesFrom"],
+  },
+  "organization.payment_overdue": { when: "An invoice's grace period begins", data: ["invoice", "suspendAt"] },
+  "organization.payment_settled": { when: "It is no longer overdue, and has not suspended", data: ["invoice"] },
   "organization.suspended": { when: "A source suspended it, or gave a new reason", data: ["source", "reason"] },
   "organization.resumed": { when: "The last suspension was lifted" },
   "usage.reported": { when: "A window with usage ended", data: ["period", "from", "to", ...usage, "items"] },
   "usage.period_closed": {
     when: "A month with usage is final",
-    data: ["period", ...usage, "plan", "prices", "costMicros"],
+    data: ["period", ...usage, "plan", "prices", "costMicros", "rates"],
   },
   "hook.test": { when: "Someone asked for a test" },
 } satisfies Record<string, EventDescription>;

@@ -25,6 +25,7 @@ export const billingSettings = {
     .regex(/^whsec_\S+$/, "Use a secret that starts with whsec_.")
     .optional()
     .describe("Turns on payment events"),
+  AIRFIELD_STRIPE_GRACE_PERIOD: duration("7d").describe("How long after its warning an overdue invoice suspends"),
   AIRFIELD_STRIPE_API_URL: stripeUrl.default("https://api.stripe.com").describe("For a stand-in"),
   AIRFIELD_STRIPE_CONTROL_PLANE_METER: meterName
     .default("airfield_control_plane_seconds")
