@@ -82,7 +82,7 @@ it("rolls back a change with which the API server runs but never gets ready, wit
   expect(conditionOf(await untilRolledBack(platform, name, generation + 1), "SpecApplied")).toMatchObject({
     reason: "RolledBack",
     message: expect.stringMatching(
-      /never became ready\. E\d{4}.*MutatingAdmissionPolicy.*in effect for spec\.featureGates/,
+      /never became ready\. (?!E\d{4}).*MutatingAdmissionPolicy.*in effect for spec\.featureGates/,
     ),
   });
   expect((await traffic.stop()).failures).toEqual([]);

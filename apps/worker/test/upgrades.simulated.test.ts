@@ -139,6 +139,49 @@ describe("a rollout", () => {
     expect((await statusOf(sim, "bank")).version).toBe("1.33.4");
   });
 
+  it("halts when its canary cannot go first or nothing could be done, and its preview says so", async () => {
+    const { sim, api, id: canary } = await simulateCluster({ version: "1.31" });
+    const { rollouts } = api.admin;
+    await api.clusters.create.mutate({ org, name: "bank", spec: { version: "1.31" } });
+    await sim.ready("bank");
+    const start = { version: "1.32", soak: "0s", canaries: ["default/shop"] };
+    const preview = (more) => rollouts.start.mutate({ ...start, ...more, dryRun: true });
+    const settled = ({ id }) => sim.advance("5s").then(() => rollouts.get.query({ id }));
+    const halted = (message) => ({ state: "halted", message: expect.stringMatching(message) });
+    const { metrics } = sim.tenant(canary);
+    metrics.push('apiserver_requested_deprecated_apis{group="g",removed_release="1.32",resource="r",version="v1"} 1');
+
+    expect(await preview()).toMatchObject({
+      warnings: [expect.stringMatching(/would halt.*default\/shop/)],
+      targets: [{ name, state: "failed", message: expect.stringContaining("removed in 1.32") }, { state: "pending" }],
+    });
+    expect((await preview({ canaries: [] })).counts).toMatchObject({ pending: 1, skipped: 1 });
+    const first = await rollouts.start.mutate(start);
+    expect(await settled(first)).toMatchObject(halted(/default\/shop.*canary.*removed in 1.32/));
+    metrics.pop();
+    await api.clusters.sleep.mutate(ref);
+    await sim.settle();
+    expect(await settled(await rollouts.resume.mutate({ id: first.id }))).toMatchObject(halted(/canary.*Sleeping/));
+    expect(await api.clusters.get.query(ref)).toMatchObject({ generation: 1 });
+    expect((await statusOf(sim, "bank")).version).toBe("1.31.4");
+    await rollouts.cancel.mutate({ id: first.id });
+
+    await api.clusters.sleep.mutate({ org, name: "bank" });
+    await sim.settle();
+    expect(await preview({ canaries: [] })).toMatchObject({
+      counts: { skipped: 2 },
+      warnings: [expect.stringContaining("no cluster")],
+    });
+    const second = await rollouts.start.mutate({ ...start, canaries: [] });
+    expect(await settled(second)).toMatchObject(halted(/No cluster was changed/));
+    await api.clusters.wake.mutate(ref);
+    await sim.ready(name);
+    expect(await settled(await rollouts.resume.mutate({ id: second.id }))).toMatchObject({
+      state: "completed",
+      counts: { done: 1, skipped: 1 },
+    });
+  });
+
   it("starts nothing once it is cancelled, and moves a template revision too", async () => {
     const { sim, api, id: clusterId } = await simulateCluster({ version: "1.33" });
     const { rollouts } = api.admin;

@@ -56,6 +56,17 @@ it("skips a cluster that is unhealthy, deleted or upgraded before its turn", () 
   expect(judged(target("a"), { version: "1.34.3" })).toBe("skipped");
 });
 
+it("never passes a canary over, and watches one that its owner upgraded", () => {
+  const canary = target("a", { canary: true });
+  const updating = { ...canary, state: "updating", generation: 2 };
+  expect(judged(canary, { phase: "Degraded" })).toBe("failed");
+  expect(judged(canary, { failedGeneration: 1 })).toBe("failed");
+  expect(judged(canary, {}, { deletionRequestedAt: now })).toBe("failed");
+  expect(["Sleeping", "Suspended"].map((phase) => judged(updating, { phase }))).toEqual(["failed", "failed"]);
+  expect(judged(canary, { version: "1.34.3" })).toBe("done");
+  expect(judged({ ...canary, state: "done", finishedAt: ago(1) }, { phase: "Degraded" })).toBe("failed");
+});
+
 it("lets no wave follow a resumed cluster that has the version and is still degraded", () => {
   const failed = target("a", { state: "failed", wave: 1, generation: 1 });
   const resume = (version) => ({ ...failed, ...retried(rollout(), failed, { status: { version } }, now) });

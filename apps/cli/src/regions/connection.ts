@@ -1,7 +1,7 @@
-import type { KubernetesSettingsInput } from "@airfield/domain";
+import { type KubernetesSettingsInput, localRegionId } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { loadText, loadYaml } from "../clusters/spec-flags.ts";
-import { connect, leaf, print, RefusedInput, toYaml, wholeNumber } from "../frame/index.ts";
+import { connect, leaf, print, RefusedInput, toYaml, warn, wholeNumber } from "../frame/index.ts";
 import { warnAbout } from "./regions.ts";
 
 interface Flags {
@@ -51,11 +51,15 @@ export function addConnectionCommands(parent: Command): void {
   const add = leaf(parent, "add <name>", "Register a management cluster, after a permission check", [
     "airfield admin region add east --kubeconfig east.yaml --settings east-settings.yaml",
     "airfield admin region add main --in-cluster",
+    "airfield admin region add local",
   ]);
   withDetails(withCredentials(add)).action(async (name: string, flags: Flags, command: Command) => {
-    const input = { name, ...(await readCredentials(flags)), ...(await readDetails(flags)) };
+    const local = name === localRegionId && !flags.kubeconfig && !flags.inCluster;
+    const input = { name, ...(local ? {} : await readCredentials(flags)), ...(await readDetails(flags)) };
     const region = await (await connect()).api.admin.regions.add.mutate(input);
-    await print(command, region, () => `Added region ${name}. It allows all that Airfield does there.`);
+    const note = local ? "It is this machine." : "It allows all that Airfield does there.";
+    await print(command, region, () => `Added region ${name}. ${note}`);
+    if (local && region.datastores.length === 0) warn("Run `airfield up`, which brings the datastore local back.");
     warnAbout(region);
   });
 

@@ -92,7 +92,12 @@ async function start(flags: StartFlags, command: Command): Promise<void> {
     dryRun,
   });
   warn(...rollout.warnings);
-  if (dryRun) return print(command, rollout, () => `The rollout would cover:\n${describeTargets(rollout)}`);
+  if (dryRun)
+    return print(
+      command,
+      rollout,
+      () => `As things stand, the rollout would go like this:\n${describeTargets(rollout)}`,
+    );
   await show(command, rollout, patience);
 }
 

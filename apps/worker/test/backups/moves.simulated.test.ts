@@ -22,13 +22,17 @@ function raiseRevision(sim, { id }) {
   return sim.data(id).put(Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`busy/${index}`, ""])));
 }
 
-it("refuses a move that has nowhere to go", async () => {
+it("refuses a move or a drain that has nowhere to go, and changes nothing", async () => {
   const sim = await simulate();
   const { moves } = sim.api.admin;
   await createTenant(sim, name);
   await expect(moves.start.mutate({ cluster })).rejects.toThrow(/No other datastore/);
   await expect(moves.start.mutate({ cluster, to: "local" })).rejects.toThrow(/^to: .* on datastore local already/);
   await expect(moves.drain.mutate({ datastore: "local", to: "local" })).rejects.toThrow(/^to: /);
+  await expect(moves.drain.mutate({ datastore: "local" })).rejects.toThrow(/No cluster of .* No other datastore/);
+  const { datastores } = sim.api.admin;
+  expect(await datastores.get.query({ datastore: "local" })).toMatchObject({ state: "active" });
+  await expect(datastores.remove.mutate({ datastore: "local" })).rejects.toThrow(/Drain it.*default\/shop\.$/);
 });
 
 it("refuses too large a gap in revisions with an estimate and a way forward, before any pause", async () => {

@@ -72,7 +72,7 @@ it("lets a rollout skip a whole sleeping fleet in one check", async () => {
   await sim.stepUntil(async () => (await skipped()) > 0);
   expect(await skipped()).toBe(count + 1);
   await sim.settle();
-  expect((await sim.core.store.rollouts.find(id)).state).toBe("completed");
+  expect((await sim.core.store.rollouts.find(id)).state).toBe("halted");
 });
 
 it("finds a change although a whole fleet's renewals fell due before it", async () => {

@@ -3,6 +3,7 @@ import {
   AirfieldError,
   type BundleView,
   badCursor,
+  bundleSetName,
   isFailure,
   isStorableText,
   mapPage,
@@ -14,6 +15,7 @@ import {
   type PageInput,
   requireAdmission,
   type SetStatus,
+  setStatus,
   toPage,
   toView,
 } from "@airfield/domain";
@@ -38,8 +40,17 @@ export async function getBundle(call: Call, ref: BundleRef): Promise<BundleView>
 }
 
 export async function listSets(call: Call, ref: ClusterRef): Promise<Page<SetStatus>> {
-  const { id } = await findCluster(call, ref, "viewer");
-  return { items: (await call.store.applyJobs.find(id))?.sets ?? [], nextCursor: null };
+  const { id, name, organizationId, asleepSince, status } = await findCluster(call, ref, "viewer");
+  const sets = new Map((await call.store.applyJobs.find(id))?.sets.map((set) => [set.name, set]));
+  // No worker reports on a cluster that does not run, so what waits for it is added here.
+  if (asleepSince !== null || status.phase === "Suspended") {
+    for (const bundle of await bundleViews(call.store, organizationId)) {
+      const held = bundle.clusters.find(({ cluster, state }) => cluster === name && state === "held");
+      const set = bundleSetName(bundle.name);
+      if (held) sets.set(set, toView(setStatus, { ...held, name: set }));
+    }
+  }
+  return { items: [...sets.values()], nextCursor: null };
 }
 
 function parseCursor(cursor: string): EntryId {
@@ -66,7 +77,7 @@ export async function listObjectResults(
 /** Checks for drift, and tries what failed, without waiting for the next round. */
 export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
   const cluster = await findCluster(call, ref, "member");
-  requireAdmission(await call.store.clusters.lifeOf(cluster), "administer");
+  requireAdmission(await call.store.clusters.lifeOf(cluster), "connect", "have its objects checked");
   if (await call.jobs.enqueue("apply", cluster.id)) return { queued: true };
   throw new AirfieldError("unavailable", "The queue does not answer. Try again; if this lasts, tell the operator.");
 }

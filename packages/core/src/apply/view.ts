@@ -3,12 +3,10 @@ import { type BundleView, bundleSetName, bundleView, heldMessage, type SetStatus
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
 
+type Standing = BundleView["clusters"][number];
+
 // Between a change and the worker's first check of it, a cluster's report still describes the revision before.
-function standing(
-  bundle: BundleRecord,
-  cluster: string,
-  report: SetStatus | undefined,
-): BundleView["clusters"][number] {
+function standing(bundle: BundleRecord, cluster: string, report: SetStatus | undefined): Standing {
   const targeted = bundle.targets.includes(cluster);
   const { name: _, ...known } = report ?? {
     name: "",
@@ -25,7 +23,16 @@ function standing(
   return { ...known, total, applied: 0, failed: 0, cluster, state: targeted ? "applying" : "removing", message: "" };
 }
 
-export function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
+/** Nothing is applied or removed in a cluster that does not run. */
+function heldWhileStopped(standing: Standing, asleep: Set<string>, suspended: boolean): Standing {
+  const { cluster, state } = standing;
+  if ((state !== "applying" && state !== "removing") || !(suspended || asleep.has(cluster))) return standing;
+  const why = suspended ? "The organisation is suspended" : "The cluster is asleep";
+  const outcome = state === "applying" ? "applied" : "removed";
+  return { ...standing, state: "held", message: `${why}. The objects are ${outcome} when the cluster runs again.` };
+}
+
+function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
   const reports = new Map(
     reported.flatMap(({ cluster, sets }) =>
       sets.filter((set) => set.name === bundleSetName(bundle.name)).map((set) => [cluster, set] as const),
@@ -45,5 +52,9 @@ export function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleVi
 export async function bundleViews(store: Repositories, organizationId: string): Promise<BundleView[]> {
   const bundles = await store.bundles.ofOrganization(organizationId);
   const reported = await store.applyJobs.setsByCluster(organizationId);
-  return bundles.map((bundle) => bundleViewOf(bundle, reported));
+  const asleep = await store.applyJobs.sleepingClusters(organizationId);
+  const suspended = (await store.accounts.get(organizationId)).suspension !== null;
+  return bundles
+    .map((bundle) => bundleViewOf(bundle, reported))
+    .map((view) => ({ ...view, clusters: view.clusters.map((one) => heldWhileStopped(one, asleep, suspended)) }));
 }

@@ -67,14 +67,17 @@ export function limitDatastore(
 
 const namedClusters = 20;
 
-async function stillInUse(tx: Repositories, { id, name, state, orphans }: CountedDatastore): Promise<AirfieldError> {
+async function stillInUse(tx: Repositories, datastore: CountedDatastore): Promise<AirfieldError> {
+  const { id, name, state, orphans, health } = datastore;
+  const readable = state !== "lost" && health.cause === null;
   const clusters = (await tx.placements.tenantsOf(id)).map(({ org, clusterName }) => `${org}/${clusterName}`);
 
   const sentences = [
     `Datastore ${name} is in use.`,
-    clusters.length > 0 && `Move, restore or delete its clusters: ${listed(clusters, namedClusters)}.`,
+    clusters.length > 0 &&
+      `${readable ? "Drain it, or delete" : "Restore or delete"} its clusters: ${listed(clusters, namedClusters)}.`,
     orphans > 0 && `Have its orphans (${orphans}) reaped, or write them off.`,
-    state !== "lost" && "If the store is gone for good, declare it lost instead.",
+    state !== "lost" && !readable && "If the store is gone for good, declare it lost instead.",
   ];
   return conflict(sentences.filter(Boolean).join(" "));
 }

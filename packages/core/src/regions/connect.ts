@@ -17,6 +17,7 @@ import { regionAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { requireVersion } from "../resource-version.ts";
+import { addLocalRegion } from "./local.ts";
 import { announceRegion, findRegion, getRegion, type RegionRef, regionViewOf } from "./read.ts";
 
 const probeTimeoutMs = 45_000;
@@ -86,7 +87,7 @@ export interface AddRegionInput extends Credentials {
 export async function addRegion(call: Call, input: AddRegionInput): Promise<RegionView> {
   requireOperator(call);
   const { name, description = "", maxClusters = null } = input;
-  if (name === localRegionId) throw refuseField("name", "This name is kept for the embedded runtime. Choose another.");
+  if (name === localRegionId) return addLocalRegion(call, input);
   const id = newId("g");
   const options = parseKubernetesSettings(input.settings ?? {});
   const region = { id, name, description, maxClusters, options, ...readCredentials(call, id, input) };

@@ -1,4 +1,4 @@
-import type { ClusterRecord, CountedDatastore, Repositories, TransferRecord } from "@airfield/db";
+import type { ClusterRecord, CountedDatastore, PlacementRecord, Repositories, TransferRecord } from "@airfield/db";
 import {
   conflict,
   type DrainResult,
@@ -88,17 +88,29 @@ async function destinationOf(call: Call, { to, maxRevisionGap }: MoveOptions): P
   return { stores: await call.store.datastores.list(), to: asked, maxRevisionGap };
 }
 
-function queueMove(call: Call, clusterId: string, { stores, to, maxRevisionGap }: Destination): Promise<MoveView> {
+/** Gives the data that would move. */
+async function admitMove(
+  tx: Repositories,
+  cluster: ClusterRecord,
+  { stores, to }: Destination,
+): Promise<PlacementRecord> {
+  const source = await tx.placements.activeFor(cluster.id);
+  if (!source?.provisionedAt) throw conflict(`Cluster ${cluster.name} has no data to move yet.`);
+  const { id: sourceId, name: from, state } = source.datastore;
+  if (state === "lost") {
+    const remedy = "Restore the cluster from a backup, which puts it on another.";
+    throw conflict(`Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
+  }
+  const others = stores.filter(({ id }) => id !== sourceId);
+  refuseWithoutTarget(cluster, others, to);
+  return source;
+}
+
+function queueMove(call: Call, clusterId: string, destination: Destination): Promise<MoveView> {
+  const { to, maxRevisionGap } = destination;
   return onCluster(call, clusterId, "move", async (tx, cluster) => {
-    const source = await tx.placements.activeFor(cluster.id);
-    if (!source?.provisionedAt) throw conflict(`Cluster ${cluster.name} has no data to move yet.`);
-    const { id: sourceId, name: from, state } = source.datastore;
-    if (state === "lost") {
-      const remedy = "Restore the cluster from a backup, which puts it on another.";
-      throw conflict(`Datastore ${from} is lost, so nothing can be read from it. ${remedy}`);
-    }
-    const others = stores.filter(({ id }) => id !== sourceId);
-    refuseWithoutTarget(cluster, others, to);
+    const source = await admitMove(tx, cluster, destination);
+    const from = source.datastore.name;
     const target = { targetDatastoreId: to?.id, targetName: to?.name, maxRevisionGap };
     await tx.transfers.begin(cluster, { kind: "move", phase: "queued", ...leaving(source), ...target });
     const details = { from, to: to?.name ?? null };
@@ -132,6 +144,31 @@ export async function listMoves(call: Call, input: Partial<DatastoreRef>): Promi
   return { items, nextCursor: null };
 }
 
+function moveOff({ transfer }: ClusterRecord, datastoreId: string): TransferRecord | undefined {
+  const leaves =
+    transfer?.kind === "move" && transfer.finishedAt === null && transfer.sourceDatastoreId === datastoreId;
+  return leaves ? transfer : undefined;
+}
+
+/** A cordon with no move would only keep new clusters out. */
+async function refuseFutileDrain({ store }: Call, from: CountedDatastore, destination: Destination): Promise<void> {
+  let cause: string | undefined;
+  for (const clusterId of await store.placements.clustersToDrain(from.id)) {
+    const cluster = await store.clusters.find(clusterId);
+    if (cluster === undefined) continue;
+    if (moveOff(cluster, from.id)) return;
+    try {
+      requireAdmission(await store.clusters.lifeOf(cluster), "move");
+      await admitMove(store, cluster, destination);
+      return;
+    } catch (error) {
+      if (!isAirfieldError(error)) throw error;
+      cause ??= error.issues[0]?.message ?? error.message;
+    }
+  }
+  if (cause) throw conflict(`No cluster of ${from.name} can move, so it was left as it is. ${cause}`);
+}
+
 /** Cordons the store and queues a move for each of its clusters. Asking again queues those that are still there. */
 export async function drainDatastore(call: Call, input: MoveOptions & DatastoreRef): Promise<DrainResult> {
   const { store } = call;
@@ -141,6 +178,7 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
   if (destination.to?.state === "lost" || destination.to?.state === "cordoned") {
     throw refuseField("to", `Datastore ${destination.to.name} is ${destination.to.state}.`, "conflict");
   }
+  await refuseFutileDrain(call, datastore, destination);
   await cordonDatastore(call, { datastore: datastore.id });
   await store.audit.record(call.actor, datastoreAction(datastore, "drain", { to: destination.to?.name ?? null }));
 
@@ -148,11 +186,10 @@ export async function drainDatastore(call: Call, input: MoveOptions & DatastoreR
   for (const clusterId of await store.placements.clustersToDrain(datastore.id)) {
     const cluster = await store.clusters.find(clusterId);
     if (cluster === undefined) continue;
-    const { name: clusterName, organizationName: org, transfer } = cluster;
+    const { name: clusterName, organizationName: org } = cluster;
     try {
-      const queued =
-        transfer?.kind === "move" && transfer.finishedAt === null && transfer.sourceDatastoreId === datastore.id;
-      drain.moves.push(queued ? moveViewOf(transfer, clusterName, org) : await queueMove(call, clusterId, destination));
+      const queued = moveOff(cluster, datastore.id);
+      drain.moves.push(queued ? moveViewOf(queued, clusterName, org) : await queueMove(call, clusterId, destination));
     } catch (error) {
       if (!isAirfieldError(error)) throw error;
       drain.skipped.push({ clusterId, clusterName, org, reason: error.message });

@@ -69,6 +69,7 @@ export function resumeRollout(call: Call, input: { id: string; skipFailed?: bool
       const again = retried(rollout, target, await tx.clusters.find(target.clusterId), call.clock.now());
       await tx.rollouts.updateTarget(id, target.clusterId, skipFailed ? { state: "skipped" } : again);
     }
+    if (rollout.targets.every(({ state }) => state === "skipped")) await tx.rollouts.reopenTargets(id);
     await tx.rollouts.update(id, { state: "running", message: "" });
     return rolloutAction(rollout, "rollout.resume", { skipFailed });
   });

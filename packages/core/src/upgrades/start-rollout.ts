@@ -14,6 +14,7 @@ import {
 import { isBehind, rolloutAction } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { previewRollout } from "./preview-rollout.ts";
 import { detailOf } from "./rollouts.ts";
 
 const longestSoakSeconds = 7 * 86_400;
@@ -64,12 +65,15 @@ async function chooseTargets(
 export async function startRollout(call: Call, input: RolloutInput): Promise<RolloutDetail & { warnings: string[] }> {
   requireOperator(call);
   const { rollout: wanted, warnings } = readRollout(input, call.actor.name);
-  return transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
+  const started = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await tx.rollouts.lock();
     const other = (await tx.rollouts.unfinished()).find(({ state }) => state !== "cancelled");
     if (other) throw conflict(`Rollout ${other.id} is ${other.state}. Let it end, or cancel it.`);
     const rollout = await tx.rollouts.create(wanted, await chooseTargets(tx, wanted, input));
     await tx.audit.record(call.actor, rolloutAction(rollout, "rollout.start", { clusters: rollout.targets.length }));
-    return { ...detailOf(rollout), warnings };
+    return rollout;
   });
+  if (!input.dryRun) return { ...detailOf(started), warnings };
+  const preview = await previewRollout(call, started);
+  return { ...detailOf(preview.rollout), warnings: [...warnings, ...preview.warnings] };
 }

@@ -59,6 +59,11 @@ export class ApplyJobRepository extends Repository {
     return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetStatus[] }));
   }
 
+  async sleepingClusters(organizationId: string): Promise<Set<string>> {
+    const where = { organizationId, asleepSince: { not: null }, deletionRequestedAt: null };
+    return new Set((await this.client.cluster.findMany({ where, select: { name: true } })).map(({ name }) => name));
+  }
+
   /** Keeps the job due until an apply has finished, so that one which a crash cut short is found again. */
   async begin(clusterId: string): Promise<void> {
     await this.client.$executeRaw`

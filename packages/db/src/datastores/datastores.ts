@@ -58,6 +58,11 @@ export class DatastoreRepository extends Repository {
     return row ? toDatastore(row) : undefined;
   }
 
+  /** Its keys are gone, and only `airfield up` has them. That then registers it as a new one. */
+  async forgetRemovedEmbedded(): Promise<void> {
+    await this.client.datastore.updateMany({ where: { embedded: true, state: "removed" }, data: { embedded: false } });
+  }
+
   async ids(): Promise<string[]> {
     return (await this.client.datastore.findMany({ where: notRemoved, select: { id: true } })).map(({ id }) => id);
   }

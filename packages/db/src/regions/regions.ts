@@ -68,6 +68,12 @@ export class RegionRepository extends Repository {
     });
   }
 
+  /** Says false when this installation never had it. */
+  async restoreLocal(details: Pick<RegionChange, "description" | "maxClusters">): Promise<boolean> {
+    const data = { ...details, state: "active", heldName: localRegionId, health: uncheckedRegion(this.clock.now()) };
+    return (await this.client.region.updateMany({ where: { id: localRegionId, state: "removed" }, data })).count === 1;
+  }
+
   async find(id: string): Promise<RegionRecord | undefined> {
     const row = await this.client.region.findFirst({ where: { id, ...notRemoved } });
     return row ? toRegion(row) : undefined;

@@ -73,6 +73,12 @@ export class RolloutRepository extends Repository {
       WHERE "rolloutId" = ${rolloutId} AND state = 'pending' AND "clusterId" = ANY(${clusterIds})`;
   }
 
+  /** Gives every target a new turn. */
+  async reopenTargets(rolloutId: string): Promise<void> {
+    const data = { state: "pending", message: "", wave: null, generation: null, startedAt: null, finishedAt: null };
+    await this.client.rolloutTarget.updateMany({ where: { rolloutId }, data });
+  }
+
   async updateTarget(rolloutId: string, clusterId: string, change: Partial<RolloutTargetRecord>): Promise<void> {
     await this.client.rolloutTarget.updateMany({ where: { rolloutId, clusterId }, data: change });
   }

@@ -29,9 +29,21 @@ export function soonOrBlocked(
   return waited < patienceMs ? waiting(cause, Math.max(shortestWaitMs, waited / 4)) : blocked(reason, cause, remedy);
 }
 
+const klogHeader = /^[IWEF]\d{4} [\d:.]+ +\d+ \S+\] /;
+const structuredError = /^"([^"]*)" err="((?:[^"\\]|\\.)*)"/;
+
+/** Leaves what a person wrote, without klog's time, source line and quoting. */
+function withoutFraming(line: string): string {
+  return line.replace(klogHeader, "").replace(structuredError, (_, what: string, quoted: string) => {
+    const error = quoted.replace(/\\(.)/g, (_escape, letter: string) => ("nt".includes(letter) ? " " : letter));
+    return what === "command failed" ? error : `${what}: ${error}`;
+  });
+}
+
 /** Kubernetes components end with their error, but may follow it with usage text or a stack. */
 export function errorLine(logLines: readonly string[]): string {
-  return (logLines.findLast((line) => /^(Error|panic|[EF]\d{4})\b/.test(line)) ?? logLines.at(-1) ?? "").slice(0, 1000);
+  const last = logLines.findLast((line) => /^(Error|panic|[EF]\d{4})\b/.test(line)) ?? logLines.at(-1) ?? "";
+  return withoutFraming(last).slice(0, 1000);
 }
 
 /** A process that neither crashes nor becomes ready has failed to start, once it has had its time and its datastore. */

@@ -1,10 +1,10 @@
 import type { Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
-import { isAirfieldError, systemActor } from "@airfield/domain";
+import { isAirfieldError, type JsonObject, systemActor } from "@airfield/domain";
 import { inspectUpgrade } from "../../changes/admit-spec.ts";
-import { rolloutAction } from "../../changes/rollouts.ts";
+import { isBehind, passOver, rolloutAction, type TargetState } from "../../changes/rollouts.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { applyGoal, takeGoalBack } from "./goal.ts";
-import { type Fleet, judgeTarget, nextWave, type TargetState, watchedTargets } from "./waves.ts";
+import { type Fleet, judgeTarget, nextWave, watchedTargets } from "./waves.ts";
 
 /** Every worker advances every rollout. One that finds the target changed by another leaves it alone. */
 function changeTarget(
@@ -21,6 +21,11 @@ function changeTarget(
   });
 }
 
+async function halt(tx: Repositories, rollout: RolloutRecord, message: string, details?: JsonObject): Promise<void> {
+  await tx.rollouts.update(rollout.id, { state: "halted", message });
+  await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.halt", details));
+}
+
 function settle(
   services: ReconcilerServices,
   id: string,
@@ -33,14 +38,13 @@ function settle(
     if (judged.state !== "failed") return;
     if (rollout.state === "running") {
       const message = `${target.org}/${target.name} failed. ${judged.message}`;
-      await tx.rollouts.update(id, { state: "halted", message });
-      await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.halt", { clusterId: target.clusterId }));
+      await halt(tx, rollout, message, { clusterId: target.clusterId });
     }
     await takeGoalBack(tx, rollout, target);
   });
 }
 
-/** Together, since a whole sleeping fleet may be skipped at once. None that has not started can fail. */
+/** Together, since a whole sleeping fleet may be skipped at once. */
 async function settleWaiting(
   { store }: ReconcilerServices,
   id: string,
@@ -80,8 +84,16 @@ async function begin(
     void services.jobs.enqueue("provision", seen.id);
   } catch (error) {
     if (!isAirfieldError(error)) throw error;
-    await settle(services, id, target, { state: "skipped", message: error.message });
+    await settle(services, id, target, passOver(target, error.message));
   }
+}
+
+/** No cluster came through, and some are still behind. */
+async function achievedNothing(tx: Repositories, rollout: RolloutRecord): Promise<boolean> {
+  if (rollout.targets.some(({ state }) => state === "done")) return false;
+  const ids = rollout.targets.map(({ clusterId }) => clusterId);
+  const clusters = await tx.clusters.list({ ids }, ids.length);
+  return clusters.some((cluster) => cluster.deletionRequestedAt === null && isBehind(rollout, cluster));
 }
 
 function complete({ store }: ReconcilerServices, id: string): Promise<void> {
@@ -90,6 +102,13 @@ function complete({ store }: ReconcilerServices, id: string): Promise<void> {
     const rollout = await tx.rollouts.find(id);
     if (rollout?.state !== "running" || rollout.targets.some(({ state }) => state !== "done" && state !== "skipped"))
       return;
+    if (await achievedNothing(tx, rollout)) {
+      return halt(
+        tx,
+        rollout,
+        "No cluster was changed, since all were skipped. Mend the causes and resume, or cancel.",
+      );
+    }
     await tx.rollouts.update(id, { state: "completed" });
     await tx.audit.record(systemActor, rolloutAction(rollout, "rollout.complete"));
   });
@@ -104,10 +123,10 @@ export async function advanceRollout(services: ReconcilerServices, rollout: Roll
   const changed = rollout.targets
     .map((target) => ({ target, judged: judgeTarget(rollout, target, fleet, now) }))
     .filter(({ target, judged }) => judged.state !== target.state || judged.message !== target.message);
-  const { waiting = [], started = [] } = Object.groupBy(changed, ({ target }) =>
-    target.state === "pending" ? "waiting" : "started",
+  const { waiting = [], singly = [] } = Object.groupBy(changed, ({ target, judged }) =>
+    target.state === "pending" && judged.state !== "failed" ? "waiting" : "singly",
   );
-  for (const { target, judged } of started) await settle(services, rollout.id, target, judged);
+  for (const { target, judged } of singly) await settle(services, rollout.id, target, judged);
   await settleWaiting(services, rollout.id, waiting);
   // A wave is only chosen from a record that is up to date.
   const wave = changed.length === 0 && rollout.state === "running" ? nextWave(rollout, now) : undefined;

@@ -1,8 +1,8 @@
 import type { ClusterChange, ClusterRecord, Repositories, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
 import { isRolledBack, rolloutGoal, servedVersion, systemActor } from "@airfield/domain";
 import { clusterAction } from "../../changes/actions.ts";
-import { admitChange } from "../../changes/admit-quota.ts";
-import { admitVersion, type Inspection, refuseBadSettings } from "../../changes/admit-spec.ts";
+import type { Inspection } from "../../changes/admit-spec.ts";
+import { admitGoal } from "../../changes/rollouts.ts";
 
 async function change(
   tx: Repositories,
@@ -20,7 +20,7 @@ async function change(
   return generation;
 }
 
-/** Makes a rollout's change under the checks that an owner's would meet, and never by force. Returns its generation. */
+/** Makes a rollout's change, and returns its generation. */
 export async function applyGoal(
   tx: Repositories,
   rollout: RolloutRecord,
@@ -30,11 +30,7 @@ export async function applyGoal(
   const { id, version, templateRevision } = rollout;
   const message = `An operator's rollout is moving the cluster to ${rolloutGoal(rollout)}.`;
   if (version === null) return change(tx, id, cluster, { templateRevision: templateRevision ?? undefined }, message);
-  const spec = { ...cluster.spec, version };
-  const life = await tx.clusters.lifeOf(cluster);
-  admitVersion(life, spec, inspection, false);
-  refuseBadSettings(spec);
-  await admitChange(tx, life, spec);
+  const spec = await admitGoal(tx, cluster, version, inspection);
   return change(tx, id, cluster, { spec }, message);
 }
 
@@ -44,6 +40,7 @@ export async function takeGoalBack(
   rollout: RolloutRecord,
   target: RolloutTargetRecord,
 ): Promise<void> {
+  if (target.generation === null) return;
   const cluster = await tx.clusters.lock(target.clusterId);
   if (cluster?.deletionRequestedAt !== null) return;
   const { spec } = cluster;

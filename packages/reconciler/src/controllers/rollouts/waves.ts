@@ -1,9 +1,8 @@
 import type { ClusterRecord, RolloutRecord, RolloutTargetRecord } from "@airfield/db";
-import { addSeconds, formatDuration, inMaintenanceWindow } from "@airfield/domain";
-import { type Goal, isBehind } from "../../changes/rollouts.ts";
+import { addSeconds, formatDuration } from "@airfield/domain";
+import { type Goal, isBehind, judgePending, passOver, type TargetState } from "../../changes/rollouts.ts";
 import { currentPhase } from "../../cluster/status.ts";
 
-export type TargetState = Pick<RolloutTargetRecord, "state" | "message">;
 export type Fleet = ReadonlyMap<string, ClusterRecord>;
 
 const updateTimeoutSeconds = 900;
@@ -12,29 +11,14 @@ function conditionMessage({ status }: ClusterRecord, type: string): string {
   return status.conditions.find((condition) => condition.type === type)?.message ?? "";
 }
 
-function judgePending(goal: Goal, cluster: ClusterRecord, now: Date): TargetState {
-  const phase = currentPhase(cluster);
-  if (!isBehind(goal, cluster)) return { state: "skipped", message: "It is there already." };
-  if (phase === "Provisioning" || phase === "Updating")
-    return { state: "pending", message: "Waiting for another change to end." };
-  if (phase !== "Ready") return { state: "skipped", message: `It was ${phase} before its turn.` };
-  if (cluster.status.failedGeneration === cluster.generation) {
-    return { state: "skipped", message: "Its last change was rolled back, and a rollout would try that again." };
-  }
-  const open = inMaintenanceWindow(cluster.spec, now);
-  return { state: "pending", message: open ? "" : "Waiting for its maintenance window." };
-}
-
 function judgeUpdating(goal: Goal, target: RolloutTargetRecord, cluster: ClusterRecord, now: Date): TargetState {
   const { phase, observedGeneration, failedGeneration } = cluster.status;
   const generation = target.generation ?? cluster.generation;
   if (phase === "Ready" && observedGeneration >= generation) {
-    return isBehind(goal, cluster)
-      ? { state: "skipped", message: "The change was taken back." }
-      : { state: "done", message: "" };
+    return isBehind(goal, cluster) ? passOver(target, "The change was taken back.") : { state: "done", message: "" };
   }
-  if (phase === "Suspended") return { state: "skipped", message: "It was suspended meanwhile." };
-  if (phase === "Sleeping") return { state: "skipped", message: "It fell asleep, and takes the change when it wakes." };
+  if (phase === "Suspended") return passOver(target, "It was suspended meanwhile.");
+  if (phase === "Sleeping") return passOver(target, "It fell asleep, and takes the change when it wakes.");
   if (failedGeneration !== null && failedGeneration >= generation) {
     return { state: "failed", message: conditionMessage(cluster, "SpecApplied") };
   }
@@ -54,7 +38,7 @@ function lastWave({ targets }: RolloutRecord): number {
 export function watchedTargets(rollout: RolloutRecord): RolloutTargetRecord[] {
   const last = lastWave(rollout);
   return rollout.targets.filter(
-    ({ state, wave }) => state === "pending" || state === "updating" || (state === "done" && wave === last),
+    ({ state, wave }) => state === "pending" || state === "updating" || (state === "done" && (wave ?? 0) === last),
   );
 }
 
@@ -63,14 +47,16 @@ export function judgeTarget(rollout: RolloutRecord, target: RolloutTargetRecord,
   const { state, message } = target;
   const found = fleet.get(target.clusterId);
   const cluster = found?.deletionRequestedAt === null ? found : undefined;
-  if (state === "done" && cluster?.status.phase === "Degraded" && target.wave === lastWave(rollout)) {
+  if (state === "done" && cluster?.status.phase === "Degraded" && (target.wave ?? 0) === lastWave(rollout)) {
     const soaking = addSeconds(target.finishedAt ?? now, rollout.soakSeconds) > now;
     if (soaking)
       return { state: "failed", message: `It became degraded afterwards. ${conditionMessage(cluster, "Ready")}` };
   }
   if (state !== "pending" && state !== "updating") return { state, message };
-  if (cluster === undefined) return { state: "skipped", message: "It was deleted." };
-  return state === "pending" ? judgePending(rollout, cluster, now) : judgeUpdating(rollout, target, cluster, now);
+  if (cluster === undefined) return passOver(target, "It was deleted.");
+  return state === "pending"
+    ? judgePending(rollout, target, cluster, currentPhase(cluster), now)
+    : judgeUpdating(rollout, target, cluster, now);
 }
 
 export interface Wave {
