@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
 import { apiBreaks, presentApi } from "../compatibility/api.ts";
@@ -8,9 +9,19 @@ it("has a record of this version", () => {
   expect(releases(), "Run npm run compatibility").toContain(manifest.version);
 });
 
+/** Each break that users gain by, with the heading of its upgrade step in the changelog. */
+const apiBreaksMade = {
+  "DELETE /orgs/{org}/members/{member}: parameters.query.revokeKeys has another default.":
+    "What was made with someone's access ends with it",
+};
+
+it.each(Object.values(apiBreaksMade))("has the upgrade step %s", (heading) => {
+  expect(readFileSync(new URL("../../CHANGELOG.md", import.meta.url), "utf8")).toContain(`### ${heading}\n`);
+});
+
 describe.each(releases())("what was written against %s", (release) => {
   it("still works with the API", () => {
-    expect(apiBreaks(readFixture(release, "openapi.json"), presentApi())).toEqual([]);
+    expect(apiBreaks(readFixture(release, "openapi.json"), presentApi())).toEqual(Object.keys(apiBreaksMade));
   });
 
   it("still works with the CLI", () => {

@@ -33,7 +33,14 @@ it("manages an organisation from its creation to its deletion", async () => {
   await json("invitation revoke spare@example.test --org acme");
   await json(`member set-role ${person.email} admin --org acme`);
   expect((await json("member list --org acme")).items).toMatchObject([{ role: "owner" }, { role: "admin" }]);
-  await json(`member remove ${person.email} --org acme`);
+  const [kept, lost] = await Promise.all(
+    ["kept", "lost"].map((name) => person.api.apiKeys.create.mutate({ org: "acme", name, role: "viewer" })),
+  );
+  const remove = `member remove ${person.email} --take-over ${kept.id} --org acme`;
+  const list = new RegExp(`key kept .* ${kept.id} +acme +stays\\n.*key lost .* ${lost.id} +acme +ends`);
+  expect((await cli(`${remove} --dry-run`)).stdout).toMatch(list);
+  expect(await cli(remove)).toMatchObject({ code: 0, stderr: expect.stringMatching(list) });
+  expect((await json("apikey list --org acme")).items).toMatchObject([{ name: "kept" }]);
 
   const { items } = await json("audit list --action member --since 1h --org acme");
   expect(items.map(({ action }) => action)).toEqual(["member.remove", "member.set_role"]);
@@ -60,8 +67,10 @@ it("saves a checked token privately at login, and revokes it at logout", async (
   expect(await onLaptop(`login --url ${platform.url}/`, `${token}\n`)).toMatchObject({ code: 0 });
   expect(statSync(saved).mode & 0o777).toBe(0o600);
   expect((await onLaptop("whoami")).stdout).toContain("default (owner)");
+  const key = await platform.clientFor(token).apiKeys.create.mutate({ org: "default", name: "made", role: "viewer" });
   expect([(await onLaptop("logout")).code, existsSync(saved)]).toEqual([0, false]);
   await expect(platform.clientFor(token).me.get.query()).rejects.toThrow("valid token");
+  expect((await platform.clientFor(key.token).me.get.query()).name).toBe("made");
 });
 
 it("gives an operator a fresh link to their own password", async () => {

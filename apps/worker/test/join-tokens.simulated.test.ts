@@ -31,9 +31,16 @@ describe("join tokens", () => {
     await expect(revoke("absent")).rejects.toThrow("join token");
     expect([inCluster(own.id), inCluster(theirs.id)]).toEqual([false, true]);
 
+    const shared = await person.api.clusters.joinTokens.create.mutate(ref);
+    await person.api.clusters.kubeconfig.mutate(ref);
+    const { items, clusters } = await api.members.preview.query({ org, member: person.id });
+    expect(items.map(({ kind }) => kind)).toEqual(["joinToken", "joinToken", "kubeconfig"]);
+    expect(clusters).toEqual([{ org, name }]);
+
     await sim.stopWorkers();
-    await api.members.remove.mutate({ org, member: person.id });
-    expect(await stateOf(api, theirs.id)).toBe("revoking");
+    await api.members.remove.mutate({ org, member: person.id, takeOver: [shared.id] });
+    expect([await stateOf(api, theirs.id), await stateOf(api, shared.id)]).toEqual(["revoking", "active"]);
+    expect(await sim.core.store.grants.revokedAccessIds(clusterId, sim.clock.now())).toEqual([items[2].id]);
     sim.startWorker();
     await sim.settle();
     expect([await stateOf(api, theirs.id), inCluster(theirs.id)]).toEqual(["revoked", false]);

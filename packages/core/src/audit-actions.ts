@@ -1,6 +1,7 @@
 import type {
   ApiKeyRecord,
   AuditedAction,
+  DerivedAccessRecord,
   InvitationRecord,
   MemberRecord,
   OrganizationRecord,
@@ -25,6 +26,27 @@ export function keyAction({ organizationId, id, name, role, expiresAt }: ApiKeyR
   const kind = organizationId === null ? "token" : "apikey";
   const details = { ...(role === null ? {} : { role }), expiresAt: expiresAt?.toISOString() ?? null };
   return { organizationId, action: `${kind}.${verb}`, target: { kind, id, name }, details };
+}
+
+const derivedActions: Record<DerivedAccessRecord["kind"], { kind: string; end: string; takeOver?: string }> = {
+  apiKey: { kind: "apikey", end: "revoke" },
+  token: { kind: "token", end: "revoke" },
+  invitation: { kind: "invitation", end: "revoke" },
+  hook: { kind: "hook", end: "delete" },
+  joinToken: { kind: "cluster", end: "revoke_join_token", takeOver: "take_over_join_token" },
+  kubeconfig: { kind: "cluster", end: "revoke_credential" },
+  passwordLink: { kind: "user", end: "revoke_password_link" },
+};
+
+export function derivedAccessAction(
+  item: DerivedAccessRecord,
+  fate: "end" | "takeOver",
+  cause: JsonObject,
+): AuditedAction {
+  const { id, name, role, organizationId, clusterId } = item;
+  const { kind, [fate]: verb = "take_over" } = derivedActions[item.kind];
+  const details = { ...cause, ...(role && { role }), ...(item.kind === "joinToken" && { tokenId: id }) };
+  return { organizationId, action: `${kind}.${verb}`, target: { kind, id: clusterId ?? id, name }, details };
 }
 
 export function userAction(

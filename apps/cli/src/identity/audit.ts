@@ -64,6 +64,7 @@ function addLogCommands(parent: Command, path: string, open: (command: Command) 
       await fetchPages(command, (page) => log.list({ ...filter, ...page })),
       {
         Time: ({ time }) => time,
+        ...(open === platformLog ? { Organisation: ({ organization }: AuditEntry) => organization } : {}),
         Actor: ({ actor }) => actor.name,
         Action: ({ action }) => action,
         Target: ({ target }) => target.name,

@@ -2,7 +2,6 @@ import type { ApiKeyView, Role } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import {
   type Columns,
-  confirm,
   connect,
   connectToOrg,
   fetchPages,
@@ -14,8 +13,8 @@ import {
   RefusedInput,
   relativeTime,
   withPaging,
-  withYes,
 } from "../frame/index.ts";
+import { confirmLoss, type TakeOverFlags, withTakeOver } from "./take-over.ts";
 
 interface KeyFlags {
   personal?: boolean;
@@ -59,12 +58,14 @@ async function list({ personal }: KeyFlags, command: Command): Promise<void> {
   await printList(command, page, columns, "There are none. Make one with `airfield apikey create`.");
 }
 
-async function revoke(id: string, { personal }: KeyFlags, command: Command): Promise<void> {
-  await confirm(command, `Revoke ${id}? Whatever uses it loses access at once.`);
-  const key = await (personal
-    ? connect().then(({ api }) => api.tokens.revoke.mutate({ id }))
-    : connectToOrg(command).then(({ api, org }) => api.apiKeys.revoke.mutate({ org, id })));
-  await print(command, key, () => `Revoked ${key.name} (${key.id}) and the kubeconfigs it fetched.`);
+async function revoke(id: string, { personal, takeOver }: KeyFlags & TakeOverFlags, command: Command): Promise<void> {
+  const { api, org } = personal ? { ...(await connect()), org: undefined } : await connectToOrg(command);
+  const preview = await (org === undefined ? api.tokens.preview.query({ id }) : api.apiKeys.preview.query({ org, id }));
+  if (!(await confirmLoss(command, preview, `Revoke ${id}? Whatever uses it loses access at once.`))) return;
+  const key = await (org === undefined
+    ? api.tokens.revoke.mutate({ id, takeOver })
+    : api.apiKeys.revoke.mutate({ org, id, takeOver }));
+  await print(command, key, () => `Revoked ${key.name} (${key.id}).`);
 }
 
 export function addKeyCommands(program: Command): void {
@@ -81,10 +82,11 @@ export function addKeyCommands(program: Command): void {
     .option("--expires-in <duration>", 'a duration, or "never" (default: 90d)')
     .action(create);
   withPaging(withPersonal(leaf(keys, "list", "List API keys", ["airfield apikey list"]))).action(list);
-  withYes(
+  withTakeOver(
     withPersonal(
-      leaf(keys, "revoke <name-or-id>", "Revoke an API key and the kubeconfigs it fetched", [
+      leaf(keys, "revoke <name-or-id>", "Revoke an API key and what was made with it", [
         "airfield apikey revoke ci",
+        "airfield apikey revoke ci --take-over all",
       ]),
     ),
   ).action(revoke);

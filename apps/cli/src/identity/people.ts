@@ -1,7 +1,6 @@
 import type { Role } from "@airfield/domain";
 import { Argument, type Command, Option } from "commander";
 import {
-  confirm,
   connectToOrg,
   fetchPages,
   group,
@@ -12,8 +11,8 @@ import {
   relativeTime,
   warn,
   withPaging,
-  withYes,
 } from "../frame/index.ts";
+import { confirmLoss, type TakeOverFlags, withTakeOver } from "./take-over.ts";
 
 const roles: readonly Role[] = ["viewer", "member", "admin", "owner"];
 
@@ -35,26 +34,33 @@ function addMemberCommands(members: Command): void {
     },
   );
 
-  leaf(members, "set-role <email>", "Change a member's role", [
-    "airfield member set-role developer@example.test viewer",
-  ])
+  withTakeOver(
+    leaf(members, "set-role <email>", "Change a member's role, and end what the new role could not make", [
+      "airfield member set-role developer@example.test viewer",
+    ]),
+  )
     .addArgument(new Argument("<role>", "the new role").choices(roles))
-    .action(async (member: string, role: Role, _flags: object, command: Command) => {
+    .action(async (member: string, role: Role, { takeOver }: TakeOverFlags, command: Command) => {
       const { api, org } = await connectToOrg(command);
-      const changed = await api.members.setRole.mutate({ org, member, role });
+      const preview = await api.members.preview.query({ org, member, role });
+      const question = preview.items.length > 0 ? `Give ${member} the ${role} role?` : undefined;
+      if (!(await confirmLoss(command, preview, question))) return;
+      const changed = await api.members.setRole.mutate({ org, member, role, takeOver });
       await print(command, changed, () => `${changed.email} now has the ${role} role in ${org}.`);
     });
 
-  withYes(
-    leaf(members, "remove <email>", "Remove a member and end their kubeconfigs", [
-      "airfield member remove developer@example.test --revoke-keys",
+  withTakeOver(
+    leaf(members, "remove <email>", "Remove a member, and end what they made", [
+      "airfield member remove developer@example.test",
+      "airfield member remove developer@example.test --take-over all",
     ]),
   )
-    .option("--revoke-keys", "also revoke the organisation's API keys that they created")
-    .action(async (member: string, { revokeKeys }: { revokeKeys?: boolean }, command: Command) => {
+    .addOption(new Option("--revoke-keys", "take nothing over, which is the default").conflicts("takeOver"))
+    .action(async (member: string, { takeOver }: TakeOverFlags, command: Command) => {
       const { api, org } = await connectToOrg(command);
-      await confirm(command, `Remove ${member} from ${org}?`);
-      const removed = await api.members.remove.mutate({ org, member, revokeKeys });
+      const preview = await api.members.preview.query({ org, member });
+      if (!(await confirmLoss(command, preview, `Remove ${member} from ${org}?`))) return;
+      const removed = await api.members.remove.mutate({ org, member, takeOver });
       await print(
         command,
         removed,
@@ -73,7 +79,8 @@ function addInvitationCommands(invitations: Command): void {
       const invitation = await api.invitations.create.mutate({ org, email, role });
       if (invitation.mail === "failed") warn("The mail could not be sent.");
       await print(command, invitation, () => {
-        const lead = invitation.mail === "sent" ? "This link was mailed to" : "Send this link to";
+        const lead =
+          invitation.mail === "sent" ? "A link was mailed. You can also send this one to" : "Send this link to";
         progress(`${lead} ${invitation.email}. It works once, and expires ${relativeTime(invitation.expiresAt)}.`);
         return invitation.url;
       });

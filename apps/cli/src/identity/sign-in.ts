@@ -94,7 +94,8 @@ async function revokeIfPersonal(signIn: { url: string; token: string }): Promise
   try {
     const { kind, credential } = await api.me.get.query();
     if (kind !== "user" || credential === null) return false;
-    await api.tokens.revoke.mutate({ id: credential.id });
+    // Like signing out of a browser, this leaves the keys and hooks that the person made.
+    await api.tokens.revoke.mutate({ id: credential.id, takeOver: ["all"] });
     return true;
   } catch (error) {
     if (failureOf(error)?.status === 401) return false;

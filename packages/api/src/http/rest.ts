@@ -46,7 +46,7 @@ const routes = Object.entries(appRouter._def.procedures as unknown as Record<str
 function typed(text: string, type: unknown): unknown {
   if (type === "boolean" && (text === "true" || text === "false")) return text === "true";
   if ((type === "integer" || type === "number") && /^-?\d+(\.\d+)?$/.test(text)) return Number(text);
-  return text;
+  return type === "array" ? text.split(",") : text;
 }
 
 function decodeSegment(name: string, segment: string): string {

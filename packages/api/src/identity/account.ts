@@ -8,6 +8,7 @@ import {
   listSessions,
   listUsers,
   previewPasswordLink,
+  previewPersonalTokenRevocation,
   renameMe,
   requestPasswordReset,
   revokePersonalToken,
@@ -16,6 +17,7 @@ import {
 } from "@airfield/core";
 import {
   apiKeyView,
+  derivedAccess,
   emailAddress,
   meView,
   newApiKeyView,
@@ -23,13 +25,14 @@ import {
   pageOf,
   passwordLength,
   personName,
+  revocationPreview,
   sessionView,
   signInOptions,
   userView,
 } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, publicProcedure, rest } from "../trpc.ts";
-import { keyFields, keyRef, linkToken, paging } from "./schemas.ts";
+import { keyFields, keyRef, linkToken, paging, takeOver } from "./schemas.ts";
 
 const tag = "Account";
 
@@ -77,11 +80,11 @@ export const accountRoutes = {
 
   previewPasswordLink: publicProcedure
     .input(z.strictObject({ token: linkToken }))
-    .output(z.object({ email: z.string() }))
+    .output(z.object({ email: z.string(), ends: z.array(derivedAccess) }))
     .mutation(({ ctx, input }) => previewPasswordLink(ctx, input)),
 
   setPassword: publicProcedure
-    .input(z.strictObject({ token: linkToken, password: newPassword }))
+    .input(z.strictObject({ token: linkToken, password: newPassword, takeOver }))
     .output(z.object({ email: z.string() }))
     .mutation(({ ctx, input }) => setPassword(ctx, input)),
 };
@@ -99,9 +102,15 @@ export const tokenRoutes = {
     .output(newApiKeyView)
     .mutation(({ ctx, input }) => createPersonalToken(ctx, input)),
 
-  revoke: procedure
-    .meta(rest("DELETE", "/me/tokens/{id}", tag, "Revoke a personal token and the kubeconfigs it fetched"))
+  preview: procedure
+    .meta(rest("GET", "/me/tokens/{id}/revocation-preview", tag, "List what ends with a personal token"))
     .input(z.strictObject({ id: keyRef }))
+    .output(revocationPreview)
+    .query(({ ctx, input }) => previewPersonalTokenRevocation(ctx, input)),
+
+  revoke: procedure
+    .meta(rest("DELETE", "/me/tokens/{id}", tag, "Revoke a personal token and what was made with it"))
+    .input(z.strictObject({ id: keyRef, takeOver }))
     .output(apiKeyView)
     .mutation(({ ctx, input }) => revokePersonalToken(ctx, input)),
 };

@@ -5,6 +5,7 @@ import {
   getOrganization,
   listApiKeys,
   listOrganizations,
+  previewApiKeyRevocation,
   revokeApiKey,
 } from "@airfield/core";
 import {
@@ -14,12 +15,13 @@ import {
   organizationView,
   pageInput,
   pageOf,
+  revocationPreview,
   role,
 } from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
-import { keyFields, keyRef, paging } from "./schemas.ts";
+import { keyFields, keyRef, paging, takeOver } from "./schemas.ts";
 
 export const organizationRoutes = {
   list: procedure
@@ -60,9 +62,15 @@ export const apiKeyRoutes = {
     .output(newApiKeyView)
     .mutation(({ ctx, input }) => createApiKey(ctx, input)),
 
-  revoke: procedure
-    .meta(rest("DELETE", "/orgs/{org}/api-keys/{id}", "API keys", "Revoke an API key and the kubeconfigs it fetched"))
+  preview: procedure
+    .meta(rest("GET", "/orgs/{org}/api-keys/{id}/revocation-preview", "API keys", "List what ends with an API key"))
     .input(orgRef.extend({ id: keyRef }))
+    .output(revocationPreview)
+    .query(({ ctx, input }) => previewApiKeyRevocation(ctx, input)),
+
+  revoke: procedure
+    .meta(rest("DELETE", "/orgs/{org}/api-keys/{id}", "API keys", "Revoke an API key and what was made with it"))
+    .input(orgRef.extend({ id: keyRef, takeOver }))
     .output(apiKeyView)
     .mutation(({ ctx, input }) => revokeApiKey(ctx, input)),
 };

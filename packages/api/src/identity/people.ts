@@ -4,6 +4,7 @@ import {
   listInvitations,
   listMembers,
   previewInvitation,
+  previewMemberChange,
   removeMember,
   revokeInvitation,
   setMemberRole,
@@ -17,12 +18,13 @@ import {
   organizationView,
   pageInput,
   pageOf,
+  revocationPreview,
   role,
 } from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
 import { procedure, publicProcedure, rest } from "../trpc.ts";
-import { linkToken } from "./schemas.ts";
+import { linkToken, takeOver } from "./schemas.ts";
 
 const tag = "People";
 const idOrEmail = z.string().min(1).max(254).describe("The id or the email address");
@@ -35,15 +37,26 @@ export const memberRoutes = {
     .output(pageOf(memberView))
     .query(({ ctx, input }) => listMembers(ctx, input)),
 
+  preview: procedure
+    .meta(rest("GET", "/orgs/{org}/members/{member}/revocation-preview", tag, "List what ends with a member's access"))
+    .input(memberRef.extend({ role: role.optional().describe("Their new role. Without it, they are removed") }))
+    .output(revocationPreview)
+    .query(({ ctx, input }) => previewMemberChange(ctx, input)),
+
   setRole: procedure
     .meta(rest("PATCH", "/orgs/{org}/members/{member}", tag, "Change a member's role"))
-    .input(memberRef.extend({ role }))
+    .input(memberRef.extend({ role, takeOver }))
     .output(memberView)
     .mutation(({ ctx, input }) => setMemberRole(ctx, input)),
 
   remove: procedure
     .meta(rest("DELETE", "/orgs/{org}/members/{member}", tag, "Remove a member, or leave"))
-    .input(memberRef.extend({ revokeKeys: z.boolean().default(false).describe("Also the API keys they created") }))
+    .input(
+      memberRef.extend({
+        takeOver,
+        revokeKeys: z.boolean().default(true).describe("False takes over all their API keys"),
+      }),
+    )
     .output(memberView)
     .mutation(({ ctx, input }) => removeMember(ctx, input)),
 };

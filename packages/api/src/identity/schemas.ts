@@ -15,3 +15,9 @@ export const keyFields = {
 };
 
 export const keyRef = z.string().min(1).max(64).describe("The id, or a name that only one has");
+
+export const takeOver = z
+  .array(z.string().min(1).max(64))
+  .max(5000)
+  .default([])
+  .describe('What the caller keeps working: ids from the preview, or "all". The rest ends');

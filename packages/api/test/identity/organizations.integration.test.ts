@@ -202,11 +202,12 @@ describe("API keys", () => {
     expect((await p.api.apiKeys.revoke.mutate({ org, id: "ci" })).id).toBe(keys[1].id);
   });
 
-  it("outlast their creator's removal unless it asks otherwise", async () => {
+  it("outlast their creator's removal only where it asks for that", async () => {
     const org = await newOrg(p);
     for (const [revokeKeys, status] of [
       [false, 200],
       [true, 401],
+      [undefined, 401],
     ]) {
       const admin = await addPerson(p, { org, role: "admin" });
       const { token } = await admin.api.apiKeys.create.mutate({ org, name: "ci", role: "member" });
@@ -240,6 +241,30 @@ describe("the audit log", () => {
     expect(await list({ until: "2020-01-01" })).toEqual([]);
     await expect(list({ cursor: "x" })).rejects.toThrow(/^cursor: /);
     await expect(list({ since: "yesterday" })).rejects.toThrow(/^since: Use a UTC day/);
+  });
+
+  it("shows each of a person's organisations that the operator issued a password link, and that it was used", async () => {
+    const [org, other, unrelated] = [await newOrg(p), await newOrg(p), await newOrg(p)];
+    const owner = await addPerson(p, { org, role: "owner" });
+    await p.core.store.members.add((await p.api.orgs.get.query({ org: other })).id, owner.id, "viewer");
+    const { url } = await p.api.admin.users.passwordLink.mutate({ email: owner.email });
+    await p.api.account.setPassword.mutate({ token: tokenOfLink(url), password: "a password of the operator's" });
+    const seen = async (org) =>
+      (await p.api.audit.list.query({ org, target: owner.id })).items.map(({ action, actor }) => [action, actor.name]);
+    const entries = [
+      ["user.set_password", owner.email],
+      ["user.issue_password_link", (await p.api.me.get.query()).email],
+    ];
+    expect([await seen(org), await seen(other), await seen(unrelated)]).toEqual([entries, entries, []]);
+  });
+
+  it("names each entry's organisation to the operator, also once it is deleted", async () => {
+    const org = await newOrg(p);
+    const { id } = await p.api.orgs.delete.mutate({ org });
+    expect(await p.core.store.organizations.find(id)).toBeUndefined();
+    const { items } = await p.api.admin.audit.list.query({ organizationId: id });
+    expect(items.map(({ organization }) => organization)).toEqual([org, org]);
+    expect((await p.api.admin.audit.export.query({ organizationId: id })).csv).toMatch(/,"organization"\r\n/);
   });
 
   it("exports every entry once, in parts, with no formula left live", async () => {

@@ -235,7 +235,8 @@ describe("with mail", () => {
   it("an invitation is mailed, and a refused mail still leaves the link", async () => {
     const email = newEmail();
     const sent = await p.api.invitations.create.mutate({ org: "default", email });
-    expect([sent.mail, await mailbox.nextLink(email)]).toEqual(["sent", sent.url]);
+    const preview = await stranger.invitations.preview.mutate({ token: tokenOfLink(await mailbox.nextLink(email)) });
+    expect([sent.mail, preview.email]).toEqual(["sent", email]);
     const bounced = await p.api.invitations.create.mutate({ org: "default", email: "bounce@example.test" });
     expect(bounced.mail).toBe("failed");
     expect(await statusOf(stranger.invitations.preview.mutate({ token: tokenOfLink(bounced.url) }))).toBe(200);
@@ -254,6 +255,36 @@ describe("with mail", () => {
     });
     await reset();
     expect(await statusOf(p.clientFor((await created.json()).result.data.token).me.get.query())).toBe(200);
+  });
+
+  it.each([
+    ["the mailed link proves the address, so a first reset ends nothing", true],
+    ["the link that the inviter saw does not, and the mail and the form say what a first reset ends", false],
+  ])("%s", async (_, byMail) => {
+    const email = newEmail();
+    const { url } = await p.api.invitations.create.mutate({ org: "default", email, role: "admin" });
+    const mailed = await mailbox.nextLink(email);
+    await stranger.account.signUp.mutate({
+      email,
+      name: "New",
+      password,
+      invitation: tokenOfLink(byMail ? mailed : url),
+    });
+    const created = await mutateWithCookie(p, await signIn(p.url, email, password), "tokens.create", { name: "mine" });
+    const api = p.clientFor((await created.json()).result.data.token);
+    const known = await api.apiKeys.create.mutate({ org: "default", name: "known", role: "viewer" });
+    const odd = await api.apiKeys.create.mutate({ org: "default", name: "odd", role: "viewer" });
+
+    await stranger.account.requestPasswordReset.mutate({ email });
+    const token = tokenOfLink(await mailbox.nextLink(email));
+    const { ends } = await stranger.account.previewPasswordLink.mutate({ token });
+    await stranger.account.setPassword.mutate({ token, password, ...(byMail ? {} : { takeOver: [known.id] }) });
+    const clients = [api, p.clientFor(known.token), p.clientFor(odd.token)];
+    expect(await Promise.all(clients.map(({ me }) => statusOf(me.get.query())))).toEqual(
+      byMail ? [200, 200, 200] : [401, 200, 401],
+    );
+    expect(ends.map(({ name }) => name)).toEqual(byMail ? [] : ["mine", "known", "odd"]);
+    expect(mailbox.mailsTo(email)[1].includes("also ends")).toBe(!byMail);
   });
 
   it("a reset says nothing of an unknown address, and cannot flood a known one", async () => {

@@ -1,7 +1,7 @@
 import type { HookRecord, Repositories } from "@airfield/db";
 import { type JsonObject, notFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { authorize, requireOperator } from "../identity/index.ts";
+import { authorize, changeAccess, holdCredential, requireOperator } from "../identity/index.ts";
 
 /** Without an organisation it means the platform-wide hooks. */
 export interface HookScope {
@@ -24,17 +24,18 @@ export async function findHook(store: Repositories, organizationId: string | nul
   return hook;
 }
 
-/** Changes to one owner's hooks take turns, and an organisation stays until they end. */
+/** Changes to one owner's hooks take turns, and the caller's rights hold until they end. */
 export async function changeHooks<Result>(
   call: Call,
-  scope: HookScope,
+  { org }: HookScope,
   change: (tx: Repositories, organizationId: string | null) => Promise<Result>,
 ): Promise<Result> {
-  const organizationId = await ownerOf(call, scope);
+  if (org !== undefined) return changeAccess(call, org, "admin", (tx, { organization }) => change(tx, organization.id));
+  requireOperator(call);
   return call.store.transaction(async (tx) => {
-    if (organizationId === null) await tx.hooks.lockPlatformHooks();
-    else if (!(await tx.organizations.lock(organizationId))) throw notFound("organisation", scope.org ?? "");
-    return change(tx, organizationId);
+    await holdCredential(tx, call.actor);
+    await tx.hooks.lockPlatformHooks();
+    return change(tx, null);
   });
 }
 

@@ -14,6 +14,7 @@ import {
 } from "@airfield/domain";
 import { newHookSecret, refusalOf } from "@airfield/hooks";
 import type { Call } from "../call.ts";
+import { makerOf } from "../identity/index.ts";
 import { auditHook, changeHooks, findHook, type HookRef, type HookScope, ownerOf } from "./hook-scope.ts";
 
 const mostHooks = 20;
@@ -47,7 +48,14 @@ export function createHook(
     const [id, secret, url] = [newId("h"), newHookSecret(), new URL(input.url)];
     const sealedSecret = call.sealer.seal(secret, hookSecretContext(id));
     const { description } = input;
-    const hook = await tx.hooks.create({ id, organizationId, url: url.href, description, sealedSecret });
+    const hook = await tx.hooks.create({
+      id,
+      organizationId,
+      url: url.href,
+      description,
+      sealedSecret,
+      ...makerOf(call.actor),
+    });
     await auditHook(call, tx, hook, "create");
     return { ...(await viewOf(tx, hook)), secret, warnings: warningsAbout(call, url) };
   });

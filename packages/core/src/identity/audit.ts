@@ -30,6 +30,7 @@ const columns: Record<string, (entry: AuditEntry) => CsvValue> = {
   ip: ({ ip }) => ip,
   userAgent: ({ userAgent }) => userAgent,
   requestId: ({ requestId }) => requestId,
+  organization: ({ organization }) => organization,
 };
 
 export async function listAudit(call: Call, { org, ...filter }: AuditQuery & PageInput): Promise<Page<AuditEntry>> {

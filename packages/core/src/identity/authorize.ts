@@ -1,4 +1,4 @@
-import type { Membership, Repositories } from "@airfield/db";
+import type { Maker, Membership, Repositories } from "@airfield/db";
 import {
   type Actor,
   AirfieldError,
@@ -20,6 +20,10 @@ export function keyIdOf(actor: Actor): string | undefined {
   return actor.kind === "user" && actor.credential?.kind === "key" ? actor.credential.id : undefined;
 }
 
+export function makerOf(actor: Actor): Maker {
+  return { createdById: actor.id, createdByName: actor.name, createdWithId: keyIdOf(actor) ?? null };
+}
+
 /** Refuses an actor whose key or session has ended since the request began. Otherwise says when it will, if ever. */
 export async function requireLiveCredential({ store, actor }: Asking): Promise<Date | null> {
   const keyId = keyIdOf(actor);
@@ -32,6 +36,12 @@ export async function requireLiveCredential({ store, actor }: Asking): Promise<D
   const endsAt = await store.sessions.validUntil(actor.credential.id);
   if (endsAt === undefined) throw new AirfieldError("unauthenticated", "This session has ended. Sign in again.");
   return endsAt;
+}
+
+/** Like `holdRights`, for what a person makes outside any organisation. Call it before locking any. */
+export async function holdCredential(tx: Repositories, actor: Actor): Promise<void> {
+  if (actor.kind === "user") await tx.users.lock(actor.id);
+  await requireLiveCredential({ store: tx, actor });
 }
 
 async function membershipOf({ store, actor }: Asking, slug: string): Promise<Membership | undefined> {

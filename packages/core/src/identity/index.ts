@@ -1,7 +1,17 @@
 export * from "./account.ts";
 export * from "./api-keys.ts";
 export * from "./audit.ts";
-export { authorize, cappedByKey, holdRights, keyIdOf, requireLiveCredential, requireOperator } from "./authorize.ts";
+export {
+  authorize,
+  cappedByKey,
+  changeAccess,
+  holdCredential,
+  holdRights,
+  keyIdOf,
+  makerOf,
+  requireLiveCredential,
+  requireOperator,
+} from "./authorize.ts";
 export * from "./bootstrap.ts";
 export * from "./invitations.ts";
 export * from "./joining.ts";

@@ -13,10 +13,9 @@ import {
 } from "@airfield/domain";
 import { invitationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
-import { authorize, changeAccess, refuseAboveOwn } from "./authorize.ts";
+import { authorize, changeAccess, makerOf, refuseAboveOwn } from "./authorize.ts";
 import { invitationMail } from "./mails.ts";
 import { refuseIfOrganizationDeleting } from "./organizations.ts";
-import { withdrawInvitations } from "./revocation.ts";
 import { toInvitationView } from "./views.ts";
 
 const mostOpen = 200;
@@ -27,6 +26,8 @@ export async function createInvitation(
 ): Promise<NewInvitationView> {
   const { actor, settings, auth } = call;
   const { token, tokenHash } = await newToken("afi");
+  // The inviter sees the first link, so only a second one can prove the address.
+  const mailed = auth.mailer && (await newToken("afi"));
   const invitation = await changeAccess(call, org, "admin", async (tx, own) => {
     refuseAboveOwn(own.role, role, "give");
     refuseIfOrganizationDeleting(own.organization);
@@ -41,14 +42,25 @@ export async function createInvitation(
     }
     if (auth.mailer && actor.kind !== "system") await auth.limits.countInvitationMail(actor.source, organizationId);
     const expiresAt = addSeconds(tx.clock.now(), settings.AIRFIELD_INVITATION_LIFETIME);
-    const creator = { createdById: actor.id, createdByName: actor.name };
-    const invitation = await tx.invitations.create({ organizationId, email, role, tokenHash, expiresAt, ...creator });
+    const hashes = { tokenHash, mailedTokenHash: mailed?.tokenHash ?? null };
+    const invitation = await tx.invitations.create({
+      organizationId,
+      email,
+      role,
+      expiresAt,
+      ...hashes,
+      ...makerOf(actor),
+    });
     await tx.audit.record(actor, invitationAction(invitation, "create"));
     return invitation;
   });
-  const url = new URL(`/invitation#${token}`, settings.AIRFIELD_PUBLIC_URL).href;
-  const sent = await auth.mailer?.send(invitationMail(invitation, org, url));
-  return { ...toInvitationView(invitation), url, mail: sent === undefined ? "off" : sent ? "sent" : "failed" };
+  const linkOf = (secret: string): string => new URL(`/invitation#${secret}`, settings.AIRFIELD_PUBLIC_URL).href;
+  const sent = mailed && (await auth.mailer?.send(invitationMail(invitation, org, linkOf(mailed.token))));
+  return {
+    ...toInvitationView(invitation),
+    url: linkOf(token),
+    mail: sent === undefined ? "off" : sent ? "sent" : "failed",
+  };
 }
 
 export async function listInvitations(call: Call, input: PageInput & { org: string }): Promise<Page<InvitationView>> {
@@ -64,7 +76,8 @@ export function revokeInvitation(call: Call, { org, id }: { org: string; id: str
     );
     if (invitation === undefined) throw notFound("open invitation", id);
     refuseAboveOwn(own.role, invitation.role, "revoke an invitation to");
-    await withdrawInvitations(tx, call.actor, [invitation]);
+    await tx.invitations.remove(invitation.id);
+    await tx.audit.record(call.actor, invitationAction(invitation, "revoke"));
     return toInvitationView(invitation);
   });
 }

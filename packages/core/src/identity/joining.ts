@@ -30,13 +30,14 @@ interface OpenInvitation {
 }
 
 async function openInvitation(store: Repositories, token: string): Promise<OpenInvitation> {
-  const invitation = await store.invitations.find({ tokenHash: await hashToken(token) });
+  const invitation = await store.invitations.findByToken(await hashToken(token));
   const organization = invitation && (await store.organizations.find(invitation.organizationId));
   if (invitation !== undefined && organization?.deletionRequestedAt === null) return { invitation, organization };
   throw new AirfieldError("not_found", "This invitation has expired, was withdrawn or was used. Ask for a new one.");
 }
 
 async function join(tx: Repositories, person: UserActor, token: string): Promise<OrganizationView> {
+  await tx.users.lock(person.id);
   await tx.organizations.lock((await openInvitation(tx, token)).organization.id);
   const { invitation, organization } = await openInvitation(tx, token);
   if (invitation.email !== person.name) {
@@ -45,13 +46,14 @@ async function join(tx: Repositories, person: UserActor, token: string): Promise
   if ((await tx.members.find(organization.id, person.id)) !== undefined) {
     throw conflict(`You are a member of ${organization.slug} already.`);
   }
+  if (invitation.mailedTokenHash === (await hashToken(token)))
+    await tx.users.update(person.id, { emailVerified: true });
   await tx.invitations.remove(invitation.id);
   await tx.members.add(organization.id, person.id, invitation.role);
   await tx.audit.record(person, invitationAction(invitation, "accept"));
   return toOrganizationView({ organization, role: invitation.role });
 }
 
-// The inviter sees the link too, so an invitation does not prove the address.
 async function register(visit: Visit, tx: Repositories, input: SignUpInput): Promise<UserRecord | undefined> {
   const user = await tx.users.create({ email: input.email, name: input.name, emailVerified: false, operator: false });
   if (user !== undefined) await tx.audit.record(userActor(user, visit.source), userAction(user, "sign_up"));

@@ -12,7 +12,7 @@ import {
   refuseField,
 } from "@airfield/domain";
 import { keyAction } from "../audit-actions.ts";
-import { cappedByKey } from "./authorize.ts";
+import { cappedByKey, makerOf } from "./authorize.ts";
 import { toApiKeyView } from "./views.ts";
 
 export interface KeyInput {
@@ -46,7 +46,7 @@ export async function issueKey(
     throw conflict(`There are ${mostKeys} already, which is the most. Revoke one first.`);
   }
   const { token, tokenHash } = await newToken("userId" in holder ? "afp" : "afk");
-  const creator = { createdById: actor.id, createdByName: actor.name };
+  const creator = makerOf(actor);
   const key = await tx.apiKeys.create({ ...holder, ...creator, name, tokenHash, start: token.slice(0, 8), expiresAt });
   await tx.audit.record(actor, keyAction(key, "create"));
   return { ...toApiKeyView(key), token };

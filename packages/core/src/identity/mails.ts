@@ -20,14 +20,24 @@ The link works once, until ${expiresAt.toUTCString()}. If you did not expect thi
   };
 }
 
-export function passwordMail(to: string, { url, expiresAt }: { url: string; expiresAt: Date }): Mail {
+const firstProofWarning = `
+This is the first link to prove your address. Someone else may have held the account until now, so using it also ends
+the tokens, kubeconfigs, API keys, hooks and invitations that the account made. The page lists them, and lets you keep
+those that you know.
+`;
+
+export function passwordMail(
+  to: string,
+  { url, expiresAt }: { url: string; expiresAt: Date },
+  endsAccess: boolean,
+): Mail {
   return {
     to,
     subject: "Choose your Airfield password",
     text: `Open this link to choose a password for ${to} on Airfield.
 
 ${url}
-
+${endsAccess ? firstProofWarning : ""}
 The link works once, until ${expiresAt.toUTCString()}. If you did not ask for it, ignore it: nothing has changed.
 `,
   };

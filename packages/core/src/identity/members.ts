@@ -6,13 +6,14 @@ import {
   orNotFound,
   type Page,
   type PageInput,
+  type RevocationPreview,
   type Role,
-  roleCovers,
 } from "@airfield/domain";
 import { memberAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { authorize, changeAccess, refuseAboveOwn } from "./authorize.ts";
-import { revokeKeys, revokeKubeconfigs, withdrawInvitations } from "./revocation.ts";
+import { lossOfMember, previewLoss } from "./losses.ts";
+import { revoke } from "./revocation.ts";
 import { toMemberView } from "./views.ts";
 
 interface MemberRef {
@@ -37,9 +38,21 @@ export async function listMembers(call: Call, input: PageInput & { org: string }
   return mapPage(await call.store.members.list(organization.id, input), toMemberView);
 }
 
+function isSelf({ actor }: Call, member: string): boolean {
+  return actor.kind === "user" && [actor.id, actor.name].includes(member.toLowerCase());
+}
+
+/** What ends if the member is given `role`, or without one is removed. */
+export async function previewMemberChange(call: Call, input: MemberRef & { role?: Role }): Promise<RevocationPreview> {
+  const { store, actor } = call;
+  const own = await authorize(call, input.org, isSelf(call, input.member) ? "viewer" : "admin");
+  const member = await findManageable(store, own, input.member);
+  return previewLoss(store, await lossOfMember(store, actor, member, input.role));
+}
+
 export async function setMemberRole(
   call: Call,
-  { org, member: ref, role }: MemberRef & { role: Role },
+  { org, member: ref, role, takeOver }: MemberRef & { role: Role; takeOver: string[] },
 ): Promise<MemberView> {
   const { member, requeued } = await changeAccess(call, org, "admin", async (tx, own) => {
     refuseAboveOwn(own.role, role, "give");
@@ -49,32 +62,30 @@ export async function setMemberRole(
     const { organizationId, user } = member;
     await tx.members.setRole(organizationId, user.id, role);
     await tx.audit.record(call.actor, memberAction(member, "set_role", { from: member.role, to: role }));
-    // An open invitation is a way back in, so those that the new role could not make are withdrawn.
-    const open = await tx.invitations.createdBy(organizationId, user.id);
-    const beyond = open.filter((invitation) => !roleCovers(role, "admin") || !roleCovers(role, invitation.role));
-    await withdrawInvitations(tx, call.actor, beyond);
-    if (roleCovers(role, "member")) return { member, requeued: [] };
-    return { member, requeued: await revokeKubeconfigs(tx, { actorId: user.id, organizationId, role: "admin" }) };
+    const loss = await lossOfMember(tx, call.actor, member, role);
+    return { member, requeued: await revoke(tx, call.actor, loss, takeOver) };
   });
   void call.jobs.enqueue("provision", ...requeued);
   return toMemberView({ ...member, role });
 }
 
 /** Anyone may leave; removing someone else takes an admin. */
-export async function removeMember(call: Call, input: MemberRef & { revokeKeys: boolean }): Promise<MemberView> {
+export async function removeMember(
+  call: Call,
+  input: MemberRef & { revokeKeys: boolean; takeOver: string[] },
+): Promise<MemberView> {
   const { actor } = call;
-  const leaving = actor.kind === "user" && [actor.id, actor.name].includes(input.member.toLowerCase());
-  const needed = leaving && !input.revokeKeys ? "viewer" : "admin";
+  const leaving = isSelf(call, input.member);
+  const needed = leaving ? "viewer" : "admin";
   const { member, requeued } = await changeAccess(call, input.org, needed, async (tx, own) => {
     const member = await findManageable(tx, own, input.member);
     await refuseLastOwner(tx, member);
     const { organizationId, user } = member;
     await tx.members.remove(organizationId, user.id);
     await tx.audit.record(actor, memberAction(member, leaving ? "leave" : "remove", { role: member.role }));
-    await withdrawInvitations(tx, actor, await tx.invitations.createdBy(organizationId, user.id));
-    const keys = input.revokeKeys ? await tx.apiKeys.all({ organizationId, createdById: user.id }) : [];
-    const requeued = await revokeKeys(tx, actor, keys);
-    return { member, requeued: [...requeued, ...(await revokeKubeconfigs(tx, { actorId: user.id, organizationId }))] };
+    const loss = await lossOfMember(tx, actor, member, undefined);
+    const keys = input.revokeKeys ? [] : loss.items.filter(({ kind, madeWith }) => kind === "apiKey" && !madeWith);
+    return { member, requeued: await revoke(tx, actor, loss, [...input.takeOver, ...keys.map(({ id }) => id)]) };
   });
   void call.jobs.enqueue("provision", ...requeued);
   return toMemberView(member);

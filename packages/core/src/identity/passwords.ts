@@ -1,11 +1,12 @@
 import { hashPassword, hashToken, userActor, verifyPassword } from "@airfield/auth";
 import type { PasswordLinkRecord, Repositories, UserRecord } from "@airfield/db";
-import { AirfieldError, conflict, refuseField } from "@airfield/domain";
+import { AirfieldError, conflict, type DerivedAccess, refuseField } from "@airfield/domain";
 import { userAction } from "../audit-actions.ts";
 import type { Call, Visit } from "../call.ts";
-import { requireLiveCredential, requirePerson } from "./authorize.ts";
-import { mailPasswordLink } from "./password-links.ts";
-import { revokeKeys, revokeKubeconfigs } from "./revocation.ts";
+import { holdCredential, requirePerson } from "./authorize.ts";
+import { lockOrganizationsOf } from "./losses.ts";
+import { auditLink, lossOnProof, mailPasswordLink } from "./password-links.ts";
+import { revoke } from "./revocation.ts";
 
 async function openLink(store: Repositories, token: string): Promise<{ link: PasswordLinkRecord; user: UserRecord }> {
   const link = await store.passwordLinks.findValid(await hashToken(token));
@@ -23,13 +24,18 @@ export async function requestPasswordReset(visit: Visit, { email }: { email: str
   await mailPasswordLink(visit, mailer, email);
 }
 
-export async function previewPasswordLink(visit: Visit, { token }: { token: string }): Promise<{ email: string }> {
-  return { email: (await openLink(visit.store, token)).user.email };
+export async function previewPasswordLink(
+  visit: Visit,
+  { token }: { token: string },
+): Promise<{ email: string; ends: DerivedAccess[] }> {
+  const { link, user } = await openLink(visit.store, token);
+  const loss = link.mailed ? await lossOnProof(visit.store, user) : undefined;
+  return { email: user.email, ends: loss?.items ?? [] };
 }
 
 export async function setPassword(
   visit: Visit,
-  input: { token: string; password: string },
+  input: { token: string; password: string; takeOver: string[] },
 ): Promise<{ email: string }> {
   const { id, email } = (await openLink(visit.store, input.token)).user;
   await visit.auth.limits.countAttempt(visit.source, `set ${email}`);
@@ -41,12 +47,12 @@ export async function setPassword(
     await tx.passwordLinks.removeAll(id);
     await tx.users.setPasswordHash(id, passwordHash);
     await tx.sessions.removeAll(id);
-    await tx.audit.record(person, userAction(user, "set_password"));
-    if (user.emailVerified || !link.mailed) return [];
-    // This is the first proof of the address. Whoever held the account until now may have been someone else.
+    await auditLink(tx, person, userAction(user, "set_password"), link.mailed);
+    if (!link.mailed) return [];
+    await lockOrganizationsOf(tx, id);
+    const loss = await lossOnProof(tx, user);
     await tx.users.update(id, { emailVerified: true });
-    const requeued = await revokeKeys(tx, person, await tx.apiKeys.all({ userId: id }));
-    return [...requeued, ...(await revokeKubeconfigs(tx, { actorId: id }))];
+    return loss === undefined ? [] : revoke(tx, person, loss, input.takeOver);
   });
   void visit.jobs.enqueue("provision", ...requeued);
   return { email };
@@ -62,8 +68,7 @@ export async function changePassword(call: Call, input: { currentPassword: strin
   if (!(await verifyPassword({ hash, password: input.currentPassword }))) throw wrong;
   const passwordHash = await hashPassword(input.password);
   await call.store.transaction(async (tx) => {
-    await tx.users.lock(person.id);
-    await requireLiveCredential({ store: tx, actor: person });
+    await holdCredential(tx, person);
     if ((await tx.users.passwordHash(person.id)) !== hash) throw wrong;
     await tx.users.setPasswordHash(person.id, passwordHash);
     await tx.passwordLinks.removeAll(person.id);

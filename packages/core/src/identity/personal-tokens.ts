@@ -1,15 +1,22 @@
-import { type ApiKeyView, mapPage, type NewApiKeyView, type Page, type PageInput } from "@airfield/domain";
+import {
+  type ApiKeyView,
+  mapPage,
+  type NewApiKeyView,
+  type Page,
+  type PageInput,
+  type RevocationPreview,
+} from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { requireLiveCredential, requirePerson } from "./authorize.ts";
+import { holdCredential, requirePerson } from "./authorize.ts";
 import { findKey, issueKey, type KeyInput } from "./keys.ts";
-import { revokeKeys } from "./revocation.ts";
+import { lockOrganizationsOf, lossOfKey, previewLoss } from "./losses.ts";
+import { revoke } from "./revocation.ts";
 import { toApiKeyView } from "./views.ts";
 
 export function createPersonalToken(call: Call, input: KeyInput): Promise<NewApiKeyView> {
   const person = requirePerson(call);
   return call.store.transaction(async (tx) => {
-    await tx.users.lock(person.id);
-    await requireLiveCredential({ store: tx, actor: person });
+    await holdCredential(tx, person);
     return issueKey(tx, person, { userId: person.id }, input);
   });
 }
@@ -18,12 +25,19 @@ export async function listPersonalTokens(call: Call, input: PageInput): Promise<
   return mapPage(await call.store.apiKeys.list({ userId: requirePerson(call).id }, input), toApiKeyView);
 }
 
-export async function revokePersonalToken(call: Call, input: { id: string }): Promise<ApiKeyView> {
+export async function previewPersonalTokenRevocation(call: Call, input: { id: string }): Promise<RevocationPreview> {
+  const { store, actor } = call;
+  const key = await findKey(store, { userId: requirePerson(call).id }, input.id);
+  return previewLoss(store, await lossOfKey(store, actor, key));
+}
+
+export async function revokePersonalToken(call: Call, input: { id: string; takeOver: string[] }): Promise<ApiKeyView> {
   const person = requirePerson(call);
   const { key, requeued } = await call.store.transaction(async (tx) => {
-    await tx.users.lock(person.id);
+    await holdCredential(tx, person);
+    await lockOrganizationsOf(tx, person.id);
     const key = await findKey(tx, { userId: person.id }, input.id);
-    return { key, requeued: await revokeKeys(tx, person, [key]) };
+    return { key, requeued: await revoke(tx, person, await lossOfKey(tx, person, key), input.takeOver) };
   });
   void call.jobs.enqueue("provision", ...requeued);
   return toApiKeyView(key);

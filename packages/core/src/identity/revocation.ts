@@ -1,46 +1,66 @@
-import type { ApiKeyRecord, InvitationRecord, Repositories } from "@airfield/db";
-import type { Actor } from "@airfield/domain";
-import { invitationAction, keyAction } from "../audit-actions.ts";
+import type { DerivedAccessRecord, Maker, Repositories } from "@airfield/db";
+import { type Actor, canBeTakenOver, chosenIds, keptIds, refuseField } from "@airfield/domain";
+import { derivedAccessAction, keyAction } from "../audit-actions.ts";
+import type { Loss } from "./losses.ts";
 
-// The functions here return the clusters they requeued, to be enqueued once the transaction has committed.
-
-export async function revokeKubeconfigs(
-  tx: Repositories,
-  filter: Parameters<Repositories["grants"]["revoke"]>[0],
-): Promise<string[]> {
-  const { role: _, ...maker } = filter;
-  // Clusters before their tokens and grants, which is the order in which an erasure takes them.
-  await tx.clusters.lockAccessedBy(filter.actorId, filter.organizationId);
-  // Whoever may no longer hold an admin kubeconfig may not let machines in either.
-  await tx.joinTokens.revoke(maker);
-  const clusterIds = await tx.grants.revoke(filter);
-  await tx.schedule.requeue(...clusterIds);
-  return clusterIds;
+function takenOver({ items, heir }: Loss, takeOver: readonly string[]): [DerivedAccessRecord, Maker][] {
+  if (takeOver.length === 0) return [];
+  if (heir === undefined) {
+    throw refuseField("takeOver", "Your own access ends with this change, so another admin has to make it.");
+  }
+  const possible = new Map(items.filter(canBeTakenOver).map((item) => [item.id, item]));
+  return [...chosenIds(items, takeOver)].map((id) => {
+    const item = possible.get(id);
+    if (item !== undefined) return [item, heir];
+    throw refuseField("takeOver", `${JSON.stringify(id)} is not among what can be taken over. See the preview.`);
+  });
 }
 
-export async function withdrawInvitations(
+/** Returns the clusters that must now refuse a kubeconfig. */
+async function end(tx: Repositories, item: DerivedAccessRecord): Promise<string[]> {
+  const { kind, id, clusterId, createdById: actorId } = item;
+  if (kind === "hook") await tx.hooks.remove(id);
+  if (kind === "invitation") await tx.invitations.remove(id);
+  if (kind === "apiKey" || kind === "token") await removeKey(tx, id);
+  if (clusterId === null) return [];
+  const grants = { actorId, accessId: id };
+  if (kind === "kubeconfig") return tx.grants.revoke(grants);
+  await tx.joinTokens.revoke({ clusterId, id });
+  return [];
+}
+
+async function removeKey(tx: Repositories, id: string): Promise<void> {
+  await tx.apiKeys.remove(id);
+  await tx.passwordLinks.removeCreatedWith(id);
+}
+
+/**
+ * Ends all of a loss that is not taken over. The caller has locked the organisations concerned since before it was read.
+ * Returns the clusters that were requeued, to be enqueued once the transaction has committed.
+ */
+export async function revoke(
   tx: Repositories,
   actor: Actor,
-  invitations: readonly InvitationRecord[],
-): Promise<void> {
-  for (const invitation of invitations) {
-    await tx.invitations.remove(invitation.id);
-    await tx.audit.record(actor, invitationAction(invitation, "revoke"));
-  }
-}
+  loss: Loss,
+  takeOver: readonly string[],
+): Promise<string[]> {
+  const { name, items, key, successor } = loss;
+  const passing = takenOver(loss, takeOver);
+  if (successor !== undefined) passing.push([successor.item, successor.maker]);
+  const kept = keptIds(items, takeOver);
+  const ending = items.filter(({ id }) => !kept.has(id));
+  // Clusters before their tokens and grants, which is the order in which an erasure takes them.
+  for (const id of new Set(items.flatMap(({ clusterId }) => clusterId ?? []).sort())) await tx.clusters.lock(id);
 
-/** Removes keys, with the kubeconfigs they fetched and the invitations that an organisation's key left open. */
-export async function revokeKeys(tx: Repositories, actor: Actor, keys: readonly ApiKeyRecord[]): Promise<string[]> {
-  // Every key before any cluster: a kubeconfig under way holds its key and then waits for its cluster.
-  for (const key of keys) await tx.apiKeys.remove(key.id);
-  const requeued: string[] = [];
-  for (const key of keys) {
-    await tx.audit.record(actor, keyAction(key, "revoke"));
-    if (key.organizationId !== null) {
-      await withdrawInvitations(tx, actor, await tx.invitations.createdBy(key.organizationId, key.id));
-    }
-    const fetched = key.userId === null ? { actorId: key.id } : { actorId: key.userId, keyId: key.id };
-    requeued.push(...(await revokeKubeconfigs(tx, fetched)));
-  }
-  return requeued;
+  for (const [item, maker] of passing) await tx.derivedAccess.handOver(item, maker);
+  if (key !== undefined) await removeKey(tx, key.id);
+  const requeued = new Set<string>();
+  for (const item of ending) for (const id of await end(tx, item)) requeued.add(id);
+  await tx.schedule.requeue(...requeued);
+  await tx.audit.recordAll(actor, [
+    ...(key === undefined ? [] : [keyAction(key, "revoke")]),
+    ...passing.map(([item, maker]) => derivedAccessAction(item, "takeOver", { from: name, to: maker.createdByName })),
+    ...ending.map((item) => derivedAccessAction(item, "end", { endedWith: name })),
+  ]);
+  return [...requeued];
 }

@@ -1,6 +1,6 @@
 import { mapPage, orNotFound, type Page, type PageInput, toView, type UserView, userView } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { requireOperator } from "./authorize.ts";
+import { holdCredential, requireOperator } from "./authorize.ts";
 import { issuePasswordLink } from "./password-links.ts";
 
 export async function listUsers(call: Call, input: PageInput): Promise<Page<UserView>> {
@@ -15,6 +15,7 @@ export async function createPasswordLink(
 ): Promise<{ email: string; url: string; expiresAt: string }> {
   requireOperator(call);
   const { url, expiresAt } = await call.store.transaction(async (tx) => {
+    await holdCredential(tx, call.actor);
     const user = orNotFound(await tx.users.find({ email }), "user", email);
     return issuePasswordLink(tx, call, user);
   });

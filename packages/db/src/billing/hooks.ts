@@ -1,3 +1,4 @@
+import type { Maker } from "../identity/index.ts";
 import { Repository } from "../repository.ts";
 
 export interface HookRecord {
@@ -20,7 +21,7 @@ export class HookRepository extends Repository {
   }
 
   create(
-    data: Pick<HookRecord, "id" | "organizationId" | "url" | "description" | "sealedSecret">,
+    data: Pick<HookRecord, "id" | "organizationId" | "url" | "description" | "sealedSecret"> & Maker,
   ): Promise<HookRecord> {
     return this.client.hook.create({ data });
   }

@@ -25,11 +25,12 @@ function literal(text: string): string {
   return text.replace(/[\\%_]/g, "\\$&");
 }
 
-function toEntry(row: AuditRow): AuditEntry {
+function toEntry(row: AuditRow, names: Map<string | null, string>): AuditEntry {
   return {
     id: String(row.id),
     time: row.createdAt.toISOString(),
     organizationId: row.organizationId,
+    organization: names.get(row.organizationId) ?? null,
     actor: { kind: row.actorKind, id: row.actorId, name: row.actorName },
     action: row.action,
     target: { kind: row.targetKind, id: row.targetId, name: row.targetName },
@@ -83,6 +84,21 @@ export class AuditRepository extends Repository {
       orderBy: { id: "desc" },
       take: limit + 1,
     });
-    return toPage(rows.map(toEntry), limit, ({ id }) => id);
+    const names = await this.organizationNames(rows.flatMap((row) => row.organizationId ?? []));
+    return toPage(
+      rows.map((row) => toEntry(row, names)),
+      limit,
+      ({ id }) => id,
+    );
+  }
+
+  /** A deleted organisation is named by its own first entry. */
+  private async organizationNames(ids: string[]): Promise<Map<string | null, string>> {
+    const rows = await this.client.$queryRaw<{ id: string; name: string }[]>`
+      SELECT wanted.id, coalesce(slug, (
+        SELECT "targetName" FROM "AuditEntry" a WHERE a."organizationId" = wanted.id AND "targetId" = wanted.id
+        ORDER BY a.id LIMIT 1)) AS name
+      FROM unnest(${[...new Set(ids)]}::text[]) wanted(id) LEFT JOIN "Organization" USING (id)`;
+    return new Map(rows.map(({ id, name }) => [id, name]));
   }
 }

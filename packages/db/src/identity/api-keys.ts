@@ -1,9 +1,10 @@
 import { newId, type Page, type PageInput, type Role, toPage } from "@airfield/domain";
 import { Repository } from "../repository.ts";
+import type { Maker } from "./derived-access.ts";
 
 export type KeyOwner = { organizationId: string } | { userId: string };
 
-export interface ApiKeyRecord {
+export interface ApiKeyRecord extends Maker {
   id: string;
   name: string;
   start: string;
@@ -12,8 +13,6 @@ export interface ApiKeyRecord {
   role: Role | null;
   /** For a personal token. */
   userId: string | null;
-  createdById: string;
-  createdByName: string;
   expiresAt: Date | null;
   lastUsedAt: Date | null;
   createdAt: Date;
@@ -21,6 +20,7 @@ export interface ApiKeyRecord {
 
 export type NewApiKey = Pick<ApiKeyRecord, "name" | "start" | "createdById" | "createdByName" | "expiresAt"> & {
   tokenHash: string;
+  createdWithId?: string | null;
 } & ({ organizationId: string; role: Role } | { userId: string });
 
 function unexpired(now: Date): { OR: [{ expiresAt: null }, { expiresAt: { gt: Date } }] } {
@@ -38,12 +38,16 @@ export class ApiKeyRepository extends Repository {
     return (row as ApiKeyRecord | null) ?? undefined;
   }
 
+  async find(id: string): Promise<ApiKeyRecord | undefined> {
+    return ((await this.client.apiKey.findUnique({ where: { id } })) as ApiKeyRecord | null) ?? undefined;
+  }
+
   /** Until the transaction ends, the key cannot be removed by another. */
   async hold(id: string): Promise<void> {
     await this.client.$queryRaw`SELECT id FROM "ApiKey" WHERE id = ${id} FOR KEY SHARE`;
   }
 
-  async all(filter: KeyOwner & { id?: string; name?: string; createdById?: string }): Promise<ApiKeyRecord[]> {
+  async all(filter: KeyOwner & { id?: string; name?: string }): Promise<ApiKeyRecord[]> {
     return (await this.client.apiKey.findMany({ where: filter, orderBy: { id: "asc" } })) as ApiKeyRecord[];
   }
 

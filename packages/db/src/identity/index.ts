@@ -1,5 +1,6 @@
 import type { Connection } from "../client.ts";
 import { ApiKeyRepository } from "./api-keys.ts";
+import { DerivedAccessRepository } from "./derived-access.ts";
 import { InvitationRepository } from "./invitations.ts";
 import { MemberRepository } from "./members.ts";
 import { OrganizationRepository } from "./organizations.ts";
@@ -8,6 +9,7 @@ import { SessionRepository } from "./sessions.ts";
 import { UserRepository } from "./users.ts";
 
 export type * from "./api-keys.ts";
+export type * from "./derived-access.ts";
 export type * from "./invitations.ts";
 export type * from "./members.ts";
 export type * from "./organizations.ts";
@@ -20,6 +22,7 @@ export interface IdentityRepositories {
   members: MemberRepository;
   invitations: InvitationRepository;
   apiKeys: ApiKeyRepository;
+  derivedAccess: DerivedAccessRepository;
   users: UserRepository;
   sessions: SessionRepository;
   passwordLinks: PasswordLinkRepository;
@@ -31,6 +34,7 @@ export function identityRepositories(connection: Connection): IdentityRepositori
     members: new MemberRepository(connection),
     invitations: new InvitationRepository(connection),
     apiKeys: new ApiKeyRepository(connection),
+    derivedAccess: new DerivedAccessRepository(connection),
     users: new UserRepository(connection),
     sessions: new SessionRepository(connection),
     passwordLinks: new PasswordLinkRepository(connection),

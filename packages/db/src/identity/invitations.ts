@@ -1,13 +1,14 @@
 import { newId, type Page, type PageInput, type Role, toPage } from "@airfield/domain";
 import { Repository } from "../repository.ts";
+import type { Maker } from "./derived-access.ts";
 
-export interface NewInvitation {
+export interface NewInvitation extends Maker {
   organizationId: string;
   email: string;
   role: Role;
   tokenHash: string;
-  createdById: string;
-  createdByName: string;
+  /** Of a second link, which only the mail holds. */
+  mailedTokenHash: string | null;
   expiresAt: Date;
 }
 
@@ -28,10 +29,16 @@ export class InvitationRepository extends Repository {
 
   /** Only one that has not expired. */
   async find(
-    filter: { tokenHash: string } | { email: string; organizationId?: string } | { id: string; organizationId: string },
+    filter: { email: string; organizationId?: string } | { id: string; organizationId: string },
   ): Promise<InvitationRecord | undefined> {
     const row = await this.client.invitation.findFirst({ where: { ...filter, expiresAt: { gt: this.clock.now() } } });
     return (row as InvitationRecord | null) ?? undefined;
+  }
+
+  /** By either of its links, and only one that has not expired. */
+  async findByToken(tokenHash: string): Promise<InvitationRecord | undefined> {
+    const where = { OR: [{ tokenHash }, { mailedTokenHash: tokenHash }], expiresAt: { gt: this.clock.now() } };
+    return ((await this.client.invitation.findFirst({ where })) as InvitationRecord | null) ?? undefined;
   }
 
   async list(organizationId: string, { cursor, limit }: PageInput): Promise<Page<InvitationRecord>> {
@@ -45,11 +52,6 @@ export class InvitationRepository extends Repository {
 
   count(organizationId: string): Promise<number> {
     return this.client.invitation.count({ where: { organizationId, expiresAt: { gt: this.clock.now() } } });
-  }
-
-  async createdBy(organizationId: string, createdById: string): Promise<InvitationRecord[]> {
-    const where = { organizationId, createdById, expiresAt: { gt: this.clock.now() } };
-    return (await this.client.invitation.findMany({ where })) as InvitationRecord[];
   }
 
   async remove(id: string): Promise<void> {

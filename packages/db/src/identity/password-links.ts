@@ -5,6 +5,8 @@ export interface PasswordLinkRecord {
   userId: string;
   /** Sent only by mail, so that using it proves the address. */
   mailed: boolean;
+  /** The operator's token that asked for it. */
+  createdWithId: string | null;
   expiresAt: Date;
 }
 
@@ -21,6 +23,10 @@ export class PasswordLinkRepository extends Repository {
 
   countMailed(userId: string): Promise<number> {
     return this.client.passwordLink.count({ where: { userId, mailed: true, expiresAt: { gt: this.clock.now() } } });
+  }
+
+  async removeCreatedWith(createdWithId: string): Promise<void> {
+    await this.client.passwordLink.deleteMany({ where: { createdWithId } });
   }
 
   async removeAll(userId: string): Promise<void> {

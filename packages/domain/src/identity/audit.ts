@@ -6,6 +6,7 @@ export const auditEntry = z.object({
   id: z.string(),
   time: z.iso.datetime(),
   organizationId: z.string().nullable(),
+  organization: z.string().nullable().describe("Its name, also once it is deleted"),
   actor: party,
   action: z.string(),
   target: party,
