@@ -89,6 +89,7 @@ export const eventCatalogue = {
     when: "A month with usage is final",
     data: ["period", ...usage, "plan", "prices", "costMicros", "rates"],
   },
+  "hook.disabled": { when: "A hook's receiver answered 410 Gone", data: ["hookId"] },
   "hook.test": { when: "Someone asked for a test" },
 } satisfies Record<string, EventDescription>;
 
