@@ -73,6 +73,10 @@ function repositories(connection: Connection): Repositories {
 
 const deadlineMs = 20_000;
 
+// The adapter sends times without a zone, and a paused process must not keep its row locks. As startup parameters,
+// PgBouncer would refuse these, and `options` in the URL would replace them.
+const sessionSettings = `SET TimeZone = UTC; SET DateStyle = ISO; SET idle_in_transaction_session_timeout = ${deadlineMs}`;
+
 export function openStore(databaseUrl: string, log: Logger, clock: Clock = systemClock): Store {
   const onError = (error: Error): void => log.warn({ error }, "a Postgres connection broke");
   const adapter = new PrismaPg(
@@ -83,10 +87,7 @@ export function openStore(databaseUrl: string, log: Logger, clock: Clock = syste
       pipeline: true,
       connectionTimeoutMillis: deadlineMs,
       query_timeout: deadlineMs,
-      // A paused process must not keep its row locks.
-      idle_in_transaction_session_timeout: deadlineMs,
-      // The adapter sends times without a zone.
-      options: "-c TimeZone=UTC",
+      onConnect: (client) => client.query(sessionSettings),
     },
     { onPoolError: onError, onConnectionError: onError },
   );

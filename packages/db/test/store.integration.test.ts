@@ -2,7 +2,7 @@ import { parseClusterSpec, StaleEpochError } from "@airfield/domain";
 import { createLogger } from "@airfield/log";
 import { createDatabase, eventually, untilLockIsAwaited } from "@airfield/testkit";
 import pg from "pg";
-import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { schemaDrift } from "../../../prisma/schema-drift.ts";
 import { migrate, openChangeFeed, openStore } from "../src/index.ts";
 
@@ -40,6 +40,18 @@ beforeAll(async () => {
 afterAll(async () => {
   await store.close();
   await database.drop();
+});
+
+it("keeps times right whatever options the URL has, and takes those too", async () => {
+  const url = new URL(database.url);
+  url.searchParams.set("options", "-c TimeZone=Asia/Tokyo -c DateStyle=German -c statement_timeout=7s");
+  const other = openStore(url.href, log);
+  onTestFinished(other.close);
+  const time = new Date("2027-03-04T05:06:07Z");
+  const [seen] = await other.adapterClient.$queryRaw`SELECT ${time}::timestamptz AS time,
+    extract(epoch FROM ${time}::timestamptz)::float8 AS seconds, current_setting('statement_timeout') AS own,
+    current_setting('idle_in_transaction_session_timeout') AS idle`;
+  expect(seen).toEqual({ time, seconds: time.getTime() / 1000, own: "7s", idle: "20s" });
 });
 
 describe("migrations", () => {

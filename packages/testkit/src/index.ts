@@ -5,6 +5,7 @@ export { default as startSharedServices } from "./global-setup.ts";
 export * from "./helm.ts";
 export * from "./home.ts";
 export * from "./kubectl.ts";
+export * from "./pgbouncer.ts";
 export * from "./platform/index.ts";
 export * from "./promtool.ts";
 export * from "./runtime.ts";
