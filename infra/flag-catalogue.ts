@@ -9,7 +9,7 @@ const binaries = {
   controllerManager: "kube-controller-manager",
   scheduler: "kube-scheduler",
 };
-const target = join(import.meta.dirname, "../packages/controlplane/src/settings/catalogue.json");
+const target = join(import.meta.dirname, "../packages/controlplane/src/catalogue.json");
 
 /** Each entry maps to the minors that have it, such as "30 31 32". */
 type Table = Record<string, string>;
@@ -23,8 +23,12 @@ function flagsIn(help: string): string[] {
   return [...lines].map(([, name, type = "bool"]) => `${name} ${/^\w+$/.test(type) ? type : "other"}`);
 }
 
+/** Each with "on" if it is by default, and else with the gate that turns on its whole stage. */
 function gatesIn(help: string): string[] {
-  return [...help.matchAll(/(\w+)=true\|false \(/g)].flatMap(([, name]) => name ?? []);
+  const lines = help.matchAll(/(\w+)=true\|false \((\w+) - default=(\w+)/g);
+  return [...lines].map(
+    ([, name, stage, on]) => `${name} ${on === "true" ? "on" : stage === "ALPHA" ? "AllAlpha" : "AllBeta"}`,
+  );
 }
 
 function pluginsIn(help: string): string[] {
@@ -56,8 +60,9 @@ for (const folder of folders) {
     if (component === "apiServer") record("admissionPlugins", pluginsIn(help), minor);
   }
   // A cluster's gates go to all three components, so only those that all three know count.
-  const shared = helps.map(({ help }) => new Set(gatesIn(help))).reduce((left, right) => left.intersection(right));
-  record("featureGates", [...shared], minor);
+  const isShared = (gate: string): boolean =>
+    helps.every(({ help }) => new RegExp(`\\b${gate.split(" ")[0]}=true\\|`).test(help));
+  record("featureGates", gatesIn(helps[0]?.help ?? "").filter(isShared), minor);
 }
 
 function sorted(rows: Map<string, Set<string>>): Table {

@@ -15,6 +15,12 @@ export function parseArgument(text: string): Argument | undefined {
   return name === undefined ? undefined : { name: name.replaceAll("_", "-"), value };
 }
 
+/** The items of a flag that takes a list, over all its uses. */
+export function listedIn(args: readonly string[], name: string): string[] {
+  const uses = args.map(parseArgument).filter((argument) => argument?.name === name);
+  return uses.flatMap((argument) => argument?.value?.split(",") ?? []).filter(Boolean);
+}
+
 /** Sorted by name. A user's flag replaces the default of its name; repeats keep their order. */
 export function commandLine(defaults: Flags, extraArgs: readonly string[]): string[] {
   const byName = new Map<string, string[]>();

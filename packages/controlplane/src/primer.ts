@@ -3,6 +3,7 @@ import { apiServer } from "./components/api-server.ts";
 import { digest } from "./files.ts";
 import { commandLine } from "./flags.ts";
 import type { RenderInput } from "./input.ts";
+import { extraArgsOf } from "./kept-values.ts";
 
 const webhookPlugins = ["MutatingAdmissionWebhook", "ValidatingAdmissionWebhook"];
 
@@ -19,7 +20,7 @@ function withoutWebhooks(spec: ClusterSpec): ClusterSpec {
 export function renderPrimer(input: RenderInput): NonNullable<RenderedProcess["primer"]> {
   const { spec } = input;
   const flags = { ...apiServer.settings(withoutWebhooks(spec)), ...apiServer.wiring(input) };
-  const args = commandLine(flags, spec.extraArgs.apiServer);
+  const args = commandLine(flags, extraArgsOf(spec, "apiServer"));
   const switches = args.filter((argument) => /^--(feature-gates|runtime-config)=/.test(argument));
   return { args, key: digest(JSON.stringify([spec.version, switches, ...(input.restoreId ? [input.restoreId] : [])])) };
 }

@@ -10,6 +10,7 @@ import { components } from "./components/index.ts";
 import { digest } from "./files.ts";
 import { commandLine, type Flags, filesIn } from "./flags.ts";
 import { assertComplete, type RenderInput } from "./input.ts";
+import { extraArgsOf } from "./kept-values.ts";
 import { renderPrimer } from "./primer.ts";
 
 /** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
@@ -53,7 +54,7 @@ function renderProcess(name: ComponentName, spec: ClusterSpec, flags: Flags): Re
   const launch = {
     binary: component.binary,
     version: spec.version,
-    args: commandLine(flags, spec.extraArgs[name]),
+    args: commandLine(flags, extraArgsOf(spec, name)),
     env: component.env(spec),
     probes: component.probes(spec),
   };

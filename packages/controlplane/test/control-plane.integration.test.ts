@@ -99,6 +99,33 @@ describe(`a rendered control plane of ${version} under an imported intermediate`
     await expect(run(admin, "get --raw /logs/")).rejects.toThrow("NotFound");
   });
 
+  it("serves the API of a feature gate", async () => {
+    await run(admin, "get clustertrustbundles");
+  });
+
+  it("takes pods' tokens beside the user's audience, from a client that verifies up to a root", async () => {
+    await eventually(() => run(admin, "get serviceaccount/default configmap/kube-root-ca.crt"));
+    const ca = await run(admin, "get configmap kube-root-ca.crt -o jsonpath={.data.ca\\.crt}");
+    const statusFor = async (audience) => {
+      const headers = { authorization: `Bearer ${await run(admin, `create token default --audience=${audience}`)}` };
+      const [response] = await once(get(`https://127.0.0.1:${port}/api`, { ca, headers, agent: false }), "response");
+      return response.resume().statusCode;
+    };
+    const audiences = ["https://kubernetes.default.svc.cluster.local", "sts.example.test", "other.example.test"];
+    expect(await Promise.all(audiences.map(statusFor))).toEqual([200, 200, 401]);
+  });
+
+  it("signs for join tokens although the user has chosen the controllers", async () => {
+    const stringData = { "token-id": "abcdef", "token-secret": "0123456789abcdef", "usage-bootstrap-signing": "true" };
+    const metadata = { name: "bootstrap-token-abcdef", namespace: "kube-system" };
+    const type = "bootstrap.kubernetes.io/token";
+    await run(admin, "create -f -", { apiVersion: "v1", kind: "Secret", metadata, type, stringData });
+    await run(admin, "create configmap cluster-info -n kube-public --from-literal=kubeconfig=x");
+    await eventually(async () => {
+      expect(await run(admin, "get configmap cluster-info -n kube-public -o json")).toContain("jws-kubeconfig-abcdef");
+    });
+  });
+
   it("refuses a certificate from a sibling of the imported CA", async () => {
     await expect(run(await person("admin", "x", corporate.sibling), "get --raw /api")).rejects.toThrow(/log|credent/);
   });

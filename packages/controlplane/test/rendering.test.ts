@@ -3,8 +3,8 @@ import { generateKeyPair, issueCertificate } from "@airfield/pki";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
+import { entriesOf } from "../src/catalogue.ts";
 import { leafPlans, personProfile, renderControlPlane, renderKubeconfig, restartedComponents } from "../src/index.ts";
-import { entriesOf } from "../src/settings/catalogue.ts";
 import { newAuthority, newCluster, specOf } from "./rendering-input.ts";
 
 const { input, issueAll, signers } = await newCluster();
@@ -83,7 +83,11 @@ describe("a rendering", () => {
   });
 
   it("lets a user's flag replace the default, and keeps repeats in order", () => {
-    const controllerManager = ["--allocate-node-cidrs=false", "--controllers=z", "--controllers=a"];
+    const controllerManager = [
+      "--allocate-node-cidrs=false",
+      "--controllers=tokencleaner",
+      "--controllers=bootstrapsigner",
+    ];
     const args = argsOf({ extraArgs: { controllerManager } }, 1);
     expect(args.filter((arg) => /^--(allocate|controllers)/.test(arg))).toEqual(controllerManager);
   });

@@ -14,21 +14,25 @@ import { newCluster, specOf } from "./rendering-input.ts";
 
 export const version = process.env.AIRFIELD_TEST_KUBERNETES ?? defaultVersion;
 
-const unusualSpec = (issuerPort) =>
+const unusualSpec = (issuerPort, settings) =>
   specOf({
     version,
     cloudProvider: "external",
     oidc: { issuerUrl: `https://127.0.0.1:${issuerPort}`, clientId: "kubernetes" },
     timeZone: "Asia/Kathmandu",
     network: { serviceCidrs: ["fd00:96::/112", "10.96.0.0/16"], podCidrs: ["fd00:244::/56", "10.244.0.0/16"] },
-    featureGates: { ContextualLogging: false },
+    featureGates: { ContextualLogging: false, ClusterTrustBundle: true },
     admissionPlugins: { enable: ["AlwaysPullImages"] },
     auditPolicy: {
       apiVersion: "audit.k8s.io/v1",
       kind: "Policy",
       rules: [{ level: "Metadata", resources: [{ group: "", resources: ["secrets"] }] }],
     },
-    extraArgs: { controllerManager: ["--node-cidr-mask-size-ipv4=23"] },
+    extraArgs: {
+      controllerManager: ["--node-cidr-mask-size-ipv4=23", "--controllers=*,-ttl"],
+      apiServer: ["--api-audiences=sts.example.test"],
+    },
+    ...settings,
   });
 
 /** An RSA root with two intermediates, as a company would have. */
@@ -56,11 +60,11 @@ export async function run(kubeconfig, command, object = undefined) {
 }
 
 /** What `renderControlPlane` makes of an unusual spec under an imported intermediate, on real processes. */
-export async function startControlPlane() {
+export async function startControlPlane(settings = {}) {
   // An issuer that is down must not keep the API server from starting.
   const issuer = createServer((socket) => socket.destroy());
   await once(issuer.listen(0, "127.0.0.1"), "listening");
-  const spec = unusualSpec(issuer.address().port);
+  const spec = unusualSpec(issuer.address().port, settings);
   const [etcd, local, corporate] = await Promise.all([startEtcd(), startRuntime(), corporateAuthorities()]);
   async function close() {
     issuer.close();

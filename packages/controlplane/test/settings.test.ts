@@ -103,8 +103,63 @@ describe("settings", () => {
     [{ version: "1.30", featureGates: { PodCertificateRequest: true } }, /can be set in 1.34/],
     [{ version: "1.30", featureGates: { StructuredAuthorizationConfiguration: false } }, /deny rules/],
     [{ featureGates: { AllBeta: false } }, /cannot be turned off/],
+    [{ version: "1.31", featureGates: { ServiceAccountTokenNodeBindingValidation: false } }, /would stop working/],
+    [{ version: "1.33", featureGates: { AuthorizeWithSelectors: false } }, /AuthorizeWithSelectors: .*both on/],
+    [{ version: "1.31", featureGates: { AuthorizeNodeWithSelectors: true } }, /NodeWithSelectors: .*both on/],
+    [
+      {
+        featureGates: { MutatingAdmissionPolicy: true },
+        extraArgs: { apiServer: ["--runtime-config=admissionregistration.k8s.io/v1beta1=false"] },
+      },
+      /apiServer\[0\]: --runtime-config turns off .* MutatingAdmissionPolicy needs/,
+    ],
   ])("refuses %j", (spec, message) => {
     expect(problems(spec)).toEqual([expect.stringMatching(message)]);
+  });
+
+  it.each([
+    [{ featureGates: { MutatingAdmissionPolicy: true } }, ["admissionregistration.k8s.io/v1beta1=true"]],
+    [
+      { version: "1.33", featureGates: { MutatingAdmissionPolicy: true } },
+      ["admissionregistration.k8s.io/v1alpha1=true"],
+    ],
+    [{ version: "1.30", featureGates: { AllBeta: true } }, []],
+    [
+      {
+        version: "1.32",
+        featureGates: { AllBeta: true, MultiCIDRServiceAllocator: false, VolumeAttributesClass: false },
+      },
+      ["resource.k8s.io/v1beta1=true"],
+    ],
+    [
+      { featureGates: { ClusterTrustBundle: true }, extraArgs: { apiServer: ["--runtime-config=api/beta=false"] } },
+      ["certificates.k8s.io/v1beta1=true", "api/beta=false"],
+    ],
+    [
+      {
+        featureGates: { ClusterTrustBundle: true },
+        extraArgs: { apiServer: ["--runtime-config=certificates.k8s.io/v1beta1"] },
+      },
+      ["certificates.k8s.io/v1beta1"],
+    ],
+  ])("turns on the APIs that %j needs, in the primer too", (spec, apis) => {
+    const [{ args, primer }] = renderControlPlane({ ...input, spec: specOf(spec) }).processes;
+    for (const list of [args, primer.args]) {
+      expect(list.filter((arg) => arg.startsWith("--runtime-config"))).toEqual(
+        apis.map((api) => `--runtime-config=${api}`),
+      );
+    }
+  });
+
+  it.each([
+    ["*,-ttl", ["bootstrapsigner,tokencleaner", "*,-ttl"]],
+    ["*,-bootstrap-signer-controller,tokencleaner", ["*,-bootstrap-signer-controller,tokencleaner"]],
+  ])("keeps the controllers of join tokens unless %s names them", (list, rendered) => {
+    const spec = specOf({ extraArgs: { controllerManager: [`--controllers=${list}`] } });
+    const { args } = renderControlPlane({ ...input, spec }).processes[1];
+    expect(args.filter((arg) => arg.startsWith("--controllers"))).toEqual(
+      rendered.map((each) => `--controllers=${each}`),
+    );
   });
 
   it("notices at start a version that the catalogue does not cover", () => {

@@ -18,4 +18,4 @@ export {
 } from "./master-key.ts";
 export { nextRenewal, type RenewalQuestion, type RenewalReason, renewalReason, renewalTime } from "./renewal.ts";
 export { createKeyring, createSealer, labelOfSealed, UnsealError } from "./sealing.ts";
-export { splitCertificates, trustBundle } from "./trust.ts";
+export { serverTrustBundle, splitCertificates, trustBundle } from "./trust.ts";

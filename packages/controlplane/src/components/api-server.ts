@@ -72,8 +72,12 @@ function datastoreGates({ spec, watchProgress }: RenderInput): ClusterSpec["feat
 }
 
 // Tokens carry the issuer, so it must not follow the hostname.
-function serviceAccountIssuer({ network }: ClusterSpec): Flags {
-  const issuer = `https://kubernetes.default.svc.${network.clusterDomain}`;
+export function issuerOf({ network }: ClusterSpec): string {
+  return `https://kubernetes.default.svc.${network.clusterDomain}`;
+}
+
+function serviceAccountIssuer(spec: ClusterSpec): Flags {
+  const issuer = issuerOf(spec);
   return { "service-account-issuer": issuer, "service-account-jwks-uri": `${issuer}/openid/v1/jwks` };
 }
 

@@ -1,9 +1,9 @@
 import { placeholders } from "@airfield/domain";
-import { trustBundle } from "@airfield/pki";
+import { serverTrustBundle, trustBundle } from "@airfield/pki";
 import { keyPairFile, startFile } from "../files.ts";
 import { commaList } from "../flags.ts";
 import type { Component } from "./component.ts";
-import { apiClientWiring, leafFile, serviceAccountKeyFile, sharedSettings, trusted } from "./shared.ts";
+import { apiClientWiring, leafFile, serviceAccountKeyFile, sharedSettings } from "./shared.ts";
 
 export const controllerManager: Component = {
   binary: "kube-controller-manager",
@@ -27,7 +27,10 @@ export const controllerManager: Component = {
       ...apiClientWiring(input, "controller-manager"),
       "cluster-signing-cert-file": signer,
       "cluster-signing-key-file": signer,
-      "root-ca-file": startFile("root-ca.pem", trusted(input, ["cluster-ca"])),
+      "root-ca-file": startFile(
+        "root-ca.pem",
+        serverTrustBundle(Object.fromEntries(input.trust["cluster-ca"].entries())),
+      ),
       "service-account-private-key-file": serviceAccountKeyFile(input),
     };
   },

@@ -1,13 +1,14 @@
 import { type ClusterSpec, componentName, type FieldIssue, kubernetesVersions } from "@airfield/domain";
-import { entriesOf, tableNames } from "./catalogue.ts";
+import { entriesOf, tableNames } from "../catalogue.ts";
 import { extraArgIssues } from "./extra-args.ts";
-import { admissionPluginIssues, featureGateIssues } from "./switches.ts";
+import { admissionPluginIssues, featureGateIssues, gateDependencyIssues } from "./switches.ts";
 
 /** What in a canonical spec its version of Kubernetes would not take, or Airfield does not allow. */
 export function checkSettings(spec: ClusterSpec): FieldIssue[] {
   return [
     ...admissionPluginIssues(spec),
     ...featureGateIssues(spec),
+    ...gateDependencyIssues(spec),
     ...componentName.options.flatMap((component) => extraArgIssues(spec, component)),
   ];
 }

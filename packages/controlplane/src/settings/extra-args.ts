@@ -1,8 +1,9 @@
 import type { ClusterSpec, ComponentName, FieldIssue } from "@airfield/domain";
+import { adviceFor, entriesOf } from "../catalogue.ts";
 import { components } from "../components/index.ts";
 import { type Argument, parseArgument } from "../flags.ts";
-import { adviceFor, entriesOf } from "./catalogue.ts";
-import { isRepeatable, valueFault } from "./flag-values.ts";
+import { apisOfGates } from "../gates.ts";
+import { apisTurnedOff, isRepeatable, valueFault } from "./flag-values.ts";
 import { refusalOf } from "./refused-flags.ts";
 
 export function extraArgIssues(spec: ClusterSpec, component: ComponentName): FieldIssue[] {
@@ -19,7 +20,7 @@ export function extraArgIssues(spec: ClusterSpec, component: ComponentName): Fie
     }
     const contradicted = given.slice(0, index).some((earlier) => earlier?.name === name && earlier.value !== value);
     if (contradicted && !isRepeatable(type)) return "is given twice, and only one value would count. Keep one.";
-    return valueFault(name, type, value) ?? contextFault(name, spec);
+    return valueFault(name, type, value) ?? contextFault(name, value ?? "", spec);
   };
 
   return given.flatMap((argument, index) => {
@@ -31,12 +32,21 @@ export function extraArgIssues(spec: ClusterSpec, component: ComponentName): Fie
 }
 
 /** Flags that the rest of the spec would leave without effect, or make fatal. */
-function contextFault(name: string, spec: ClusterSpec): string | undefined {
+function contextFault(name: string, value: string, spec: ClusterSpec): string | undefined {
   if (name.startsWith("oidc-") && spec.oidc === null) return "has no effect without spec.oidc. Set that too.";
   if (name.startsWith("audit-") && spec.auditPolicy === null) {
     return "has no effect without spec.auditPolicy. Set that too.";
   }
+  if (name === "runtime-config") return gateApiFault(value, spec);
   return name.startsWith("node-cidr-mask-size") ? nodeMaskFault(name, spec) : undefined;
+}
+
+function gateApiFault(runtimeConfig: string, spec: ClusterSpec): string | undefined {
+  const off = apisTurnedOff(runtimeConfig);
+  const needed = [...apisOfGates(spec)].find(([api]) => off.some((name) => `${name}/`.startsWith(`${api}/`)));
+  return (
+    needed && `turns off ${needed[0]}, which the feature gate ${needed[1]} needs. Remove that, or turn the gate off.`
+  );
 }
 
 function nodeMaskFault(name: string, { network, extraArgs }: ClusterSpec): string | undefined {

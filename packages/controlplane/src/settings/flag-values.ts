@@ -53,11 +53,15 @@ export function valueFault(name: string, type: string, value: string | undefined
   return name === "runtime-config" ? stableApiFault(value) : undefined;
 }
 
-function stableApiFault(runtimeConfig: string): string | undefined {
-  for (const entry of runtimeConfig.split(",")) {
+export function apisTurnedOff(runtimeConfig: string): string[] {
+  return runtimeConfig.split(",").flatMap((entry) => {
     const [api = "", enabled = "true"] = entry.split("=").map((part) => part.trim());
-    if (/^(1|t|true|)$/i.test(enabled) || /(^|\/)(v\d+)?(alpha|beta)\d*(\/|$)/.test(api)) continue;
-    return `cannot turn off ${quoted(api)}: the control plane needs the stable APIs. Turn off only alpha and beta ones.`;
-  }
-  return undefined;
+    return /^(1|t|true|)$/i.test(enabled) ? [] : api;
+  });
+}
+
+function stableApiFault(runtimeConfig: string): string | undefined {
+  const api = apisTurnedOff(runtimeConfig).find((name) => !/(^|\/)(v\d+)?(alpha|beta)\d*(\/|$)/.test(name));
+  if (api === undefined) return undefined;
+  return `cannot turn off ${quoted(api)}: the control plane needs the stable APIs. Turn off only alpha and beta ones.`;
 }

@@ -1,5 +1,7 @@
 import type { ClusterSpec, FieldIssue } from "@airfield/domain";
-import { adviceFor, entriesOf } from "./catalogue.ts";
+import { adviceFor, entriesOf } from "../catalogue.ts";
+import { isGateOn } from "../gates.ts";
+import { minorOf } from "../version.ts";
 
 const needsFile = "it needs a configuration file";
 
@@ -21,7 +23,15 @@ const neededGates = new Map([
   ["AllBeta", "Airfield relies on some beta features, so turn the others off one by one"],
   ["StructuredAuthorizationConfiguration", "Airfield's deny rules rely on it"],
   ["UnauthenticatedHTTP2DOSMitigation", "it makes components reconnect with their renewed certificates"],
+  ["ServiceAccountTokenNodeBindingValidation", "tokens that are bound to a node would stop working"],
 ]);
+
+/** A component does not start with the first on and the second off. */
+const dependencies = [
+  { gate: "AuthorizeNodeWithSelectors", needs: "AuthorizeWithSelectors" },
+  { gate: "DRAControlPlaneController", needs: "DynamicResourceAllocation" },
+  { gate: "UnknownVersionInteroperabilityProxy", needs: "StorageVersionAPI", lastMinor: 32 },
+];
 
 export function admissionPluginIssues({ admissionPlugins, version }: ClusterSpec): FieldIssue[] {
   const known = entriesOf("admissionPlugins", version);
@@ -49,4 +59,14 @@ export function featureGateIssues({ featureGates, version }: ClusterSpec): Field
     const reason = enabled ? undefined : neededGates.get(name);
     return reason === undefined ? [] : { field, message: `${name} cannot be turned off: ${reason}. Remove it.` };
   });
+}
+
+export function gateDependencyIssues(spec: ClusterSpec): FieldIssue[] {
+  return dependencies
+    .filter(({ lastMinor = Infinity }) => minorOf(spec.version) <= lastMinor)
+    .filter(({ gate, needs }) => isGateOn(spec, gate) && isGateOn(spec, needs) === false)
+    .map(({ gate, needs }) => ({
+      field: `spec.featureGates.${gate in spec.featureGates ? gate : needs}`,
+      message: `Kubernetes does not start with ${gate} on and ${needs} off. Turn both on, or both off.`,
+    }));
 }

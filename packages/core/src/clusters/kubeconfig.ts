@@ -13,7 +13,7 @@ import {
   requireAdmission,
   roleCovers,
 } from "@airfield/domain";
-import { generateKeyPair, inspectCertificate, trustBundle } from "@airfield/pki";
+import { generateKeyPair, inspectCertificate, serverTrustBundle } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { authorize, cappedByKey, holdRights, keyIdOf } from "../identity/index.ts";
 import { withEndpoint } from "./endpoint.ts";
@@ -97,7 +97,7 @@ export async function issueKubeconfig(
   const kubeconfig = renderKubeconfig({
     name: `${input.org}/${cluster.name}`,
     server,
-    trustBundle: trustBundle(Object.fromEntries(authorities.map(({ slot, publicPart }) => [slot, publicPart]))),
+    trustBundle: serverTrustBundle(Object.fromEntries(authorities.map(({ slot, publicPart }) => [slot, publicPart]))),
     user: credential ?? { exec: { command: "airfield", args, env: {} } },
   });
   return { kubeconfig, role, expiresAt: credential?.expiresAt ?? null };
