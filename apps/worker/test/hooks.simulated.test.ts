@@ -61,6 +61,36 @@ it("retries until three days are over, and then again on replay", async () => {
   expect(new Set(receiver.requests.map(({ headers, body }) => headers["webhook-id"] + body)).size).toBe(1);
 });
 
+it("leaves a receiver alone for as long as it asks, and after 410 until a replay", async () => {
+  const { ref, receiver, emit, log } = await hookedOrganization();
+  Object.assign(receiver, { answer: () => 503, headers: { "retry-after": "600" } });
+  await emit();
+  await emit();
+  await sim.settle();
+  await sim.advance("599s");
+  expect(receiver.requests).toHaveLength(1);
+
+  Object.assign(receiver, { answer: () => 429, headers: {} });
+  await sim.advance("2s");
+  expect(receiver.requests).toHaveLength(2);
+
+  receiver.answer = () => 410;
+  await sim.advance("1m");
+  await emit();
+  await sim.advance("2h");
+  expect(receiver.requests).toHaveLength(3);
+  const hook = async () => (await api.hooks.list.query({ org: ref.org })).items[0];
+  expect(await hook()).toMatchObject({ disabledAt: expect.any(String), pending: 0 });
+  expect((await log({ state: "failed" })).map(({ type }) => type)).toEqual(["note", "hook.disabled", "note", "note"]);
+
+  receiver.answer = () => 200;
+  await api.hooks.replay.mutate(ref);
+  await sim.settle();
+  expect(receiver.events.size).toBe(4);
+  expect(await hook()).toMatchObject({ disabledAt: null, failures: 0 });
+  expect(sim.core.settings.AIRFIELD_HOOK_TIMEOUT).toBeGreaterThanOrEqual(15);
+});
+
 it("sends a test to one hook alone, and replays an earlier event but never another organisation's", async () => {
   const [mine, other] = [await hookedOrganization(), await hookedOrganization()];
   const { org } = mine.ref;

@@ -4,6 +4,7 @@ import { isIP, type LookupFunction } from "node:net";
 import { type DeliveryAttempt, errorMessage, type PlatformEvent } from "@airfield/domain";
 import { refusalOf } from "./destinations.ts";
 import { resolveHost } from "./resolve.ts";
+import { retryAfterSeconds } from "./retry-after.ts";
 import { signedHeaders } from "./signature.ts";
 
 export interface SenderOptions {
@@ -11,6 +12,11 @@ export interface SenderOptions {
   /** For the whole exchange, from the name lookup to the answer's last byte. */
   timeoutMs: number;
   resolve?: (name: string) => Promise<string[]>;
+}
+
+export interface SentAttempt extends DeliveryAttempt {
+  /** For how many seconds the receiver asked to be left alone. */
+  retryAfter: number;
 }
 
 const keptBytes = 1024;
@@ -69,20 +75,21 @@ export class HookSender {
   }
 
   /** Never throws: whatever goes wrong is the attempt's error. */
-  async send(event: PlatformEvent, secrets: readonly string[], stopping?: AbortSignal): Promise<DeliveryAttempt> {
+  async send(event: PlatformEvent, secrets: readonly string[], stopping?: AbortSignal): Promise<SentAttempt> {
     const { timeoutMs } = this.options;
     const started = new Date();
     const deadline = AbortSignal.timeout(timeoutMs);
     const body = JSON.stringify(event);
     const signal = stopping ? AbortSignal.any([deadline, stopping]) : deadline;
-    let outcome: Pick<DeliveryAttempt, "status" | "error" | "response">;
+    let outcome: Omit<SentAttempt, "startedAt" | "durationMs">;
     try {
       const response = await this.post(body, signedHeaders(event.id, body, secrets, started), signal);
       const status = response.statusCode ?? 0;
-      outcome = { status, error: faultOf(status), response: await startOf(response) };
+      const retryAfter = retryAfterSeconds(response.headers["retry-after"], new Date());
+      outcome = { status, error: faultOf(status), response: await startOf(response), retryAfter };
     } catch (error) {
       const cutShort = deadline.aborted ? `No answer came within ${timeoutMs / 1000}s.` : "The worker was stopping.";
-      outcome = { status: null, error: signal.aborted ? cutShort : describe(error), response: "" };
+      outcome = { status: null, error: signal.aborted ? cutShort : describe(error), response: "", retryAfter: 0 };
     }
     return { ...outcome, startedAt: started.toISOString(), durationMs: Date.now() - started.getTime() };
   }

@@ -30,6 +30,15 @@ function send(url, options = {}, secrets = [newHookSecret()]) {
   return sender.send(event, secrets);
 }
 
+it("reads Retry-After as seconds or as a date, and nothing else", async () => {
+  const asked = async (header) => {
+    const { url } = await serve((_, response) => response.writeHead(503, { "retry-after": header }).end());
+    return (await send(url)).retryAfter;
+  };
+  expect(await Promise.all(["120", "soon", "-5", new Date(0).toUTCString()].map(asked))).toEqual([120, 0, 0, 0]);
+  expect(await asked(new Date(Date.now() + 3_600_000).toUTCString())).toBeCloseTo(3600, -2);
+});
+
 describe("judging an address", () => {
   it.each([
     ...[

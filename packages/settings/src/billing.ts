@@ -14,7 +14,7 @@ export const billingSettings = {
   AIRFIELD_USAGE_REPORT_INTERVAL: duration("1h").describe("The length of a `usage.reported` window"),
   AIRFIELD_STORAGE_INTERVAL: duration("15m").describe("How often each worker measures each cluster"),
   AIRFIELD_HOOK_ALLOW_CIDRS: addressRanges.describe("Private ranges that hooks may reach, with commas"),
-  AIRFIELD_HOOK_TIMEOUT: duration("10s").describe("How long a receiver has to answer"),
+  AIRFIELD_HOOK_TIMEOUT: duration("20s").describe("How long a receiver has to answer"),
   AIRFIELD_STRIPE_SECRET_KEY: z
     .string()
     .regex(/^[sr]k_\w+$/, "Use a key that starts with sk_ or rk_.")

@@ -26,6 +26,7 @@ const exampleId = "h4k2m9x7c1v8b3n6q5w0";
 const hookColumns: Columns<HookView> = {
   Id: (hook) => hook.id,
   URL: (hook) => hook.url,
+  State: (hook) => (hook.disabledAt ? "disabled (410 Gone)" : "active"),
   Pending: (hook) => hook.pending,
   "Failures in a row": (hook) => hook.failures,
   Description: (hook) => hook.description,
@@ -109,7 +110,7 @@ function addDelivery(hooks: Command, path: string, open: Open): void {
     },
   );
 
-  leaf(hooks, "replay <id> [event-id]", "Send an event again, or all that are not delivered", [
+  leaf(hooks, "replay <id> [event-id]", "Send an event again, or all that are not delivered; resumes a disabled hook", [
     `${path} replay ${exampleId}`,
   ]).action(async (id: string, eventId: string | undefined, _flags: object, command: Command) => {
     const result = await (await open(command)).replay({ id, eventId });

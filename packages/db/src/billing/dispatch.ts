@@ -95,6 +95,24 @@ export class DispatchRepository extends Repository {
     return hook;
   }
 
+  /** Says whether the hook is still there. */
+  async disable(hookId: string): Promise<boolean> {
+    const { count } = await this.client.hook.updateMany({
+      where: { id: hookId },
+      data: { disabledAt: this.clock.now() },
+    });
+    await this.giveUpIfDisabled(hookId);
+    return count > 0;
+  }
+
+  /** The events stay in the log, for a replay. The lock lets a replay that is under way win. */
+  async giveUpIfDisabled(hookId: string): Promise<void> {
+    await this.client.$executeRaw`
+      UPDATE "Delivery" SET state = 'failed', "nextAttemptAt" = NULL
+      WHERE "nextAttemptAt" IS NOT NULL
+        AND "hookId" = (SELECT id FROM "Hook" WHERE id = ${hookId} AND "disabledAt" IS NOT NULL FOR SHARE)`;
+  }
+
   /** For a receiver that is down, whose backlog is too long for each event to get its own last attempt. */
   async giveUpExpired(hookId: string): Promise<void> {
     await this.client.$executeRaw`

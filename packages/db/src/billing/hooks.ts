@@ -11,6 +11,7 @@ export interface HookRecord {
   sealedPreviousSecret: string | null;
   previousSecretEndsAt: Date | null;
   failures: number;
+  disabledAt: Date | null;
   createdAt: Date;
 }
 
@@ -41,8 +42,9 @@ export class HookRepository extends Repository {
     return this.client.hook.update({ where: { id }, data });
   }
 
-  /** Ends the pause of a failing receiver, but not a worker's hold. */
+  /** Resumes a hook that is disabled or pausing, but does not end a worker's hold. */
   async endPause(id: string): Promise<void> {
+    await this.client.hook.updateMany({ where: { id }, data: { disabledAt: null } });
     await this.client.hook.updateMany({ where: { id, holder: null }, data: { heldUntil: null } });
   }
 

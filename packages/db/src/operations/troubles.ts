@@ -50,6 +50,11 @@ export class TroubleRepository extends Repository {
   private async hookBacklog(organizationId: null | { not: null }): Promise<HookBacklog> {
     const where = { nextAttemptAt: { not: null }, hook: { organizationId } };
     const { _count, _min } = await this.client.delivery.aggregate({ where, _count: true, _min: { queuedAt: true } });
-    return { pending: _count, since: _min.queuedAt };
+    // A disabled hook has nothing pending, yet falls behind.
+    const hooks = await this.client.hook.aggregate({ where: { organizationId }, _min: { disabledAt: true } });
+    const [since = null] = [_min.queuedAt, hooks._min.disabledAt]
+      .filter((time) => time !== null)
+      .sort((a, b) => +a - +b);
+    return { pending: _count, since };
   }
 }

@@ -25,6 +25,10 @@ export const hookView = z.object({
   description: z.string(),
   createdAt: z.iso.datetime(),
   previousSecretEndsAt: z.iso.datetime().nullable().describe("Until then the secret before also signs"),
+  disabledAt: z.iso
+    .datetime()
+    .nullable()
+    .describe("When its receiver answered 410 Gone. A test or a replay resumes it"),
   failures: z.int().describe("Failed attempts in a row"),
   pending: z.int().describe("Events still to deliver"),
 });

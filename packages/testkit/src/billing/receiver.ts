@@ -11,6 +11,8 @@ export interface Receiver {
   secret: string;
   /** The status to answer a verified event with. */
   answer: (event: PlatformEvent) => number | "hang";
+  /** What every answer carries. */
+  headers: Record<string, string>;
   /** Every request, whatever came of it. */
   requests: { headers: IncomingHttpHeaders; body: string; verified: boolean }[];
   /** The events that were verified and accepted, by id. */
@@ -42,7 +44,7 @@ export async function startReceiver(): Promise<Receiver> {
     const status = receiver.answer(event);
     if (status === "hang") return;
     if (status < 300) receiver.events.set(event.id, event);
-    response.writeHead(status).end(`answered ${status}`);
+    response.writeHead(status, receiver.headers).end(`answered ${status}`);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.address() as AddressInfo;
@@ -50,6 +52,7 @@ export async function startReceiver(): Promise<Receiver> {
     url: `http://127.0.0.1:${port}/hooks`,
     secret: "",
     answer: () => 200,
+    headers: {},
     requests: [],
     events: new Map(),
     start: async () => void (await once(server.listen(port, "127.0.0.1"), "listening")),

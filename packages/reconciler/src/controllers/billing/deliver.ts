@@ -1,5 +1,5 @@
 import type { HookHold, HookRecord } from "@airfield/db";
-import { hookSecretContext, newId } from "@airfield/domain";
+import { hookSecretContext, newId, systemActor } from "@airfield/domain";
 import { HookSender } from "@airfield/hooks";
 import type { ReconcilerServices } from "../../ports.ts";
 
@@ -8,6 +8,9 @@ const holdMarginSeconds = 5;
 const failuresBeforePause = 3;
 const longestPauseSeconds = 60;
 const longestRetrySeconds = 3600;
+const goneStatus = 410;
+/** Standard Webhooks asks senders to slow down at these. */
+const overloadStatuses = [429, 502, 504];
 
 function doubling(step: number, mostSeconds: number): number {
   return Math.min(mostSeconds, 2 ** step) * (0.75 + Math.random() / 4);
@@ -24,6 +27,19 @@ function secretsOf(
   );
 }
 
+function disable({ store }: ReconcilerServices, { id, organizationId, url }: HookRecord): Promise<void> {
+  return store.transaction(async (tx) => {
+    // First, as whoever changes a hook does.
+    if (organizationId !== null) await tx.organizations.lock(organizationId);
+    if (!(await tx.dispatch.disable(id))) return;
+    // Receivers often keep a token in the path or the query.
+    const target = { kind: "hook", id, name: new URL(url).origin };
+    await tx.audit.record(systemActor, { organizationId, action: "hook.disable", target });
+    const message = `The hook to ${target.name} is disabled, since its receiver answered 410 Gone.`;
+    if (organizationId !== null) await tx.events.append(organizationId, "hook.disabled", message, { hookId: id });
+  });
+}
+
 /** Returns for how many seconds to leave the receiver alone. */
 async function sendDue(
   services: ReconcilerServices,
@@ -33,6 +49,7 @@ async function sendDue(
   stopping: AbortSignal,
 ): Promise<number> {
   const { store } = services;
+  if (first.disabledAt !== null) return store.dispatch.giveUpIfDisabled(first.id).then(() => 0);
   let hook = first;
   let secrets = secretsOf(services, hook);
   for (;;) {
@@ -41,11 +58,15 @@ async function sendDue(
     for (const { id, tries, event } of due) {
       if (stopping.aborted) return 0;
       const attempt = await sender.send(event, secrets, stopping);
-      const current = await store.dispatch.record(hold, id, attempt, doubling(tries, longestRetrySeconds));
+      const asked = attempt.error === null ? 0 : Math.min(attempt.retryAfter, longestRetrySeconds);
+      const retryIn = Math.max(asked, doubling(tries, longestRetrySeconds));
+      const current = await store.dispatch.record(hold, id, attempt, retryIn);
       if (current === undefined) return 0;
-      if (current.failures >= failuresBeforePause) {
+      if (attempt.status === goneStatus) return disable(services, hook).then(() => 0);
+      const tolerated = overloadStatuses.includes(attempt.status ?? 0) || asked > 0 ? 1 : failuresBeforePause;
+      if (current.failures >= tolerated) {
         await store.dispatch.giveUpExpired(hook.id);
-        return doubling(current.failures - failuresBeforePause, longestPauseSeconds);
+        return Math.max(asked, doubling(current.failures - tolerated, longestPauseSeconds));
       }
       if (current.sealedSecret !== hook.sealedSecret || secrets.length > 1) secrets = secretsOf(services, current);
       hook = current;

@@ -16,7 +16,13 @@ import { DeliveryLog } from "./delivery-log.tsx";
 import { DeleteHookDialog, RotateSecretDialog } from "./dialogs.tsx";
 import type { HookScope } from "./hook-scope.ts";
 
-function Health({ hook: { failures, pending } }: { hook: HookView }): ReactNode {
+function Health({ hook: { disabledAt, failures, pending } }: { hook: HookView }): ReactNode {
+  if (disabledAt)
+    return (
+      <Badge dot tone="warning">
+        Disabled
+      </Badge>
+    );
   if (failures > 0)
     return (
       <Badge dot tone="danger">
@@ -35,7 +41,7 @@ function Health({ hook: { failures, pending } }: { hook: HookView }): ReactNode 
 }
 
 export function HookCard({ scope, hook }: { scope: HookScope; hook: HookView }): ReactNode {
-  const { id, url, description, previousSecretEndsAt } = hook;
+  const { id, url, description, disabledAt, previousSecretEndsAt } = hook;
   const [dialog, setDialog] = useState<"rotate" | "delete">();
   const onClose = (): void => setDialog(undefined);
   const onError = (error: unknown): unknown => toast.error(describeError(error));
@@ -47,22 +53,26 @@ export function HookCard({ scope, hook }: { scope: HookScope; hook: HookView }):
     onError,
   });
   const overlap = previousSecretEndsAt && `The old secret also signs until ${formatTime(previousSecretEndsAt)}.`;
+  const gone = disabledAt && `Nothing is sent since the receiver answered 410 Gone at ${formatTime(disabledAt)}.`;
+  const notes = [description, gone, overlap].filter(Boolean).join(" · ");
   return (
     <Card
       flush
       title={<span className="wrap-anywhere">{url}</span>}
-      description={
-        (description || overlap) && (
-          <span className="wrap-anywhere">{[description, overlap].filter(Boolean).join(" · ")}</span>
-        )
-      }
+      description={notes && <span className="wrap-anywhere">{notes}</span>}
       footer={<CliHint command={scope.command("deliveries", id)} />}
       actions={
         <>
           <Health hook={hook} />
-          <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
-            <Send /> Send test
-          </Button>
+          {disabledAt ? (
+            <Button size="sm" busy={replay.isPending} onClick={() => replay.mutate()}>
+              <Send /> Resume
+            </Button>
+          ) : (
+            <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
+              <Send /> Send test
+            </Button>
+          )}
           <Menu
             trigger={
               <Button variant="ghost" size="icon" aria-label={`Actions for ${url}`}>
