@@ -1,4 +1,5 @@
 import { Readable } from "node:stream";
+import { proxiedAgents } from "@airfield/settings";
 import {
   AbortMultipartUploadCommand,
   DeleteObjectCommand,
@@ -22,6 +23,7 @@ export function s3Target(Bucket: string, prefix: string, access: S3Access): Back
   const client = new S3Client({
     endpoint,
     region,
+    followRegionRedirects: true,
     // Given outright, so that the SDK looks for none in files or at a metadata address.
     credentials: { accessKeyId, secretAccessKey },
     defaultsMode: "standard",
@@ -30,7 +32,7 @@ export function s3Target(Bucket: string, prefix: string, access: S3Access): Back
     // Not every S3-compatible store knows the SDK's own checksums, and the format has its own.
     requestChecksumCalculation: "WHEN_REQUIRED",
     responseChecksumValidation: "WHEN_REQUIRED",
-    requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000 },
+    requestHandler: { connectionTimeout: 5000, socketTimeout: 30_000, ...proxiedAgents() },
   });
   const objectOf = (name: string): { Bucket: string; Key: string } => ({ Bucket, Key: prefix + name });
 
