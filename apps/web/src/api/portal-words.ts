@@ -16,13 +16,21 @@ const rewordings: [RegExp, string][] = [
   [/ with --backup-version\b/g, " as well"],
   [/allow it with --max-revision-gap\b/g, "raise the largest revision gap"],
   [/Set spec\.deletion\.protected to false/g, "Turn that off in the settings"],
+  [/every time that sleepAt does/g, "every time of “Falls asleep at”"],
+  [/or change serviceCidrs/g, "or change “Service ranges”"],
+  [/certificate and privateKey in PEM, or pkcs12 alone/g, "a certificate and its private key, or a PKCS#12 file"],
 ];
+
+/** For text that may quote Kubernetes, whose objects have a `spec` of their own. */
+export function withoutCommands(message: string): string {
+  return rewordings.reduce((text, [pattern, words]) => text.replace(pattern, words), message);
+}
 
 /** A message of the API, with fields named by their labels and without commands. */
 export function inPortalWords(message: string): string {
-  return rewordings
-    .reduce((text, [pattern, words]) => text.replace(pattern, words), message)
-    .replace(/(?<![\w".-])spec(\.\w+)+/g, (path) => (labels.has(path) ? `“${labels.get(path)}”` : path));
+  return withoutCommands(message).replace(/(?<![\w".-])spec(\.\w+)+/g, (path) =>
+    labels.has(path) ? `“${labels.get(path)}”` : path,
+  );
 }
 
 export function isAbout({ field }: Pick<FieldIssue, "field">, name: string): boolean {

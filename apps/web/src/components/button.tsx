@@ -25,6 +25,8 @@ const styles = cva(
 
 interface ButtonProps extends ComponentProps<"button">, VariantProps<typeof styles> {
   busy?: boolean;
+  /** Why the action is not possible now. It disables the button. */
+  refusal?: string | false;
   /** Every click of a quick series counts, as when stepping through months. */
   repeatable?: boolean;
   /** Gives the child, such as a link, the look of a button. */
@@ -39,7 +41,7 @@ function ignoreRepeat(event: MouseEvent): void {
 }
 
 export function Button(all: ButtonProps): ReactNode {
-  const { variant, size, busy, repeatable, asChild, className, children, ...props } = all;
+  const { variant, size, busy, refusal, repeatable, asChild, className, children, ...props } = all;
   const hydrated = useHydrated();
   const classes = cn(styles({ variant, size }), className);
   if (asChild) {
@@ -49,13 +51,14 @@ export function Button(all: ButtonProps): ReactNode {
       </Slot.Root>
     );
   }
-  const disabled = props.disabled || busy || !hydrated;
+  const disabled = props.disabled || !!refusal || busy || !hydrated;
   return (
     <button
       type="button"
       className={classes}
       {...props}
       disabled={disabled}
+      title={refusal || props.title}
       aria-busy={busy}
       onClickCapture={repeatable ? undefined : ignoreRepeat}
     >

@@ -35,15 +35,18 @@ export function Select({ className, ...props }: ComponentProps<"select">): React
 export function Checkbox({
   label,
   hint,
+  error,
   ...props
-}: ComponentProps<"input"> & { label: string; hint?: string }): ReactNode {
+}: ComponentProps<"input"> & { label: string; hint?: string; error?: string }): ReactNode {
   const id = useId();
+  const note = error ?? hint;
   return (
     <div className="flex gap-2.5">
       <input
         id={id}
         type="checkbox"
-        aria-describedby={hint && `${id}-hint`}
+        aria-invalid={error ? true : undefined}
+        aria-describedby={note && `${id}-hint`}
         className="mt-0.5 size-4 shrink-0 accent-accent"
         {...props}
       />
@@ -51,9 +54,13 @@ export function Checkbox({
         <label htmlFor={id} className="font-medium text-[13px]">
           {label}
         </label>
-        {hint && (
-          <p id={`${id}-hint`} className="text-muted text-xs">
-            {hint}
+        {note && (
+          <p
+            id={`${id}-hint`}
+            role={error ? "alert" : undefined}
+            className={cn("text-xs", error ? "text-danger" : "text-muted")}
+          >
+            {note}
           </p>
         )}
       </div>

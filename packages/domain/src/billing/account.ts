@@ -1,5 +1,7 @@
 import { z } from "zod";
-import { planView } from "./plan.ts";
+import type { FieldIssue } from "../errors.ts";
+import { type PlanView, planView } from "./plan.ts";
+import { mebibyte } from "./usage.ts";
 
 export const suspensionSource = z.enum(["operator", "billing"]);
 export type SuspensionSource = z.infer<typeof suspensionSource>;
@@ -13,6 +15,25 @@ export type Suspension = z.infer<typeof suspension>;
 
 export const quotaUse = z.object({ clusters: z.int(), replicas: z.int(), storageBytes: z.int() });
 export type QuotaUse = z.infer<typeof quotaUse>;
+
+export const largerPlan = "or ask the operator for a larger plan.";
+
+/** Why not even the smallest cluster can be added, if so. */
+export function whyNoClusterFits({ name, limits }: PlanView, used: QuotaUse): FieldIssue | undefined {
+  const { clusters, storageBytes, replicas } = limits;
+  const full = (quota: string, most: string | number, inUse: string | number, remedy: string): string =>
+    `The ${quota} quota of plan ${name} is ${most}, with ${inUse} in use. ${remedy}, ${largerPlan}`;
+  const size = (bytes: number): string => `${Math.ceil(bytes / mebibyte)} MiB`;
+  if (clusters !== null && used.clusters >= clusters) {
+    return { field: "", message: full("cluster", clusters, used.clusters, "Delete a cluster") };
+  }
+  if (storageBytes !== null && used.storageBytes >= storageBytes) {
+    return { field: "", message: full("storage", size(storageBytes), size(used.storageBytes), "Delete some data") };
+  }
+  if (replicas === null || used.replicas < replicas) return undefined;
+  const remedy = used.replicas > used.clusters ? "Give another cluster fewer" : "Delete a cluster";
+  return { field: "spec.replicas", message: full("replica", replicas, used.replicas, remedy) };
+}
 
 export const accountView = z.object({
   id: z.string().describe("The organisation's id"),

@@ -3,16 +3,15 @@ import {
   type ClusterSpec,
   conflict,
   describeSuspension,
-  mebibyte,
+  largerPlan,
   minorOf,
   type PlanView,
   type QuotaUse,
   refuseField,
   requireAdmission,
   specChanges,
+  whyNoClusterFits,
 } from "@airfield/domain";
-
-const largerPlan = "or ask the operator for a larger plan.";
 
 function checkVersion({ name, limits: { versions } }: PlanView, version: string): void {
   if (versions === null || versions.includes(minorOf(version))) return;
@@ -32,17 +31,9 @@ export async function admitCluster(tx: Repositories, organizationId: string, spe
   const suspended = describeSuspension(account);
   if (suspended) throw conflict(suspended);
   if (plan === null) return;
-  const { clusters, storageBytes } = plan.limits;
   const used = await tx.accounts.quotaUse(organizationId);
-  if (clusters !== null && used.clusters >= clusters) {
-    const cause = `The cluster quota of plan ${plan.name} is ${clusters}, with ${used.clusters} in use.`;
-    throw conflict(`${cause} Delete a cluster, ${largerPlan}`);
-  }
-  if (storageBytes !== null && used.storageBytes >= storageBytes) {
-    const [most, stored] = [storageBytes, used.storageBytes].map((bytes) => Math.ceil(bytes / mebibyte));
-    const cause = `The storage quota of plan ${plan.name} is ${most} MiB, with ${stored} MiB in use.`;
-    throw conflict(`${cause} Delete some data, ${largerPlan}`);
-  }
+  const full = whyNoClusterFits(plan, used);
+  if (full) throw full.field ? refuseField(full.field, full.message, "conflict") : conflict(full.message);
   checkVersion(plan, spec.version);
   checkReplicas(plan, used, spec.replicas);
 }

@@ -26,7 +26,8 @@ function standingOf(cluster: string, { name, ...status }: SetStatus): Standing {
 
 function SetsCard(): ReactNode {
   const trpc = useTRPC();
-  const { ref, can, command } = useCluster();
+  const { ref, can, refusal, command } = useCluster();
+  const stopped = refusal("connect");
   const [adding, setAdding] = useState(false);
   const sets = useQuery(trpc.clusters.sets.queryOptions(ref));
   const sync = useMutation(
@@ -37,7 +38,7 @@ function SetsCard(): ReactNode {
   );
   const actions = can("member") && (
     <>
-      <Button size="sm" busy={sync.isPending} onClick={() => sync.mutate(ref)}>
+      <Button size="sm" refusal={stopped} busy={sync.isPending} onClick={() => sync.mutate(ref)}>
         <RefreshCw /> Check now
       </Button>
       <Button size="sm" variant="primary" onClick={() => setAdding(true)}>
@@ -49,7 +50,11 @@ function SetsCard(): ReactNode {
     <Card
       flush
       title="Kept in this cluster"
-      description="Airfield repairs these when they drift, and removes only what it made."
+      description={
+        stopped
+          ? "As last seen. Nothing is applied or repaired until the cluster runs again."
+          : "Airfield repairs these when they drift, and removes only what it made."
+      }
       actions={actions}
       footer={<CliHint command={command("addons")} />}
     >

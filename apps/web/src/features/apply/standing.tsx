@@ -1,5 +1,6 @@
 import type { ObjectState, SetStatus } from "@airfield/domain";
 import type { ReactNode } from "react";
+import { withoutCommands } from "@/api/portal-words.ts";
 import { Badge, type Tone } from "@/components/badge.tsx";
 
 const looks: Record<SetStatus["state"] | ObjectState, [Tone, string]> = {
@@ -36,15 +37,6 @@ export function Progress({ state, applied, failed, total }: Omit<SetStatus, "nam
   );
 }
 
-/** The API's messages put commands in backticks. */
 export function Message({ text }: { text: string }): ReactNode {
-  if (text === "") return null;
-  const [, before = text, command, after] = /^(.*?)`(airfield [^`]+)`(.*)$/s.exec(text) ?? [];
-  return (
-    <p className="wrap-anywhere mt-0.5 text-[13px] text-muted">
-      {before}
-      {command && <code className="text-ink text-xs">{command}</code>}
-      {after}
-    </p>
-  );
+  return text !== "" && <p className="wrap-anywhere mt-0.5 text-[13px] text-muted">{withoutCommands(text)}</p>;
 }

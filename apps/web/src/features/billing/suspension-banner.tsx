@@ -1,15 +1,14 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useTRPC } from "@/api/trpc.ts";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { useAccount } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
 export function SuspensionBanner(): ReactNode {
   const { org } = useOrganization();
-  const suspension = useQuery(useTRPC().billing.get.queryOptions({ org })).data?.suspension;
+  const suspension = useAccount({ fresh: true })?.suspension;
   if (!suspension) return null;
   return (
     <Notice tone="warning" title={`${org} is suspended: ${suspension.reason}`}>

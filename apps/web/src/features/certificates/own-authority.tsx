@@ -3,6 +3,7 @@
 import type { ApiInputs } from "@airfield/api";
 import { decodeManifest } from "@airfield/manifest";
 import { type ReactNode, useState } from "react";
+import { fieldError } from "@/api/errors.ts";
 import { Button } from "@/components/button.tsx";
 import { Input, Select, Textarea } from "@/components/controls.tsx";
 import { Field } from "@/components/field.tsx";
@@ -10,25 +11,31 @@ import { FileButton } from "@/components/file-button.tsx";
 
 const maxBytes = 64 * 1024;
 
+/** Those that show their own refusals. */
+export const authorityFields = ["certificate", "privateKey", "pkcs12", "password"].map(
+  (part) => `certificateAuthority.${part}`,
+);
+
 export interface OwnAuthority {
   /** Undefined while nothing has been entered. */
   input: ApiInputs["clusters"]["create"]["certificateAuthority"];
   flags: string[];
-  fields: ReactNode;
+  fields(error: unknown): ReactNode;
 }
 
 interface PemFieldProps {
   label: string;
   hint: string;
   kind: string;
+  error: string | undefined;
   value: string;
   onChange: (text: string) => void;
 }
 
-function PemField({ label, hint, kind, value, onChange }: PemFieldProps): ReactNode {
+function PemField({ label, hint, kind, error, value, onChange }: PemFieldProps): ReactNode {
   return (
     <div className="space-y-2">
-      <Field label={label} hint={hint}>
+      <Field label={label} hint={hint} error={error}>
         <Textarea
           className="font-mono text-xs"
           autoComplete="off"
@@ -50,13 +57,13 @@ export function useOwnAuthority(): OwnAuthority {
   const [password, setPassword] = useState("");
 
   const pem = format === "pem";
-  const source = pem
-    ? { certificate: certificate.trim() || undefined, privateKey: privateKey.trim() || undefined }
-    : { pkcs12: archive?.base64 };
-  const entered = Object.values(source).some((part) => part !== undefined);
+  const source = pem ? { certificate: certificate.trim(), privateKey: privateKey.trim() } : { pkcs12: archive?.base64 };
+  const entered = Object.values(source).some(Boolean);
   const files = pem ? ["--ca-cert", "ca.crt", "--ca-key", "ca.key"] : ["--ca-pkcs12", archive?.name ?? ""];
 
-  const fields = (
+  const refusal = (error: unknown, part: string): string | undefined =>
+    fieldError(error, `certificateAuthority.${part}`);
+  const fields = (error: unknown): ReactNode => (
     <div className="grid gap-x-5 gap-y-4 sm:grid-cols-2">
       <Field label="Format" hint="A root or an intermediate, RSA or ECDSA.">
         <Select value={format} onChange={(event) => setFormat(event.target.value)}>
@@ -64,7 +71,7 @@ export function useOwnAuthority(): OwnAuthority {
           <option value="pkcs12">PKCS#12 (.p12, .pfx)</option>
         </Select>
       </Field>
-      <Field label="Password" hint="Only if the key is encrypted.">
+      <Field label="Password" hint="Only if the key is encrypted." error={refusal(error, "password")}>
         <Input
           type="password"
           autoComplete="new-password"
@@ -78,6 +85,7 @@ export function useOwnAuthority(): OwnAuthority {
             label="Certificate"
             hint="An intermediate is followed by its chain."
             kind="certificate"
+            error={refusal(error, "certificate")}
             value={certificate}
             onChange={setCertificate}
           />
@@ -85,6 +93,7 @@ export function useOwnAuthority(): OwnAuthority {
             label="Private key"
             hint="It is sealed before it is stored."
             kind="private key"
+            error={refusal(error, "privateKey")}
             value={privateKey}
             onChange={setPrivateKey}
           />
@@ -105,6 +114,11 @@ export function useOwnAuthority(): OwnAuthority {
                 Remove
               </Button>
             </>
+          )}
+          {refusal(error, "pkcs12") && (
+            <p role="alert" className="wrap-anywhere w-full text-danger text-xs">
+              {refusal(error, "pkcs12")}
+            </p>
           )}
         </div>
       )}

@@ -50,7 +50,8 @@ function ConfirmRotationDialog({ target, onClose }: { target: RotationTarget; on
 }
 
 export function RotationProgress({ rotation }: { rotation: NonNullable<ClusterStatus["rotation"]> }): ReactNode {
-  const { can } = useCluster();
+  const { can, refusal } = useCluster();
+  const stopped = refusal("connect");
   const [confirming, setConfirming] = useState(false);
   const shown = stages.filter(({ stage }) => rotation.target !== "certificates" || stage === "switching");
   const reached = shown.findIndex(({ stage }) => stage === rotation.stage);
@@ -61,13 +62,13 @@ export function RotationProgress({ rotation }: { rotation: NonNullable<ClusterSt
       title={`Rotating ${rotationTitles[rotation.target]}`}
       description={
         <>
-          Started <RelativeTime time={rotation.startedAt} />.
+          Started <RelativeTime time={rotation.startedAt} />. {stopped && "It goes on when the cluster runs again."}
         </>
       }
       actions={
         needsConfirmation &&
         can("admin") && (
-          <Button variant="primary" size="sm" onClick={() => setConfirming(true)}>
+          <Button variant="primary" size="sm" refusal={stopped} onClick={() => setConfirming(true)}>
             Confirm rotation
           </Button>
         )
@@ -81,7 +82,7 @@ export function RotationProgress({ rotation }: { rotation: NonNullable<ClusterSt
                 "mb-2 block h-1.5 rounded-full bg-line",
                 index < reached && "bg-success",
                 index === reached && "bg-info",
-                index === reached && !needsConfirmation && "motion-safe:animate-pulse",
+                index === reached && !needsConfirmation && !stopped && "motion-safe:animate-pulse",
               )}
             />
             <p className={cn("font-medium", index > reached && "text-muted")}>{title}</p>

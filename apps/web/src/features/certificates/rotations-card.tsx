@@ -10,7 +10,7 @@ import { Card } from "@/components/card.tsx";
 import { Checkbox } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
-import { useOwnAuthority } from "./own-authority.tsx";
+import { authorityFields, useOwnAuthority } from "./own-authority.tsx";
 import { retirementWarning } from "./rotation-progress.tsx";
 
 interface Choice {
@@ -71,9 +71,10 @@ function RotateDialog({ choice, onClose }: { choice: Choice; onClose: () => void
       onClose={onClose}
       busy={rotate.isPending}
       error={rotate.error}
+      fields={authorityFields}
       command={command("rotate", target, ...authority.flags, ...(confirm ? ["--wait"] : []))}
     >
-      {imports && authority.fields}
+      {imports && authority.fields(rotate.error)}
       {target !== "certificates" && (
         <Checkbox
           label="Retire the old keys without asking again"
@@ -87,17 +88,18 @@ function RotateDialog({ choice, onClose }: { choice: Choice; onClose: () => void
 }
 
 export function RotationsCard(): ReactNode {
-  const { rotation, phase } = useCluster().cluster.status;
+  const { cluster, refusal } = useCluster();
   const [chosen, setChosen] = useState<Choice>();
   return (
-    <Card flush title="Rotation" description={rotation && "Another can start once the one under way has ended."}>
+    <Card flush title="Rotation" description={refusal("rotation")}>
       <ul className="divide-y">
         {choices.map((choice) => (
           <li key={choice.title} className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
             <p className="flex-1 basis-64 text-[13px] text-muted">{choice.text}</p>
             <Button
               size="sm"
-              disabled={rotation !== null || phase === "Provisioning"}
+              disabled={cluster.status.phase === "Provisioning"}
+              refusal={refusal(choice.target === "certificates" ? "reissue" : "rotation")}
               onClick={() => setChosen(choice)}
             >
               {choice.title}

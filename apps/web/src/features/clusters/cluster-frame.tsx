@@ -72,7 +72,7 @@ function Tabs(): ReactNode {
 }
 
 function Header(): ReactNode {
-  const { cluster, ref, can } = useCluster();
+  const { cluster, ref, can, refusal } = useCluster();
   const [dialog, setDialog] = useState<"kubeconfig" | "sleep" | "delete">();
   const { phase, endpoint, sleep } = cluster.status;
   const close = (): void => setDialog(undefined);
@@ -86,13 +86,14 @@ function Header(): ReactNode {
       <Button
         variant="primary"
         disabled={phase !== "Sleeping" && (phase === "Provisioning" || !endpoint)}
+        refusal={refusal("use")}
         onClick={() => setDialog("kubeconfig")}
       >
         <Download /> Download kubeconfig
       </Button>
       {can("member") && (
         <Menu trigger={more}>
-          {sleep.state === "awake" && phase !== "Suspended" && (
+          {sleep.state === "awake" && !refusal("sleep") && (
             <MenuItem onSelect={() => setDialog("sleep")}>
               <Moon /> Put to sleep
             </MenuItem>

@@ -11,7 +11,9 @@ import { Checkbox, Input, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { Field } from "@/components/field.tsx";
-import { useOwnAuthority } from "@/features/certificates/own-authority.tsx";
+import { Notice } from "@/components/notice.tsx";
+import { authorityFields, useOwnAuthority } from "@/features/certificates/own-authority.tsx";
+import { versionsOnPlan, whyNoCreate } from "@/features/cluster-parts/plan-fit.ts";
 import { RegionField } from "@/features/regions/region-field.tsx";
 import {
   endpointSettings,
@@ -22,6 +24,7 @@ import {
 } from "@/features/settings/catalogue.ts";
 import { changeOf, type Edits } from "@/features/settings/change.ts";
 import { SettingFields } from "@/features/settings/setting-fields.tsx";
+import { useAccount } from "@/features/shell/account.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
@@ -41,7 +44,14 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const [leaving, leave] = useTransition();
   const authority = useOwnAuthority();
   const name = typedName.trim();
-  const change = changeOf(settings, edits);
+  const account = useAccount({ fresh: true });
+  const versions = versionsOnPlan(platform?.versions ?? [], account);
+  const preselected = versions.find((each) => each === platform?.defaultVersion) ?? versions[0] ?? "";
+  const version = versions.find((each) => each === edits[versionSetting.field]) ?? preselected;
+  const change = changeOf(settings, {
+    ...edits,
+    [versionSetting.field]: version === platform?.defaultVersion ? "" : version,
+  });
 
   const create = useMutation({
     mutationFn: async () => {
@@ -68,6 +78,9 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   });
 
   const { error } = create;
+  // After a request that got no answer, the cluster that fills the quota may be this very one.
+  const mayExist = !create.isIdle && errorCode(error) === undefined;
+  const noRoom = account && !mayExist ? whyNoCreate(account) : undefined;
   const fields = { edits, onEdit: setEdits, error };
   return (
     <FormDialog
@@ -78,8 +91,9 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
       onSubmit={() => create.mutate()}
       onClose={onClose}
       busy={create.isPending || leaving}
-      error={error}
-      fields={["name", ...settings.map(({ field }) => field)]}
+      disabled={!platform || !account || noRoom !== undefined}
+      error={noRoom ? null : error}
+      fields={["name", ...authorityFields, ...settings.map(({ field }) => field)]}
       command={[
         "cluster",
         "create",
@@ -91,6 +105,11 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
         ...authority.flags,
       ]}
     >
+      {noRoom && (
+        <Notice tone="warning" title="There is no room for another cluster">
+          {noRoom}
+        </Notice>
+      )}
       <div className="grid gap-x-5 gap-y-4 sm:grid-cols-2">
         <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(error, "name")}>
           <Input
@@ -101,18 +120,20 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
             onChange={(event) => setName(event.target.value)}
           />
         </Field>
-        <Field label={versionSetting.label} error={fieldError(error, versionSetting.field)}>
+        <Field
+          label={versionSetting.label}
+          hint={account?.plan?.limits.versions && `Those of plan ${account.plan.name}.`}
+          error={fieldError(error, versionSetting.field)}
+        >
           <Select
-            value={edits[versionSetting.field] ?? ""}
+            value={version}
             onChange={(event) => setEdits({ ...edits, [versionSetting.field]: event.target.value })}
           >
-            <option value="">{platform ? `${platform.defaultVersion} (default)` : "Default"}</option>
-            {platform?.versions
-              .filter((version) => version !== platform.defaultVersion)
-              .sort((a, b) => b.localeCompare(a, "en", { numeric: true }))
-              .map((version) => (
-                <option key={version}>{version}</option>
-              ))}
+            {versions.map((each) => (
+              <option key={each} value={each}>
+                {each === platform?.defaultVersion ? `${each} (default)` : each}
+              </option>
+            ))}
           </Select>
         </Field>
         <RegionField
@@ -145,7 +166,7 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
           </div>
         </Disclosure>
         <Disclosure title="Your own CA" hint="By default Airfield makes one">
-          {authority.fields}
+          {authority.fields(error)}
         </Disclosure>
       </div>
     </FormDialog>

@@ -1,6 +1,7 @@
 import { type ClusterStatus, type ComponentStatus, type Condition, isStale, staleReason } from "@airfield/domain";
 import { CircleAlert, CircleCheck, CircleDashed } from "lucide-react";
 import type { ReactNode } from "react";
+import { withoutCommands } from "@/api/portal-words.ts";
 import { Badge } from "@/components/badge.tsx";
 import { Card } from "@/components/card.tsx";
 import { CodeBlock } from "@/components/code-block.tsx";
@@ -70,7 +71,7 @@ function ConditionList({ conditions }: { conditions: readonly Condition[] }): Re
           <span className="text-muted text-xs">
             {condition.reason !== staleReason && <RelativeTime time={condition.lastTransitionTime} />}
           </span>
-          <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{condition.message}</p>
+          <p className="wrap-anywhere col-span-2 col-start-2 text-muted">{withoutCommands(condition.message)}</p>
         </li>
       ))}
     </ul>

@@ -10,6 +10,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
+import { useAccount } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { ApplyDialog } from "./apply-dialog.tsx";
 import { ClusterTable, useClusterFilter } from "./cluster-table.tsx";
@@ -18,6 +19,7 @@ import { CreateDialog } from "./create-dialog.tsx";
 export function ClusterListView(): ReactNode {
   const trpc = useTRPC();
   const { org, can } = useOrganization();
+  const suspended = !!useAccount()?.suspension && `${org} is suspended.`;
   const filter = useClusterFilter();
   const [dialog, setDialog] = useState<"create" | "apply">();
   const clusters = useInfiniteQuery(
@@ -30,10 +32,10 @@ export function ClusterListView(): ReactNode {
   const listed = !clusters.isPending && !none;
   const actions = can("member") && (
     <>
-      <Button onClick={() => setDialog("apply")}>
+      <Button refusal={suspended} onClick={() => setDialog("apply")}>
         <FileUp /> Apply manifest
       </Button>
-      <Button variant="primary" onClick={() => setDialog("create")}>
+      <Button variant="primary" refusal={suspended} onClick={() => setDialog("create")}>
         <Plus /> Create cluster
       </Button>
     </>

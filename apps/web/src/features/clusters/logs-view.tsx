@@ -57,7 +57,7 @@ function Lines({ lines }: { lines: string[] }): ReactNode {
 
 export function LogsView(): ReactNode {
   const trpc = useTRPC();
-  const { cluster, ref, command } = useCluster();
+  const { cluster, ref, refusal, command } = useCluster();
   const crashed = cluster.status.components.find(({ lastLogLines }) => lastLogLines.length > 0);
   const [component, setComponent] = useState(crashed?.name ?? "apiServer");
   const [tail, setTail] = useState(200);
@@ -106,7 +106,8 @@ export function LogsView(): ReactNode {
           {({ lines }) => {
             const shown = lines.filter((line) => line.toLowerCase().includes(filter.toLowerCase()));
             if (shown.length > 0) return <Lines key={component} lines={shown} />;
-            return <EmptyState icon={ScrollText} title={lines.length > 0 ? "No line matches" : "Nothing logged yet"} />;
+            const none = refusal("connect") ? "Nothing runs, so nothing is logged" : "Nothing logged yet";
+            return <EmptyState icon={ScrollText} title={lines.length > 0 ? "No line matches" : none} />;
           }}
         </QueryState>
       </Card>

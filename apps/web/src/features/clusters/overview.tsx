@@ -19,9 +19,16 @@ import { kubeconfigFileName } from "./kubeconfig-dialog.tsx";
 import { StepsCard } from "./steps-card.tsx";
 
 function ConnectCard(): ReactNode {
-  const { cluster, ref } = useCluster();
+  const { cluster, ref, refusal } = useCluster();
   const { endpoint, phase } = cluster.status;
   if (phase === "Deleting") return null;
+  if (refusal("use")) {
+    return (
+      <Card title="Connect">
+        <p className="text-[13px] text-muted">Its API does not answer until the suspension ends.</p>
+      </Card>
+    );
+  }
   const file = kubeconfigFileName(cluster.name);
   const lines = [
     `airfield cluster kubeconfig ${cluster.name} \\\n  --org ${ref.org} > ${file}`,

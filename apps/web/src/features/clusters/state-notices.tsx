@@ -4,10 +4,12 @@ import { type ClusterStatus, isStale, rotationTitles, transferNoun, transferPhas
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { inPortalWords, withoutCommands } from "@/api/portal-words.ts";
 import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { isRecovering } from "@/features/cluster-parts/life.ts";
 import { useViewer } from "@/features/shell/viewer.tsx";
 import { SleepNotice } from "@/features/sleep/sleep-notice.tsx";
 import { StorageNotice } from "@/features/storage/storage-card.tsx";
@@ -21,12 +23,27 @@ function NextAction({ href, children }: { href: string; children: ReactNode }): 
   );
 }
 
-function failing({ conditions }: ClusterStatus, type: string): string | undefined {
-  return conditions.find((condition) => condition.type === type && condition.status === "False")?.message;
+function failing({ conditions }: ClusterStatus, type: string, reword = inPortalWords): string | undefined {
+  const failed = conditions.find((condition) => condition.type === type && condition.status === "False");
+  return failed && reword(failed.message);
 }
 
 function blockage({ steps }: ClusterStatus): string | undefined {
-  return steps.find(({ state }) => state === "blocked")?.message;
+  const blocked = steps.find(({ state }) => state === "blocked");
+  return blocked && inPortalWords(blocked.message);
+}
+
+/** The component's own error is set apart from what it means for the cluster. */
+function RollbackCause({ message = "" }: { message: string | undefined }): ReactNode {
+  const [error, outcome] = message.split(/ (?=The last settings that worked|The cluster cannot start)/);
+  return (
+    <>
+      <p className="whitespace-pre-line text-ink">{error}</p>
+      {outcome && (
+        <p>{outcome.replace(/\bthe spec to try again\b/, "them to try again").replace("rest of the spec", "rest")}</p>
+      )}
+    </>
+  );
 }
 
 function activityOf({ phase, sleep, observedGeneration }: ClusterStatus): string {
@@ -128,7 +145,7 @@ function PhaseNotice(): ReactNode {
 function WebhookNotice(): ReactNode {
   const { cluster, path } = useCluster();
   const dead = cluster.status.conditions.find(({ type, status }) => type === "WebhooksReachable" && status === "False");
-  const recovering = cluster.status.steps.some(({ name, state }) => name === "recover" && state !== "done");
+  const recovering = isRecovering(cluster.status);
   const actions = (
     <NextAction href={`${path}/recovery`}>{recovering ? "See the window" : "Diagnose and recover"}</NextAction>
   );
@@ -161,7 +178,8 @@ export function StateNotices(): ReactNode {
   const pathname = usePathname();
   if (status.deletion) return <DeletionNotice deletion={status.deletion} />;
   const expiry = failing(status, "AuthoritiesValid");
-  const unapplied = status.phase !== "Sleeping" && failing(status, "ManifestsApplied");
+  const unapplied =
+    !["Sleeping", "Suspended"].includes(status.phase) && failing(status, "ManifestsApplied", withoutCommands);
   const certificates = can("admin") && <NextAction href={`${path}/certificates`}>Go to certificates</NextAction>;
   return (
     <>
@@ -174,7 +192,7 @@ export function StateNotices(): ReactNode {
           title={status.observedGeneration > 0 ? "Some settings were rolled back" : "These settings cannot start"}
           actions={can("member") && <NextAction href={`${path}/settings`}>Correct the settings</NextAction>}
         >
-          <p className="whitespace-pre-line">{failing(status, "SpecApplied")}</p>
+          <RollbackCause message={failing(status, "SpecApplied")} />
         </Notice>
       )}
       {status.rotation?.stage === "waiting" && !status.rotation.confirmed && (

@@ -3,6 +3,7 @@
 import type { StepStatus } from "@airfield/domain";
 import { Circle, CircleAlert, CircleCheck, LoaderCircle, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
+import { inPortalWords } from "@/api/portal-words.ts";
 import { Card } from "@/components/card.tsx";
 import { cn } from "@/components/class-names.ts";
 import { LoadingState } from "@/components/states.tsx";
@@ -64,7 +65,9 @@ export function StepsCard({ steps }: { steps: readonly StepStatus[] }): ReactNod
                 {span && elapsedTime(span.end - span.start)}
               </span>
               {step.state === "blocked" && (
-                <p className="wrap-anywhere col-span-3 col-start-2 text-warning text-xs">{step.message}</p>
+                <p className="wrap-anywhere col-span-3 col-start-2 text-warning text-xs">
+                  {inPortalWords(step.message)}
+                </p>
               )}
             </li>
           );

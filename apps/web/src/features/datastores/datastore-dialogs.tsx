@@ -6,9 +6,10 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
+import { Button } from "@/components/button.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Input } from "@/components/controls.tsx";
-import { Dialog, FormDialog } from "@/components/dialog.tsx";
+import { Dialog, DialogActions, FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { counted, ScrollList } from "@/features/console/parts.tsx";
 import { TieField } from "@/features/regions/region-field.tsx";
@@ -60,8 +61,13 @@ export function TieDialog({ datastore, onClose }: DatastoreDialogProps): ReactNo
   );
 }
 
-export function RemoveDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
-  const { id, name, state, clusters, orphans } = datastore;
+export function RemoveDialog({
+  datastore,
+  onDrain,
+  onClose,
+}: DatastoreDialogProps & { onDrain: () => void }): ReactNode {
+  const { id, name, state, healthy, clusters, orphans } = datastore;
+  const [givenUp, setGivenUp] = useState(false);
   const router = useRouter();
   const remove = useMutation(
     useTRPC().admin.datastores.remove.mutationOptions({
@@ -82,6 +88,28 @@ export function RemoveDialog({ datastore, onClose }: DatastoreDialogProps): Reac
     return (
       <Dialog title={`${name} is still in use`} description={description} onClose={onClose}>
         {list}
+      </Dialog>
+    );
+  }
+  if (lost && healthy && !givenUp) {
+    const remedy =
+      clusters.length > 0
+        ? "Drain it to move the clusters to other datastores, and then remove it."
+        : "It can be removed once those are reaped.";
+    return (
+      <Dialog title={`${name} is in use`} description={`${usage} ${remedy}`} onClose={onClose}>
+        {list}
+        <DialogActions>
+          <Button variant="ghost" className="mr-auto" onClick={() => setGivenUp(true)}>
+            Its data is gone
+          </Button>
+          <Button onClick={onClose}>Cancel</Button>
+          {clusters.length > 0 && (
+            <Button variant="primary" onClick={onDrain}>
+              Drain
+            </Button>
+          )}
+        </DialogActions>
       </Dialog>
     );
   }

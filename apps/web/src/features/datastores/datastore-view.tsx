@@ -105,7 +105,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
       {dialog === "limit" && <LimitDialog {...props} />}
       {dialog === "drain" && <DrainDialog {...props} />}
       {dialog === "tie" && <TieDialog {...props} />}
-      {dialog === "remove" && <RemoveDialog {...props} />}
+      {dialog === "remove" && <RemoveDialog {...props} onDrain={() => setDialog("drain")} />}
       {dialog === "writeOff" && <WriteOffDialog target={{ kind: "datastore", id, name }} onClose={props.onClose} />}
     </>
   );

@@ -31,12 +31,12 @@ export function useDependents(): NodeView[] {
 }
 
 export function DependentsNotice(): ReactNode {
-  const { can } = useCluster();
+  const { can, refusal } = useCluster();
   const dependents = useDependents();
   const [moving, setMoving] = useState(false);
   const things = new Intl.ListFormat("en-GB").format(new Set(dependents.flatMap(formerThings)));
   const move = can("member") && (
-    <Button size="sm" onClick={() => setMoving(true)}>
+    <Button size="sm" refusal={refusal("connect")} onClick={() => setMoving(true)}>
       Move nodes over
     </Button>
   );

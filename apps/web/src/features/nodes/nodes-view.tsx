@@ -55,13 +55,18 @@ const columns: Column<NodeView>[] = [
 
 export function NodesView(): ReactNode {
   const trpc = useTRPC();
-  const { cluster, ref, can, command } = useCluster();
+  const { cluster, ref, can, refusal, command } = useCluster();
   const query = useInfiniteQuery(trpc.clusters.nodes.infiniteQueryOptions(ref, paging));
   const [joining, setJoining] = useState(false);
   const { phase } = cluster.status;
   const serving = phase === "Ready" || phase === "Updating";
   const join = can("member") && (
-    <Button size="sm" disabled={!serving && phase !== "Degraded"} onClick={() => setJoining(true)}>
+    <Button
+      size="sm"
+      disabled={!serving && phase !== "Degraded"}
+      refusal={refusal("connect")}
+      onClick={() => setJoining(true)}
+    >
       <Plus /> Join a node
     </Button>
   );

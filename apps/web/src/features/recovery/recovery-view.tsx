@@ -71,10 +71,15 @@ const historyColumns: Column<RecoveryWindow>[] = [
 ];
 
 function Findings({ webhooks, apiServices, history }: RecoveryView): ReactNode {
-  const { command } = useCluster();
+  const { refusal, command } = useCluster();
   return (
     <>
-      <Card flush title="Admission webhooks" footer={<CliHint command={command("diagnose")} />}>
+      <Card
+        flush
+        title="Admission webhooks"
+        description={refusal("connect") && "As last seen, since the cluster does not run."}
+        footer={<CliHint command={command("diagnose")} />}
+      >
         {webhooks.length === 0 ? (
           <p className="p-4 text-muted">The cluster has none, so none can keep its nodes out.</p>
         ) : (

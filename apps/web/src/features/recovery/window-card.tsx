@@ -33,7 +33,7 @@ function OpenDialog({ onClose }: { onClose: () => void }): ReactNode {
       onClose={onClose}
       busy={open.isPending}
       error={open.error}
-      fields={["duration"]}
+      fields={["duration", "namespaces"]}
       command={command("recover", "--duration", duration, ...namespaces.flatMap((name) => ["--namespace", name]))}
     >
       <Field label="Close at the latest after" hint="Up to 1d." error={fieldError(open.error, "duration")}>
@@ -42,6 +42,7 @@ function OpenDialog({ onClose }: { onClose: () => void }): ReactNode {
       <Field
         label="Further namespaces"
         hint="Whose pods the webhooks need. Those of their Services, the network plugin and the system are included."
+        error={fieldError(open.error, "namespaces")}
       >
         <Input placeholder="cert-manager" value={typed} onChange={(event) => setTyped(event.target.value)} />
       </Field>
@@ -71,16 +72,21 @@ function OpenWindow({ window }: { window: RecoveryWindow }): ReactNode {
 
 export function WindowCard({ window, automatic }: RecoveryView): ReactNode {
   const { recovery } = useTRPC().clusters;
-  const { ref, can, command } = useCluster();
+  const { ref, can, refusal, command } = useCluster();
   const [opening, setOpening] = useState(false);
   const close = useMutation(recovery.close.mutationOptions());
   const setAutomatic = useMutation(recovery.setAutomatic.mutationOptions());
   const action = window ? (
-    <Button size="sm" busy={close.isPending || window.state === "closing"} onClick={() => close.mutate(ref)}>
+    <Button
+      size="sm"
+      refusal={refusal("use")}
+      busy={close.isPending || window.state === "closing"}
+      onClick={() => close.mutate(ref)}
+    >
       Close now
     </Button>
   ) : (
-    <Button size="sm" variant="primary" onClick={() => setOpening(true)}>
+    <Button size="sm" variant="primary" refusal={refusal("recover")} onClick={() => setOpening(true)}>
       Open recovery window
     </Button>
   );
@@ -103,7 +109,7 @@ export function WindowCard({ window, automatic }: RecoveryView): ReactNode {
         label="Open one automatically"
         hint="Once for each outage in which webhooks keep nodes out, for 30 minutes. Only an owner can change this."
         checked={setAutomatic.isPending ? setAutomatic.variables.automatic : automatic}
-        disabled={!can("owner")}
+        disabled={!can("owner") || refusal("use") !== undefined}
         onChange={(event) => setAutomatic.mutate({ ...ref, automatic: event.target.checked })}
       />
       <FormError error={close.error ?? setAutomatic.error} />

@@ -1,6 +1,6 @@
 "use client";
 
-import type { RegionView } from "@airfield/domain";
+import { localRegionId, type RegionView } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -43,26 +43,30 @@ export function AddRegionDialog({ onClose }: { onClose: () => void }): ReactNode
   const [credentials, setCredentials] = useState(noCredentials);
   const [details, setDetails] = useState(noDetails);
   const [settings, setSettings] = useState("");
+  const local = name.trim() === localRegionId;
   const add = useMutation({
     mutationFn: async () =>
       regions.add.mutate({
         name: name.trim(),
-        ...credentialsInput(credentials),
         ...detailsInput(details),
-        settings: settingsInput(settings),
+        ...(local ? {} : { ...credentialsInput(credentials), settings: settingsInput(settings) }),
       }),
     onSuccess: ({ id }) => router.push(regionPath(id)),
   });
   const flags = [
-    ...credentialFlags(credentials),
+    ...(local ? [] : credentialFlags(credentials)),
     ...detailFlags(noDetails, details),
-    ...(settings ? settingsFlag : []),
+    ...(settings && !local ? settingsFlag : []),
   ];
   return (
     <FormDialog
       wide
       title="Add a region"
-      description="It is saved only if the management cluster answers, and allows all that Airfield does there."
+      description={
+        local
+          ? "The region local is this machine, and needs no credentials."
+          : "It is saved only if the management cluster answers, and allows all that Airfield does there."
+      }
       submitLabel="Check and add"
       onSubmit={() => add.mutate()}
       onClose={onClose}
@@ -71,7 +75,11 @@ export function AddRegionDialog({ onClose }: { onClose: () => void }): ReactNode
       fields={["name", ...credentialFields, ...detailFields]}
       command={["admin", "region", "add", name.trim() || "NAME", ...flags]}
     >
-      <Field label="Name" hint="Lower-case letters, digits and hyphens." error={fieldError(add.error, "name")}>
+      <Field
+        label="Name"
+        hint="Lower-case letters, digits and hyphens. The name local adds this machine back."
+        error={fieldError(add.error, "name")}
+      >
         <Input
           required
           autoComplete="off"
@@ -81,8 +89,8 @@ export function AddRegionDialog({ onClose }: { onClose: () => void }): ReactNode
         />
       </Field>
       <DetailFields value={details} onChange={setDetails} error={add.error} />
-      <CredentialFields value={credentials} onChange={setCredentials} error={add.error} />
-      <SettingsField value={settings} onChange={setSettings} error={add.error} />
+      {!local && <CredentialFields value={credentials} onChange={setCredentials} error={add.error} />}
+      {!local && <SettingsField value={settings} onChange={setSettings} error={add.error} />}
     </FormDialog>
   );
 }

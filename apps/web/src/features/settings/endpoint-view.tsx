@@ -39,7 +39,7 @@ function EndGraceDialog({ hostname, onClose }: { hostname: string; onClose: () =
 }
 
 export function EndpointView(): ReactNode {
-  const { cluster, can } = useCluster();
+  const { cluster, can, refusal } = useCluster();
   const { endpoint, directEndpoint, formerHostnames } = cluster.status;
   const dependents = useDependents();
   const now = useNow(1000);
@@ -48,7 +48,10 @@ export function EndpointView(): ReactNode {
     url ? <Copyable text={url} label={label} /> : <span className="text-muted">Not assigned yet</span>;
   return (
     <>
-      <Card title="Addresses" description="Where the API server answers now.">
+      <Card
+        title="Addresses"
+        description={`Where the API server answers ${refusal("connect") ? "when it runs" : "now"}.`}
+      >
         <Details
           items={[
             ["In kubeconfigs", address(endpoint, "the endpoint")],
@@ -76,7 +79,7 @@ export function EndpointView(): ReactNode {
                   </p>
                 </div>
                 {can("member") && (
-                  <Button size="sm" onClick={() => setEnding(hostname)}>
+                  <Button size="sm" refusal={refusal("use")} onClick={() => setEnding(hostname)}>
                     End grace period
                   </Button>
                 )}

@@ -20,7 +20,15 @@ interface SettingFieldProps {
 function SettingField({ setting, text, error, wide, onChange }: SettingFieldProps): ReactNode {
   const { label, hint, format, choices, placeholder } = setting;
   if (format === onOff) {
-    return <Checkbox label={label} hint={hint} checked={text !== ""} onChange={() => onChange(text ? "" : "on")} />;
+    return (
+      <Checkbox
+        label={label}
+        hint={hint}
+        error={error}
+        checked={text !== ""}
+        onChange={() => onChange(text ? "" : "on")}
+      />
+    );
   }
   const bound = {
     value: text,

@@ -4,6 +4,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { Sun } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { describeError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
@@ -11,10 +12,12 @@ import { Notice } from "@/components/notice.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 
 export function WakeButton(): ReactNode {
-  const { ref } = useCluster();
-  const wake = useMutation(useTRPC().clusters.wake.mutationOptions({ onError: ({ message }) => toast.error(message) }));
+  const { ref, refusal } = useCluster();
+  const wake = useMutation(
+    useTRPC().clusters.wake.mutationOptions({ onError: (error) => toast.error(describeError(error)) }),
+  );
   return (
-    <Button size="sm" disabled={wake.isPending} onClick={() => wake.mutate(ref)}>
+    <Button size="sm" refusal={refusal("wake")} disabled={wake.isPending} onClick={() => wake.mutate(ref)}>
       <Sun /> Wake
     </Button>
   );

@@ -37,11 +37,16 @@ function scheduled(spec: ClusterSpec, at: string): ReactNode {
 }
 
 export function SleepView(): ReactNode {
-  const { cluster, can, command } = useCluster();
+  const { cluster, can, refusal, command } = useCluster();
   const [confirming, setConfirming] = useState(false);
   const { state, cause, since, nextScheduledAt } = cluster.status.sleep;
   const resting = state === "asleep" || state === "fallingAsleep";
-  const items: [string, ReactNode][] = [["State", states[state]]];
+  const items: [string, ReactNode][] = [
+    [
+      "State",
+      cluster.status.phase === "Suspended" ? `Suspended, and ${states[state].toLowerCase()} afterwards` : states[state],
+    ],
+  ];
   if (cause && since) {
     items.push([
       resting ? "Fell asleep" : "Woke",
@@ -52,7 +57,7 @@ export function SleepView(): ReactNode {
   }
   items.push(["Schedule", nextScheduledAt ? scheduled(cluster.spec, nextScheduledAt) : "None"]);
   const action = can("member") && !resting && (
-    <Button size="sm" disabled={cluster.status.phase === "Suspended"} onClick={() => setConfirming(true)}>
+    <Button size="sm" refusal={refusal("sleep")} onClick={() => setConfirming(true)}>
       <Moon /> Put to sleep
     </Button>
   );

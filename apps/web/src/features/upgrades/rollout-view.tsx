@@ -4,6 +4,7 @@ import { formatDuration, type RolloutDetail, type RolloutTargetView, rolloutGoal
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useParams } from "next/navigation";
 import { type ReactNode, useState } from "react";
+import { inPortalWords } from "@/api/portal-words.ts";
 import { useTRPC } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
@@ -26,7 +27,6 @@ interface DialogProps {
 }
 
 const columns: Column<RolloutTargetView>[] = [
-  { header: "Wave", cell: ({ wave }) => wave ?? "–", className: "w-16 tabular-nums" },
   {
     header: "Cluster",
     cell: ({ org, name, canary, message }) => (
@@ -35,10 +35,11 @@ const columns: Column<RolloutTargetView>[] = [
           {org}/{name}
         </span>{" "}
         {canary && <Badge>Canary</Badge>}
-        {message && <p className="wrap-anywhere text-muted text-xs">{message}</p>}
+        {message && <p className="wrap-anywhere text-muted text-xs">{inPortalWords(message)}</p>}
       </>
     ),
   },
+  { header: "Wave", cell: ({ wave }) => wave ?? "–", className: "w-16 tabular-nums" },
   { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
   {
     header: "Took",
@@ -49,13 +50,13 @@ const columns: Column<RolloutTargetView>[] = [
   },
 ];
 
-function ResumeDialog({ id, onClose }: DialogProps): ReactNode {
+function ResumeDialog({ id, anyFailed, onClose }: DialogProps & { anyFailed: boolean }): ReactNode {
   const [skipFailed, setSkipFailed] = useState(false);
   const resume = useMutation(useTRPC().admin.rollouts.resume.mutationOptions({ onSuccess: onClose }));
   return (
     <FormDialog
       title="Resume the rollout?"
-      description="The clusters that failed are tried again."
+      description={`The clusters that ${anyFailed ? "failed" : "were skipped"} are tried again.`}
       submitLabel="Resume"
       onSubmit={() => resume.mutate({ id, skipFailed })}
       onClose={onClose}
@@ -63,11 +64,13 @@ function ResumeDialog({ id, onClose }: DialogProps): ReactNode {
       error={resume.error}
       command={["admin", "rollout", "resume", id, ...(skipFailed ? ["--skip-failed"] : [])]}
     >
-      <Checkbox
-        label="Leave the failed clusters out"
-        checked={skipFailed}
-        onChange={(event) => setSkipFailed(event.target.checked)}
-      />
+      {anyFailed && (
+        <Checkbox
+          label="Leave the failed clusters out"
+          checked={skipFailed}
+          onChange={(event) => setSkipFailed(event.target.checked)}
+        />
+      )}
     </FormDialog>
   );
 }
@@ -119,7 +122,7 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
             </Button>
           }
         >
-          {message}
+          {inPortalWords(message)}
         </Notice>
       )}
       {soaking && (
@@ -140,7 +143,7 @@ function Rollout({ rollout }: { rollout: RolloutDetail }): ReactNode {
       >
         <LongTable label="Clusters" rows={targets} rowKey={({ clusterId }) => clusterId} columns={columns} />
       </Card>
-      {dialog === "resume" && <ResumeDialog id={id} onClose={close} />}
+      {dialog === "resume" && <ResumeDialog id={id} anyFailed={counts.failed > 0} onClose={close} />}
       {dialog === "cancel" && <CancelDialog id={id} onClose={close} />}
     </>
   );

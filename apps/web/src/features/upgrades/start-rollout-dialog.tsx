@@ -9,17 +9,16 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Input, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
-import { Notice } from "@/components/notice.tsx";
+import { RolloutPreview } from "./rollout-preview.tsx";
 
 const templates = "templates";
-const namesShown = 8;
 const initial = { goal: defaultVersion, templateRevision: "1", labels: "", canaries: "", waveSize: "5", soak: "5m" };
 
 function wordsOf(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);
 }
 
-/** The first submission is a dry run, which shows whom the rollout covers. */
+/** The first submission is a dry run, which shows whom the rollout covers and would skip. */
 export function StartRolloutDialog({ onClose }: { onClose: () => void }): ReactNode {
   const router = useRouter();
   const [form, setForm] = useState(initial);
@@ -48,24 +47,28 @@ export function StartRolloutDialog({ onClose }: { onClose: () => void }): ReactN
   ): { value: string; onChange(event: { target: { value: string } }): void } => ({
     value: form[field],
     onChange: ({ target }) => {
+      // The answer that is on its way must be for what the form shows.
+      if (start.isPending) return;
       setForm({ ...form, [field]: target.value });
       start.reset();
     },
   });
-  const covered = start.data?.targets.map(({ org, name }) => `${org}/${name}`);
+  const covered = start.data;
+  const starting = covered !== undefined || (start.isPending && !start.variables.dryRun);
+  const started = start.isSuccess && !start.variables.dryRun;
   return (
     <FormDialog
       title="Start a rollout"
       description="Each cluster waits for its maintenance window and must pass the upgrade checks."
-      submitLabel={covered ? "Start" : "Preview"}
+      submitLabel={starting ? "Start" : "Preview"}
       onSubmit={() => start.mutate({ ...input, dryRun: !covered })}
       onClose={onClose}
-      busy={start.isPending}
+      busy={start.isPending || started}
       error={start.error}
-      fields={["templateRevision", "waveSize", "soak"]}
+      fields={["version", "templateRevision", "labels", "canaries", "waveSize", "soak"]}
       command={["admin", "rollout", "start", ...flags]}
     >
-      <Field label="Goal">
+      <Field label="Goal" error={fieldError(start.error, "version")}>
         <Select {...bound("goal")}>
           {kubernetesVersions
             .slice(1)
@@ -83,10 +86,18 @@ export function StartRolloutDialog({ onClose }: { onClose: () => void }): ReactN
           <Input type="number" min={1} required {...bound("templateRevision")} />
         </Field>
       )}
-      <Field label="Labels" hint="Only clusters that have all of these. Empty takes every cluster that is behind.">
+      <Field
+        label="Labels"
+        hint="Only clusters that have all of these. Empty takes every cluster that is behind."
+        error={fieldError(start.error, "labels")}
+      >
         <Input placeholder="tier=free" {...bound("labels")} />
       </Field>
-      <Field label="Canaries" hint="These go first. Empty takes the first cluster that may start.">
+      <Field
+        label="Canaries"
+        hint="These go first, or the rollout halts. Empty takes the first cluster that may start."
+        error={fieldError(start.error, "canaries")}
+      >
         <Input placeholder="default/staging" {...bound("canaries")} />
       </Field>
       <div className="grid gap-4 sm:grid-cols-2">
@@ -97,15 +108,7 @@ export function StartRolloutDialog({ onClose }: { onClose: () => void }): ReactN
           <Input required {...bound("soak")} />
         </Field>
       </div>
-      {covered && (
-        <Notice
-          tone="info"
-          title={covered.length === 1 ? "It covers 1 cluster" : `It covers ${covered.length} clusters`}
-        >
-          {covered.slice(0, namesShown).join(", ")}
-          {covered.length > namesShown && " and more"}
-        </Notice>
-      )}
+      {covered && <RolloutPreview {...covered} />}
     </FormDialog>
   );
 }

@@ -9,7 +9,8 @@ import {
 } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import { useTRPC } from "@/api/trpc.ts";
+import { inPortalWords } from "@/api/portal-words.ts";
+import { useTRPCClient } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
@@ -19,8 +20,10 @@ import { StageList } from "@/components/stage-list.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { versionsOnPlan } from "@/features/cluster-parts/plan-fit.ts";
 import { maintenanceSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
+import { useAccount } from "@/features/shell/account.ts";
 import { VersionDialog } from "./version-dialog.tsx";
 
 function Stages({ from, to, stage = "fetching", startedAt }: Partial<UpgradeProgress>): ReactNode {
@@ -52,16 +55,30 @@ function Obstacles({ obstacles }: UpgradeCheck): ReactNode {
     );
   }
   return obstacles.map(({ message, forceable }) => (
-    <Notice key={message} tone={forceable ? "warning" : "danger"} title={message}>
+    <Notice key={message} tone={forceable ? "warning" : "danger"} title={inPortalWords(message)}>
       {forceable && "An admin can upgrade in spite of this."}
     </Notice>
   ));
 }
 
 function NextVersion({ running, next }: { running: string; next: string }): ReactNode {
-  const { ref, can, command } = useCluster();
+  const client = useTRPCClient();
+  const { cluster, ref, can, refusal, command } = useCluster();
+  const { phase } = cluster.status;
+  const account = useAccount();
+  const offPlan = versionsOnPlan([next], account).length === 0;
+  const hindrance =
+    refusal("upgrade") ??
+    (offPlan ? `Plan ${account?.plan?.name} does not include it. Ask the operator for a larger plan.` : undefined) ??
+    (phase === "Provisioning" && cluster.status.version ? "The checks run once the cluster is ready." : undefined);
   // Each check reads the API server's metrics, which is too much to do at every live change.
-  const check = useQuery(useTRPC().clusters.checkUpgrade.queryOptions(ref, { meta: { live: false }, gcTime: 0 }));
+  const check = useQuery({
+    queryKey: ["upgrade check", cluster.id, running, phase],
+    queryFn: () => client.clusters.checkUpgrade.query(ref),
+    enabled: hindrance === undefined,
+    meta: { live: false },
+    gcTime: 0,
+  });
   const [asking, setAsking] = useState(false);
   const obstacles = check.data?.obstacles;
   const possible = obstacles?.every(({ forceable }) => forceable && can("admin"));
@@ -72,18 +89,28 @@ function NextVersion({ running, next }: { running: string; next: string }): Reac
       footer={<CliHint command={command("upgrade", "--dry-run")} />}
       actions={
         <>
-          <Button size="sm" busy={check.isFetching} onClick={() => check.refetch()}>
+          <Button size="sm" refusal={hindrance} busy={check.isFetching} onClick={() => check.refetch()}>
             Check again
           </Button>
           {can("member") && (
-            <Button size="sm" variant="primary" disabled={!possible} onClick={() => setAsking(true)}>
+            <Button
+              size="sm"
+              variant="primary"
+              refusal={hindrance}
+              disabled={!possible}
+              onClick={() => setAsking(true)}
+            >
               Upgrade to {next}
             </Button>
           )}
         </>
       }
     >
-      <QueryState query={check}>{(result) => <Obstacles {...result} />}</QueryState>
+      {hindrance ? (
+        <Notice tone="neutral" title={hindrance} />
+      ) : (
+        <QueryState query={check}>{(result) => <Obstacles {...result} />}</QueryState>
+      )}
       {asking && (
         <VersionDialog
           version={next}
@@ -98,7 +125,7 @@ function NextVersion({ running, next }: { running: string; next: string }): Reac
 }
 
 function TakeBack({ running, title, outlook }: { running: string; title: string; outlook: string }): ReactNode {
-  const { can } = useCluster();
+  const { can, refusal } = useCluster();
   const [asking, setAsking] = useState(false);
   return (
     <>
@@ -107,7 +134,7 @@ function TakeBack({ running, title, outlook }: { running: string; title: string;
         description={`The cluster is on ${running}. ${outlook}`}
         actions={
           can("member") && (
-            <Button size="sm" onClick={() => setAsking(true)}>
+            <Button size="sm" refusal={refusal("upgrade")} onClick={() => setAsking(true)}>
               Take it back
             </Button>
           )
@@ -135,7 +162,9 @@ function Version(): ReactNode {
       return (
         <TakeBack running={running} title={`${upgrade} failed`} outlook="Any further change would try it again." />
       );
-    if (status.sleep.state === "asleep" && status.phase !== "Suspended")
+    if (status.phase === "Suspended")
+      return <TakeBack running={running} title={`${upgrade} starts after the suspension`} outlook="" />;
+    if (status.sleep.state === "asleep")
       return (
         <TakeBack
           running={running}
