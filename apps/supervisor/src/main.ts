@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { supervisorFaultCode, supervisorSocket } from "@airfield/local/supervisor";
-import { createLogger } from "@airfield/log";
+import { createLogger, forgiving } from "@airfield/log";
 import { takeLock } from "./lock.ts";
 import { capLog } from "./log-file.ts";
 import { makeFolder } from "./private-files.ts";
@@ -17,7 +17,7 @@ const lock = takeLock(join(dir, "lock"));
 if (lock === undefined) process.exit(0);
 makeFolder({ path: dir });
 
-const log = createLogger("supervisor", "info", process.stderr);
+const log = createLogger("supervisor", "info", forgiving(process.stderr));
 const supervisor = new Supervisor(dir, log);
 await serve(supervisor, supervisorSocket(dir), log);
 log.info({ pid: process.pid, groups: supervisor.list().length }, "Started");
@@ -36,5 +36,10 @@ setInterval(() => {
     process.exit(0);
   }
   supervisor.capLogs();
-  capLog(join(dir, "supervisor.log"), maxOwnLogBytes);
+  supervisor.resumeDormant();
+  try {
+    capLog(join(dir, "supervisor.log"), maxOwnLogBytes);
+  } catch (error) {
+    log.warn({ error }, "Cannot keep the older part of this log");
+  }
 }, upkeepPeriodMs);

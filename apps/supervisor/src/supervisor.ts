@@ -136,18 +136,22 @@ export class Supervisor {
     const group = new Group(new GroupStore(this.#groupsDir, name, this.#log), this.#log, () => {
       if (group.gone) this.#groups.delete(name);
       this.changes.emit("group", name);
-      queueMicrotask(() => this.#resumeDormant());
+      queueMicrotask(() => this.resumeDormant());
     });
     this.#groups.set(name, group);
     return group;
   }
 
-  #resumeDormant(): void {
+  /** One whose record cannot be written, as on a full disk, waits for the next call. */
+  resumeDormant(): void {
     if (this.#shutdown !== undefined) return;
     for (const group of this.#groups.values()) {
       const { mode, declaration } = group.record;
-      if (mode === "dormant" && (declaration.resumeAfter ?? []).every((name) => this.#hasComeUp(name))) {
+      if (mode !== "dormant" || !(declaration.resumeAfter ?? []).every((name) => this.#hasComeUp(name))) continue;
+      try {
         group.setMode("running");
+      } catch (error) {
+        this.#log.error({ error, group: declaration.name }, "Cannot resume the group");
       }
     }
   }

@@ -20,7 +20,12 @@ function describeError(error: unknown): unknown {
   return error instanceof Error ? { type: error.name, message: error.message, stack: error.stack } : String(error);
 }
 
-export function createLogger(service: string, level = "info", destination?: DestinationStream): Logger {
+/** On a full disk lines are lost, and the process goes on. pino's own destination would throw, and hang at exit. */
+export function forgiving(stream: NodeJS.WriteStream): DestinationStream {
+  return stream.on("error", () => {});
+}
+
+export function createLogger(service: string, level = "info", destination = forgiving(process.stdout)): Logger {
   return pino(
     {
       level,
