@@ -14,6 +14,7 @@ import { nodeRoutes } from "./nodes/index.ts";
 import { poolRoutes } from "./pool/index.ts";
 import { recoveryRoutes } from "./recovery/index.ts";
 import { regionAdminRoutes, regionRoutes } from "./regions/index.ts";
+import { revocationRoutes } from "./revocations/index.ts";
 import { sleepRoutes } from "./sleep/index.ts";
 import { storageRoutes } from "./storage/index.ts";
 import { router } from "./trpc.ts";
@@ -39,6 +40,7 @@ export const appRouter = router({
   live: liveRoutes,
   platform: platformRoutes,
   regions: regionRoutes,
+  revocations: revocationRoutes,
   admin: {
     ...clusterAdminRoutes,
     ...datastoreAdminRoutes,

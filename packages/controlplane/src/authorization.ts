@@ -11,6 +11,8 @@ import { minorOf } from "./version.ts";
 // Keeps each expression far below CEL's limit of 100,000 characters.
 const groupsPerRule = 500;
 
+export const revokedReason = "Airfield has revoked this kubeconfig. Fetch a new one.";
+
 /** A webhook authorizer has to name a kubeconfig, although a deny rule never gets as far as dialling. */
 export const denyKubeconfig: RenderedFile = reloadedFile(
   "deny.kubeconfig",
@@ -46,7 +48,7 @@ function revocations(accessIds: readonly string[]): DenyRule[] {
     return {
       name: `revoked-${index}`,
       when: `request.groups.exists(group, group in ${JSON.stringify(share)})`,
-      reason: "Airfield has revoked this kubeconfig. Fetch a new one.",
+      reason: revokedReason,
     };
   });
 }

@@ -1,6 +1,8 @@
 export * from "./addons/index.ts";
+export { revokedReason } from "./authorization.ts";
 export { bootstrapManifests } from "./bootstrap.ts";
-export { personProfile, platformUsers } from "./identities.ts";
+export { withCut } from "./cut.ts";
+export { accessGroup, personProfile, platformUsers } from "./identities.ts";
 export * from "./idleness.ts";
 export type { RenderInput } from "./input.ts";
 export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";

@@ -21,6 +21,7 @@ export * from "./clusters/logs.ts";
 export { listNodes } from "./clusters/nodes.ts";
 export * from "./clusters/read.ts";
 export * from "./clusters/request-deletion.ts";
+export * from "./clusters/revocations.ts";
 export * from "./clusters/rotation.ts";
 export * from "./clusters/update.ts";
 export * from "./clusters/view.ts";

@@ -32,6 +32,10 @@ export const eventCatalogue = {
   "cluster.rotation_started": { when: "A rotation is accepted", data: ["target"] },
   "cluster.rotation_advanced": { when: "It entered a stage", data: ["target", "stage"] },
   "cluster.rotation_completed": { when: "It is over", data: ["target"] },
+  "cluster.revocation_in_force": {
+    when: "Revoked kubeconfigs or addresses are refused, and their connections have ended",
+    data: ["revocationId", "kind", "subject"],
+  },
   "cluster.hostname_retired": { when: "Former names are no longer served", data: ["hostnames"] },
   "cluster.upgraded": { when: "Another Kubernetes version is in effect", data: ["from", "to"] },
   "backup.completed": { when: "A backup ended", data: backup },

@@ -29,6 +29,7 @@ export * from "./recovery/index.ts";
 export * from "./regions/index.ts";
 export * from "./requests/index.ts";
 export * from "./resource-version.ts";
+export * from "./revocation.ts";
 export * from "./runtime.ts";
 export * from "./sleep/index.ts";
 export * from "./spec/index.ts";

@@ -153,6 +153,8 @@ export interface Observation {
   /** How far the wanted API server has come: its primer runs, it starts, or it has the clients. */
   apiServer: "priming" | "starting" | "serving";
   components: ComponentObservation[];
+  /** An API server of another revision is left, if only one that is stopping. */
+  formerServers?: true;
   /** Ready API servers that are not being stopped, where a worker reaches them whatever name it sends. */
   servers?: { host: string; port: number }[];
 }

@@ -35,6 +35,7 @@ export function factsWith(cluster = {}, status = {}, datastore = {}) {
       datastore: { name: "local", state: "active", health: { cause: null, incarnation: null }, ...datastore },
     },
     credentials: [],
+    revocations: { pending: [], cutAt: null },
     storage: { state: "ok" },
     diagnosis: { webhooks: [], apiServices: [] },
   };

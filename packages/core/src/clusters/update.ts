@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { restartedComponents } from "@airfield/controlplane";
 import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
+  addressesShutOut,
   type ChangePlan,
   type ClusterSpec,
   type ClusterView,
@@ -55,6 +56,8 @@ export async function replaceCluster(
   const generation = cluster.generation + (specChanged ? 1 : 0);
   await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
   await tx.clusters.update(cluster.id, { spec, labels, generation });
+  const shutOut = addressesShutOut(cluster.spec.endpoint.allowedCidrs, spec.endpoint.allowedCidrs);
+  if (shutOut) await tx.revocations.add([{ clusterId: cluster.id, kind: "addresses", subject: shutOut, generation }]);
   if (specChanged) await tx.schedule.requeue(cluster.id);
   const fields = changes.map(({ field }) => field);
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.update", { fields, generation }));
@@ -68,6 +71,7 @@ export async function replaceCluster(
   // What already waits is not this change's doing. What was rolled back is tried again by any change of the spec.
   const touched = restartedComponents(isRolledBack(cluster) && specChanged ? running : cluster.spec, spec);
   const restarts = restartedComponents(running, spec).filter((component) => touched.includes(component));
+  if (shutOut && !restarts.includes("apiServer")) restarts.unshift("apiServer");
   return { name: cluster.name, action: "update", changes, restarts };
 }
 

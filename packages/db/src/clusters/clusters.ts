@@ -14,7 +14,7 @@ import {
 import type { TransferRecord } from "../backups/transfers.ts";
 import { AccountRepository } from "../billing/accounts.ts";
 import { asJson } from "../client.ts";
-import { Prisma } from "../generated/client.ts";
+import type { Prisma } from "../generated/client.ts";
 import { readWhole } from "../read-whole.ts";
 import { type RecoveryWindowRecord, RecoveryWindowRepository } from "../recovery/recovery-windows.ts";
 import { type RegionRecord, toRegion } from "../regions/regions.ts";
@@ -207,18 +207,6 @@ export class ClusterRepository extends Repository {
     return this.client.$queryRaw`
       SELECT id, name, "organizationId", spec #> '{deletion,protected}' = 'true' AS protected FROM "Cluster"
       WHERE "organizationId" = ${organizationId} AND "deletionRequestedAt" IS NULL ORDER BY id FOR NO KEY UPDATE`;
-  }
-
-  /** Holds those for which the actor has a kubeconfig or a join token in force, in order of id. */
-  async lockAccessedBy(actorId: string, organizationId?: string): Promise<void> {
-    const inForce = Prisma.sql`"actorId" = ${actorId} AND "revokedAt" IS NULL AND "expiresAt" > ${this.clock.now()}`;
-    await this.client.$queryRaw`
-      SELECT id FROM "Cluster"
-      WHERE id IN (
-          SELECT "clusterId" FROM "KubeconfigGrant" WHERE ${inForce} UNION SELECT "clusterId" FROM "JoinToken" WHERE ${inForce}
-        )
-        ${organizationId === undefined ? Prisma.empty : Prisma.sql`AND "organizationId" = ${organizationId}`}
-      ORDER BY id FOR NO KEY UPDATE`;
   }
 
   /** Makes held clusters due for teardown. */

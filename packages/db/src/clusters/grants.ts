@@ -1,5 +1,6 @@
 import { type KubeconfigRole, newId } from "@airfield/domain";
 import { Repository } from "../repository.ts";
+import { RevocationRepository } from "./revocations.ts";
 
 export interface NewGrant {
   clusterId: string;
@@ -32,9 +33,10 @@ export class GrantRepository extends Repository {
     return ((await this.client.kubeconfigGrant.findUnique({ where: { id } })) as GrantRecord | null) ?? undefined;
   }
 
-  /** Returns the ids of the clusters concerned, which the caller must wake. */
+  /** Records a pending revocation for each cluster concerned, and returns their ids for the caller to requeue. */
   async revoke(filter: {
-    actorId: string;
+    actorId?: string;
+    accessId?: string;
     keyId?: string;
     organizationId?: string;
     role?: KubeconfigRole;
@@ -42,11 +44,25 @@ export class GrantRepository extends Repository {
     const { organizationId, ...own } = filter;
     const now = this.clock.now();
     const rows = await this.client.kubeconfigGrant.updateManyAndReturn({
-      where: { ...own, cluster: { organizationId }, revokedAt: null, expiresAt: { gt: now } },
+      where: { ...own, cluster: { organizationId }, revokedAt: null },
       data: { revokedAt: now },
-      select: { clusterId: true },
+      select: { clusterId: true, actorId: true, username: true, accessId: true, expiresAt: true },
     });
-    return [...new Set(rows.map(({ clusterId }) => clusterId))];
+    if (rows.length === 0) return [];
+    const revocations = new RevocationRepository({ client: this.client, clock: this.clock });
+    const cuts = await revocations.finishedCuts([...new Set(rows.map(({ clusterId }) => clusterId))]);
+    // A watch outlives the certificate that opened it.
+    const live = rows.filter(({ clusterId, expiresAt }) => expiresAt > (cuts.get(clusterId) ?? new Date(0)));
+    const holders = Map.groupBy(live, ({ clusterId, actorId }) => `${clusterId} ${actorId}`);
+    await revocations.add(
+      [...holders.values()].flatMap((grants) =>
+        grants.slice(0, 1).map(({ clusterId, actorId: holderId, username: subject }) => {
+          const accessIds = new Set(grants.flatMap(({ accessId, expiresAt }) => (expiresAt > now ? accessId : [])));
+          return { clusterId, kind: "kubeconfigs", subject, holderId, accessIds: [...accessIds] };
+        }),
+      ),
+    );
+    return [...new Set(live.map(({ clusterId }) => clusterId))];
   }
 
   async revokedAccessIds(clusterId: string, now: Date): Promise<string[]> {
@@ -58,7 +74,15 @@ export class GrantRepository extends Repository {
     return groups.map(({ accessId }) => accessId);
   }
 
+  /** Keeps each holder's last, for as long as a connection made with it may be open. */
   async removeExpired(before: Date): Promise<void> {
-    await this.client.kubeconfigGrant.deleteMany({ where: { expiresAt: { lt: before } } });
+    await this.client.$executeRaw`
+      DELETE FROM "KubeconfigGrant" g WHERE "expiresAt" < ${before} AND (
+        "revokedAt" IS NOT NULL
+        OR EXISTS (
+          SELECT FROM "Revocation" WHERE "clusterId" = g."clusterId" AND "cutAt" > g."expiresAt" AND "inForceAt" IS NOT NULL)
+        OR EXISTS (
+          SELECT FROM "KubeconfigGrant" WHERE "clusterId" = g."clusterId" AND "actorId" = g."actorId" AND role = g.role
+            AND "keyId" IS NOT DISTINCT FROM g."keyId" AND "expiresAt" > g."expiresAt"))`;
   }
 }

@@ -6,6 +6,7 @@ import { DisruptionRepository } from "./disruptions.ts";
 import { GrantRepository } from "./grants.ts";
 import { HostnameRepository } from "./hostnames.ts";
 import { IdempotencyRepository } from "./idempotency.ts";
+import { RevocationRepository } from "./revocations.ts";
 import { RotationRepository } from "./rotations.ts";
 import { ScheduleRepository } from "./schedule.ts";
 import { UpgradeRepository } from "./upgrades.ts";
@@ -14,6 +15,7 @@ export type * from "./clusters.ts";
 export type * from "./credentials.ts";
 export type * from "./grants.ts";
 export type * from "./hostnames.ts";
+export type * from "./revocations.ts";
 export type * from "./rotations.ts";
 export type * from "./schedule.ts";
 
@@ -25,6 +27,7 @@ export interface ClusterRepositories {
   hostnames: HostnameRepository;
   idempotency: IdempotencyRepository;
   leases: LeaseRepository;
+  revocations: RevocationRepository;
   rotations: RotationRepository;
   schedule: ScheduleRepository;
   upgrades: UpgradeRepository;
@@ -39,6 +42,7 @@ export function clusterRepositories(connection: Connection): ClusterRepositories
     hostnames: new HostnameRepository(connection),
     idempotency: new IdempotencyRepository(connection),
     leases: new LeaseRepository(connection, "reconcile"),
+    revocations: new RevocationRepository(connection),
     rotations: new RotationRepository(connection),
     schedule: new ScheduleRepository(connection),
     upgrades: new UpgradeRepository(connection),

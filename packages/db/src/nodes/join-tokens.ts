@@ -1,4 +1,5 @@
 import type { JoinPurpose } from "@airfield/domain";
+import { RevocationRepository } from "../clusters/revocations.ts";
 import { Repository } from "../repository.ts";
 
 export interface JoinTokenKey {
@@ -49,11 +50,14 @@ export class JoinTokenRepository extends Repository {
   /** Returns how many were active. A worker then removes them from their clusters. */
   async revoke(filter: JoinTokenFilter): Promise<number> {
     const now = this.clock.now();
-    const { count } = await this.client.joinToken.updateMany({
+    const rows = await this.client.joinToken.updateManyAndReturn({
       where: { ...filter, revokedAt: null, expiresAt: { gt: now } },
       data: { revokedAt: now, sealedSecret: null },
     });
-    return count;
+    await this.revocations.add(
+      rows.map(({ clusterId, id, actorId }) => ({ clusterId, kind: "joinToken", subject: id, holderId: actorId })),
+    );
+    return rows.length;
   }
 
   /** Revoked, and possibly still accepted by their clusters. */
@@ -65,10 +69,15 @@ export class JoinTokenRepository extends Repository {
   }
 
   async markWithdrawn({ clusterId, id }: JoinTokenKey): Promise<void> {
+    await this.revocations.markInForce({ clusterId, kind: "joinToken", subject: id });
     await this.client.joinToken.updateMany({ where: { clusterId, id }, data: { withdrawnAt: this.clock.now() } });
   }
 
   async removeExpired(before: Date): Promise<void> {
     await this.client.joinToken.deleteMany({ where: { expiresAt: { lt: before } } });
+  }
+
+  private get revocations(): RevocationRepository {
+    return new RevocationRepository({ client: this.client, clock: this.clock });
   }
 }

@@ -13,7 +13,7 @@ import { apiServerPort, type Role, roles } from "./names.ts";
 import { namespaceLabels } from "./objects/manifest.ts";
 import { crashOf, isReady, refusalOf, restartsOf, revisionOf, troubleOf } from "./pods.ts";
 import { type ApplyRecord, recordOf, settingsFingerprint } from "./record.ts";
-import { nextStep, podsWithStaleFiles, primerRevision } from "./rollout.ts";
+import { hasOtherRevision, nextStep, podsWithStaleFiles, primerRevision } from "./rollout.ts";
 import { deploymentOf, isTerminating, liveFingerprint, podsOf, type Site } from "./site.ts";
 
 export function rolesOf(component: ComponentName): Role[] {
@@ -87,6 +87,9 @@ export function observeSite(site: Site, clusterId: string, settings: KubernetesS
     settled: writable && !applyNeeded && !step.controllersWait && onlyWantedAndReady,
     applyNeeded,
     apiServer: apiServerProgress(site, record),
+    ...(wanted.some((each) => each.component === "apiServer" && hasOtherRevision(site, each)) && {
+      formerServers: true,
+    }),
     components: wanted.map((each) => observeComponent(site, each)),
     // Not their Service, which refuses connections until kube-proxy has caught up.
     servers: podsOf(site, "api-server")

@@ -23,7 +23,7 @@ export function primerRevision({ revision, primerKey }: WantedComponent): string
   return `${revision}/${primerKey}`;
 }
 
-function hasOtherRevision(site: Site, { component, revision }: WantedComponent): boolean {
+export function hasOtherRevision(site: Site, { component, revision }: WantedComponent): boolean {
   const deployment = deploymentOf(site, roles[component]);
   const templates = deployment ? [deployment.spec?.template] : [];
   return [...templates, ...podsOf(site, roles[component])].some((each) => revisionOf(each) !== revision);

@@ -62,6 +62,13 @@ function readyServers(status: GroupStatus, { routed }: Rollout): { host: string;
   );
 }
 
+function hasFormerServers(status: GroupStatus, { wanted }: Rollout): boolean {
+  const { revision } = wanted.find(({ component }) => component === "apiServer") ?? {};
+  return processesOf(status, "apiServer").some(
+    (process) => !isPrimer(process) && process.declaration.env.AIRFIELD_REVISION !== revision,
+  );
+}
+
 export function observeGroup(status: GroupStatus, stored: Rollout, layout: string): Observation {
   const { hash, wanted, instances, routed, primed, rescued } = stored;
   const stepIsDue = !isDeepStrictEqual(
@@ -77,6 +84,7 @@ export function observeGroup(status: GroupStatus, stored: Rollout, layout: strin
     settled: !applyNeeded && !status.removing && status.confirmed && onlyWantedAndReady,
     applyNeeded,
     apiServer: apiServerProgress(status, stored),
+    ...(hasFormerServers(status, stored) && { formerServers: true }),
     servers: readyServers(status, stored),
     components: wanted.map((component) => observeComponent(status, stored, component)),
   };

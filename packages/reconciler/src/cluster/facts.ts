@@ -2,6 +2,7 @@ import type {
   AccountRecord,
   ClusterLife,
   ClusterRecord,
+  ClusterRevocations,
   CredentialRecord,
   PlacementRecord,
   StorageRecord,
@@ -19,11 +20,12 @@ export interface Facts {
   storage: StorageRecord;
   diagnosis: Diagnosis;
   revokedAccessIds: string[];
+  revocations: ClusterRevocations;
 }
 
 export async function gatherFacts({ store, clock }: ReconcilerServices, row: ClusterRecord): Promise<Facts> {
   const now = clock.now();
-  const [{ suspension, plan }, window = null, placement, credentials, storage, diagnosis, revokedAccessIds] =
+  const [{ suspension, plan }, window = null, placement, credentials, storage, diagnosis, revoked, revocations] =
     await Promise.all([
       store.accounts.get(row.organizationId),
       store.recoveryWindows.active(row.id),
@@ -32,7 +34,10 @@ export async function gatherFacts({ store, clock }: ReconcilerServices, row: Clu
       store.storage.get(row.id),
       store.diagnoses.get(row.id),
       store.grants.revokedAccessIds(row.id, now),
+      store.revocations.ofCluster(row),
     ]);
   const cluster = { ...row, suspension, window };
-  return { now, cluster, plan, placement, credentials, storage, diagnosis, revokedAccessIds };
+  // These reads are of different moments, and no revocation may be seen without its rule.
+  const revokedAccessIds = [...revoked, ...revocations.pending.flatMap(({ accessIds }) => accessIds)];
+  return { now, cluster, plan, placement, credentials, storage, diagnosis, revokedAccessIds, revocations };
 }

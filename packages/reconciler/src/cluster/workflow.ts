@@ -5,6 +5,7 @@ import type { ClusterStep } from "./context.ts";
 import type { Facts } from "./facts.ts";
 import type { Mode } from "./mode.ts";
 import { keepRecoveryWindow } from "./operations/recovery/window.ts";
+import { enforceRevocations, settleRevocations } from "./operations/revocation.ts";
 import { advanceRotation, finishReissue, hasExpiredAuthority, replaceExpiredAuthority } from "./operations/rotation.ts";
 import { measureData, releaseFormerNames, routeNewEndpoint, stopToSleep } from "./operations/sleep/steps.ts";
 import { teardown } from "./operations/teardown.ts";
@@ -79,6 +80,14 @@ const stepsByMode: Record<Mode, (facts: Facts) => readonly ClusterStep[]> = {
   deleting: () => teardown,
 };
 
+/** While processes are switched or torn down, revocations stay pending. */
+function revoking(mode: Mode, { revocations: { pending } }: Facts, steps: readonly ClusterStep[]): ClusterStep[] {
+  if (pending.length === 0 || mode === "switching" || mode === "deleting") return [];
+  if (mode === "awake") return [enforceRevocations(pending)];
+  return [settleRevocations(steps.find(({ name }) => name === stopControlPlane.name))];
+}
+
 export function workflow(mode: Mode, facts: Facts): readonly ClusterStep[] {
-  return graph(...stepsByMode[mode](facts));
+  const steps = stepsByMode[mode](facts);
+  return graph(...steps, ...revoking(mode, facts, steps));
 }

@@ -74,7 +74,7 @@ export class SimulatedControlPlane {
     return this.files.get(flagOf(process, flag) ?? "");
   }
 
-  /** Its API servers reload no CA until the returned function is called. */
+  /** Its API servers reload no CA, nor their deny rules, until the returned function is called. */
   keepLoadedCas(): () => void {
     this.loadedCas = new Map(this.files);
     return () => {
@@ -88,6 +88,11 @@ export class SimulatedControlPlane {
     const cas = flags.flatMap((flag) => this.loadedCas.get(flagOf(server, flag) ?? "")?.split(/(?=-----BEGIN)/) ?? []);
     const client = new X509Certificate(certificate);
     return cas.some((ca) => client.checkIssued(new X509Certificate(ca)));
+  }
+
+  /** Whether the deny rules that the API server has loaded name the group. */
+  denies(server: SimulatedProcess, group: string): boolean {
+    return this.loadedCas.get(flagOf(server, "authorization-config") ?? "")?.includes(group) ?? false;
   }
 
   /** Takes the next step towards the rendering, and gives the processes that it started. */
@@ -120,6 +125,7 @@ export class SimulatedControlPlane {
     const stepIsDue = start.length + stop.length > 0 || !sameJson(priming, this.priming) || this.route === undefined;
     const applyNeeded = !this.removing && stepIsDue;
     const components = this.rendering.processes.map((wanted) => this.observeComponent(wanted));
+    const { revision } = components.find(({ component }) => component === "apiServer") ?? {};
     const onlyWanted = this.processes.length === components.reduce((sum, { wanted }) => sum + wanted, 0);
     return {
       hash: this.rendering.hash,
@@ -128,6 +134,7 @@ export class SimulatedControlPlane {
       apiServer: this.declared("apiServer").some(({ primer }) => primer) ? "priming" : apiServer,
       components,
       servers: this.servers.map(() => server),
+      ...(this.processes.some((each) => isOlderServer(each, revision)) && { formerServers: true }),
     };
   }
 

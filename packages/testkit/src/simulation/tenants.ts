@@ -1,4 +1,5 @@
 import { createHash, X509Certificate } from "node:crypto";
+import { revokedReason } from "@airfield/controlplane";
 import type { Clock } from "@airfield/domain";
 import { type ApiRequest, KubernetesError, TenantApi, type TlsTarget } from "@airfield/k8s";
 import type { Tenants } from "@airfield/reconciler";
@@ -7,6 +8,8 @@ import type { MemoryRuntime } from "./runtime.ts";
 import { SimulatedTenant } from "./tenant.ts";
 
 type Address = Parameters<Tenants["connect"]>[0];
+
+const accessGroupPrefix = "airfield:access:";
 
 interface Reached {
   plane: SimulatedControlPlane;
@@ -31,6 +34,9 @@ class MemoryTenantApi extends TenantApi {
     // Parsing certificates is slow, so only the request with which Airfield tests a CA is authenticated.
     if (request.path === "/version" && this.certificate && !plane.accepts(server, this.certificate))
       throw new KubernetesError(401, "Unauthorized", "Unauthorized");
+    const group = request.headers?.["impersonate-group"];
+    if (group?.startsWith(accessGroupPrefix) && plane.denies(server, group))
+      throw new KubernetesError(403, "Forbidden", revokedReason);
     return tenant.answer(request, server);
   }
 
@@ -72,7 +78,8 @@ export class MemoryTenants implements Tenants {
   /** Replicas take turns. */
   private reach(target: TlsTarget): Reached {
     for (const runtime of this.runtimes()) {
-      const plane = runtime.dial(target);
+      const direct = target.host === runtime.server.host && target.port === runtime.server.port;
+      const plane = direct ? runtime.planes.get(target.serverName?.split(".")[0] ?? "") : runtime.dial(target);
       if (!plane?.servers.length) continue;
       const turn = (this.turns.get(plane) ?? 0) + 1;
       this.turns.set(plane, turn);

@@ -1,4 +1,4 @@
-import { renderControlPlane } from "@airfield/controlplane";
+import { renderControlPlane, withCut } from "@airfield/controlplane";
 import type { PlacementRecord } from "@airfield/db";
 import {
   type AuthorityName,
@@ -29,7 +29,7 @@ export async function wantedRendering(
   const restored = transfer?.kind === "restore" && ["starting", "succeeded"].includes(transfer.phase);
   // Where processes are not confined, a new plan would restart them for nothing.
   const { confinesProcesses } = capabilitiesOf(cluster.region);
-  return renderControlPlane({
+  const rendering = renderControlPlane({
     clusterId: cluster.id,
     spec,
     templateRevision: cluster.templateRevision,
@@ -52,4 +52,5 @@ export async function wantedRendering(
     resources: confinesProcesses ? controlPlaneResources(facts.plan?.resources ?? defaultResources) : undefined,
     revokedAccessIds: facts.revokedAccessIds,
   });
+  return withCut(rendering, facts.revocations.cutAt);
 }

@@ -11,12 +11,13 @@ import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
 import { type Budget, budgetFor, budgetLimit, budgetRemedy } from "./budget.ts";
 
-function causeOfRestart({ cluster, now }: ClusterContext, vault: Vault): string {
+function causeOfRestart({ cluster, facts, now }: ClusterContext, vault: Vault): string {
   const { spec, lastGoodSpec, generation, status, rotation } = cluster;
   if (status.failedGeneration === generation) return "The last settings that worked are being restored.";
   if (upgradeHasBegun(cluster) && cluster.upgrade?.to !== spec.version) return "The upgrade was taken back.";
   const changes = status.observedGeneration < generation && lastGoodSpec ? specChanges(lastGoodSpec, spec) : [];
   if (changes.length > 0) return `${changes.map(({ field }) => field).join(", ")} changed.`;
+  if (facts.revocations.pending.some(({ cutAt }) => cutAt)) return "Revoked access may have connections open.";
   if (rotation) return `The rotation of ${rotationTitles[rotation.target]} reached the stage "${rotation.stage}".`;
   if (vault.records.some(({ issuedAt }) => issuedAt >= now))
     return "A certificate that is only read at start was renewed.";
@@ -43,6 +44,7 @@ export async function accountForRestarts(
     vault.records.map(({ id, slot }) => [id, slot]),
     ctx.cluster.status.failedGeneration,
     rendering.resources,
+    ctx.facts.revocations.cutAt,
   ];
   const budget = budgetFor(ctx, "restart", inputs);
   if (await budget.spent()) {

@@ -1,0 +1,44 @@
+import { z } from "zod";
+import { rangeContains } from "./spec/index.ts";
+
+export const revocationKind = z.enum(["kubeconfigs", "joinToken", "addresses"]);
+export type RevocationKind = z.infer<typeof revocationKind>;
+
+export const revocationState = z.enum(["pending", "inForce"]);
+export type RevocationState = z.infer<typeof revocationState>;
+
+export const revocationView = z.object({
+  id: z.string(),
+  org: z.string(),
+  cluster: z.string(),
+  kind: revocationKind,
+  subject: z.string().describe("Whose kubeconfigs, the join token's id, or the ranges that were narrowed"),
+  state: revocationState.describe("`inForce` once every API server refuses it, and no connection made with it is open"),
+  message: z.string().describe("What a pending one waits for"),
+  requestedAt: z.iso.datetime(),
+  inForceAt: z.iso.datetime().nullable(),
+});
+export type RevocationView = z.infer<typeof revocationView>;
+
+/** For the answer to a call that ends access. */
+export const withPendingRevocations = {
+  pendingRevocations: z.array(revocationView).describe("Access that clusters may still honour: the newest 100"),
+};
+
+export const revocationStepName = "enforceRevocations";
+
+export function describeRevoked({ kind, subject }: Pick<RevocationView, "kind" | "subject">): string {
+  if (kind === "joinToken") return `join token ${subject}`;
+  return kind === "addresses" ? `access from ${subject}` : `kubeconfigs of ${subject}`;
+}
+
+/** Who may be connected and is no longer let in, if anyone. An empty list lets everyone in. */
+export function addressesShutOut(before: readonly string[], after: readonly string[]): string | undefined {
+  if (after.length === 0) return undefined;
+  const lost = (before.length > 0 ? before : ["0.0.0.0/0", "::/0"]).filter(
+    (range) => !after.some((kept) => rangeContains(kept, range)),
+  );
+  if (lost.length === 0) return undefined;
+  if (before.length === 0) return "outside the allow-list";
+  return lost.slice(0, 3).join(", ") + (lost.length > 3 ? ` and ${lost.length - 3} more` : "");
+}
