@@ -5,7 +5,7 @@ interface EventDescription {
 }
 
 const backup = ["backupId", "kind"];
-const bundle = ["bundleId", "bundleName", "revision"];
+const bundle = ["bundleId", "bundleName", "revision", "clustersGained", "clustersLost"];
 const condition = ["condition", "status", "reason"];
 const storage = ["cause", "bytes", "historyBytes"];
 const transfer = ["transferId", "backupId", "from", "to"];
@@ -13,9 +13,12 @@ const usage = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds", "ou
 
 /** Every event that Airfield sends. Those with the same description share a row in the manual. */
 export const eventCatalogue = {
-  "cluster.created": { when: "The create is accepted", data: ["version", "replicas"] },
+  "cluster.created": { when: "The create is accepted", data: ["version", "replicas", "bundlesGained"] },
   "cluster.ready": { when: "It is first Ready", data: ["version", "endpoint"] },
-  "cluster.updated": { when: "A change is accepted", data: ["fields", "generation", "rolloutId"] },
+  "cluster.updated": {
+    when: "A change is accepted",
+    data: ["fields", "generation", "restarts", "bundlesGained", "bundlesLost", "backupsDropped", "lifted", "rolloutId"],
+  },
   "cluster.update_applied": { when: "It is in effect", data: ["generation"] },
   "cluster.update_failed": { when: "It could not start", data: ["generation"] },
   "cluster.components_restarted": { when: "Processes are being replaced", data: ["components", "reason"] },
