@@ -79,6 +79,7 @@ export const eventCatalogue = {
   "cluster.storage_warning": { when: "Its storage state changed", data: storage },
   "cluster.storage_full": { when: "Its storage state changed", data: storage },
   "cluster.storage_blocked": { when: "Its storage state changed", data: storage },
+  "cluster.storage_locked": { when: "Its storage state changed", data: storage },
   "cluster.object_kept": { when: "A bundle's namespace or CRD stays, since it holds other objects" },
   "bundle.created": { when: "A bundle changed", data: bundle },
   "bundle.updated": { when: "A bundle changed", data: bundle },
