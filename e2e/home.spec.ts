@@ -17,6 +17,12 @@ test("the stores refuse callers without credentials, and no secret is on a comma
   expect((await run("etcdctl", ["user", "list"], { ...etcd, ETCDCTL_CERT, ETCDCTL_KEY })).stdout).toContain("root");
   expect((await run("etcdctl", ["--command-timeout=1s", "get", "key"], etcd)).stderr).toContain("deadline exceeded");
 
+  const headers = { authorization: `Bearer ${readFileSync(join(home.dir, "keys/metrics.token"), "utf8")}` };
+  for (const { port } of [running.web, running.worker]) {
+    const url = `http://127.0.0.1:${port}/metrics`;
+    expect([(await fetch(url)).status, (await fetch(url, { headers })).status]).toEqual([401, 200]);
+  }
+
   const commandLines = Object.values(running).map(({ pid }) => readFileSync(`/proc/${pid}/cmdline`, "utf8"));
   for (const secret of Object.values(JSON.parse(readFileSync(join(home.dir, "keys/services.json"), "utf8")))) {
     expect(commandLines.join()).not.toContain(secret);

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { airfield, airfieldJson } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
 import { button, countLoads, listPath, phaseOf, slow } from "./support/portal.ts";
@@ -88,7 +90,8 @@ test("every page fits a phone, and the console lists the cluster", async ({ oper
 });
 
 test("the probes name the store that is down, and metrics name no tenant", async ({ home, request, cluster: name }) => {
-  const metrics = async () => (await request.get("/metrics")).text();
+  const headers = { authorization: `Bearer ${readFileSync(join(home.dir, "keys/metrics.token"), "utf8")}` };
+  const metrics = async () => (await request.get("/metrics", { headers })).text();
   expect(await metrics()).toMatch(/^airfield_clusters\{phase="Ready"\} [1-9]/m);
   expect(await metrics()).not.toContain(name);
 

@@ -11,7 +11,7 @@ image:
 # Required: the portal's address as browsers see it, such as https://airfield.example.test.
 publicUrl: ""
 
-# Has the keys master.key, auth-secret and metrics-token. Only workers and the migration job get the first.
+# Has the keys master.key and auth-secret. Only workers and the migration job get the first.
 keysSecret: airfield-keys
 
 # A caSecret turns TLS on, checks the server's name, and trusts that CA alone. Without one, the URL decides.
@@ -85,6 +85,9 @@ ingress:
   tlsSecret: ""
 
 monitoring:
+  # A Secret of your own, with the key metrics-token. Without it the chart makes one, and keeps it through upgrades.
+  # Name one where the chart is rendered away from the cluster, as by Argo CD: each rendering would make a new token.
+  tokenSecret: ""
   # These two need the Prometheus Operator. Give the second with --set-file monitoring.rules=infra/monitoring/alerts.yaml.
   podMonitor: false
   rules: ""

@@ -115,6 +115,21 @@ describe("the chart", () => {
     }
   });
 
+  it.each([
+    ["", "airfield-metrics"],
+    ["own", "own"],
+  ])("closes /metrics with a token that the monitor has too, given the Secret %j", async (tokenSecret, name) => {
+    const find = await render({ monitoring: { podMonitor: true, tokenSecret } });
+    const referenceOf = ({ spec }) =>
+      spec.template.spec.containers[0].env.find(({ name }) => name === "AIRFIELD_METRICS_TOKEN")?.valueFrom
+        .secretKeyRef;
+    const reference = { name, key: "metrics-token" };
+    expect([...find("Deployment"), ...find("Job")].map(referenceOf)).toEqual([reference, reference, undefined]);
+    expect(find("PodMonitor")[0].spec.podMetricsEndpoints[0].authorization.credentials).toEqual(reference);
+    const made = find("Secret").map(({ metadata, data }) => [metadata.name, atob(data[reference.key]).length]);
+    expect(made).toEqual(tokenSecret ? [] : [[name, 48]]);
+  });
+
   it("routes the host of the public address to the portal", async () => {
     const [{ spec }] = (await render({ ingress: { enabled: true, tlsSecret: "portal" } }))("Ingress");
     expect(spec.tls).toEqual([{ hosts: ["airfield.example.test"], secretName: "portal" }]);

@@ -8,7 +8,7 @@
   "AIRFIELD_DATABASE_URL" .postgres.urlSecret
   "AIRFIELD_VALKEY_URL" .valkey.urlSecret
   "AIRFIELD_AUTH_SECRET" (dict "name" .keysSecret "key" "auth-secret")
-  "AIRFIELD_METRICS_TOKEN" (dict "name" .keysSecret "key" "metrics-token") -}}
+  "AIRFIELD_METRICS_TOKEN" (dict "name" (include "airfield.metricsSecret" $root) "key" "metrics-token") -}}
 {{- $plain := dict
   "AIRFIELD_PUBLIC_URL" .publicUrl
   "AIRFIELD_SHUTDOWN_GRACE" (printf "%ds" (int .shutdownGraceSeconds))
@@ -28,7 +28,8 @@
 {{- end }}
 {{- end }}
 
-{{- range $name, $reference := $secret }}
+{{- /* The job runs before the chart's own Secret exists. */}}
+{{- range $name, $reference := omit $secret (ternary "AIRFIELD_METRICS_TOKEN" "" (eq $component "migration")) }}
 - { name: {{ $name }}, valueFrom: { secretKeyRef: {{ toJson $reference }} } }
 {{- end }}
 {{- range $name, $value := merge $plain (ternary $web $worker (eq $component "web")) .settings $defaults }}

@@ -3,6 +3,10 @@
 {{- ternary .Release.Name (printf "%s-airfield" .Release.Name) (contains "airfield" .Release.Name) | trunc 52 | trimSuffix "-" -}}
 {{- end }}
 
+{{- define "airfield.metricsSecret" -}}
+{{- .Values.monitoring.tokenSecret | default (printf "%s-metrics" (include "airfield.name" .)) -}}
+{{- end }}
+
 {{/* These take (list ROOT COMPONENT). */}}
 {{- define "airfield.selector" -}}
 app.kubernetes.io/name: airfield

@@ -1,6 +1,20 @@
 {{- $labels := merge (include "airfield.labels" (list . "monitoring") | fromYaml) .Values.monitoring.labels }}
 {{- $metadata := dict "name" (include "airfield.name" .) "namespace" .Release.Namespace "labels" $labels }}
 
+{{- if not .Values.monitoring.tokenSecret }}
+{{- /* A token in keysSecret comes first, since a Prometheus may have it already. */}}
+{{- $token := randAlphaNum 48 | b64enc }}
+{{- range $name := list (include "airfield.metricsSecret" .) .Values.keysSecret }}
+{{- $token = dig "data" "metrics-token" $token (lookup "v1" "Secret" $.Release.Namespace $name) }}
+{{- end }}
+---
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "airfield.metadata" (list . "metrics") | nindent 2 }}
+data: { metrics-token: {{ quote $token }} }
+{{- end }}
+
 {{- if .Values.monitoring.podMonitor }}
 ---
 apiVersion: monitoring.coreos.com/v1
@@ -12,7 +26,7 @@ spec:
     matchExpressions: [{ key: app.kubernetes.io/component, operator: In, values: [web, worker] }]
   podMetricsEndpoints:
     - port: http
-      authorization: { credentials: { name: {{ quote .Values.keysSecret }}, key: metrics-token } }
+      authorization: { credentials: { name: {{ include "airfield.metricsSecret" . | quote }}, key: metrics-token } }
 {{- end }}
 
 {{- with .Values.monitoring.rules }}

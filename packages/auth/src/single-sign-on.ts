@@ -1,6 +1,7 @@
 import { emailAddress, personName } from "@airfield/domain";
 import { genericOAuth } from "better-auth/plugins/generic-oauth";
 import { createEngine, type Engine } from "./engine.ts";
+import { providerProfile } from "./provider-claims.ts";
 import type { AuthServices } from "./services.ts";
 
 export const providerId = "oidc";
@@ -10,17 +11,19 @@ export function createSingleSignOnEngine(services: AuthServices): Engine | undef
   const { settings, store } = services;
   const issuer = settings.AIRFIELD_OIDC_ISSUER?.replace(/\/$/, "");
   if (issuer === undefined) return undefined;
+  const discoveryUrl = `${issuer}/.well-known/openid-configuration`;
   const provider = genericOAuth({
     config: [
       {
         providerId,
-        discoveryUrl: `${issuer}/.well-known/openid-configuration`,
+        discoveryUrl,
         clientId: settings.AIRFIELD_OIDC_CLIENT_ID ?? "",
         clientSecret: settings.AIRFIELD_OIDC_CLIENT_SECRET,
         authentication: settings.AIRFIELD_OIDC_CLIENT_SECRET === undefined ? undefined : "basic",
         scopes: ["openid", "email", "profile"],
         pkce: true,
         requireIdTokenVerification: true,
+        getUserInfo: (tokens) => providerProfile(settings, discoveryUrl, tokens),
         // Subjects are unique only within an issuer: after a change of provider, its user 1 is someone else.
         accountSubject: ({ profile }) => (profile.sub ? `${issuer} ${profile.sub}` : ""),
         mapProfileToUser: ({ name, email }) => ({ name: personName.safeParse(name).data ?? email ?? "" }),

@@ -43,6 +43,17 @@ export const identitySettings = {
     .max(40)
     .default("single sign-on")
     .describe("Follows “Continue with” on the sign-in page"),
+  AIRFIELD_OIDC_TRUSTED_DOMAINS: z
+    .string()
+    .default("")
+    .transform((text) => text.split(",").flatMap((domain) => domain.trim().toLowerCase() || []))
+    .pipe(z.array(z.string().regex(z.regexes.domain, "Use domains such as example.test, with commas.")))
+    .describe("Domains, with commas, whose addresses count as verified where the provider does not say"),
+  AIRFIELD_OIDC_TENANT: z
+    .string()
+    .trim()
+    .optional()
+    .describe("The one tenant that those domains are trusted from: its `tid`, or its issuer where there is none"),
   AIRFIELD_OIDC_SIGN_UP: signUp
     .optional()
     .describe("`open` gives the provider's users accounts; by default as `AIRFIELD_SIGN_UP`"),
@@ -53,6 +64,9 @@ const needs = [
   ["AIRFIELD_OIDC_ISSUER", "AIRFIELD_OIDC_CLIENT_ID"],
   ["AIRFIELD_OIDC_CLIENT_ID", "AIRFIELD_OIDC_ISSUER"],
   ["AIRFIELD_OIDC_CLIENT_SECRET", "AIRFIELD_OIDC_ISSUER"],
+  ["AIRFIELD_OIDC_TRUSTED_DOMAINS", "AIRFIELD_OIDC_TENANT"],
+  ["AIRFIELD_OIDC_TENANT", "AIRFIELD_OIDC_TRUSTED_DOMAINS"],
+  ["AIRFIELD_OIDC_TENANT", "AIRFIELD_OIDC_ISSUER"],
 ] as const;
 
 /** Settings that mean nothing without another one. */

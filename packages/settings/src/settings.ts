@@ -33,7 +33,7 @@ export const tunableSchema = z.object({
     .trim()
     .regex(/^[!-~]{16,200}$/, "Use 16 to 200 printable characters, without spaces.")
     .optional()
-    .describe("Closes `/metrics` to callers without it"),
+    .describe("What `/metrics` asks for; `up` and the chart make one"),
   AIRFIELD_QUEUE_PREFIX: z
     .string()
     .regex(/^[\w-]+$/, "Use letters, digits, - and _.")

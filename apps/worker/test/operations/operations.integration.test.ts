@@ -48,8 +48,10 @@ it("shows metrics only for the token, which an operator's does not replace", asy
     const answers = [await fetch(`${url}/metrics`), await getMetrics(url, p.token), await getMetrics(url)];
     expect(answers.map(({ status }) => status)).toEqual([401, 401, 200]);
   }
-  const open = metricsHandler({ ...p.core, settings: { ...p.core.settings, AIRFIELD_METRICS_TOKEN: undefined } });
-  expect((await open(new Request(`${p.url}/metrics`))).status).toBe(200);
+  const unset = metricsHandler({ ...p.core, settings: { ...p.core.settings, AIRFIELD_METRICS_TOKEN: undefined } });
+  for (const authorization of ["", "Bearer ", "Bearer undefined"]) {
+    expect((await unset(new Request(`${p.url}/metrics`, { headers: { authorization } }))).status).toBe(401);
+  }
 });
 
 it("exports every metric that an alert or the dashboard names", async () => {

@@ -9,7 +9,8 @@ let sim;
 let id: string;
 let lines;
 
-const request = new Request("http://localhost/metrics");
+const metricsToken = "a-token-for-the-scraper";
+const request = new Request("http://localhost/metrics", { headers: { authorization: `Bearer ${metricsToken}` } });
 // A new handler each time, since one keeps its figures for a moment of real time.
 const scrape = async () => (await metricsHandler(sim.core)(request)).text();
 const expectAlertsNow = (text: string, names: string[]) => expectAlerts(text, names, sim.clock.now());
@@ -20,6 +21,7 @@ async function start(spec = {}, options = {}): Promise<void> {
     logTo: { write: (line) => lines.push(JSON.parse(line)) },
     settings: {
       AIRFIELD_LOG_LEVEL: "debug",
+      AIRFIELD_METRICS_TOKEN: metricsToken,
       AIRFIELD_DELETION_STUCK_AFTER: "1m",
       AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8",
     },

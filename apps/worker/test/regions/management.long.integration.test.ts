@@ -33,12 +33,15 @@ async function createInEast(name: string) {
   return { id, user: (await p.core.store.placements.activeFor(id)).user };
 }
 
+const metricsToken = "a-token-for-the-scraper";
+
 beforeAll(async () => {
   [p, etcd] = await Promise.all([
     startPlatform({
       logTo: { write: (text) => (log += text) },
       settings: {
         AIRFIELD_LOG_LEVEL: "debug",
+        AIRFIELD_METRICS_TOKEN: metricsToken,
         AIRFIELD_DATASTORE_CHECK_INTERVAL: "1s",
         AIRFIELD_DELETION_STUCK_AFTER: "2s",
       },
@@ -199,7 +202,9 @@ describe("a region", () => {
     expect(JSON.stringify(status)).not.toContain(new URL(line.url).host);
     // A scrape leaves out what it could not count in time.
     await eventually(async () =>
-      expect(await (await fetch(`${p.url}/metrics`)).text()).toContain('airfield_region_up{region="east"} 0'),
+      expect(
+        await (await fetch(`${p.url}/metrics`, { headers: { authorization: `Bearer ${metricsToken}` } })).text(),
+      ).toContain('airfield_region_up{region="east"} 0'),
     );
 
     const { id } = orphaned;

@@ -410,6 +410,42 @@ describe("single sign-on", () => {
     }
   });
 
+  async function withProvider(dialect, settings = {}) {
+    const other = await startOidcProvider(dialect);
+    onTestFinished(other.close);
+    other.admit(p.url);
+    configure({ ...other.settings, AIRFIELD_OIDC_SIGN_UP: "open", ...settings });
+  }
+  const admitted = async (account) => (await throughProvider(account)).me !== null;
+
+  it("asks the userinfo endpoint where the ID token has the address alone, as Okta's does", async () => {
+    await withProvider((account, use) => {
+      if (use === "userinfo") return {};
+      return { email_verified: undefined, ...(account.startsWith("other") && { email: "victim@example.test" }) };
+    });
+    expect([await admitted(newEmail()), await admitted(`unverified:${newEmail()}`)]).toEqual([true, false]);
+    expect((await throughProvider("other@example.test")).me.email).toBe("other@example.test");
+  });
+
+  it("takes an address of which the provider says nothing, as Entra ID does, only by domain and tenant", async () => {
+    const odd = {
+      foreign: { tid: "theirs" },
+      guest: { idp: "https://sts.example.test/" },
+      denied: { email_verified: false },
+    };
+    const dialect = (account) => ({ email_verified: undefined, tid: "ours", ...odd[account.split("@")[0]] });
+    await withProvider(dialect);
+    expect(await admitted(newEmail())).toBe(false);
+    await withProvider(dialect, { AIRFIELD_OIDC_TRUSTED_DOMAINS: ["example.test"], AIRFIELD_OIDC_TENANT: "ours" });
+    expect(await admitted("Someone@Example.test")).toBe(true);
+    const others = [
+      "a@sub.example.test",
+      "a@notexample.test",
+      ...Object.keys(odd).map((name) => `${name}@example.test`),
+    ];
+    for (const account of others) expect(await admitted(account), account).toBe(false);
+  });
+
   it("joins an account whose address was never proved only when its holder asks", async () => {
     const { email, password, id } = await addPerson(p);
     expect(await throughProvider(email)).toEqual({ error: "account_not_linked", me: null });

@@ -13,6 +13,7 @@ const entries = {
   signIn: "cli.json",
   masterKey: "keys/master.key",
   passwords: "keys/services.json",
+  metricsToken: "keys/metrics.token",
   postgres: "postgres",
   valkey: "valkey",
   etcd: "etcd",

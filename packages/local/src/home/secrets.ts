@@ -1,9 +1,10 @@
-import { randomBytes } from "node:crypto";
+import { createHmac, randomBytes } from "node:crypto";
 import { existsSync } from "node:fs";
 import { errorMessage } from "@airfield/domain";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
 import { z } from "zod";
 import { readIfPresent, readJsonIfPresent, writePrivateFile, writePrivateJson } from "../machine/files.ts";
+import type { Home } from "./home.ts";
 import { homePath, postgresDataDir } from "./layout.ts";
 
 const passwords = z.object({ postgres: z.string(), valkey: z.string(), auth: z.string() });
@@ -31,6 +32,11 @@ export function readSecrets(dir: string): HomeSecrets {
   const stored = readJsonIfPresent(path, passwords);
   if (!stored) throw new Error(`${path}, which holds the services' passwords, is missing. Restore it from a backup.`);
   return { ...stored, sealingKey };
+}
+
+/** Derived unless the operator has set one, so that it stays the same through a restore. */
+export function metricsToken({ settings }: Home, { auth }: HomeSecrets): string {
+  return settings.AIRFIELD_METRICS_TOKEN?.trim() || createHmac("sha256", auth).update("metrics token").digest("hex");
 }
 
 /** Makes secrets only for a home that has no database yet. */

@@ -2,7 +2,7 @@ import { dirname } from "node:path";
 import { z } from "zod";
 import { type Home, portOf, publicUrl, routerLayout } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
-import type { HomeSecrets } from "../home/secrets.ts";
+import { type HomeSecrets, metricsToken } from "../home/secrets.ts";
 import { tunableSettings } from "../home/settings.ts";
 import { loopback } from "../machine/ports.ts";
 import {
@@ -41,6 +41,7 @@ function sharedEnvironment(home: Home, secrets: HomeSecrets, shell: Environment)
     AIRFIELD_DATABASE_URL: postgresUrl(postgresOf(home, secrets)),
     AIRFIELD_VALKEY_URL: valkeyUrl(valkeyOf(home, secrets)),
     AIRFIELD_AUTH_SECRET: secrets.auth,
+    AIRFIELD_METRICS_TOKEN: metricsToken(home, secrets),
   };
 }
 

@@ -18,19 +18,24 @@ const client = { client_id: "airfield", client_secret: randomUUID() };
 const signInPage = `<!doctype html><title>Provider</title><link rel="icon" href="data:,">
 <form method="post"><label>Provider account <input name="account"></label><button>Continue</button></form>`;
 
-function createProvider(issuer: string, portalUrl: string): Provider {
+/** Claims to add, change or (as undefined) leave out, in the ID token and at the userinfo endpoint. */
+type Dialect = (account: string, use: string) => Record<string, unknown>;
+
+function createProvider(issuer: string, portalUrl: string, dialect: Dialect | undefined): Provider {
   const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
   return new Provider(issuer, {
     clients: [{ ...client, redirect_uris: [`${portalUrl}/api/auth/callback/oidc`] }],
     jwks: { keys: [privateKey.export({ format: "jwk" })] },
     cookies: { keys: [randomUUID()] },
-    claims: { email: ["email", "email_verified"], profile: ["name"] },
+    claims: { email: ["email", "email_verified"], profile: ["name", "tid", "idp"] },
+    conformIdTokenClaims: dialect === undefined,
     features: { devInteractions: { enabled: false } },
     pkce: { required: () => true },
     ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
     findAccount(_context, sub) {
       const email = sub.replace(/^unverified:/, "");
-      return { accountId: sub, claims: () => ({ sub, email, email_verified: email === sub, name: "From Provider" }) };
+      const claims = { sub, email, email_verified: email === sub, name: "From Provider" };
+      return { accountId: sub, claims: (use) => ({ ...claims, ...dialect?.(sub, use) }) };
     },
   });
 }
@@ -47,7 +52,7 @@ async function interact(provider: Provider, request: IncomingMessage, response: 
 }
 
 /** The oidc-provider library on loopback. An account is an email address, or `unverified:` and an address. */
-export async function startOidcProvider(): Promise<OidcProvider> {
+export async function startOidcProvider(dialect?: Dialect): Promise<OidcProvider> {
   let provider: Provider | undefined;
   const server = createServer((request, response) => {
     if (provider === undefined) return void response.writeHead(503).end();
@@ -64,7 +69,7 @@ export async function startOidcProvider(): Promise<OidcProvider> {
       AIRFIELD_OIDC_NAME: "Example ID",
     },
     admit(portalUrl) {
-      provider = createProvider(issuer, portalUrl);
+      provider = createProvider(issuer, portalUrl, dialect);
     },
     async close() {
       server.close().closeAllConnections();
