@@ -92,6 +92,10 @@ export const eventCatalogue = {
   "organization.payment_settled": { when: "It is no longer overdue, and has not suspended", data: ["invoice"] },
   "organization.suspended": { when: "A source suspended it, or gave a new reason", data: ["source", "reason"] },
   "organization.resumed": { when: "The last suspension was lifted" },
+  "organization.restored": {
+    when: "The platform was restored. Sequences leap to this event, and those after `lastSequence` are void",
+    data: ["takenAt", "lastSequence"],
+  },
   "usage.reported": { when: "A window with usage ended", data: ["period", "from", "to", ...usage, "items"] },
   "usage.period_closed": {
     when: "A month with usage is final",
