@@ -32,7 +32,7 @@ function NextBackup(): ReactNode {
 
 export function ClusterBackupsView(): ReactNode {
   const trpc = useTRPC();
-  const { cluster, ref, can } = useCluster();
+  const { cluster, ref, can, refusal } = useCluster();
   const { org, name } = ref;
   const backups = useInfiniteQuery(trpc.backups.list.infiniteQueryOptions({ org, cluster: name, limit: 20 }, paging));
   const create = useMutation(trpc.backups.create.mutationOptions(toasts(`Backing up ${name}.`)));
@@ -48,11 +48,19 @@ export function ClusterBackupsView(): ReactNode {
       <Card
         flush
         title="Backups"
-        description={<NextBackup />}
+        description={
+          refusal("backup") ? "None is taken while the cluster is suspended or being deleted." : <NextBackup />
+        }
         footer={<CliHint command={["backup", can("member") ? "create" : "list", name, "--org", org]} />}
         actions={
           can("member") && (
-            <Button size="sm" variant="primary" busy={create.isPending} onClick={() => create.mutate(ref)}>
+            <Button
+              size="sm"
+              variant="primary"
+              refusal={refusal("backup")}
+              busy={create.isPending}
+              onClick={() => create.mutate(ref)}
+            >
               Back up now
             </Button>
           )
