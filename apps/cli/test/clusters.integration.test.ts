@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
@@ -54,6 +55,44 @@ describe("cluster commands", () => {
     const { stdout } = await cli("cluster update dry --scheduler-arg --v=4 --dry-run");
     expect(stdout).toContain('spec.extraArgs.scheduler: [] -> ["--v=4"]\n  Restarts: scheduler\n');
     expect((await stored("dry")).generation).toBe(1);
+  });
+
+  it("keep every label of four updates at once, and refuse a copy from before them", async () => {
+    await create("raced");
+    const copy = (await cli("cluster get raced -o yaml")).stdout;
+    await Promise.all(["a", "b", "c", "d"].map((key) => json(`cluster update raced --label ${key}=1`)));
+    expect(await cli("cluster apply -f -", copy)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("Take a new copy"),
+    });
+    expect((await stored("raced")).labels).toEqual({ a: "1", b: "1", c: "1", d: "1" });
+  });
+
+  it("ask at a terminal before a bundle is lost, and do only what was shown", async () => {
+    const manifest = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a, namespace: default}}";
+    const bundle = (name: string) =>
+      platform.api.bundles.create.mutate({ org: "default", name, manifest, selector: { net: "calico" } });
+    await create("asked", { labels: { net: "calico" } });
+    await bundle("cni");
+    const line = `${process.execPath} ${main} cluster update asked --label net-`;
+    const terminal = spawn("script", ["-qec", line, "/dev/null"], { env: { ...env, PATH: process.env.PATH } });
+    onTestFinished(() => void terminal.kill());
+    let shown = "";
+    terminal.stdout.on("data", (chunk) => {
+      shown += chunk;
+    });
+    const ended = once(terminal, "close");
+    await eventually(() => shown.includes("[y/N]") || terminal.exitCode !== null);
+    expect(shown).toMatch(/would be changed.*Bundle cni no longer applies/s);
+    await bundle("dns");
+    terminal.stdin.write("y\n");
+    expect((await ended)[0]).toBe(2);
+    expect(shown).toContain("Preview it again.");
+
+    const { stdout } = await cli("cluster update asked --label net- --dry-run");
+    expect(stdout).toContain("Bundle dns no longer applies");
+    const [flag] = /--preview-digest \w+/.exec(stdout) ?? [];
+    expect((await json(`cluster update asked --label net- ${flag}`)).labels).toEqual({});
   });
 
   it("apply a UTF-16 file as they do the same text on stdin", async () => {

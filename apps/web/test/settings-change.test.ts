@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import * as addonForms from "../src/features/apply/settings.ts";
 import * as catalogue from "../src/features/settings/catalogue.ts";
 import { changeOf, storedText } from "../src/features/settings/change.ts";
+import { acknowledging, changeOfDraft, emptyDraft, overtakenEdits, withEdits } from "../src/features/settings/draft.ts";
 import { yamlMapping } from "../src/features/settings/yaml-format.ts";
 
 const audit = { field: "spec.auditPolicy", flag: "audit-policy", label: "Audit", format: yamlMapping("policy.yaml") };
@@ -91,5 +92,28 @@ describe("a settings form", () => {
       input: {},
       issues: [{ field, message: expect.stringContaining(cause) }],
     });
+  });
+});
+
+describe("a settings form over a cluster that changes meanwhile", () => {
+  const later = {
+    labels: { ...cluster.labels, tier: "gold" },
+    spec: patchClusterSpec(cluster.spec, { replicas: 2, endpoint: { allowedCidrs: ["192.0.2.0/24"] } }).spec,
+  };
+
+  it("sends only the labels that were edited", () => {
+    const draft = withEdits(emptyDraft, { labels: "team=api" }, cluster);
+    expect(changeOfDraft(settings, draft, later).input).toEqual({ labelChanges: { team: "api", trial: null } });
+    const emptied = withEdits(draft, { labels: "" }, later);
+    expect(changeOfDraft(settings, emptied, later).input).toEqual({ labelChanges: { team: null, trial: null } });
+    expect(overtakenEdits(settings, emptied, later)).toEqual([]);
+  });
+
+  it("says once that an edit would replace what its writer has not seen", () => {
+    const field = "spec.endpoint.allowedCidrs";
+    const draft = withEdits(emptyDraft, { [field]: "198.51.100.0/24", "spec.timeZone": "Asia/Tokyo" }, cluster);
+    const overtaken = overtakenEdits(settings, draft, later);
+    expect(overtaken).toEqual([{ field, message: expect.stringContaining("192.0.2.0/24") }]);
+    expect(overtakenEdits(settings, acknowledging(draft, overtaken, later), later)).toEqual([]);
   });
 });

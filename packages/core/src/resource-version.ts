@@ -19,3 +19,11 @@ export function requireVersion(what: string, current: string, seen: string | und
     "conflict",
   );
 }
+
+/** Gives the digest of what a change does. Call it in the change's transaction, which a refusal rolls back. */
+export function confirmPreview(effects: unknown, expected: string | undefined): string {
+  const digest = digestOf(effects);
+  if (expected === undefined || expected === digest) return digest;
+  const cause = "The change would no longer do what its preview showed, so nothing was saved.";
+  throw refuseField("previewDigest", `${cause} Preview it again.`, "conflict");
+}

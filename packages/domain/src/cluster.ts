@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { condition } from "./conditions.ts";
 import { rotationStage, rotationTarget } from "./credentials.ts";
+import { resourceVersion } from "./resource-version.ts";
 import { sleepStatus } from "./sleep/status.ts";
 import { clusterSpec } from "./spec/index.ts";
 import { transferView } from "./transfer.ts";
@@ -102,6 +103,7 @@ export const clusterView = z.object({
   id: z.string(),
   name: z.string(),
   labels: z.record(z.string(), z.string()),
+  resourceVersion,
   generation: z.number().int(),
   createdAt: z.iso.datetime(),
   spec: clusterSpec,
@@ -109,10 +111,18 @@ export const clusterView = z.object({
 });
 export type ClusterView = z.infer<typeof clusterView>;
 
+export const safeguard = z.enum(["deletionProtection", "allowList", "scheduledBackups", "upgradeBackups", "auditLog"]);
+export type Safeguard = z.infer<typeof safeguard>;
+
 export const changePlan = z.object({
   name: z.string(),
   action: z.enum(["create", "update", "unchanged"]),
   changes: z.array(z.object({ field: z.string(), before: z.unknown(), after: z.unknown() })),
   restarts: z.array(componentName).describe("The components that the change replaces"),
+  bundlesGained: z.array(z.string()),
+  bundlesLost: z.array(z.string()).describe("Their objects are removed from the cluster"),
+  backupsDropped: z.array(z.string()).describe("The ids of those that are beyond the new retention"),
+  lifted: z.array(safeguard).describe("The safeguards that the change turns off"),
+  consequences: z.array(z.string()).describe("What follows from the change apart from restarts, in sentences"),
 });
 export type ChangePlan = z.infer<typeof changePlan>;

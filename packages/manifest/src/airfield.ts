@@ -9,7 +9,7 @@ const anything = z.unknown().optional();
 const manifest = strictFields({
   apiVersion: z.literal(airfieldType.apiVersion),
   kind: z.literal(airfieldType.kind),
-  metadata: strictFields({ name: anything, labels: anything }).nullish(),
+  metadata: strictFields({ name: anything, labels: anything, resourceVersion: anything }).nullish(),
   spec: anything,
 });
 
@@ -20,7 +20,7 @@ export function readAirfieldManifest(document: Record<string, unknown>): Reading
   return withShapeIssues(manifest, document, readCluster({ ...metadata, spec: document.spec }, "metadata"));
 }
 
-/** A cluster as the API and `airfield cluster get` give it. What the platform assigns, such as the id, is passed over. */
+/** A cluster as the API and `airfield cluster get` give it. Of what the platform assigns, only the resource version counts. */
 export function readClusterView(document: Record<string, unknown>): Reading {
   return withShapeIssues(view, document, readCluster(document, ""));
 }

@@ -4,10 +4,12 @@ import {
   clusterName,
   type FieldIssue,
   isAirfieldError,
-  isRecord,
   type ParsedSpec,
   parseClusterSpec,
+  specFields,
+  valueAt,
   withSortedKeys,
+  withValue,
   zodIssues,
 } from "@airfield/domain";
 import { z } from "zod";
@@ -16,6 +18,12 @@ export interface ClusterManifest {
   name: string;
   labels: Record<string, string>;
   spec: ClusterSpec;
+  /** The paths in the spec at which a cluster that exists keeps what it has. `spec` has the defaults there. */
+  kept: string[];
+  /** That of the cluster which this is a copy of, and the field that holds it. */
+  seen?: { resourceVersion: string; field: string };
+  /** Where a Kamaji manifest's control plane lives, which tells it from others of its name. */
+  kamajiNamespace?: string;
   /** The datastore that a Kamaji manifest asks for. It may not exist here. */
   datastore?: string;
 }
@@ -23,8 +31,6 @@ export interface ClusterManifest {
 /** What one document gave. Issues name the document's own fields, and have no line yet. */
 export interface Reading {
   cluster?: ClusterManifest;
-  /** The spec then has the default version. */
-  versionOmitted?: boolean;
   issues: FieldIssue[];
   warnings: string[];
 }
@@ -32,10 +38,23 @@ export interface Reading {
 export interface Draft {
   name?: unknown;
   labels?: unknown;
+  resourceVersion?: unknown;
   spec?: unknown;
 }
 
-const identity = z.object({ name: clusterName, labels: clusterLabels.nullish() });
+const identity = z.object({
+  name: clusterName,
+  labels: clusterLabels.nullish(),
+  resourceVersion: z.string().max(64).nullish(),
+});
+
+const backupFields = specFields.map(({ path }) => path).filter((path) => path.startsWith("backups."));
+
+/** Going back to these defaults would upgrade a cluster or drop its backups, so a manifest has to ask for it. */
+function keptWhenOmitted(spec: unknown): string[] {
+  const omitted = backupFields.filter((path) => valueAt(spec, path) === undefined);
+  return (valueAt(spec, "version") ?? null) === null ? ["version", ...omitted] : omitted;
+}
 
 export function readCluster(draft: Draft, identityField: "metadata" | ""): Reading {
   const { data, error } = identity.safeParse(draft);
@@ -47,7 +66,23 @@ export function readCluster(draft: Draft, identityField: "metadata" | ""): Readi
     if (!isAirfieldError(refusal)) throw refusal;
     return { issues: [...issues, ...refusal.issues], warnings: [] };
   }
-  const cluster = data && { name: data.name, labels: withSortedKeys(data.labels ?? {}), spec: parsed.spec };
-  const versionOmitted = (isRecord(draft.spec) ? (draft.spec.version ?? null) : null) === null;
-  return { cluster, versionOmitted, issues, warnings: parsed.warnings };
+  if (data === undefined) return { issues, warnings: parsed.warnings };
+  const { name, labels, resourceVersion } = data;
+  const field = identityField === "" ? "resourceVersion" : `${identityField}.resourceVersion`;
+  const cluster = {
+    name,
+    labels: withSortedKeys(labels ?? {}),
+    spec: parsed.spec,
+    kept: keptWhenOmitted(draft.spec),
+    seen: resourceVersion ? { resourceVersion, field } : undefined,
+  };
+  return { cluster, issues, warnings: parsed.warnings };
+}
+
+/** The spec that a manifest means for a cluster which has `current`. */
+export function specOver({ spec, kept }: ClusterManifest, current: ClusterSpec): ClusterSpec {
+  const merged = kept.reduce<unknown>((result, path) => withValue(result, path, valueAt(current, path)), spec);
+  // Both parts are valid, but one may contradict the other.
+  parseClusterSpec(merged);
+  return merged as ClusterSpec;
 }

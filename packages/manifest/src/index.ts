@@ -1,5 +1,5 @@
 export { type BundleContent, readBundle } from "./bundle.ts";
-export type { ClusterManifest } from "./cluster.ts";
+export { type ClusterManifest, specOver } from "./cluster.ts";
 export { decodeManifest } from "./decode.ts";
 export { maxManifestBytes } from "./limits.ts";
 export { type Manifests, readManifests } from "./read.ts";

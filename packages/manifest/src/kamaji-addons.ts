@@ -6,6 +6,7 @@ const addons = [
 ];
 
 export const addonFields: readonly string[] = addons.map(({ kamaji }) => kamaji);
+export const addonTargets: readonly string[] = addons.flatMap(({ field }) => [`${field}.enabled`, `${field}.image`]);
 
 /** Kamaji installs exactly the add-ons that a manifest names. Both maps are keyed by Airfield's field. */
 export function translateAddons(

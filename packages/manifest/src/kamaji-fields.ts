@@ -4,6 +4,7 @@ const network = "spec.networkProfile";
 /** Kamaji's fields with the Airfield field that each one fills. Of two that fill the same one, the first wins. */
 export const mappedFields: Readonly<Record<string, string>> = {
   "metadata.name": "metadata.name",
+  "metadata.namespace": "namespace",
   "metadata.labels": "metadata.labels",
   "spec.dataStore": "datastore",
   "spec.kubernetes.version": "spec.version",
@@ -39,7 +40,7 @@ export const ignoredFields: readonly { reason: string; fields: string[] }[] = [
       "status",
       ...under(
         "metadata",
-        `namespace annotations uid resourceVersion generation generateName selfLink creationTimestamp deletionTimestamp
+        `annotations uid resourceVersion generation generateName selfLink creationTimestamp deletionTimestamp
         deletionGracePeriodSeconds finalizers ownerReferences managedFields`,
       ),
     ],

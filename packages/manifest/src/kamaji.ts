@@ -1,10 +1,31 @@
-import { componentName, isStorableText, mergePatch, sameJson, specLimits } from "@airfield/domain";
+import {
+  clusterName,
+  componentName,
+  isStorableText,
+  mergePatch,
+  sameJson,
+  specFields,
+  specLimits,
+} from "@airfield/domain";
 import { type Reading, readCluster } from "./cluster.ts";
-import { translateAddons } from "./kamaji-addons.ts";
+import { addonTargets, translateAddons } from "./kamaji-addons.ts";
 import { addressFields, mappedFields, removedPlugins } from "./kamaji-fields.ts";
 import { surveyFields } from "./kamaji-survey.ts";
 
 export const kamajiType = { apiVersion: "kamaji.clastix.io/v1alpha1", kind: "TenantControlPlane" } as const;
+
+const expressible = [
+  ...Object.values(mappedFields),
+  ...addonTargets,
+  "spec.endpoint.port",
+  "spec.cloudProvider",
+  "spec.featureGates",
+];
+
+/** A section that can be null, such as `oidc`, is kept whole. */
+const inexpressible = specFields
+  .filter(({ path }) => !expressible.includes(`spec.${path}`))
+  .map(({ path, section }) => (section.clearedAs ? path.replace(/\.\w+$/, "") : path));
 
 /** A TenantControlPlane on its way to Airfield's shape. Both maps are keyed by Airfield's field. */
 interface Translation {
@@ -25,16 +46,21 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
 
   const { values, origins } = translation;
   const draft = { name: values.get("metadata.name"), labels: values.get("metadata.labels"), spec: nestSpec(values) };
-  const { cluster, versionOmitted, issues, warnings } = readCluster(draft, "metadata");
+  const { cluster, issues, warnings } = readCluster(draft, "metadata");
   const datastore = values.get("datastore");
   if (typeof datastore === "string" && isStorableText(datastore) && datastore.length <= 253) {
     if (cluster !== undefined) cluster.datastore = datastore;
   } else if (datastore !== undefined) {
     issues.push({ field: "datastore", message: "This must be the name of a datastore." });
   }
+  const namespace = clusterName.safeParse(values.get("namespace") ?? "default");
+  if (namespace.error) issues.push({ field: "namespace", message: "This must be the name of a namespace." });
   return {
-    cluster,
-    versionOmitted,
+    cluster: cluster && {
+      ...cluster,
+      kept: [...new Set([...cluster.kept, ...inexpressible])],
+      kamajiNamespace: namespace.data,
+    },
     issues: [...survey.issues, ...issues.map((issue) => ({ ...issue, field: originOf(issue.field, origins) }))],
     warnings: [
       ...warnings.map((warning) => warning.replace(/^[^:]+/, (field) => originOf(field, origins))),

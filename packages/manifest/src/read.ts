@@ -8,8 +8,6 @@ import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
 
 export interface Manifests {
   clusters: ClusterManifest[];
-  /** The names of those that state no version. One that exists already keeps its own. */
-  unversioned: string[];
   warnings: string[];
 }
 
@@ -24,7 +22,6 @@ export function readManifests(input: Uint8Array | string): Manifests {
   if (excess !== undefined) throw tooManyDocuments(excess.line, maxDocuments);
 
   const clusters: ClusterManifest[] = [];
-  const unversioned: string[] = [];
   const issues: FieldIssue[] = [];
   const nameLines = new Map<string, number>();
   for (const tree of documents) {
@@ -41,11 +38,10 @@ export function readManifests(input: Uint8Array | string): Manifests {
     }
     nameLines.set(cluster.name, lineOf(tree, field));
     clusters.push(cluster);
-    if (found.versionOmitted) unversioned.push(cluster.name);
   }
 
   if (issues.length > 0) throw refuseFields(issues);
-  if (clusters.length > 0) return { clusters, unversioned, warnings };
+  if (clusters.length > 0) return { clusters, warnings };
   const cause = documents.length === 0 ? "The file is empty" : "The file holds no cluster";
   throw new AirfieldError("invalid", [`${cause}. Give a Cluster or a TenantControlPlane.`, ...warnings].join("\n"));
 }

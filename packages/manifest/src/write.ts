@@ -4,7 +4,7 @@ import { airfieldType } from "./airfield.ts";
 import type { ClusterManifest } from "./cluster.ts";
 
 /** A cluster as Airfield YAML, with its fields in one order however they were stored. */
-export function writeManifest({ name, labels, spec }: ClusterManifest): string {
+export function writeManifest({ name, labels, spec }: Pick<ClusterManifest, "name" | "labels" | "spec">): string {
   const metadata = { name, labels: withSortedKeys(labels) };
   const document = { ...airfieldType, metadata, spec: clusterSpec.parse(withSortedKeys(spec)) };
   // Quoting for YAML 1.1 as well keeps a label such as "no" text in other tools.

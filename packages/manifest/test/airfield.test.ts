@@ -102,10 +102,11 @@ describe("a round trip", () => {
     auditPolicy: { omitManagedFields: true, rules: [{ level: "None", users: ["true"], omitManagedFields: false }] },
     deletion: { protected: true, orphanAfter: "90m" },
   });
-  const cluster = { name: "123", labels: { a: "no", b: "null", c: "" }, spec };
+  const cluster = { name: "123", labels: { a: "no", b: "null", c: "" }, spec, kept: [] };
   const view = clusterView.parse({
     ...cluster,
     id: "c1",
+    resourceVersion: "0123456789e1",
     generation: 3,
     createdAt: "2026-01-01T00:00:00Z",
     status: {
@@ -127,8 +128,10 @@ describe("a round trip", () => {
     ["a list", stringify({ items: [view], nextCursor: null })],
     ["the result of an apply", JSON.stringify({ items: [view], warnings: [] })],
     ["an array", JSON.stringify([view])],
-  ])("gives the same cluster from %s", (_name, text) => {
-    expect(readManifests(text)).toEqual({ clusters: [cluster], unversioned: [], warnings: [] });
+  ])("gives the same cluster from %s", (name, text) => {
+    const seen =
+      name === "a written manifest" ? undefined : { resourceVersion: "0123456789e1", field: "resourceVersion" };
+    expect(readManifests(text)).toEqual({ clusters: [{ ...cluster, seen }], warnings: [] });
   });
 
   it("warns that a page is not the whole list", () => {

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
-import { firstAddress, mergePatch } from "@airfield/domain";
+import { firstAddress, mergePatch, parseClusterSpec } from "@airfield/domain";
 import { describe, expect, it } from "vitest";
 import { parse } from "yaml";
-import { readManifests } from "../src/index.ts";
+import { readManifests, specOver } from "../src/index.ts";
 import { addressFields, ignoredFields, mappedFields, removedPlugins } from "../src/kamaji-fields.ts";
 import { fixture, kamaji, refusalOf } from "./reading.ts";
 
@@ -14,7 +14,7 @@ describe("a Kamaji manifest", () => {
     expect(firstAddress(network.serviceCidrs[0])).toBe("10.95.0.1");
     expect(version).toBe("1.34.3");
     expect(warnings).toContain("shop: spec.kubernetes.version: 1.34.1 is not available, so 1.34.3 is used.");
-    expect(warnings.join("\n")).toMatch(/status, metadata.namespace, metadata.uid, metadata.finalizers: Ignored/);
+    expect(warnings.join("\n")).toMatch(/status, metadata.uid, metadata.finalizers: Ignored/);
   });
 
   it("keeps a name that starts like an address, and points from a DataStore to the command", () => {
@@ -92,6 +92,18 @@ describe("a Kamaji manifest", () => {
     expect(refusalOf(kamaji(`spec:\n  ${text}`)).issues).toEqual([
       { field, message: expect.stringMatching(/\(line 6\)$/) },
     ]);
+  });
+
+  it("is refused for a namespace that Kubernetes would refuse", () => {
+    expect(refusalOf(kamaji("").replace("shop", "shop, namespace: Team_A")).issues).toMatchObject([
+      { field: "metadata.namespace" },
+    ]);
+  });
+
+  it("is refused where it contradicts what a cluster keeps", () => {
+    const [manifest] = readManifests(kamaji("spec: {kubernetes: {admissionControllers: [LimitRanger]}}")).clusters;
+    const { spec } = parseClusterSpec({ admissionPlugins: { disable: ["LimitRanger"] } });
+    expect(() => specOver(manifest, spec)).toThrow(/admissionPlugins.*LimitRanger/);
   });
 
   it("has every field without effect named in a warning", () => {

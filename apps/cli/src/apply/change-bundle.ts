@@ -1,6 +1,7 @@
-import type { BundleView } from "@airfield/domain";
+import type { ChangedBundle } from "@airfield/domain";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readManifest } from "../clusters/apply.ts";
+import { sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
 import {
   confirm,
   connectToOrg,
@@ -11,6 +12,7 @@ import {
   RefusedInput,
   repeated,
   warn,
+  withResourceVersion,
   withWait,
   withYes,
 } from "../frame/index.ts";
@@ -21,6 +23,7 @@ interface BundleFlags {
   file?: string[];
   cluster?: string;
   selector?: Record<string, string>;
+  resourceVersion?: string;
 }
 
 function labels(text: string, earlier: Record<string, string> = {}): Record<string, string> {
@@ -39,17 +42,24 @@ function once(value: string, earlier: string | undefined): string {
   return value;
 }
 
-async function change(
-  command: Command,
-  send: (connection: OrgConnection) => Promise<BundleView & { warnings: string[] }>,
-): Promise<void> {
+function describeDryRun({ name, consequences }: ChangedBundle): string {
+  return [`Bundle ${name} would be saved.`, ...consequences].join("\n  ");
+}
+
+function toConfirm(preview: ChangedBundle): string | undefined {
+  return preview.clustersLost.length > 0 ? describeDryRun(preview) : undefined;
+}
+
+async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
   const patience = await patienceOf(command);
   const connection = await connectToOrg(command);
-  const { warnings, ...changed } = await send(connection);
-  warn(...warnings);
+  const changed = await send(connection);
+  warn(...changed.warnings);
+  if (command.opts<{ dryRun?: boolean }>().dryRun)
+    return print(command, changed, () => withDigestHint(describeDryRun(changed), changed));
   const bundle = patience ? await awaitBundle(connection, changed, patience) : changed;
   const gone = bundle.deleting && bundle.clusters.length === 0;
-  await print(command, { ...bundle, warnings }, () =>
+  await print(command, { ...changed, ...bundle }, () =>
     gone ? `Deleted bundle ${bundle.name}.` : describeBundle(bundle),
   );
 }
@@ -58,15 +68,21 @@ function create(name: string, { file = [], cluster, selector }: BundleFlags, com
   if (cluster === undefined && selector === undefined) {
     throw new RefusedInput("Say where it goes: --cluster NAME, or --selector key=value.");
   }
-  return change(command, async ({ api, org }) =>
-    api.bundles.create.mutate({ org, name, cluster, selector, manifest: await readManifest(file) }),
-  );
+  return change(command, async ({ api, org }) => {
+    const request = { org, name, cluster, selector, manifest: await readManifest(file) };
+    return sendPreviewed(command, (previewing) => api.bundles.create.mutate({ ...request, ...previewing }), toConfirm);
+  });
 }
 
-function update(name: string, { file, cluster, selector }: BundleFlags, command: Command): Promise<void> {
-  return change(command, async ({ api, org }) =>
-    api.bundles.update.mutate({ org, name, cluster, selector, manifest: file && (await readManifest(file)) }),
-  );
+function update(
+  name: string,
+  { file, cluster, selector, resourceVersion }: BundleFlags,
+  command: Command,
+): Promise<void> {
+  return change(command, async ({ api, org }) => {
+    const request = { org, name, cluster, selector, resourceVersion, manifest: file && (await readManifest(file)) };
+    return sendPreviewed(command, (previewing) => api.bundles.update.mutate({ ...request, ...previewing }), toConfirm);
+  });
 }
 
 function remove(name: string, _flags: object, command: Command): Promise<void> {
@@ -78,7 +94,7 @@ function remove(name: string, _flags: object, command: Command): Promise<void> {
 
 function withContent(command: Command, fileNeeded: boolean): Command {
   const file = new Option("-f, --file <file>", "Kubernetes objects in YAML or JSON; - is stdin").argParser(repeated);
-  return withWait(command, "it is applied in every cluster")
+  return withPreview(withWait(command, "it is applied in every cluster"))
     .addOption(file.makeOptionMandatory(fileNeeded))
     .addOption(new Option("--cluster <name>", "apply it to this cluster").argParser(once).conflicts("selector"))
     .option("-l, --selector <key=value,...>", "apply it to every cluster with these labels", labels);
@@ -94,7 +110,7 @@ export function addBundleChanges(parent: Command): void {
     "airfield bundle update cni -f cni.yaml --wait",
     "airfield bundle update cni --selector team=web",
   ]);
-  withContent(replacement, false).action(update);
+  withResourceVersion(withContent(replacement, false)).action(update);
   const deletion = leaf(parent, "delete <name>", "Delete a bundle and the objects it made", [
     "airfield bundle delete cni --yes --wait",
   ]);

@@ -13,6 +13,7 @@ import {
   RefusedInput,
   table,
   withPaging,
+  withResourceVersion,
   withYes,
 } from "../frame/index.ts";
 
@@ -29,6 +30,7 @@ interface PlanFlags {
   asleepHour?: string;
   storageGibMonth?: string;
   default?: boolean;
+  resourceVersion?: string;
 }
 
 function withPlanFlags(command: Command): Command {
@@ -112,7 +114,12 @@ async function planColumns(): Promise<Columns<PlanView>> {
 function saving(verb: "create" | "update"): (name: string, flags: PlanFlags, command: Command) => Promise<void> {
   return async (name, flags, command) => {
     const [change, columns, { api }] = await Promise.all([changeOf(flags), planColumns(), connect()]);
-    const plan = await api.admin.plans[verb].mutate({ name, ...change });
+    const { resourceVersion } = flags;
+    const plan = await api.admin.plans[verb].mutate({
+      name,
+      ...change,
+      ...(resourceVersion !== undefined && { resourceVersion }),
+    });
     await print(command, plan, () => table([plan], columns));
   };
 }
@@ -125,9 +132,11 @@ export function addPlanCommands(program: Command): void {
     ]),
   ).action(saving("create"));
   withPlanFlags(
-    leaf(plans, "update <name>", "Change a plan; new prices apply to the whole open month", [
-      "airfield admin plan update starter --clusters unlimited",
-    ]),
+    withResourceVersion(
+      leaf(plans, "update <name>", "Change a plan; new prices apply to the whole open month", [
+        "airfield admin plan update starter --clusters unlimited",
+      ]),
+    ),
   ).action(saving("update"));
 
   withPaging(leaf(plans, "list", "List plans", ["airfield admin plan list"])).action(

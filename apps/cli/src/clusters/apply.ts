@@ -14,7 +14,8 @@ import {
   withWait,
 } from "../frame/index.ts";
 import { clusterColumns } from "./describe.ts";
-import { describePlan, withDryRun } from "./plan.ts";
+import { describePlans, plansToConfirm } from "./plan.ts";
+import { sendPreviewed, withDigestHint, withPreview } from "./previews.ts";
 import { awaitCluster } from "./waiting.ts";
 
 export async function readManifest([file, ...others]: string[]): Promise<string> {
@@ -32,10 +33,15 @@ async function apply(
   const patience = await patienceOf(command);
   const manifest = await readManifest(file);
   const connection = await connectToOrg(command);
-  const result = await connection.api.clusters.applyManifest.mutate({ org: connection.org, manifest, asleep, dryRun });
+  const result = await sendPreviewed(
+    command,
+    (previewing) =>
+      connection.api.clusters.applyManifest.mutate({ org: connection.org, manifest, asleep, ...previewing }),
+    ({ plans }) => plansToConfirm(plans),
+  );
   warn(...result.warnings);
-  const summary = result.plans.map((plan) => describePlan(plan, dryRun ?? false)).join("\n");
-  if (dryRun) return print(command, result, () => summary);
+  const summary = describePlans(result.plans, dryRun ?? false);
+  if (dryRun) return print(command, result, () => withDigestHint(summary, result));
   progress(summary);
   const items: ClusterView[] = [];
   for (const cluster of result.items) items.push(await awaitCluster(connection, cluster, patience));
@@ -48,5 +54,5 @@ export function addApply(parent: Command): void {
     "kubectl get tenantcontrolplanes -o yaml | airfield cluster apply -f - --dry-run",
   ]).requiredOption("-f, --file <file>", "YAML or JSON; - is stdin", repeated);
   command.option("--asleep", "create the new clusters asleep");
-  withDryRun(withWait(command, "every cluster is Ready, or asleep")).action(apply);
+  withPreview(withWait(command, "every cluster is Ready, or asleep")).action(apply);
 }

@@ -26,9 +26,10 @@ async function create(
   const { api, org } = connection;
   const labels = assigned({}, label ?? {});
   const request = { org, name, labels, spec, certificateAuthority, idempotencyKey, asleep, dryRun };
-  const { warnings, ...created } = await api.clusters.create.mutate(request);
+  const { warnings, plan, ...created } = await api.clusters.create.mutate(request);
   warn(...warnings);
   progress(dryRun ? `Dry run: cluster ${name} would be created.` : `Created cluster ${name} in ${org}.`);
+  for (const consequence of plan.consequences) progress(consequence);
   const cluster = await awaitCluster(connection, created, patience);
   await printCluster(command, { ...cluster, warnings });
   if (patience && asleep) progress(`Start it with: airfield cluster wake ${name} --org ${org} --wait`);

@@ -2,7 +2,7 @@ import type { ApiOutputs } from "@airfield/client";
 import { type Command, Option } from "commander";
 import { componentTitles } from "./describe.ts";
 
-type Plan = ApiOutputs["clusters"]["update"]["plan"];
+type ChangePlan = ApiOutputs["clusters"]["update"]["plan"];
 
 export function withDryRun(command: Command): Command {
   return command.addOption(new Option("--dry-run", "check and show the change without making it").conflicts("wait"));
@@ -10,14 +10,25 @@ export function withDryRun(command: Command): Command {
 
 const outcomes = { create: "created", update: "changed" } as const;
 
-export function describePlan({ name, action, changes, restarts }: Plan, dryRun: boolean): string {
+export function describePlan({ name, action, changes, restarts, consequences }: ChangePlan, dryRun: boolean): string {
   if (action === "unchanged") return `Cluster ${name} is unchanged.`;
   const headline = `Cluster ${name} ${dryRun ? "would be" : "was"} ${outcomes[action]}`;
-  if (action === "create") return `${headline}.`;
+  if (action === "create") return [`${headline}.`, ...consequences].join("\n  ");
   const replaced = restarts.map((component) => componentTitles[component]).join(", ");
   return [
     `${headline}:`,
-    ...changes.map(({ field, before, after }) => `  ${field}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`),
-    replaced ? `  Restarts: ${replaced}` : "  Nothing restarts.",
-  ].join("\n");
+    ...changes.map(({ field, before, after }) => `${field}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`),
+    replaced ? `Restarts: ${replaced}` : "Nothing restarts.",
+    ...consequences,
+  ].join("\n  ");
+}
+
+export function describePlans(plans: ChangePlan[], dryRun: boolean): string {
+  return plans.map((plan) => describePlan(plan, dryRun)).join("\n");
+}
+
+/** A person is asked when a change does more to a cluster than its settings say. */
+export function plansToConfirm(plans: ChangePlan[]): string | undefined {
+  const weighty = plans.some(({ action, consequences }) => action === "update" && consequences.length > 0);
+  return weighty ? describePlans(plans, true) : undefined;
 }

@@ -2,51 +2,49 @@ import { type Command, Option } from "commander";
 import {
   connectToOrg,
   leaf,
-  type OrgConnection,
   patienceOf,
   print,
   progress,
   RefusedInput,
   warn,
   wholeNumber,
+  withResourceVersion,
   withWait,
 } from "../frame/index.ts";
-import { type Assignments, assigned } from "./assignments.ts";
+import type { Assignments } from "./assignments.ts";
 import { clusterOverview } from "./describe.ts";
-import { describePlan, withDryRun } from "./plan.ts";
+import { describePlans, plansToConfirm } from "./plan.ts";
+import { sendPreviewed, withDigestHint, withPreview } from "./previews.ts";
 import { clearablePaths, specFrom, withSpecFlags } from "./spec-flags.ts";
 import { awaitCluster } from "./waiting.ts";
 
 interface UpdateFlags {
   label?: Assignments<string>;
   clear?: string[];
+  resourceVersion?: string;
   expectedGeneration?: number;
   dryRun?: boolean;
 }
 
-async function labelsFrom(
-  { api, org }: OrgConnection,
-  name: string,
-  { label, clear }: UpdateFlags,
-): Promise<Record<string, string> | undefined> {
-  if (clear?.includes("label")) return assigned({}, label ?? {});
-  return label && assigned((await api.clusters.get.query({ org, name })).labels, label);
-}
-
 async function update(name: string, flags: UpdateFlags, command: Command): Promise<void> {
-  const { clear, label, expectedGeneration, dryRun } = flags;
+  const { clear, label, resourceVersion, expectedGeneration, dryRun } = flags;
   const patience = await patienceOf(command);
   const spec = await specFrom(command, clear);
   if (Object.keys(spec).length === 0 && !label && !clear && !patience) {
     throw new RefusedInput("There is nothing to change. `airfield cluster update --help` lists the settings.");
   }
   const connection = await connectToOrg(command);
-  const labels = await labelsFrom(connection, name, flags);
-  const request = { org: connection.org, name, labels, spec, expectedGeneration, dryRun };
-  const { warnings, plan, ...updated } = await connection.api.clusters.update.mutate(request);
+  const labels = clear?.includes("label") ? {} : undefined;
+  const request = { org: connection.org, name, labels, labelChanges: label, spec, resourceVersion, expectedGeneration };
+  const result = await sendPreviewed(
+    command,
+    (previewing) => connection.api.clusters.update.mutate({ ...request, ...previewing }),
+    ({ plan }) => plansToConfirm([plan]),
+  );
+  const { warnings, plan, previewDigest: _, ...updated } = result;
   warn(...warnings);
-  if (dryRun) return print(command, { ...updated, warnings, plan }, () => describePlan(plan, true));
-  progress(describePlan(plan, false));
+  if (dryRun) return print(command, result, () => withDigestHint(describePlans([plan], true), result));
+  progress(describePlans([plan], false));
   const cluster = await awaitCluster(connection, updated, patience);
   await print(command, { ...cluster, warnings, plan }, () => clusterOverview(cluster));
 }
@@ -58,7 +56,7 @@ export function addUpdate(parent: Command): void {
     "airfield cluster update shop --label tier=gold --label trial- --clear san",
   ]);
   const clearable = [...Object.keys(clearablePaths), "label"];
-  withDryRun(withWait(command))
+  withResourceVersion(withPreview(withWait(command)))
     .option("--expected-generation <number>", "refuse the change at any other generation", wholeNumber)
     .addOption(
       new Option(

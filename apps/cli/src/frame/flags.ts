@@ -39,3 +39,10 @@ export async function patienceOf(command: Command): Promise<Patience | undefined
   if (!wait) throw new RefusedInput("--timeout: It only goes with --wait. Add that, or leave this out.");
   return { ms: seconds * 1000, deadline: Date.now() + seconds * 1000, text: timeout };
 }
+
+export function withResourceVersion(command: Command): Command {
+  return command.option(
+    "--resource-version <version>",
+    "refuse the change if anything was edited since you read this version",
+  );
+}

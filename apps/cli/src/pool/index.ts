@@ -11,6 +11,7 @@ import {
   printList,
   RefusedInput,
   warn,
+  withResourceVersion,
   withWait,
 } from "../frame/index.ts";
 import { pollWhile } from "../upgrades/poll.ts";
@@ -43,34 +44,44 @@ export function addPoolCommands(program: Command): void {
     },
   );
 
-  withWait(
-    leaf(parent, "set <size>", "Set how many unclaimed control planes to keep", [
-      "airfield admin pool set 3",
-      "airfield admin pool set 2 --version 1.33 --region east --wait",
-      "airfield admin pool set 0",
-    ]),
-    "the pool has that many ready",
+  withResourceVersion(
+    withWait(
+      leaf(parent, "set <size>", "Set how many unclaimed control planes to keep", [
+        "airfield admin pool set 3",
+        "airfield admin pool set 2 --version 1.33 --region east --wait",
+        "airfield admin pool set 0",
+      ]),
+      "the pool has that many ready",
+    ),
   )
     .option("--version <version>", "the Kubernetes version (default: that of a new cluster)")
     .option("--region <name>", "the region, if there are several")
-    .action(async (size: string, { version, region }: { version?: string; region?: string }, command: Command) => {
-      if (!/^\d{1,15}$/.test(size)) throw new RefusedInput("size: Write a whole number. 0 empties the pool.");
-      const patience = await patienceOf(command);
-      const { pools } = (await connect()).api.admin;
-      const { warnings, ...set } = await pools.set.mutate({ region, version, size: Number(size) });
-      warn(...warnings);
-      const read = async (): Promise<PoolView> =>
-        (await pools.list.query()).items.find((each) => each.region === set.region && each.version === set.version) ?? {
-          ...set,
-          size: 0,
-          ready: 0,
-          planes: [],
-        };
-      const pool = await pollWhile(set, read, patience, pending);
-      await print(
-        command,
-        pool,
-        () => `The pool of Kubernetes ${pool.version} in ${pool.region}: ${pool.ready} of ${pool.size} ready.`,
-      );
-    });
+    .action(
+      async (
+        size: string,
+        { version, region, resourceVersion }: { version?: string; region?: string; resourceVersion?: string },
+        command: Command,
+      ) => {
+        if (!/^\d{1,15}$/.test(size)) throw new RefusedInput("size: Write a whole number. 0 empties the pool.");
+        const patience = await patienceOf(command);
+        const { pools } = (await connect()).api.admin;
+        const { warnings, ...set } = await pools.set.mutate({ region, version, size: Number(size), resourceVersion });
+        warn(...warnings);
+        const read = async (): Promise<PoolView> =>
+          (await pools.list.query()).items.find(
+            (each) => each.region === set.region && each.version === set.version,
+          ) ?? {
+            ...set,
+            size: 0,
+            ready: 0,
+            planes: [],
+          };
+        const pool = await pollWhile(set, read, patience, pending);
+        await print(
+          command,
+          pool,
+          () => `The pool of Kubernetes ${pool.version} in ${pool.region}: ${pool.ready} of ${pool.size} ready.`,
+        );
+      },
+    );
 }

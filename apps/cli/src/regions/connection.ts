@@ -1,7 +1,7 @@
 import { type KubernetesSettingsInput, localRegionId } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { loadText, loadYaml } from "../clusters/spec-flags.ts";
-import { connect, leaf, print, RefusedInput, toYaml, warn, wholeNumber } from "../frame/index.ts";
+import { connect, leaf, print, RefusedInput, toYaml, warn, wholeNumber, withResourceVersion } from "../frame/index.ts";
 import { warnAbout } from "./regions.ts";
 
 interface Flags {
@@ -66,11 +66,13 @@ export function addConnectionCommands(parent: Command): void {
   const update = leaf(parent, "update <name>", "Change a region's description, limit or settings", [
     "airfield admin region update east --max-clusters 300",
   ]);
-  withDetails(update).action(async (name: string, flags: Flags, command: Command) => {
-    const input = { region: name, ...(await readDetails(flags)) };
-    const region = await (await connect()).api.admin.regions.update.mutate(input);
-    await print(command, region, () => `Changed region ${region.name}.`);
-  });
+  withResourceVersion(withDetails(update)).action(
+    async (name: string, flags: Flags & { resourceVersion?: string }, command: Command) => {
+      const input = { region: name, resourceVersion: flags.resourceVersion, ...(await readDetails(flags)) };
+      const region = await (await connect()).api.admin.regions.update.mutate(input);
+      await print(command, region, () => `Changed region ${region.name}.`);
+    },
+  );
 
   const credentials = leaf(parent, "credentials <name>", "Replace a region's credentials", [
     "airfield admin region credentials east --kubeconfig east.yaml",

@@ -27,7 +27,7 @@ async function upgrade(name: string, { version, force, dryRun }: UpgradeFlags, c
   const connection = await connectToOrg(command);
   const spec = { version: version ?? (await followingVersion(connection, name)) };
   const request = { org: connection.org, name, spec, force, dryRun };
-  const { warnings, plan, ...updated } = await connection.api.clusters.update.mutate(request);
+  const { warnings, plan, previewDigest: _, ...updated } = await connection.api.clusters.update.mutate(request);
   warn(...warnings);
   if (dryRun) return print(command, { ...updated, warnings, plan }, () => describePlan(plan, true));
   progress(describePlan(plan, false));

@@ -10,16 +10,20 @@ import {
 } from "@airfield/core";
 import {
   bundleView,
+  changedBundle,
   clusterLabels,
   clusterName,
+  dryRunOption,
   objectResult,
   pageInput,
   pageOf,
+  previewDigestOption,
+  resourceVersionOption,
   setStatus,
   strictFields,
 } from "@airfield/domain";
 import { z } from "zod";
-import { warnings } from "../clusters/schemas.ts";
+
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
 
@@ -30,7 +34,7 @@ const target = {
   cluster: z.string().max(63).optional().describe("The one cluster to apply it to"),
   selector: clusterLabels.optional().describe("Or the labels that a cluster must have"),
 };
-const changed = bundleView.extend({ warnings });
+const previewing = { dryRun: dryRunOption, previewDigest: previewDigestOption };
 const resultQuery = {
   ...clusterRef.shape,
   ...pageInput.shape,
@@ -54,20 +58,28 @@ export const bundleRoutes = {
 
   create: procedure
     .meta(rest("POST", "/orgs/{org}/bundles", tag, "Create a bundle"))
-    .input(strictFields({ ...bundleRef, manifest, ...target }))
-    .output(changed)
+    .input(strictFields({ ...bundleRef, manifest, ...target, ...previewing }))
+    .output(changedBundle)
     .mutation(({ ctx, input }) => createBundle(ctx, input)),
 
   update: procedure
     .meta(rest("PATCH", "/orgs/{org}/bundles/{name}", tag, "Change a bundle, and become its author"))
-    .input(strictFields({ ...bundleRef, manifest: manifest.optional(), ...target }))
-    .output(changed)
+    .input(
+      strictFields({
+        ...bundleRef,
+        manifest: manifest.optional(),
+        ...target,
+        ...previewing,
+        resourceVersion: resourceVersionOption,
+      }),
+    )
+    .output(changedBundle)
     .mutation(({ ctx, input }) => updateBundle(ctx, input)),
 
   delete: procedure
     .meta(rest("DELETE", "/orgs/{org}/bundles/{name}", tag, "Delete a bundle and the objects it made"))
     .input(strictFields(bundleRef))
-    .output(changed)
+    .output(changedBundle)
     .mutation(({ ctx, input }) => deleteBundle(ctx, input)),
 };
 

@@ -17,6 +17,8 @@ import {
   dryRunOption,
   forceOption,
   pageOf,
+  previewDigest,
+  previewDigestOption,
   updateClusterInput,
 } from "@airfield/domain";
 import { z } from "zod";
@@ -42,13 +44,13 @@ export const clusterRoutes = {
   create: procedure
     .meta(rest("POST", "/orgs/{org}/clusters", tag, "Create a cluster"))
     .input(orgRef.extend(createClusterInput.shape))
-    .output(clusterView.extend({ warnings }))
+    .output(clusterView.extend({ warnings, plan: changePlan }))
     .mutation(({ ctx, input }) => createCluster(ctx, input)),
 
   update: procedure
     .meta(rest("PATCH", "/orgs/{org}/clusters/{name}", tag, "Change a cluster"))
     .input(clusterRef.extend(updateClusterInput.shape))
-    .output(clusterView.extend({ warnings, plan: changePlan }))
+    .output(clusterView.extend({ warnings, plan: changePlan, previewDigest }))
     .mutation(({ ctx, input }) => updateCluster(ctx, input)),
 
   applyManifest: procedure
@@ -58,6 +60,7 @@ export const clusterRoutes = {
         manifest: z.string().describe("Airfield or Kamaji YAML or JSON, up to 1 MiB"),
         asleep: asleepOption,
         dryRun: dryRunOption,
+        previewDigest: previewDigestOption,
       }),
     )
     .output(appliedManifest)

@@ -1,9 +1,15 @@
-import type { BundleFields, BundleRecord, OrganizationRecord, Repositories } from "@airfield/db";
+import {
+  type BundleFields,
+  type BundleRecord,
+  type OrganizationRecord,
+  type Repositories,
+  transactionOrDryRun,
+} from "@airfield/db";
 import {
   type Actor,
-  type BundleView,
   bundleContext,
   bundleLimits,
+  type ChangedBundle,
   conflict,
   type JsonObject,
   newId,
@@ -16,16 +22,19 @@ import {
 import { readBundle } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { authorize, holdRights, lockForCreation } from "../identity/index.ts";
+import { confirmPreview, requireVersion } from "../resource-version.ts";
+import { changeOfReach } from "./reach.ts";
 import type { BundleRef } from "./read.ts";
-import { bundleViews } from "./view.ts";
+import { bundleVersion, bundleViews } from "./view.ts";
 
 export interface BundleInput extends BundleRef {
   manifest?: string;
   cluster?: string;
   selector?: Record<string, string>;
+  resourceVersion?: string;
+  dryRun?: boolean;
+  previewDigest?: string;
 }
-
-export type ChangedBundle = BundleView & { warnings: string[] };
 
 interface Context {
   tx: Repositories;
@@ -73,12 +82,13 @@ async function changeBundle(
 ): Promise<ChangedBundle> {
   const { organization } = await authorize(call, input.org, "member");
   const content = input.manifest === undefined ? undefined : readBundle(input.manifest);
-  const view = await call.store.transaction(async (tx) => {
+  const view = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     if (verb === "delete") await tx.organizations.lock(organization.id);
     else await lockForCreation(tx, organization);
     await holdRights(tx, call.actor, input.org, "member");
     await tx.bundles.hold(organization.id);
-    await change({ tx, organization, existing: await tx.bundles.ofOrganization(organization.id) }, content?.objects);
+    const existing = await tx.bundles.ofOrganization(organization.id);
+    await change({ tx, organization, existing }, content?.objects);
 
     const after = (await bundleViews(tx, organization.id)).find(({ name }) => name === input.name);
     if (after === undefined) throw notFound("bundle", input.name);
@@ -86,10 +96,16 @@ async function changeBundle(
     const details = { revision, objects, cluster, selector };
     const target = { kind: "bundle", id, name };
     await tx.audit.record(call.actor, { organizationId: organization.id, action: `bundle.${verb}`, target, details });
-    const message = `${call.actor.name} ${pastTense[verb]} bundle ${name}.`;
-    const data = { bundleId: id, bundleName: name, revision };
+    const { consequences, ...reach } = changeOfReach(name, existing, await tx.bundles.ofOrganization(organization.id));
+    const message = [`${call.actor.name} ${pastTense[verb]} bundle ${name}.`, ...consequences].join(" ");
+    const data = { bundleId: id, bundleName: name, revision, ...reach };
     await tx.events.append(organization.id, `bundle.${pastTense[verb]}`, message, data);
-    return after;
+    return {
+      ...after,
+      ...reach,
+      consequences,
+      previewDigest: confirmPreview([name, revision, reach], input.previewDigest),
+    };
   });
   const idle = verb !== "delete" && view.clusters.every(({ state }) => state === "removing");
   const notes = idle ? ["No cluster matches the bundle now, so nothing is applied."] : [];
@@ -119,8 +135,10 @@ export function createBundle(call: Call, input: BundleInput & { manifest: string
 /** Whoever changes a bundle becomes its author, even with nothing else to change. */
 export function updateBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
   return changeBundle(call, input, "update", async (context, objects) => {
-    const { id, deletedAt } = findIn(context, input.name);
+    const before = findIn(context, input.name);
+    const { id, deletedAt } = before;
     if (deletedAt !== null) throw conflict(`Bundle ${input.name} is being deleted. Create it again.`);
+    requireVersion(`Bundle ${input.name}`, bundleVersion(before), input.resourceVersion);
     const target = input.cluster === undefined && input.selector === undefined ? {} : await targetOf(context, input);
     await context.tx.bundles.update(id, {
       ...(objects && sealed(call, id, objects)),

@@ -1,5 +1,6 @@
 import type { BundleRecord, Repositories } from "@airfield/db";
 import { type BundleView, bundleSetName, bundleView, heldMessage, type SetStatus, toView } from "@airfield/domain";
+import { digestOf } from "../resource-version.ts";
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
 
@@ -32,6 +33,10 @@ function heldWhileStopped(standing: Standing, asleep: Set<string>, suspended: bo
   return { ...standing, state: "held", message: `${why}. The objects are ${outcome} when the cluster runs again.` };
 }
 
+export function bundleVersion({ id, revision }: BundleRecord): string {
+  return digestOf(id, revision);
+}
+
 function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
   const reports = new Map(
     reported.flatMap(({ cluster, sets }) =>
@@ -41,6 +46,7 @@ function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
   const clusters = [...new Set([...bundle.targets, ...reports.keys()])].sort();
   return toView(bundleView, {
     ...bundle,
+    resourceVersion: bundleVersion(bundle),
     cluster: bundle.clusterName,
     objects: bundle.objectCount,
     author: { name: bundle.authorName, authorized: bundle.authorized },

@@ -1,14 +1,14 @@
-import { type Repositories, transactionOrDryRun } from "@airfield/db";
-import { AirfieldError, type AppliedManifest, isAirfieldError } from "@airfield/domain";
-import { readManifests } from "@airfield/manifest";
+import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
+import { AirfieldError, type AppliedManifest, type ChangePlan, isAirfieldError, refuseField } from "@airfield/domain";
+import { type ClusterManifest, readManifests, specOver } from "@airfield/manifest";
 import { type Inspection, inspectUpgrade } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
+import { confirmPreview } from "../resource-version.ts";
 import { insertCluster } from "./create.ts";
+import { type Outcome, planOfCreation, previewed } from "./plan.ts";
 import { replaceCluster } from "./update.ts";
-import { viewOf } from "./view.ts";
-
-type WantedCluster = ReturnType<typeof readManifests>["clusters"][number];
+import { clusterVersion, viewOf } from "./view.ts";
 
 function naming(cluster: string): (error: unknown) => never {
   return (error) => {
@@ -17,7 +17,7 @@ function naming(cluster: string): (error: unknown) => never {
   };
 }
 
-async function datastoreWarning(tx: Repositories, wanted: WantedCluster, placedOn?: string): Promise<string[]> {
+async function datastoreWarning(tx: Repositories, wanted: ClusterManifest, placedOn?: string): Promise<string[]> {
   const { name, datastore } = wanted;
   if (datastore === undefined || datastore === placedOn) return [];
   if ((await tx.datastores.findByName(datastore)) === undefined) {
@@ -29,7 +29,7 @@ async function datastoreWarning(tx: Repositories, wanted: WantedCluster, placedO
 async function inspectUpgrades(
   call: Call,
   organizationId: string,
-  wanted: WantedCluster[],
+  wanted: ClusterManifest[],
 ): Promise<Map<string, Inspection | undefined>> {
   const inspections = wanted.map(async ({ name, spec }) => {
     const cluster = await call.store.clusters.findByName(organizationId, name);
@@ -38,14 +38,48 @@ async function inspectUpgrades(
   return new Map(await Promise.all(inspections));
 }
 
+/** A name is unique in an organisation, but in Kamaji only in a namespace. */
+async function holdToNamespace(
+  tx: Repositories,
+  cluster: ClusterRecord,
+  { kamajiNamespace }: ClusterManifest,
+): Promise<void> {
+  if (kamajiNamespace === undefined || kamajiNamespace === cluster.kamajiNamespace) return;
+  if (cluster.kamajiNamespace === null) return tx.clusters.update(cluster.id, { kamajiNamespace });
+  const cause = `It came from the namespace ${cluster.kamajiNamespace}, and this control plane is in ${kamajiNamespace}.`;
+  const remedy = "Rename this one, or apply it in another organisation. If they are the same, correct the namespace.";
+  throw refuseField("metadata.namespace", `${cause} ${remedy}`, "conflict");
+}
+
+async function replaceFrom(
+  call: Call,
+  tx: Repositories,
+  cluster: ClusterRecord,
+  wanted: ClusterManifest,
+  inspection: Inspection | undefined,
+): Promise<ChangePlan> {
+  await holdToNamespace(tx, cluster, wanted);
+  const { labels, seen } = wanted;
+  const spec = specOver(wanted, cluster.spec);
+  const current = clusterVersion(cluster);
+  // A copy that changes nothing undoes nothing, so an apply can be repeated.
+  if (seen && seen.resourceVersion !== current && clusterVersion({ id: cluster.id, labels, spec }) !== current) {
+    const cause =
+      "The cluster has changed since this copy was taken, or the copy is of another one, so nothing was saved.";
+    const remedy = "Take a new copy and edit that, or remove this field to overwrite the cluster.";
+    throw refuseField(seen.field, `${cause} ${remedy}`, "conflict");
+  }
+  return replaceCluster(call, tx, cluster, { labels, spec }, { inspection });
+}
+
 /** All clusters of the manifest are applied, or none. `plans` is in the order of `items`. */
 export async function applyManifest(
   call: Call,
-  input: { org: string; manifest: string; asleep?: boolean; dryRun?: boolean },
+  input: { org: string; manifest: string; asleep?: boolean; dryRun?: boolean; previewDigest?: string },
 ): Promise<AppliedManifest> {
   const { organization } = await authorize(call, input.org, "member");
   const manifest = readManifests(input.manifest);
-  const versioned = manifest.clusters.filter(({ name }) => !manifest.unversioned.includes(name));
+  const versioned = manifest.clusters.filter(({ kept }) => !kept.includes("version"));
   const inspections = await inspectUpgrades(call, organization.id, versioned);
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     await lockForCreation(tx, organization);
@@ -55,34 +89,30 @@ export async function applyManifest(
       const found = await tx.clusters.findByName(organization.id, name);
       existing.push(found && (await tx.clusters.lock(found.id)));
     }
-    const applied: AppliedManifest = { items: [], plans: [], warnings: [...manifest.warnings] };
+    const warnings = [...manifest.warnings];
+    const outcomes: Outcome[] = [];
     for (const [index, wanted] of manifest.clusters.entries()) {
-      const { name, labels, spec } = wanted;
-      const cluster = existing[index];
-      const warnings = await datastoreWarning(tx, wanted, cluster?.status.datastore?.name);
-      applied.warnings.push(...warnings);
-      if (cluster) {
-        const { version } = versioned.includes(wanted) ? spec : cluster.spec;
-        const replacement = { labels, spec: { ...spec, version } };
-        const replacing = replaceCluster(call, tx, cluster, replacement, { inspection: inspections.get(name) });
-        applied.plans.push(await replacing.catch(naming(name)));
-        applied.items.push(viewOf(await tx.clusters.get(cluster.id)));
+      const { name, labels, spec, kamajiNamespace } = wanted;
+      const before = existing[index];
+      const misplaced = await datastoreWarning(tx, wanted, before?.status.datastore?.name);
+      warnings.push(...misplaced);
+      if (before) {
+        const plan = await replaceFrom(call, tx, before, wanted, inspections.get(name)).catch(naming(name));
+        outcomes.push({ plan, before, after: await tx.clusters.get(before.id) });
       } else {
-        const preferredDatastore = warnings.length === 0 ? wanted.datastore : undefined;
-        const fields = {
-          organizationId: organization.id,
-          name,
-          labels,
-          spec,
-          preferredDatastore,
-          asleep: input.asleep,
-        };
-        const created = await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name));
-        applied.items.push(viewOf(created));
-        applied.plans.push({ name, action: "create", changes: [], restarts: [] });
+        const preferredDatastore = misplaced.length === 0 ? wanted.datastore : undefined;
+        const given = { name, labels, spec, kamajiNamespace, preferredDatastore };
+        const fields = { ...given, organizationId: organization.id, asleep: input.asleep };
+        const after = await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name));
+        outcomes.push({ plan: await planOfCreation(tx, after), before, after });
       }
     }
-    return applied;
+    return {
+      items: outcomes.map(({ after }) => viewOf(after)),
+      plans: outcomes.map(({ plan }) => plan),
+      previewDigest: confirmPreview(outcomes.map(previewed), input.previewDigest),
+      warnings,
+    };
   });
   const changed = result.items.filter((_, index) => result.plans[index]?.action !== "unchanged");
   if (!input.dryRun) void call.jobs.enqueue("provision", ...changed.map(({ id }) => id));

@@ -1,7 +1,14 @@
 import { hash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
 import { type ClusterRecord, type NewCluster, type Repositories, transactionOrDryRun } from "@airfield/db";
-import { type ClusterView, type CreateClusterInput, conflict, parseClusterSpec, refuseField } from "@airfield/domain";
+import {
+  type ChangePlan,
+  type ClusterView,
+  type CreateClusterInput,
+  conflict,
+  parseClusterSpec,
+  refuseField,
+} from "@airfield/domain";
 import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
@@ -11,9 +18,10 @@ import { chooseRegion } from "../regions/placement.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { readAuthority, sealAuthority } from "./own-authority.ts";
+import { planOfCreation } from "./plan.ts";
 import { viewOf } from "./view.ts";
 
-interface WantedCluster extends Pick<NewCluster, "organizationId" | "name" | "labels" | "spec"> {
+interface WantedCluster extends Pick<NewCluster, "organizationId" | "name" | "labels" | "spec" | "kamajiNamespace"> {
   preferredDatastore?: string | undefined;
   asleep?: boolean | undefined;
 }
@@ -44,8 +52,9 @@ export async function insertCluster(
   await moveHostname(call, tx, cluster, null, cluster.spec.endpoint.hostname);
   const { version, replicas } = cluster.spec;
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version }));
-  const message = `Created by ${call.actor.name}${claimed ? ", from the warm pool" : ""}.`;
-  await tx.events.appendForCluster(cluster, "cluster.created", message, { version, replicas });
+  const { consequences, bundlesGained } = await planOfCreation(tx, cluster);
+  const message = [`Created by ${call.actor.name}${claimed ? ", from the warm pool" : ""}.`, ...consequences].join(" ");
+  await tx.events.appendForCluster(cluster, "cluster.created", message, { version, replicas, bundlesGained });
   return cluster;
 }
 
@@ -70,7 +79,7 @@ async function earlierResult(
 export async function createCluster(
   call: Call,
   input: CreateClusterInput & { org: string },
-): Promise<ClusterView & { warnings: string[] }> {
+): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
   const { organization } = await authorize(call, input.org, "member");
   const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;
   const { spec, warnings } = parseClusterSpec(input.spec ?? {});
@@ -79,18 +88,18 @@ export async function createCluster(
   if (input.asleep) request.push("asleep");
   const requestHash = hash("sha256", JSON.stringify(request));
 
-  const cluster = await transactionOrDryRun(call.store, dryRun, async (tx) => {
+  const { cluster, plan } = await transactionOrDryRun(call.store, dryRun, async (tx) => {
     await lockForCreation(tx, organization);
     const organizationId = organization.id;
     const earlier = key === undefined ? undefined : await earlierResult(tx, organizationId, key, requestHash);
-    if (earlier) return earlier;
+    if (earlier) return { cluster: earlier, plan: await planOfCreation(tx, earlier) };
     const wanted = { organizationId, name, labels, spec, asleep: input.asleep };
     // A warm control plane has its CA already, and a dry run would hide it from a real create.
     const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
-    return created;
+    return { cluster: created, plan: await planOfCreation(tx, created) };
   });
   if (!dryRun) void call.jobs.enqueue("provision", cluster.id);
-  return { ...viewOf(cluster), warnings };
+  return { ...viewOf(cluster), warnings, plan };
 }

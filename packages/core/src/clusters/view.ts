@@ -11,6 +11,7 @@ import {
   wantsUpgrade,
 } from "@airfield/domain";
 import { asStale, currentPhase, sleepState } from "@airfield/reconciler/status";
+import { digestOf } from "../resource-version.ts";
 
 function upgradeViewOf(cluster: ClusterRecord): UpgradeProgress | null {
   const { upgrade } = cluster;
@@ -23,12 +24,17 @@ export function transferViewOf(transfer: TransferRecord): TransferView {
   return toView(transferView, { ...transfer, from: transfer.sourceName, to: transfer.targetName });
 }
 
+export function clusterVersion({ id, labels, spec }: Pick<ClusterRecord, "id" | "labels" | "spec">): string {
+  return digestOf(id, labels, spec);
+}
+
 export function viewOf(cluster: ClusterRecord): ClusterView {
   const { id, name, labels, generation, spec, rotation, deletionRequestedAt } = cluster;
   return {
     id,
     name,
     labels,
+    resourceVersion: clusterVersion(cluster),
     generation,
     createdAt: cluster.createdAt.toISOString(),
     spec,

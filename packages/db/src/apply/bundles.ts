@@ -70,6 +70,14 @@ export class BundleRepository extends Repository {
       ORDER BY b."createdAt", b.id`;
   }
 
+  /** The names of those that belong in the cluster, in order. */
+  async namesAttachedTo(clusterId: string): Promise<string[]> {
+    const rows = await this.client.$queryRaw<{ name: string }[]>`
+      SELECT b.name FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
+      WHERE c.id = ${clusterId} AND ${attached} ORDER BY b.name COLLATE "C"`;
+    return rows.map(({ name }) => name);
+  }
+
   /** Keeps the organisation's bundles from being removed until the transaction ends. */
   async hold(organizationId: string): Promise<void> {
     await this.client

@@ -35,6 +35,7 @@ export interface ClusterRecord {
   earlierGoodSpec: ClusterSpec | null;
   templateRevision: number;
   preferredDatastore: string | null;
+  kamajiNamespace: string | null;
   regionId: string;
   region: RegionRecord;
   port: number | null;
@@ -72,7 +73,7 @@ export type NewCluster = Pick<
   ClusterRecord,
   "organizationId" | "name" | "labels" | "spec" | "templateRevision" | "preferredDatastore" | "regionId"
 > &
-  Partial<Pick<ClusterRecord, "asleepSince" | "sleepCause">>;
+  Partial<Pick<ClusterRecord, "asleepSince" | "sleepCause" | "kamajiNamespace">>;
 
 export type ClusterChange = Partial<
   Pick<
@@ -81,6 +82,7 @@ export type ClusterChange = Partial<
     | "spec"
     | "generation"
     | "templateRevision"
+    | "kamajiNamespace"
     | "status"
     | "keysCreatedAt"
     | "firstReadyAt"

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { resourceVersion } from "../resource-version.ts";
 import { setStatus } from "./results.ts";
 
 export const bundleLimits = { objects: 2000, perOrganization: 50 } as const;
@@ -6,6 +7,7 @@ export const bundleLimits = { objects: 2000, perOrganization: 50 } as const;
 export const bundleView = z.object({
   id: z.string(),
   name: z.string(),
+  resourceVersion,
   revision: z.number().int().describe("Raised by every change"),
   cluster: z.string().nullable().describe("The one cluster that it is attached to"),
   selector: z.record(z.string(), z.string()).nullable().describe("Or the labels that a cluster must have"),

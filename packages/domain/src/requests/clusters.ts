@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { changePlan, clusterView } from "../cluster.ts";
 import { kubeconfigRole, rotationTarget } from "../credentials.ts";
-import { clusterLabels, clusterName, clusterSpecInput, strictFields } from "../spec/index.ts";
+import { resourceVersionOption } from "../resource-version.ts";
+import { clusterLabels, clusterName, clusterSpecInput, labelChanges, strictFields } from "../spec/index.ts";
 
 const pemLimit = 64 * 1024;
 
@@ -18,6 +19,12 @@ export const authorityInput = strictFields({
 export type AuthorityInput = z.infer<typeof authorityInput>;
 
 export const dryRunOption = z.boolean().optional().describe("Check and describe the change without making it");
+export const previewDigest = z.string().describe("Stands for the change with all its consequences");
+export const previewDigestOption = z
+  .string()
+  .max(64)
+  .optional()
+  .describe("From a dry run. The change is refused if it would now do anything else");
 export const forceOption = z.boolean().optional().describe("Retire it although nodes depend on it, and cut them off");
 export const asleepOption = z
   .boolean()
@@ -37,7 +44,10 @@ export type CreateClusterInput = z.infer<typeof createClusterInput>;
 
 export const updateClusterInput = z.object({
   labels: clusterLabels.optional().describe("Replaces all labels"),
+  labelChanges: labelChanges.optional().describe("Sets these labels, removes those that are null, and keeps the rest"),
   spec: clusterSpecInput.optional().describe("A merge patch: lists are replaced, and null resets a field"),
+  resourceVersion: resourceVersionOption,
+  previewDigest: previewDigestOption,
   expectedGeneration: z.number().int().optional().describe("Refuse the change at any other generation"),
   force: z.boolean().optional().describe("For an admin: upgrade in spite of the obstacles that are forceable"),
   dryRun: dryRunOption,
@@ -47,6 +57,7 @@ export type UpdateClusterInput = z.infer<typeof updateClusterInput>;
 export const appliedManifest = z.object({
   items: z.array(clusterView),
   plans: z.array(changePlan),
+  previewDigest,
   warnings: z.array(z.string()),
 });
 export type AppliedManifest = z.infer<typeof appliedManifest>;

@@ -1,2 +1,3 @@
+export * from "./bundles.ts";
 export * from "./clusters.ts";
 export * from "./operators.ts";

@@ -9,6 +9,7 @@ export * from "./metadata.ts";
 export { bareHost, canonicalName, hostPort, isIpAddress } from "./names.ts";
 export * from "./parse.ts";
 export * from "./patch.ts";
+export * from "./paths.ts";
 export { defaultVersion, kubernetesVersions, parseVersion } from "./version.ts";
 export * from "./wording.ts";
 export * from "./zod-issues.ts";

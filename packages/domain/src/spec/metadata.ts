@@ -24,3 +24,16 @@ const labelValue = z.string().regex(new RegExp(`^(?:${labelWord})?$`), `A label'
 export const clusterLabels = z
   .record(labelKey, labelValue)
   .refine((labels) => Object.keys(labels).length <= maxLabels, `A cluster has at most ${maxLabels} labels.`);
+
+/** Null removes a label. */
+export const labelChanges = z.record(labelKey, labelValue.nullable());
+
+/** The changes that lead from one set of labels to another. */
+export function labelChangesBetween(
+  before: Record<string, string>,
+  after: Record<string, string>,
+): Record<string, string | null> {
+  const removed = Object.keys(before).filter((key) => !Object.hasOwn(after, key));
+  const set = Object.entries(after).filter(([key, value]) => before[key] !== value);
+  return Object.fromEntries([...removed.map((key) => [key, null]), ...set]);
+}

@@ -1,17 +1,19 @@
 "use client";
 
-import { type BundleView, errorMessage, refuseField } from "@airfield/domain";
+import { type BundleView, type ChangedBundle, errorMessage, refuseField } from "@airfield/domain";
 import { decodeManifest, maxManifestBytes } from "@airfield/manifest";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { Input, Select, Textarea } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { FileButton } from "@/components/file-button.tsx";
 import { textPairs } from "@/features/settings/formats.ts";
+import { Consequences } from "@/features/settings/plan.tsx";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
 interface BundleDialogProps {
@@ -39,37 +41,55 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
   const [trpc, client] = [useTRPC(), useTRPCClient()];
   const { org } = useOrganization();
   const [name, setName] = useState(bundle?.name ?? "");
-  const [cluster, setCluster] = useState(bundle?.cluster ?? offered ?? byLabel);
-  const [labels, setLabels] = useState(selectorText(bundle?.selector ?? {}));
+  const live = { cluster: bundle?.cluster ?? offered ?? byLabel, labels: selectorText(bundle?.selector ?? {}) };
+  const form = useEdits(live, bundle?.resourceVersion);
+  const { cluster, labels } = form.values;
   const [manifest, setManifest] = useState("");
   const [fileName, setFileName] = useState("-");
   const listed = useQuery(trpc.clusters.list.queryOptions({ org, limit: 500 })).data?.items ?? [];
   const clusters = [...new Set([...listed.map((item) => item.name), cluster])].filter(Boolean);
+  const retargeted = bundle === undefined || Object.keys(form.changed).length > 0;
+  const [preview, setPreview] = useState<ChangedBundle>();
   const save = useMutation({
     mutationFn: async () => {
-      const request = {
-        org,
-        name: name.trim(),
-        ...(cluster === byLabel ? { selector: selectorOf(labels) } : { cluster }),
-      };
-      if (bundle) return client.bundles.update.mutate({ ...request, manifest: manifest || undefined });
-      return client.bundles.create.mutate({ ...request, manifest });
+      const target = retargeted && (cluster === byLabel ? { selector: selectorOf(labels) } : { cluster });
+      const request = { org, name: name.trim(), ...target };
+      if (bundle === undefined) return client.bundles.create.mutate({ ...request, manifest });
+      const change = { ...request, manifest: manifest || undefined, resourceVersion: form.resourceVersion };
+      if (!retargeted) return client.bundles.update.mutate(change);
+      const shown = preview ?? (await client.bundles.update.mutate({ ...change, dryRun: true }));
+      // A change that takes objects out of a cluster is shown first.
+      if (preview === undefined && shown.clustersLost.length > 0) return setPreview(shown);
+      return client.bundles.update.mutate({ ...change, previewDigest: shown.previewDigest });
     },
     onSuccess: (saved) => {
+      if (!saved) return;
       toast.success(`Saved bundle ${saved.name}.`);
       for (const warning of saved.warnings) toast.warning(warning, { duration: 15_000 });
       onClose();
     },
+    onError: (error) => {
+      setPreview(undefined);
+      form.onError(error);
+    },
   });
-  const target =
+
+  function retarget(values: Partial<typeof form.values>): void {
+    setPreview(undefined);
+    form.edit(values);
+  }
+
+  const targetFlags =
     cluster === byLabel ? ["--selector", labels.replace(/\s/g, "") || "KEY=VALUE"] : ["--cluster", cluster];
+  const target = retargeted ? targetFlags : [];
   const file = bundle && manifest === "" ? [] : ["-f", fileName];
   return (
     <FormDialog
       wide
       title={bundle ? `Change bundle ${bundle.name}` : "Add a bundle"}
       description="It is applied with your rights, for as long as you have them. Its content is sealed and never shown again."
-      submitLabel={bundle ? "Save and apply" : "Add and apply"}
+      submitLabel={preview ? "Remove and apply" : bundle ? "Save and apply" : "Add and apply"}
+      danger={preview !== undefined}
       onSubmit={() => save.mutate()}
       onClose={onClose}
       busy={save.isPending}
@@ -89,7 +109,7 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
           />
         </Field>
         <Field label="Apply to" error={fieldError(save.error, "cluster")}>
-          <Select value={cluster} onChange={(event) => setCluster(event.target.value)}>
+          <Select value={cluster} onChange={(event) => retarget({ cluster: event.target.value })}>
             <option value={byLabel}>Every cluster with these labels</option>
             {clusters.map((option) => (
               <option key={option}>{option}</option>
@@ -108,7 +128,7 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
             autoComplete="off"
             placeholder="e.g. env=production, team=web"
             value={labels}
-            onChange={(event) => setLabels(event.target.value)}
+            onChange={(event) => retarget({ labels: event.target.value })}
           />
         </Field>
       )}
@@ -139,6 +159,9 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
           setFileName(chosen);
         }}
       />
+      <div aria-live="polite" className="empty:hidden">
+        <Consequences sentences={preview?.consequences ?? []} />
+      </div>
     </FormDialog>
   );
 }

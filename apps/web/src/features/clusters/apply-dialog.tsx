@@ -5,13 +5,14 @@ import { decodeManifest, maxManifestBytes } from "@airfield/manifest";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { isOvertaken } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
 import { Badge, type Tone } from "@/components/badge.tsx";
 import { Textarea } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { FileButton } from "@/components/file-button.tsx";
-import { Plan, Warnings } from "@/features/settings/plan.tsx";
+import { OutdatedPreview, Plan, Warnings } from "@/features/settings/plan.tsx";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
 const example = 'apiVersion: airfield/v1\nkind: Cluster\nmetadata:\n  name: shop\nspec:\n  version: "1.34"';
@@ -44,18 +45,26 @@ export function ApplyDialog({ onClose }: { onClose: () => void }): ReactNode {
   }
 
   const shown = preview.data;
+  const outdated = isOvertaken(apply.error);
+
+  function submit(): void {
+    apply.reset();
+    if (shown && !outdated) apply.mutate({ org, manifest, previewDigest: shown.previewDigest });
+    else preview.mutate({ org, manifest, dryRun: true });
+  }
+
   return (
     <FormDialog
       wide
       verbatim
       title="Apply a manifest"
       description="Airfield or Kamaji YAML or JSON. Its clusters are created or replaced, all or none."
-      submitLabel={shown ? "Apply" : "Preview"}
-      onSubmit={() => (shown ? apply.mutate({ org, manifest }) : preview.mutate({ org, manifest, dryRun: true }))}
+      submitLabel={outdated ? "Preview again" : shown ? "Apply" : "Preview"}
+      onSubmit={submit}
       onClose={onClose}
       busy={preview.isPending || apply.isPending}
       disabled={shown?.plans.every(({ action }) => action === "unchanged")}
-      error={apply.error ?? preview.error}
+      error={outdated ? null : (apply.error ?? preview.error)}
       command={["cluster", "apply", "-f", fileName, "--org", org, ...(shown ? [] : ["--dry-run"])]}
     >
       <Field label="Manifest">
@@ -88,6 +97,7 @@ export function ApplyDialog({ onClose }: { onClose: () => void }): ReactNode {
             </div>
           ))}
           <Warnings warnings={shown.warnings} />
+          {outdated && <OutdatedPreview />}
         </section>
       )}
     </FormDialog>

@@ -4,7 +4,10 @@ import {
   errorMessage,
   type FieldIssue,
   isRecord,
+  labelChangesBetween,
   sameJson,
+  valueAt,
+  withValue,
 } from "@airfield/domain";
 import type { Format } from "./formats.ts";
 
@@ -25,27 +28,19 @@ export interface Setting {
 /** What was typed, by field. A field that was not touched follows the cluster. */
 export type Edits = Record<string, string>;
 
+type Labels = Record<string, string>;
+
 export interface Change {
-  input: { spec?: ClusterSpecInput; labels?: Record<string, string> };
+  input: { spec?: ClusterSpecInput; labels?: Labels; labelChanges?: Record<string, string | null> };
   /** The same change as flags of `cluster create` or `cluster update`. */
   flags: string[];
   issues: FieldIssue[];
 }
 
 type Current = Pick<ClusterView, "spec" | "labels"> | undefined;
-type Tree = Record<string, unknown>;
-
-function valueAt(root: unknown, field: string): unknown {
-  return field.split(".").reduce((value, key) => (isRecord(value) ? value[key] : undefined), root) ?? null;
-}
-
-function withValue(tree: unknown, [key = "", ...rest]: string[], value: unknown): Tree {
-  const fields = isRecord(tree) ? tree : {};
-  return { ...fields, [key]: rest.length === 0 ? value : withValue(fields[key], rest, value) };
-}
 
 export function storedText({ field, format }: Setting, cluster: Current): string {
-  const value = valueAt(cluster, field);
+  const value = valueAt(cluster, field) ?? null;
   return value === null ? "" : format.show(value);
 }
 
@@ -59,7 +54,7 @@ function replacing(before: unknown, after: unknown): unknown {
 
 /** Only what differs from `cluster`, so that a change made meanwhile to another field is kept. */
 export function changeOf(settings: readonly Setting[], edits: Edits, cluster?: Current): Change {
-  let input: Tree = {};
+  let input: Record<string, unknown> = {};
   const flags: string[] = [];
   const cleared: string[] = [];
   const off: string[] = [];
@@ -69,17 +64,18 @@ export function changeOf(settings: readonly Setting[], edits: Edits, cluster?: C
     if (off.some((group) => field.startsWith(group))) continue;
     const text = edits[field]?.trim();
     if (text === undefined || text === storedText(setting, cluster).trim()) continue;
-    if (text === "") {
+    if (text === "" && field !== "labels") {
       const reset = heads ?? setting;
-      input = withValue(input, reset.field.split("."), field === "labels" ? {} : null);
+      input = withValue(input, reset.field, null);
       cleared.push(reset.flag);
       if (heads) off.push(`${heads.field}.`);
       continue;
     }
     try {
-      const [before, value] = [valueAt(cluster, field), format.read(text)];
+      const [before, value] = [valueAt(cluster, field) ?? null, format.read(text)];
       if (sameJson(before, value)) continue;
-      input = withValue(input, field.split("."), field === "labels" ? value : replacing(before, value));
+      if (field === "labels" && cluster) input.labelChanges = labelChangesBetween(cluster.labels, value as Labels);
+      else input = withValue(input, field, replacing(before, value));
       flags.push(...format.flags(flag, value, before));
     } catch (error) {
       issues.push({ field, message: errorMessage(error) });

@@ -4,17 +4,17 @@ import { refuseFields } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
-import { fieldError } from "@/api/errors.ts";
+import { isOvertaken } from "@/api/errors.ts";
 import { useTRPCClient } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { FormError } from "@/components/field.tsx";
-import { Notice } from "@/components/notice.tsx";
 import { UnsavedGuard } from "@/components/unsaved-guard.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
-import { changeOf, type Edits, type Setting } from "./change.ts";
-import { Plan, Warnings } from "./plan.tsx";
+import type { Setting } from "./change.ts";
+import { acknowledging, changeOfDraft, emptyDraft, overtakenEdits, withEdits } from "./draft.ts";
+import { OutdatedPreview, Plan, Warnings } from "./plan.tsx";
 import { SettingFields } from "./setting-fields.tsx";
 
 interface EditorProps {
@@ -27,17 +27,19 @@ interface EditorProps {
 export function Editor({ title, description, settings }: EditorProps): ReactNode {
   const client = useTRPCClient();
   const { cluster, ref, can, command, store } = useCluster();
-  const [edits, setEdits] = useState<Edits>({});
-  const change = changeOf(settings, edits, cluster);
+  const [draft, setDraft] = useState(emptyDraft);
+  const change = changeOfDraft(settings, draft, cluster);
   const edited = change.flags.length > 0 || change.issues.length > 0;
 
   const preview = useMutation({
     mutationFn: async () => {
       if (change.issues.length > 0) throw refuseFields(change.issues);
-      // The generation goes with the request, so what is applied is exactly what was shown.
-      const request = { ...ref, ...change.input, expectedGeneration: cluster.generation };
-      const { plan, warnings } = await client.clusters.update.mutate({ ...request, dryRun: true });
-      return { request, flags: change.flags, plan, warnings };
+      const overtaken = overtakenEdits(settings, draft, cluster);
+      setDraft(acknowledging(draft, overtaken, cluster));
+      if (overtaken.length > 0) throw refuseFields(overtaken);
+      const request = { ...ref, ...change.input, resourceVersion: cluster.resourceVersion };
+      const { plan, warnings, previewDigest } = await client.clusters.update.mutate({ ...request, dryRun: true });
+      return { request: { ...request, previewDigest }, flags: change.flags, plan, warnings };
     },
   });
   const apply = useMutation({
@@ -50,7 +52,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
   });
 
   function discard(): void {
-    setEdits({});
+    setDraft(emptyDraft);
     preview.reset();
   }
 
@@ -60,7 +62,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
   }
 
   const shown = preview.data;
-  const outdated = fieldError(apply.error, "expectedGeneration") !== undefined;
+  const outdated = isOvertaken(apply.error);
   const footer = edited && (
     <>
       <p className="text-[13px] text-muted">Not saved yet. You will see the difference first.</p>
@@ -85,10 +87,11 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
         <SettingFields
           settings={settings}
           cluster={cluster}
-          edits={edits}
-          onEdit={(next) => {
-            setEdits(next);
-            if (changeOf(settings, next, cluster).flags.length === 0) preview.reset();
+          edits={draft.edits}
+          onEdit={(edits) => {
+            const next = withEdits(draft, edits, cluster);
+            setDraft(next);
+            if (changeOfDraft(settings, next, cluster).flags.length === 0) preview.reset();
           }}
           error={preview.error}
           disabled={!can("member")}
@@ -115,11 +118,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
         >
           <Plan plan={shown.plan} />
           <Warnings warnings={shown.warnings} />
-          {outdated && (
-            <Notice tone="warning" title="The cluster was changed after this preview">
-              Your change was not applied. Preview it again to see the difference as it is now.
-            </Notice>
-          )}
+          {outdated && <OutdatedPreview />}
         </FormDialog>
       )}
     </form>

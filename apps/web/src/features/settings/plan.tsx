@@ -1,6 +1,6 @@
 import type { ApiOutputs } from "@airfield/api";
 import { isRecord, sameJson } from "@airfield/domain";
-import { RefreshCw, Zap } from "lucide-react";
+import { RefreshCw, TriangleAlert, Zap } from "lucide-react";
 import type { ReactNode } from "react";
 import { Notice } from "@/components/notice.tsx";
 import { componentTitles } from "@/features/cluster-parts/titles.ts";
@@ -35,9 +35,31 @@ function Difference({ field, before, after }: ChangePlan["changes"][number]): Re
   );
 }
 
-/** The difference that an update makes, and what it restarts. */
-export function Plan({ plan: { changes, restarts } }: { plan: ChangePlan }): ReactNode {
-  if (changes.length === 0) return null;
+export function Consequences({ sentences }: { sentences: readonly string[] }): ReactNode {
+  if (sentences.length === 0) return null;
+  return (
+    <ul aria-label="Consequences" className="space-y-3">
+      {sentences.map((sentence) => (
+        <li key={sentence} className="wrap-anywhere flex gap-2">
+          <TriangleAlert className="mt-0.5 size-4 shrink-0 text-warning" />
+          {sentence}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+export function OutdatedPreview(): ReactNode {
+  return (
+    <Notice tone="warning" title="Something changed after this preview">
+      Your change was not applied. Preview it again to see what it would do now.
+    </Notice>
+  );
+}
+
+/** The difference that a change makes, and all that follows from it. */
+export function Plan({ plan: { changes, restarts, consequences } }: { plan: ChangePlan }): ReactNode {
+  if (changes.length === 0) return <Consequences sentences={consequences} />;
   const Icon = restarts.length > 0 ? RefreshCw : Zap;
   return (
     <div className="space-y-3">
@@ -53,6 +75,7 @@ export function Plan({ plan: { changes, restarts } }: { plan: ChangePlan }): Rea
           : "Nothing restarts."}
         {restarts.includes("apiServer") && " A new API server is ready before the old one stops."}
       </p>
+      <Consequences sentences={consequences} />
     </div>
   );
 }

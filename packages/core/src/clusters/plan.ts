@@ -1,0 +1,68 @@
+import type { ClusterRecord, Repositories } from "@airfield/db";
+import { type ChangePlan, type ClusterSpec, labelChangesBetween, type Safeguard, safeguard } from "@airfield/domain";
+
+import type { Shortening } from "./retention.ts";
+
+const safeguards: Record<Safeguard, { holds: (spec: ClusterSpec) => boolean; onceLifted: string }> = {
+  deletionProtection: {
+    holds: ({ deletion }) => deletion.protected,
+    onceLifted: "Protection from deletion is lifted.",
+  },
+  allowList: {
+    holds: ({ endpoint: { allowedCidrs } }) =>
+      allowedCidrs.length > 0 && !allowedCidrs.some((cidr) => cidr.endsWith("/0")),
+    onceLifted: "The allow-list is lifted, so any address may connect.",
+  },
+  scheduledBackups: {
+    holds: ({ backups }) => backups.schedule !== null,
+    onceLifted: "Scheduled backups stop.",
+  },
+  upgradeBackups: {
+    holds: ({ backups }) => backups.beforeUpgrade,
+    onceLifted: "Upgrades no longer wait for a backup.",
+  },
+  auditLog: {
+    holds: ({ auditPolicy }) => auditPolicy !== null,
+    onceLifted: "The API server's audit log stops.",
+  },
+};
+
+export function liftedBy(before: ClusterSpec, after: ClusterSpec): Safeguard[] {
+  return safeguard.options.filter((name) => safeguards[name].holds(before) && !safeguards[name].holds(after));
+}
+
+type Effects = Partial<Pick<ChangePlan, "changes" | "restarts" | "bundlesGained" | "bundlesLost" | "lifted">> & {
+  shortening?: Shortening;
+};
+
+/** The one place that words consequences, for the dry run, the prompt, the portal and the event. */
+export function planOf(name: string, action: ChangePlan["action"], effects: Effects = {}): ChangePlan {
+  const { changes = [], restarts = [], bundlesGained = [], bundlesLost = [], lifted = [], shortening } = effects;
+  const consequences = [
+    ...bundlesLost.map((bundle) => `Bundle ${bundle} no longer applies, so its objects are removed.`),
+    ...bundlesGained.map((bundle) => `Bundle ${bundle} is applied.`),
+    ...(shortening ? [shortening.consequence] : []),
+    ...lifted.map((each) => safeguards[each].onceLifted),
+  ];
+  const backupsDropped = shortening?.dropped ?? [];
+  return { name, action, changes, restarts, bundlesGained, bundlesLost, backupsDropped, lifted, consequences };
+}
+
+export async function planOfCreation(tx: Repositories, { id, name }: ClusterRecord): Promise<ChangePlan> {
+  return planOf(name, "create", { bundlesGained: await tx.bundles.namesAttachedTo(id) });
+}
+
+export interface Outcome {
+  plan: ChangePlan;
+  /** Undefined for a cluster that the change creates. */
+  before: ClusterRecord | undefined;
+  after: ClusterRecord;
+}
+
+/** What must be the same in a preview and in the change that follows it. */
+export function previewed({ plan, before, after }: Outcome): unknown {
+  if (before === undefined) return [plan, after.labels, after.spec, after.asleepSince !== null];
+  // The labels that a change leaves alone are no part of it, so writers of different keys do not refuse each other.
+  const labels = [labelChangesBetween(before.labels, after.labels), labelChangesBetween(after.labels, before.labels)];
+  return [{ ...plan, changes: plan.changes.filter(({ field }) => field !== "labels") }, labels, before.id];
+}

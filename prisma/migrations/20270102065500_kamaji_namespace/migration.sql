@@ -1,0 +1,1 @@
+ALTER TABLE "Cluster" ADD COLUMN "kamajiNamespace" TEXT;
