@@ -1,4 +1,4 @@
-import { type KubernetesSettingsInput, localRegionId } from "@airfield/domain";
+import type { KubernetesSettingsInput } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { loadText, loadYaml } from "../clusters/spec-flags.ts";
 import { connect, leaf, print, RefusedInput, toYaml, warn, wholeNumber, withResourceVersion } from "../frame/index.ts";
@@ -54,6 +54,7 @@ export function addConnectionCommands(parent: Command): void {
     "airfield admin region add local",
   ]);
   withDetails(withCredentials(add)).action(async (name: string, flags: Flags, command: Command) => {
+    const { localRegionId } = await import("@airfield/domain");
     const local = name === localRegionId && !flags.kubeconfig && !flags.inCluster;
     const input = { name, ...(local ? {} : await readCredentials(flags)), ...(await readDetails(flags)) };
     const region = await (await connect()).api.admin.regions.add.mutate(input);
