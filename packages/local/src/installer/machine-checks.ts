@@ -26,7 +26,9 @@ const tools = [
   "traefik",
 ] as const;
 const components = ["kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubectl"];
-const watcherLimitFile = "/proc/sys/fs/inotify/max_user_instances";
+const watcherLimitsDir = "/proc/sys/fs/inotify";
+const watcherLimits = ["max_user_instances", "max_user_watches"] as const;
+type WatcherLimit = (typeof watcherLimits)[number];
 const watchersPerCluster = 16;
 const fewClusters = 32;
 
@@ -50,25 +52,25 @@ function installer(): Verdict {
 }
 
 /** Kubernetes does not fail without a watcher: it only falls back to reading its files once a minute. */
-export function fileWatchers(limit: number): Verdict {
-  const clusters = Math.floor(limit / watchersPerCluster);
-  const detail = `Enough for about ${clusters} clusters`;
-  if (clusters >= fewClusters) return ok(detail);
+export function fileWatchers(limits: Record<WatcherLimit, number>): Verdict {
+  const clustersUnder = (name: WatcherLimit): number => Math.floor(limits[name] / watchersPerCluster);
+  const clusters = Math.min(...watcherLimits.map(clustersUnder));
+  if (clusters >= fewClusters) return ok(`Enough for about ${clusters} clusters`);
+  const raised = watcherLimits.flatMap((name) => (clustersUnder(name) < fewClusters ? `fs.inotify.${name}=8192` : []));
   return warning(
-    `${detail}. Further ones notice new certificates and revoked access up to a minute late.`,
-    "As root, run sysctl fs.inotify.max_user_instances=8192",
+    `The inotify limits are enough for about ${clusters} clusters. Further ones notice new certificates and deny rules up to a minute late.`,
+    `As root, run sysctl ${raised.join(" ")}`,
   );
 }
 
-function watcherLimit(): Verdict {
-  if (!existsSync(watcherLimitFile)) return ok("The kernel states no limit");
-  return fileWatchers(Number(readFileSync(watcherLimitFile, "utf8")));
+export function examineWatcherLimits(): Promise<Finding> {
+  return examine("file watchers", () => {
+    if (!existsSync(watcherLimitsDir)) return ok("The kernel states no limit");
+    const read = (name: WatcherLimit): number => Number(readFileSync(`${watcherLimitsDir}/${name}`, "utf8"));
+    return fileWatchers({ max_user_instances: read("max_user_instances"), max_user_watches: read("max_user_watches") });
+  });
 }
 
 export function examineMachine(): Promise<Finding[]> {
-  return Promise.all([
-    examine("toolchain", toolchain),
-    examine("installer", installer),
-    examine("file watchers", watcherLimit),
-  ]);
+  return Promise.all([examine("toolchain", toolchain), examine("installer", installer), examineWatcherLimits()]);
 }

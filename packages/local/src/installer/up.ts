@@ -15,6 +15,7 @@ import { enableEtcdAuthentication, etcdProgram } from "./etcd.ts";
 import { checkEtcdAuthorities, ensureEtcdCertificates } from "./etcd-certificates.ts";
 import { etcdOf, postgresOf, valkeyOf } from "./instances.ts";
 import { checkListeners } from "./listeners.ts";
+import { examineWatcherLimits } from "./machine-checks.ts";
 import { initialisePostgres, postgresProgram } from "./postgres.ts";
 import type { Program } from "./program.ts";
 import { routerGroup } from "./router.ts";
@@ -82,6 +83,8 @@ export async function startStores(supervisor: SupervisorClient, home: Home, secr
 export async function up(options: UpOptions): Promise<UpResult> {
   const { dir, environment, report, signal } = options;
   for (const { field, message } of unknownSettings(environment)) report(`warning: ${field}: ${message}`);
+  const watchers = await examineWatcherLimits();
+  if (watchers.status === "warning") report(`warning: ${watchers.detail} ${watchers.remedy}`);
   const isNew = !existsSync(dir);
   makePrivateFolder(dir);
   const stage = (title: string): void => {
