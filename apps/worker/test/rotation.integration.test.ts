@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { runProgram } from "@airfield/local";
+import { splitCertificates } from "@airfield/pki";
 import { eventually, readKubeconfig, servedCertificate, startPlatform, tenantClient } from "@airfield/testkit";
 import { expect, it, onTestFinished } from "vitest";
 import { conditionOf, configMaps, filesOf, kubeconfigOf, org, startTraffic, statusOf } from "./support.ts";
@@ -64,6 +65,11 @@ it("serves under an imported CA, rotates it without refusing a client that follo
   expect((await tenantClient(old, { ca }).send("GET", configMaps)).status).toBe(401);
   await expect(tenantClient(old).send("GET", configMaps)).rejects.toThrow(/certificate/);
   expect(conditionOf(await statusOf(platform, name), "AuthoritiesValid").status).toBe("True");
+  const forAggregatedApis = "/api/v1/namespaces/kube-system/configmaps/extension-apiserver-authentication";
+  const { data } = JSON.parse((await tenantClient(current).send("GET", forAggregatedApis)).body);
+  expect(splitCertificates(data["client-ca-file"])).toHaveLength(2);
+  expect(data["client-ca-file"]).toContain(ca);
+  expect(splitCertificates(data["requestheader-client-ca-file"])).toHaveLength(1);
   await eventually(async () => {
     const published = await tenantClient(current).send("GET", `${configMaps}/kube-root-ca.crt`);
     expect(JSON.parse(published.body).data["ca.crt"]).toBe(ca);

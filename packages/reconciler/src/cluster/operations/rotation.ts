@@ -1,5 +1,6 @@
 import type { RotationRecord } from "@airfield/db";
 import { addSeconds, type RotationStage, rotationTitles } from "@airfield/domain";
+import { KubernetesError } from "@airfield/k8s";
 import { done, type StepResult, waiting } from "../../engine/step.ts";
 import { trusts } from "../../tenant/trust-probe.ts";
 import { rotatedKeys, Vault } from "../../tenant/vault.ts";
@@ -10,6 +11,7 @@ import { startControllers } from "../steps/control-plane.ts";
 import { createKeys } from "../steps/keys.ts";
 import { authorityHold } from "../steps/node-holds.ts";
 import { soonOrBlocked } from "../steps/patience.ts";
+import { removeRetiredAuthorities } from "../steps/published-trust.ts";
 import { verifyEndpoint } from "../steps/served.ts";
 
 /** A node that moves or is deleted requeues the cluster sooner. */
@@ -84,6 +86,12 @@ export const advanceRotation = step({
     if (!(await stageIsInEffect(ctx, rotation, vault)))
       return soonOrBlocked(ctx, label.name, "NotReloaded", "Waiting for the API server to reload its CAs.");
     if (stage === "trusting") return enter(ctx, target, "switching");
+    if (stage === "retiring" && target === "ca") {
+      // A webhook that refuses must not keep the rotation from ending. `grantAccess` then reports it, and keeps trying.
+      await removeRetiredAuthorities(ctx, vault).catch((error: unknown) => {
+        if (!(error instanceof KubernetesError)) throw error;
+      });
+    }
     if (stage === "retiring" || target === "certificates") return finish(ctx, target);
     if (stage === "switching") return enter(ctx, target, "waiting");
     if (!rotation.confirmed) return done;

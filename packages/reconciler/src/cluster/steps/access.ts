@@ -10,6 +10,7 @@ import { startApiServer } from "./control-plane.ts";
 import { createKeys } from "./keys.ts";
 import { ipAddressOf } from "./own-endpoint.ts";
 import { soonOrBlocked } from "./patience.ts";
+import { removeRetiredAuthorities } from "./published-trust.ts";
 
 /** A webhook can hold a write for half a minute. It goes on by itself, and a later reconcile sees whether it arrived. */
 const repairWaitMs = 1000;
@@ -36,8 +37,11 @@ export const grantAccess = step({
     );
     try {
       const drifted = await tenant.drifted(bootstrapManifests({ address: await ipAddressOf(capacity.address), port }));
-      if (drifted.length === 0) return done;
       const repairing = cluster.firstReadyAt !== null;
+      if (drifted.length === 0) {
+        if (repairing && !changeIsUnderWay(ctx, server.observation)) await removeRetiredAuthorities(ctx, vault);
+        return done;
+      }
       if (repairing && changeIsUnderWay(ctx, server.observation))
         return waiting("They are repaired once the change is in effect.", repairWaitMs);
       await ctx.effect("apply the access roles", () => {
@@ -47,7 +51,7 @@ export const grantAccess = step({
       return done;
     } catch (error) {
       if (interruptsReconcile(error)) throw error;
-      const cause = `The access roles could not be applied: ${errorMessage(error)}`;
+      const cause = `The access roles or the trusted CAs could not be applied: ${errorMessage(error)}`;
       return soonOrBlocked(ctx, "grantAccess", "ApplyFailed", cause);
     }
   },
