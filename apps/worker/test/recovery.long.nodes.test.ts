@@ -173,6 +173,23 @@ describeWithNodes("a tenant with dead webhooks and a dead aggregated API", () =>
     expect(await readConfigurations()).toEqual(original);
   });
 
+  it("stops letting anything past its webhooks at a window's end, with no worker", async () => {
+    await lockedCluster("untouched", "used");
+    state = "used";
+    const write = () => airfield.create(configMap("probe"), { dryRun: true, timeoutMs: 3000 });
+    await conditionIs("WebhooksReachable", { reason: "NodesKeptOut" });
+    await recovery().open.mutate({ ...ref, duration: "20s" });
+    await recoveryIs({ window: { state: "open" } });
+    await platform.stopWorkers();
+    await write();
+    const { expiresAt } = (await recovery().get.query(ref)).window;
+    await sleep(Date.parse(expiresAt) + 3000 - Date.now());
+    await expect(write()).rejects.toThrow(/no answer|failed calling webhook/);
+    platform.startWorker();
+    await recoveryIs({ window: null });
+    expect(await readConfigurations()).toEqual(original);
+  });
+
   it("restarts although something that it must write at start is missing", async () => {
     await lockedCluster("untouched", "used");
     state = "used";

@@ -1,5 +1,6 @@
 export { EtcdClient, type EtcdIdentity } from "./client.ts";
 export { clearSpaceAlarms, defragmentMember, type MemberSpace, readMemberSpace } from "./defragment.ts";
+export { deleteKeys, holdsTexts, putExpiring } from "./expiring.ts";
 export { tlsDetails } from "./failure.ts";
 export { ensureIncarnation, isCompacted, type MemberReport, readMembers } from "./inspection.ts";
 export { countKeys, listPrefixes, purgePage } from "./keys.ts";

@@ -1,5 +1,8 @@
 import type { JsonObject } from "@airfield/domain";
 import { mastersGroup, platformUserPrefix, platformUsers } from "../identities.ts";
+import { whilePermitted } from "./permit.ts";
+
+export { permitEntries } from "./permit.ts";
 
 export const bypassName = "airfield.internal/recovery-window";
 
@@ -41,5 +44,8 @@ export function bypassCondition(namespaces: readonly string[]): JsonObject {
     // A network plugin marks its node, and a webhook may elect a leader before it serves.
     `${agents} && ${oneOf(resource, ["leases", "nodes"])}`,
   ];
-  return { name: bypassName, expression: `!(${exempt.map((clause) => `(${clause})`).join(" || ")})` };
+  return {
+    name: bypassName,
+    expression: `!((${exempt.map((clause) => `(${clause})`).join(" || ")}) && ${whilePermitted})`,
+  };
 }

@@ -1,7 +1,9 @@
-import { bypassCondition } from "@airfield/controlplane";
-import type { RecoveryWindowRecord } from "@airfield/db";
+import { bypassCondition, permitEntries } from "@airfield/controlplane";
+import type { PlacementRecord, RecoveryWindowRecord } from "@airfield/db";
 import { errorMessage, type JsonObject, sameJson, systemActor, windowEndingTitles } from "@airfield/domain";
+import { deleteKeys, holdsTexts, putExpiring } from "@airfield/etcd";
 import type { TenantApi } from "@airfield/k8s";
+import { onStore } from "../../../backups/failure.ts";
 import { clusterAction } from "../../../changes/actions.ts";
 import { interruptsReconcile } from "../../../engine/context.ts";
 import { done, type StepResult, waiting } from "../../../engine/step.ts";
@@ -17,6 +19,7 @@ import {
 import { type ClusterContext, step } from "../../context.ts";
 import { startApiServer } from "../../steps/control-plane.ts";
 import { createKeys } from "../../steps/keys.ts";
+import { chooseDatastore } from "../../steps/placement.ts";
 import { hasBypass, setBypass } from "./bypass.ts";
 import { windowNamespaces } from "./namespaces.ts";
 
@@ -101,15 +104,32 @@ async function close(ctx: ClusterContext, tenant: TenantApi, window: RecoveryWin
   return done;
 }
 
+/** Without the permit every bypass is void, also one that could not be removed. */
+function keepPermit(
+  ctx: ClusterContext,
+  { datastore, prefix }: PlacementRecord,
+  window: RecoveryWindowRecord,
+  over: boolean,
+): Promise<void> {
+  const entries = permitEntries(prefix, window);
+  const seconds = Math.ceil((window.expiresAt.getTime() - ctx.now.getTime()) / 1000);
+  return onStore(ctx.services, datastore, async (admin) => {
+    if (over) await ctx.effect("delete the window's permit", () => deleteKeys(admin, Object.keys(entries)));
+    else if (!(await holdsTexts(admin, entries)))
+      await ctx.effect("write the window's permit", () => putExpiring(admin, entries, seconds));
+  });
+}
+
 /** Readiness does not depend on it. */
 export const keepRecoveryWindow = step({
   name: "recover",
   title: "Keep a recovery window",
-  needs: { startApiServer, vault: createKeys },
-  async run(ctx, { vault }) {
+  needs: { startApiServer, vault: createKeys, placement: chooseDatastore },
+  async run(ctx, { vault, placement }) {
     const { window } = ctx.cluster;
     if (window === null) return done;
     const over = window.state === "closing" || window.expiresAt <= ctx.now;
+    await keepPermit(ctx, placement, window, over);
     const work = over ? close : keepOpen;
     return withTenant(ctx.services, ctx.cluster.id, (tenant) => work(ctx, tenant, window), { vault });
   },
