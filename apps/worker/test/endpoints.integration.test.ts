@@ -64,13 +64,15 @@ describe("hostnames", () => {
     expect(await pidsOf(platform.home, id)).toEqual(pids);
   });
 
-  it("shuts out addresses that are not allowed on both ports, and stays Ready", async () => {
+  it("shuts out addresses that are not allowed on both ports, ends their watches, and stays Ready", async () => {
     const kubeconfig = await kubeconfigOf(platform, name);
+    const watch = await tenantClient(kubeconfig).watch(configMaps);
     const { endpoint, directEndpoint } = await update({ endpoint: { allowedCidrs: ["192.0.2.0/24"] } });
+    expect(watch.ended).toBe(true);
     for (const server of [endpoint, directEndpoint]) {
       await expect(tenantClient(kubeconfig, { server }).send("GET", configMaps)).rejects.toThrow();
     }
-    await update({ endpoint: { allowedCidrs: ["127.0.0.0/8"] } });
+    await update({ endpoint: { allowedCidrs: ["127.0.0.0/8", "192.0.2.0/24"] } });
     expect((await tenantClient(kubeconfig).send("GET", configMaps)).status).toBe(200);
   });
 });

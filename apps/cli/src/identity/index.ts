@@ -3,6 +3,7 @@ import { addAuditCommands } from "./audit.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addOrganizationCommands } from "./organizations.ts";
 import { addPeopleCommands } from "./people.ts";
+import { addRevocationCommands } from "./revocations.ts";
 import { addSignInCommands } from "./sign-in.ts";
 import { addUserCommands } from "./users.ts";
 
@@ -11,6 +12,7 @@ export function addIdentityCommands(program: Command): void {
   addOrganizationCommands(program);
   addPeopleCommands(program);
   addKeyCommands(program);
+  addRevocationCommands(program);
   addAuditCommands(program);
   addUserCommands(program);
 }

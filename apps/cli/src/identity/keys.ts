@@ -14,6 +14,7 @@ import {
   relativeTime,
   withPaging,
 } from "../frame/index.ts";
+import { endAccess, withRevocationWait } from "./revocations.ts";
 import { confirmLoss, type TakeOverFlags, withTakeOver } from "./take-over.ts";
 
 interface KeyFlags {
@@ -61,10 +62,10 @@ async function list({ personal }: KeyFlags, command: Command): Promise<void> {
 async function revoke(id: string, { personal, takeOver }: KeyFlags & TakeOverFlags, command: Command): Promise<void> {
   const { api, org } = personal ? { ...(await connect()), org: undefined } : await connectToOrg(command);
   const preview = await (org === undefined ? api.tokens.preview.query({ id }) : api.apiKeys.preview.query({ org, id }));
-  if (!(await confirmLoss(command, preview, `Revoke ${id}? Whatever uses it loses access at once.`))) return;
-  const key = await (org === undefined
-    ? api.tokens.revoke.mutate({ id, takeOver })
-    : api.apiKeys.revoke.mutate({ org, id, takeOver }));
+  if (!(await confirmLoss(command, preview, `Revoke ${id}? Whatever uses it loses access.`))) return;
+  const key = await endAccess(command, { api, org }, () =>
+    org === undefined ? api.tokens.revoke.mutate({ id, takeOver }) : api.apiKeys.revoke.mutate({ org, id, takeOver }),
+  );
   await print(command, key, () => `Revoked ${key.name} (${key.id}).`);
 }
 
@@ -84,10 +85,12 @@ export function addKeyCommands(program: Command): void {
   withPaging(withPersonal(leaf(keys, "list", "List API keys", ["airfield apikey list"]))).action(list);
   withTakeOver(
     withPersonal(
-      leaf(keys, "revoke <name-or-id>", "Revoke an API key and what was made with it", [
-        "airfield apikey revoke ci",
-        "airfield apikey revoke ci --take-over all",
-      ]),
+      withRevocationWait(
+        leaf(keys, "revoke <name-or-id>", "Revoke an API key and what was made with it", [
+          "airfield apikey revoke ci --wait",
+          "airfield apikey revoke ci --take-over all",
+        ]),
+      ),
     ),
   ).action(revoke);
 }

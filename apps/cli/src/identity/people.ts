@@ -12,6 +12,7 @@ import {
   warn,
   withPaging,
 } from "../frame/index.ts";
+import { endAccess, withRevocationWait } from "./revocations.ts";
 import { confirmLoss, type TakeOverFlags, withTakeOver } from "./take-over.ts";
 
 const roles: readonly Role[] = ["viewer", "member", "admin", "owner"];
@@ -35,9 +36,11 @@ function addMemberCommands(members: Command): void {
   );
 
   withTakeOver(
-    leaf(members, "set-role <email>", "Change a member's role, and end what the new role could not make", [
-      "airfield member set-role developer@example.test viewer",
-    ]),
+    withRevocationWait(
+      leaf(members, "set-role <email>", "Change a member's role, and end what the new role could not make", [
+        "airfield member set-role developer@example.test viewer",
+      ]),
+    ),
   )
     .addArgument(new Argument("<role>", "the new role").choices(roles))
     .action(async (member: string, role: Role, { takeOver }: TakeOverFlags, command: Command) => {
@@ -45,27 +48,29 @@ function addMemberCommands(members: Command): void {
       const preview = await api.members.preview.query({ org, member, role });
       const question = preview.items.length > 0 ? `Give ${member} the ${role} role?` : undefined;
       if (!(await confirmLoss(command, preview, question))) return;
-      const changed = await api.members.setRole.mutate({ org, member, role, takeOver });
+      const changed = await endAccess(command, { api, org }, () =>
+        api.members.setRole.mutate({ org, member, role, takeOver }),
+      );
       await print(command, changed, () => `${changed.email} now has the ${role} role in ${org}.`);
     });
 
   withTakeOver(
-    leaf(members, "remove <email>", "Remove a member, and end what they made", [
-      "airfield member remove developer@example.test",
-      "airfield member remove developer@example.test --take-over all",
-    ]),
+    withRevocationWait(
+      leaf(members, "remove <email>", "Remove a member, and end what they made", [
+        "airfield member remove developer@example.test",
+        "airfield member remove developer@example.test --take-over all",
+      ]),
+    ),
   )
     .addOption(new Option("--revoke-keys", "take nothing over, which is the default").conflicts("takeOver"))
     .action(async (member: string, { takeOver }: TakeOverFlags, command: Command) => {
       const { api, org } = await connectToOrg(command);
       const preview = await api.members.preview.query({ org, member });
       if (!(await confirmLoss(command, preview, `Remove ${member} from ${org}?`))) return;
-      const removed = await api.members.remove.mutate({ org, member, takeOver });
-      await print(
-        command,
-        removed,
-        () => `Removed ${removed.email} from ${org}. Their kubeconfigs stop working within seconds.`,
+      const removed = await endAccess(command, { api, org }, () =>
+        api.members.remove.mutate({ org, member, takeOver }),
       );
+      await print(command, removed, () => `Removed ${removed.email} from ${org}.`);
     });
 }
 

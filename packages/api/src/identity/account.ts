@@ -10,6 +10,7 @@ import {
   previewPasswordLink,
   previewPersonalTokenRevocation,
   renameMe,
+  reportPending,
   requestPasswordReset,
   revokePersonalToken,
   setPassword,
@@ -29,6 +30,7 @@ import {
   sessionView,
   signInOptions,
   userView,
+  withPendingRevocations,
 } from "@airfield/domain";
 import { z } from "zod";
 import { procedure, publicProcedure, rest } from "../trpc.ts";
@@ -111,8 +113,8 @@ export const tokenRoutes = {
   revoke: procedure
     .meta(rest("DELETE", "/me/tokens/{id}", tag, "Revoke a personal token and what was made with it"))
     .input(z.strictObject({ id: keyRef, takeOver }))
-    .output(apiKeyView)
-    .mutation(({ ctx, input }) => revokePersonalToken(ctx, input)),
+    .output(apiKeyView.extend(withPendingRevocations))
+    .mutation(({ ctx, input }) => reportPending(ctx, undefined, () => revokePersonalToken(ctx, input))),
 };
 
 export const userAdminRoutes = {

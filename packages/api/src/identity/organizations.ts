@@ -6,6 +6,7 @@ import {
   listApiKeys,
   listOrganizations,
   previewApiKeyRevocation,
+  reportPending,
   revokeApiKey,
 } from "@airfield/core";
 import {
@@ -17,6 +18,7 @@ import {
   pageOf,
   revocationPreview,
   role,
+  withPendingRevocations,
 } from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
@@ -71,6 +73,6 @@ export const apiKeyRoutes = {
   revoke: procedure
     .meta(rest("DELETE", "/orgs/{org}/api-keys/{id}", "API keys", "Revoke an API key and what was made with it"))
     .input(orgRef.extend({ id: keyRef, takeOver }))
-    .output(apiKeyView)
-    .mutation(({ ctx, input }) => revokeApiKey(ctx, input)),
+    .output(apiKeyView.extend(withPendingRevocations))
+    .mutation(({ ctx, input }) => reportPending(ctx, input.org, () => revokeApiKey(ctx, input))),
 };

@@ -6,6 +6,7 @@ import {
   previewInvitation,
   previewMemberChange,
   removeMember,
+  reportPending,
   revokeInvitation,
   setMemberRole,
 } from "@airfield/core";
@@ -20,6 +21,7 @@ import {
   pageOf,
   revocationPreview,
   role,
+  withPendingRevocations,
 } from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
@@ -46,8 +48,8 @@ export const memberRoutes = {
   setRole: procedure
     .meta(rest("PATCH", "/orgs/{org}/members/{member}", tag, "Change a member's role"))
     .input(memberRef.extend({ role, takeOver }))
-    .output(memberView)
-    .mutation(({ ctx, input }) => setMemberRole(ctx, input)),
+    .output(memberView.extend(withPendingRevocations))
+    .mutation(({ ctx, input }) => reportPending(ctx, input.org, () => setMemberRole(ctx, input))),
 
   remove: procedure
     .meta(rest("DELETE", "/orgs/{org}/members/{member}", tag, "Remove a member, or leave"))
@@ -57,8 +59,8 @@ export const memberRoutes = {
         revokeKeys: z.boolean().default(true).describe("False takes over all their API keys"),
       }),
     )
-    .output(memberView)
-    .mutation(({ ctx, input }) => removeMember(ctx, input)),
+    .output(memberView.extend(withPendingRevocations))
+    .mutation(({ ctx, input }) => reportPending(ctx, input.org, () => removeMember(ctx, input))),
 };
 
 export const invitationRoutes = {

@@ -1,5 +1,6 @@
 import { eventually, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
 import { addPerson } from "@airfield/testkit/identity";
+import { callerOf, startTraffic } from "@airfield/testkit/runtime-contract";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { statusOf } from "./support.ts";
 
@@ -27,6 +28,27 @@ describe("an issued kubeconfig", () => {
     await eventually(() => works(kubeconfig));
     return kubeconfig;
   }
+
+  it("loses its open watch before the revocation is reported in force, and other clients lose no request", async () => {
+    const key = await p.api.apiKeys.create.mutate({ org, name: "watcher", role: "member" });
+    const [kubeconfig, other] = await Promise.all([fetched(p.clientFor(key.token)), fetched(p.api)]);
+    const secrets = "/api/v1/namespaces/default/secrets";
+    const create = (name) => tenantClient(other).send("POST", secrets, { metadata: { name } });
+    const watch = await tenantClient(kubeconfig).watch(secrets);
+    await create("before");
+    await eventually(() => watch.received.includes('"before"'));
+    const stopTraffic = startTraffic(callerOf(other));
+
+    const { pendingRevocations } = await p.api.apiKeys.revoke.mutate({ org, id: key.id });
+    expect(pendingRevocations).toMatchObject([{ cluster: "shop", subject: "apikey:watcher", state: "pending" }]);
+    const { stdout } = await p.cli("revocation list --wait");
+    expect(stdout).toMatch(/default\/shop +kubeconfigs +apikey:watcher .* In force/);
+
+    expect((await create("after")).status).toBe(201);
+    expect(watch).toEqual({ ended: true, received: expect.not.stringContaining('"after"') });
+    expect(await stopTraffic()).toMatchObject({ failures: [] });
+    await refused(kubeconfig);
+  });
 
   it("stops when its holder is removed, also after they are let in again", async () => {
     const [person, colleague] = await Promise.all([1, 2].map(() => addPerson(p, { role: "member" })));

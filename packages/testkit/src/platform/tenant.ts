@@ -3,6 +3,7 @@ import { once } from "node:events";
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { isIP } from "node:net";
+import { finished } from "node:stream";
 import { text } from "node:stream/consumers";
 import { checkServerIdentity, connect } from "node:tls";
 import { parse } from "yaml";
@@ -14,6 +15,8 @@ export interface TenantResponse {
 
 export interface TenantClient {
   send(method: string, path: string, body?: object): Promise<TenantResponse>;
+  /** Returns once the watch is open, for an hour. */
+  watch(collection: string): Promise<{ received: string; ended: boolean }>;
   close(): void;
 }
 
@@ -77,6 +80,15 @@ export function tenantClient(kubeconfig: string, overrides: TenantOverrides = {}
       });
       const [response] = (await once(outgoing.end(body && JSON.stringify(body)), "response")) as [IncomingMessage];
       return { status: response.statusCode ?? 0, body: await text(response) };
+    },
+    async watch(collection) {
+      const outgoing = request({ agent, host: loopback, port, path: `${collection}?watch=1&timeoutSeconds=3600` });
+      const [response] = (await once(outgoing.end(), "response")) as [IncomingMessage];
+      if (response.statusCode !== 200) throw new Error(await text(response));
+      const watch = { received: "", ended: false };
+      response.on("data", (chunk) => (watch.received += chunk));
+      finished(response, () => (watch.ended = true));
+      return watch;
     },
     close: () => agent.destroy(),
   };
