@@ -5,6 +5,7 @@ import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./
 import type { RenderInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
 import { pausedWrites } from "./pause-rule.ts";
+import { refusalKubeconfig } from "./refusal-webhook.ts";
 import { storageRules } from "./storage-rules.ts";
 import { minorOf } from "./version.ts";
 
@@ -14,7 +15,7 @@ const groupsPerRule = 500;
 export const revokedReason = "Airfield has revoked this kubeconfig. Fetch a new one.";
 
 /** A webhook authorizer has to name a kubeconfig, although a deny rule never gets as far as dialling. */
-export const denyKubeconfig: RenderedFile = reloadedFile(
+const denyKubeconfig: RenderedFile = reloadedFile(
   "deny.kubeconfig",
   jsonText(kubeconfigDocument("deny", { server: "https://127.0.0.1:1" }, {})),
 );
@@ -28,15 +29,34 @@ const impersonatingPlatform: DenyRule = {
   reason: "Airfield does not let anyone act as the platform.",
 };
 
+/** The rules that come and go. */
+export function passingRules({
+  revokedAccessIds,
+  storageState,
+  writesPaused,
+}: Pick<RenderInput, "revokedAccessIds" | "storageState" | "writesPaused">): DenyRule[] {
+  return [...revocations(revokedAccessIds), ...storageRules(storageState), ...(writesPaused ? [pausedWrites] : [])];
+}
+
+/** Those that the authorization file names. */
+export function authorizerKubeconfigs(input: RenderInput): RenderedFile[] {
+  return [denyKubeconfig, ...passingRules(input).flatMap(({ reason }) => refusalKubeconfig(input, reason) ?? [])];
+}
+
 /** What a tenant must not be able to undo, ahead of Node and RBAC. The API server reloads it. */
-export function authorizationFile({ spec, revokedAccessIds, storageState, writesPaused }: RenderInput): RenderedFile {
-  const rules = [impersonatingPlatform, ...revocations(revokedAccessIds), ...storageRules(storageState)];
-  if (writesPaused) rules.push(pausedWrites);
+export function authorizationFile(input: RenderInput): RenderedFile {
+  const { spec } = input;
+  const passing = passingRules(input).flatMap((rule) => [...explainer(input, rule), denyAuthorizer(rule)]);
   const content = jsonText({
     // v1 arrived in 1.32. Staying on beta until 1.33 lets the old API server of an upgrade go on reloading the file.
     apiVersion: `apiserver.config.k8s.io/${minorOf(spec.version) <= 32 ? "v1beta1" : "v1"}`,
     kind: "AuthorizationConfiguration",
-    authorizers: [...rules.map(denyAuthorizer), { type: "Node", name: "node" }, { type: "RBAC", name: "rbac" }],
+    authorizers: [
+      denyAuthorizer(impersonatingPlatform),
+      ...passing,
+      { type: "Node", name: "node" },
+      { type: "RBAC", name: "rbac" },
+    ],
   });
   return { ...reloadedFile("authorization.json", content), templated: true };
 }
@@ -56,16 +76,26 @@ function revocations(accessIds: readonly string[]): DenyRule[] {
 // A false condition skips the authorizer. Otherwise the second one fails to evaluate, which under `Deny` refuses the
 // request at once with the reason in the error, and with no port that another process could answer on.
 function denyAuthorizer({ name, when, reason }: DenyRule): JsonObject {
+  return webhook(name, "Deny", denyKubeconfig, [when, `{'': true}['${reason}']`]);
+}
+
+/** Only a request that is going to be refused meets the condition, so no other ever waits for a worker. */
+function explainer(input: RenderInput, { name, when, reason }: DenyRule): JsonObject[] {
+  const kubeconfig = refusalKubeconfig(input, reason);
+  return kubeconfig ? [webhook(`${name}-refusal`, "NoOpinion", kubeconfig, [when])] : [];
+}
+
+function webhook(name: string, failurePolicy: string, kubeconfig: RenderedFile, conditions: string[]): JsonObject {
   return {
     type: "Webhook",
     name: `airfield-${name}`,
     webhook: {
       timeout: "1s",
-      failurePolicy: "Deny",
+      failurePolicy,
       subjectAccessReviewVersion: "v1",
       matchConditionSubjectAccessReviewVersion: "v1",
-      connectionInfo: { type: "KubeConfigFile", kubeConfigFile: pathOf(denyKubeconfig) },
-      matchConditions: [{ expression: when }, { expression: `{'': true}['${reason}']` }],
+      connectionInfo: { type: "KubeConfigFile", kubeConfigFile: pathOf(kubeconfig) },
+      matchConditions: conditions.map((expression) => ({ expression })),
     },
   };
 }

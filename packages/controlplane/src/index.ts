@@ -1,5 +1,5 @@
 export * from "./addons/index.ts";
-export { revokedReason } from "./authorization.ts";
+export { passingRules, revokedReason } from "./authorization.ts";
 export { bootstrapManifests } from "./bootstrap.ts";
 export { withCut } from "./cut.ts";
 export { accessGroup, personProfile, platformUsers } from "./identities.ts";
@@ -9,5 +9,6 @@ export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";
 export { type LeafInput, type LeafPlan, leafPlans } from "./leaves.ts";
 export * from "./nodes/index.ts";
 export * from "./recovery/bypass.ts";
+export { refusalHostname, refusalReview } from "./refusal-webhook.ts";
 export { currentTemplateRevision, renderControlPlane, restartedComponents } from "./rendering.ts";
 export { checkSettings, checkTemplates } from "./settings/check.ts";

@@ -28,6 +28,8 @@ export interface RenderInput {
   /** 32 bytes in base64. */
   encryptionKey: string;
   revokedAccessIds: string[];
+  /** Where a worker tells the API server why a request is refused. */
+  refuser?: { host: string; port: number } | undefined;
   writesPaused?: boolean;
   /** Of the restore that brought the data, which another version may have written. */
   restoreId?: string | undefined;

@@ -114,6 +114,8 @@ export interface Rendering {
   files: RenderedFile[];
   processes: RenderedProcess[];
   route: RenderedRoute;
+  /** The worker that the API server asks why it refuses a request. */
+  refuser?: { host: string; port: number } | undefined;
   /** Without them, the runtime's defaults. */
   resources?: ControlPlaneResources | undefined;
   hash: string;

@@ -15,7 +15,7 @@ export const sleepSettings = {
   AIRFIELD_WAKES_PER_HOUR: count(30).describe("For each cluster"),
   AIRFIELD_WAKE_HOLD: duration("9s").describe("How long one connection is held"),
   AIRFIELD_WAKER_PORTS: portRange.describe(
-    "Keep them free on workers; a cluster that wakes on connect takes one when it first sleeps with an endpoint",
+    "Keep them free on workers; a cluster takes one when it is first stopped, or has a request to refuse",
   ),
   AIRFIELD_WAKER_HOST: z
     .union([z.ipv4(), z.ipv6(), z.hostname()], "Use an IP address or a DNS name.")

@@ -7,7 +7,7 @@ import {
   withSortedKeys,
 } from "@airfield/domain";
 import { egressFile } from "../addons/konnectivity.ts";
-import { authorizationFile, denyKubeconfig } from "../authorization.ts";
+import { authorizationFile, authorizerKubeconfigs } from "../authorization.ts";
 import { jsonText, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
 import { platformUsers } from "../identities.ts";
@@ -53,7 +53,7 @@ export const apiServer: Component = {
     "service-account-signing-key-file": serviceAccountKeyFile(input),
     "service-account-key-file": publicKeysFile(input),
   }),
-  indirectFiles: () => [denyKubeconfig],
+  indirectFiles: authorizerKubeconfigs,
   env: () => ({ TZ: "UTC" }),
   // A restart does not cure a dead datastore.
   probes: () => ({ ready: "/readyz", live: "/livez?exclude=etcd" }),

@@ -17,6 +17,10 @@ export class WakerPortRepository extends Repository {
     return this.client.wakerPort.findMany({ where: { clusterId: clusterIds && { in: clusterIds } } });
   }
 
+  count(): Promise<number> {
+    return this.client.wakerPort.count();
+  }
+
   /** Gives the cluster a free port of the range, or returns undefined when the range is full. */
   async reserve(
     clusterId: string,
@@ -24,7 +28,7 @@ export class WakerPortRepository extends Repository {
     range: { first: number; count: number },
   ): Promise<WakerPortRecord | undefined> {
     await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext('airfield waker ports'))`;
-    await this.release(clusterId);
+    await this.client.wakerPort.deleteMany({ where: { clusterId } });
     // At random, so that a route which outlived its cluster is unlikely to lead to another.
     const [row] = await this.client.$queryRaw<WakerPortRecord[]>`
       INSERT INTO "WakerPort" ("clusterId", host, port)
@@ -33,9 +37,5 @@ export class WakerPortRepository extends Repository {
       WHERE NOT EXISTS (SELECT FROM "WakerPort" WHERE port = candidate)
       ORDER BY random() LIMIT 1 RETURNING *`;
     return row;
-  }
-
-  async release(clusterId: string): Promise<void> {
-    await this.client.wakerPort.deleteMany({ where: { clusterId } });
   }
 }

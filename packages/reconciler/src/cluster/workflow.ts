@@ -63,8 +63,9 @@ function asleep(facts: Facts): ClusterStep[] {
 
 /** Certificates go on being renewed, so that a long suspension ends with valid ones. */
 function suspended(facts: Facts): ClusterStep[] {
+  const stop = facts.cluster.status.directEndpoint === null ? stopControlPlane : stopToSleep;
   return facts.cluster.asleepSince === null || needsEndpoint(facts)
-    ? [stopControlPlane, chooseDatastore, reserveEndpoint, createKeys, issueCertificates]
+    ? [stop, chooseDatastore, reserveEndpoint, createKeys, issueCertificates]
     : [stopControlPlane, chooseDatastore, chooseNames, createKeys, issueWithoutEndpoint];
 }
 

@@ -27,12 +27,16 @@ function blocksWithout(cidrs: string[], holes: string[]): JsonObject[] {
     .map((cidr) => ({ ipBlock: { cidr, except: [...new Set(holes.filter((hole) => rangeContains(cidr, hole)))] } }));
 }
 
+function addressRule(address: string, port: number): JsonObject {
+  return { ports: [tcp(port)], to: [{ ipBlock: { cidr: `${address}/${isIP(address) === 4 ? 32 : 128}` } }] };
+}
+
 /** A policy knows no names. So a name that is not a Service's opens its port at any address. */
 function datastoreRule(endpoint: string): JsonObject {
   const { hostname, port } = new URL(endpoint);
   const host = bareHost(hostname);
+  if (isIP(host)) return addressRule(host, Number(port || 443));
   const ports = [tcp(Number(port || 443))];
-  if (isIP(host)) return { ports, to: [{ ipBlock: { cidr: `${host}/${isIP(host) === 4 ? 32 : 128}` } }] };
   const namespace = /\.([a-z0-9-]+)\.svc(\.|$)/.exec(host)?.[1];
   return { ports, to: namespace ? [inNamespace(namespace)] : blocksWithout(everywhere, neverDialled) };
 }
@@ -92,7 +96,10 @@ export function networkPolicies(
     policy(roles.apiServer, {
       podSelector: { matchExpressions: [{ key: keys.role, operator: "In", values: [roles.apiServer, "primer"] }] },
       ingress: [apiServerIngress(rendering, settings)],
-      egress: apiServerEgress([...rendering.processes.flatMap(({ args }) => args), ...outgoingArgs], settings),
+      egress: [
+        ...apiServerEgress([...rendering.processes.flatMap(({ args }) => args), ...outgoingArgs], settings),
+        ...(rendering.refuser ? [addressRule(rendering.refuser.host, rendering.refuser.port)] : []),
+      ],
     }),
   ];
 }

@@ -1,4 +1,4 @@
-import { renderControlPlane, withCut } from "@airfield/controlplane";
+import { passingRules, renderControlPlane, withCut } from "@airfield/controlplane";
 import type { PlacementRecord } from "@airfield/db";
 import {
   type AuthorityName,
@@ -16,19 +16,27 @@ import { konnectivitySocket } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import type { ClusterContext } from "../context.ts";
 import type { Address } from "./address.ts";
+import { chooseRefuser } from "./waker.ts";
 
 export async function wantedRendering(
-  { cluster, spec, facts, services }: ClusterContext,
+  ctx: ClusterContext,
   { port, hostnames, capacity }: Address,
   vault: Vault,
   { datastore, prefix, provisionedAt }: PlacementRecord,
 ): Promise<Rendering> {
+  const { cluster, spec, facts, services } = ctx;
   const { transfer } = cluster;
   const trust = Object.fromEntries(authorityNames.map((name) => [name, vault.trusted(name)]));
   const leaves = Object.fromEntries(leafNames.map((name) => [name, vault.open(name)]));
   const restored = transfer?.kind === "restore" && ["starting", "succeeded"].includes(transfer.phase);
   // Where processes are not confined, a new plan would restart them for nothing.
   const { confinesProcesses } = capabilitiesOf(cluster.region);
+  const denied = {
+    revokedAccessIds: facts.revokedAccessIds,
+    storageState: facts.storage.state,
+    writesPaused: transfer?.phase === "copying",
+  };
+  const refuser = passingRules(denied).length > 0 ? await chooseRefuser(ctx) : undefined;
   const rendering = renderControlPlane({
     clusterId: cluster.id,
     spec,
@@ -46,11 +54,10 @@ export async function wantedRendering(
     },
     encryptionKey: vault.open("encryption-key").privateKey,
     konnectivitySocket: await konnectivitySocket(services, cluster.id, spec),
-    storageState: facts.storage.state,
-    writesPaused: transfer?.phase === "copying",
     restoreId: restored ? transfer.id : undefined,
     resources: confinesProcesses ? controlPlaneResources(facts.plan?.resources ?? defaultResources) : undefined,
-    revokedAccessIds: facts.revokedAccessIds,
+    ...denied,
+    refuser,
   });
-  return withCut(rendering, facts.revocations.cutAt);
+  return withCut({ ...rendering, refuser }, facts.revocations.cutAt);
 }

@@ -22,13 +22,17 @@ export async function workerAddresses(host: string): Promise<string[]> {
 
 async function listenerAt(ctx: ClusterContext, listenOn: string, addresses: string[]): Promise<WakerChoice> {
   const { store, settings } = ctx.services;
-  const { id } = ctx.cluster;
+  const { id, spec } = ctx.cluster;
   const range = settings.AIRFIELD_WAKER_PORTS;
   const known = await store.wakerPorts.find(id);
   const fits = known?.host === listenOn && known.port >= range.first && known.port < range.first + range.count;
+  // A cluster that only has refusals to explain can do without, so half of the ports are kept for the others.
+  const mayTake = async (): Promise<boolean> =>
+    spec.sleep.wakeOnConnect || (await store.wakerPorts.count()) < range.count / 2;
   const held = fits
     ? known
-    : await ctx.commit("reserve a waker port", (tx) => tx.wakerPorts.reserve(id, listenOn, range));
+    : (await mayTake()) &&
+      (await ctx.commit("reserve a waker port", (tx) => tx.wakerPorts.reserve(id, listenOn, range)));
   if (held) return { addresses, port: held.port };
   const message = `All ${range.count} waker ports are taken. An operator can widen AIRFIELD_WAKER_PORTS.`;
   return { reason: "NoWakerPort", message };
@@ -54,6 +58,13 @@ export async function chooseWaker(ctx: ClusterContext): Promise<WakerChoice> {
   }
   const everywhere = isIP(addresses[0] ?? "") === 6 ? "::" : "0.0.0.0";
   return listenerAt(ctx, isIP(host) ? host : everywhere, addresses);
+}
+
+/** Where the cluster's API servers can ask a worker why they refuse a request, if they can. */
+export async function chooseRefuser(ctx: ClusterContext): Promise<Rendering["refuser"]> {
+  const choice = await chooseWaker(ctx);
+  const [host] = "reason" in choice ? [] : choice.addresses;
+  return "reason" in choice || host === undefined ? undefined : { host, port: choice.port };
 }
 
 export function withWaker(rendering: Rendering, waker: WakerListener): Rendering {

@@ -5,11 +5,12 @@ import { countWake, wakeUp } from "../../changes/sleep.ts";
 import { admitsItsOwner } from "../../cluster/steps/waker.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { HeldClient } from "./held-client.ts";
+import { type Refusal, Refuser } from "./refuser.ts";
 
 const mostHeld = { perCluster: 256, inAll: 4096 };
 /** Reports from the runtime and from Postgres end a wait sooner. */
 const checkAgainMs = 500;
-/** After a refusal, connections are dropped unasked for this long, so that a flood does not reach Postgres. */
+/** After a refusal, connections get the same unasked for this long, so that a flood does not reach Postgres. */
 const refusalMs = 1000;
 
 /** A router that passes a connection on over loopback has applied the allow-list. Elsewhere nothing has. */
@@ -24,6 +25,23 @@ export function isAllowed({ region, spec }: Pick<ClusterRecord, "region" | "spec
   return allowed.check(peer, familyOf(peer));
 }
 
+interface Verdict {
+  cluster: ClusterRecord | undefined;
+  /** Without one, clients are hung up on. */
+  refusal?: Refusal | undefined;
+}
+
+/** The reason for a suspension is not for strangers. */
+function refusalOf({ name, status, spec, asleepSince }: ClusterRecord): Refusal | undefined {
+  if (status.phase === "Suspended")
+    return {
+      code: 403,
+      message: `Cluster ${name} is stopped, since its organisation is suspended. Airfield's portal says why.`,
+    };
+  if (asleepSince === null || spec.sleep.wakeOnConnect) return undefined;
+  return { code: 503, message: `Cluster ${name} is asleep. Wake it with: airfield cluster wake ${name}` };
+}
+
 interface Queue {
   clients: Set<HeldClient>;
   serving: boolean;
@@ -35,23 +53,27 @@ interface Queue {
 export class Waker {
   private readonly services: ReconcilerServices;
   private readonly queues = new Map<string, Queue>();
-  private readonly refusedUntil = new Map<string, number>();
+  private readonly refuser: Refuser;
+  private readonly verdicts = new Map<string, Verdict & { until: number }>();
   /** Oldest first, with those that were passed on. */
   private readonly clients = new Set<HeldClient>();
 
   constructor(services: ReconcilerServices) {
     this.services = services;
+    this.refuser = new Refuser(services);
   }
 
   take(clusterId: string, socket: Socket): void {
     const queue = this.queues.get(clusterId) ?? { clients: new Set(), serving: false, news: new AbortController() };
-    const admitted =
-      !this.isRefused(clusterId) &&
-      makeRoom(queue.clients, mostHeld.perCluster) &&
-      makeRoom(this.clients, mostHeld.inAll);
+    const admitted = makeRoom(queue.clients, mostHeld.perCluster) && makeRoom(this.clients, mostHeld.inAll);
     if (!admitted) return void socket.destroy();
     const holdMs = this.services.settings.AIRFIELD_WAKE_HOLD * 1000;
-    const client = new HeldClient(socket, clusterId, holdMs, () => void this.serveUntilEmpty(clusterId, queue));
+    const client = new HeldClient(socket, clusterId, holdMs, (from) => {
+      const verdict = this.recentVerdict(clusterId);
+      if (from === "review") this.refuser.answerReview(clusterId, client.release());
+      else if (verdict) this.turnAway(client, verdict);
+      else void this.serveUntilEmpty(clusterId, queue);
+    });
     this.queues.set(clusterId, queue);
     this.clients.add(client);
     queue.clients.add(client);
@@ -93,14 +115,16 @@ export class Waker {
 
   private async serve(clusterId: string, queue: Queue): Promise<void> {
     const cluster = await this.services.store.clusters.find(clusterId);
-    if (cluster?.deletionRequestedAt !== null || cluster.status.phase === "Suspended")
-      return this.refuse(clusterId, queue);
+    if (cluster?.deletionRequestedAt !== null) return this.refuse(clusterId, queue, { cluster });
+    const refusal = refusalOf(cluster);
+    if (refusal) return this.refuse(clusterId, queue, { cluster, refusal });
     for (const client of waitingIn(queue)) if (!isAllowed(cluster, client.socket.remoteAddress)) client.hangUp();
     if (waitingIn(queue).length === 0) return;
     if (cluster.asleepSince !== null) {
       // Until a reconcile has begun to stop it, a connection is a stray from the last wake, such as that reconcile's own check.
       if (cluster.status.preparedGeneration === undefined) return;
-      return (await this.wake(clusterId)) ? undefined : this.refuse(clusterId, queue);
+      const woken = await this.wake(clusterId);
+      return woken === true ? undefined : this.refuse(clusterId, queue, { cluster, refusal: woken || undefined });
     }
     if (!admitsItsOwner(cluster)) return;
     const admitted = waitingIn(queue);
@@ -113,8 +137,8 @@ export class Waker {
     }
   }
 
-  /** Says whether the cluster is now meant to be awake. */
-  private async wake(clusterId: string): Promise<boolean> {
+  /** Says whether the cluster is now meant to be awake, or that it was woken too often. */
+  private async wake(clusterId: string): Promise<boolean | Refusal> {
     const { store, jobs, settings, log } = this.services;
     try {
       const awake = await store.transaction(async (tx) => {
@@ -132,19 +156,26 @@ export class Waker {
     } catch (error) {
       if (!isAirfieldError(error)) throw error;
       log.info({ clusterId, cause: error.message }, "a connection did not wake a cluster");
-      return false;
+      const message =
+        "The cluster is asleep, and connections have woken it too often. Wake it with: airfield cluster wake";
+      return error.code === "rate_limited" && { code: 429, message };
     }
   }
 
-  private refuse(clusterId: string, queue: Queue): void {
-    for (const client of queue.clients) client.hangUp();
-    this.refusedUntil.set(clusterId, this.services.clock.now().getTime() + refusalMs);
+  private refuse(clusterId: string, queue: Queue, verdict: Verdict): void {
+    for (const client of waitingIn(queue)) this.turnAway(client, verdict);
+    this.verdicts.set(clusterId, { ...verdict, until: this.services.clock.now().getTime() + refusalMs });
   }
 
-  private isRefused(clusterId: string): boolean {
-    const until = this.refusedUntil.get(clusterId);
-    if (until !== undefined && until <= this.services.clock.now().getTime()) this.refusedUntil.delete(clusterId);
-    return this.refusedUntil.has(clusterId);
+  private turnAway(client: HeldClient, { cluster, refusal }: Verdict): void {
+    if (!cluster || !refusal || !isAllowed(cluster, client.socket.remoteAddress)) client.hangUp();
+    else this.refuser.refuseClient(cluster.id, client.release(), refusal);
+  }
+
+  private recentVerdict(clusterId: string): Verdict | undefined {
+    const until = this.verdicts.get(clusterId)?.until;
+    if (until !== undefined && until <= this.services.clock.now().getTime()) this.verdicts.delete(clusterId);
+    return this.verdicts.get(clusterId);
   }
 }
 

@@ -5,30 +5,24 @@ import { releaseHostnames, reserveEndpoint } from "../../steps/address.ts";
 import { stopControlPlane, stopProcesses, stoppedRendering } from "../../steps/stop.ts";
 import { chooseWaker, withWaker } from "../../steps/waker.ts";
 
-/** Stops the processes, and leads the route to the waker if the cluster wakes on connect. */
+/** Stops the processes, and leads the route to the waker, which wakes the cluster or tells clients why it does not. */
 async function stopAndRoute(ctx: ClusterContext, port: number | null, hostnames: string[]): Promise<StepResult> {
-  const { id, spec } = ctx.cluster;
-  if (!spec.sleep.wakeOnConnect) {
-    const result = await stopProcesses(ctx);
-    if (await ctx.services.store.wakerPorts.find(id))
-      await ctx.commit("release the waker port", (tx) => tx.wakerPorts.release(id));
-    return result;
-  }
-  const type = "WakesOnConnect";
+  const { id, spec, suspension } = ctx.cluster;
   const choice = await chooseWaker(ctx);
+  const rendering = stoppedRendering({ id, port });
+  const route = { ...rendering.route, hostnames, allowedCidrs: spec.endpoint.allowedCidrs };
+  const result = await stopProcesses(ctx, "reason" in choice ? undefined : withWaker({ ...rendering, route }, choice));
+  if (!spec.sleep.wakeOnConnect || suspension) return result;
+  const type = "WakesOnConnect";
   if ("reason" in choice) {
-    const result = await stopProcesses(ctx);
     const found = { ...result.found, waker: { type, status: "False", ...choice } } as const;
     return { ...(result.state === "done" ? waiting(choice.message, 60_000) : result), found };
   }
-  const rendering = stoppedRendering({ id, port });
-  const route = { ...rendering.route, hostnames, allowedCidrs: spec.endpoint.allowedCidrs };
-  const result = await stopProcesses(ctx, withWaker({ ...rendering, route }, choice));
   const waker = { type, status: "True", reason: "Listening", message: "A connection wakes it." } as const;
   return { ...result, found: { ...result.found, waker } };
 }
 
-/** For a cluster that has run. Like a suspension's, it needs no other step. */
+/** For a cluster that has its endpoint, also in a suspension. It needs no other step. */
 export const stopToSleep = step({
   ...stopControlPlane,
   run: (ctx) => stopAndRoute(ctx, ctx.cluster.port, ctx.cluster.hostnames.map(({ name }) => name).sort()),
