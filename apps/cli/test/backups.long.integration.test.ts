@@ -27,7 +27,13 @@ it("backs up, lists, restores and deletes", async () => {
   const { id, state } = await json("backup create shop --wait");
   expect(state).toBe("completed");
   expect((await cli("backup list shop")).stdout).toMatch(new RegExp(`^${id} +shop +manual +completed +1\\.34`, "m"));
-  expect((await json(`backup restore shop ${id} --wait`)).status.transfer).toMatchObject({ phase: "succeeded" });
+  expect((await cli(`backup restore shop ${id} --dry-run`)).stdout).toMatch(
+    /would be restored.*\nNo account or binding/,
+  );
+  expect((await cli("backup undo-restore shop")).stderr).toContain("has no restore to undo");
+  const { transfer } = (await json(`backup restore shop ${id} --no-backup --wait`)).status;
+  expect(transfer).toMatchObject({ phase: "succeeded", undoBackupId: null });
+  expect((await cli("cluster undelete shop")).stderr).toContain("No deleted cluster named shop has a backup");
   expect(await cli(`backup restore bank ${id} --as copy`)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("is of cluster shop, not of bank"),

@@ -79,11 +79,17 @@ const states = {
   rotating: ({ rotation }) => rotation && `A rotation of ${rotationTitles[rotation.target]} is under way.`,
   recovering: ({ window, name }) => window && `Cluster ${name} has a recovery window.`,
   moveQueued: transferIn("queued"),
-  transferring: transferIn("checking", "advancing", "copying", "switching", "starting", "reverting"),
+  transferring: transferIn("checking", "advancing", "saving", "copying", "switching", "starting", "reverting"),
   restoring: ({ transfer, name }) =>
     transfer?.kind !== "move" && isUnderWay(transfer) && `A restore of cluster ${name} is under way.`,
-  frozen: transferIn("copying", "switching", "reverting"),
+  frozen: transferIn("saving", "copying", "switching", "reverting"),
   restarting: transferIn("starting"),
+  /** What a restore replaced stays until the copy has served, so even a sleeping cluster is started on it. */
+  proving: ({ transfer, firstReadyAt, name }) =>
+    transfer?.kind !== "move" &&
+    transfer?.phase === "starting" &&
+    (firstReadyAt !== null || transfer.kind === "clone") &&
+    `Cluster ${name} starts on its restored data.`,
 } satisfies Record<string, (cluster: Life) => string | false | null | undefined>;
 
 type State = keyof typeof states;
@@ -106,7 +112,7 @@ const operationRules = {
   // A move that is only queued gives way: its store may be the very one that failed.
   restore: { refused: [...closed, "transferring", "upgrading"], waits: [] },
   move: { refused: ["deleting", "moveQueued", "transferring"], waits: ["upgrading"] },
-  sleep: { refused: [...closed, "empty", "recovering"], waits: ["upgrading", "recovering"] },
+  sleep: { refused: [...closed, "empty", "recovering"], waits: ["upgrading", "recovering", "proving"] },
   wake: { refused: closed, waits: ["frozen"] },
   suspend: { refused: [], waits: [] },
   recover: { refused: [...closed, "asleep", "neverRan"], waits: ["frozen"] },

@@ -1,4 +1,4 @@
-import type { ComponentName, UpgradeEvidence } from "@airfield/domain";
+import type { ComponentName, RestorePreview, UpgradeEvidence } from "@airfield/domain";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 import type { RegionRequests } from "./region-requests.ts";
 
@@ -12,6 +12,7 @@ export const workQueues = [
   "regions",
   "hooks",
   "backups",
+  "safeguards",
 ] as const;
 export type WorkQueue = (typeof workQueues)[number];
 
@@ -27,6 +28,7 @@ export const queueSubjects: Record<WorkQueue, string> = {
   regions: "regionId",
   hooks: "hookId",
   backups: "backupId",
+  safeguards: "backupId",
 };
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
@@ -36,6 +38,10 @@ export interface Requests extends DatastoreRequests, RegionRequests {
   publishJoinToken: { input: { clusterId: string; id: string }; output: null };
   withdrawJoinToken: { input: { clusterId: string; id: string }; output: null };
   gatherUpgradeEvidence: { input: { clusterId: string }; output: UpgradeEvidence };
+  previewRestore: {
+    input: { backupId: string; clusterId: string; labels: Record<string, string> };
+    output: RestorePreview;
+  };
   readLogs: { input: { clusterId: string; component: ComponentName; tailLines: number }; output: { lines: string[] } };
 }
 

@@ -19,7 +19,7 @@ import {
   withYes,
 } from "../frame/index.ts";
 import { pollWhile } from "../upgrades/poll.ts";
-import { followTransfer } from "./follow.ts";
+import { followTransfer, withGiveUpWrites } from "./follow.ts";
 
 interface MoveFlags {
   to?: string;
@@ -48,11 +48,11 @@ async function start(cluster: string, { to, maxRevisionGap }: MoveFlags, command
   await printMove(command, await followTransfer(begun, read, (move) => move, patience));
 }
 
-async function cancel(cluster: string, _flags: object, command: Command): Promise<void> {
+async function cancel(cluster: string, { giveUpWrites }: { giveUpWrites?: true }, command: Command): Promise<void> {
   const patience = await patienceOf(command);
   const { moves } = (await connect()).api.admin;
   const move = await pollWhile(
-    await moves.cancel.mutate({ cluster }),
+    await moves.cancel.mutate({ cluster, giveUpWrites }),
     () => moves.get.query({ cluster }),
     patience,
     ({ finishedAt }) => (finishedAt === null ? "the move has not ended yet." : undefined),
@@ -114,7 +114,7 @@ export function addMoves(admin: Command): void {
   const cancelling = leaf(moves, "cancel <cluster>", "Cancel a move that has not switched yet", [
     "airfield admin move cancel default/shop",
   ]);
-  withWait(cancelling, "the move has ended").action(cancel);
+  withWait(withGiveUpWrites(cancelling), "the move has ended").action(cancel);
 
   const datastores = group(admin, "datastore", "Manage the etcd stores that hold clusters' data");
   const draining = leaf(datastores, "drain <name>", "Cordon a datastore and move every cluster off it", [

@@ -1,52 +1,67 @@
-import type { ClusterView } from "@airfield/domain";
+import type { ClusterView, RestorePreview } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { printCluster } from "../clusters/describe.ts";
+import { withDryRun } from "../clusters/plan.ts";
 import {
   confirm,
   connectToOrg,
   leaf,
   type OrgConnection,
   patienceOf,
+  print,
   progress,
   RefusedInput,
+  willAsk,
   withWait,
   withYes,
 } from "../frame/index.ts";
 import { pollWhile } from "../upgrades/poll.ts";
 import { exampleBackupId } from "./backups.ts";
-import { followTransfer } from "./follow.ts";
+import { followTransfer, withGiveUpWrites } from "./follow.ts";
 
-interface RestoreFlags {
+export interface RestoreFlags {
   as?: string;
   hostname?: string;
   region?: string;
   backupVersion?: boolean;
+  backup?: boolean;
+  dryRun?: boolean;
 }
 
-async function restoreAsNew(
+async function previewText(preview: RestorePreview | null): Promise<string> {
+  const { describeRestorePreview } = await import("@airfield/domain");
+  const sections = preview === null ? [] : describeRestorePreview(preview);
+  return sections.flatMap(({ heading, lines }) => [heading, ...lines.map((line) => `  ${line}`)]).join("\n");
+}
+
+/** Previews, asks, restores and follows, as the flags say. */
+export async function runRestore(
+  command: Command,
   { api, org }: OrgConnection,
   original: string,
-  id: string,
-  { as: name = "", hostname, region }: RestoreFlags,
-): Promise<ClusterView> {
-  const { clusterName } = await api.backups.get.query({ org, id });
-  if (clusterName !== original)
-    throw new RefusedInput(`Backup ${id} is of cluster ${clusterName}, not of ${original}.`);
-  return api.backups.restoreAsNew.mutate({ org, id, name, spec: { region, endpoint: { hostname } } });
-}
-
-async function restore(cluster: string, backupId: string, flags: RestoreFlags, command: Command): Promise<void> {
+  backupId: string,
+  flags: RestoreFlags,
+): Promise<void> {
   const patience = await patienceOf(command);
-  const stray = flags.as === undefined && (["hostname", "region"] as const).find((flag) => flags[flag] !== undefined);
-  if (stray) throw new RefusedInput(`--${stray}: It only goes with --as.`);
-  const connection = await connectToOrg(command);
-  const { api, org } = connection;
-  const name = flags.as ?? cluster;
-  if (flags.as === undefined) await confirm(command, `Replace everything in cluster ${name} with backup ${backupId}?`);
-  const begun =
-    flags.as === undefined
-      ? await api.backups.restore.mutate({ org, name, backupId, useBackupVersion: flags.backupVersion })
-      : await restoreAsNew(connection, cluster, backupId, flags);
+  const { as: copy, hostname, region, backupVersion: useBackupVersion, backup } = flags;
+  const name = copy ?? original;
+  const send = (dryRun?: true): ReturnType<typeof api.backups.restore.mutate> =>
+    copy === undefined
+      ? api.backups.restore.mutate({ org, name, backupId, useBackupVersion, backup, dryRun })
+      : api.backups.restoreAsNew.mutate({ org, id: backupId, name, spec: { region, endpoint: { hostname } }, dryRun });
+
+  if (flags.dryRun) {
+    const rehearsed = await send(true);
+    const text = await previewText(rehearsed.preview);
+    return print(command, rehearsed, () => `Dry run: backup ${backupId} would be restored into ${name}.\n${text}`);
+  }
+  if (willAsk(command)) {
+    progress(await previewText((await send(true)).preview));
+    const saved = backup === false ? "What it holds now is lost." : "What it holds now is backed up first.";
+    const replace = `Replace everything in cluster ${name} with backup ${backupId}? ${saved}`;
+    await confirm(command, copy === undefined ? replace : `Make cluster ${name} from backup ${backupId}?`);
+  }
+  const { preview: _, ...begun } = await send();
   progress(`Restoring backup ${backupId} into cluster ${name}.`);
 
   async function read(): Promise<ClusterView> {
@@ -54,14 +69,29 @@ async function restore(cluster: string, backupId: string, flags: RestoreFlags, c
     if (now.status.phase === "Deleting") throw new Error(`Cluster ${name} is being deleted.`);
     return now;
   }
-  await printCluster(command, await followTransfer(begun, read, ({ status }) => status.transfer, patience));
+  const cluster = await followTransfer<ClusterView>(begun, read, ({ status }) => status.transfer, patience);
+  await printCluster(command, cluster);
+  const undoable = patience ? cluster.status.transfer?.undoBackupId : copy === undefined && backup !== false;
+  if (undoable) progress(`Undo it with: airfield backup undo-restore ${name} --org ${org}`);
 }
 
-async function cancel(name: string, _flags: object, command: Command): Promise<void> {
+async function restore(cluster: string, id: string, flags: RestoreFlags, command: Command): Promise<void> {
+  const stray = flags.as === undefined && (["hostname", "region"] as const).find((flag) => flags[flag] !== undefined);
+  if (stray) throw new RefusedInput(`--${stray}: It only goes with --as.`);
+  const connection = await connectToOrg(command);
+  if (flags.as !== undefined) {
+    const { clusterName } = await connection.api.backups.get.query({ org: connection.org, id });
+    if (clusterName !== cluster)
+      throw new RefusedInput(`Backup ${id} is of cluster ${clusterName}, not of ${cluster}.`);
+  }
+  await runRestore(command, connection, cluster, id, flags);
+}
+
+async function cancel(name: string, { giveUpWrites }: { giveUpWrites?: true }, command: Command): Promise<void> {
   const patience = await patienceOf(command);
   const { api, org } = await connectToOrg(command);
   const cluster = await pollWhile(
-    await api.backups.cancelRestore.mutate({ org, name }),
+    await api.backups.cancelRestore.mutate({ org, name, giveUpWrites }),
     () => api.clusters.get.query({ org, name }),
     patience,
     ({ status }) => (status.transfer?.finishedAt === null ? "the restore has not ended yet." : undefined),
@@ -69,8 +99,13 @@ async function cancel(name: string, _flags: object, command: Command): Promise<v
   await printCluster(command, cluster);
 }
 
+export function withRestoreFlags(command: Command): Command {
+  return withDryRun(withYes(withWait(command, "the cluster runs on the backup's data")));
+}
+
 export function addRestore(parent: Command): void {
   const command = leaf(parent, "restore <cluster> <backup-id>", "Restore a backup in place, or as a new cluster", [
+    `airfield backup restore shop ${exampleBackupId} --dry-run`,
     `airfield backup restore shop ${exampleBackupId} --wait`,
     `airfield backup restore shop ${exampleBackupId} --as shop-copy --wait`,
   ])
@@ -79,11 +114,12 @@ export function addRestore(parent: Command): void {
     .option("--region <name>", "the new cluster's region (default: the original's)")
     .addOption(
       new Option("--backup-version", "also take the cluster to the backup's Kubernetes version").conflicts("as"),
-    );
-  withYes(withWait(command, "the cluster runs on the backup's data")).action(restore);
+    )
+    .addOption(new Option("--no-backup", "do not back up what is replaced (admins only)").conflicts("as"));
+  withRestoreFlags(command).action(restore);
 
   const cancelling = leaf(parent, "cancel-restore <cluster>", "Cancel a restore that has not switched yet", [
     "airfield backup cancel-restore shop --wait",
   ]);
-  withWait(cancelling, "the restore has ended").action(cancel);
+  withWait(withGiveUpWrites(cancelling), "the restore has ended").action(cancel);
 }

@@ -8,6 +8,7 @@ import {
   restoreCluster,
 } from "@airfield/core";
 import {
+  backupKind,
   backupView,
   clusterLabels,
   clusterName,
@@ -15,10 +16,12 @@ import {
   clusterView,
   pageInput,
   pageOf,
+  restorePreview,
 } from "@airfield/domain";
 import { z } from "zod";
 import { clusterRef, orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
+import { giveUpWrites } from "./moves.ts";
 
 const tag = "Backups";
 const one = "/orgs/{org}/backups/{id}";
@@ -26,6 +29,8 @@ const restorePath = "/orgs/{org}/clusters/{name}/restore";
 
 const backupId = z.string().min(1).max(63).describe("The backup's id");
 const backupRef = orgRef.extend({ id: backupId });
+const dryRun = z.boolean().optional().describe("Change nothing, and give the preview");
+const restoreResult = clusterView.extend({ preview: restorePreview.nullable().describe("Given by a dry run") });
 
 export const backupRoutes = {
   list: procedure
@@ -34,6 +39,7 @@ export const backupRoutes = {
       orgRef.extend({
         ...pageInput.shape,
         cluster: clusterRef.shape.name.optional(),
+        kind: backupKind.optional(),
         ofDeletedClusters: z.boolean().optional().describe("Only those whose cluster is gone"),
       }),
     )
@@ -64,14 +70,16 @@ export const backupRoutes = {
       clusterRef.extend({
         backupId,
         useBackupVersion: z.boolean().optional().describe("Also take the cluster to the backup's Kubernetes version"),
+        backup: z.boolean().optional().describe("An admin declines the backup of what is replaced with false"),
+        dryRun,
       }),
     )
-    .output(clusterView)
+    .output(restoreResult)
     .mutation(({ ctx, input }) => restoreCluster(ctx, input)),
 
   cancelRestore: procedure
-    .meta(rest("DELETE", restorePath, tag, "Cancel a restore that has not switched yet"))
-    .input(clusterRef)
+    .meta(rest("DELETE", restorePath, tag, "Cancel a restore that has not switched yet, or whose copy is lost"))
+    .input(clusterRef.extend({ giveUpWrites }))
     .output(clusterView)
     .mutation(({ ctx, input }) => cancelRestore(ctx, input)),
 
@@ -80,10 +88,11 @@ export const backupRoutes = {
     .input(
       backupRef.extend({
         name: clusterName,
-        labels: clusterLabels.optional(),
+        labels: clusterLabels.optional().describe("By default the original's"),
         spec: clusterSpecInput.optional().describe("Changes to the original's spec, as a merge patch"),
+        dryRun,
       }),
     )
-    .output(clusterView)
+    .output(restoreResult)
     .mutation(({ ctx, input }) => restoreAsNewCluster(ctx, input)),
 };

@@ -9,6 +9,8 @@ const one = "/admin/moves/{cluster}";
 
 const cluster = z.string().min(1).max(127).describe("The cluster's id, or ORG/NAME");
 
+export const giveUpWrites = z.boolean().optional().describe("Needed to go back from a copy that is lost");
+
 const options = {
   to: datastore.optional().describe("A datastore's name or id; by default the emptiest that fits"),
   maxRevisionGap: z.int().min(1).max(2_000_000_000).optional().describe("In place of AIRFIELD_MAX_REVISION_GAP"),
@@ -34,8 +36,8 @@ export const moveRoutes = {
     .mutation(({ ctx, input }) => moveCluster(ctx, input)),
 
   cancel: procedure
-    .meta(rest("DELETE", one, tag, "Cancel a move that has not switched yet"))
-    .input(strictFields({ cluster }))
+    .meta(rest("DELETE", one, tag, "Cancel a move that has not switched yet, or whose copy is lost"))
+    .input(strictFields({ cluster, giveUpWrites }))
     .output(moveView)
     .mutation(({ ctx, input }) => cancelMove(ctx, input)),
 

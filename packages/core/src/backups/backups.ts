@@ -1,6 +1,7 @@
 import type { BackupFilter, BackupRecord } from "@airfield/db";
 import {
   addSeconds,
+  type BackupKind,
   type BackupState,
   type BackupView,
   backupLimits,
@@ -14,6 +15,7 @@ import {
   timeCursor,
   toPage,
   toView,
+  undoSeconds,
 } from "@airfield/domain";
 import { backupAction, discardBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
@@ -26,8 +28,11 @@ export interface BackupRef {
 }
 
 function backupViewOf({ settings }: Call, backup: BackupRecord): BackupView {
-  const expiresAt =
-    backup.clusterDeletedAt && addSeconds(backup.clusterDeletedAt, settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
+  const { clusterDeletedAt, kind, createdAt } = backup;
+  const [expiresAt = null] = [
+    ...(clusterDeletedAt ? [addSeconds(clusterDeletedAt, settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION)] : []),
+    ...(kind === "restore" ? [addSeconds(createdAt, undoSeconds)] : []),
+  ].sort((a, b) => a.getTime() - b.getTime());
   const version = backup.spec?.version ?? null;
   return toView(backupView, { ...backup, state: backup.state as BackupState, version, expiresAt });
 }
@@ -57,9 +62,12 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
   return backupViewOf(call, backup);
 }
 
+type ListInput = PageInput & { org: string; cluster?: string; kind?: BackupKind; ofDeletedClusters?: boolean };
+
 /** A name means the cluster that has it now, or else the deleted ones that had it. */
-async function filterFor({ store }: Call, organizationId: string, name: string | undefined): Promise<BackupFilter> {
-  if (name === undefined) return { organizationId };
+async function filterFor({ store }: Call, organizationId: string, input: ListInput): Promise<BackupFilter> {
+  const { cluster: name, ofDeletedClusters } = input;
+  if (name === undefined || ofDeletedClusters) return { organizationId, clusterName: name };
   const cluster = await store.clusters.findByName(organizationId, name);
   if (cluster !== undefined) return { organizationId, clusterId: cluster.id };
   const former = { organizationId, clusterName: name };
@@ -67,13 +75,10 @@ async function filterFor({ store }: Call, organizationId: string, name: string |
   return former;
 }
 
-export async function listBackups(
-  call: Call,
-  input: PageInput & { org: string; cluster?: string; ofDeletedClusters?: boolean },
-): Promise<Page<BackupView>> {
+export async function listBackups(call: Call, input: ListInput): Promise<Page<BackupView>> {
   const { organization } = await authorize(call, input.org, "viewer");
-  const { cursor, limit, ofDeletedClusters } = input;
-  const filter = { ...(await filterFor(call, organization.id, input.cluster)), ofDeletedClusters };
+  const { cursor, limit, kind, ofDeletedClusters } = input;
+  const filter = { ...(await filterFor(call, organization.id, input)), kind, ofDeletedClusters };
   const after = parseTimeCursor(cursor);
   const rows = await call.store.backups.list(filter, limit + 1, after && { createdAt: after.time, id: after.id });
   const page = toPage(rows, limit, ({ createdAt, id }) => timeCursor(createdAt, id));

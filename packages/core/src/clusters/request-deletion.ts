@@ -1,9 +1,11 @@
 import type { HeldCluster, Repositories } from "@airfield/db";
-import { type ClusterView, conflict, type OrganizationView, orNotFound } from "@airfield/domain";
+import { type ClusterView, conflict, isStepDone, type OrganizationView, orNotFound } from "@airfield/domain";
+import { skipFinalBackup } from "@airfield/reconciler/changes";
 import { organizationAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { changeAccess } from "../identity/authorize.ts";
 import { toOrganizationView } from "../identity/views.ts";
+import { declinedBackup } from "./decline-backup.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { viewOf } from "./view.ts";
 
@@ -30,13 +32,19 @@ function refuseProtected(clusters: readonly HeldCluster[]): void {
   throw conflict(`${subject} protected from deletion. Set spec.deletion.protected to false first.`);
 }
 
-/** Asking again changes nothing. */
-export async function requestClusterDeletion(call: Call, ref: ClusterRef): Promise<ClusterView> {
+/** Asking again changes nothing, except that it can decline a final backup that holds the deletion up. */
+export async function requestClusterDeletion(call: Call, ref: ClusterRef & { backup?: boolean }): Promise<ClusterView> {
   const { id } = await findCluster(call, ref, "member");
+  const declined = await declinedBackup(call, ref);
   const after = await call.store.transaction(async (tx) => {
     const cluster = orNotFound(await tx.clusters.lock(id), "cluster", ref.name);
-    if (cluster.deletionRequestedAt !== null) return cluster;
-    await recordDeletionRequest(call, tx, [{ ...cluster, protected: cluster.spec.deletion.protected }]);
+    if (cluster.deletionRequestedAt === null)
+      await recordDeletionRequest(call, tx, [{ ...cluster, protected: cluster.spec.deletion.protected }]);
+    if (declined !== null && !isStepDone(cluster.status.steps, "takeFinalBackup")) {
+      await tx.audit.record(call.actor, clusterAction(cluster, "cluster.decline_backup"));
+      await skipFinalBackup(tx, cluster, declined);
+      await tx.schedule.requeue(id);
+    }
     return tx.clusters.get(id);
   });
   void call.jobs.enqueue("teardown", id);

@@ -1,5 +1,5 @@
 import type { ClusterRecord, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
-import { conflict, isCancellable, isUnderWay, transferNoun } from "@airfield/domain";
+import { conflict, isCancellable, isUnderWay, refuseField, transferNoun } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 
@@ -14,16 +14,24 @@ export async function cancelTransfer(
   tx: Repositories,
   cluster: ClusterRecord,
   noun: "restore" | "move",
+  giveUpWrites = false,
 ): Promise<"changed" | "unchanged"> {
   const { name, transfer } = cluster;
   if (transfer === null || !isUnderWay(transfer) || transferNoun(transfer.kind) !== noun) {
     throw conflict(`Cluster ${name} has no ${noun} to cancel.`);
   }
   if (transfer.cancelledBy !== null || transfer.phase === "reverting") return "unchanged";
-  if (!isCancellable(transfer)) {
+  if (transfer.awaitsDecision && !giveUpWrites) {
+    const cause = `The lost copy on ${transfer.targetName} may have taken writes, and going back gives them up.`;
+    throw refuseField("giveUpWrites", `${cause} Confirm that with --give-up-writes.`, "conflict");
+  }
+  if (!isCancellable(transfer) && !transfer.awaitsDecision) {
     throw conflict(`Cluster ${name} has switched to the copy, so the ${noun} cannot be cancelled.`);
   }
   await tx.transfers.update(transfer.id, { cancelledBy: call.actor.name });
-  await tx.audit.record(call.actor, clusterAction(cluster, `cluster.cancel_${noun}`));
+  await tx.audit.record(
+    call.actor,
+    clusterAction(cluster, `cluster.cancel_${noun}`, transfer.awaitsDecision ? { giveUpWrites } : {}),
+  );
   return "changed";
 }

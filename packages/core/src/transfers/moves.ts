@@ -125,9 +125,11 @@ export async function moveCluster(call: Call, input: MoveOptions & { cluster: st
   return queueMove(call, id, await destinationOf(call, input));
 }
 
-export async function cancelMove(call: Call, input: { cluster: string }): Promise<MoveView> {
+export async function cancelMove(call: Call, input: { cluster: string; giveUpWrites?: boolean }): Promise<MoveView> {
   const { id } = await findAnywhere(call, input.cluster);
-  return onCluster(call, id, "administer", (tx, cluster) => cancelTransfer(call, tx, cluster, "move"));
+  return onCluster(call, id, "administer", (tx, cluster) =>
+    cancelTransfer(call, tx, cluster, "move", input.giveUpWrites),
+  );
 }
 
 export async function getMove(call: Call, input: { cluster: string }): Promise<MoveView> {

@@ -1,5 +1,8 @@
 import type { ObjectState } from "@airfield/domain";
 import { Repository } from "../repository.ts";
+import { attached } from "./conditions.ts";
+
+export type LivingBundle = { id: string; name: string; sealedObjects: string; attached: boolean };
 
 export interface InventoryEntry {
   set: string;
@@ -37,6 +40,24 @@ export class InventoryRepository extends Repository {
       omit: { clusterId: true },
     });
     return rows as InventoryEntry[];
+  }
+
+  async sets(clusterId: string): Promise<string[]> {
+    return (await this.client.appliedObject.groupBy({ by: ["set"], where: { clusterId } })).map(({ set }) => set);
+  }
+
+  living(organizationId: string, cluster: { id: string; labels: Record<string, string> }): Promise<LivingBundle[]> {
+    return this.client.$queryRaw<LivingBundle[]>`
+      SELECT b.id, b.name, b."sealedObjects", ${attached} AS attached
+      FROM "ManifestBundle" b JOIN (
+        SELECT ${cluster.id}::text AS id, ${organizationId}::text AS "organizationId", ${JSON.stringify(cluster.labels)}::jsonb AS labels
+      ) c USING ("organizationId") WHERE b."deletedAt" IS NULL`;
+  }
+
+  /** Leaves those alone that it has. */
+  async add(clusterId: string, entries: readonly InventoryEntry[]): Promise<void> {
+    const data = entries.map((entry) => ({ ...entry, clusterId }));
+    await this.client.appliedObject.createMany({ data, skipDuplicates: true });
   }
 
   /** For use in a transaction. */

@@ -123,15 +123,23 @@ export class BackupRepository extends Repository {
     await this.client.backup.deleteMany({ where: { id, state: "deleting" } });
   }
 
-  async markClusterDeleted(clusterId: string): Promise<void> {
-    await this.client.backup.updateMany({ where: { clusterId }, data: { clusterDeletedAt: this.clock.now() } });
+  /** Those that had not ended fail with the message, and are returned. */
+  async markClusterDeleted(clusterId: string, message: string): Promise<BackupRecord[]> {
+    const now = this.clock.now();
+    await this.client.backup.updateMany({ where: { clusterId }, data: { clusterDeletedAt: now } });
+    const rows = await this.client.backup.updateManyAndReturn({
+      where: { clusterId, state: { in: ["pending", "running"] } },
+      data: { state: "failed", message, dueAt: null, finishedAt: now },
+    });
+    return rows.map(toRecord);
   }
 
-  /** Those whose cluster was deleted before `time`, or whose organisation is gone. */
-  async expiredIds(time: Date): Promise<string[]> {
+  /** Those whose cluster was deleted before `time` or whose organisation is gone, and those of older restores. */
+  async expiredIds(time: Date, undoableSince: Date): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT id FROM "Backup" b WHERE "clusterDeletedAt" IS NOT NULL AND state <> 'deleting'
-        AND ("clusterDeletedAt" <= ${time} OR NOT EXISTS (SELECT FROM "Organization" WHERE id = b."organizationId"))`;
+        AND ("clusterDeletedAt" <= ${time} OR NOT EXISTS (SELECT FROM "Organization" WHERE id = b."organizationId"))
+      UNION SELECT id FROM "Backup" WHERE kind = 'restore' AND "createdAt" <= ${undoableSince} AND state <> 'deleting'`;
     return rows.map(({ id }) => id);
   }
 }

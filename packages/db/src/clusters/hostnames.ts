@@ -26,6 +26,10 @@ export class HostnameRepository extends Repository {
     });
   }
 
+  async isHeld(name: string): Promise<boolean> {
+    return (await this.client.hostname.count({ where: { name } })) > 0;
+  }
+
   async retire(clusterId: string, name: string, retiresAt: Date, forced = false): Promise<void> {
     await this.client.hostname.updateMany({
       where: { clusterId, name, isDefault: false },

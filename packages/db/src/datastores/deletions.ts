@@ -20,6 +20,21 @@ export class DeletionRepository extends Repository {
     return (await this.client.cluster.findUniqueOrThrow({ where: { id }, select: { wakeCount: true } })).wakeCount;
   }
 
+  finalBackup(id: string): Promise<{ backupSkipped: string | null; backupFailingSince: Date | null }> {
+    const select = { backupSkipped: true, backupFailingSince: true };
+    return this.client.cluster.findUniqueOrThrow({ where: { id }, select });
+  }
+
+  /** Says false if it was skipped already. */
+  async skipBackup(id: string, backupSkipped: string): Promise<boolean> {
+    const where = { id, backupSkipped: null };
+    return (await this.client.cluster.updateMany({ where, data: { backupSkipped } })).count === 1;
+  }
+
+  async noteFailingBackup(id: string, backupFailingSince: Date): Promise<void> {
+    await this.client.cluster.updateMany({ where: { id }, data: { backupFailingSince } });
+  }
+
   /** How many deletions wait for an unhealthy store or region that holds this cluster, its own included. */
   async countWaitingWith(clusterId: string): Promise<number> {
     const [row] = await this.client.$queryRaw<{ count: number }[]>`

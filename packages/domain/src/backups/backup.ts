@@ -18,7 +18,10 @@ export const backupState = z.enum(["pending", "running", "completed", "failed"])
 export type BackupState = z.infer<typeof backupState>;
 
 /** For each cluster. */
-export const backupLimits = { manual: 20, upgrade: 3, failed: 5 } as const;
+export const backupLimits = { manual: 20, upgrade: 3, restore: 5, deletion: 1, failed: 5 } as const;
+
+/** How long the backup of what a restore replaced stays. */
+export const undoSeconds = 7 * 86_400;
 
 export function backupKeyContext(backupId: string): string {
   return `backup/${backupId}`;
@@ -28,6 +31,7 @@ export const backupView = z.object({
   id: z.string(),
   clusterId: z.string(),
   clusterName: z.string(),
+  clusterDeletedAt: z.iso.datetime().nullable(),
   kind: backupKind,
   state: backupState,
   message: z.string().describe("Why the last attempt failed"),
@@ -40,6 +44,9 @@ export const backupView = z.object({
   createdBy: z.string(),
   createdAt: z.iso.datetime(),
   finishedAt: z.iso.datetime().nullable(),
-  expiresAt: z.iso.datetime().nullable().describe("Set once its cluster is deleted"),
+  expiresAt: z.iso
+    .datetime()
+    .nullable()
+    .describe("Set for one taken before a restore, and once its cluster is deleted"),
 });
 export type BackupView = z.infer<typeof backupView>;

@@ -5,10 +5,13 @@ export function droppedByRetention<Backup extends { kind: BackupKind; state: str
   newestFirst: readonly Backup[],
   keep: number,
 ): Backup[] {
-  const kept: Partial<Record<BackupKind, number>> = { scheduled: keep, upgrade: backupLimits.upgrade };
+  const { upgrade, restore, deletion } = backupLimits;
+  const kept: Partial<Record<BackupKind, number>> = { scheduled: keep, upgrade, deletion };
   const complete = newestFirst.filter(({ state }) => state === "completed");
   return [
     ...Object.entries(kept).flatMap(([kind, count]) => complete.filter((one) => one.kind === kind).slice(count)),
+    // Whoever tries one backup after another still needs what the first restore replaced.
+    ...complete.filter(({ kind }) => kind === "restore").slice(restore - 1, -1),
     ...newestFirst.filter(({ state }) => state === "failed").slice(backupLimits.failed),
   ];
 }

@@ -26,6 +26,7 @@ export function deletionRules(
 export const teardownTitles = {
   unroute: "Remove the route",
   stopControlPlane: "Stop the control plane",
+  takeFinalBackup: "Back up the data",
   revokeDatastoreUser: "Revoke the datastore user",
   purgeKeys: "Purge the data",
   verifyPurged: "Verify that nothing is left",

@@ -1,7 +1,7 @@
 import type { PlacementRecord } from "@airfield/db";
 import { conflict, type EntryPages } from "@airfield/domain";
 import { ensureIncarnation, readPrefix, readRevision } from "@airfield/etcd";
-import { wasReplaced } from "../datastores/condition.ts";
+import { dataLoss } from "../datastores/condition.ts";
 import type { ReconcilerServices } from "../ports.ts";
 import { onStore, unavailable } from "./failure.ts";
 
@@ -14,12 +14,14 @@ export interface Snapshot {
 /** A placement's data as it is now. An empty prefix on a wiped store must never pass for that. */
 export async function snapshotOf(services: ReconcilerServices, placement: PlacementRecord): Promise<Snapshot> {
   const { datastore, prefix } = placement;
-  if (datastore.state === "lost") throw conflict(`Datastore ${datastore.name} is lost.`);
+  const refuseLoss = (incarnation: string | null): void => {
+    const loss = dataLoss(placement, incarnation);
+    if (loss !== undefined) throw conflict(loss);
+  };
+  refuseLoss(null);
   return onStore(services, datastore, async (admin) => {
     const revision = await readRevision(admin);
-    if (wasReplaced(placement, await ensureIncarnation(admin))) {
-      throw conflict(`Datastore ${datastore.name} was wiped or replaced, and no longer has the data.`);
-    }
+    refuseLoss(await ensureIncarnation(admin));
     async function* pages(): EntryPages {
       try {
         yield* readPrefix(admin, prefix, revision);

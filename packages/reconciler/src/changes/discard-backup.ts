@@ -5,7 +5,7 @@ const explanations = {
   request: "",
   retention: " Newer ones have taken its place.",
   quota: " A newer one needed its room, since the organisation's backup quota is used up.",
-  expiry: " Its cluster is deleted, and its time has run out.",
+  expiry: " Its time has run out.",
 };
 
 export type DiscardReason = keyof typeof explanations;

@@ -5,6 +5,7 @@ export * from "./admit-quota.ts";
 export * from "./admit-spec.ts";
 export * from "./discard-backup.ts";
 export * from "./erase-cluster.ts";
+export * from "./final-backup.ts";
 export * from "./rollouts.ts";
 export * from "./settle-account.ts";
 export * from "./sleep.ts";

@@ -16,7 +16,8 @@ import { runSteps, type StepOutcome } from "../engine/step.ts";
 import type { ReconcilerServices } from "../ports.ts";
 import { ClusterContext } from "./context.ts";
 import { gatherFacts } from "./facts.ts";
-import { isPassedOver } from "./operations/teardown.ts";
+import { backUpAhead } from "./operations/final-backup.ts";
+import { isPassedOver, needsRuntime } from "./operations/teardown.ts";
 import { deriveStatus } from "./status.ts";
 import { workflow } from "./workflow.ts";
 
@@ -63,7 +64,10 @@ async function attempt(ctx: ClusterContext, requestedAt: Date): Promise<Date | n
   const stuckAt = addSeconds(requestedAt, services.settings.AIRFIELD_DELETION_STUCK_AFTER);
   const failed = step.state === "blocked";
   const { reason = "", message = "" } = status.conditions.find(({ type }) => type === "Deleted") ?? {};
-  if (orphanAt !== null && orphanAt <= now && (failed || stuckAt <= now)) {
+  if (needsRuntime(step.name) && (failed || stuckAt <= now)) await backUpAhead(ctx);
+  // A large backup takes its time, and ends by itself.
+  const hangs = stuckAt <= now && step.name !== "takeFinalBackup";
+  if (orphanAt !== null && orphanAt <= now && (failed || hangs)) {
     const why = `The deletion policy gave up after ${formatDuration(orphanAfterSeconds ?? 0)} (${reason}).`;
     return erase(ctx, status, found, why);
   }

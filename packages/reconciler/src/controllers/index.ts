@@ -71,6 +71,8 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     // Backups. Each reads its store as fast as it can.
     scheduled({ name: "backups", everyMs: sweepIntervalMs, queue: "backups", concurrency: 2,
       due: ({ store }) => store.backups.dueIds(200), run: workOnBackup }),
+    // Something waits for each of these, so they do not queue behind the daily ones.
+    scheduled({ name: "safety backups", queue: "safeguards", concurrency: 2, run: workOnBackup }),
     scheduled({ name: "backup schedules", everyMs: 15 * second, run: requestScheduledBackups }),
     scheduled({ name: "backup expiry", everyMs: 15 * second, run: expireBackups }),
 

@@ -1,5 +1,6 @@
 import type { RequestHandlers } from "@airfield/jobs";
 import { managementRbac } from "@airfield/k8s";
+import { previewRestore } from "../backups/preview.ts";
 import type { ReconcilerServices } from "../ports.ts";
 import { signKubeconfig } from "../tenant/sign-kubeconfig.ts";
 import { gatherUpgradeEvidence } from "../tenant/upgrade-evidence.ts";
@@ -14,6 +15,7 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
   return {
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
+    previewRestore: (input) => previewRestore(services, input),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await (await services.runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
     }),

@@ -7,6 +7,18 @@ export function wasReplaced({ incarnation }: PlacementRecord, current: string | 
   return incarnation !== null && current !== null && incarnation !== current;
 }
 
+/** Why the placement's data is gone for good, if it is. */
+export function dataLoss(
+  placement: PlacementRecord,
+  incarnation = placement.datastore.health.incarnation,
+): string | undefined {
+  const { name, state } = placement.datastore;
+  if (state === "lost") return `Datastore ${name} is lost.`;
+  if (wasReplaced(placement, incarnation))
+    return `Datastore ${name} was wiped or replaced, and no longer has the data.`;
+  return undefined;
+}
+
 /** From the stored health, so it dials nothing and its text is stable. */
 export function datastoreCondition(placement: PlacementRecord): ConditionReport {
   const { name, state, health } = placement.datastore;

@@ -5,7 +5,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
-import { useTRPC } from "@/api/trpc.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Checkbox, Input } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
@@ -14,6 +14,7 @@ import { formatTime } from "@/components/time.tsx";
 import { RegionField } from "@/features/regions/region-field.tsx";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
+import { useRestorePreview } from "./restore-preview.tsx";
 
 interface BackupDialogProps {
   backup: BackupView;
@@ -32,26 +33,36 @@ function useFollowing(onClose: () => void): { onSuccess(cluster: { name: string 
   };
 }
 
-export function RestoreDialog({ backup, onClose }: BackupDialogProps): ReactNode {
+/** With `undo`, the backup holds what the last restore replaced. */
+export function RestoreDialog({ backup, onClose, undo = false }: BackupDialogProps & { undo?: boolean }): ReactNode {
   const trpc = useTRPC();
-  const { org } = useOrganization();
+  const client = useTRPCClient();
+  const { org, can } = useOrganization();
   const { id: backupId, clusterName: name, version, createdAt } = backup;
   const running = useQuery(trpc.clusters.get.queryOptions({ org, name })).data?.spec.version;
-  const [useBackupVersion, setUseBackupVersion] = useState(false);
+  const [useBackupVersion, setUseBackupVersion] = useState(undo);
+  const [backUp, setBackUp] = useState(true);
+  const request = { org, name, backupId, useBackupVersion };
+  const preview = useRestorePreview([request], () => client.backups.restore.mutate({ ...request, dryRun: true }));
   const restore = useMutation(trpc.backups.restore.mutationOptions(useFollowing(onClose)));
+  const otherVersion = running !== undefined && running !== version;
+  const flags = [...(useBackupVersion && otherVersion ? ["--backup-version"] : []), ...(backUp ? [] : ["--no-backup"])];
+  const replaced = backUp ? "What it holds now is backed up first." : "Whatever was written since is lost.";
   return (
     <ConfirmDialog
-      title={`Restore ${name}`}
-      description={`Every object goes back to how it was on ${formatTime(createdAt)}, and whatever was written since is lost. The control plane restarts. Kubeconfigs and nodes go on working.`}
+      title={undo ? `Undo the restore of ${name}` : `Restore ${name}`}
+      description={`Every object goes back to how it was on ${formatTime(createdAt)}. ${replaced} The control plane restarts. Kubeconfigs and nodes go on working.`}
       expected={name}
-      submitLabel="Restore"
-      onSubmit={() => restore.mutate({ org, name, backupId, useBackupVersion })}
+      submitLabel={undo ? "Undo the restore" : "Restore"}
+      onSubmit={() => restore.mutate({ ...request, backup: backUp })}
       onClose={onClose}
       busy={restore.isPending}
+      disabled={preview.pending}
       error={restore.error}
-      command={["backup", "restore", name, backupId, "--org", org, ...(useBackupVersion ? ["--backup-version"] : [])]}
+      command={["backup", "restore", name, backupId, "--org", org, ...flags]}
     >
-      {running !== undefined && running !== version && (
+      {preview.shown}
+      {otherVersion && (
         <Checkbox
           label={`Also take the cluster to Kubernetes ${version}`}
           hint={`The backup is from that version, and the cluster has ${running}. No node may be newer than the cluster.`}
@@ -59,24 +70,43 @@ export function RestoreDialog({ backup, onClose }: BackupDialogProps): ReactNode
           onChange={(event) => setUseBackupVersion(event.target.checked)}
         />
       )}
+      {can("admin") && (
+        <Checkbox
+          label="Back up what it holds now"
+          hint="With that backup, the restore can be undone for 7 days."
+          checked={backUp}
+          onChange={(event) => setBackUp(event.target.checked)}
+        />
+      )}
     </ConfirmDialog>
   );
 }
 
-export function RestoreAsNewDialog({ backup: { id, clusterName }, onClose }: BackupDialogProps): ReactNode {
+export function RestoreAsNewDialog({ backup, onClose }: BackupDialogProps): ReactNode {
+  const trpc = useTRPC();
+  const client = useTRPCClient();
   const { org } = useOrganization();
-  const [typed, setTyped] = useState("");
+  const { id, clusterName, clusterDeletedAt } = backup;
+  const namesakes = useQuery(trpc.clusters.list.queryOptions({ org, search: clusterName })).data?.items;
+  const wasFreed = clusterDeletedAt !== null && !namesakes?.some(({ name }) => name === clusterName);
+  const [typed = wasFreed ? clusterName : "", setTyped] = useState<string>();
   const [region, setRegion] = useState("");
   const name = typed.trim();
-  const restore = useMutation(useTRPC().backups.restoreAsNew.mutationOptions(useFollowing(onClose)));
+  const spec = region ? { region } : {};
+  // The name has no bearing on the preview, so it takes one that is free.
+  const preview = useRestorePreview([id, region], () =>
+    client.backups.restoreAsNew.mutate({ org, id, name: `preview-${id}`, spec, dryRun: true }),
+  );
+  const restore = useMutation(trpc.backups.restoreAsNew.mutationOptions(useFollowing(onClose)));
   return (
     <FormDialog
       title="Restore as a new cluster"
-      description={`It gets the objects and settings that ${clusterName} had, with an endpoint and certificate authorities of its own. It is billed like any cluster.`}
+      description={`It gets the objects, Secrets, settings and labels that ${clusterName} had. Its certificate authorities are new, so it needs new kubeconfigs, and nodes must join again. It is billed like any cluster.`}
       submitLabel="Create cluster"
-      onSubmit={() => restore.mutate({ org, id, name, spec: region ? { region } : {} })}
+      onSubmit={() => restore.mutate({ org, id, name, spec })}
       onClose={onClose}
       busy={restore.isPending}
+      disabled={preview.pending}
       error={restore.error}
       fields={["name", "spec.region"]}
       command={[
@@ -100,6 +130,7 @@ export function RestoreAsNewDialog({ backup: { id, clusterName }, onClose }: Bac
         onChange={setRegion}
         error={fieldError(restore.error, "spec.region")}
       />
+      {preview.shown}
     </FormDialog>
   );
 }

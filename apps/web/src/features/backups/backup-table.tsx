@@ -20,7 +20,7 @@ const states: Record<BackupState, [string, Tone]> = {
   failed: ["Failed", "danger"],
 };
 
-function State({ state, message }: BackupView): ReactNode {
+function State({ state, message, expiresAt }: BackupView): ReactNode {
   const [title, tone] = states[state];
   return (
     <>
@@ -28,13 +28,18 @@ function State({ state, message }: BackupView): ReactNode {
         {title}
       </Badge>
       {message && <p className="wrap-anywhere mt-1 max-w-xs text-muted text-xs">{message}</p>}
+      {expiresAt && (
+        <p className="mt-1 text-muted text-xs">
+          Expires <RelativeTime time={expiresAt} />
+        </p>
+      )}
     </>
   );
 }
 
-function Owner({ clusterName, expiresAt }: BackupView): ReactNode {
+function Owner({ clusterName, clusterDeletedAt }: BackupView): ReactNode {
   const { org } = useOrganization();
-  if (expiresAt === null) {
+  if (clusterDeletedAt === null) {
     return (
       <Link href={`${clusterPath(org, clusterName)}/backups`} className="wrap-anywhere font-medium hover:underline">
         {clusterName}
@@ -44,9 +49,6 @@ function Owner({ clusterName, expiresAt }: BackupView): ReactNode {
   return (
     <>
       <span className="wrap-anywhere">{clusterName}</span> <Badge tone="warning">Deleted</Badge>
-      <p className="text-muted text-xs">
-        The backup expires <RelativeTime time={expiresAt} />
-      </p>
     </>
   );
 }
@@ -65,7 +67,7 @@ function Actions({ backup }: { backup: BackupView }): ReactNode {
   return (
     <>
       <Menu trigger={trigger}>
-        {restorable && backup.expiresAt === null && (
+        {restorable && backup.clusterDeletedAt === null && (
           <MenuItem onSelect={() => setDialog("restore")}>Restore in place</MenuItem>
         )}
         {restorable && <MenuItem onSelect={() => setDialog("copy")}>Restore as a new cluster</MenuItem>}

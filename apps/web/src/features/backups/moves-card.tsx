@@ -3,7 +3,8 @@
 import { isCancellable, type MoveView, transferPhaseTitles } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import { useTRPC } from "@/api/trpc.ts";
+import { inPortalWords } from "@/api/portal-words.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
@@ -12,16 +13,18 @@ import { LongTable } from "@/components/long-table.tsx";
 import type { Column } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { toasts } from "@/features/console/parts.tsx";
+import { GiveUpWrites } from "./give-up-writes.tsx";
 
-function Progress({ phase, message, finishedAt }: MoveView): ReactNode {
+function Progress({ phase, message, finishedAt, awaitsDecision }: MoveView): ReactNode {
   const ended = phase === "failed" ? "danger" : "success";
+  const tone = awaitsDecision ? "warning" : finishedAt === null ? "info" : ended;
   return (
     <>
-      <Badge dot pulse={finishedAt === null} tone={finishedAt === null ? "info" : ended} className="capitalize">
-        {phase}
+      <Badge dot pulse={tone === "info"} tone={tone} className="capitalize">
+        {awaitsDecision ? "stalled" : phase}
       </Badge>
       <p className="wrap-anywhere mt-1 max-w-md text-muted text-xs empty:hidden">
-        {message || (finishedAt === null && transferPhaseTitles[phase])}
+        {inPortalWords(message) || (finishedAt === null && transferPhaseTitles[phase])}
       </p>
     </>
   );
@@ -41,13 +44,29 @@ function Cancel({ clusterId, org, clusterName }: MoveView): ReactNode {
   );
 }
 
+function GoBack({ clusterId, org, clusterName, to }: MoveView): ReactNode {
+  const { moves } = useTRPCClient().admin;
+  return (
+    <GiveUpWrites
+      clusterName={clusterName}
+      datastore={to}
+      command={["admin", "move", "cancel", `${org}/${clusterName}`]}
+      cancel={() => moves.cancel.mutate({ cluster: clusterId, giveUpWrites: true })}
+    />
+  );
+}
+
 const columns: Column<MoveView>[] = [
   { header: "Cluster", className: "wrap-anywhere min-w-32", cell: ({ org, clusterName }) => `${org}/${clusterName}` },
   { header: "From", wide: true, cell: ({ from }) => from },
   { header: "To", wide: true, cell: ({ to }) => to ?? "Not chosen yet" },
   { header: "Phase", cell: (move) => <Progress {...move} /> },
   { header: "Started", wide: true, cell: ({ startedAt }) => <RelativeTime time={startedAt} /> },
-  { header: "Actions", className: "text-right", cell: (move) => isCancellable(move) && <Cancel {...move} /> },
+  {
+    header: "Actions",
+    className: "text-right",
+    cell: (move) => (move.awaitsDecision ? <GoBack {...move} /> : isCancellable(move) && <Cancel {...move} />),
+  },
 ];
 
 export function MovesCard({ datastore: { id, name } }: { datastore: { id: string; name: string } }): ReactNode {

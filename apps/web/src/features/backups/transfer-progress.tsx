@@ -1,9 +1,17 @@
 "use client";
 
-import { isCancellable, type TransferPhase, transferNoun, transferPhaseTitles } from "@airfield/domain";
-import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import { useTRPC } from "@/api/trpc.ts";
+import {
+  isCancellable,
+  type TransferKind,
+  type TransferPhase,
+  type TransferView,
+  transferNoun,
+  transferPhaseTitles,
+} from "@airfield/domain";
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { type ReactNode, useState } from "react";
+import { inPortalWords } from "@/api/portal-words.ts";
+import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
@@ -12,17 +20,59 @@ import { StageList } from "@/components/stage-list.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { toasts } from "@/features/console/parts.tsx";
+import { RestoreDialog } from "./backup-dialogs.tsx";
+import { GiveUpWrites } from "./give-up-writes.tsx";
 
-const laterPhases: TransferPhase[] = ["advancing", "copying", "switching", "starting"];
+const lastPhases: TransferPhase[] = ["copying", "switching", "starting"];
+const firstPhases: Record<TransferKind, TransferPhase[]> = {
+  move: ["queued", "advancing"],
+  restore: ["checking", "advancing", "saving"],
+  clone: ["checking", "advancing"],
+};
 const successShownMs = 86_400_000;
+
+function Undo({ backupId }: { backupId: string }): ReactNode {
+  const { org, name } = useCluster().ref;
+  const [open, setOpen] = useState(false);
+  const kept = useQuery(useTRPC().backups.list.queryOptions({ org, cluster: name, kind: "restore" })).data?.items;
+  const backup = kept?.find(({ id }) => id === backupId);
+  if (backup === undefined) return null;
+  return (
+    <>
+      <Button size="sm" onClick={() => setOpen(true)}>
+        Undo
+      </Button>
+      {open && <RestoreDialog undo backup={backup} onClose={() => setOpen(false)} />}
+    </>
+  );
+}
+
+export function StalledTransfer({ transfer: { kind, message, to } }: { transfer: TransferView }): ReactNode {
+  const { backups } = useTRPCClient();
+  const { ref, can } = useCluster();
+  const goBack = kind !== "move" && can("member") && (
+    <GiveUpWrites
+      clusterName={ref.name}
+      datastore={to}
+      command={["backup", "cancel-restore", ref.name, "--org", ref.org]}
+      cancel={() => backups.cancelRestore.mutate({ ...ref, giveUpWrites: true })}
+    />
+  );
+  return (
+    <Notice tone="danger" title={`The ${transferNoun(kind)} needs a decision`} actions={goBack}>
+      {inPortalWords(message)}
+    </Notice>
+  );
+}
 
 /** The cluster's restore or move while it is under way, and afterwards how it ended. */
 export function TransferProgress(): ReactNode {
   const { cluster, ref, can } = useCluster();
   const cancel = useMutation(useTRPC().backups.cancelRestore.mutationOptions(toasts("Cancelling the restore.")));
   const { transfer } = cluster.status;
-  if (transfer === null) return null;
-  const { kind, phase, message, backupId, from, to, startedAt, finishedAt } = transfer;
+  // Every tab shows one that is stalled.
+  if (transfer === null || transfer.awaitsDecision) return null;
+  const { kind, phase, message, backupId, from, to, undoBackupId, startedAt, finishedAt } = transfer;
   const what = kind === "move" ? `move off datastore ${from}` : `restore from backup ${backupId}`;
 
   if (finishedAt !== null) {
@@ -32,9 +82,13 @@ export function TransferProgress(): ReactNode {
         The {what} {phase === "failed" ? "failed" : "finished"} <RelativeTime time={finishedAt} />
       </>
     );
+    const undo = phase === "succeeded" && undoBackupId !== null && can("member") && <Undo backupId={undoBackupId} />;
+    const outcome = undoBackupId
+      ? "What it replaced was backed up first."
+      : `The cluster's data is on datastore ${to}.`;
     return (
-      <Notice tone={phase === "failed" ? "danger" : "success"} title={title}>
-        {message || `The cluster's data is on datastore ${to}.`}
+      <Notice tone={phase === "failed" ? "danger" : "success"} title={title} actions={undo}>
+        {inPortalWords(message) || outcome}
       </Notice>
     );
   }
@@ -45,7 +99,7 @@ export function TransferProgress(): ReactNode {
       </Notice>
     );
   }
-  const phases: TransferPhase[] = [kind === "move" ? "queued" : "checking", ...laterPhases];
+  const phases = [...firstPhases[kind], ...lastPhases];
   const cancellable = transferNoun(kind) === "restore" && isCancellable(transfer) && can("member");
   return (
     <Card

@@ -4,30 +4,31 @@ import { parseDuration } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { useRouter } from "next/navigation";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
+import { Checkbox } from "@/components/controls.tsx";
 import { Dialog, DialogActions } from "@/components/dialog.tsx";
 import { durationWords } from "@/components/time-words.ts";
 import { useCluster } from "./cluster-context.ts";
 
-function BackupsFate(): ReactNode {
-  const trpc = useTRPC();
+function BackupsFate({ keptSeconds, backUp }: { keptSeconds: number | undefined; backUp: boolean }): ReactNode {
   const { org, name } = useCluster().ref;
-  const kept = useQuery(trpc.platform.info.queryOptions()).data?.backupsKeptAfterDeletion;
-  const backups = useQuery(trpc.backups.list.queryOptions({ org, cluster: name, limit: 1 })).data?.items;
-  if (backups?.length === 0) return "It has no backup to restore it from.";
-  const seconds = parseDuration(kept ?? "");
-  if (seconds === 0) return "Its backups are deleted with it.";
-  const time = seconds === undefined ? "a time" : durationWords(seconds);
-  return `Its backups stay for ${time}, under Backups. Until then each can be restored as a new cluster.`;
+  const backups = useQuery(useTRPC().backups.list.queryOptions({ org, cluster: name, limit: 1 })).data?.items;
+  if (keptSeconds === 0) return "Its backups are deleted with it, so this cannot be undone.";
+  if (!backUp && backups?.length === 0) return "It has no backup, so this cannot be undone.";
+  const stay = `Its backups stay for ${keptSeconds === undefined ? "a time" : durationWords(keptSeconds)}`;
+  if (!backUp) return `${stay}. What was written since the last one is lost.`;
+  return `It is backed up first. ${stay}, and until then it can be restored as a new cluster.`;
 }
 
 export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
   const router = useRouter();
-  const { cluster, ref, path, command } = useCluster();
+  const { cluster, ref, path, command, can } = useCluster();
+  const keptSeconds = parseDuration(useQuery(trpc.platform.info.queryOptions()).data?.backupsKeptAfterDeletion ?? "");
+  const [backUp, setBackUp] = useState(true);
   const remove = useMutation(trpc.clusters.delete.mutationOptions());
   const { deletion } = cluster.spec;
 
@@ -53,26 +54,32 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
   return (
     <ConfirmDialog
       title={`Delete ${cluster.name}`}
-      description={`The control plane stops, and billing with it. ${data} This cannot be undone.`}
+      description={`The control plane stops, and billing with it. ${data}`}
       expected={cluster.name}
       submitLabel="Delete cluster"
       onSubmit={() =>
         // Given here, the callback is dropped if the cluster's page has gone by then.
-        remove.mutate(ref, {
-          onSuccess: () => {
-            onClose();
-            router.push(path);
+        remove.mutate(
+          { ...ref, backup: backUp },
+          {
+            onSuccess: () => {
+              onClose();
+              router.push(path);
+            },
           },
-        })
+        )
       }
       onClose={onClose}
       busy={remove.isPending}
       error={remove.error}
-      command={command("delete")}
+      command={command("delete", ...(backUp ? [] : ["--no-backup"]))}
     >
       <p className="text-muted">
-        <BackupsFate />
+        <BackupsFate keptSeconds={keptSeconds} backUp={backUp} />
       </p>
+      {can("admin") && keptSeconds !== 0 && (
+        <Checkbox label="Take a final backup" checked={backUp} onChange={(event) => setBackUp(event.target.checked)} />
+      )}
     </ConfirmDialog>
   );
 }

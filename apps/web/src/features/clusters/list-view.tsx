@@ -10,6 +10,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
+import { RecentlyDeleted } from "@/features/backups/recently-deleted.tsx";
 import { useAccount } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { ApplyDialog } from "./apply-dialog.tsx";
@@ -55,6 +56,7 @@ export function ClusterListView(): ReactNode {
         description="This organisation's Kubernetes control planes."
         actions={listed && actions}
       />
+      <RecentlyDeleted />
       {listed && filter.controls}
       <Card flush footer={<CliHint command={["cluster", ...command, "--org", org]} />}>
         <PagedList query={clusters} empty={none ? firstRun : filter.noMatch}>

@@ -8,6 +8,7 @@ import { inPortalWords, withoutCommands } from "@/api/portal-words.ts";
 import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { StalledTransfer } from "@/features/backups/transfer-progress.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { isRecovering } from "@/features/cluster-parts/life.ts";
 import { useViewer } from "@/features/shell/viewer.tsx";
@@ -90,6 +91,7 @@ function PhaseNotice(): ReactNode {
       </Notice>
     );
   }
+  if (transfer?.awaitsDecision) return <StalledTransfer transfer={transfer} />;
   if (transfer?.finishedAt === null && ["Provisioning", "Updating"].includes(status.phase)) {
     // That tab shows its stages.
     if (onBackups && !cause) return null;

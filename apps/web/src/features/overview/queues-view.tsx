@@ -23,6 +23,7 @@ const purposes: Record<string, string> = {
   datastores: "Checks datastores and reaps orphans",
   apply: "Keeps add-ons and bundles in place",
   regions: "Checks regions",
+  safeguards: "Backs up before an upgrade, a restore or a deletion",
   backups: "Takes backups",
   requests: "Signs kubeconfigs, reads logs, probes and scans",
   hooks: "Delivers billing hooks",

@@ -74,7 +74,7 @@ export function SettingsView(): ReactNode {
         <Card
           className="border-danger/30 *:border-b-0"
           title="Delete this cluster"
-          description="Stops the control plane for good."
+          description="Stops the control plane, takes a final backup and purges the data."
           actions={
             <Button variant="danger" size="sm" onClick={() => setDeleting(true)}>
               Delete cluster

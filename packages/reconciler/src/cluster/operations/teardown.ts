@@ -14,13 +14,17 @@ import { wasReplaced } from "../../datastores/condition.ts";
 import { blocked, done, graph, regionOutage, type StepResult, waiting } from "../../engine/step.ts";
 import type { ClusterContext, ClusterStep } from "../context.ts";
 import { onDatastore } from "../steps/on-datastore.ts";
+import { takeFinalBackup } from "./final-backup.ts";
 
 type Work = (ctx: ClusterContext) => Promise<StepResult>;
 
+export function needsRuntime(name: string): boolean {
+  return name === "unroute" || name === "stopControlPlane";
+}
+
 /** A lost region keeps these from running. They do not count as done, so what they leave goes on record. */
 export function isPassedOver({ cluster }: ClusterContext, name: string): boolean {
-  const needsRuntime = name === "unroute" || name === "stopControlPlane";
-  return needsRuntime && cluster.region.state === "lost" && !isStepDone(cluster.status.steps, name);
+  return needsRuntime(name) && cluster.region.state === "lost" && !isStepDone(cluster.status.steps, name);
 }
 
 /** The runtime refuses to bring back what it has removed, so these steps stay done. */
@@ -117,4 +121,11 @@ function inOrder(works: Partial<Record<TeardownStepName, Work>>): readonly Clust
   return graph(...steps);
 }
 
-export const teardown = inOrder({ unroute, stopControlPlane, revokeDatastoreUser, purgeKeys, verifyPurged });
+export const teardown = inOrder({
+  unroute,
+  stopControlPlane,
+  takeFinalBackup,
+  revokeDatastoreUser,
+  purgeKeys,
+  verifyPurged,
+});

@@ -1,6 +1,7 @@
-import { admit, systemActor, upgradeHasBegun, waitsFor, wantsUpgrade } from "@airfield/domain";
+import { admit, upgradeHasBegun, waitsFor, wantsUpgrade } from "@airfield/domain";
 import { blocked, done, type Holdup, waiting } from "../../engine/step.ts";
 import { type ClusterContext, step } from "../context.ts";
+import { safetyBackup } from "./safety-backup.ts";
 
 const backupRetryMs = 60_000;
 
@@ -13,19 +14,11 @@ async function awaitBinaries({ runtime }: ClusterContext, version: string): Prom
 
 /** Holds a new version back until the data of the old one is safe. The backup's end requeues the cluster. */
 async function awaitBackup(ctx: ClusterContext): Promise<Holdup | undefined> {
-  const { cluster, services, now } = ctx;
+  const { cluster } = ctx;
   if (!cluster.spec.backups.beforeUpgrade) return undefined;
-  const [latest] = await services.store.backups.list({ clusterId: cluster.id, kind: "upgrade" }, 1);
-  const backup = latest?.generation === cluster.generation ? latest : undefined;
-  if (backup?.state === "completed") return undefined;
-  const failed = backup?.state === "failed";
-  if (backup === undefined || (failed && now.getTime() - Number(backup.finishedAt) >= backupRetryMs)) {
-    const { id } = await ctx.commit("ask for a backup", (tx) =>
-      tx.backups.request(cluster, "upgrade", systemActor.name),
-    );
-    await services.jobs.enqueue("backups", id);
-  }
-  if (!failed) return waiting(`Backing up before the upgrade to ${cluster.spec.version}.`, 3000);
+  const backup = await safetyBackup(ctx, "upgrade", `generation ${cluster.generation}`, backupRetryMs);
+  if (backup.state === "completed") return undefined;
+  if (backup.state !== "failed") return waiting(`Backing up before the upgrade to ${cluster.spec.version}.`, 3000);
   return blocked(
     "BackupFailed",
     `The backup before the upgrade failed. ${backup.message}`,

@@ -1,9 +1,16 @@
 import { BackupWriter, newBackupKey } from "@airfield/backup";
-import type { BackupChange, BackupRecord, ClusterRecord } from "@airfield/db";
-import { AirfieldError, backupKeyContext, type ClusterSpec, type EntryPages, upgradeHasBegun } from "@airfield/domain";
+import type { BackupChange, BackupRecord, ClusterLife, ClusterRecord } from "@airfield/db";
+import {
+  AirfieldError,
+  backupKeyContext,
+  type ClusterSpec,
+  type EntryPages,
+  isRolledBack,
+  upgradeHasBegun,
+} from "@airfield/domain";
 import { fileNameOf, withTarget } from "../../backups/files.ts";
 import { snapshotOf } from "../../backups/snapshot.ts";
-import { atVersionOf } from "../../cluster/specs.ts";
+import { atVersionOf, specInForce } from "../../cluster/specs.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { loadVault, rootKeys } from "../../tenant/vault.ts";
 
@@ -12,6 +19,11 @@ function specOfTheData(cluster: ClusterRecord): ClusterSpec {
   const { spec, lastGoodSpec, upgrade } = cluster;
   const good = lastGoodSpec ?? spec;
   return upgrade && upgradeHasBegun(cluster) ? atVersionOf({ ...spec, version: upgrade.to }, good) : good;
+}
+
+/** A cluster comes back with the changes that still waited, for a wake perhaps, but not with one that was rolled back. */
+function lastSpec(cluster: ClusterLife): ClusterSpec {
+  return atVersionOf(specOfTheData(cluster), isRolledBack(cluster) ? specInForce(cluster) : cluster.spec);
 }
 
 /** Streams the cluster's prefix into this attempt's file, and returns what there is to record of it. */
@@ -25,14 +37,14 @@ export async function writeBackupFile(
   const deleted = new AirfieldError("conflict", "The cluster was deleted first.");
   const placement = await store.placements.activeFor(clusterId);
   if (placement === undefined) throw deleted;
+  const setsBefore = await store.inventory.sets(clusterId);
   const { revision, pages } = await snapshotOf(services, placement);
+  const objectSets = [...new Set([...setsBefore, ...(await store.inventory.sets(clusterId))])];
 
-  // A purge only follows a deletion or a switch. With neither seen after the revision was taken, it holds all the data.
-  const cluster = await store.clusters.find(clusterId);
-  if (cluster?.deletionRequestedAt !== null) throw deleted;
-  if ((await store.placements.activeFor(clusterId))?.id !== placement.id) {
-    throw new AirfieldError("unavailable", "The cluster's data was being moved.");
-  }
+  // A purge only follows a revocation or a switch. With neither seen after the revision was taken, it holds all the data.
+  const [cluster, active] = await Promise.all([store.clusters.find(clusterId), store.placements.activeFor(clusterId)]);
+  if (cluster === undefined || active?.revokedAt) throw deleted;
+  if (active?.id !== placement.id) throw new AirfieldError("unavailable", "The cluster's data was being moved.");
 
   const vault = await loadVault(services, clusterId);
   const keys = rootKeys.map((name) => {
@@ -48,7 +60,7 @@ export async function writeBackupFile(
   }
   const key = newBackupKey();
   const seal = (): string => keyring.seal(key, backupKeyContext(id));
-  const spec = specOfTheData(cluster);
+  const spec = backup.kind === "deletion" ? lastSpec(await store.clusters.lifeOf(cluster)) : specOfTheData(cluster);
   const manifest = {
     backupId: id,
     clusterId,
@@ -61,5 +73,13 @@ export async function writeBackupFile(
   const writer = new BackupWriter({ key, sealedKey: seal(), manifest, pages: untilAborted() });
   await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer));
   // Sealed again, since the master key may have been rotated while the file was written.
-  return { ...writer.result(), sealedKey: seal(), spec, revision, regionId: cluster.regionId };
+  return {
+    ...writer.result(),
+    sealedKey: seal(),
+    spec,
+    revision,
+    regionId: cluster.regionId,
+    labels: cluster.labels,
+    objectSets,
+  };
 }

@@ -1,5 +1,5 @@
 import type { BackupRecord } from "@airfield/db";
-import { addSeconds, droppedByRetention, nextBackupTime, systemActor } from "@airfield/domain";
+import { addSeconds, droppedByRetention, nextBackupTime, systemActor, undoSeconds } from "@airfield/domain";
 import { type DiscardReason, discardBackup } from "../../changes/discard-backup.ts";
 import { idOf } from "../../engine/controller.ts";
 import type { ReconcilerServices } from "../../ports.ts";
@@ -19,7 +19,8 @@ export async function applyRetention(services: ReconcilerServices, { clusterId }
 
 export async function expireBackups(services: ReconcilerServices): Promise<void> {
   const deletedBefore = addSeconds(services.clock.now(), -services.settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION);
-  await discard(services, await services.store.backups.expiredIds(deletedBefore), "expiry");
+  const undoableSince = addSeconds(services.clock.now(), -undoSeconds);
+  await discard(services, await services.store.backups.expiredIds(deletedBefore, undoableSince), "expiry");
 }
 
 /** Times that were missed while no worker ran make one backup between them. */

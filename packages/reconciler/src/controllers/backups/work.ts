@@ -16,12 +16,15 @@ const removalRetrySeconds = 300;
 async function finish(services: ReconcilerServices, backup: BackupRecord, ending: BackupChange): Promise<boolean> {
   const { store, jobs } = services;
   const { id: backupId, kind, clusterId, clusterName, organizationId } = backup;
+  let waiter: "teardown" | "provision" | undefined;
   const recorded = await store.transaction(async (tx) => {
     const cluster = await tx.clusters.lock(clusterId);
     if (!(await tx.backups.updateAttempt(backup, { ...ending, dueAt: null, finishedAt: services.clock.now() })))
       return false;
-    if (cluster?.deletionRequestedAt !== null) return true;
-    if (kind === "upgrade") await tx.schedule.requeue(clusterId);
+    if (cluster === undefined) return true;
+    if (cluster.deletionRequestedAt !== null) waiter = "teardown";
+    else if (backup.guards !== null) waiter = "provision";
+    if (waiter) await tx.schedule.requeue(clusterId);
     const message =
       ending.state === "completed"
         ? `Backup ${backupId} holds ${ending.objects} objects in ${formatBytes(ending.fileBytes ?? 0)}.`
@@ -32,9 +35,9 @@ async function finish(services: ReconcilerServices, backup: BackupRecord, ending
     return true;
   });
   if (!recorded) return false;
-  if (kind === "upgrade") await jobs.enqueue("provision", clusterId);
   await services.afterEffect?.("record a backup", clusterId);
   await applyRetention(services, backup);
+  if (waiter) await jobs.enqueue(waiter, clusterId);
   return true;
 }
 

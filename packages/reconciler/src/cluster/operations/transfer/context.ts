@@ -35,8 +35,10 @@ export class TransferContext extends ClusterContext {
     return this.record(`enter the phase ${phase}`, () => ({ phase, message }));
   }
 
+  /** While it goes back, the message stays the reason for that. */
   async say(message: string): Promise<void> {
-    if (message !== this.transfer.message) await this.record("report a transfer's progress", () => ({ message }));
+    if (message === this.transfer.message || this.transfer.phase === "reverting") return;
+    await this.record("report a transfer's progress", () => ({ message }));
   }
 
   async refuseIfUnwanted(from: Repositories = this.services.store): Promise<void> {

@@ -1,26 +1,32 @@
 import type { ClusterRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
-import { isAirfieldError, transferNoun } from "@airfield/domain";
-import { wasReplaced } from "../../../datastores/condition.ts";
+import { isAirfieldError, type JsonObject, transferNoun } from "@airfield/domain";
+import { dataLoss } from "../../../datastores/condition.ts";
 import { freeze, thaw } from "../../steps/freeze.ts";
 import type { TransferContext } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import { movesAtOnce } from "./prepare.ts";
 import { catchUp } from "./revisions.ts";
+import { saveCopy } from "./save.ts";
 import { activate, hasStopped } from "./switch.ts";
 import { retire } from "./target.ts";
 
 const startPatienceMs = 10 * 60_000;
 
+function eventData({ id, backupId, sourceName, targetName }: TransferRecord): JsonObject {
+  return { transferId: id, backupId, from: sourceName, to: targetName };
+}
+
 async function announceEnd(
   tx: Repositories,
   cluster: ClusterRecord,
-  { id: transferId, kind, backupId, sourceName: from, targetName: to }: TransferRecord,
+  transfer: TransferRecord,
   phase: "succeeded" | "failed",
   message: string,
 ): Promise<TransferChange> {
-  const type = `cluster.${transferNoun(kind)}_${phase === "succeeded" ? "completed" : "failed"}` as const;
-  await tx.events.appendForCluster(cluster, type, message, { transferId, backupId, from, to });
-  return { phase, message: phase === "failed" ? message : "", finishedAt: tx.clock.now() };
+  const type = `cluster.${transferNoun(transfer.kind)}_${phase === "succeeded" ? "completed" : "failed"}` as const;
+  const undo = type === "cluster.restore_completed" && { undoBackupId: transfer.undoBackupId };
+  await tx.events.appendForCluster(cluster, type, message, { ...eventData(transfer), ...undo });
+  return { phase, message: phase === "failed" ? message : "", finishedAt: tx.clock.now(), broughtBack: [] };
 }
 
 /** The reaper has work now, and the next move off the store has its turn. */
@@ -32,12 +38,15 @@ async function makeWay({ services: { store, jobs }, transfer }: TransferContext)
 }
 
 async function succeed(ctx: TransferContext): Promise<void> {
-  const { kind, backupId, sourceName, targetName } = ctx.transfer;
+  const { kind, backupId, sourceName, targetName, undoBackupId, retainsSource } = ctx.transfer;
   const source = await ctx.source();
+  const undo = undoBackupId === null ? "" : ` What it replaced is in backup ${undoBackupId}.`;
   const message =
-    kind === "move" ? `Moved from datastore ${sourceName} to ${targetName}.` : `Restored from backup ${backupId}.`;
+    kind === "move"
+      ? `Moved from datastore ${sourceName} to ${targetName}.`
+      : `Restored from backup ${backupId}.${undo}`;
   await ctx.record("finish the transfer", async (tx, cluster) => {
-    if (source !== undefined) await retire(tx, cluster, source, message);
+    if (source !== undefined) await retire(tx, cluster, source, message, retainsSource);
     const backup = kind === "restore" ? await tx.backups.find(backupId ?? "") : undefined;
     // Their Secrets are not in the backup.
     for (const { id, createdAt } of backup ? await tx.joinTokens.ofCluster(cluster.id) : []) {
@@ -54,18 +63,47 @@ async function targetIsUnwritten(ctx: TransferContext): Promise<boolean> {
   return (await digestOf(ctx.services, await ctx.target())) === ctx.transfer.digest;
 }
 
+/** Nothing can tell what a lost copy took, so only a person gives that up. If its store returns, the transfer goes on. */
+async function awaitDecision(ctx: TransferContext, loss: string): Promise<void> {
+  const { kind, cancelledBy, awaitsDecision } = ctx.transfer;
+  if (cancelledBy !== null) {
+    const message = `${loss} ${cancelledBy} gave up the writes that it may have taken.`;
+    return ctx.record("enter the phase reverting", () => ({ phase: "reverting", message, awaitsDecision: false }));
+  }
+  if (awaitsDecision) return;
+  const { name, organizationName: org } = ctx.cluster;
+  const [who, command] =
+    kind === "move"
+      ? ["An operator", `admin move cancel ${org}/${name}`]
+      : ["A member", `backup cancel-restore ${name}`];
+  const remedy = `${who} can give those up and go back with \`airfield ${command} --give-up-writes\`.`;
+  const message = `${loss} It may have taken writes since the switch. ${remedy}`;
+  await ctx.record("ask for a decision", async (tx, cluster) => {
+    await tx.events.appendForCluster(
+      cluster,
+      `cluster.${transferNoun(kind)}_stalled`,
+      message,
+      eventData(ctx.transfer),
+    );
+    return { awaitsDecision: true, message };
+  });
+}
+
 /** The cluster's reconciles start it. This judges the outcome, and the source is kept until then. */
 export async function awaitStart(ctx: TransferContext): Promise<void> {
   const { cluster, transfer, now } = ctx;
-  const target = await ctx.target();
-  const { name, state, health } = target.datastore;
-  if (state === "lost" || wasReplaced(target, health.incarnation)) {
-    return ctx.enter("reverting", `Datastore ${name} was lost before the control plane had started on it.`);
+  const loss = dataLoss(await ctx.target());
+  if (loss !== undefined) return awaitDecision(ctx, loss);
+  if (transfer.awaitsDecision) {
+    return ctx.record("go on with the copy", () => ({ phase: "starting", awaitsDecision: false, cancelledBy: null }));
   }
   const { phase } = cluster.status;
   const neverRan = cluster.firstReadyAt === null && transfer.kind !== "clone";
-  if (neverRan || ["Ready", "Sleeping", "Suspended"].includes(phase)) return succeed(ctx);
-  if (phase === "Provisioning") return;
+  const stopped = phase === "Sleeping" || phase === "Suspended";
+  // A move's copy was compared with its source, and needs no other proof.
+  if (neverRan || phase === "Ready" || (stopped && transfer.kind === "move")) return succeed(ctx);
+  await ctx.say(phase === "Suspended" ? "It starts when the suspension ends." : "");
+  if (stopped || phase === "Provisioning") return;
 
   const server = (await ctx.runtime.observe(cluster.id))?.components.find(({ component }) => component === "apiServer");
   if (server !== undefined && server.ready > 0) return succeed(ctx);
@@ -81,15 +119,24 @@ export async function revert(ctx: TransferContext): Promise<void> {
   const { kind, message: cause, targetPlacementId, fromVersion } = ctx.transfer;
   const [source, target] = await Promise.all([ctx.source(), ctx.placement(targetPlacementId)]);
   const unlessRefused = (error: unknown): boolean | Promise<never> => isAirfieldError(error) || Promise.reject(error);
+  let writes: string | undefined = "";
   if (target?.active) {
     if (!(await hasStopped(ctx))) return;
+    if (kind !== "move" && dataLoss(target) === undefined) writes = await saveCopy(ctx, target);
+    if (writes === undefined) return;
     // A move's target that was frozen was found unwritten, so no API server got as far as serving from it.
     const mayHaveServed = source !== undefined && target.frozenAt === null;
     if (mayHaveServed && !(await catchUp(ctx, target, source).catch(unlessRefused))) return;
   }
   if (source?.frozenAt) await thaw(ctx, source).catch(unlessRefused);
 
-  const message = `The ${transferNoun(kind)} failed. ${cause}${kind === "clone" ? "" : " The cluster's data is as it was."}`;
+  const sentences = [
+    `The ${transferNoun(kind)} failed.`,
+    cause,
+    kind !== "clone" && "The cluster's data is as it was.",
+    writes,
+  ];
+  const message = sentences.filter(Boolean).join(" ");
   await ctx.record("abandon the transfer", async (tx, cluster) => {
     if (target?.active) await activate(tx, cluster, source, fromVersion);
     if (target !== undefined) await retire(tx, cluster, target, `A ${transferNoun(kind)} failed.`);

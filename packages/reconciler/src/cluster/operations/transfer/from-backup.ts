@@ -1,37 +1,11 @@
 import type { BackupManifest } from "@airfield/backup";
-import { bootstrapTokenRef } from "@airfield/controlplane";
-import type { EntryPages, StoredEntry } from "@airfield/domain";
+import type { ClusterRecord, ManagedObject, Repositories } from "@airfield/db";
+import { bundleSetName, type EntryPages, objectKey, orNotFound } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import { openBackup } from "../../../backups/files.ts";
+import { sieveOf } from "../../../backups/sieve.ts";
 import { loadVault, rootKeys } from "../../../tenant/vault.ts";
 import type { TransferContext } from "./context.ts";
-
-function joinTokenKey(id: string): string {
-  const { namespace, name } = bootstrapTokenRef(id);
-  return `secrets/${namespace}/${name}`;
-}
-
-/** The CAs that aggregated APIs trust. An API server makes it when it is missing, but only ever adds to it. */
-const delegatedTrustKey = "configmaps/kube-system/extension-apiserver-authentication";
-
-/** A revoked join token must not come back, and no credential of the original's may open a new cluster. */
-async function withoutFormerAccess(
-  { services, cluster, transfer }: TransferContext,
-  pages: EntryPages,
-): Promise<EntryPages> {
-  const tokens = await services.store.joinTokens.ofCluster(cluster.id);
-  const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
-  const decoder = new TextDecoder();
-  function stays(entry: StoredEntry): boolean {
-    const key = decoder.decode(entry.key);
-    if (transfer.kind !== "clone") return !revoked.has(key);
-    return key !== delegatedTrustKey && !key.startsWith(joinTokenKey(""));
-  }
-  async function* filtered(): EntryPages {
-    for await (const page of pages) yield page.filter(stays);
-  }
-  return filtered();
-}
 
 /**
  * A cluster keeps the keys that it has: its nodes trust those, and a retired key must stay retired. A new cluster
@@ -53,11 +27,48 @@ async function adoptKeys(ctx: TransferContext, { keys }: BackupManifest): Promis
   await ctx.commit("store the backup's keys", (tx) => tx.credentials.add(ctx.cluster.id, credentials));
 }
 
-/** Hands `fill` the backup's objects, and then stores the keys that the cluster lacks. */
+/** Hands `fill` what is restored of the backup, and then stores the keys that the cluster lacks. */
 export function fromBackup(ctx: TransferContext, fill: (pages: EntryPages) => Promise<string>): Promise<string> {
-  return openBackup(ctx.services, ctx.transfer.backupId ?? "", async ({ manifest, pages }) => {
-    const digest = await fill(await withoutFormerAccess(ctx, pages));
+  const { services, cluster } = ctx;
+  const backupId = ctx.transfer.backupId ?? "";
+  return openBackup(services, backupId, async ({ manifest, pages }) => {
+    const backup = orNotFound(await services.store.backups.find(backupId), "backup", backupId);
+    const sieve = await sieveOf(services, backup, manifest, { clusterId: cluster.id, labels: cluster.labels });
+    const broughtBack: ManagedObject[] = [];
+    async function* sifted(): EntryPages {
+      for await (const page of pages) {
+        const fates = page.map(sieve);
+        broughtBack.push(...fates.flatMap(({ managed }) => managed ?? []));
+        yield fates.flatMap(({ entry }) => entry ?? []);
+      }
+    }
+    const digest = await fill(sifted());
     await adoptKeys(ctx, manifest);
+    await ctx.record("note the objects of bundles", () => ({ broughtBack }));
     return digest;
   });
+}
+
+/** Puts what bundles and add-ons had made back in the inventory, so that what they no longer want is pruned again. */
+export async function takeStock(tx: Repositories, cluster: ClusterRecord, objects: ManagedObject[]): Promise<void> {
+  if (objects.length === 0) return;
+  await tx.bundles.hold(cluster.organizationId);
+  const bundleIds = new Map((await tx.bundles.ofCluster(cluster.id)).map(({ id, name }) => [bundleSetName(name), id]));
+  const unchecked = {
+    state: "pending",
+    leaving: false,
+    message: "",
+    digest: "",
+    fingerprint: null,
+    uid: null,
+  } as const;
+  const entries = objects.map((object) => ({
+    ...object,
+    ...unchecked,
+    key: objectKey(object),
+    bundleId: bundleIds.get(object.set) ?? null,
+    changedAt: tx.clock.now(),
+  }));
+  await tx.applyJobs.begin(cluster.id);
+  await tx.inventory.add(cluster.id, entries);
 }

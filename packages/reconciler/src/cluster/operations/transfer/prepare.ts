@@ -41,7 +41,8 @@ export async function advanceTarget(ctx: TransferContext): Promise<void> {
   if (change) return ctx.say(change);
   if (!(await catchUp(ctx, await ctx.source(), await ctx.target()))) return;
   // A change may have begun meanwhile.
-  await ctx.record("enter the phase copying", async (tx, cluster) =>
-    waitsFor(await tx.clusters.lifeOf(cluster), "copy") ? {} : { phase: "copying" },
+  const phase = ctx.transfer.kind === "restore" ? "saving" : "copying";
+  await ctx.record(`enter the phase ${phase}`, async (tx, cluster) =>
+    waitsFor(await tx.clusters.lifeOf(cluster), "copy") ? {} : { phase },
   );
 }

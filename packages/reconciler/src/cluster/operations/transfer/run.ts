@@ -10,9 +10,10 @@ import { TransferContext } from "./context.ts";
 import { copyData, maxAttempts } from "./copy.ts";
 import { awaitStart, revert } from "./endings.ts";
 import { advanceTarget, checkBackup, takeTurn } from "./prepare.ts";
+import { saveSource } from "./save.ts";
 import { switchOver } from "./switch.ts";
 
-const checkMs = { queued: 30_000, degraded: 2000, working: 200 };
+const checkMs = { idle: 30_000, slow: 2000, working: 200 };
 const yieldMs = 500;
 
 /**
@@ -23,6 +24,7 @@ const phases: Partial<Record<TransferPhase, { run(ctx: TransferContext): Promise
   queued: { run: takeTurn },
   checking: { run: checkBackup, yields: true },
   advancing: { run: advanceTarget, yields: true },
+  saving: { run: saveSource },
   copying: { run: copyData, yields: true },
   switching: { run: switchOver },
   starting: { run: awaitStart },
@@ -32,10 +34,10 @@ const phases: Partial<Record<TransferPhase, { run(ctx: TransferContext): Promise
 export function nextTransferCheck({ transfer, status }: ClusterRecord, now: Date): Date | null {
   if (transfer === null || !isUnderWay(transfer)) return null;
   const { phase, attempts } = transfer;
-  const usual = phase === "starting" && status.phase === "Degraded" ? checkMs.degraded : checkMs.working;
-  return new Date(
-    now.getTime() + (phase === "queued" ? checkMs.queued : attempts > 0 ? backoffMs(attempts + 2) : usual),
-  );
+  const starting = phase === "starting";
+  const idle = phase === "queued" || transfer.awaitsDecision || (starting && status.phase === "Suspended");
+  const usual = phase === "saving" || (starting && status.phase === "Degraded") ? checkMs.slow : checkMs.working;
+  return new Date(now.getTime() + (idle ? checkMs.idle : attempts > 0 ? backoffMs(attempts + 2) : usual));
 }
 
 async function noteFailure(ctx: TransferContext, error: unknown): Promise<void> {

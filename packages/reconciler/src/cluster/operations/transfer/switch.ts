@@ -6,6 +6,7 @@ import { snapshotOf } from "../../../backups/snapshot.ts";
 import { withDataOf } from "../../status.ts";
 import { stopProcesses } from "../../steps/stop.ts";
 import type { TransferContext } from "./context.ts";
+import { takeStock } from "./from-backup.ts";
 import { catchUp } from "./revisions.ts";
 
 /** Says whether no process is left. A sleeping cluster has none, and keeps its route to the waker. */
@@ -45,6 +46,7 @@ export async function switchOver(ctx: TransferContext): Promise<void> {
   await ctx.record("switch the placement", async (tx, cluster) => {
     await ctx.refuseIfUnwanted(tx);
     await activate(tx, cluster, target, transfer.toVersion);
-    return { phase: "starting" };
+    await takeStock(tx, cluster, transfer.broughtBack ?? []);
+    return { phase: "starting", broughtBack: [] };
   });
 }

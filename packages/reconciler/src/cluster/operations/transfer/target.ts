@@ -1,5 +1,6 @@
 import type { ClusterRecord, CountedDatastore, PlacementRecord, Repositories, TransferChange } from "@airfield/db";
 import { closedBecause, conflict, placementLeftovers, systemActor, unfitForMove } from "@airfield/domain";
+import { sealedDataKey } from "../../../changes/erase-cluster.ts";
 import type { TransferContext } from "./context.ts";
 
 function chooseStore({ transfer, cluster }: TransferContext, all: CountedDatastore[]): CountedDatastore {
@@ -34,17 +35,21 @@ export async function reserveTarget(ctx: TransferContext, tx: Repositories): Pro
   return { targetPlacementId, targetDatastoreId: id, targetName: name };
 }
 
-/** Hands a placement to the reaper, which revokes its user and only then purges its prefix. */
+/** Hands a placement to the reaper, which revokes its user and only then purges its prefix, unless it is retained. */
 export async function retire(
   tx: Repositories,
   cluster: ClusterRecord,
   placement: PlacementRecord,
   reason: string,
+  retained = false,
 ): Promise<void> {
   const owner = { clusterId: cluster.id, clusterName: cluster.name, organizationName: cluster.organizationName };
   const record = { ...owner, datastoreId: placement.datastore.id, reason, createdBy: systemActor.name };
+  const kept = retained && ({ state: "retained", sealedKey: await sealedDataKey(tx, cluster.id) } as const);
   const leftovers = placementLeftovers(placement, "wait");
-  await tx.orphans.add(leftovers.map(({ kind, name }) => ({ ...record, state: "open", kind, name })));
+  await tx.orphans.add(
+    leftovers.map(({ kind, name }) => ({ ...record, state: "open", kind, name, ...(kind === "prefix" && kept) })),
+  );
   await tx.tombstones.addPlacements(cluster, [placement]);
   await tx.placements.remove(placement.id);
 }

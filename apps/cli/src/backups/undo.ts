@@ -1,0 +1,47 @@
+import type { Command } from "commander";
+import { connectToOrg, leaf, progress, relativeTime } from "../frame/index.ts";
+import { type RestoreFlags, runRestore, withRestoreFlags } from "./restore.ts";
+
+async function undoRestore(name: string, flags: RestoreFlags, command: Command): Promise<void> {
+  const connection = await connectToOrg(command);
+  const { api, org } = connection;
+  const { spec, status } = await api.clusters.get.query({ org, name });
+  if (status.transfer?.finishedAt === null) {
+    throw new Error(`A restore or move of ${name} is under way. Wait for it to end, or cancel it.`);
+  }
+  const id = status.transfer?.phase === "succeeded" && status.transfer.undoBackupId;
+  if (!id)
+    throw new Error(`Cluster ${name} has no restore to undo. See \`airfield backup list ${name} --org ${org}\`.`);
+  const { version } = await api.backups.get.query({ org, id });
+  await runRestore(command, connection, name, id, { ...flags, backupVersion: version !== spec.version });
+}
+
+async function undelete(name: string, flags: RestoreFlags, command: Command): Promise<void> {
+  const connection = await connectToOrg(command);
+  const { api, org } = connection;
+  const [{ items: living }, { items }] = await Promise.all([
+    api.clusters.list.query({ org, search: name, phase: "Deleting" }),
+    api.backups.list.query({ org, cluster: name, ofDeletedClusters: true }),
+  ]);
+  // An earlier cluster of that name may have left backups too.
+  if (living.some((cluster) => cluster.name === name)) {
+    throw new Error(`Cluster ${name} is still being deleted. Try again once it is gone.`);
+  }
+  const backup = items.find(({ state }) => state === "completed");
+  if (backup === undefined) throw new Error(`No deleted cluster named ${name} has a backup.`);
+  progress(`The last backup of ${name} is ${backup.id}, taken ${relativeTime(backup.createdAt)}.`);
+  await runRestore(command, connection, name, backup.id, { ...flags, as: flags.as ?? name });
+}
+
+export function addUndo(backups: Command, clusters: Command): void {
+  const undoing = leaf(backups, "undo-restore <cluster>", "Bring back what the last restore replaced", [
+    "airfield backup undo-restore shop --wait",
+  ]);
+  withRestoreFlags(undoing).action(undoRestore);
+
+  const undeleting = leaf(clusters, "undelete <name>", "Bring a deleted cluster back as a new one", [
+    "airfield cluster undelete shop --wait",
+    "airfield cluster undelete shop --as shop-again",
+  ]).option("--as <name>", "another name, if the old one is taken");
+  withRestoreFlags(undeleting).action(undelete);
+}

@@ -1,0 +1,115 @@
+// What becomes of each of a backup's entries in a restore. The restore and its preview both go by this.
+import { type BackupManifest, readStoredObject, type StoredObject, secretWithout } from "@airfield/backup";
+import { bootstrapTokenRef } from "@airfield/controlplane";
+import type { BackupRecord, LivingBundle, ManagedObject } from "@airfield/db";
+import {
+  bundleContext,
+  bundleSetName,
+  type JsonObject,
+  objectKey,
+  type StoredEntry,
+  setAnnotation,
+} from "@airfield/domain";
+import { fieldManager, refOf } from "@airfield/k8s";
+import type { ReconcilerServices } from "../ports.ts";
+
+export interface Destination {
+  clusterId: string;
+  labels: Record<string, string>;
+}
+
+export interface Fate {
+  /** What is written, if anything. */
+  entry?: StoredEntry;
+  /** Set for an object that the inventory has to know of. */
+  managed?: ManagedObject;
+  /** Set for an object that no bundle wants any more. */
+  pruned?: ManagedObject;
+}
+
+export const tokenSecretType = "kubernetes.io/service-account-token";
+
+function joinTokenKey(id: string): string {
+  const { namespace, name } = bootstrapTokenRef(id);
+  return `secrets/${namespace}/${name}`;
+}
+
+/** The CAs that aggregated APIs trust. An API server makes it when it is missing, but only ever adds to it. */
+const delegatedTrustKey = "configmaps/kube-system/extension-apiserver-authentication";
+const issuedByOriginal = [joinTokenKey(""), "certificatesigningrequests/", "podcertificaterequests/"];
+
+export function keyOf({ key }: StoredEntry): string {
+  return Buffer.from(key).toString();
+}
+
+export function dataKeyOf({ keys }: BackupManifest): string {
+  return keys.find(({ name }) => name === "encryption-key")?.secret ?? "";
+}
+
+function managedObjectOf({ kind, metadata }: StoredObject): ManagedObject | undefined {
+  const set = metadata.annotations[setAnnotation];
+  // The version that it was applied in. The stored one need not be served.
+  const { apiVersion } =
+    metadata.managedFields.find(({ manager, operation }) => manager === fieldManager && operation === "Apply") ?? {};
+  if (set === undefined || apiVersion === undefined) return undefined;
+  return { set, apiVersion, kind, namespace: metadata.namespace || null, name: metadata.name };
+}
+
+/** A manifest may name a namespace for a kind that has none, so each object is wanted both with and without one. */
+function wantedKeys({ keyring }: ReconcilerServices, { id, sealedObjects }: LivingBundle): string[] {
+  const objects: JsonObject[] = JSON.parse(keyring.unseal(sealedObjects, bundleContext(id)));
+  return objects.map(refOf).flatMap((ref) => [objectKey(ref), objectKey({ ...ref, namespace: "" })]);
+}
+
+export async function sieveOf(
+  services: ReconcilerServices,
+  backup: BackupRecord,
+  manifest: BackupManifest,
+  { clusterId, labels }: Destination,
+): Promise<(entry: StoredEntry) => Fate> {
+  const { store, log } = services;
+  const isCopy = clusterId !== backup.clusterId;
+  const dataKey = dataKeyOf(manifest);
+  const tokens = isCopy ? [] : await store.joinTokens.ofCluster(backup.clusterId);
+  const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
+
+  const bundles = await store.inventory.living(backup.organizationId, { id: clusterId, labels });
+  const attached = new Set(bundles.flatMap((bundle) => (bundle.attached ? bundleSetName(bundle.name) : [])));
+  const [wanted, unreadable] = [new Set<string>(), new Set<string>()];
+  // A copy keeps what the original's own bundles made, though they do not follow it there.
+  for (const bundle of bundles.filter((one) => isCopy || one.attached)) {
+    try {
+      for (const key of wantedKeys(services, bundle)) wanted.add(key);
+    } catch {
+      log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
+      unreadable.add(bundleSetName(bundle.name));
+    }
+  }
+
+  function fateOfManaged(entry: StoredEntry, object: ManagedObject): Fate {
+    const { set, kind, namespace } = object;
+    // The mark is from a cluster that this one was copied from.
+    if (backup.objectSets?.includes(set) === false) return { entry };
+    if (!set.startsWith(bundleSetName(""))) return { entry, managed: object };
+    const stale = !unreadable.has(set) && !wanted.has(objectKey({ ...object, namespace: namespace ?? "" }));
+    // Left to be pruned, it would grant its access until then.
+    if (stale && /^(Cluster)?RoleBinding$/.test(kind)) return { pruned: object };
+    if (isCopy && !attached.has(set)) return { entry };
+    return { entry, managed: object, pruned: stale ? object : undefined };
+  }
+
+  return (stored) => {
+    const key = keyOf(stored);
+    if (key === delegatedTrustKey || revoked.has(key)) return {};
+    if (isCopy && issuedByOriginal.some((prefix) => key.startsWith(prefix))) return {};
+    const { buffer, byteOffset, byteLength } = stored.value;
+    const isSecret = key.startsWith("secrets/");
+    if (!isSecret && !Buffer.from(buffer, byteOffset, byteLength).includes(setAnnotation)) return { entry: stored };
+    const object = readStoredObject(stored.value, dataKey);
+    // The copy's token controller issues one of its own.
+    const reissued = isCopy && isSecret && object?.type === tokenSecretType;
+    const entry = reissued ? { ...stored, value: secretWithout(stored.value, dataKey, ["token", "ca.crt"]) } : stored;
+    const managed = object && managedObjectOf(object);
+    return managed ? fateOfManaged(entry, managed) : { entry };
+  };
+}
