@@ -38,7 +38,7 @@ test("an operator ends a stuck deletion, the name is used again, and the orphans
   await page.getByRole("link", { name: "Open in the console" }).click();
   const row = page.getByRole("listitem", { name: "default/shop" });
   await expect(row).toContainText("Stuck");
-  await expect(row).toContainText("Revoke the datastore user: Datastore local refused the connection.", {
+  await expect(row).toContainText("Back up the data: Datastore local refused the connection.", {
     timeout: 90_000,
   });
 
@@ -46,7 +46,7 @@ test("an operator ends a stuck deletion, the name is used again, and the orphans
   await row.getByRole("button", { name: "Retry now" }).click();
   await expect(page.getByText("Trying shop again.")).toBeVisible();
   await row.getByRole("button", { name: /attempt/ }).click();
-  await expect(page.getByRole("dialog").getByText(`${attempts + 1}. Revoke the datastore user`)).toBeVisible();
+  await expect(page.getByRole("dialog").getByText(`${attempts + 1}. Back up the data`)).toBeVisible();
   await page.keyboard.press("Escape");
 
   await row.getByRole("button", { name: "Force-orphan" }).click();

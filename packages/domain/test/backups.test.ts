@@ -56,3 +56,10 @@ it("drops only what newer complete backups of its kind push out, and old failure
     "manual 5 failed",
   ]);
 });
+
+it("keeps what the first of many restores replaced, beside the newest four, and one backup of a deletion", () => {
+  const several = (kind) => Array.from({ length: 7 }, (_, age) => ({ id: `${kind} ${age}`, kind, state: "completed" }));
+  expect(droppedByRetention(several("restore"), 1).map(({ id }) => id)).toEqual(["restore 4", "restore 5"]);
+  expect(droppedByRetention(several("restore").slice(0, 5), 1)).toEqual([]);
+  expect(droppedByRetention(several("deletion"), 7)).toEqual(several("deletion").slice(1));
+});

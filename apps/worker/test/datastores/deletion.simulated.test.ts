@@ -20,13 +20,13 @@ describe("with its store away, a deletion", () => {
     await sim.advance("2m");
     const { stuckSince, history } = await expectCause(sim, cluster, cause);
     expect(stuckSince).not.toBeNull();
-    expect(history[0]).toMatchObject({ reason, step: "revokeDatastoreUser" });
+    expect(history[0]).toMatchObject({ reason, step: "takeFinalBackup" });
 
     const { status } = await remove(sim, "shop");
     expect(status.conditions).toContainEqual(
       expect.objectContaining({ type: "Deleted", reason, message: expect.stringContaining(cause) }),
     );
-    expect(status.steps.map(({ state }) => state).join()).toBe("done,done,blocked,pending,pending,pending");
+    expect(status.steps.map(({ state }) => state).join()).toBe("done,done,blocked,pending,pending,pending,pending");
     expect(status.deletion?.attempts).toBeGreaterThan(0);
 
     // Only the change of health can bring this one forward.

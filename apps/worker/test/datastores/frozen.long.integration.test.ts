@@ -30,7 +30,7 @@ it("names a store that does not answer as the cause of a stuck deletion, which f
     expect.objectContaining({ type: "Deleted", reason, message: expect.stringContaining("timed out") }),
   );
   const { history } = await p.api.admin.deletions.get.query({ id: cluster.id });
-  expect(history[0]).toMatchObject({ reason, step: "revokeDatastoreUser" });
+  expect(history[0]).toMatchObject({ reason, step: "takeFinalBackup" });
 
   p.etcd.thaw();
   await untilGone(p, cluster);

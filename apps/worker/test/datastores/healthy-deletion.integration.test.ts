@@ -30,13 +30,14 @@ it("leaves no process, key, user, role, file or secret of a real control plane, 
   await untilGone(p, cluster);
 
   expect(atPurge).toEqual([[], []]);
-  expect(filesMentioning(p, cluster.id)).toEqual([]);
+  expect(filesMentioning(p, cluster.id)).toEqual([expect.stringMatching(/backups\/.*\.backup$/)]);
   expect(await inStore(p.etcd)).toEqual(["prefix /neighbour/"]);
   for (const table of ["Credential", "KubeconfigGrant", "Placement", "Hostname", "Lease", "Orphan"]) {
     expect(await p.sql(`SELECT * FROM "${table}"`), table).toEqual([]);
   }
-  expect((await eventsOf(p, cluster)).map(({ type }) => type).slice(-2)).toEqual([
+  expect((await eventsOf(p, cluster)).map(({ type }) => type).slice(-3)).toEqual([
     "cluster.deletion_requested",
+    "backup.completed",
     "cluster.deleted",
   ]);
   await eventually(() => expect(tenant.send("GET", "/readyz")).rejects.toThrow());

@@ -127,6 +127,7 @@ it("is deleted while it wakes, and lets go of the client that it held", async ()
   const types = (await eventsOf(platform, id)).map(({ type }) => type);
   expect(types.slice(types.lastIndexOf("cluster.wake_requested") + 1)).toEqual([
     "cluster.deletion_requested",
+    "backup.completed",
     "cluster.deleted",
   ]);
 });

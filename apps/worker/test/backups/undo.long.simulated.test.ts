@@ -1,0 +1,127 @@
+import { addPerson } from "@airfield/testkit/identity";
+import { simulate } from "@airfield/testkit/simulation";
+import { describe, expect, it, vi } from "vitest";
+import { addDatastore, createTenant, expectGone, expectHealth, remove } from "../datastores/simulated.ts";
+import { orphan } from "../datastores/support.ts";
+import { org, statusOf } from "../support.ts";
+import { after, backUp, expectBackup, expectEnded } from "./simulated.ts";
+import { storedUnder } from "./support.ts";
+import { backupsOf, breakBackups, keysOf, messagesOf, name, put, ref } from "./undo.ts";
+
+describe("a deletion", () => {
+  it("goes without a backup, and says why, when an admin declines it, there is no data or all is going", async () => {
+    const sim = await simulate();
+    const { api } = sim;
+    const shop = await createTenant(sim, name);
+    const member = await addPerson(sim, { org, role: "member" });
+    await expect(member.api.clusters.delete.mutate({ ...ref, backup: false })).rejects.toThrow(/^backup: .*admin/);
+    await api.clusters.delete.mutate({ ...ref, backup: false });
+    const unused = await api.clusters.create.mutate({ org, name: "unused", asleep: true });
+    await sim.settle();
+    await remove(sim, "unused");
+    await api.orgs.create.mutate({ name: "other" });
+    const theirs = await createTenant(sim, "theirs", { org: "other" });
+    await api.orgs.delete.mutate({ org: "other" });
+    await sim.advance("1s");
+    for (const cluster of [shop, unused, theirs]) await expectGone(sim, cluster);
+    expect(await sim.sql(`SELECT FROM "Backup" WHERE kind = 'deletion'`)).toEqual([]);
+    expect(await messagesOf(sim, shop, "backup.skipped")).toEqual([expect.stringMatching(/declined it/)]);
+    expect(await messagesOf(sim, unused, "backup.skipped")).toEqual([expect.stringMatching(/never held data/)]);
+  });
+
+  it("keeps the data while its backup fails, and gives up after an hour", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    breakBackups(sim);
+    await remove(sim, name);
+    await sim.advance("1m", { every: "20s" });
+    await sim.advance("58m");
+    expect((await sim.api.admin.deletions.get.query({ id: shop.id })).step).toBe("Back up the data");
+    expect(await sim.runtime.list()).toEqual([]);
+    expect(await keysOf(sim, shop)).toContain("data");
+    await sim.advance("3m", { every: "30s" });
+    await expectGone(sim, shop);
+    expect(await messagesOf(sim, shop, "backup.skipped")).toEqual([expect.stringMatching(/for an hour.*ENOTDIR/)]);
+  });
+
+  it("has a backup for when it is forced because the control plane cannot be stopped", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    vi.spyOn(sim.runtime, "remove").mockRejectedValue(new Error("The disk is read-only."));
+    await remove(sim, name);
+    await orphan(sim, shop);
+    expect(await backupsOf(sim, shop, "deletion")).toMatchObject([{ state: "completed" }]);
+  });
+});
+
+describe("a restore in place", () => {
+  it("stops if what it replaces cannot be backed up, unless an admin declines that", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    const { id } = await backUp(sim, name);
+    let mend;
+    after(sim, "note the freeze", () => {
+      mend = breakBackups(sim);
+    });
+    await put(sim, shop, "newest");
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id });
+    await sim.advance("1m", { every: "20s" });
+    expect((await expectEnded(sim, name, "failed")).transfer.message).toMatch(/could not be backed up.*--no-backup/);
+    expect(await keysOf(sim, shop)).toContain("newest");
+    mend();
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id, backup: false });
+    expect((await expectEnded(sim, name)).transfer.undoBackupId).toBeNull();
+  });
+
+  it("backs up what the copy took before it goes back", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    const { id } = await backUp(sim, name);
+    sim.runtime.failStarts(({ component, args }) => component === "apiServer" && !args.join().includes(shop.user), "");
+    after(sim, "switch the placement", () => put(sim, shop, "taken"));
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id });
+    await sim.advance("1m", { every: "10s" });
+    const { message } = (await expectEnded(sim, name, "failed")).transfer;
+    const [, saved] = /What the copy held is in backup (\w+)/.exec(message);
+    expect((await expectBackup(sim, saved)).objects).toBe((await expectBackup(sim, id)).objects + 1);
+  });
+
+  it("from a datastore that does not answer goes on, and retains what it could not back up", async () => {
+    const sim = await simulate({ etcd: {} });
+    const shop = await createTenant(sim, name);
+    await addDatastore(sim, "east");
+    const { id } = await backUp(sim, name);
+    await sim.etcd.stop();
+    await expectHealth(sim, "local", "Refused");
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id });
+    expect((await expectEnded(sim, name)).datastore.name).toBe("east");
+    expect(await messagesOf(sim, shop, "backup.skipped")).toEqual([expect.stringMatching(/refused the connection/)]);
+    await sim.etcd.start();
+    await sim.advance("6s", { every: "3s" });
+    expect(await storedUnder(sim.etcd, shop.prefix)).toHaveProperty("data");
+    expect(await sim.core.store.orphans.list({ states: ["retained"] })).toMatchObject([
+      { name: shop.prefix, sealedKey: expect.any(String) },
+    ]);
+  });
+});
+
+it("gives up the writes that a move's lost target may have taken only when a person says so", async () => {
+  const sim = await simulate();
+  const shop = await createTenant(sim, name);
+  const east = await addDatastore(sim, "east");
+  const { moves, datastores } = sim.api.admin;
+  await moves.start.mutate({ cluster: shop.id, to: "east" });
+  after(sim, "switch the placement", async () => {
+    await put(sim, shop, "accepted", east);
+    await datastores.remove.mutate({ datastore: "east", lost: true });
+  });
+  await sim.advance("1m", { every: "20s" });
+  expect((await statusOf(sim, name)).transfer).toMatchObject({ phase: "starting", awaitsDecision: true });
+  expect(await messagesOf(sim, shop, "cluster.move_stalled")).toHaveLength(1);
+  await expect(moves.cancel.mutate({ cluster: shop.id })).rejects.toThrow(/^giveUpWrites: /);
+
+  await moves.cancel.mutate({ cluster: shop.id, giveUpWrites: true });
+  await sim.advance("10s");
+  const { transfer, datastore } = await expectEnded(sim, name, "failed");
+  expect([transfer.message, datastore.prefix]).toEqual([expect.stringMatching(/gave up the writes/), shop.prefix]);
+});
