@@ -30,7 +30,7 @@ it("leaves no process, key, user, role, file or secret of a real control plane, 
   await untilGone(p, cluster);
 
   expect(atPurge).toEqual([[], []]);
-  expect(filesMentioning(p, cluster.id)).toEqual([expect.stringMatching(/backups\/.*\.backup$/)]);
+  expect(filesMentioning(p, cluster.id)).toEqual([]);
   expect(await inStore(p.etcd)).toEqual(["prefix /neighbour/"]);
   for (const table of ["Credential", "KubeconfigGrant", "Placement", "Hostname", "Lease", "Orphan"]) {
     expect(await p.sql(`SELECT * FROM "${table}"`), table).toEqual([]);
