@@ -1,4 +1,4 @@
 ALTER TABLE "Member" ADD COLUMN "unconfirmed" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "ApiKey" ADD COLUMN "unconfirmed" BOOLEAN NOT NULL DEFAULT false;
 ALTER TABLE "Hook" ADD COLUMN "unconfirmed" BOOLEAN NOT NULL DEFAULT false;
-ALTER TABLE "Cluster" ADD COLUMN "accessEpoch" TEXT;
+ALTER TABLE "Cluster" ADD COLUMN "platformRestoredAt" TIMESTAMPTZ(3);
