@@ -56,6 +56,10 @@ describe("an upgrade", () => {
     const spec = { version: "1.32" };
     const cause = /flowcontrol.apiserver.k8s.io\/v1beta3 flowschemas is removed in 1.32/;
     await expect(update(spec)).rejects.toThrow(cause);
+    // A restart of the API server clears its metrics.
+    await sim.advance("5m", { every: "5m" });
+    sim.tenant(id).metrics.pop();
+    await expect(update(spec)).rejects.toThrow(cause);
     const manifest = '{apiVersion: airfield/v1, kind: Cluster, metadata: {name: shop}, spec: {version: "1.32"}}';
     await expect(api.clusters.applyManifest.mutate({ org, manifest })).rejects.toThrow(cause);
     const member = await addPerson(sim, { org, role: "member" });
@@ -66,6 +70,7 @@ describe("an upgrade", () => {
     expect((await update(spec, { force: true })).warnings).toEqual([expect.stringContaining("Overridden")]);
     const { items } = await api.audit.list.query({ org, action: "cluster.force_upgrade" });
     expect(items).toMatchObject([{ details: { overridden: [expect.stringContaining("flowschemas")] } }]);
+    expect(await api.clusters.checkUpgrade.query(ref)).toMatchObject({ running: "1.32.3", obstacles: [] });
   });
 
   it("is rolled back when the new version cannot start, and can then be taken back", async () => {

@@ -2,10 +2,13 @@ import { z } from "zod";
 import { kubernetesVersions } from "../spec/index.ts";
 import { listed } from "../spec/wording.ts";
 
+/** Long enough for a monthly job to be noticed. */
+export const deprecatedApiMemoryDays = 35;
+
 /** What only the running cluster can tell. */
 export interface UpgradeEvidence {
   nodes: { name: string; kubeletVersion: string; ready: boolean }[];
-  /** Requested since the API server started. `removedIn` is a minor such as 1.32. */
+  /** `removedIn` is a minor such as 1.32. */
   deprecatedApis: { api: string; removedIn: string }[];
 }
 
@@ -58,11 +61,11 @@ function oldNodes({ nodes }: UpgradeEvidence, wanted: string, ready: boolean): U
 }
 
 function removedApis({ deprecatedApis }: UpgradeEvidence, wanted: string): UpgradeObstacle[] {
-  return deprecatedApis
+  return [...new Map(deprecatedApis.map((use) => [use.api, use])).values()]
     .filter(({ removedIn }) => minorsBetween(removedIn, wanted) >= 0)
     .map(({ api, removedIn }) => ({
       reason: "RemovedApiInUse",
-      message: `${api} is removed in ${removedIn}, and was requested since the API server last started. Move its clients to a newer API.`,
+      message: `${api} is removed in ${removedIn}, and a client has requested it. Move its clients to a newer API.`,
       forceable: true,
     }));
 }

@@ -37,15 +37,19 @@ export async function findObstacles(
   cluster: ClusterRecord,
   wanted: string,
 ): Promise<UpgradeObstacle[]> {
+  const remembered = (await store.deprecatedApis.recent(cluster.id)).filter(
+    ({ removedIn }) => minorsBetween(runningVersion(cluster), removedIn) > 0,
+  );
   try {
     requireAdmission(await store.clusters.lifeOf(cluster), "connect", "have it checked");
-    return upgradeObstacles(await jobs.ask("gatherUpgradeEvidence", { clusterId: cluster.id }), wanted);
+    const { nodes, deprecatedApis } = await jobs.ask("gatherUpgradeEvidence", { clusterId: cluster.id });
+    return upgradeObstacles({ nodes, deprecatedApis: [...deprecatedApis, ...remembered] }, wanted);
   } catch (error) {
     if (!isAirfieldError(error)) throw error;
     const nodes = (await store.nodes.ofCluster(cluster.id)).map(({ facts }) => facts);
     const message = `The cluster could not be checked for removed APIs. ${error.message}`;
     return [
-      ...upgradeObstacles({ nodes, deprecatedApis: [] }, wanted),
+      ...upgradeObstacles({ nodes, deprecatedApis: remembered }, wanted),
       { reason: "NotChecked", message, forceable: true },
     ];
   }

@@ -7,6 +7,7 @@ import { measureStorage } from "../datastores/measure.ts";
 import { atMostEvery, type Controller, scheduled, watcher } from "../engine/controller.ts";
 import { sweepIntervalMs } from "../engine/schedule.ts";
 import type { ReconcilerServices } from "../ports.ts";
+import { rememberDeprecatedApis, upgradableClusters } from "../tenant/upgrade-evidence.ts";
 import { expireBackups, requestScheduledBackups } from "./backups/upkeep.ts";
 import { workOnBackup } from "./backups/work.ts";
 import { deliverHook } from "./billing/deliver.ts";
@@ -62,6 +63,8 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),
     scheduled({ name: "join tokens", everyMs: 2 * second, due: revokedTokens, run: withdrawJoinTokens }),
     watcher({ name: "diagnosis", everyMs: second, targets: serving, watch: watchWebhooks }),
+    scheduled({ name: "deprecated APIs", everyMs: 300 * second, concurrency: 2,
+      due: upgradableClusters, run: rememberDeprecatedApis }),
 
     // Sleep
     watcher({ name: "idleness", everyMs: second,

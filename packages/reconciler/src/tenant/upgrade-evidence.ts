@@ -1,4 +1,5 @@
-import { AirfieldError, orNotFound, type UpgradeEvidence } from "@airfield/domain";
+import type { ClusterRecord } from "@airfield/db";
+import { AirfieldError, defaultVersion, orNotFound, type UpgradeEvidence } from "@airfield/domain";
 import { KubernetesError, samplesOf } from "@airfield/k8s";
 import type { ReconcilerServices } from "../ports.ts";
 import { withTenant } from "./open.ts";
@@ -11,20 +12,41 @@ function deprecatedApis(metrics: string): UpgradeEvidence["deprecatedApis"] {
   });
 }
 
+async function readDeprecatedApis(
+  services: ReconcilerServices,
+  { id, spec }: ClusterRecord,
+): Promise<UpgradeEvidence["deprecatedApis"]> {
+  // Each replica counts for itself. The router deals connections out in turn, but to other clients as well.
+  const reads = Array.from({ length: 2 * spec.replicas - 1 }, () =>
+    withTenant(services, id, (tenant) => tenant.text({ path: "/metrics" })),
+  );
+  return (await Promise.all(reads)).flatMap(deprecatedApis);
+}
+
 export async function gatherUpgradeEvidence(services: ReconcilerServices, clusterId: string): Promise<UpgradeEvidence> {
   const cluster = orNotFound(await services.store.clusters.find(clusterId), "cluster with the id", clusterId);
-  // Each replica counts for itself. The router deals connections out in turn, but to other clients as well.
-  const reads = Array.from({ length: 2 * cluster.spec.replicas - 1 }, () =>
-    withTenant(services, clusterId, (tenant) => tenant.text({ path: "/metrics" })),
-  );
   try {
-    const [nodes, ...metrics] = await Promise.all([withTenant(services, clusterId, readNodes), ...reads]);
+    const [nodes, uses] = await Promise.all([
+      withTenant(services, clusterId, readNodes),
+      readDeprecatedApis(services, cluster),
+    ]);
     return {
       nodes: nodes.map(({ name, kubeletVersion, ready }) => ({ name, kubeletVersion, ready })),
-      deprecatedApis: [...new Map(metrics.flatMap(deprecatedApis).map((use) => [use.api, use])).values()],
+      deprecatedApis: uses,
     };
   } catch (error) {
     if (!(error instanceof KubernetesError)) throw error;
     throw new AirfieldError("unavailable", `Its API server failed: ${error.message}.`);
   }
+}
+
+export async function upgradableClusters({ store }: ReconcilerServices): Promise<string[]> {
+  return store.deprecatedApis.clustersToWatch(await store.sleepers.serving(), defaultVersion);
+}
+
+/** So that a rare client still counts after the API server has restarted or slept. */
+export async function rememberDeprecatedApis(services: ReconcilerServices, clusterId: string): Promise<void> {
+  const cluster = await services.store.clusters.find(clusterId);
+  if (cluster?.status.phase !== "Ready") return;
+  await services.store.deprecatedApis.note(clusterId, await readDeprecatedApis(services, cluster));
 }
