@@ -48,9 +48,7 @@ export function ClusterBackupsView(): ReactNode {
       <Card
         flush
         title="Backups"
-        description={
-          refusal("backup") ? "None is taken while the cluster is suspended or being deleted." : <NextBackup />
-        }
+        description={<NextBackup />}
         footer={<CliHint command={["backup", can("member") ? "create" : "list", name, "--org", org]} />}
         actions={
           can("member") && (

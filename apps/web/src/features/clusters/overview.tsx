@@ -25,7 +25,7 @@ function ConnectCard(): ReactNode {
   if (refusal("use")) {
     return (
       <Card title="Connect">
-        <p className="text-[13px] text-muted">Its API does not answer until the suspension ends.</p>
+        <p className="text-[13px] text-muted">Its API cannot be used until the suspension ends.</p>
       </Card>
     );
   }

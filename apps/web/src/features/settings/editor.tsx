@@ -26,7 +26,9 @@ interface EditorProps {
 /** A group of settings. Nothing is changed before its dry run has been shown. */
 export function Editor({ title, description, settings }: EditorProps): ReactNode {
   const client = useTRPCClient();
-  const { cluster, ref, can, command, store } = useCluster();
+  const { cluster, ref, can, refusal, command, store } = useCluster();
+  // Deletion works during a suspension, and so does lifting its protection.
+  const closed = refusal(settings.every(({ field }) => field.startsWith("spec.deletion.")) ? "administer" : "update");
   const [draft, setDraft] = useState(emptyDraft);
   const change = changeOfDraft(settings, draft, cluster);
   const edited = change.flags.length > 0 || change.issues.length > 0;
@@ -70,7 +72,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
         <Button size="sm" onClick={discard}>
           Discard
         </Button>
-        <Button size="sm" type="submit" variant="primary" busy={preview.isPending}>
+        <Button size="sm" type="submit" variant="primary" refusal={closed} busy={preview.isPending}>
           Preview change
         </Button>
       </div>
@@ -94,7 +96,7 @@ export function Editor({ title, description, settings }: EditorProps): ReactNode
             if (changeOfDraft(settings, next, cluster).flags.length === 0) preview.reset();
           }}
           error={preview.error}
-          disabled={!can("member")}
+          disabled={!can("member") || closed !== undefined}
         />
         <FormError error={preview.error} fields={settings.map(({ field }) => field)} />
       </Card>
