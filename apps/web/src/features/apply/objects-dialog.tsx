@@ -29,7 +29,6 @@ const columns: Column<ObjectResult>[] = [
   { header: "Result", cell: ({ state }) => <StateBadge state={state} /> },
   {
     header: "Since",
-    wide: true,
     className: "whitespace-nowrap text-muted text-xs",
     cell: ({ changedAt }) => <RelativeTime time={changedAt} />,
   },

@@ -40,7 +40,7 @@ export function StandingsTable({
       ),
     },
     { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
-    { header: "Objects", className: "md:min-w-52", wide: true, cell: (row) => <Progress {...row} /> },
+    { header: "Objects", className: "md:min-w-52", cell: (row) => <Progress {...row} /> },
   ];
   return (
     <>

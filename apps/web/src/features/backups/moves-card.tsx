@@ -58,10 +58,10 @@ function GoBack({ clusterId, org, clusterName, to }: MoveView): ReactNode {
 
 const columns: Column<MoveView>[] = [
   { header: "Cluster", className: "wrap-anywhere min-w-32", cell: ({ org, clusterName }) => `${org}/${clusterName}` },
-  { header: "From", wide: true, cell: ({ from }) => from },
-  { header: "To", wide: true, cell: ({ to }) => to ?? "Not chosen yet" },
+  { header: "From", cell: ({ from }) => from },
+  { header: "To", cell: ({ to }) => to ?? "Not chosen yet" },
   { header: "Phase", cell: (move) => <Progress {...move} /> },
-  { header: "Started", wide: true, cell: ({ startedAt }) => <RelativeTime time={startedAt} /> },
+  { header: "Started", cell: ({ startedAt }) => <RelativeTime time={startedAt} /> },
   {
     header: "Actions",
     className: "text-right",

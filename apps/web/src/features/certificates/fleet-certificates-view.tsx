@@ -31,13 +31,11 @@ function columnsAt(now: number): Column<Row>[] {
     { header: "Certificate", cell: (row) => <CertificateName certificate={row} now={now} /> },
     {
       header: "Lifetime",
-      wide: true,
       className: "w-1/4",
       cell: (row) => <LifetimeBar certificate={row} axis={axisOver([row], now)} />,
     },
     {
       header: "Renewal",
-      wide: true,
       className: "text-muted",
       cell: ({ renewAt }) => (renewAt ? <RelativeTime time={renewAt} /> : "By a rotation"),
     },

@@ -49,11 +49,11 @@ const columns: Column<DatastoreView>[] = [
     ),
   },
   { header: "State", cell: (datastore) => <HealthBadges {...datastore} /> },
-  { header: "Size", wide: true, cell: ({ health }) => <SizeMeter health={health} /> },
-  { header: "Region", wide: true, cell: ({ region }) => region ?? "Any" },
-  { header: "Members", wide: true, cell: ({ health }) => health.members.length },
+  { header: "Size", cell: ({ health }) => <SizeMeter health={health} /> },
+  { header: "Region", cell: ({ region }) => region ?? "Any" },
+  { header: "Members", cell: ({ health }) => health.members.length },
   { header: "Tenants", cell: describeTenants },
-  { header: "Orphans", wide: true, cell: ({ orphans }) => orphans },
+  { header: "Orphans", cell: ({ orphans }) => orphans },
 ];
 
 export function DatastoreTable({ datastores }: { datastores: DatastoreView[] }): ReactNode {

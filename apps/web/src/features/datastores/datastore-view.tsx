@@ -57,7 +57,7 @@ const tenantColumns: Column<DatastoreTenant>[] = [
       </span>
     ),
   },
-  { header: "Prefix", wide: true, cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
+  { header: "Prefix", cell: ({ prefix }) => <code className="wrap-anywhere text-xs">{prefix}</code> },
   {
     header: "Size",
     cell: ({ storageBytes }) => describeStoredBytes(storageBytes),

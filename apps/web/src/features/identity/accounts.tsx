@@ -49,10 +49,9 @@ export function Accounts(): ReactNode {
   const [linkFor, setLinkFor] = useState<string>();
   const columns: Column<UserView>[] = [
     { header: "Person", cell: ({ name, email }) => <TwoLines first={name} second={email} /> },
-    { header: "Rights", wide: true, cell: ({ operator }) => operator && <Badge tone="info">Operator</Badge> },
+    { header: "Rights", cell: ({ operator }) => operator && <Badge tone="info">Operator</Badge> },
     {
       header: "Created",
-      wide: true,
       className: "text-muted",
       cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
     },

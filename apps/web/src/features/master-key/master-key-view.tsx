@@ -36,7 +36,6 @@ const columns: Column<Key>[] = [
   },
   {
     header: "In use since",
-    wide: true,
     cell: ({ activatedAt }) => (activatedAt ? <RelativeTime time={activatedAt} /> : "Not yet"),
   },
   { header: "Values sealed", cell: ({ values }) => values, className: "text-right tabular-nums" },

@@ -43,11 +43,10 @@ function NodeState({ node }: { node: NodeView }): ReactNode {
 const columns: Column<NodeView>[] = [
   { header: "Name", cell: ({ name, address }) => <TwoLines first={name} second={address} /> },
   { header: "State", cell: (node) => <NodeState node={node} /> },
-  { header: "Kubelet", wide: true, cell: ({ kubeletVersion }) => kubeletVersion },
-  { header: "Machine", wide: true, cell: (node) => <TwoLines first={sizeOf(node)} second={node.system} /> },
+  { header: "Kubelet", cell: ({ kubeletVersion }) => kubeletVersion },
+  { header: "Machine", cell: (node) => <TwoLines first={sizeOf(node)} second={node.system} /> },
   {
     header: "Joined",
-    wide: true,
     className: "whitespace-nowrap text-muted",
     cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
   },

@@ -55,10 +55,9 @@ export function TokensCard(): ReactNode {
       cell: ({ id, purpose }) => <TwoLines first={<code>{id}</code>} second={`To ${purpose} nodes`} />,
     },
     { header: "State", cell: (token) => <Badge tone={states[stateOf(token)][0]}>{states[stateOf(token)][1]}</Badge> },
-    { header: "Made by", wide: true, className: "text-muted", cell: ({ createdBy }) => createdBy },
+    { header: "Made by", className: "text-muted", cell: ({ createdBy }) => createdBy },
     {
       header: "Expires",
-      wide: true,
       className: "text-muted",
       cell: ({ state, expiresAt }) => (state === "revoked" ? "–" : <RelativeTime time={expiresAt} />),
     },

@@ -33,7 +33,7 @@ const number = "text-right tabular-nums";
 
 const queueColumns: Column<Queues["queues"][number]>[] = [
   { header: "Queue", cell: ({ name }) => name, className: "font-medium" },
-  { header: "Purpose", wide: true, cell: ({ name }) => purposes[name], className: "text-muted" },
+  { header: "Purpose", cell: ({ name }) => purposes[name], className: "text-muted" },
   { header: "Waiting", cell: ({ waiting }) => waiting, className: number },
   { header: "Active", cell: ({ active }) => active, className: number },
   { header: "Workers", cell: ({ workers }) => workers.length, className: number },
@@ -41,7 +41,7 @@ const queueColumns: Column<Queues["queues"][number]>[] = [
 
 const workerColumns: Column<Queues["workers"][number]>[] = [
   { header: "Worker", cell: ({ name }) => <code className="wrap-anywhere text-xs">{name}</code> },
-  { header: "Queues", wide: true, cell: ({ queues }) => queues.join(", "), className: "text-muted" },
+  { header: "Queues", cell: ({ queues }) => queues.join(", "), className: "text-muted" },
   { header: "Clusters in hand", cell: ({ clusters }) => clusters, className: number },
 ];
 

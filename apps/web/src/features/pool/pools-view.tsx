@@ -51,9 +51,9 @@ const columns: Column<PoolView>[] = [
       </>
     ),
   },
-  { header: "Size", wide: true, cell: ({ size }) => size },
+  { header: "Size", cell: ({ size }) => size },
   { header: "Control planes", cell: (pool) => <Stock pool={pool} /> },
-  { header: "Claimed in 24 hours", wide: true, cell: ({ claimedLastDay }) => claimedLastDay },
+  { header: "Claimed in 24 hours", cell: ({ claimedLastDay }) => claimedLastDay },
 ];
 
 function asItIsNow({ region, version }: PoolView, pools: PoolView[] = []): SizedPool {

@@ -44,7 +44,7 @@ const webhookColumns: Column<WebhookHealth>[] = [
       />
     ),
   },
-  { header: "Matches", wide: true, cell: ({ blocks }) => blocks, className: "text-muted" },
+  { header: "Matches", cell: ({ blocks }) => blocks, className: "text-muted" },
   {
     header: "State",
     cell: ({ state, cause }) => (
@@ -66,7 +66,7 @@ const apiColumns: Column<UnavailableApiService>[] = [
 const historyColumns: Column<RecoveryWindow>[] = [
   { header: "Opened", cell: ({ openedAt }) => <RelativeTime time={openedAt} /> },
   { header: "By", cell: ({ openedBy }) => openedBy, className: "wrap-anywhere" },
-  { header: "Bypassed", wide: true, cell: ({ bypassed }) => bypassed.join(", ") || "Nothing", className: "text-muted" },
+  { header: "Bypassed", cell: ({ bypassed }) => bypassed.join(", ") || "Nothing", className: "text-muted" },
   { header: "End", cell: ({ ending }) => ending && windowEndingTitles[ending] },
 ];
 

@@ -50,8 +50,8 @@ const columns: Column<RegionView>[] = [
   },
   { header: "State", cell: (region) => <HealthBadges {...region} /> },
   { header: "Clusters", cell: (region) => <LoadMeter {...region} /> },
-  { header: "Datastores", wide: true, cell: ({ datastores }) => datastores.join(", ") || "None" },
-  { header: "Orphans", wide: true, cell: ({ orphans }) => orphans },
+  { header: "Datastores", cell: ({ datastores }) => datastores.join(", ") || "None" },
+  { header: "Orphans", cell: ({ orphans }) => orphans },
 ];
 
 export function RegionTable({ regions }: { regions: RegionView[] }): ReactNode {

@@ -22,7 +22,7 @@ const looks: Record<Defragmentation["state"], [Tone, string]> = {
 
 const columns: Column<Defragmentation>[] = [
   { header: "Started", cell: ({ createdAt }) => <RelativeTime time={createdAt} /> },
-  { header: "By", wide: true, cell: ({ requestedBy }) => requestedBy },
+  { header: "By", cell: ({ requestedBy }) => requestedBy },
   {
     header: "State",
     cell: ({ state, message }) => (
@@ -34,7 +34,7 @@ const columns: Column<Defragmentation>[] = [
       </>
     ),
   },
-  { header: "Members done", wide: true, cell: ({ members }) => members.map(({ name }) => name).join(", ") || "None" },
+  { header: "Members done", cell: ({ members }) => members.map(({ name }) => name).join(", ") || "None" },
   { header: "Freed", cell: (run) => formatBytes(freedBytes(run)), className: "text-right tabular-nums" },
 ];
 

@@ -43,7 +43,6 @@ const columns: Column<RolloutTargetView>[] = [
   { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
   {
     header: "Took",
-    wide: true,
     className: "whitespace-nowrap text-right text-muted tabular-nums",
     cell: ({ startedAt, finishedAt }) =>
       startedAt && finishedAt && elapsedTime(Date.parse(finishedAt) - Date.parse(startedAt)),

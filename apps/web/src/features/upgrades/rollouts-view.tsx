@@ -28,10 +28,9 @@ const columns: Column<RolloutView>[] = [
   },
   { header: "State", cell: ({ state }) => <StateBadge state={state} /> },
   { header: "Clusters", cell: ({ counts }) => <Progress counts={counts} /> },
-  { header: "By", wide: true, cell: ({ createdBy }) => createdBy, className: "text-muted" },
+  { header: "By", cell: ({ createdBy }) => createdBy, className: "text-muted" },
   {
     header: "Started",
-    wide: true,
     cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
     className: "text-muted",
   },

@@ -30,21 +30,19 @@ const columns: Column<PlanView>[] = [
     ),
   },
   { header: "Clusters", cell: ({ limits }) => limits.clusters ?? unlimited },
-  { header: "Replicas", wide: true, cell: ({ limits }) => limits.replicas ?? unlimited },
+  { header: "Replicas", cell: ({ limits }) => limits.replicas ?? unlimited },
   {
     header: "Storage",
-    wide: true,
     cell: ({ limits }) => (limits.storageBytes === null ? unlimited : formatSize(limits.storageBytes)),
   },
   {
     header: "Versions",
-    wide: true,
     cell: ({ limits }) => limits.versions?.join(", ") ?? <span className="text-muted">All</span>,
   },
-  { header: "Pod", wide: true, cell: ({ resources }) => describeResources(resources) },
-  { header: "Replica-hour", wide: true, cell: ({ prices }) => formatPrice(prices.replicaHourMicros, prices.currency) },
-  { header: "Hour asleep", wide: true, cell: ({ prices }) => formatPrice(prices.asleepHourMicros, prices.currency) },
-  { header: "GiB-month", wide: true, cell: ({ prices }) => formatPrice(prices.storageGibMonthMicros, prices.currency) },
+  { header: "Pod", cell: ({ resources }) => describeResources(resources) },
+  { header: "Replica-hour", cell: ({ prices }) => formatPrice(prices.replicaHourMicros, prices.currency) },
+  { header: "Hour asleep", cell: ({ prices }) => formatPrice(prices.asleepHourMicros, prices.currency) },
+  { header: "GiB-month", cell: ({ prices }) => formatPrice(prices.storageGibMonthMicros, prices.currency) },
 ];
 
 function DeletePlanDialog({ name, onClose }: { name: string; onClose: () => void }): ReactNode {

@@ -79,16 +79,14 @@ export function DeliveryLog({ scope, id }: LogProps): ReactNode {
         </code>
       ),
     },
-    { header: "State", className: "max-md:px-0", cell: (delivery) => <State delivery={delivery} /> },
+    { header: "State", cell: (delivery) => <State delivery={delivery} /> },
     {
       header: "Last answer",
-      wide: true,
       className: "wrap-anywhere text-muted",
       cell: ({ attempts: [last] }) => last?.status ?? last?.error,
     },
     {
       header: "Queued",
-      wide: true,
       className: "whitespace-nowrap text-muted",
       cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
     },

@@ -34,11 +34,10 @@ export function Sessions(): ReactNode {
     { header: "Browser", cell: ({ userAgent, ip }) => <TwoLines first={browserName(userAgent ?? "")} second={ip} /> },
     {
       header: "Signed in",
-      wide: true,
       className: "text-muted",
       cell: ({ createdAt }) => <RelativeTime time={createdAt} />,
     },
-    { header: "Ends", wide: true, className: "text-muted", cell: ({ expiresAt }) => <RelativeTime time={expiresAt} /> },
+    { header: "Ends", className: "text-muted", cell: ({ expiresAt }) => <RelativeTime time={expiresAt} /> },
     {
       header: "Actions",
       className: "w-px pl-0 text-right",

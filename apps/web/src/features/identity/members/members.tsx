@@ -53,8 +53,8 @@ export function Members(): ReactNode {
         <TwoLines first={id === viewer.id ? `${name} (you)` : name} second={email} narrowRole={role} />
       ),
     },
-    { header: "Role", wide: true, cell: ({ role }) => <RoleBadge role={role} /> },
-    { header: "Joined", wide: true, className: "text-muted", cell: ({ joinedAt }) => <RelativeTime time={joinedAt} /> },
+    { header: "Role", cell: ({ role }) => <RoleBadge role={role} /> },
+    { header: "Joined", className: "text-muted", cell: ({ joinedAt }) => <RelativeTime time={joinedAt} /> },
   ];
   if (can("admin")) {
     columns.push({
