@@ -55,8 +55,10 @@ it("serves under an imported CA, rotates it without refusing a client that follo
   expect((await platform.ready(name)).status.rotation).toMatchObject({ stage: "waiting", confirmed: false });
   expect((await tenantClient(old).send("GET", configMaps)).status).toBe(200);
   current = await kubeconfigOf(platform, name);
+  const watch = await tenantClient(old).watch(configMaps);
   await platform.api.clusters.confirmRotation.mutate({ org, name });
   await eventually(async () => (await statusOf(platform, name)).rotation === null);
+  expect(watch.ended).toBe(true);
   await platform.ready(name);
   expect((await traffic.stop()).failures).toEqual([]);
   expect(new Set(filesOf(platform, id).files.map(({ mode }) => mode))).toEqual(new Set([0o600]));

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { rangeContains } from "./spec/index.ts";
 
-export const revocationKind = z.enum(["kubeconfigs", "joinToken", "addresses"]);
+export const revocationKind = z.enum(["kubeconfigs", "joinToken", "addresses", "authorities"]);
 export type RevocationKind = z.infer<typeof revocationKind>;
 
 export const revocationState = z.enum(["pending", "inForce"]);
@@ -12,7 +12,7 @@ export const revocationView = z.object({
   org: z.string(),
   cluster: z.string(),
   kind: revocationKind,
-  subject: z.string().describe("Whose kubeconfigs, the join token's id, or the ranges that were narrowed"),
+  subject: z.string().describe("Whose kubeconfigs, the join token's id, the ranges that were narrowed, or which CAs"),
   state: revocationState.describe("`inForce` once every API server refuses it, and no connection made with it is open"),
   message: z.string().describe("What a pending one waits for"),
   requestedAt: z.iso.datetime(),
@@ -27,9 +27,15 @@ export const withPendingRevocations = {
 
 export const revocationStepName = "enforceRevocations";
 
+const leads: Record<RevocationKind, string> = {
+  kubeconfigs: "kubeconfigs of",
+  joinToken: "join token",
+  addresses: "access from",
+  authorities: "certificates of",
+};
+
 export function describeRevoked({ kind, subject }: Pick<RevocationView, "kind" | "subject">): string {
-  if (kind === "joinToken") return `join token ${subject}`;
-  return kind === "addresses" ? `access from ${subject}` : `kubeconfigs of ${subject}`;
+  return `${leads[kind]} ${subject}`;
 }
 
 /** Who may be connected and is no longer let in, if anyone. An empty list lets everyone in. */

@@ -26,7 +26,12 @@ interface Scope {
 
 type Query = { state?: "pending"; cursor?: string; limit: number };
 
-const kindTitles = { kubeconfigs: "kubeconfigs", joinToken: "join token", addresses: "addresses" };
+const kindTitles = {
+  kubeconfigs: "kubeconfigs",
+  joinToken: "join token",
+  addresses: "addresses",
+  authorities: "certificates",
+};
 
 const columns: Columns<RevocationView> = {
   Cluster: ({ org, cluster }) => `${org}/${cluster}`,

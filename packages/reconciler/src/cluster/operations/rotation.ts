@@ -29,7 +29,7 @@ async function enter(
   target: RotationRecord["target"],
   stage: keyof typeof stageMessages,
 ): Promise<StepResult> {
-  const { id } = ctx.cluster;
+  const { id, generation } = ctx.cluster;
   const names = rotatedKeys[target];
   await ctx.commit(`enter the stage ${stage}`, async (tx) => {
     if (stage === "switching") {
@@ -37,6 +37,9 @@ async function enter(
       await tx.credentials.move(id, names, "next", "current");
     }
     if (stage === "retiring") await tx.credentials.retirePrevious(id, names);
+    // CAs are reloaded, which would leave their clients' watches open.
+    if (stage === "retiring" && target === "ca")
+      await tx.revocations.add([{ clusterId: id, kind: "authorities", subject: "the former CAs", generation }]);
     await tx.rotations.enterStage(id, stage, tx.clock.now());
     const message = `Rotation of ${rotationTitles[target]}: ${stageMessages[stage]}`;
     await tx.events.appendForCluster(ctx.cluster, "cluster.rotation_advanced", message, { target, stage });
@@ -87,6 +90,8 @@ export const advanceRotation = step({
       return soonOrBlocked(ctx, label.name, "NotReloaded", "Waiting for the API server to reload its CAs.");
     if (stage === "trusting") return enter(ctx, target, "switching");
     if (stage === "retiring" && target === "ca") {
+      if (ctx.facts.revocations.pending.some(({ kind }) => kind === "authorities"))
+        return waiting("Waiting for the connections of the former CAs' clients to end.", 500);
       // A webhook that refuses must not keep the rotation from ending. `grantAccess` then reports it, and keeps trying.
       await removeRetiredAuthorities(ctx, vault).catch((error: unknown) => {
         if (!(error instanceof KubernetesError)) throw error;
