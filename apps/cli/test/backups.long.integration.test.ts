@@ -28,7 +28,7 @@ it("backs up, lists, restores and deletes", async () => {
   expect(state).toBe("completed");
   expect((await cli("backup list shop")).stdout).toMatch(new RegExp(`^${id} +shop +manual +completed +1\\.34`, "m"));
   expect((await cli(`backup restore shop ${id} --dry-run`)).stdout).toMatch(
-    /would be restored.*\nNo account or binding/,
+    /replaces everything.*\nNo account or binding/,
   );
   expect((await cli("backup undo-restore shop")).stderr).toContain("has no restore to undo");
   const { transfer } = (await json(`backup restore shop ${id} --no-backup --wait`)).status;

@@ -1,9 +1,8 @@
 import type { ClusterView, RestorePreview } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { printCluster } from "../clusters/describe.ts";
-import { withDryRun } from "../clusters/plan.ts";
+import { type Previewing, sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
 import {
-  confirm,
   connectToOrg,
   leaf,
   type OrgConnection,
@@ -11,9 +10,7 @@ import {
   print,
   progress,
   RefusedInput,
-  willAsk,
   withWait,
-  withYes,
 } from "../frame/index.ts";
 import { pollWhile } from "../upgrades/poll.ts";
 import { exampleBackupId } from "./backups.ts";
@@ -28,12 +25,6 @@ export interface RestoreFlags {
   dryRun?: boolean;
 }
 
-async function previewText(preview: RestorePreview | null): Promise<string> {
-  const { describeRestorePreview } = await import("@airfield/domain");
-  const sections = preview === null ? [] : describeRestorePreview(preview);
-  return sections.flatMap(({ heading, lines }) => [heading, ...lines.map((line) => `  ${line}`)]).join("\n");
-}
-
 /** Previews, asks, restores and follows, as the flags say. */
 export async function runRestore(
   command: Command,
@@ -45,23 +36,27 @@ export async function runRestore(
   const patience = await patienceOf(command);
   const { as: copy, hostname, region, backupVersion: useBackupVersion, backup } = flags;
   const name = copy ?? original;
-  const send = (dryRun?: true): ReturnType<typeof api.backups.restore.mutate> =>
+  const spec = { region, endpoint: { hostname } };
+  const send = (previewing: Previewing): ReturnType<typeof api.backups.restore.mutate> =>
     copy === undefined
-      ? api.backups.restore.mutate({ org, name, backupId, useBackupVersion, backup, dryRun })
-      : api.backups.restoreAsNew.mutate({ org, id: backupId, name, spec: { region, endpoint: { hostname } }, dryRun });
+      ? api.backups.restore.mutate({ org, name, backupId, useBackupVersion, backup, ...previewing })
+      : api.backups.restoreAsNew.mutate({ org, id: backupId, name, spec, ...previewing });
 
-  if (flags.dryRun) {
-    const rehearsed = await send(true);
-    const text = await previewText(rehearsed.preview);
-    return print(command, rehearsed, () => `Dry run: backup ${backupId} would be restored into ${name}.\n${text}`);
+  const { describeRestorePreview } = await import("@airfield/domain");
+  function describe({ preview }: { preview: RestorePreview | null }): string {
+    const saved = backup === false ? "is lost" : "is backed up first";
+    const change =
+      copy === undefined
+        ? `Backup ${backupId} replaces everything in cluster ${name}. What it holds now ${saved}.`
+        : `Backup ${backupId} becomes a new cluster, ${name}.`;
+    const sections = preview === null ? [] : describeRestorePreview(preview);
+    return [change, ...sections.flatMap(({ heading, lines }) => [heading, ...lines.map((line) => `  ${line}`)])].join(
+      "\n",
+    );
   }
-  if (willAsk(command)) {
-    progress(await previewText((await send(true)).preview));
-    const saved = backup === false ? "What it holds now is lost." : "What it holds now is backed up first.";
-    const replace = `Replace everything in cluster ${name} with backup ${backupId}? ${saved}`;
-    await confirm(command, copy === undefined ? replace : `Make cluster ${name} from backup ${backupId}?`);
-  }
-  const { preview: _, ...begun } = await send();
+  const answer = await sendPreviewed(command, send, describe);
+  if (flags.dryRun) return print(command, answer, () => withDigestHint(`Dry run: ${describe(answer)}`, answer));
+  const { preview: _, previewDigest: __, ...begun } = answer;
   progress(`Restoring backup ${backupId} into cluster ${name}.`);
 
   async function read(): Promise<ClusterView> {
@@ -100,7 +95,7 @@ async function cancel(name: string, { giveUpWrites }: { giveUpWrites?: true }, c
 }
 
 export function withRestoreFlags(command: Command): Command {
-  return withDryRun(withYes(withWait(command, "the cluster runs on the backup's data")));
+  return withPreview(withWait(command, "the cluster runs on the backup's data"));
 }
 
 export function addRestore(parent: Command): void {

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { confirm, progress, withYes } from "../frame/index.ts";
 import { withDryRun } from "./plan.ts";
 
-interface Previewing {
+export interface Previewing {
   dryRun?: boolean;
   previewDigest?: string;
 }
@@ -18,7 +18,7 @@ export function withPreview(command: Command): Command {
  * Sends a change. At a terminal it is previewed first, and then made exactly as previewed. If `toConfirm` gives a text
  * for that preview, the person is shown it and asked.
  */
-export async function sendPreviewed<Result extends { previewDigest: string }>(
+export async function sendPreviewed<Result extends { previewDigest: string | null }>(
   command: Command,
   send: (previewing: Previewing) => Promise<Result>,
   toConfirm: (preview: Result) => string | undefined,
@@ -31,9 +31,9 @@ export async function sendPreviewed<Result extends { previewDigest: string }>(
     progress(shown);
     await confirm(command, "Make this change?");
   }
-  return send({ previewDigest: preview.previewDigest });
+  return send({ previewDigest: preview.previewDigest ?? undefined });
 }
 
-export function withDigestHint(summary: string, { previewDigest }: { previewDigest: string }): string {
+export function withDigestHint(summary: string, { previewDigest }: { previewDigest: string | null }): string {
   return `${summary}\nTo do exactly this, replace --dry-run with --preview-digest ${previewDigest}`;
 }

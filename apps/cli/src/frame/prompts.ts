@@ -17,13 +17,8 @@ export async function ask(question: string): Promise<string> {
   return answer.trim();
 }
 
-/** A script has nobody to ask, and means what it says. */
-export function willAsk(command: Command): boolean {
-  return !command.opts<{ yes?: boolean }>().yes && process.stdin.isTTY === true;
-}
-
-/** Throws unless the person at the terminal agrees. */
+/** Throws unless the person at the terminal agrees. A script has nobody to ask, and means what it says. */
 export async function confirm(command: Command, question: string): Promise<void> {
-  if (!willAsk(command)) return;
+  if (command.opts<{ yes?: boolean }>().yes || !process.stdin.isTTY) return;
   if (!/^y(es)?$/i.test(await ask(`${question} [y/N]`))) throw new Error("Cancelled. Nothing was changed.");
 }

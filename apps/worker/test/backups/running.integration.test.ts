@@ -79,8 +79,11 @@ it("brings back every object after a wreck but those that bundles pruned, and a 
   await eventually(() => expect(watcher.view()).toEqual({ kept: "kept", changed: "the wreck", later: "later" }));
 
   await bundles.prune();
+  const request = { org, name, backupId: backup.id };
+  const { previewDigest } = await platform.api.backups.restore.mutate({ ...request, dryRun: true });
   for (const path of [`${bindings}/leaver`, `${base}/serviceaccounts/robot`]) await send(client, "DELETE", path);
-  const { preview } = await platform.api.backups.restore.mutate({ org, name, backupId: backup.id, dryRun: true });
+  await expect(platform.api.backups.restore.mutate({ ...request, previewDigest })).rejects.toThrow(/^previewDigest: /);
+  const { preview } = await platform.api.backups.restore.mutate({ ...request, dryRun: true });
   expect(preview.returning).toEqual([
     { kind: "ClusterRoleBinding", namespace: null, name: "leaver", detail: "cluster-admin for User leaver" },
     { kind: "ServiceAccount", namespace: "wrecked", name: "robot", detail: "" },

@@ -16,6 +16,8 @@ import {
   clusterView,
   pageInput,
   pageOf,
+  previewDigest,
+  previewDigestOption,
   restorePreview,
 } from "@airfield/domain";
 import { z } from "zod";
@@ -29,8 +31,14 @@ const restorePath = "/orgs/{org}/clusters/{name}/restore";
 
 const backupId = z.string().min(1).max(63).describe("The backup's id");
 const backupRef = orgRef.extend({ id: backupId });
-const dryRun = z.boolean().optional().describe("Change nothing, and give the preview");
-const restoreResult = clusterView.extend({ preview: restorePreview.nullable().describe("Given by a dry run") });
+const previewing = {
+  dryRun: z.boolean().optional().describe("Change nothing, and give the preview"),
+  previewDigest: previewDigestOption,
+};
+const restoreResult = clusterView.extend({
+  preview: restorePreview.nullable().describe("Given by a dry run"),
+  previewDigest: previewDigest.nullable(),
+});
 
 export const backupRoutes = {
   list: procedure
@@ -71,7 +79,7 @@ export const backupRoutes = {
         backupId,
         useBackupVersion: z.boolean().optional().describe("Also take the cluster to the backup's Kubernetes version"),
         backup: z.boolean().optional().describe("An admin declines the backup of what is replaced with false"),
-        dryRun,
+        ...previewing,
       }),
     )
     .output(restoreResult)
@@ -90,7 +98,7 @@ export const backupRoutes = {
         name: clusterName,
         labels: clusterLabels.optional().describe("By default the original's"),
         spec: clusterSpecInput.optional().describe("Changes to the original's spec, as a merge patch"),
-        dryRun,
+        ...previewing,
       }),
     )
     .output(restoreResult)

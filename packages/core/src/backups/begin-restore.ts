@@ -1,12 +1,14 @@
 // What a restore in place and one as a new cluster share.
-import type { BackupRecord, ClusterRecord, Repositories } from "@airfield/db";
+import { type BackupRecord, type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
 import { type ClusterSpec, type ClusterView, conflict, type RestorePreview } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { clusterAction } from "../clusters/find.ts";
 import { viewOf } from "../clusters/view.ts";
+import { confirmPreview } from "../resource-version.ts";
 import { ownBackup } from "./backups.ts";
 
-export type RestoreResult = ClusterView & { preview: RestorePreview | null };
+export type RestoreResult = ClusterView & { preview: RestorePreview | null; previewDigest: string | null };
+export type Previewing = { dryRun?: boolean; previewDigest?: string };
 export type CompleteBackup = BackupRecord & { spec: ClusterSpec };
 
 const previewTimeoutMs = 60_000;
@@ -30,16 +32,21 @@ export async function announce(
   await tx.events.appendForCluster(cluster, "cluster.restore_started", message, details);
 }
 
-/** Sets a restore going that was committed, or previews one that was rolled back. */
+/** `begin` is the restore's transaction. A preview rolls it back, and has a worker read the backup. */
 export async function startOrPreview(
   call: Call,
-  cluster: ClusterRecord,
-  { backupId, dryRun }: { backupId: string; dryRun: boolean },
+  backupId: string,
+  { dryRun, previewDigest: expected }: Previewing,
+  begin: (tx: Repositories) => Promise<ClusterRecord>,
 ): Promise<RestoreResult> {
-  if (!dryRun) void call.jobs.enqueue("provision", cluster.id);
-  const asked = { backupId, clusterId: cluster.id, labels: cluster.labels };
-  return {
-    ...viewOf(cluster),
-    preview: dryRun ? await call.jobs.ask("previewRestore", asked, previewTimeoutMs) : null,
-  };
+  if (dryRun || expected !== undefined) {
+    const rehearsed = await transactionOrDryRun(call.store, true, begin);
+    const asked = { backupId, clusterId: rehearsed.id, labels: rehearsed.labels };
+    const preview = await call.jobs.ask("previewRestore", asked, previewTimeoutMs);
+    const previewDigest = confirmPreview([backupId, preview], expected);
+    if (dryRun) return { ...viewOf(rehearsed), preview, previewDigest };
+  }
+  const cluster = await call.store.transaction(begin);
+  void call.jobs.enqueue("provision", cluster.id);
+  return { ...viewOf(cluster), preview: null, previewDigest: expected ?? null };
 }

@@ -1,4 +1,4 @@
-import { type BackupRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
+import type { BackupRecord, Repositories } from "@airfield/db";
 import {
   bundleSetName,
   type ClusterSpec,
@@ -12,7 +12,14 @@ import type { Call } from "../call.ts";
 import { insertCluster } from "../clusters/create.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import type { BackupRef } from "./backups.ts";
-import { announce, type CompleteBackup, lockComplete, type RestoreResult, startOrPreview } from "./begin-restore.ts";
+import {
+  announce,
+  type CompleteBackup,
+  lockComplete,
+  type Previewing,
+  type RestoreResult,
+  startOrPreview,
+} from "./begin-restore.ts";
 
 /** The original's settings, without what can only belong to one cluster, unless the original has left that free. */
 async function specOfCopy(tx: Repositories, backup: CompleteBackup, patch: unknown): Promise<ClusterSpec> {
@@ -54,11 +61,11 @@ async function reattachBundles(tx: Repositories, backup: BackupRecord, clusterId
 
 export async function restoreAsNewCluster(
   call: Call,
-  input: BackupRef & { name: string; labels?: Record<string, string>; spec?: unknown; dryRun?: boolean },
+  input: BackupRef & Previewing & { name: string; labels?: Record<string, string>; spec?: unknown },
 ): Promise<RestoreResult> {
   const { organization } = await authorize(call, input.org, "member");
-  const { name, dryRun = false } = input;
-  const created = await transactionOrDryRun(call.store, dryRun, async (tx) => {
+  const { name } = input;
+  return startOrPreview(call, input.id, input, async (tx) => {
     await lockForCreation(tx, organization);
     const backup = await lockComplete(tx, organization.id, input.id);
     await refuseOverQuota(tx, backup);
@@ -70,5 +77,4 @@ export async function restoreAsNewCluster(
     await announce(call, tx, cluster, backup);
     return tx.clusters.get(cluster.id);
   });
-  return startOrPreview(call, created, { backupId: input.id, dryRun });
 }

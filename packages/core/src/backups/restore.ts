@@ -1,11 +1,18 @@
-import { type ClusterLife, type Repositories, type TransferChange, transactionOrDryRun } from "@airfield/db";
+import type { ClusterLife, Repositories, TransferChange } from "@airfield/db";
 import { type ClusterView, patchClusterSpec, refuseField, restoreVersionFault } from "@airfield/domain";
 import { admitChange, refuseBadSettings, runningVersion } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { declinedBackup } from "../clusters/decline-backup.ts";
 import { type ClusterRef, changeCluster, clusterAction, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { cancelTransfer, leaving } from "../transfers/admission.ts";
-import { announce, type CompleteBackup, lockComplete, type RestoreResult, startOrPreview } from "./begin-restore.ts";
+import {
+  announce,
+  type CompleteBackup,
+  lockComplete,
+  type Previewing,
+  type RestoreResult,
+  startOrPreview,
+} from "./begin-restore.ts";
 
 export { restoreAsNewCluster } from "./restore-as-new.ts";
 
@@ -31,12 +38,12 @@ async function versionChange(
 
 export async function restoreCluster(
   call: Call,
-  input: ClusterRef & { backupId: string; useBackupVersion?: boolean; backup?: boolean; dryRun?: boolean },
+  input: ClusterRef & Previewing & { backupId: string; useBackupVersion?: boolean; backup?: boolean },
 ): Promise<RestoreResult> {
-  const { backupId, dryRun = false } = input;
+  const { backupId } = input;
   const { id } = await findCluster(call, input, "member");
   const backupSkipped = await declinedBackup(call, input);
-  const restoring = await transactionOrDryRun(call.store, dryRun, async (tx) => {
+  return startOrPreview(call, backupId, input, async (tx) => {
     const cluster = await lockAndAdmit(tx, id, "restore");
     const backup = await lockComplete(tx, cluster.organizationId, backupId);
     if (backup.clusterId !== id) {
@@ -58,7 +65,6 @@ export async function restoreCluster(
     await tx.schedule.requeue(id);
     return tx.clusters.get(id);
   });
-  return startOrPreview(call, restoring, { backupId, dryRun });
 }
 
 export function cancelRestore(call: Call, ref: ClusterRef & { giveUpWrites?: boolean }): Promise<ClusterView> {

@@ -34,6 +34,8 @@ export interface ClusterBundle extends BundleFields {
   attached: boolean;
 }
 
+export type LivingBundle = Pick<ClusterBundle, "id" | "name" | "sealedObjects" | "attached">;
+
 export class BundleRepository extends Repository {
   async insert(bundle: BundleFields & { id: string; organizationId: string; name: string }): Promise<void> {
     const data = { ...bundle, selector: bundle.selector ?? Prisma.DbNull };
@@ -76,6 +78,15 @@ export class BundleRepository extends Repository {
       SELECT b.name FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
       WHERE c.id = ${clusterId} AND ${attached} ORDER BY b.name COLLATE "C"`;
     return rows.map(({ name }) => name);
+  }
+
+  /** Those that are not deleted, and whether each belongs in such a cluster, which need not exist. */
+  living(organizationId: string, cluster: { id: string; labels: Record<string, string> }): Promise<LivingBundle[]> {
+    return this.client.$queryRaw<LivingBundle[]>`
+      SELECT b.id, b.name, b."sealedObjects", ${attached} AS attached
+      FROM "ManifestBundle" b JOIN (
+        SELECT ${cluster.id}::text AS id, ${organizationId}::text AS "organizationId", ${JSON.stringify(cluster.labels)}::jsonb AS labels
+      ) c USING ("organizationId") WHERE b."deletedAt" IS NULL`;
   }
 
   /** Keeps the organisation's bundles from being removed until the transaction ends. */

@@ -1,8 +1,5 @@
 import type { ObjectState } from "@airfield/domain";
 import { Repository } from "../repository.ts";
-import { attached } from "./conditions.ts";
-
-export type LivingBundle = { id: string; name: string; sealedObjects: string; attached: boolean };
 
 export interface InventoryEntry {
   set: string;
@@ -44,14 +41,6 @@ export class InventoryRepository extends Repository {
 
   async sets(clusterId: string): Promise<string[]> {
     return (await this.client.appliedObject.groupBy({ by: ["set"], where: { clusterId } })).map(({ set }) => set);
-  }
-
-  living(organizationId: string, cluster: { id: string; labels: Record<string, string> }): Promise<LivingBundle[]> {
-    return this.client.$queryRaw<LivingBundle[]>`
-      SELECT b.id, b.name, b."sealedObjects", ${attached} AS attached
-      FROM "ManifestBundle" b JOIN (
-        SELECT ${cluster.id}::text AS id, ${organizationId}::text AS "organizationId", ${JSON.stringify(cluster.labels)}::jsonb AS labels
-      ) c USING ("organizationId") WHERE b."deletedAt" IS NULL`;
   }
 
   /** Leaves those alone that it has. */

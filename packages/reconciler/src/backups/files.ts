@@ -11,10 +11,6 @@ export function locationForNewBackups({ settings }: ReconcilerServices): string 
   return settings.AIRFIELD_BACKUP_URL ?? inHome;
 }
 
-export function hasPlaceForBackups({ settings, backupFolder }: ReconcilerServices): boolean {
-  return (settings.AIRFIELD_BACKUP_URL ?? backupFolder) !== undefined;
-}
-
 /** Each attempt has a file of its own, so that a paused worker that comes back overwrites nothing. */
 export function fileNameOf({ clusterId, id, attempt }: Pick<BackupRecord, "clusterId" | "id" | "attempt">): string {
   return `${clusterId}-${id}-${attempt}.backup`;

@@ -73,7 +73,7 @@ export async function sieveOf(
   const tokens = isCopy ? [] : await store.joinTokens.ofCluster(backup.clusterId);
   const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
 
-  const bundles = await store.inventory.living(backup.organizationId, { id: clusterId, labels });
+  const bundles = await store.bundles.living(backup.organizationId, { id: clusterId, labels });
   const attached = new Set(bundles.flatMap((bundle) => (bundle.attached ? bundleSetName(bundle.name) : [])));
   const [wanted, unreadable] = [new Set<string>(), new Set<string>()];
   // A copy keeps what the original's own bundles made, though they do not follow it there.

@@ -4,7 +4,7 @@ import type { BackupView } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { fieldError } from "@/api/errors.ts";
+import { fieldError, isOvertaken } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Checkbox, Input } from "@/components/controls.tsx";
@@ -44,7 +44,9 @@ export function RestoreDialog({ backup, onClose, undo = false }: BackupDialogPro
   const [backUp, setBackUp] = useState(true);
   const request = { org, name, backupId, useBackupVersion };
   const preview = useRestorePreview([request], () => client.backups.restore.mutate({ ...request, dryRun: true }));
-  const restore = useMutation(trpc.backups.restore.mutationOptions(useFollowing(onClose)));
+  const restore = useMutation(
+    trpc.backups.restore.mutationOptions({ ...useFollowing(onClose), onError: preview.onError }),
+  );
   const otherVersion = running !== undefined && running !== version;
   const flags = [...(useBackupVersion && otherVersion ? ["--backup-version"] : []), ...(backUp ? [] : ["--no-backup"])];
   const replaced = backUp ? "What it holds now is backed up first." : "Whatever was written since is lost.";
@@ -54,11 +56,11 @@ export function RestoreDialog({ backup, onClose, undo = false }: BackupDialogPro
       description={`Every object goes back to how it was on ${formatTime(createdAt)}. ${replaced} The control plane restarts. Kubeconfigs and nodes go on working.`}
       expected={name}
       submitLabel={undo ? "Undo the restore" : "Restore"}
-      onSubmit={() => restore.mutate({ ...request, backup: backUp })}
+      onSubmit={() => restore.mutate({ ...request, backup: backUp, previewDigest: preview.previewDigest })}
       onClose={onClose}
       busy={restore.isPending}
       disabled={preview.pending}
-      error={restore.error}
+      error={isOvertaken(restore.error) ? null : restore.error}
       command={["backup", "restore", name, backupId, "--org", org, ...flags]}
     >
       {preview.shown}
@@ -97,17 +99,19 @@ export function RestoreAsNewDialog({ backup, onClose }: BackupDialogProps): Reac
   const preview = useRestorePreview([id, region], () =>
     client.backups.restoreAsNew.mutate({ org, id, name: `preview-${id}`, spec, dryRun: true }),
   );
-  const restore = useMutation(trpc.backups.restoreAsNew.mutationOptions(useFollowing(onClose)));
+  const restore = useMutation(
+    trpc.backups.restoreAsNew.mutationOptions({ ...useFollowing(onClose), onError: preview.onError }),
+  );
   return (
     <FormDialog
       title="Restore as a new cluster"
       description={`It gets the objects, Secrets, settings and labels that ${clusterName} had. Its certificate authorities are new, so it needs new kubeconfigs, and nodes must join again. It is billed like any cluster.`}
       submitLabel="Create cluster"
-      onSubmit={() => restore.mutate({ org, id, name, spec })}
+      onSubmit={() => restore.mutate({ org, id, name, spec, previewDigest: preview.previewDigest })}
       onClose={onClose}
       busy={restore.isPending}
       disabled={preview.pending}
-      error={restore.error}
+      error={isOvertaken(restore.error) ? null : restore.error}
       fields={["name", "spec.region"]}
       command={[
         "backup",

@@ -8,6 +8,7 @@ import { inPortalWords, withoutCommands } from "@/api/portal-words.ts";
 import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { DeclineFinalBackup } from "@/features/backups/decline-final-backup.tsx";
 import { StalledTransfer } from "@/features/backups/transfer-progress.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { isRecovering } from "@/features/cluster-parts/life.ts";
@@ -61,7 +62,12 @@ function DeletionNotice({ deletion }: { deletion: NonNullable<ClusterStatus["del
     <Notice
       tone={cause ? "warning" : "info"}
       title={cause ? waiting : "Deleting the cluster"}
-      actions={cause && operator && <NextAction href="/admin/deletions">Open in the console</NextAction>}
+      actions={
+        <>
+          <DeclineFinalBackup />
+          {cause && operator && <NextAction href="/admin/deletions">Open in the console</NextAction>}
+        </>
+      }
     >
       {cause && <p className="text-ink">{cause}</p>}
       <p>

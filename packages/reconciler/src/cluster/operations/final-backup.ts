@@ -1,7 +1,6 @@
 import type { PlacementRecord } from "@airfield/db";
 import { isPooled, isStepDone, isUnderWay } from "@airfield/domain";
 import { countKeys, ensureIncarnation } from "@airfield/etcd";
-import { hasPlaceForBackups } from "../../backups/files.ts";
 import { skipFinalBackup } from "../../changes/final-backup.ts";
 import { dataLoss } from "../../datastores/condition.ts";
 import { blocked, done, type StepResult, waiting } from "../../engine/step.ts";
@@ -21,7 +20,6 @@ async function whyPointless({ cluster, services, facts: { placement } }: Cluster
   const organization = await services.store.organizations.findBySlug(cluster.organizationName);
   if (organization?.deletionRequestedAt) return "Its organisation is being deleted.";
   if (services.settings.AIRFIELD_BACKUP_KEEP_AFTER_DELETION === 0) return "This platform keeps none after a deletion.";
-  if (!hasPlaceForBackups(services)) return "This platform has no place for backups.";
   return dataLoss(placement);
 }
 
@@ -53,7 +51,7 @@ async function awaitOwnBackup(ctx: ClusterContext, failingSince: Date | null): P
   if (overdue) return skip(ctx, `It has failed for an hour. ${message}`);
   if (failingSince === null)
     await ctx.commit("note the failing backup", (tx) => tx.deletions.noteFailingBackup(ctx.cluster.id, createdAt));
-  const remedy = "Airfield tries for an hour, and then deletes the cluster without one.";
+  const remedy = `Airfield tries for an hour, and then goes on without one. An admin can decline it now with \`airfield cluster delete ${ctx.cluster.name} --no-backup\`.`;
   return blocked("BackupFailed", `The final backup failed. ${message}`, remedy);
 }
 
