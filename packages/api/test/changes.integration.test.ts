@@ -142,6 +142,17 @@ describe("a writer who saw an earlier state gets a conflict", () => {
     );
   });
 
+  it("from a datastore", async () => {
+    const { datastores } = api.admin;
+    const datastore = "local";
+    const get = () => datastores.get.query({ datastore });
+    const { resourceVersion: first } = await get();
+    await expectGuarded(get, (n, resourceVersion) =>
+      datastores.limit.mutate({ datastore, maxTenants: 100 + n, resourceVersion }),
+    );
+    await expectConflict(datastores.tie.mutate({ datastore, region: null, resourceVersion: first }), "resourceVersion");
+  });
+
   it("from a region", async () => {
     const { regions } = api.admin;
     await expectGuarded(
@@ -269,7 +280,9 @@ describe("a Kamaji manifest", () => {
       addons: { coreDns: { replicas: 3 } },
     };
     await create({ spec: { ...kept, featureGates: { ImageVolume: true }, endpoint: { extraSans: ["a.test"] } } });
-    const { spec } = (await apply(kamaji("team-a", replicas(2)))).items[0];
+    const { items, plans } = await apply(kamaji("team-a", replicas(2)));
+    const [{ spec }] = items;
+    expect(plans[0].consequences).toEqual(["CoreDNS is removed.", "kube-proxy is removed."]);
     expect(spec).toMatchObject(kept);
     expect(spec).toMatchObject({ replicas: 2, endpoint: { extraSans: [] }, addons: { coreDns: { enabled: false } } });
     expect(spec.featureGates).toEqual({});

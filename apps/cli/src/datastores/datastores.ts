@@ -14,6 +14,7 @@ import {
   table,
   warn,
   wholeNumber,
+  withResourceVersion,
   withYes,
 } from "../frame/index.ts";
 
@@ -100,26 +101,48 @@ export function addStoreCommands(parent: Command): void {
     );
   }
 
-  leaf(parent, "limit <name> <tenants>", "Limit how many clusters a datastore takes", [
-    "airfield admin datastore limit local 50",
-    "airfield admin datastore limit local none",
-  ]).action(async (datastore: string, tenants: string, _flags: object, command: Command) => {
-    if (!/^(\d{1,15}|none)$/.test(tenants)) throw new RefusedInput('tenants: Write a whole number, or "none".');
-    const maxTenants = tenants === "none" ? null : wholeNumber(tenants);
-    const store = await (await connect()).api.admin.datastores.limit.mutate({ datastore, maxTenants });
-    await print(
-      command,
-      store,
-      () => `Datastore ${store.name} takes ${maxTenants === null ? "any number of" : `up to ${maxTenants}`} clusters.`,
-    );
-  });
+  withResourceVersion(
+    leaf(parent, "limit <name> <tenants>", "Limit how many clusters a datastore takes", [
+      "airfield admin datastore limit local 50",
+      "airfield admin datastore limit local none",
+    ]),
+  ).action(
+    async (datastore: string, tenants: string, { resourceVersion }: { resourceVersion?: string }, command: Command) => {
+      if (!/^(\d{1,15}|none)$/.test(tenants)) throw new RefusedInput('tenants: Write a whole number, or "none".');
+      const maxTenants = tenants === "none" ? null : wholeNumber(tenants);
+      const store = await (await connect()).api.admin.datastores.limit.mutate({
+        datastore,
+        maxTenants,
+        resourceVersion,
+      });
+      await print(
+        command,
+        store,
+        () =>
+          `Datastore ${store.name} takes ${maxTenants === null ? "any number of" : `up to ${maxTenants}`} clusters.`,
+      );
+    },
+  );
 
-  leaf(parent, "tie <name> [region]", "Keep a datastore for one region's clusters; without a region, untie it", [
-    "airfield admin datastore tie east-1 east",
-  ]).action(async (datastore: string, region: string | undefined, _flags: object, command: Command) => {
-    const store = await (await connect()).api.admin.datastores.tie.mutate({ datastore, region: region ?? null });
-    await print(command, store, () => `Datastore ${store.name} serves ${store.region ?? "any region"}.`);
-  });
+  withResourceVersion(
+    leaf(parent, "tie <name> [region]", "Keep a datastore for one region's clusters; without a region, untie it", [
+      "airfield admin datastore tie east-1 east",
+    ]),
+  ).action(
+    async (
+      datastore: string,
+      region: string | undefined,
+      { resourceVersion }: { resourceVersion?: string },
+      command: Command,
+    ) => {
+      const store = await (await connect()).api.admin.datastores.tie.mutate({
+        datastore,
+        region: region ?? null,
+        resourceVersion,
+      });
+      await print(command, store, () => `Datastore ${store.name} serves ${store.region ?? "any region"}.`);
+    },
+  );
 
   withYes(
     leaf(parent, "remove <name>", "Remove a datastore that nothing uses, or declare one lost", [

@@ -11,7 +11,15 @@ import {
   tieDatastore,
   uncordonDatastore,
 } from "@airfield/core";
-import { datastoreTenant, datastoreView, pageOf, scanReport, strictFields, unowned } from "@airfield/domain";
+import {
+  datastoreTenant,
+  datastoreView,
+  pageOf,
+  resourceVersionOption,
+  scanReport,
+  strictFields,
+  unowned,
+} from "@airfield/domain";
 import { z } from "zod";
 import { procedure, rest } from "../trpc.ts";
 import { defragmentationRoutes } from "./defragmentations.ts";
@@ -93,13 +101,13 @@ export const datastoreRoutes = {
 
   limit: procedure
     .meta(rest("PUT", `${one}/limit`, tag, "Limit how many clusters a datastore takes"))
-    .input(strictFields({ datastore, maxTenants }))
+    .input(strictFields({ datastore, maxTenants, resourceVersion: resourceVersionOption }))
     .output(datastoreView)
     .mutation(({ ctx, input }) => limitDatastore(ctx, input)),
 
   tie: procedure
     .meta(rest("PUT", `${one}/region`, tag, "Tie a datastore to a region, or untie it"))
-    .input(strictFields({ datastore, region: tiedRegion }))
+    .input(strictFields({ datastore, region: tiedRegion, resourceVersion: resourceVersionOption }))
     .output(datastoreView)
     .mutation(({ ctx, input }) => tieDatastore(ctx, input)),
 

@@ -31,6 +31,16 @@ export function liftedBy(before: ClusterSpec, after: ClusterSpec): Safeguard[] {
   return safeguard.options.filter((name) => safeguards[name].holds(before) && !safeguards[name].holds(after));
 }
 
+const addonSwitches = new Map([
+  ["spec.addons.coreDns.enabled", "CoreDNS"],
+  ["spec.addons.kubeProxy.enabled", "kube-proxy"],
+  ["spec.addons.konnectivity.enabled", "The Konnectivity agent"],
+]);
+
+function addonsRemovedBy(changes: ChangePlan["changes"]): string[] {
+  return changes.flatMap(({ field, after }) => (after === false ? (addonSwitches.get(field) ?? []) : []));
+}
+
 type Effects = Partial<Pick<ChangePlan, "changes" | "restarts" | "bundlesGained" | "bundlesLost" | "lifted">> & {
   shortening?: Shortening;
 };
@@ -41,6 +51,7 @@ export function planOf(name: string, action: ChangePlan["action"], effects: Effe
   const consequences = [
     ...bundlesLost.map((bundle) => `Bundle ${bundle} no longer applies, so its objects are removed.`),
     ...bundlesGained.map((bundle) => `Bundle ${bundle} is applied.`),
+    ...addonsRemovedBy(changes).map((addon) => `${addon} is removed.`),
     ...(shortening ? [shortening.consequence] : []),
     ...lifted.map((each) => safeguards[each].onceLifted),
   ];

@@ -14,6 +14,7 @@ import {
 import { inspectCertificate } from "@airfield/pki";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
+import { digestOf } from "../resource-version.ts";
 
 export interface DatastoreRef {
   /** Its name or id. */
@@ -28,6 +29,10 @@ export async function findDatastore(call: Call, reference: string): Promise<Coun
   return found;
 }
 
+export function datastoreVersion({ id, maxTenants, regionId }: CountedDatastore): string {
+  return digestOf(id, maxTenants, regionId);
+}
+
 export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {
   const { name, health } = datastore;
   const expiries = [datastore.adminCertificate, datastore.signerCertificate].map((pem) =>
@@ -35,6 +40,7 @@ export function datastoreViewOf(datastore: CountedDatastore): DatastoreView {
   );
   return toView(datastoreView, {
     ...datastore,
+    resourceVersion: datastoreVersion(datastore),
     region: datastore.regionName,
     healthy: health.cause === null,
     problem: health.cause && `${describeCause(name, health.cause)} ${remedyFor(health.cause)}`,

@@ -12,7 +12,8 @@ import { datastoreAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { untilPoolHasLeft } from "../pool/vacate.ts";
 import { findRegion } from "../regions/read.ts";
-import { announceDatastore, type DatastoreRef, datastoreViewOf, findDatastore } from "./read.ts";
+import { requireVersion } from "../resource-version.ts";
+import { announceDatastore, type DatastoreRef, datastoreVersion, datastoreViewOf, findDatastore } from "./read.ts";
 
 /** `change` gives the verb and the details for the audit log. */
 async function changeDatastore(
@@ -56,10 +57,11 @@ export function uncordonDatastore(call: Call, ref: DatastoreRef): Promise<Datast
 
 export function limitDatastore(
   call: Call,
-  input: DatastoreRef & { maxTenants: number | null },
+  input: DatastoreRef & { maxTenants: number | null; resourceVersion?: string },
 ): Promise<DatastoreView> {
   const { maxTenants } = input;
   return changeDatastore(call, input.datastore, async (tx, datastore) => {
+    requireVersion(`Datastore ${datastore.name}`, datastoreVersion(datastore), input.resourceVersion);
     await tx.datastores.update(datastore.id, { maxTenants });
     return ["limit", { maxTenants }];
   });
@@ -106,12 +108,13 @@ export async function removeDatastore(call: Call, input: DatastoreRef & { lost?:
 /** With null, clusters of any region may use the store. */
 export async function tieDatastore(
   call: Call,
-  input: DatastoreRef & { region: string | null },
+  input: DatastoreRef & { region: string | null; resourceVersion?: string },
 ): Promise<DatastoreView> {
   const datastore = await findDatastore(call, input.datastore);
   await call.store.transaction(async (tx) => {
     await tx.regions.lockAll();
-    await tx.datastores.lock(datastore.id);
+    const held = orNotFound(await tx.datastores.lock(datastore.id), "datastore", input.datastore);
+    requireVersion(`Datastore ${held.name}`, datastoreVersion(held), input.resourceVersion);
     const region = input.region === null ? null : await findRegion(call, input.region, tx);
     const others = region === null ? [] : await tx.regions.othersUsing(datastore.id, region.id);
     if (others.length > 0) {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Keyring, Sealer } from "../credentials.ts";
+import { resourceVersion } from "../resource-version.ts";
 import { describeCause } from "./causes.ts";
 import { type DatastoreHealth, datastoreHealth, fullShare, isNearlyFull } from "./health.ts";
 
@@ -83,6 +84,7 @@ export function closedBecause({ name, state, health, tenants, maxTenants }: Data
 export const datastoreView = z.object({
   id: z.string(),
   name: z.string(),
+  resourceVersion,
   state: datastoreState,
   embedded: z.boolean(),
   region: z.string().nullable().describe("The region that it is tied to; null serves any"),

@@ -6,6 +6,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { Button } from "@/components/button.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Input } from "@/components/controls.tsx";
@@ -20,14 +21,20 @@ export interface DatastoreDialogProps {
 }
 
 export function LimitDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
-  const [text, setText] = useState(String(datastore.maxTenants ?? ""));
-  const limit = useMutation(useTRPC().admin.datastores.limit.mutationOptions({ onSuccess: onClose }));
+  const { values, edit, resourceVersion, onError } = useEdits(
+    { text: String(datastore.maxTenants ?? "") },
+    datastore.resourceVersion,
+  );
+  const { text } = values;
+  const limit = useMutation(useTRPC().admin.datastores.limit.mutationOptions({ onSuccess: onClose, onError }));
   return (
     <FormDialog
       title={`Limit the tenants of ${datastore.name}`}
       description="Clusters that are on it already stay."
       submitLabel="Save"
-      onSubmit={() => limit.mutate({ datastore: datastore.id, maxTenants: text === "" ? null : Number(text) })}
+      onSubmit={() =>
+        limit.mutate({ datastore: datastore.id, maxTenants: text === "" ? null : Number(text), resourceVersion })
+      }
       onClose={onClose}
       busy={limit.isPending}
       error={limit.error}
@@ -35,28 +42,36 @@ export function LimitDialog({ datastore, onClose }: DatastoreDialogProps): React
       command={["admin", "datastore", "limit", datastore.name, text || "none"]}
     >
       <Field label="Most tenants" hint="Leave it empty for no limit." error={fieldError(limit.error, "maxTenants")}>
-        <Input type="number" min={1} value={text} onChange={(event) => setText(event.target.value)} />
+        <Input type="number" min={1} value={text} onChange={(event) => edit({ text: event.target.value })} />
       </Field>
     </FormDialog>
   );
 }
 
 export function TieDialog({ datastore, onClose }: DatastoreDialogProps): ReactNode {
-  const [region, setRegion] = useState(datastore.region ?? "");
-  const tie = useMutation(useTRPC().admin.datastores.tie.mutationOptions({ onSuccess: onClose }));
+  const { values, edit, resourceVersion, onError } = useEdits(
+    { region: datastore.region ?? "" },
+    datastore.resourceVersion,
+  );
+  const { region } = values;
+  const tie = useMutation(useTRPC().admin.datastores.tie.mutationOptions({ onSuccess: onClose, onError }));
   return (
     <FormDialog
       title={`Tie ${datastore.name} to a region`}
       description="Only that region's clusters are then placed on it."
       submitLabel="Save"
-      onSubmit={() => tie.mutate({ datastore: datastore.id, region: region || null })}
+      onSubmit={() => tie.mutate({ datastore: datastore.id, region: region || null, resourceVersion })}
       onClose={onClose}
       busy={tie.isPending}
       error={tie.error}
       fields={["region"]}
       command={["admin", "datastore", "tie", datastore.name, ...(region ? [region] : [])]}
     >
-      <TieField value={region} onChange={setRegion} error={fieldError(tie.error, "region")} />
+      <TieField
+        value={region}
+        onChange={(chosen) => edit({ region: chosen })}
+        error={fieldError(tie.error, "region")}
+      />
     </FormDialog>
   );
 }
