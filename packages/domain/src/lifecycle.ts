@@ -16,7 +16,7 @@ export interface Life {
   deletionRequestedAt: Date | null;
   upgrade: { to: string; stage: UpgradeStage } | null;
   rotation: { target: RotationTarget; confirmed: boolean } | null;
-  transfer: { kind: TransferKind; phase: TransferPhase } | null;
+  transfer: { kind: TransferKind; phase: TransferPhase; awaitsDecision: boolean } | null;
   window: object | null;
   suspension: { reason: string } | null;
 }
@@ -138,11 +138,12 @@ export type Intent = Operation | keyof typeof requestRules;
 export const operations = Object.keys(operationRules) as Operation[];
 const rules: Record<Intent, Rule> = { ...operationRules, ...requestRules };
 
-function remedy(state: State, { name, rotation, upgrade }: Life, purpose: string): string {
+function remedy(state: State, { name, rotation, upgrade, transfer }: Life, purpose: string): string {
   if (state === "deleting" || state === "suspended") return "";
   if (state === "asleep") return `To ${purpose}, wake it with \`airfield cluster wake ${name} --wait\`.`;
   if (state === "neverRan") return "Wait until it is Ready.";
   if (state === "empty") return "Delete it, and restore again.";
+  if (state === "transferring" && transfer?.awaitsDecision) return "Its copy is lost, so it has to be cancelled first.";
   if (state === "recovering") return "Close it first.";
   if (state === "rotating" && !rotation?.confirmed) return "Confirm its last stage first.";
   if (state === "upgrading" && upgrade?.stage !== "switching") return "Wait for that, or set spec.version back.";
