@@ -22,9 +22,10 @@ test.afterAll(async () => {
   removeFolder(safe);
 });
 
-test("a platform that is lost comes back from its archive and key, and its clients carry on", async () => {
+test("a platform that is lost comes back from its archive and key, and old access waits to be confirmed", async () => {
   const home = await startHome();
   let kubeconfig = "";
+  let signedLater = "";
   let lastSeen = "";
   try {
     succeeds(await home.cli(["cluster", "create", "shop", "--wait", "--timeout", "180s"]));
@@ -34,6 +35,7 @@ test("a platform that is lost comes back from its archive and key, and its clien
     copyFileSync(homePath(home.dir, "masterKey"), key);
     expect(statSync(archive).mode & 0o777).toBe(0o600);
     expect(readFileSync(archive).includes(home.token)).toBe(false);
+    signedLater = succeeds(await home.cli(["cluster", "kubeconfig", "shop", "--role", "viewer"]));
     const later = await tenantClient(kubeconfig).send("POST", configMaps, { metadata: { name: "later" } });
     lastSeen = JSON.parse(later.body).metadata.resourceVersion;
 
@@ -58,12 +60,15 @@ test("a platform that is lost comes back from its archive and key, and its clien
   }
 
   expect(JSON.parse(succeeds(await restore("-o", "json"))).url).toBe(home.url);
-  const tenant = tenantClient(kubeconfig);
+  const tenant = tenantClient(succeeds(await runCli(rebuilt, ["cluster", "kubeconfig", "shop"])));
   const secret = await eventually(
     async () => JSON.parse((await tenant.send("GET", "/api/v1/namespaces/default/secrets/door")).body).data.word,
     { timeoutMs: 120_000 },
   );
   expect(atob(secret)).toBe("sesame");
+  for (const old of [kubeconfig, signedLater]) {
+    await eventually(async () => expect((await tenantClient(old).send("GET", configMaps)).body).toContain("revoked"));
+  }
   expect((await tenant.send("GET", `${configMaps}/later`)).status).toBe(404);
   // A watcher that had seen more than the archive holds is told to list again, and time has not gone back.
   await eventually(async () => {
@@ -74,6 +79,8 @@ test("a platform that is lost comes back from its archive and key, and its clien
   expect(Number(list.metadata.resourceVersion)).toBeGreaterThan(Number(lastSeen));
 
   const asBefore = { env: { AIRFIELD_URL: home.url, AIRFIELD_TOKEN: home.token } };
+  expect((await runCli(rebuilt, ["whoami"], asBefore)).stderr).toContain("before the platform was restored");
+  succeeds(await runCli(rebuilt, ["admin", "access", "confirm", "all"]));
   succeeds(await runCli(rebuilt, ["cluster", "delete", "shop", "--yes", "--wait"], asBefore));
   const scan = succeeds(await runCli(rebuilt, ["admin", "datastore", "scan", "local", "-o", "json"]));
   expect(JSON.parse(scan).items).toEqual([]);

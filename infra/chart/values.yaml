@@ -66,6 +66,8 @@ worker:
   extraVolumeMounts: []
 
 migration:
+  # After you restore Postgres: when that backup was taken, such as 2027-01-01T03:00:00Z. Each time acts only once.
+  restoredFrom: ""
   timeoutSeconds: 600
   resources:
     requests: { cpu: 100m, memory: 256Mi }

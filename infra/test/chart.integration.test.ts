@@ -130,6 +130,12 @@ describe("the chart", () => {
     expect(made).toEqual(tokenSecret ? [] : [[name, 48]]);
   });
 
+  it("tells the migration of a restore", async () => {
+    const restoredFrom = "2027-01-01T03:00:00Z";
+    const [{ spec }] = (await render({ migration: { restoredFrom } }))("Job");
+    expect(spec.template.spec.containers[0].args).toEqual(["lib/setup.js", "migrate", "--restored-from", restoredFrom]);
+  });
+
   it("routes the host of the public address to the portal", async () => {
     const [{ spec }] = (await render({ ingress: { enabled: true, tlsSecret: "portal" } }))("Ingress");
     expect(spec.tls).toEqual([{ hosts: ["airfield.example.test"], secretName: "portal" }]);

@@ -38,7 +38,7 @@ describe.each(releases())("what %s stored", (release) => {
     await down(dir, () => {}).finally(() => removeFolder(dir));
   });
 
-  it("is listed by the API as it was then, for the token of then", async () => {
+  it("is listed by the API as it was then, for the CLI of the home", async () => {
     const settings = readWebSettings({
       AIRFIELD_PUBLIC_URL: readSignIn(dir).url,
       AIRFIELD_DATABASE_URL: databaseUrl,
@@ -57,6 +57,14 @@ describe.each(releases())("what %s stored", (release) => {
       const same = items.map((item) => answers[path].find(({ id }) => id === item.id));
       expect(same, path).toMatchObject(items);
     }
+  });
+
+  it("has its tokens, which work again once they are confirmed", async () => {
+    const waiting = (await store.unconfirmed.list({})).map(({ id }) => id);
+    const keys = readFixture(release, "answers.json")["/orgs/default/api-keys"].map(({ id }) => id);
+    expect(waiting).toEqual(expect.arrayContaining(keys));
+    await store.unconfirmed.confirm(keys);
+    expect(await store.apiKeys.findValid({ id: keys[0] })).toMatchObject({ unconfirmed: false });
   });
 
   it("has only sealed values that open", async () => {

@@ -5,7 +5,19 @@ const sections: Record<string, string[]> = {
   "On this machine:": ["up", "down", "status", "doctor", "service", "platform"],
   "Clusters:": ["cluster", "bundle", "backup", "event", "region", "version"],
   "For operators:": ["admin"],
-  "Access:": ["login", "logout", "whoami", "token", "org", "member", "invitation", "apikey", "revocation", "audit"],
+  "Access:": [
+    "login",
+    "logout",
+    "whoami",
+    "token",
+    "org",
+    "member",
+    "invitation",
+    "apikey",
+    "access",
+    "revocation",
+    "audit",
+  ],
   "Billing:": ["usage", "quota", "hook"],
 };
 const otherSection = "Other:";

@@ -17,5 +17,5 @@ spec:
       {{- include "airfield.pod" $migration | nindent 6 }}
       restartPolicy: Never
       containers:
-        - args: [lib/setup.js, migrate]
+        - args: [lib/setup.js, migrate{{ with .Values.migration.restoredFrom }}, --restored-from, {{ quote . }}{{ end }}]
           {{- include "airfield.container" $migration | nindent 10 }}

@@ -1,6 +1,7 @@
 import type { ApiKeyRecord, Store, UserRecord } from "@airfield/db";
 import {
   type Actor,
+  AirfieldError,
   addSeconds,
   type Credential,
   type Logger,
@@ -33,6 +34,10 @@ export async function actorOfToken(
 ): Promise<Actor | null> {
   const key = await store.apiKeys.findValid({ tokenHash: await hashToken(token) });
   if (key === undefined) return null;
+  if (key.unconfirmed) {
+    const who = key.userId === null ? "An admin can confirm it in the portal" : "Confirm it on your account page";
+    throw new AirfieldError("unauthenticated", `This token is from before the platform was restored. ${who}.`);
+  }
   noteUse(store, log, key);
   const { id, name, organizationId, role, userId, expiresAt } = key;
   const credential: Credential = { kind: "key", id, expiresAt };

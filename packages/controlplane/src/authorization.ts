@@ -1,7 +1,7 @@
 import type { JsonObject, RenderedFile } from "@airfield/domain";
 import type { DenyRule } from "./deny-rule.ts";
 import { jsonText, pathOf, reloadedFile } from "./files.ts";
-import { accessGroup, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
+import { accessGroup, accessGroupPrefix, mastersGroup, platformUserPrefix, platformUsers } from "./identities.ts";
 import type { RenderInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
 import { pausedWrites } from "./pause-rule.ts";
@@ -32,10 +32,16 @@ const impersonatingPlatform: DenyRule = {
 /** The rules that come and go. */
 export function passingRules({
   revokedAccessIds,
+  accessEpoch,
   storageState,
   writesPaused,
-}: Pick<RenderInput, "revokedAccessIds" | "storageState" | "writesPaused">): DenyRule[] {
-  return [...revocations(revokedAccessIds), ...storageRules(storageState), ...(writesPaused ? [pausedWrites] : [])];
+}: Pick<RenderInput, "revokedAccessIds" | "accessEpoch" | "storageState" | "writesPaused">): DenyRule[] {
+  return [
+    ...revocations(revokedAccessIds),
+    ...(accessEpoch ? [earlierEpochs(accessEpoch)] : []),
+    ...storageRules(storageState),
+    ...(writesPaused ? [pausedWrites] : []),
+  ];
 }
 
 /** Those that the authorization file names. */
@@ -59,6 +65,15 @@ export function authorizationFile(input: RenderInput): RenderedFile {
     ],
   });
   return { ...reloadedFile("authorization.json", content), templated: true };
+}
+
+function earlierEpochs(accessEpoch: string): DenyRule {
+  const [any, present] = [accessGroupPrefix, accessGroup(accessEpoch)].map((prefix) => JSON.stringify(prefix));
+  return {
+    name: "revoked-earlier",
+    when: `request.groups.exists(group, group.startsWith(${any}) && !group.startsWith(${present}))`,
+    reason: revokedReason,
+  };
 }
 
 function revocations(accessIds: readonly string[]): DenyRule[] {

@@ -16,9 +16,11 @@ export const platformUsers = {
 
 export const roleGroups: Record<KubeconfigRole, string> = { admin: "airfield:admins", viewer: "airfield:viewers" };
 
+export const accessGroupPrefix = "airfield:access:";
+
 /** The group by which one grant of access is revoked. It holds nothing that CEL or a template would interpret. */
 export function accessGroup(accessId: string): string {
-  return `airfield:access:${/^[\w-]{1,48}$/.test(accessId) ? accessId : `~${digest(accessId)}`}`;
+  return `${accessGroupPrefix}${/^[\w-]{1,48}$/.test(accessId) ? accessId : `~${digest(accessId)}`}`;
 }
 
 export function personProfile(person: {

@@ -138,7 +138,11 @@ describe(`a rendered control plane of ${version} under an imported intermediate`
     expect((await converge({ revokedAccessIds: [...others, "leaver"] })).components).toEqual(before.components);
     await eventually(() => expect(run(leaver, "get --raw /api/v1/pods")).rejects.toThrow("revoked this kubeconfig"));
     await run(admin, "get --raw /api/v1/pods");
-    await converge({ revokedAccessIds: [] });
+    const [unknown, later] = await Promise.all([person("admin", "unknown"), person("admin", "epoch-later")]);
+    await converge({ revokedAccessIds: [], accessEpoch: "epoch" });
+    await eventually(() => expect(run(unknown, "get --raw /api/v1/pods")).rejects.toThrow("revoked this kubeconfig"));
+    await run(later, "get --raw /api/v1/pods");
+    await converge({ revokedAccessIds: [], accessEpoch: undefined });
     await eventually(() => run(leaver, "get --raw /api/v1/pods"));
   });
 });

@@ -12,6 +12,7 @@ export { resumeOrganization, suspendOrganization } from "./billing/suspension.ts
 export * from "./billing/usage.ts";
 export * from "./call.ts";
 export * from "./clusters/apply.ts";
+export * from "./clusters/assign-hostname.ts";
 export * from "./clusters/certificates.ts";
 export * from "./clusters/create.ts";
 export * from "./clusters/find.ts";

@@ -5,6 +5,7 @@ import { addOrganizationCommands } from "./organizations.ts";
 import { addPeopleCommands } from "./people.ts";
 import { addRevocationCommands } from "./revocations.ts";
 import { addSignInCommands } from "./sign-in.ts";
+import { addUnconfirmedCommands } from "./unconfirmed.ts";
 import { addUserCommands } from "./users.ts";
 
 export function addIdentityCommands(program: Command): void {
@@ -13,6 +14,7 @@ export function addIdentityCommands(program: Command): void {
   addPeopleCommands(program);
   addKeyCommands(program);
   addRevocationCommands(program);
+  addUnconfirmedCommands(program);
   addAuditCommands(program);
   addUserCommands(program);
 }

@@ -108,6 +108,7 @@ async function restore(file: string, flags: RestoreFlags, command: Command): Pro
   ).catch(blamingInterruption(signal));
   progress("The data is restored. Should the start fail, go on with airfield up.");
   const result = await up(options).catch(blamingInterruption(signal));
+  progress("Access from before the backup is refused until it is confirmed. See: airfield admin access list");
   await print(command, result, () =>
     welcome(result, "The clusters are starting. See them with: airfield cluster list"),
   );

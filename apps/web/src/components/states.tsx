@@ -1,4 +1,4 @@
-import { CloudOff, type LucideIcon } from "lucide-react";
+import { CloudOff, Lock, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { describeError, errorCode } from "@/api/errors.ts";
 import { Button } from "./button.tsx";
@@ -33,7 +33,16 @@ export function LoadingState(): ReactNode {
   );
 }
 
+export function NotAllowed({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <EmptyState icon={Lock} title="You do not have access to this">
+      {children}
+    </EmptyState>
+  );
+}
+
 export function ErrorState({ error, onRetry }: { error: unknown; onRetry?: () => void }): ReactNode {
+  if (errorCode(error) === "FORBIDDEN") return <NotAllowed>{describeError(error)}</NotAllowed>;
   return (
     <div role="alert">
       <EmptyState

@@ -2,6 +2,7 @@ import { accountRoutes, meRoutes, tokenRoutes, userAdminRoutes } from "./account
 import { auditRoutes, platformAuditRoutes } from "./audit.ts";
 import { apiKeyRoutes, organizationRoutes } from "./organizations.ts";
 import { invitationRoutes, memberRoutes } from "./people.ts";
+import { unconfirmedAdminRoutes, unconfirmedRoutes } from "./unconfirmed.ts";
 
 export const identityRoutes = {
   me: meRoutes,
@@ -12,6 +13,11 @@ export const identityRoutes = {
   invitations: invitationRoutes,
   apiKeys: apiKeyRoutes,
   audit: auditRoutes,
+  unconfirmed: unconfirmedRoutes,
 };
 
-export const identityAdminRoutes = { users: userAdminRoutes, audit: platformAuditRoutes };
+export const identityAdminRoutes = {
+  users: userAdminRoutes,
+  audit: platformAuditRoutes,
+  unconfirmed: unconfirmedAdminRoutes,
+};

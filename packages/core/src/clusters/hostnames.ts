@@ -34,11 +34,12 @@ function refuseReserved(call: Call, cluster: ClusterRecord, hostname: string): v
 
 async function claim(call: Call, tx: Repositories, cluster: ClusterRecord, hostname: string): Promise<void> {
   refuseReserved(call, cluster, hostname);
+  const foreign = `${hostname} belongs to another organisation. Choose another hostname, or if the domain is yours, ask the operator to assign it to you.`;
+  const assignee = await tx.hostnames.holdAssignee(hostname);
+  if (assignee !== undefined && assignee !== cluster.organizationId) throw refuseField(field, foreign, "conflict");
   const holder = await tx.hostnames.claim(hostname, cluster.id);
   if (holder === undefined) return;
-  if (holder.cluster.organizationId !== cluster.organizationId) {
-    throw refuseField(field, `${hostname} belongs to another organisation. Choose another hostname.`, "conflict");
-  }
+  if (holder.cluster.organizationId !== cluster.organizationId) throw refuseField(field, foreign, "conflict");
   const remedy = holder.retiresAt ? "End its grace period there first." : "A hostname leads to one cluster.";
   throw refuseField(field, `${hostname} belongs to cluster ${holder.cluster.name}. ${remedy}`, "conflict");
 }
@@ -60,7 +61,7 @@ export async function moveHostname(
   await tx.hostnames.retire(cluster.id, from, addSeconds(call.clock.now(), call.settings.AIRFIELD_HOSTNAME_GRACE));
 }
 
-function parseHostname(text: string): string {
+export function parseHostname(text: string): string {
   try {
     return canonicalName(text);
   } catch (error) {

@@ -7,6 +7,7 @@ import {
   type IssuedCredential,
   type IssuedKubeconfig,
   type KubeconfigRole,
+  longestKubeconfigSeconds,
   notFound,
   readDuration,
   refuseField,
@@ -22,12 +23,11 @@ import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 type CredentialRequest = ClusterRef & CredentialInput;
 
 const shortestSeconds = 2;
-const longestSeconds = 24 * 3600;
 const neededFor = { admin: "member", viewer: "viewer" } as const;
 
 function lifetimeOf(ttl: string): number {
   const seconds = readDuration("ttl", ttl);
-  if (seconds < shortestSeconds || seconds > longestSeconds) {
+  if (seconds < shortestSeconds || seconds > longestKubeconfigSeconds) {
     throw refuseField("ttl", `${ttl} is outside 2s to 24h. For lasting access use the exec form, which renews itself.`);
   }
   return seconds;

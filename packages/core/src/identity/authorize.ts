@@ -56,6 +56,10 @@ async function membershipOf({ store, actor }: Asking, slug: string): Promise<Mem
 export async function authorize(call: Asking, slug: string, needed: Role): Promise<Membership> {
   await requireLiveCredential(call);
   const membership = orNotFound(await membershipOf(call, slug), "organisation", slug);
+  if (membership.unconfirmed) {
+    const remedy = `An owner of ${slug} has to confirm that you are still a member.`;
+    throw new AirfieldError("forbidden", `This platform was restored from a backup. ${remedy}`);
+  }
   if (!roleCovers(membership.role, needed)) {
     throw new AirfieldError("forbidden", `This needs the ${needed} role in ${slug}; yours is ${membership.role}.`);
   }

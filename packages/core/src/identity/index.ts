@@ -1,4 +1,5 @@
 export * from "./account.ts";
+export * from "./after-restore.ts";
 export * from "./api-keys.ts";
 export * from "./audit.ts";
 export {
@@ -19,4 +20,5 @@ export * from "./members.ts";
 export * from "./organizations.ts";
 export * from "./passwords.ts";
 export * from "./personal-tokens.ts";
+export * from "./unconfirmed.ts";
 export * from "./users.ts";

@@ -23,8 +23,7 @@ async function end(tx: Repositories, item: DerivedAccessRecord): Promise<string[
   if (kind === "invitation") await tx.invitations.remove(id);
   if (kind === "apiKey" || kind === "token") await removeKey(tx, id);
   if (clusterId === null) return [];
-  const grants = { actorId, accessId: id };
-  if (kind === "kubeconfig") return tx.grants.revoke(grants);
+  if (kind === "kubeconfig") return tx.grants.revoke({ actorId, accessId: id });
   await tx.joinTokens.revoke({ clusterId, id });
   return [];
 }

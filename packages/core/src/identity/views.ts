@@ -9,9 +9,16 @@ import {
   toView,
 } from "@airfield/domain";
 
-export function toOrganizationView({ organization, role }: Membership): OrganizationView {
+export function toOrganizationView({ organization, role, unconfirmed = false }: Membership): OrganizationView {
   const { id, slug, deletionRequestedAt, createdAt } = organization;
-  return { id, name: slug, role, deleting: deletionRequestedAt !== null, createdAt: createdAt.toISOString() };
+  return {
+    id,
+    name: slug,
+    role,
+    unconfirmed,
+    deleting: deletionRequestedAt !== null,
+    createdAt: createdAt.toISOString(),
+  };
 }
 
 export function toMemberView({ user, role, createdAt }: MemberRecord): MemberView {

@@ -34,7 +34,7 @@ export class DispatchRepository extends Repository {
   async dueHooks(limit: number): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT id FROM "Hook" h
-      WHERE ${isFree(this.now)} AND EXISTS (SELECT FROM "Delivery" WHERE "hookId" = h.id AND ${isDue(this.now)})
+      WHERE NOT unconfirmed AND ${isFree(this.now)} AND EXISTS (SELECT FROM "Delivery" WHERE "hookId" = h.id AND ${isDue(this.now)})
       ORDER BY failures LIMIT ${limit}`;
     return rows.map(({ id }) => id);
   }

@@ -52,6 +52,7 @@ export interface ClusterRecord {
   sleepCause: SleepCause | null;
   scheduledAt: Date | null;
   endpointWanted: boolean;
+  platformRestoredAt: Date | null;
   deletionRequestedAt: Date | null;
   stuckSince: Date | null;
   createdAt: Date;

@@ -1,4 +1,4 @@
-import { type KubeconfigRole, newId } from "@airfield/domain";
+import { accessEpoch, type KubeconfigRole, newId } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 import { RevocationRepository } from "./revocations.ts";
 
@@ -25,7 +25,12 @@ export class GrantRepository extends Repository {
     const earlier = await this.client.kubeconfigGrant.findFirst({
       where: { clusterId, actorId, keyId, role, revokedAt: null, expiresAt: { gt: this.clock.now() } },
     });
-    const data = { ...grant, id: newId("g"), accessId: earlier?.accessId ?? newId("a") };
+    const cluster = await this.client.cluster.findUniqueOrThrow({
+      where: { id: clusterId },
+      select: { platformRestoredAt: true },
+    });
+    const epoch = accessEpoch(cluster.platformRestoredAt, this.clock.now()) ?? "";
+    const data = { ...grant, id: newId("g"), accessId: earlier?.accessId ?? epoch + newId("a") };
     return (await this.client.kubeconfigGrant.create({ data })) as GrantRecord;
   }
 

@@ -30,6 +30,24 @@ export class HostnameRepository extends Repository {
     return (await this.client.hostname.count({ where: { name } })) > 0;
   }
 
+  /** The organisation that the operator has kept the name for, if any. That holds until the transaction ends. */
+  async holdAssignee(name: string): Promise<string | undefined> {
+    await this.client.$executeRaw`SELECT pg_advisory_xact_lock(hashtext(${`airfield hostname ${name}`}))`;
+    return (await this.client.assignedHostname.findUnique({ where: { name } }))?.organizationId;
+  }
+
+  /** Returns who has the name now. */
+  async assign(name: string, organizationId: string): Promise<HostnameHolder | undefined> {
+    await this.holdAssignee(name);
+    await this.client.assignedHostname.upsert({
+      where: { name },
+      create: { name, organizationId },
+      update: { organizationId },
+    });
+    const include = { cluster: { select: { name: true, organizationId: true } } };
+    return (await this.client.hostname.findUnique({ where: { name }, include })) ?? undefined;
+  }
+
   async retire(clusterId: string, name: string, retiresAt: Date, forced = false): Promise<void> {
     await this.client.hostname.updateMany({
       where: { clusterId, name, isDefault: false },

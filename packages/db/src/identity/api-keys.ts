@@ -15,6 +15,7 @@ export interface ApiKeyRecord extends Maker {
   userId: string | null;
   expiresAt: Date | null;
   lastUsedAt: Date | null;
+  unconfirmed: boolean;
   createdAt: Date;
 }
 
@@ -36,10 +37,6 @@ export class ApiKeyRepository extends Repository {
   async findValid(filter: { id: string } | { tokenHash: string }): Promise<ApiKeyRecord | undefined> {
     const row = await this.client.apiKey.findFirst({ where: { ...filter, ...unexpired(this.clock.now()) } });
     return (row as ApiKeyRecord | null) ?? undefined;
-  }
-
-  async find(id: string): Promise<ApiKeyRecord | undefined> {
-    return ((await this.client.apiKey.findUnique({ where: { id } })) as ApiKeyRecord | null) ?? undefined;
   }
 
   /** Until the transaction ends, the key cannot be removed by another. */

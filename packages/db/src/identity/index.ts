@@ -5,7 +5,9 @@ import { InvitationRepository } from "./invitations.ts";
 import { MemberRepository } from "./members.ts";
 import { OrganizationRepository } from "./organizations.ts";
 import { PasswordLinkRepository } from "./password-links.ts";
+import { RestoredDatabaseRepository } from "./restored.ts";
 import { SessionRepository } from "./sessions.ts";
+import { UnconfirmedRepository } from "./unconfirmed.ts";
 import { UserRepository } from "./users.ts";
 
 export type * from "./api-keys.ts";
@@ -15,6 +17,7 @@ export type * from "./members.ts";
 export type * from "./organizations.ts";
 export type * from "./password-links.ts";
 export type * from "./sessions.ts";
+export type * from "./unconfirmed.ts";
 export type * from "./users.ts";
 
 export interface IdentityRepositories {
@@ -23,6 +26,8 @@ export interface IdentityRepositories {
   invitations: InvitationRepository;
   apiKeys: ApiKeyRepository;
   derivedAccess: DerivedAccessRepository;
+  unconfirmed: UnconfirmedRepository;
+  restoredDatabase: RestoredDatabaseRepository;
   users: UserRepository;
   sessions: SessionRepository;
   passwordLinks: PasswordLinkRepository;
@@ -35,6 +40,8 @@ export function identityRepositories(connection: Connection): IdentityRepositori
     invitations: new InvitationRepository(connection),
     apiKeys: new ApiKeyRepository(connection),
     derivedAccess: new DerivedAccessRepository(connection),
+    unconfirmed: new UnconfirmedRepository(connection),
+    restoredDatabase: new RestoredDatabaseRepository(connection),
     users: new UserRepository(connection),
     sessions: new SessionRepository(connection),
     passwordLinks: new PasswordLinkRepository(connection),

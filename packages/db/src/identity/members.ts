@@ -14,6 +14,7 @@ export interface MemberRecord {
 export interface Membership {
   organization: OrganizationRecord;
   role: Role;
+  unconfirmed?: boolean;
 }
 
 export class MemberRepository extends Repository {
@@ -22,10 +23,10 @@ export class MemberRepository extends Repository {
   }
 
   async membership(userId: string, slug: string): Promise<Membership | undefined> {
-    const rows = await this.client.$queryRaw<(OrganizationRecord & { role: Role })[]>`
-      SELECT o.*, m.role FROM "Organization" o JOIN "Member" m ON m."organizationId" = o.id
+    const rows = await this.client.$queryRaw<(OrganizationRecord & { role: Role; unconfirmed: boolean })[]>`
+      SELECT o.*, m.role, m.unconfirmed FROM "Organization" o JOIN "Member" m ON m."organizationId" = o.id
       WHERE o.slug = ${slug} AND m."userId" = ${userId}`;
-    return rows.map(({ role, ...organization }) => ({ organization, role }))[0];
+    return rows.map(({ role, unconfirmed, ...organization }) => ({ organization, role, unconfirmed }))[0];
   }
 
   /** Until the transaction ends, this membership can be neither changed nor removed by another. */
@@ -39,7 +40,7 @@ export class MemberRepository extends Repository {
     const rows = await readWhole(() =>
       this.client.member.findMany({
         where: { userId },
-        select: { organization: true, role: true },
+        select: { organization: true, role: true, unconfirmed: true },
         orderBy: { organization: { slug: "asc" } },
       }),
     );

@@ -23,7 +23,8 @@ export const revocationPreview = z.object({
 });
 export type RevocationPreview = z.infer<typeof revocationPreview>;
 
-const nouns: Record<DerivedAccess["kind"], string> = {
+const nouns: Record<DerivedAccess["kind"] | "member", string> = {
+  member: "Member",
   apiKey: "API key",
   token: "Personal token",
   invitation: "Invitation of",
@@ -33,7 +34,11 @@ const nouns: Record<DerivedAccess["kind"], string> = {
   passwordLink: "Password link for",
 };
 
-export function describeAccess({ kind, name, role }: DerivedAccess): string {
+export function describeAccess({
+  kind,
+  name,
+  role,
+}: Pick<DerivedAccess, "name" | "role"> & { kind: keyof typeof nouns }): string {
   return `${nouns[kind]} ${name}${role === null ? "" : ` (${role})`}`;
 }
 

@@ -8,6 +8,7 @@ export const organizationView = z.object({
   name: z.string(),
   role: role.describe("The caller's role in it"),
   deleting: z.boolean(),
+  unconfirmed: z.boolean().describe("The caller's membership waits to be confirmed after a restore of the platform"),
   createdAt: time,
 });
 export type OrganizationView = z.infer<typeof organizationView>;

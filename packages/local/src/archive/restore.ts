@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { AirfieldError, type Archive, type ArchiveManifest, errorMessage } from "@airfield/domain";
-import { type Home, localUrl, openHome, saveHome } from "../home/home.ts";
+import { type Home, localUrl, openHome, publicUrl, saveHome } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
 import { claimPortBlock, isClaimed, recordClaim } from "../home/ports.ts";
 import { readSecrets } from "../home/secrets.ts";
@@ -34,8 +34,6 @@ export interface RestoreOptions {
 }
 
 const leap = { least: 10_000, eachSecond: 1000 };
-/** Other regions' runtimes have seen the epochs of the time since, and refuse lower ones. */
-const epochLeap = 1_000_000;
 
 /** Past whatever nodes saw after the backup: a watch from a revision that is yet to come stays silent. */
 function safeRevision({ etcdRevision: then, createdAt }: ArchiveManifest, given: number | undefined): number {
@@ -86,17 +84,19 @@ async function fill({ manifest, pieces }: Archive, options: RestoreOptions): Pro
   if ((await etcdRevision(etcd)) < revision) throw new Error(`etcd did not go on from revision ${revision}.`);
   const restoreArgs = ["--single-transaction", "--no-owner", "--dbname=airfield", join(draft, dumps.postgres)];
   await runPostgresTool(postgres, "restore Postgres", "pg_restore", restoreArgs, signal);
-  // Checks the key against the database, and brings an older version's schema up to date.
-  await runSetup(home, workerProgram(home, secrets, environment), false);
+  // Checks the key, brings an older version's schema up to date, and suspends the access of then. That includes the
+  // CLI's token, so it gets a new one.
+  const signIn = readSignIn(dir);
+  const needToken = signIn?.url === localUrl(home) || signIn?.url === publicUrl(home);
+  const { token } = await runSetup(home, workerProgram(home, secrets, environment), needToken, manifest.createdAt);
+  if (signIn !== undefined && token !== null) saveSignIn(dir, { ...signIn, token });
   signal?.throwIfAborted();
   const shift = home.firstPort - archived.firstPort;
   await runSql(
     postgres,
     "adapt the database to this home",
     `UPDATE "Cluster" SET port = port + (${shift}) WHERE "regionId" = 'local';
-     UPDATE "Orphan" SET port = port + (${shift}) WHERE "regionId" = 'local';
-     DELETE FROM "Worker";
-     UPDATE "Lease" SET epoch = epoch + ${epochLeap}, "expiresAt" = now()`,
+     UPDATE "Orphan" SET port = port + (${shift}) WHERE "regionId" = 'local'`,
   );
   recordClaim(home.firstPort, dir);
 }

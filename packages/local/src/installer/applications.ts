@@ -93,11 +93,16 @@ const setupResult = z.object({
 export type SetupResult = z.infer<typeof setupResult>;
 
 /** Checks the master key, migrates, registers the embedded etcd, and makes the operator once. */
-export async function runSetup(home: Home, worker: Program, needToken: boolean): Promise<SetupResult> {
+export async function runSetup(
+  home: Home,
+  worker: Program,
+  needToken: boolean,
+  restoredFrom?: string,
+): Promise<SetupResult> {
   const { code, stdout, stderr } = await runProgram(worker.command, [entryPoint("setup")], {
     cwd: worker.cwd,
     env: worker.env,
-    stdin: JSON.stringify({ datastore: { name: "local", ...etcdConnection(etcdOf(home)) }, needToken }),
+    stdin: JSON.stringify({ datastore: { name: "local", ...etcdConnection(etcdOf(home)) }, needToken, restoredFrom }),
     timeout: 600_000,
   });
   if (code !== 0) throw new Error(stderr.trim() || `Preparing the database ended with exit code ${code}.`);

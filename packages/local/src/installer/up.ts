@@ -2,12 +2,12 @@ import { existsSync, readdirSync, rmdirSync } from "node:fs";
 import { findHome, type Home, localUrl, saveHome } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
 import { claimPortBlock } from "../home/ports.ts";
-import { ensureSecrets, type HomeSecrets, hasDatabase, readSecrets } from "../home/secrets.ts";
+import { ensureSecrets, type HomeSecrets, hasDatabase, metricsToken, readSecrets } from "../home/secrets.ts";
 import type { ServiceName } from "../home/service-names.ts";
 import { mergeSettings, unknownSettings } from "../home/settings.ts";
 import { readSignIn, saveSignIn } from "../home/sign-in.ts";
 import { startCurrentSupervisor, withSupervisor } from "../home/supervision.ts";
-import { makePrivateFolder } from "../machine/files.ts";
+import { makePrivateFolder, writePrivateFile } from "../machine/files.ts";
 import type { GroupInput, SupervisorClient } from "../supervisor/index.ts";
 import { runSetup, webProgram, workerProgram } from "./applications.ts";
 import { type Report, runService, withHomeLock } from "./control.ts";
@@ -97,6 +97,7 @@ export async function up(options: UpOptions): Promise<UpResult> {
       throw error;
     });
     const secrets = ensureSecrets(dir);
+    writePrivateFile(homePath(dir, "metricsToken"), metricsToken(home, secrets));
     const worker = workerProgram(home, secrets, environment);
 
     stage("Starting Postgres, Valkey, etcd and the router");

@@ -9,8 +9,11 @@ import { Button } from "@/components/button.tsx";
 import { cn } from "@/components/class-names.ts";
 import { Logo } from "@/components/logo.tsx";
 import { Missing } from "@/components/missing.tsx";
+import { NotAllowed } from "@/components/states.tsx";
+import { organizationPages } from "./navigation.ts";
 import { Sidebar } from "./sidebar.tsx";
-import { useOptionalOrganization } from "./viewer.tsx";
+import { UnconfirmedNotice } from "./unconfirmed-notice.tsx";
+import { type OrganizationAccess, useOptionalOrganization, useViewer } from "./viewer.tsx";
 
 interface ShellProps {
   inConsole?: boolean;
@@ -78,12 +81,49 @@ function LiveShell({ org, children }: { org?: string; children: ReactNode }): Re
 }
 
 export function ConsoleShell({ children }: { children: ReactNode }): ReactNode {
-  return <LiveShell>{children}</LiveShell>;
+  return (
+    <LiveShell>
+      <UnconfirmedNotice scope="platform" />
+      {children}
+    </LiveShell>
+  );
+}
+
+function MemberShell({
+  access: { org, role, can },
+  children,
+}: {
+  access: OrganizationAccess;
+  children: ReactNode;
+}): ReactNode {
+  const pathname = usePathname();
+  const { needs = "viewer" } = organizationPages.find(({ path }) => pathname === `/orgs/${org}${path}`) ?? {};
+  if (useViewer().organizations.some(({ name, unconfirmed }) => name === org && unconfirmed)) {
+    return (
+      <Shell>
+        <NotAllowed>
+          The platform was restored from a backup. An owner of {org} has to confirm that you are still a member.
+        </NotAllowed>
+      </Shell>
+    );
+  }
+  return (
+    <LiveShell org={org}>
+      {can("admin") && <UnconfirmedNotice scope={{ org }} />}
+      {can(needs) ? (
+        children
+      ) : (
+        <NotAllowed>
+          This page needs the {needs} role in {org}, and yours is {role}. An admin can change that under Members.
+        </NotAllowed>
+      )}
+    </LiveShell>
+  );
 }
 
 export function OrganizationShell({ children }: { children: ReactNode }): ReactNode {
   const access = useOptionalOrganization();
-  if (access) return <LiveShell org={access.org}>{children}</LiveShell>;
+  if (access) return <MemberShell access={access}>{children}</MemberShell>;
   return (
     <Shell>
       <Missing title="There is no such organisation">It may have been deleted, or you may not be a member.</Missing>

@@ -2,6 +2,7 @@ import { passingRules, renderControlPlane, withCut } from "@airfield/controlplan
 import type { PlacementRecord } from "@airfield/db";
 import {
   type AuthorityName,
+  accessEpoch,
   authorityNames,
   type CertifiedKey,
   capabilitiesOf,
@@ -33,6 +34,7 @@ export async function wantedRendering(
   const { confinesProcesses } = capabilitiesOf(cluster.region);
   const denied = {
     revokedAccessIds: facts.revokedAccessIds,
+    accessEpoch: accessEpoch(cluster.platformRestoredAt, facts.now),
     storageState: facts.storage.state,
     writesPaused: transfer?.phase === "copying",
   };

@@ -12,6 +12,7 @@ import { Details } from "@/components/details.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
+import { UnconfirmedNotice } from "@/features/shell/unconfirmed-notice.tsx";
 import { useViewer } from "@/features/shell/viewer.tsx";
 import { ProviderRefusal } from "../entry/provider.tsx";
 import { PersonalTokens } from "../keys/personal-tokens.tsx";
@@ -45,6 +46,7 @@ export function Account(): ReactNode {
     <>
       <PageHeader title="Your account" badge={operator && <Badge tone="info">Operator</Badge>} />
       <ProviderRefusal />
+      <UnconfirmedNotice scope="own" />
       <Card
         title="Profile"
         actions={

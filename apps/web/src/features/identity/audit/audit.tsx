@@ -38,6 +38,8 @@ const organizationGroups = {
   invitation: "Invitations",
   apikey: "API keys",
   organization: "Organisation",
+  hostname: "Hostnames",
+  user: "Password links",
 };
 const platformGroups = {
   ...organizationGroups,
@@ -124,7 +126,7 @@ function AuditLog({ org, description, groups, list, exportPart }: AuditLogProps)
       </div>
       <Card flush footer={<CliHint command={command} />}>
         <PagedList query={entries} empty={<EmptyState icon={ScrollText} title="No entry matches these filters" />}>
-          {(items) => <AuditEntries entries={items} />}
+          {(items) => <AuditEntries entries={items} showOrganization={org === undefined} />}
         </PagedList>
       </Card>
     </>

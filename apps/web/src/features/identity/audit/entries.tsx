@@ -17,7 +17,7 @@ function EntryDialog({ entry, onClose }: { entry: AuditEntry; onClose: () => voi
     ["When", formatTime(entry.time)],
     ["Who", `${actorName(entry)} · ${entry.actor.id}`],
     ["Target", `${entry.target.name} · ${entry.target.id}`],
-    ["Organisation", entry.organizationId],
+    ["Organisation", entry.organizationId && `${entry.organization} · ${entry.organizationId}`],
     ["From", entry.ip],
     ["Client", entry.userAgent],
     ["Request", entry.requestId],
@@ -32,7 +32,18 @@ function EntryDialog({ entry, onClose }: { entry: AuditEntry; onClose: () => voi
   );
 }
 
-export function AuditEntries({ entries }: { entries: AuditEntry[] }): ReactNode {
+const organizationColumn: Column<AuditEntry> = {
+  header: "Organisation",
+  cell: ({ organization }) => organization ?? <span className="text-muted">Platform</span>,
+};
+
+export function AuditEntries({
+  entries,
+  showOrganization,
+}: {
+  entries: AuditEntry[];
+  showOrganization: boolean;
+}): ReactNode {
   const [opened, setOpened] = useState<AuditEntry>();
   const columns: Column<AuditEntry>[] = [
     {
@@ -53,6 +64,7 @@ export function AuditEntries({ entries }: { entries: AuditEntry[] }): ReactNode 
         </>
       ),
     },
+    ...(showOrganization ? [organizationColumn] : []),
     { header: "Target", wide: true, className: "wrap-anywhere", cell: ({ target }) => target.name },
     { header: "Who", wide: true, className: "wrap-anywhere", cell: actorName },
     { header: "From", wide: true, className: "text-muted tabular-nums", cell: ({ ip }) => ip },

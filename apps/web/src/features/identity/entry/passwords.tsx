@@ -1,9 +1,11 @@
 "use client";
 
+import type { DerivedAccess } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { CodeBlock } from "@/components/code-block.tsx";
+import { LossList } from "../loss-list.tsx";
 import { signIn } from "./auth-requests.ts";
 import { EmailField, EntryForm, NewPasswordField } from "./entry-form.tsx";
 import { OneTimeLink } from "./one-time-link.tsx";
@@ -39,11 +41,12 @@ export function ForgotPassword({ mail }: { mail: boolean }): ReactNode {
   );
 }
 
-function SetPasswordForm({ email, token }: { email: string; token: string }): ReactNode {
+function SetPasswordForm({ email, token, ends }: { email: string; token: string; ends: DerivedAccess[] }): ReactNode {
+  const [takeOver, setTakeOver] = useState<string[]>([]);
   const client = useTRPCClient();
   const mutation = useMutation({
     async mutationFn(password: string) {
-      await client.account.setPassword.mutate({ token, password });
+      await client.account.setPassword.mutate({ token, password, takeOver });
       await signIn(email, password);
       location.replace("/");
     },
@@ -57,6 +60,15 @@ function SetPasswordForm({ email, token }: { email: string; token: string }): Re
       >
         <EmailField error={mutation.error} fixed={email} />
         <NewPasswordField error={mutation.error} />
+        {ends.length > 0 && (
+          <LossList
+            title="This also ends what the account made"
+            hint="It is the first proof of your address, so someone else may have held the account. Tick what you made yourself to keep it."
+            items={ends}
+            takeOver={takeOver}
+            onChange={setTakeOver}
+          />
+        )}
       </EntryForm>
     </Panel>
   );
@@ -72,7 +84,7 @@ export function SetPassword(): ReactNode {
   );
   return (
     <OneTimeLink preview={(token) => client.account.previewPasswordLink.mutate({ token })} waysOut={waysOut}>
-      {({ email }, token) => <SetPasswordForm key={token} email={email} token={token} />}
+      {(link, token) => <SetPasswordForm key={token} token={token} {...link} />}
     </OneTimeLink>
   );
 }

@@ -11,7 +11,10 @@ import { leaveForProvider } from "./auth-requests.ts";
 // Only known codes are put into words: anyone can write a link with any text in it.
 const refusals = new Map([
   ["not_invited", "There is no account for that address. Ask an organisation's admin for an invitation."],
-  ["email_not_verified", "The provider has not verified your email address. Verify it there, then try again."],
+  [
+    "email_not_verified",
+    "The provider does not say that your email address is verified. Verify it there, or ask the operator to trust its domain.",
+  ],
   [
     "account_not_linked",
     "An account with that address exists. Sign in with its password, then connect the provider on your account page.",

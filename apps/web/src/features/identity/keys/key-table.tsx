@@ -6,9 +6,9 @@ import { type ReactNode, useState } from "react";
 import { useTRPCClient } from "@/api/trpc.ts";
 import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
-import { FormDialog } from "@/components/dialog.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { LossDialog } from "../loss-dialog.tsx";
 import { RoleBadge } from "../role-field.tsx";
 import { TwoLines } from "../two-lines.tsx";
 
@@ -29,18 +29,23 @@ function RevokeDialog({ org, apiKey, onClose }: { org?: string; apiKey: ApiKeyVi
   const client = useTRPCClient();
   const { id, name } = apiKey;
   const revoke = useMutation({
-    mutationFn: () =>
-      org === undefined ? client.tokens.revoke.mutate({ id }) : client.apiKeys.revoke.mutate({ org, id }),
+    mutationFn: (takeOver: string[]) =>
+      org === undefined
+        ? client.tokens.revoke.mutate({ id, takeOver })
+        : client.apiKeys.revoke.mutate({ org, id, takeOver }),
     onSuccess: onClose,
   });
   return (
-    <FormDialog
+    <LossDialog
       danger
       title={`Revoke ${name}?`}
-      description="Whatever uses it loses access at once, and the kubeconfigs it fetched stop working within seconds."
+      description="Whatever uses it loses access at once, and what was made with it ends too."
       submitLabel="Revoke"
       onClose={onClose}
-      onSubmit={() => revoke.mutate()}
+      preview={() =>
+        org === undefined ? client.tokens.preview.query({ id }) : client.apiKeys.preview.query({ org, id })
+      }
+      onSubmit={revoke.mutate}
       busy={revoke.isPending}
       error={revoke.error}
       command={["apikey", "revoke", id, ...(org === undefined ? ["--personal"] : ["--org", org])]}

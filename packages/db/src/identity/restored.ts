@@ -1,0 +1,46 @@
+import { poolOrganizationId } from "@airfield/domain";
+import { Repository } from "../repository.ts";
+
+/** What a database must forget, or leap past, once it is put back to an earlier time. */
+export class RestoredDatabaseRepository extends Repository {
+  async wasAdapted(takenAt: Date): Promise<boolean> {
+    const where = { organizationId: null, action: "platform.restore", targetId: takenAt.toISOString() };
+    return (await this.client.auditEntry.findFirst({ where })) !== null;
+  }
+
+  /** Runtimes have seen the epochs of the time since, and refuse lower ones. */
+  async forgetWorkers(epochLeap: number): Promise<void> {
+    await this.client.worker.deleteMany();
+    await this.client.$executeRaw`UPDATE "Lease" SET epoch = epoch + ${epochLeap}, "expiresAt" = ${this.now}`;
+  }
+
+  async endSessionsAndLinks(): Promise<void> {
+    await this.client.session.deleteMany();
+    await this.client.verification.deleteMany();
+    await this.client.passwordLink.deleteMany();
+    await this.client.invitation.deleteMany();
+  }
+
+  /** Ends also the kubeconfigs that were signed since, of which there is no record. Returns every cluster's id. */
+  async beginAccessEpoch(): Promise<string[]> {
+    const data = { platformRestoredAt: this.clock.now() };
+    return (await this.client.cluster.updateManyAndReturn({ data, select: { id: true } })).map(({ id }) => id);
+  }
+
+  /** Returns each organisation's last sequence from before the leap. */
+  async leapSequences(leap: number): Promise<{ organizationId: string; lastSequence: number }[]> {
+    return this.client.$queryRaw`
+      INSERT INTO "EventCounter" SELECT id, ${leap} FROM "Organization" WHERE id <> ${poolOrganizationId}
+      ON CONFLICT ("organizationId") DO UPDATE SET last = "EventCounter".last + excluded.last
+      RETURNING "organizationId", last - ${leap} AS "lastSequence"`;
+  }
+
+  /** The audit log's ids, and the positions of the platform's feed. The feed's leap needs an event that has none yet. */
+  async leapPlatformCounters(leap: number): Promise<void> {
+    await this.client.$executeRaw`
+      SELECT setval(counter, nextval(counter) + ${leap}::bigint) FROM pg_get_serial_sequence('"AuditEntry"', 'id') counter`;
+    await this.client.$executeRaw`
+      UPDATE "FeedEntry" SET position = (SELECT coalesce(max(position), 0) + ${leap}::bigint FROM "FeedEntry")
+      WHERE id = (SELECT min(id) FROM "FeedEntry" WHERE position IS NULL)`;
+  }
+}

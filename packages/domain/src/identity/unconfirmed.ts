@@ -1,0 +1,22 @@
+import { z } from "zod";
+import { role } from "../access.ts";
+import { addSeconds } from "../duration.ts";
+
+/** Access from before a restore of the platform, which may have been ended since. It is refused until confirmed. */
+export const unconfirmedAccess = z.object({
+  kind: z.enum(["member", "apiKey", "token", "hook"]),
+  id: z.string(),
+  name: z.string(),
+  org: z.string().nullable(),
+  role: role.nullable(),
+  madeBy: z.string().nullable(),
+});
+export type UnconfirmedAccess = z.infer<typeof unconfirmedAccess>;
+
+export const longestKubeconfigSeconds = 24 * 3600;
+
+/** What access ids start with after a restore, for as long as a kubeconfig from before it can be valid. */
+export function accessEpoch(restoredAt: Date | null, now: Date): string | undefined {
+  if (restoredAt === null || addSeconds(restoredAt, longestKubeconfigSeconds) < now) return undefined;
+  return `r${restoredAt.getTime()}-`;
+}
