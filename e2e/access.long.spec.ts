@@ -32,7 +32,6 @@ test("an admin's keys are listed before they end, and each page says why someone
   await button(guest, "Send the link").click();
   await guest.goto(await mailbox.nextLink(email));
   await expect(guest.getByRole("group", { name: "This also ends" }).getByText("Ends", { exact: true })).toHaveCount(5);
-  // SHOT guest reset
 
   await operator.goto("/orgs/default/members");
   await button(operator, `Actions for ${email}`).click();
@@ -42,7 +41,6 @@ test("an admin's keys are listed before they end, and each page says why someone
   await dialog.getByLabel("API key deploy").check();
   await expect(dialog.getByText(/^(Stays|Ends)$/)).toHaveText(["Stays", "Stays", "Ends", "Ends", "Ends"]);
   await expect(dialog.getByRole("link", { name: `default/${cluster}` })).toHaveAttribute("href", /certificates$/);
-  // SHOT operator lower
   await button(dialog, "Change role").click();
   await expect(dialog).toBeHidden();
   expect((await airfieldJson(home, "apikey list")).items.map(({ name }) => name)).toEqual(["deploy", "nightly"]);
@@ -52,7 +50,6 @@ test("an admin's keys are listed before they end, and each page says why someone
     await expect(guest.getByText(/needs the \w+ role in default/)).toBeVisible();
     await expect(button(guest, "Try again")).toBeHidden();
   }
-  // SHOT guest viewer
 
   const sql = `UPDATE "Member" SET unconfirmed = true WHERE role = 'viewer';
     UPDATE "ApiKey" SET unconfirmed = true WHERE name IN ('deploy', 'nightly')`;
@@ -60,11 +57,9 @@ test("an admin's keys are listed before they end, and each page says why someone
   await runChecked("mark access as a restore does", toolBinary("psql"), ["-c", sql], { env });
   await guest.goto("/orgs/default/clusters");
   await expect(guest.getByText("has to confirm that you are still a member")).toBeVisible();
-  // SHOT guest unconfirmed
   await operator.reload();
   await operator.getByRole("button", { name: /^Review/ }).click();
   await dialog.getByLabel(`Member ${email}`).check();
-  // SHOT operator confirm
   await button(dialog, "Confirm").click();
   await expect(dialog).toBeHidden();
   await guest.reload();
@@ -78,11 +73,9 @@ test("an admin's keys are listed before they end, and each page says why someone
   await dialog.getByLabel("Hostname").fill("api.assigned.example.test");
   await dialog.getByLabel("Organisation").fill("default");
   await dialog.getByLabel("Reason").fill("They own the domain.");
-  // SHOT operator hostname
   await button(dialog, "Assign").click();
   await expect(dialog).toBeHidden();
   await operator.goto("/admin/audit");
   const entry = operator.getByRole("row", { name: /hostname\.assign/ });
   await expect(entry.getByRole("cell", { name: "default", exact: true })).toBeVisible();
-  // SHOT operator audit
 });
