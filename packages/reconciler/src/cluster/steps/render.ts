@@ -36,7 +36,7 @@ export async function wantedRendering(
     revokedAccessIds: facts.revokedAccessIds,
     accessEpoch: accessEpoch(cluster.platformRestoredAt, facts.now),
     storageState: facts.storage.state,
-    writesPaused: transfer?.phase === "copying",
+    writesPaused: transfer?.phase === "saving" || transfer?.phase === "copying",
   };
   const refuser = passingRules(denied).length > 0 ? await chooseRefuser(ctx) : undefined;
   const rendering = renderControlPlane({
