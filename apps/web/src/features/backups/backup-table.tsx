@@ -9,6 +9,7 @@ import { Button } from "@/components/button.tsx";
 import { Menu, MenuItem } from "@/components/menu.tsx";
 import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { useSuspensionRefusal } from "@/features/shell/account.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { DeleteBackupDialog, RestoreAsNewDialog, RestoreDialog } from "./backup-dialogs.tsx";
@@ -57,7 +58,8 @@ function Actions({ backup }: { backup: BackupView }): ReactNode {
   const { can } = useOrganization();
   const [dialog, setDialog] = useState<"restore" | "copy" | "delete">();
   const props = { backup, onClose: () => setDialog(undefined) };
-  const restorable = backup.state === "completed";
+  const suspended = useSuspensionRefusal();
+  const restorable = backup.state === "completed" && !suspended;
   if (!can(restorable ? "member" : "admin")) return null;
   const trigger = (
     <Button variant="ghost" size="icon" aria-label={`Actions for backup ${backup.id}`}>
@@ -92,7 +94,7 @@ const columns: Column<BackupView>[] = [
     cell: ({ id, createdAt }) => (
       <>
         <RelativeTime time={createdAt} />
-        <code className="block text-muted text-xs max-md:hidden">{id}</code>
+        <code className="block text-muted text-xs">{id}</code>
       </>
     ),
   },

@@ -7,6 +7,7 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { RelativeTime, useNow } from "@/components/time.tsx";
+import { useSuspensionRefusal } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { RestoreAsNewDialog } from "./backup-dialogs.tsx";
 
@@ -14,6 +15,7 @@ const shownMs = 3600_000;
 
 function Deleted({ backup, onRestore }: { backup: BackupView; onRestore: () => void }): ReactNode {
   const { org, can } = useOrganization();
+  const suspended = useSuspensionRefusal();
   const { id, clusterName, clusterDeletedAt, expiresAt } = backup;
   const namesakes = useQuery(useTRPC().clusters.list.queryOptions({ org, search: clusterName })).data?.items;
   const isBack = namesakes?.some(({ status }) => status.transfer?.backupId === id) ?? true;
@@ -24,7 +26,7 @@ function Deleted({ backup, onRestore }: { backup: BackupView; onRestore: () => v
     </>
   );
   const restore = can("member") && (
-    <Button size="sm" aria-label={`Restore ${clusterName}`} onClick={onRestore}>
+    <Button size="sm" refusal={suspended} aria-label={`Restore ${clusterName}`} onClick={onRestore}>
       Restore
     </Button>
   );

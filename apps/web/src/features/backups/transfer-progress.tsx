@@ -32,14 +32,15 @@ const firstPhases: Record<TransferKind, TransferPhase[]> = {
 const successShownMs = 86_400_000;
 
 function Undo({ backupId }: { backupId: string }): ReactNode {
-  const { org, name } = useCluster().ref;
+  const { ref, refusal } = useCluster();
+  const { org, name } = ref;
   const [open, setOpen] = useState(false);
   const kept = useQuery(useTRPC().backups.list.queryOptions({ org, cluster: name, kind: "restore" })).data?.items;
   const backup = kept?.find(({ id }) => id === backupId);
   if (backup === undefined) return null;
   return (
     <>
-      <Button size="sm" onClick={() => setOpen(true)}>
+      <Button size="sm" refusal={refusal("restore")} onClick={() => setOpen(true)}>
         Undo
       </Button>
       {open && <RestoreDialog undo backup={backup} onClose={() => setOpen(false)} />}
@@ -67,7 +68,7 @@ export function StalledTransfer({ transfer: { kind, message, to } }: { transfer:
 
 /** The cluster's restore or move while it is under way, and afterwards how it ended. */
 export function TransferProgress(): ReactNode {
-  const { cluster, ref, can } = useCluster();
+  const { cluster, ref, can, refusal } = useCluster();
   const cancel = useMutation(useTRPC().backups.cancelRestore.mutationOptions(toasts("Cancelling the restore.")));
   const { transfer } = cluster.status;
   // Every tab shows one that is stalled.
@@ -112,7 +113,7 @@ export function TransferProgress(): ReactNode {
       footer={cancellable && <CliHint command={["backup", "cancel-restore", ref.name, "--org", ref.org]} />}
       actions={
         cancellable && (
-          <Button size="sm" busy={cancel.isPending} onClick={() => cancel.mutate(ref)}>
+          <Button size="sm" refusal={refusal("use")} busy={cancel.isPending} onClick={() => cancel.mutate(ref)}>
             Cancel restore
           </Button>
         )

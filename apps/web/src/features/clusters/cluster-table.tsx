@@ -21,11 +21,11 @@ function NameCell({ cluster: { org, name, labels } }: { cluster: Row }): ReactNo
     <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
       <ClusterLink org={org} name={name} />
       {pairs.slice(0, labelsShown).map((pair) => (
-        <Badge key={pair} className="block max-w-40 truncate font-normal max-sm:hidden">
+        <Badge key={pair} className="block max-w-40 truncate font-normal">
           {pair}
         </Badge>
       ))}
-      {pairs.length > labelsShown && <Badge className="max-sm:hidden">+{pairs.length - labelsShown}</Badge>}
+      {pairs.length > labelsShown && <Badge>+{pairs.length - labelsShown}</Badge>}
     </div>
   );
 }

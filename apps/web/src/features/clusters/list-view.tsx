@@ -11,7 +11,7 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { RecentlyDeleted } from "@/features/backups/recently-deleted.tsx";
-import { useAccount } from "@/features/shell/account.ts";
+import { useSuspensionRefusal } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 import { ApplyDialog } from "./apply-dialog.tsx";
 import { ClusterTable, useClusterFilter } from "./cluster-table.tsx";
@@ -20,7 +20,7 @@ import { CreateDialog } from "./create-dialog.tsx";
 export function ClusterListView(): ReactNode {
   const trpc = useTRPC();
   const { org, can } = useOrganization();
-  const suspended = !!useAccount()?.suspension && `${org} is suspended.`;
+  const suspended = useSuspensionRefusal();
   const filter = useClusterFilter();
   const [dialog, setDialog] = useState<"create" | "apply">();
   const clusters = useInfiniteQuery(

@@ -44,7 +44,7 @@ const columns: Column<DatastoreView>[] = [
         <Link href={datastorePath(id)} className="font-medium after:absolute after:inset-0">
           {name}
         </Link>
-        <p className="text-[13px] text-muted max-sm:hidden">{embedded ? "Embedded" : endpoints[0]}</p>
+        <p className="text-[13px] text-muted">{embedded ? "Embedded" : endpoints[0]}</p>
       </div>
     ),
   },

@@ -44,7 +44,7 @@ const columns: Column<RegionView>[] = [
         <Link href={regionPath(id)} className="font-medium after:absolute after:inset-0">
           {name}
         </Link>
-        <p className="text-[13px] text-muted max-sm:hidden">{description || accessTitles[access]}</p>
+        <p className="text-[13px] text-muted">{description || accessTitles[access]}</p>
       </div>
     ),
   },

@@ -8,3 +8,9 @@ export function useAccount({ fresh = false } = {}): AccountView | undefined {
   const { org } = useOrganization();
   return useQuery(useTRPC().billing.get.queryOptions({ org }, { refetchOnMount: fresh })).data;
 }
+
+/** For a button's `refusal`, outside a cluster's pages. */
+export function useSuspensionRefusal(): string | undefined {
+  const account = useAccount();
+  return account?.suspension ? `${account.name} is suspended.` : undefined;
+}

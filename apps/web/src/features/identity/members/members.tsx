@@ -49,9 +49,7 @@ export function Members(): ReactNode {
   const columns: Column<MemberView>[] = [
     {
       header: "Person",
-      cell: ({ id, name, email, role }) => (
-        <TwoLines first={id === viewer.id ? `${name} (you)` : name} second={email} narrowRole={role} />
-      ),
+      cell: ({ id, name, email }) => <TwoLines first={id === viewer.id ? `${name} (you)` : name} second={email} />,
     },
     { header: "Role", cell: ({ role }) => <RoleBadge role={role} /> },
     { header: "Joined", className: "text-muted", cell: ({ joinedAt }) => <RelativeTime time={joinedAt} /> },
