@@ -18,7 +18,12 @@ async function organizationOn(plan) {
 }
 
 const create = (org, name, spec) => api.clusters.create.mutate({ org, name, spec });
-const at = (time) => setUsageClock(platform, time, "stopped");
+/** As if a worker had found every cluster serving until then. */
+async function at(time) {
+  await setUsageClock(platform, time, "stopped");
+  await platform.core.store.probes.finishRound(new Date(time));
+}
+
 const report = () => reportUsage(platform.core);
 const inTransaction = (work) => platform.core.store.transaction(work);
 const eventsOf = async (org, type) =>
@@ -112,6 +117,7 @@ describe("plans", () => {
   it.each([
     [{ prices: { replicaHourMicros: 0.5 } }, "prices.replicaHourMicros"],
     [{ prices: { currency: "euro" } }, "prices.currency"],
+    [{ prices: { currency: "ERU" } }, "prices.currency: Use a currency's ISO 4217 code"],
     [{ limits: { clusters: -1 } }, "limits.clusters"],
     [{ limits: { versions: ["1.2"] } }, "limits.versions[0]"],
     [{ limits: { cluster: 1 } }, 'Did you mean "clusters"'],
@@ -152,7 +158,7 @@ describe("suspension", () => {
 });
 
 describe("metering", () => {
-  it("closes a month once, at the prices in force when it ended, and keeps it after the organisation is gone", async () => {
+  it("closes a month once, at the prices that it had, and keeps it after the organisation is gone", async () => {
     await at("2040-01-31T22:00:00Z");
     const { org, organizationId } = await organizationOn({ prices: { currency: "EUR", replicaHourMicros: 100_000 } });
     const cluster = { id: "c1", name: "=shop", organizationId };
@@ -173,18 +179,71 @@ describe("metering", () => {
     expect(january.days.map((day) => day.controlPlaneSeconds)).toEqual([...Array(30).fill(0), 14_400]);
     expect(await api.usage.get.query({ org })).toMatchObject({
       closedAt: null,
-      total: { controlPlaneSeconds: 5400, costMicros: 1_350_000 },
+      total: { controlPlaneSeconds: 5400, costMicros: 150_000 },
     });
     expect(await eventsOf(org, "usage.period_closed")).toMatchObject([{ period: "2040-01", costMicros: 400_000 }]);
-    expect((await api.usage.export.query({ org, period: "2040-01" })).csv).toContain(
-      `"c1","'=shop",14400,0,"EUR",400000`,
-    );
+    const [heading, row] = (await api.usage.export.query({ org, period: "2040-01" })).csv.split("\r\n");
+    expect(row).toContain(`"c1","'=shop",14400,0,"EUR",400000,0,0,"4.000000","0.10","0.40",`);
+    expect(heading).toContain(`"asleepSeconds","outageSeconds","replicaHours","replicaHourPrice","controlPlaneCost",`);
 
     await api.orgs.delete.mutate({ org });
     expect((await api.admin.orgs.list.query({ deleted: true })).items).toMatchObject([
       { id: organizationId, name: org },
     ]);
     expect(await api.admin.usage.get.query({ organizationId, period: "2040-01" })).toEqual(january);
+  });
+
+  it("keeps each second's price and the month's currency through changes of plan, and tells the customer", async () => {
+    await at("2041-03-31T18:00:00Z");
+    const { org, organizationId } = await organizationOn({});
+    const perHour = (currency, units) => ({ prices: { currency, replicaHourMicros: units * 1e6 } });
+    await api.admin.plans.create.mutate({ name: "euro", ...perHour("EUR", 1) });
+    await api.admin.plans.create.mutate({ name: "pound", ...perHour("GBP", 100) });
+    await api.orgs.create.mutate({ name: "unused" });
+    await api.admin.orgs.setPlan.mutate({ org: "unused", plan: "pound" });
+    await api.admin.orgs.setPlan.mutate({ org: "unused", plan: "euro" });
+    await inTransaction((tx) => tx.meters.run({ id: "c1", name: "shop", organizationId }, 1));
+    const setPlan = (plan) => api.admin.orgs.setPlan.mutate({ org, plan });
+    for (const [hour, change] of [
+      [19, () => setPlan("euro")],
+      [20, () => api.admin.plans.update.mutate({ name: "euro", ...perHour("EUR", 10) })],
+      [21, () => setPlan(null)],
+      [22, () => setPlan("euro")],
+      [23, () => setPlan("pound")],
+    ]) {
+      await at(`2041-03-31T${hour}:00:00Z`);
+      await change();
+    }
+    expect((await api.billing.get.query({ org })).pricesFrom).toBe("2041-04-01T00:00:00.000Z");
+    await at("2041-04-01T01:00:00Z");
+    const month = (period) => api.usage.get.query({ org, period });
+    const open = await month("2041-03");
+    expect(open).toMatchObject({ plan: "euro", total: { costMicros: 31e6 }, items: [{ costMicros: 31e6 }] });
+    expect(open.rates.map(({ prices, costMicros }) => [prices?.currency, costMicros])).toEqual([
+      ["EUR", 0],
+      ["EUR", 1e6],
+      ["EUR", 10e6],
+      [undefined, null],
+      ["EUR", 20e6],
+    ]);
+    await report();
+    await api.admin.plans.update.mutate({ name: "pound", ...perHour("GBP", 1) });
+    expect(await month("2041-03")).toEqual({ ...open, closedAt: expect.any(String) });
+    expect(await month("2041-04")).toMatchObject({ prices: { currency: "GBP" }, total: { costMicros: 100e6 } });
+    expect((await api.usage.export.query({ org, period: "2041-03" })).csv.trim().split("\n")).toHaveLength(6);
+
+    const messages = (await eventsOf(org, "organization.plan_changed")).map(({ message }) => message);
+    expect([messages[2], messages[5]]).toEqual([
+      expect.stringContaining("Plan euro has changed. From now on, a replica-hour costs 10.00 EUR"),
+      expect.stringContaining(
+        "This month keeps its currency and prices. From 2041-04-01, a replica-hour costs 100.00 GBP",
+      ),
+    ]);
+    expect((await eventsOf("unused", "organization.plan_changed")).map(({ pricesFrom }) => pricesFrom)).toEqual(
+      ["18", "18", "20"].map((hour) => `2041-03-31T${hour}:00:00.000Z`),
+    );
+    const { items } = await api.audit.list.query({ org, action: "organization.update_plan" });
+    expect(items.map(({ details }) => details.prices.replicaHourMicros)).toEqual([1e6, 10e6]);
   });
 
   it("writes nothing once all usage is reported", async () => {

@@ -4,14 +4,11 @@ import type {
   DerivedAccessRecord,
   InvitationRecord,
   MemberRecord,
-  OrganizationRecord,
   UserRecord,
 } from "@airfield/db";
 import type { JsonObject } from "@airfield/domain";
 
-export function organizationAction({ id, slug }: OrganizationRecord, verb: string): AuditedAction {
-  return { organizationId: id, action: `organization.${verb}`, target: { kind: "organization", id, name: slug } };
-}
+export { organizationAction } from "@airfield/reconciler/changes";
 
 export function memberAction({ organizationId, user }: MemberRecord, verb: string, details: JsonObject): AuditedAction {
   return { organizationId, action: `member.${verb}`, target: { kind: "user", id: user.id, name: user.email }, details };

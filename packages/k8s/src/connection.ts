@@ -16,6 +16,8 @@ export interface ServerAddress {
   token?: () => string;
   /** For each request. */
   timeoutMs?: number;
+  /** How long an unused connection is kept, in place of a few seconds. */
+  idleMs?: number;
 }
 
 export interface TenantAddress extends ServerAddress {
@@ -58,6 +60,7 @@ export class Connection {
     this.timeoutMs = timeoutMs;
     this.pool = new Pool(`https://${hostPort(host, port)}`, {
       connections: 16,
+      keepAliveTimeout: address.idleMs,
       maxResponseSize: maxResponseBytes,
       connect: {
         servername: serverName,

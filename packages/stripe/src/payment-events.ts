@@ -1,16 +1,18 @@
 import { AirfieldError, type PaymentNotice } from "@airfield/domain";
 import type { Stripe } from "stripe";
+import { customerOf } from "./invoices.ts";
 
-function noticeAbout({ id, number, customer }: Stripe.Invoice, settled: boolean): PaymentNotice | undefined {
-  const customerId = typeof customer === "string" ? customer : customer?.id;
-  return customerId ? { customerId, invoiceId: id, invoiceName: number ?? id, settled } : undefined;
+function noticeAbout(invoice: Stripe.Invoice, settled: boolean): PaymentNotice | undefined {
+  const customerId = customerOf(invoice);
+  return customerId ? { customerId, invoiceId: invoice.id, settled } : undefined;
 }
 
 function noticeOf(event: Stripe.Event): PaymentNotice | undefined {
   switch (event.type) {
+    case "invoice.finalized":
+      // Without an Automation, no event says that a due date has passed.
+      return event.data.object.collection_method === "send_invoice" ? noticeAbout(event.data.object, false) : undefined;
     case "invoice.payment_failed":
-      // While Stripe means to try the card again, the customer keeps their clusters.
-      return event.data.object.next_payment_attempt ? undefined : noticeAbout(event.data.object, false);
     case "invoice.overdue":
     case "invoice.marked_uncollectible":
       return noticeAbout(event.data.object, false);

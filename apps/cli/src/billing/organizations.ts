@@ -19,11 +19,15 @@ import {
 const columns: Columns<OperatorAccountView> = {
   Name: (account) => account.name,
   Id: (account) => account.id,
-  Plan: (account) => account.plan?.name,
+  Plan: ({ plan, pricesFrom }) =>
+    plan && `${plan.name}${pricesFrom ? ` (prices from ${pricesFrom.slice(0, 10)})` : ""}`,
   Clusters: (account) => account.used.clusters,
   Replicas: (account) => account.used.replicas,
   Stripe: ({ stripe }) => stripe && `${stripe.customerId}${stripe.lastError ? ` (${stripe.lastError})` : ""}`,
-  Suspended: ({ suspension }) => suspension && `by ${suspension.sources.join(" and ")}: ${suspension.reason}`,
+  Suspended: ({ suspension, overdue }) =>
+    suspension
+      ? `by ${suspension.sources.join(" and ")}: ${suspension.reason}`
+      : overdue && `at ${overdue.suspendAt}, unless invoice ${overdue.invoice} is paid`,
 };
 
 function sourceFlag(description: string): Option {

@@ -133,7 +133,7 @@ export function addPlanCommands(program: Command): void {
   ).action(saving("create"));
   withPlanFlags(
     withResourceVersion(
-      leaf(plans, "update <name>", "Change a plan; new prices apply to the whole open month", [
+      leaf(plans, "update <name>", "Change a plan; new prices apply from now on", [
         "airfield admin plan update starter --clusters unlimited",
       ]),
     ),

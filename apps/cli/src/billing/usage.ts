@@ -32,8 +32,10 @@ function wantsCsv(command: Command): boolean {
 }
 
 async function printUsage(command: Command, report: UsageReport): Promise<void> {
-  const { formatDuration, formatMicros, mebibyteHours } = await import("@airfield/domain");
-  const { period, closedAt, prices, items, total } = report;
+  const { formatDuration, formatMicros, mebibyteHours, outageCauses } = await import("@airfield/domain");
+  const { period, closedAt, prices, items, total, rates, outages } = report;
+  const money = (micros: number | null | undefined): string | null =>
+    typeof micros === "number" ? `${formatMicros(micros)} ${prices?.currency}` : null;
   await print(command, report, () => {
     if (items.length === 0) return `There is no usage in ${period}.`;
     const lines = table([...items, { ...total, clusterName: "Total", clusterId: "" }], {
@@ -42,9 +44,29 @@ async function printUsage(command: Command, report: UsageReport): Promise<void> 
       "Replica time": (line) => formatDuration(line.controlPlaneSeconds),
       Asleep: (line) => formatDuration(line.asleepSeconds),
       "MiB-hours": (line) => mebibyteHours(line.storageByteSeconds).toFixed(2),
-      Cost: ({ costMicros }) => (costMicros === null ? null : `${formatMicros(costMicros)} ${prices?.currency}`),
+      Outage: (line) => formatDuration(line.outageSeconds),
+      Cost: (line) => money(line.costMicros),
     });
-    return `Usage of ${period} (${closedAt ? "final" : "not final yet"})\n\n${lines}`;
+    const byPrices = table(rates, {
+      From: (rate) => rate.from,
+      Plan: (rate) => rate.plan,
+      "Replica-hour": (rate) => money(rate.prices?.replicaHourMicros),
+      "Hour asleep": (rate) => money(rate.prices?.asleepHourMicros),
+      "GiB-month": (rate) => money(rate.prices?.storageGibMonthMicros),
+      Cost: (rate) => money(rate.costMicros),
+    });
+    const unbilled = table(outages, {
+      Cluster: (outage) => outage.clusterName,
+      From: (outage) => outage.from,
+      To: (outage) => outage.to ?? "ongoing",
+      Cause: (outage) => outageCauses[outage.reason],
+    });
+    return [
+      `Usage of ${period} (${closedAt ? "final" : "not final yet"})`,
+      lines,
+      ...(prices ? ["Prices", byPrices] : []),
+      ...(outages.length > 0 ? ["Outages, which are not billed", unbilled] : []),
+    ].join("\n\n");
   });
 }
 
@@ -54,17 +76,19 @@ async function showQuota(_flags: object, command: Command): Promise<void> {
     import("@airfield/domain"),
   ]);
   const account = await api.billing.get.query({ org });
-  const { used, plan, suspension } = account;
+  const { used, plan, suspension, pricesFrom, overdue } = account;
   const limits = plan?.limits ?? noLimits;
   const share = (key: keyof typeof used, format: (value: number) => string): string =>
     `${format(used[key])} ${limits[key] === null ? "(no limit)" : `of ${format(limits[key])}`}`;
   await print(command, account, () =>
     details({
       Plan: plan?.name ?? "none",
+      "Its prices begin": pricesFrom ?? undefined,
       Clusters: share("clusters", String),
       Replicas: share("replicas", String),
       Storage: share("storageBytes", formatSize),
       Versions: limits.versions?.join(", ") ?? "all",
+      Overdue: overdue ? `Invoice ${overdue.invoice}, which suspends at ${overdue.suspendAt}` : undefined,
       Suspended: suspension?.reason,
     }),
   );

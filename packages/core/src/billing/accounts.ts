@@ -1,6 +1,7 @@
 import type { AccountRecord, OrganizationRecord, Repositories } from "@airfield/db";
 import {
   type AccountView,
+  addSeconds,
   type OperatorAccountView,
   orNotFound,
   type Page,
@@ -12,7 +13,34 @@ import { authorize, requireOperator } from "../identity/index.ts";
 
 async function viewOf(store: Repositories, account: AccountRecord): Promise<AccountView> {
   const { organizationId: id, organizationName: name, plan, suspension } = account;
-  return { id, name, plan, suspension, used: await store.accounts.quotaUse(id) };
+  const [kept] = await store.formerPrices.after([id], await store.accounts.meteringTime());
+  const [first] = await store.invoices.unsettled(id);
+  return {
+    id,
+    name,
+    plan,
+    pricesFrom: kept?.until.toISOString() ?? null,
+    suspension,
+    overdue: first?.suspendAt ? { invoice: first.name, suspendAt: first.suspendAt.toISOString() } : null,
+    used: await store.accounts.quotaUse(id),
+  };
+}
+
+/** After that, Stripe would not take the dropped usage again. */
+const droppedShownSeconds = 35 * 86_400;
+
+async function stripeStateOf(store: Repositories, account: AccountRecord): Promise<OperatorAccountView["stripe"]> {
+  const { organizationId, stripeCustomerId: customerId, meterError, meterErrorAt } = account;
+  if (customerId === null) return null;
+  const { unsentReports, lastError } = await store.stripe.backlog(organizationId);
+  const unchecked = (await store.invoices.unsettled(organizationId)).find((invoice) => invoice.lastError);
+  const dropped = meterError && meterErrorAt && addSeconds(meterErrorAt, droppedShownSeconds) > store.clock.now();
+  const errors = [
+    lastError && `Stripe has not taken some usage: ${lastError}`,
+    dropped && `Stripe dropped usage at ${meterErrorAt.toISOString()}: ${meterError}`,
+    unchecked && `Invoice ${unchecked.id} could not be checked: ${unchecked.lastError}`,
+  ];
+  return { customerId, unsentReports, lastError: errors.filter(Boolean).join(" ") || null };
 }
 
 async function operatorViewOf(
@@ -20,9 +48,7 @@ async function operatorViewOf(
   account: AccountRecord,
   deleted: boolean,
 ): Promise<OperatorAccountView> {
-  const { organizationId, stripeCustomerId: customerId } = account;
-  const stripe = customerId === null ? null : { customerId, ...(await store.stripe.backlog(organizationId)) };
-  return { ...(await viewOf(store, account)), deleted, stripe };
+  return { ...(await viewOf(store, account)), deleted, stripe: await stripeStateOf(store, account) };
 }
 
 export async function getAccount(call: Call, { org }: { org: string }): Promise<AccountView> {

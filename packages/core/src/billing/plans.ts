@@ -3,7 +3,6 @@ import {
   conflict,
   defaultResources,
   listed,
-  monthOf,
   noCharge,
   noLimits,
   type OperatorAccountView,
@@ -13,15 +12,16 @@ import {
   type PlanChange,
   type PlanView,
   refuseField,
+  sameJson,
   toPage,
   type Versioned,
 } from "@airfield/domain";
-import { settleAccount } from "@airfield/reconciler/changes";
-import { organizationAction, planAction } from "../audit-actions.ts";
+import { planAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { digestOf, requireVersion } from "../resource-version.ts";
 import { changeAccount } from "./accounts.ts";
+import { applyPlanChange } from "./plan-changes.ts";
 
 function merged<Fields extends object>(before: Fields, change: Partial<Fields> = {}): Fields {
   return { ...before, ...Object.fromEntries(Object.entries(change).filter(([, value]) => value !== undefined)) };
@@ -82,22 +82,18 @@ export function createPlan(
   });
 }
 
-export async function updatePlan(
+export function updatePlan(
   call: Call,
   { name, resourceVersion, ...change }: PlanChange & { name: string; resourceVersion?: string },
 ): Promise<Versioned<PlanView>> {
-  requireOperator(call);
-  const { store } = call;
-  const { id } = await findPlan(store, name);
-  // A month that has ended keeps the old prices, also if no worker has closed it yet.
-  const month = monthOf(await store.accounts.meteringTime()).from;
-  for (const organizationId of await store.accounts.due(month, month, id)) {
-    await store.transaction((tx) => settleAccount(tx, organizationId));
-  }
   return changePlan(call, "update", async (tx) => {
     const before = await findPlan(tx, name);
     requireVersion(`Plan ${name}`, versioned(before).resourceVersion, resourceVersion);
-    return save(tx, before, change);
+    const holders = await tx.accounts.lockOnPlan(before.id);
+    const plan = await save(tx, before, change);
+    if (!sameJson({ ...before, isDefault: plan.isDefault }, plan))
+      await applyPlanChange(tx, call.actor, "update_plan", holders, plan);
+    return plan;
   });
 }
 
@@ -117,16 +113,10 @@ export function deletePlan(call: Call, { name }: { name: string }): Promise<Vers
 /** Nothing that exists is stopped for being above the new plan. */
 export function assignPlan(call: Call, input: { org: string; plan: string | null }): Promise<OperatorAccountView> {
   return changeAccount(call, input.org, async (tx, organization) => {
-    const planId = input.plan === null ? null : (await findPlan(tx, input.plan)).id;
-    if (planId === ((await tx.accounts.get(organization.id)).plan?.id ?? null)) return;
-    await settleAccount(tx, organization.id);
-    await tx.accounts.update(organization.id, { planId });
-    const details = { plan: input.plan };
-    await tx.audit.record(call.actor, { ...organizationAction(organization, "set_plan"), details });
-    const message = input.plan === null ? "There is no plan any more." : `The plan is now ${input.plan}.`;
-    await tx.events.append(organization.id, "organization.plan_changed", message, {
-      ...details,
-      organizationName: organization.slug,
-    });
+    const plan = input.plan === null ? null : await findPlan(tx, input.plan);
+    const locked = await tx.accounts.lock(organization.id);
+    if (plan?.id === locked.account.plan?.id) return;
+    await tx.accounts.update(organization.id, { planId: plan?.id ?? null });
+    await applyPlanChange(tx, call.actor, "set_plan", [locked], plan);
   });
 }

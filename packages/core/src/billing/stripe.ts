@@ -1,12 +1,11 @@
 import type { AccountRecord, Repositories } from "@airfield/db";
-import { AirfieldError, conflict, type OperatorAccountView, refuseField, systemActor } from "@airfield/domain";
-import { readPaymentEvent } from "@airfield/stripe";
+import { AirfieldError, conflict, errorMessage, type OperatorAccountView, refuseField } from "@airfield/domain";
+import { notePayment } from "@airfield/reconciler/changes";
+import { customerExists, readPaymentEvent, stripeAccess } from "@airfield/stripe";
 import { organizationAction } from "../audit-actions.ts";
 import type { Call, CoreServices } from "../call.ts";
+import { requireOperator } from "../identity/index.ts";
 import { changeAccount } from "./accounts.ts";
-import { imposeSuspension, liftSuspension } from "./suspension.ts";
-
-const stripeActor = { ...systemActor, name: "Stripe" };
 
 /** Nobody can unlink a deleted organisation, so it gives its customer up once it has nothing left to report. */
 async function takeCustomerFrom(tx: Repositories, holder: AccountRecord): Promise<void> {
@@ -19,20 +18,33 @@ async function takeCustomerFrom(tx: Repositories, holder: AccountRecord): Promis
   throw refuseField("customerId", `It belongs to ${organizationName}. ${remedy}`, "conflict");
 }
 
-export function linkStripeCustomer(
+/** Stripe takes usage for any customer at all, and drops it later. */
+async function requireCustomer({ settings }: Call, customerId: string): Promise<void> {
+  const access = stripeAccess(settings);
+  if (access === undefined) throw conflict("Stripe is not set up. Set AIRFIELD_STRIPE_SECRET_KEY first.");
+  const exists = await customerExists(access, customerId).catch((error: unknown) => {
+    throw new AirfieldError("unavailable", `Stripe could not confirm the customer. ${errorMessage(error)}`);
+  });
+  if (exists) return;
+  throw refuseField(
+    "customerId",
+    `Stripe has no customer ${customerId}. Check the id, and whether it is live or a test.`,
+  );
+}
+
+export async function linkStripeCustomer(
   call: Call,
   { org, customerId }: { org: string; customerId: string | null },
 ): Promise<OperatorAccountView> {
+  requireOperator(call);
+  if (customerId !== null) await requireCustomer(call, customerId);
   return changeAccount(call, org, async (tx, organization) => {
-    if (customerId !== null) {
-      if (call.settings.AIRFIELD_STRIPE_SECRET_KEY === undefined) {
-        throw conflict("Stripe is not set up. Set AIRFIELD_STRIPE_SECRET_KEY first.");
-      }
-      const holder = await tx.accounts.find({ stripeCustomerId: customerId });
-      if (holder !== undefined && holder.organizationId !== organization.id) await takeCustomerFrom(tx, holder);
-    }
-    await tx.accounts.update(organization.id, { stripeCustomerId: customerId });
+    const holder = customerId === null ? undefined : await tx.accounts.find({ stripeCustomerId: customerId });
+    if (holder !== undefined && holder.organizationId !== organization.id) await takeCustomerFrom(tx, holder);
+    const link = { stripeCustomerId: customerId, meterError: null, meterErrorAt: call.clock.now() };
+    await tx.accounts.update(organization.id, link);
     if (customerId !== null) await tx.stripe.redirect(organization.id, customerId);
+    await tx.invoices.checkAll(organization.id);
     await tx.audit.record(call.actor, { ...organizationAction(organization, "link_stripe"), details: { customerId } });
   });
 }
@@ -51,12 +63,7 @@ export async function takeStripeEvent(
     const account = await tx.accounts.find({ stripeCustomerId: notice.customerId });
     const organization = account && (await tx.organizations.lock(account.organizationId));
     if (organization === undefined) return "No organisation is linked to this customer.";
-    const outcome = await tx.stripe.noteInvoice(organization.id, notice);
-    if (outcome === "fell unpaid") {
-      const reason = `Invoice ${notice.invoiceName} is unpaid. Clusters start again once every invoice is paid.`;
-      await imposeSuspension(tx, stripeActor, organization, { source: "billing", reason });
-    }
-    if (outcome === "all settled") await liftSuspension(tx, stripeActor, organization, "billing");
+    await notePayment(tx, organization, notice);
     return "The invoice is on record.";
   });
 }

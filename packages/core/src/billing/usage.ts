@@ -1,18 +1,21 @@
 import type { Repositories } from "@airfield/db";
 import {
-  type Amounts,
   amountsAsJson,
-  costInMicros,
+  earlierOf,
+  isRecent,
+  laterOf,
+  mostListedOutages,
   orNotFound,
   periodOf,
   spanOfPeriod,
   sumAmounts,
-  toCsv,
-  totalCostInMicros,
+  type TimeSpan,
   type UsageReport,
 } from "@airfield/domain";
+import { costOfParts, type PricedMonth, type PricedPart, priceMonth, rateViewOf } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, requireOperator } from "../identity/index.ts";
+import { usageCsv } from "./usage-csv.ts";
 
 /** Operators name an organisation by its id, which still works once it is deleted. */
 export type UsageQuery = ({ org: string } | { organizationId: string }) & { period?: string };
@@ -24,42 +27,58 @@ async function organizationIdOf(call: Call, query: UsageQuery): Promise<string> 
   return orNotFound(await call.store.accounts.find({ organizationId }), "organisation", organizationId).organizationId;
 }
 
-async function usageOf(store: Repositories, organizationId: string, wanted: string | undefined): Promise<UsageReport> {
+async function readMonth(
+  store: Repositories,
+  organizationId: string,
+  wanted: string | undefined,
+): Promise<PricedMonth & TimeSpan & { period: string }> {
   const now = await store.accounts.meteringTime();
   const period = wanted ?? periodOf(now);
   const month = spanOfPeriod(period);
-  const to = new Date(Math.max(month.from.getTime(), Math.min(month.to.getTime(), now.getTime())));
-  const { plan } = await store.accounts.get(organizationId);
-  const statement = await store.usage.statement(organizationId, period);
-  const { planName, prices } = statement ?? { planName: plan?.name ?? null, prices: plan?.prices ?? null };
-  const lines = await store.usage.byCluster(organizationId, { from: month.from, to });
-  const costOf = (line: Amounts): number | null => prices && costInMicros(line, prices);
-  return {
-    period,
-    from: month.from.toISOString(),
-    to: to.toISOString(),
-    closedAt: statement?.closedAt.toISOString() ?? null,
-    plan: planName,
-    prices,
-    total: { ...amountsAsJson(sumAmounts(lines)), costMicros: prices && totalCostInMicros(lines, prices) },
-    items: lines.map((line) => ({ ...line, ...amountsAsJson(line), costMicros: costOf(line) })),
-    nextCursor: null,
-    days: (await store.usage.byDay(organizationId, month, to)).map((day) => ({ ...day, ...amountsAsJson(day) })),
-  };
+  // While no worker probes, nobody knows yet whether the clusters serve.
+  const unprobed = await store.probes.unprobedFrom(organizationId);
+  const counted = unprobed === null || isRecent(unprobed, now) ? now : unprobed;
+  const to = laterOf(month.from, earlierOf(month.to, counted));
+  return { period, ...month, to, ...(await priceMonth(store, await store.accounts.get(organizationId), month, to)) };
+}
+
+function byCluster(parts: PricedPart[]): UsageReport["items"] {
+  const shares = parts.flatMap((part) => part.lines.map((line) => ({ ...part, ...line, lines: [line] })));
+  const unpriced = parts.some(({ prices }) => prices) ? 0 : null;
+  const items = [...Map.groupBy(shares, ({ clusterId }) => clusterId)].map(([clusterId, own]) => {
+    const costMicros = costOfParts(own) ?? unpriced;
+    return { clusterId, clusterName: own[0]?.clusterName ?? "", ...amountsAsJson(sumAmounts(own)), costMicros };
+  });
+  return items.sort((a, b) => a.clusterName.localeCompare(b.clusterName) || a.clusterId.localeCompare(b.clusterId));
 }
 
 export async function getUsage(call: Call, query: UsageQuery): Promise<UsageReport> {
-  return usageOf(call.store, await organizationIdOf(call, query), query.period);
+  const { store } = call;
+  const organizationId = await organizationIdOf(call, query);
+  const { period, from, to, closedAt, plan, prices, parts } = await readMonth(store, organizationId, query.period);
+  const days = await store.usage.byDay(organizationId, spanOfPeriod(period), to);
+  const outages = await store.outages.list(organizationId, { from, to }, mostListedOutages);
+  return {
+    period,
+    from: from.toISOString(),
+    to: to.toISOString(),
+    closedAt: closedAt?.toISOString() ?? null,
+    plan,
+    prices,
+    rates: parts.map(rateViewOf),
+    total: { ...amountsAsJson(sumAmounts(parts.flatMap(({ lines }) => lines))), costMicros: costOfParts(parts) },
+    items: byCluster(parts),
+    nextCursor: null,
+    days: days.map((day) => ({ ...day, ...amountsAsJson(day) })),
+    outages: outages.map((outage) => ({
+      ...outage,
+      from: outage.from.toISOString(),
+      to: (outage.to ?? (periodOf(to) === period ? null : to))?.toISOString() ?? null,
+    })),
+  };
 }
 
 export async function exportUsage(call: Call, query: UsageQuery): Promise<{ period: string; csv: string }> {
-  const { period, from, to, closedAt, plan, prices, items } = await getUsage(call, query);
-  const heading =
-    "period from to closed plan clusterId clusterName controlPlaneSeconds storageByteSeconds currency costMicros asleepSeconds";
-  const rows = items.map((item) => [
-    ...[period, from, to, closedAt !== null, plan, item.clusterId, item.clusterName],
-    ...[item.controlPlaneSeconds, BigInt(item.storageByteSeconds), prices?.currency ?? null, item.costMicros],
-    item.asleepSeconds,
-  ]);
-  return { period, csv: toCsv([heading.split(" "), ...rows]) };
+  const month = await readMonth(call.store, await organizationIdOf(call, query), query.period);
+  return { period: month.period, csv: usageCsv(month) };
 }

@@ -1,4 +1,4 @@
-import { type PlanView, poolOrganizationId, type QuotaUse, type Suspension } from "@airfield/domain";
+import { laterOf, type PlanView, poolOrganizationId, type QuotaUse, type Suspension } from "@airfield/domain";
 import { type BillingAccount, type Plan, Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { toPlan } from "./plans.ts";
@@ -11,6 +11,8 @@ export interface AccountRecord {
   billingSuspension: string | null;
   suspension: Suspension | null;
   stripeCustomerId: string | null;
+  meterError: string | null;
+  meterErrorAt: Date | null;
   reportedUntil: Date;
   unreported: boolean;
   openMonth: Date | null;
@@ -22,6 +24,11 @@ export type AccountChange = Partial<
     suspendedAt: Date | null;
   }
 >;
+
+export interface LockedAccount {
+  account: AccountRecord;
+  now: Date;
+}
 
 const include = { plan: true };
 
@@ -50,12 +57,27 @@ export class AccountRepository extends Repository {
    * Holds the account until the transaction ends; take it after clusters and before the first event. The time is read
    * under the lock and never lies in what was reported, so no change can alter a report.
    */
-  async lock(organizationId: string): Promise<{ account: AccountRecord; now: Date }> {
+  async lock(organizationId: string): Promise<LockedAccount> {
     await this.client
       .$queryRaw`SELECT 1 FROM "BillingAccount" WHERE "organizationId" = ${organizationId} FOR NO KEY UPDATE`;
     const account = await this.get(organizationId);
+    return { account, now: laterOf(await this.meteringTime(), account.reportedUntil) };
+  }
+
+  /** Holds every account whose usage the plan still prices, as `lock` holds one. */
+  async lockOnPlan(planId: string): Promise<(LockedAccount & { deleted: boolean })[]> {
+    const held = await this.client.$queryRaw<{ id: string; deleted: boolean }[]>`
+      SELECT "organizationId" AS id, o.id IS NULL AS deleted
+      FROM "BillingAccount" a LEFT JOIN "Organization" o ON o.id = "organizationId"
+      WHERE "planId" = ${planId} AND (o.id IS NOT NULL OR "openMonth" IS NOT NULL)
+      ORDER BY "organizationId" FOR NO KEY UPDATE OF a`;
+    const isDeleted = new Map(held.map(({ id, deleted }) => [id, deleted]));
+    const accounts = (await this.client.billingAccount.findMany({ where: { planId }, include })).map(toRecord);
     const now = await this.meteringTime();
-    return { account, now: new Date(Math.max(now.getTime(), account.reportedUntil.getTime())) };
+    return accounts.flatMap((account) => {
+      const deleted = isDeleted.get(account.organizationId);
+      return deleted === undefined ? [] : [{ account, deleted, now: laterOf(now, account.reportedUntil) }];
+    });
   }
 
   async meteringTime(): Promise<Date> {
@@ -90,9 +112,9 @@ export class AccountRepository extends Repository {
   }
 
   /** Accounts with usage before `reportUntil` to report, or with a month before `month` to close. */
-  async due(reportUntil: Date, month: Date, planId?: string): Promise<string[]> {
+  async due(reportUntil: Date, month: Date): Promise<string[]> {
     const rows = await this.client.billingAccount.findMany({
-      where: { planId, OR: [{ unreported: true, reportedUntil: { lt: reportUntil } }, { openMonth: { lt: month } }] },
+      where: { OR: [{ unreported: true, reportedUntil: { lt: reportUntil } }, { openMonth: { lt: month } }] },
       select: { organizationId: true },
     });
     return rows.map(({ organizationId }) => organizationId);

@@ -1,7 +1,8 @@
-import { type Meter, monthOf } from "@airfield/domain";
+import { laterOf, type Meter, monthOf } from "@airfield/domain";
 import { Prisma, type UsageInterval } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 import { AccountRepository } from "./accounts.ts";
+import { OutageRepository } from "./outages.ts";
 
 export interface MeteredCluster {
   id: string;
@@ -14,10 +15,11 @@ const timeMeters: Meter[] = ["controlPlane", "asleep"];
 /** Writes usage intervals. Call it inside the transaction that makes the change, before its first event. */
 export class MeterRepository extends Repository {
   private readonly accounts = new AccountRepository({ client: this.client, clock: this.clock });
+  private readonly outages = new OutageRepository({ client: this.client, clock: this.clock });
 
   /** The caller holds the cluster's row. Says whether the cluster was stopped or asleep before. */
-  async run(cluster: MeteredCluster, replicas: number): Promise<{ started: boolean }> {
-    return { started: (await this.enter(cluster, "controlPlane", BigInt(replicas))) !== "controlPlane" };
+  async run(cluster: MeteredCluster, replicas: number, since?: Date): Promise<{ started: boolean }> {
+    return { started: (await this.enter(cluster, "controlPlane", BigInt(replicas), since)) !== "controlPlane" };
   }
 
   /** The caller holds the cluster's row. Its storage goes on being metered. */
@@ -26,13 +28,20 @@ export class MeterRepository extends Repository {
   }
 
   /** A cluster is on at most one of the two meters of time. Says which it was on. */
-  private async enter(cluster: MeteredCluster, meter: Meter, quantity: bigint): Promise<string | undefined> {
+  private async enter(
+    cluster: MeteredCluster,
+    meter: Meter,
+    quantity: bigint,
+    since?: Date,
+  ): Promise<string | undefined> {
     const open = await this.open(cluster.id, ...timeMeters);
     if (open?.meter === meter && open.quantity === quantity) return meter;
-    const { account, now } = await this.accounts.lock(cluster.organizationId);
+    const { account, now: lockedAt } = await this.accounts.lock(cluster.organizationId);
+    const now = laterOf(since ?? lockedAt, account.reportedUntil);
     if (open && open.meter !== meter) {
       await this.client.$executeRaw`
         UPDATE "UsageInterval" SET "endedAt" = greatest("startedAt", ${now}) WHERE id = ${open.id}`;
+      await this.outages.end(cluster.organizationId, cluster.id, now);
     }
     await this.begin(cluster, meter, quantity, now);
     if (open) return open.meter;
@@ -61,6 +70,7 @@ export class MeterRepository extends Repository {
       UPDATE "UsageInterval" SET "endedAt" = greatest("startedAt", ${now})
       WHERE "organizationId" = ${organizationId} AND "endedAt" IS NULL
         ${clusterId === undefined ? Prisma.empty : Prisma.sql`AND "clusterId" = ${clusterId}`}`;
+    await this.outages.end(organizationId, clusterId, now);
     return now;
   }
 

@@ -1,4 +1,4 @@
-import type { Meter, PaymentNotice } from "@airfield/domain";
+import type { Meter } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 
 export interface MeterReportRecord {
@@ -60,19 +60,12 @@ export class StripeRepository extends Repository {
     });
   }
 
-  /** Says what the notice changed. The caller holds the organisation's row. */
-  async noteInvoice(
-    organizationId: string,
-    { invoiceId: id, settled }: PaymentNotice,
-  ): Promise<"fell unpaid" | "all settled" | "nothing"> {
-    const known = await this.client.stripeInvoice.findUnique({ where: { id } });
-    if (known === null) {
-      await this.client.stripeInvoice.create({ data: { id, organizationId, settled } });
-      return settled ? "nothing" : "fell unpaid";
-    }
-    if (known.settled || !settled) return "nothing";
-    await this.client.stripeInvoice.update({ where: { id }, data: { settled } });
-    const unpaid = await this.client.stripeInvoice.count({ where: { organizationId, settled: false } });
-    return unpaid === 0 ? "all settled" : "nothing";
+  /** Keeps the latest, so reading Stripe's reports again changes nothing. Says whether it is news. */
+  async noteDropped(organizationId: string, meterErrorAt: Date, meterError: string): Promise<boolean> {
+    const { count } = await this.client.billingAccount.updateMany({
+      where: { organizationId, OR: [{ meterErrorAt: null }, { meterErrorAt: { lt: meterErrorAt } }] },
+      data: { meterErrorAt, meterError },
+    });
+    return count > 0;
   }
 }

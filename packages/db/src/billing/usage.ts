@@ -1,10 +1,8 @@
-import type { Amounts, ClusterAmounts, PlanPrices, PlanView, TimeSpan } from "@airfield/domain";
+import type { Amounts, ClusterAmounts, PlanPrices, Pricing, TimeSpan } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
-export interface StatementRecord {
-  planName: string | null;
-  prices: PlanPrices | null;
+export interface StatementRecord extends Pricing {
   closedAt: Date;
 }
 
@@ -12,19 +10,27 @@ interface Sums {
   controlPlane: string;
   asleep: string;
   storage: string;
+  outage: string;
 }
 
 const sums = Prisma.sql`
   coalesce(sum(amount) FILTER (WHERE meter = 'controlPlane'), 0)::text AS "controlPlane",
   coalesce(sum(amount) FILTER (WHERE meter = 'asleep'), 0)::text AS asleep,
-  coalesce(sum(amount) FILTER (WHERE meter = 'storage'), 0)::text AS storage`;
+  coalesce(sum(amount) FILTER (WHERE meter = 'storage'), 0)::text AS storage,
+  coalesce(sum(lost) FILTER (WHERE meter <> 'storage'), 0)::text AS outage`;
 
-/** The part of each interval that lies in the span, times its quantity. `least` passes over an open end. */
+/** The part of each interval that lies in the span and in no outage, times its quantity. `least` passes over an open end. */
 function overlaps(organizationId: string, from: Prisma.Sql, to: Prisma.Sql): Prisma.Sql {
   return Prisma.sql`
-    SELECT "clusterId", "clusterName", meter,
-      quantity::numeric * extract(epoch FROM least("endedAt", ${to}) - greatest("startedAt", ${from}))::bigint AS amount
-    FROM "UsageInterval"
+    SELECT "clusterId", "clusterName", meter, lost,
+      quantity::numeric * (extract(epoch FROM part.ends - part.starts)::bigint - lost) AS amount
+    FROM "UsageInterval" i,
+      LATERAL (SELECT greatest("startedAt", ${from}) AS starts, least("endedAt", ${to}) AS ends) part,
+      LATERAL (
+        SELECT coalesce(sum(extract(epoch FROM least(o."endedAt", ends) - greatest(o."startedAt", starts))), 0)::bigint AS lost
+        FROM "Outage" o
+        WHERE o."clusterId" = i."clusterId" AND o."startedAt" < ends AND (o."endedAt" IS NULL OR o."endedAt" > starts)
+      ) outages
     WHERE "organizationId" = ${organizationId} AND ${from} < ${to}
       AND "startedAt" < ${to} AND ("endedAt" IS NULL OR "endedAt" > ${from})`;
 }
@@ -33,11 +39,12 @@ function moment(time: Date): Prisma.Sql {
   return Prisma.sql`${time}::timestamptz`;
 }
 
-function toAmounts({ controlPlane, asleep, storage }: Sums): Amounts {
+function toAmounts({ controlPlane, asleep, storage, outage }: Sums): Amounts {
   return {
     controlPlaneSeconds: Number(controlPlane),
     asleepSeconds: Number(asleep),
     storageByteSeconds: BigInt(storage),
+    outageSeconds: Number(outage),
   };
 }
 
@@ -72,12 +79,12 @@ export class UsageRepository extends Repository {
     const row = await this.client.statement.findUnique({
       where: { organizationId_period: { organizationId, period } },
     });
-    return row ? { ...row, prices: row.prices as PlanPrices | null } : undefined;
+    return row ? { plan: row.planName, prices: row.prices as PlanPrices | null, closedAt: row.closedAt } : undefined;
   }
 
-  async close(organizationId: string, period: string, plan: PlanView | null, closedAt: Date): Promise<void> {
+  async close(organizationId: string, period: string, { plan, prices }: Pricing, closedAt: Date): Promise<void> {
     await this.client.statement.create({
-      data: { organizationId, period, planName: plan?.name, prices: plan?.prices, closedAt },
+      data: { organizationId, period, planName: plan, prices: prices ?? undefined, closedAt },
     });
   }
 }

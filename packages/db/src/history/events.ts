@@ -39,6 +39,23 @@ export class EventRepository extends Repository {
     return this.appendAll(organizationId, type, message, bodies);
   }
 
+  /** One event for each of any number of organisations, in one statement. */
+  async appendForOrganizations(
+    type: EventType,
+    bodies: readonly (JsonObject & { organizationId: string; message: string })[],
+  ): Promise<void> {
+    const rows = bodies.map((data) => ({ id: newId("e"), organizationId: data.organizationId, data }));
+    await this.client.$executeRaw`
+      WITH given AS (
+        SELECT * FROM jsonb_to_recordset(${JSON.stringify(rows)}::jsonb) AS (id text, "organizationId" text, data jsonb)
+      ), counter AS (
+        INSERT INTO "EventCounter" SELECT "organizationId", 1 FROM given ORDER BY 1
+        ON CONFLICT ("organizationId") DO UPDATE SET last = "EventCounter".last + 1 RETURNING *
+      )
+      INSERT INTO "Event" (id, "organizationId", sequence, type, data, "createdAt")
+      SELECT id, "organizationId", last, ${type}, data, ${this.instant} FROM given JOIN counter USING ("organizationId")`;
+  }
+
   private async appendAll(
     organizationId: string,
     type: EventType,

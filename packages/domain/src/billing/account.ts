@@ -39,8 +39,16 @@ export const accountView = z.object({
   id: z.string().describe("The organisation's id"),
   name: z.string(),
   plan: planView.nullable().describe("Without a plan there are no limits and no prices"),
+  pricesFrom: z.iso
+    .datetime()
+    .nullable()
+    .describe("Set while the month keeps former prices, for the sake of its currency"),
   used: quotaUse,
   suspension: suspension.nullable(),
+  overdue: z
+    .object({ invoice: z.string(), suspendAt: z.iso.datetime() })
+    .nullable()
+    .describe("An invoice in its grace period"),
 });
 export type AccountView = z.infer<typeof accountView>;
 
@@ -54,7 +62,15 @@ export type OperatorAccountView = z.infer<typeof operatorAccountView>;
 export interface PaymentNotice {
   customerId: string;
   invoiceId: string;
-  /** As the customer knows it. */
-  invoiceName: string;
   settled: boolean;
+}
+
+/** What it answers when it is asked about one. */
+export interface InvoiceStanding {
+  customerId: string | undefined;
+  /** As the customer knows it. */
+  name: string;
+  settled: boolean;
+  /** Null while it is still being collected, and once it is settled. */
+  overdueFrom: Date | null;
 }

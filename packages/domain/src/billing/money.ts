@@ -1,17 +1,31 @@
 import type { PlanPrices } from "./plan.ts";
-import type { Amounts } from "./usage.ts";
+import type { Amounts, Meter } from "./usage.ts";
 
 const hourSeconds = 3600n;
 const gibMonthByteSeconds = 2n ** 30n * 730n * hourSeconds;
 
-/** Each of the three parts is rounded down to a millionth. */
-export function costInMicros(amounts: Amounts, prices: PlanPrices): number {
+/** Each is rounded down to a millionth. */
+export function costByMeter(amounts: Amounts, prices: PlanPrices): Record<Meter, number> {
   const { controlPlaneSeconds, asleepSeconds, storageByteSeconds } = amounts;
-  const controlPlane = (BigInt(controlPlaneSeconds) * BigInt(prices.replicaHourMicros)) / hourSeconds;
-  const asleep = (BigInt(asleepSeconds) * BigInt(prices.asleepHourMicros)) / hourSeconds;
-  return Number(
-    controlPlane + asleep + (storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds,
-  );
+  return {
+    controlPlane: Number((BigInt(controlPlaneSeconds) * BigInt(prices.replicaHourMicros)) / hourSeconds),
+    asleep: Number((BigInt(asleepSeconds) * BigInt(prices.asleepHourMicros)) / hourSeconds),
+    storage: Number((storageByteSeconds * BigInt(prices.storageGibMonthMicros)) / gibMonthByteSeconds),
+  };
+}
+
+export function costInMicros(amounts: Amounts, prices: PlanPrices): number {
+  const { controlPlane, asleep, storage } = costByMeter(amounts, prices);
+  return controlPlane + asleep + storage;
+}
+
+/** In the units that prices are given for. */
+export function pricedQuantities(amounts: Amounts): Record<Meter, number> {
+  return {
+    controlPlane: amounts.controlPlaneSeconds / Number(hourSeconds),
+    asleep: amounts.asleepSeconds / Number(hourSeconds),
+    storage: Number(amounts.storageByteSeconds) / Number(gibMonthByteSeconds),
+  };
 }
 
 export function totalCostInMicros(lines: readonly Amounts[], prices: PlanPrices): number {

@@ -19,7 +19,7 @@ export const planLimits = z.object({
 export type PlanLimits = z.infer<typeof planLimits>;
 
 export const planPrices = z.object({
-  currency: z.string().regex(/^[A-Z]{3}$/, "Use a three-letter code in capitals, such as EUR."),
+  currency: z.string().regex(/^[A-Z]{3}$/),
   replicaHourMicros: price.describe("Millionths of the currency, for one replica and hour"),
   asleepHourMicros: price.describe("Millionths of the currency, for one sleeping cluster and hour"),
   storageGibMonthMicros: price.describe("Millionths of the currency, for one GiB and 730 hours"),
@@ -40,13 +40,23 @@ const offeredVersions = z
   .max(50)
   .nullable();
 
+/** Only what is written is checked, since a stored plan may have any three letters. */
+const knownCurrency = z
+  .string()
+  .refine(
+    (code) => Intl.supportedValuesOf("currency").includes(code),
+    "Use a currency's ISO 4217 code in capitals, such as EUR.",
+  );
+
 /** What is left out stays as it is, and a null limit is no limit. */
 export const planChange = strictFields({
   isDefault: z.boolean().optional().describe("Whether new organisations start on it"),
   limits: strictFields({ ...planLimits.shape, versions: offeredVersions })
     .partial()
     .optional(),
-  prices: strictFields(planPrices.shape).partial().optional(),
+  prices: strictFields({ ...planPrices.shape, currency: knownCurrency })
+    .partial()
+    .optional(),
   resources: strictFields(planResources.shape).partial().optional(),
 });
 export type PlanChange = z.infer<typeof planChange>;

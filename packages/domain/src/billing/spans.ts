@@ -1,5 +1,7 @@
 import type { TimeSpan } from "./period.ts";
 
+const always: TimeSpan = { from: new Date(0), to: new Date(8.64e15) };
+
 export function earlierOf(left: Date, right: Date): Date {
   return left < right ? left : right;
 }
@@ -22,6 +24,10 @@ export function uncovered(whole: TimeSpan, spans: readonly TimeSpan[]): TimeSpan
 
 /** The times that both lists cover, in order and in as few spans as possible. */
 export function coveredByBoth(left: readonly TimeSpan[], right: readonly TimeSpan[]): TimeSpan[] {
-  const always = { from: new Date(0), to: new Date(8.64e15) };
   return uncovered(always, [...uncovered(always, left), ...uncovered(always, right)]);
+}
+
+/** In order, with those that touch or overlap joined. */
+export function joinSpans(spans: readonly TimeSpan[]): TimeSpan[] {
+  return coveredByBoth(spans, [always]);
 }

@@ -1,4 +1,4 @@
-import type { AuditedAction, ClusterRecord } from "@airfield/db";
+import type { AuditedAction, ClusterRecord, OrganizationRecord } from "@airfield/db";
 import type { JsonObject } from "@airfield/domain";
 import { noteCluster } from "@airfield/log";
 
@@ -10,4 +10,8 @@ export function clusterAction(
   const { organizationId, id, name } = cluster;
   noteCluster(id);
   return { organizationId, action, target: { kind: "cluster", id, name }, details };
+}
+
+export function organizationAction({ id, slug }: Pick<OrganizationRecord, "id" | "slug">, verb: string): AuditedAction {
+  return { organizationId: id, action: `organization.${verb}`, target: { kind: "organization", id, name: slug } };
 }

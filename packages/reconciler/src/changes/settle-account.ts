@@ -2,15 +2,17 @@ import type { AccountRecord, Repositories } from "@airfield/db";
 import {
   addSeconds,
   amountsAsJson,
+  earlierOf,
   formatDuration,
+  lastReportBoundary,
   mebibyte,
   monthOf,
   periodOf,
   splitByMonth,
   sumAmounts,
   type TimeSpan,
-  totalCostInMicros,
 } from "@airfield/domain";
+import { costOfParts, priceMonth, rateViewOf } from "./price-month.ts";
 
 /** Keeps an event's body small, however many clusters an organisation has. */
 const clustersPerEvent = 200;
@@ -47,28 +49,27 @@ async function report(tx: Repositories, account: AccountRecord, span: TimeSpan):
 }
 
 async function closeMonth(tx: Repositories, account: AccountRecord, month: TimeSpan, now: Date): Promise<void> {
-  const { organizationId, organizationName, plan } = account;
+  const { organizationId, organizationName } = account;
   const period = periodOf(month.from);
-  const lines = await tx.usage.byCluster(organizationId, month);
-  await tx.usage.close(organizationId, period, plan, now);
+  const { plan, prices, parts } = await priceMonth(tx, account, month, month.to);
+  await tx.usage.close(organizationId, period, parts.at(-1) ?? { plan, prices }, now);
   await tx.events.append(organizationId, "usage.period_closed", `The usage of ${period} is final.`, {
     organizationName,
     period,
-    ...amountsAsJson(sumAmounts(lines)),
-    plan: plan?.name ?? null,
-    prices: plan?.prices ?? null,
-    costMicros: plan && totalCostInMicros(lines, plan.prices),
+    ...amountsAsJson(sumAmounts(parts.flatMap(({ lines }) => lines))),
+    plan,
+    prices,
+    costMicros: costOfParts(parts),
+    rates: parts.map(rateViewOf),
   });
 }
 
-/**
- * Reports usage up to `reportUntil` and closes every month that has ended. Whatever changes prices calls this first,
- * so a month gets the prices in force at its end, however late a worker comes to it.
- */
-export async function settleAccount(tx: Repositories, organizationId: string, reportUntil?: Date): Promise<void> {
+/** Reports each window and closes each month that has ended, and in which no outage can still be found. */
+export async function settleAccount(tx: Repositories, organizationId: string, windowSeconds: number): Promise<void> {
   const { account, now } = await tx.accounts.lock(organizationId);
-  const thisMonth = monthOf(now).from;
-  const until = reportUntil && reportUntil > thisMonth ? reportUntil : thisMonth;
+  const certainUntil = earlierOf(now, (await tx.probes.unprobedFrom(organizationId)) ?? now);
+  const thisMonth = monthOf(certainUntil).from;
+  const until = lastReportBoundary(certainUntil, windowSeconds);
   if (account.unreported && account.reportedUntil < until) {
     for (const span of splitByMonth({ from: account.reportedUntil, to: until })) await report(tx, account, span);
     const unreported = (await tx.usage.nextUse(organizationId, until)) !== null;

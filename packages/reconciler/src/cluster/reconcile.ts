@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ClusterRecord, NextReconcile, Repositories } from "@airfield/db";
-import { isPooled, isUnderWay } from "@airfield/domain";
+import { isPooled, isUnderWay, type ObservedStatus } from "@airfield/domain";
+import { meterControlPlane, noteService } from "../changes/metering.ts";
 import { LeaseNeeded } from "../engine/context.ts";
 import { findingsOf } from "../engine/findings.ts";
 import { type Lease, withLease } from "../engine/lease.ts";
@@ -36,12 +37,18 @@ function nextReconcile(ctx: ClusterContext, mode: Mode, outcomes: readonly StepO
   };
 }
 
+function hasReadyServer({ components }: ObservedStatus): boolean {
+  return components.some(({ name, ready }) => name === "apiServer" && ready > 0);
+}
+
 async function save(tx: Repositories, ctx: ClusterContext, { status, running, upgradeIsOver }: Verdict): Promise<void> {
   const { cluster } = ctx;
   // A warm control plane is first ready for its owner. Until then it gets no add-ons, and nothing watches it.
   const owned = !isPooled(cluster);
-  if (running && owned && (await tx.meters.run(cluster, ctx.spec.replicas)).started && cluster.firstReadyAt) {
-    await tx.events.appendForCluster(cluster, "cluster.resumed", "The control plane is serving again.");
+  if (running && owned) await meterControlPlane(tx, cluster, ctx.spec.replicas);
+  if (cluster.firstReadyAt && hasReadyServer(status) !== hasReadyServer(cluster.status)) {
+    const fault = modeOf(ctx.facts) === "switching" ? "Restarting" : "NotReady";
+    await noteService(tx, cluster, hasReadyServer(status) ? "serving" : fault);
   }
   if (status.phase === "Sleeping") await tx.meters.sleep(cluster);
   if (upgradeIsOver && cluster.upgrade) await tx.upgrades.finish(cluster.id);

@@ -11,7 +11,9 @@ import { rememberDeprecatedApis, upgradableClusters } from "../tenant/upgrade-ev
 import { expireBackups, requestScheduledBackups } from "./backups/upkeep.ts";
 import { workOnBackup } from "./backups/work.ts";
 import { deliverHook } from "./billing/deliver.ts";
-import { sendMeterReports } from "./billing/meter-reports.ts";
+import { checkInvoices } from "./billing/invoices.ts";
+import { droppedUsageFinder, sendMeterReports } from "./billing/meter-reports.ts";
+import { watchService } from "./billing/probe-rounds.ts";
 import { reportUsage } from "./billing/report.ts";
 import { applyWithRetrySlots } from "./bundles/run.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
@@ -101,8 +103,11 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     // Hooks and metering
     scheduled({ name: "hooks", everyMs: 250, queue: "hooks",
       due: ({ store }) => store.dispatch.dueHooks(1000), run: deliverHook }),
+    watcher({ name: "probes", everyMs: second, exclusive: true, watch: watchService }),
     scheduled({ name: "usage", everyMs: second, run: reportUsage }),
     scheduled({ name: "Stripe", everyMs: second, run: sendMeterReports }),
+    scheduled({ name: "dropped usage", everyMs: 300 * second, run: droppedUsageFinder() }),
+    scheduled({ name: "invoices", everyMs: 5 * second, run: checkInvoices }),
     scheduled({ name: "metered storage", everyMs: Math.min(30 * second, storageMs), concurrency: 1,
       due: async ({ store }, now) => (await store.meters.running()).filter(({ id }) => isMeasureDue(now, id)),
       run: measureStorage }),

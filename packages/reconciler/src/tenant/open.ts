@@ -7,6 +7,8 @@ import { loadVault, type Vault } from "./vault.ts";
 export interface TenantOptions {
   /** For each request. */
   timeoutMs?: number;
+  /** How long an unused connection is kept. */
+  idleMs?: number;
   /** Spares a read when the caller has the keys already. */
   vault?: Vault;
   /** To act as someone other than the platform. */

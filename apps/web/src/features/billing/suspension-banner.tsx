@@ -2,13 +2,23 @@
 
 import type { ReactNode } from "react";
 import { Notice } from "@/components/notice.tsx";
-import { RelativeTime } from "@/components/time.tsx";
+import { formatTime, RelativeTime } from "@/components/time.tsx";
 import { useAccount } from "@/features/shell/account.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
 export function SuspensionBanner(): ReactNode {
   const { org } = useOrganization();
-  const suspension = useAccount({ fresh: true })?.suspension;
+  const { suspension, overdue } = useAccount({ fresh: true }) ?? {};
+  if (overdue && !suspension) {
+    return (
+      <Notice tone="warning" title={`Invoice ${overdue.invoice} is overdue`}>
+        <p>
+          Unless it is paid by {formatTime(overdue.suspendAt)}, the control planes of {org} are stopped. All data is
+          kept.
+        </p>
+      </Notice>
+    );
+  }
   if (!suspension) return null;
   return (
     <Notice tone="warning" title={`${org} is suspended: ${suspension.reason}`}>

@@ -13,7 +13,7 @@ export async function reportUsage(
   for (const organizationId of await store.accounts.due(until, monthOf(now).from)) {
     if (stopping?.aborted) return;
     await store
-      .transaction((tx) => settleAccount(tx, organizationId, until))
+      .transaction((tx) => settleAccount(tx, organizationId, settings.AIRFIELD_USAGE_REPORT_INTERVAL))
       .catch((error: unknown) => log.error({ error, organizationId }, "usage could not be reported"));
   }
 }

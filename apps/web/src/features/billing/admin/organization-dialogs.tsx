@@ -24,7 +24,7 @@ export function SetPlanDialog({ account: { name: org, plan: held }, onClose }: A
   return (
     <FormDialog
       title={`Set the plan of ${org}`}
-      description="Its prices apply to the whole open month. Clusters above its limits keep running."
+      description="Its prices apply from now on, or from next month if they are in another currency. Clusters above its limits keep running."
       submitLabel="Set plan"
       onClose={onClose}
       onSubmit={() => assign.mutate({ org, plan: plan || null })}
@@ -91,7 +91,7 @@ export function StripeDialog({ account: { name: org, stripe }, onClose }: Accoun
   return (
     <FormDialog
       title={`Link ${org} to Stripe`}
-      description="Usage is reported to this customer, and an unpaid invoice suspends the organisation."
+      description="Usage is reported to this customer, and an overdue invoice suspends the organisation after a grace period."
       submitLabel="Save"
       onClose={onClose}
       onSubmit={() => link.mutate({ org, customerId: customer.trim() || null })}

@@ -15,6 +15,7 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { type Column, Table } from "@/components/table.tsx";
+import { formatDate } from "@/components/time.tsx";
 import { TwoLines } from "@/features/identity/two-lines.tsx";
 import {
   type AccountDialogProps,
@@ -37,7 +38,7 @@ function share(
   };
 }
 
-function stateOf({ deleted, suspension, stripe }: OperatorAccountView): ReactNode {
+function stateOf({ deleted, suspension, overdue, stripe }: OperatorAccountView): ReactNode {
   const live = suspension ? (
     <Badge dot tone="warning">
       Suspended
@@ -55,11 +56,12 @@ function stateOf({ deleted, suspension, stripe }: OperatorAccountView): ReactNod
           By {suspension.sources.join(" and ")}: {suspension.reason}
         </p>
       )}
-      {stripe?.lastError && (
-        <p className="text-danger">
-          Stripe has not taken {stripe.unsentReports} reports: {stripe.lastError}
+      {overdue && (
+        <p className="text-warning">
+          Invoice {overdue.invoice} is overdue, and suspends on {formatDate(overdue.suspendAt)}.
         </p>
       )}
+      {stripe?.lastError && <p className="text-danger">{stripe.lastError}</p>}
     </div>
   );
 }

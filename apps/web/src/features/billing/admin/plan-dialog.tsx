@@ -31,7 +31,10 @@ export function PlanDialog({ plan, onClose }: { plan?: Versioned<PlanView>; onCl
   return (
     <FormDialog
       title={plan ? `Edit plan ${plan.name}` : "Create a plan"}
-      description={plan && "New prices apply to the whole open month. Lower limits stop nothing that already runs."}
+      description={
+        plan &&
+        "Its organisations are told. New prices apply from now on, and a new currency from next month. Lower limits stop nothing that already runs."
+      }
       submitLabel={plan ? "Save" : "Create plan"}
       onClose={onClose}
       onSubmit={() => save.mutate()}

@@ -9,8 +9,7 @@ import type { Column } from "@/components/table.tsx";
 import { TwoLines } from "@/features/identity/two-lines.tsx";
 import { formatAmount, formatCost, formatPrice } from "../amounts.ts";
 import { DayChart } from "./day-chart.tsx";
-
-const figures = "whitespace-nowrap text-right tabular-nums";
+import { figures, OutagesCard, RatesCard } from "./month-details.tsx";
 
 function Figure({ label, value, note }: { label: string; value: string; note: string }): ReactNode {
   return (
@@ -24,36 +23,37 @@ function Figure({ label, value, note }: { label: string; value: string; note: st
   );
 }
 
-function Totals({ report: { total, prices, plan, closedAt } }: { report: UsageReport }): ReactNode {
+function Totals({ report: { total, prices, plan, closedAt, rates } }: { report: UsageReport }): ReactNode {
+  const changed = rates.length > 1;
+  const priceNote = (micros: number, unit: string): string =>
+    `${changed ? "Last at " : ""}${formatPrice(micros, prices?.currency ?? "")} ${unit}`;
   return (
     <div className="grid gap-3 sm:grid-cols-2 sm:gap-5 lg:grid-cols-4">
       <Figure
         label={closedAt ? "Cost" : "Estimated cost so far"}
         value={prices ? formatCost(total.costMicros ?? 0, prices.currency) : "No charge"}
-        note={plan ? `At the prices of plan ${plan}` : "No plan sets any prices"}
+        note={
+          plan
+            ? changed
+              ? "At the prices that each second had"
+              : `At the prices of plan ${plan}`
+            : "No plan sets any prices"
+        }
       />
       <Figure
         label="Replica-hours"
         value={formatAmount(total.controlPlaneSeconds / 3600)}
-        note={
-          prices
-            ? `${formatPrice(prices.replicaHourMicros, prices.currency)} each`
-            : "Control-plane time, times replicas"
-        }
+        note={prices ? priceNote(prices.replicaHourMicros, "each") : "Control-plane time, times replicas"}
       />
       <Figure
         label="Hours asleep"
         value={formatAmount(total.asleepSeconds / 3600)}
-        note={prices ? `${formatPrice(prices.asleepHourMicros, prices.currency)} each` : "Time that clusters slept"}
+        note={prices ? priceNote(prices.asleepHourMicros, "each") : "Time that clusters slept"}
       />
       <Figure
         label="MiB-hours of storage"
         value={formatAmount(mebibyteHours(total.storageByteSeconds))}
-        note={
-          prices
-            ? `${formatPrice(prices.storageGibMonthMicros, prices.currency)} for a GiB-month`
-            : "Stored data, times hours"
-        }
+        note={prices ? priceNote(prices.storageGibMonthMicros, "for a GiB-month") : "Stored data, times hours"}
       />
     </div>
   );
@@ -87,6 +87,8 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
       cell: (item) => formatAmount(mebibyteHours(item.storageByteSeconds)),
     },
   ];
+  if (report.total.outageSeconds > 0)
+    columns.push({ header: "Outage", className: figures, cell: (item) => formatDuration(item.outageSeconds) });
   if (prices)
     columns.push({
       header: "Cost",
@@ -113,6 +115,8 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
       <Card flush title="By cluster" description="Deleted clusters stay listed." footer={hint}>
         <LongTable label="Usage by cluster" rows={items} rowKey={(item) => item.clusterId} columns={columns} />
       </Card>
+      <RatesCard rates={report.rates} />
+      <OutagesCard outages={report.outages} />
     </>
   );
 }
