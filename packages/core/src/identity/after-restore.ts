@@ -18,6 +18,7 @@ export async function adaptRestoredDatabase(store: Store, takenAt: Date): Promis
     const restored = tx.restoredDatabase;
     if (await restored.wasAdapted(takenAt)) return;
     await restored.forgetWorkers(epochLeap);
+    await tx.outages.excuseAll(takenAt);
 
     await restored.endSessionsAndLinks();
     await tx.unconfirmed.markAll();
