@@ -1,5 +1,6 @@
+import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { judgeStorage, mebibyte, storageLimitsOf, unrestricted } from "../src/index.ts";
+import { isStoragePaused, judgeStorage, mebibyte, storageLimitsOf, unrestricted } from "../src/index.ts";
 
 const limitsFor = (planBytes = null, storeQuotaBytes = 8192 * mebibyte) =>
   storageLimitsOf({ settingBytes: 100 * mebibyte, planBytes, storeQuotaBytes });
@@ -52,6 +53,44 @@ it("blocks a full cluster that keeps growing, and gives it no fresh grace afterw
 
 it("does not block for the writes that were under way at the refusal", () => {
   expect(verdicts([[100], [180], [180]], limitsFor(), 6000).at(-1)).toBe("full cluster");
+});
+
+it("locks a cluster that no rule stops, and never lets it past its grace by more than the writes under way", () => {
+  const limits = limitsFor(8 * mebibyte);
+  const step = fc.record({ written: fc.nat(2 * mebibyte), ms: fc.integer({ min: 200, max: 3000 }) });
+  const property = fc.property(fc.array(step, { minLength: 200, maxLength: 200 }), (steps) => {
+    let [verdict, bytes, time] = [unrestricted, 0, 0];
+    for (const { written, ms } of steps) {
+      if (verdict.state !== "locked" && !isStoragePaused(verdict, new Date(time))) bytes += written;
+      time += ms;
+      verdict = judgeStorage({ bytes, historyBytes: 0, othersBytes: 0 }, limits, verdict, new Date(time));
+    }
+    expect(bytes).toBeLessThanOrEqual(limits.planBytes + 1.25 * limits.graceBytes + 4 * 2 * mebibyte);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+it("stays locked until there is room, and pauses ever longer for what still gets through", () => {
+  let verdict = unrestricted;
+  const looks = [[100], [113], [126], [133], [133, 7], [133, 14], [100], [90]].map(([bytes, history = 0], hour) => {
+    const [use, now] = [{ bytes: bytes * mebibyte, historyBytes: history * mebibyte }, new Date(hour * 3_600_000)];
+    verdict = judgeStorage({ ...use, othersBytes: 0 }, limitsFor(), verdict, now);
+    return `${verdict.state} ${((verdict.pausedUntil ?? now) - now) / 1000}`;
+  });
+  expect(looks).toEqual([
+    "full 0",
+    "full 5",
+    "blocked 5",
+    "locked 5",
+    "locked 60",
+    "locked 120",
+    "locked 0",
+    "warning 0",
+  ]);
+});
+
+it("gives no further grace for history that was compacted", () => {
+  expect(verdicts([[100, 150], [100], [126]]).at(-1)).toBe("blocked cluster");
 });
 
 it.each([64, 512, 2048, 8192])("keeps one cluster to less than half of a store of %i MiB", (quota) => {

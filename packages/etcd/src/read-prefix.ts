@@ -4,21 +4,26 @@ import type { EtcdClient } from "./client.ts";
 import { tolerate } from "./failure.ts";
 import { after, rangeOf } from "./keys.ts";
 
-const pageBytes = 1024 ** 2;
-const pageKeys = { first: 32, most: 2000 };
+const pageKeys = { first: 32, most: 2000, afterRefusal: 4 };
+const leastPageBytes = 64 * 1024;
+const tooMuch = tolerate(/message larger than max|DEADLINE_EXCEEDED/);
 
-/** etcd limits a page by its number of keys only, so that number follows the sizes seen so far. */
+/**
+ * etcd limits a page by its number of keys only, so that number follows the sizes seen so far. A page that is too
+ * large, or does not arrive in time, is asked for again in parts.
+ */
 export async function* pagesOf(client: EtcdClient, prefix: string, revision: number): AsyncGenerator<IKeyValue[]> {
   const range = rangeOf(prefix);
-  let limit = pageKeys.first;
+  let [limit, pageBytes] = [pageKeys.first, 1024 ** 2];
 
   async function read(key: Buffer): Promise<{ kvs: IKeyValue[]; more: boolean }> {
     for (;;) {
       const request = { ...range, key, revision, limit };
-      const tooLarge = limit > 1 ? tolerate(/message larger than max/) : undefined;
-      const page = await client.call((etcd) => etcd.kv.range(request).catch(tooLarge));
+      const page = await client.call((etcd) => etcd.kv.range(request).catch(request.limit > 1 ? tooMuch : undefined));
       if (page !== undefined) return page;
-      limit = Math.ceil(limit / 8);
+      // In two steps to a single key, since a store that hangs costs a deadline at each.
+      limit = limit > pageKeys.afterRefusal ? pageKeys.afterRefusal : 1;
+      pageBytes = Math.max(leastPageBytes, pageBytes / 2);
     }
   }
 

@@ -37,7 +37,7 @@ function toWrite({ type, kv, prev_kv: previous }: IEvent): Write[] {
 export async function watchWrites(admin: EtcdClient, revision: number, listener: WriteListener): Promise<() => void> {
   const stream = await admin.call((etcd) => etcd.watchClient.watch({ deadline: Number.POSITIVE_INFINITY }));
   let open = true;
-  let pending: Write[] = [];
+  let pending: { revision: number; writes: Write[] }[] = [];
   const close = (): void => {
     open = false;
     stream.cancel();
@@ -53,8 +53,17 @@ export async function watchWrites(admin: EtcdClient, revision: number, listener:
     if (response.canceled) return broke(`the watch was cancelled: ${response.cancel_reason || "it fell behind"}`);
     const last = response.events.at(-1);
     if (!open || last === undefined) return;
-    pending = pending.concat(response.events.flatMap(toWrite));
-    if (!response.fragment) listener.onWrites(pending.splice(0), Number(last.kv.mod_revision));
+    pending = pending.concat(
+      response.events.map((event) => ({ revision: Number(event.kv.mod_revision), writes: toWrite(event) })),
+    );
+    // A backlog comes as one answer in many fragments. Only its newest revision may go on in the next.
+    const whole = Number(last.kv.mod_revision) - (response.fragment ? 1 : 0);
+    const ready = pending.splice(0, pending.findLastIndex(({ revision }) => revision <= whole) + 1);
+    if (ready.length > 0)
+      listener.onWrites(
+        ready.flatMap(({ writes }) => writes),
+        whole,
+      );
   });
   // Without fragments, deleting a thousand large values would come as one message.
   const request = {

@@ -19,6 +19,8 @@ import {
   readMembers,
   readPrefix,
   readQuota,
+  readRevision,
+  watchWrites,
 } from "../src/index.ts";
 
 type TestEtcd = Awaited<ReturnType<typeof startEtcd>>;
@@ -273,4 +275,18 @@ it("reads and measures a prefix in bounded pages, also where large values follow
   expect(pages.reduce((sum, length) => sum + length)).toBe(70);
   expect(Math.max(...pages.slice(1))).toBeLessThan(24);
   expect(await measurePrefix(admin, "/mixed/")).toBe(70 * "/mixed/100".length + 32 + 38 * large.length);
+});
+
+it("reports a backlog of writes as it arrives, in whole revisions", async () => {
+  const from = await readRevision(admin);
+  const large = Buffer.alloc(2 ** 20);
+  for (let index = 0; index < 6; index++) await admin.call((e) => e.put(`/backlog/${index}`).value(large).exec());
+  await purgePage(admin, "/backlog/");
+  const reports = [];
+  const onWrites = (writes, revision) => reports.push({ count: writes.length, revisions: revision - from });
+  const stop = await watchWrites(admin, from, { onWrites, onBreak() {} });
+  await eventually(() => expect(reports.at(-1).revisions).toBe(7)).finally(stop);
+  expect(reports.length).toBeGreaterThan(2);
+  expect(reports.reduce((sum, { count }) => sum + count, 0)).toBe(12);
+  expect(reports.at(-1).count).toBe(6);
 });

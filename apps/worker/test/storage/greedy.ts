@@ -43,7 +43,9 @@ export async function startGreedy() {
     const deadline = Date.now() + 150_000;
     for (let writes = 0; writes < 2000 && Date.now() < deadline; writes++) {
       const { status, body } = await write();
-      if (status >= 300) return expect(body).toContain(refusal);
+      // The datastore pauses a writer that outruns the rule.
+      if (body.includes("etcdserver: permission denied")) await sleep(200);
+      else if (status >= 300) return expect(body).toContain(refusal);
     }
     throw new Error(`It was never refused: ${JSON.stringify(await storage())}`);
   }
@@ -54,8 +56,8 @@ export async function startGreedy() {
     const size = 250_000;
     let written = 0;
     await untilRefused(async () => {
-      // Once deleted, all of it counts as history, so a late refusal must not let it reach that limit too.
-      if (written > 2 * limit) await sleep(500);
+      // So that the rule stops it, and not the datastore's pause, however late the rule comes.
+      if (written > limit) await sleep(500);
       written += size;
       return admin.send("POST", `/api/v1/namespaces/${namespace}/configmaps`, filled({ generateName: "big-" }, size));
     });

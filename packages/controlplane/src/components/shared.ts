@@ -28,8 +28,21 @@ export function serving(input: RenderInput, leaf: LeafName): Flags {
     "secure-port": placeholders.port,
     "tls-cert-file": pair,
     "tls-private-key-file": pair,
-    "client-ca-file": reloadedFile("client-ca.pem", trusted(input, ["cluster-ca", "people-ca"])),
+    "client-ca-file": reloadedFile("client-ca.pem", trustedClients(input)),
   };
+}
+
+/**
+ * The cluster's CA can sign what no deny rule stops, and the tenant may hold its key. So a locked cluster takes only
+ * kubeconfigs from Airfield, and the very certificates of its own components: Go accepts a leaf that is in the pool.
+ */
+function trustedClients(input: RenderInput): string {
+  if (input.storageState !== "locked") return trusted(input, ["cluster-ca", "people-ca"]);
+  const own = (["controller-manager", "scheduler", "platform-admin"] as const).map((leaf) => [
+    leaf,
+    input.leaves[leaf].certificate,
+  ]);
+  return trusted(input, ["people-ca"]) + trustBundle(Object.fromEntries(own));
 }
 
 /** How the controller manager and the scheduler reach the API server, and have it vouch for their own callers. */

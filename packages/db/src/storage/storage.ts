@@ -22,15 +22,18 @@ const unmeasured: StorageRecord = { ...unrestricted, prefix: "", bytes: 0, histo
 
 function toRecord(row: ClusterStorage | null | undefined): StorageRecord {
   if (!row) return unmeasured;
-  const { prefix, state, cause, refusedSince, measuredAt } = row;
+  const { prefix, state, cause, refusedSince, pauses, pausedUntil, measuredAt } = row;
   return {
     ...({ state, cause } as Pick<StorageVerdict, "state" | "cause">),
     prefix,
     refusedSince,
+    pauses,
+    pausedUntil,
     measuredAt,
     bytes: Number(row.bytes),
     historyBytes: Number(row.historyBytes),
     refusedAtBytes: row.refusedAtBytes === null ? null : Number(row.refusedAtBytes),
+    pauseAtBytes: row.pauseAtBytes === null ? null : Number(row.pauseAtBytes),
   };
 }
 
@@ -67,7 +70,7 @@ export class StorageRepository extends Repository {
       JOIN "BillingAccount" account ON account."organizationId" = c."organizationId"
       LEFT JOIN "Plan" plan ON plan.id = account."planId"
       WHERE p."datastoreId" = ${datastoreId} AND p.active AND (${prefixes === null} OR p.prefix = ANY(${prefixes ?? []}))
-        AND c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL AND c.phase IN ${awakePhases}`;
+        AND p."provisionedAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL AND c.phase IN ${awakePhases}`;
     if (clusters.length === 0) return [];
     const rows = await this.client.clusterStorage.findMany({
       where: { clusterId: { in: clusters.map(({ id }) => id) } },

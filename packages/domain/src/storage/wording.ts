@@ -18,13 +18,16 @@ const effects: Record<Exclude<StorageState, "ok">, string> = {
   warning: "At the quota, creates and updates are refused.",
   full: "Creates and updates are refused; deletes and nodes still work.",
   blocked: "It kept growing, so every write but deletes is refused, also to nodes and controllers.",
+  locked:
+    "It grew in spite of every refusal, so nodes and other certificates of its CA are turned away. Deletes with a kubeconfig from Airfield still work.",
 };
 
 /** Without figures, so that it changes only with the state. */
-export function describeStorage({ state, cause }: Pick<StorageVerdict, "state" | "cause">): string {
+export function describeStorage({ state, cause, pausedUntil }: StorageVerdict): string {
   if (state === "ok" || cause === null) return "The cluster is within its storage quota.";
   const { limit, remedy } = causes[cause];
-  return `The cluster ${state === "warning" ? "is near" : "has reached"} ${limit}. ${effects[state]} ${remedy}`;
+  const pause = pausedUntil ? ` Until ${pausedUntil.toISOString()}, all writes are paused, deletes too.` : "";
+  return `The cluster ${state === "warning" ? "is near" : "has reached"} ${limit}. ${effects[state]} ${remedy}${pause}`;
 }
 
 /** Sizes are only stored to within 1 MiB. */

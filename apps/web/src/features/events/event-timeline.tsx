@@ -4,7 +4,7 @@ import { cn } from "@/components/class-names.ts";
 import { RelativeTime } from "@/components/time.tsx";
 
 function colourOf(type: string): string {
-  if (/degraded|failed|stuck|storage_full|storage_blocked/.test(type)) return "bg-danger";
+  if (/degraded|failed|stuck|storage_(full|blocked|locked)/.test(type)) return "bg-danger";
   if (/expiring|orphaned|suspended|deletion_requested|warning|unreachable/.test(type)) return "bg-warning";
   return /ready|recovered|applied|completed|resumed|upgraded/.test(type) ? "bg-success" : "bg-muted/50";
 }

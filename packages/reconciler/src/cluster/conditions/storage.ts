@@ -5,6 +5,7 @@ const reasons: Record<Exclude<StorageState, "ok">, string> = {
   warning: "NearQuota",
   full: "QuotaReached",
   blocked: "WritesBlocked",
+  locked: "Locked",
 };
 
 /** None while the cluster is well within its quota. */

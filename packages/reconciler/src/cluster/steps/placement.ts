@@ -1,5 +1,12 @@
 import type { CountedDatastore, PlacementRecord } from "@airfield/db";
-import { closedBecause, DatastoreError, isAirfieldError, servesRegion, waitsFor } from "@airfield/domain";
+import {
+  closedBecause,
+  DatastoreError,
+  isAirfieldError,
+  isStoragePaused,
+  servesRegion,
+  waitsFor,
+} from "@airfield/domain";
 import { createTenant, ensureIncarnation } from "@airfield/etcd";
 import { blocked, type Holdup, made, type StepResult, waiting } from "../../engine/step.ts";
 import { step } from "../context.ts";
@@ -58,8 +65,9 @@ export const createDatastoreUser = step({
   async run(ctx, { placement }): Promise<StepResult<PlacementRecord>> {
     const { jobs, clock } = ctx.services;
     try {
-      // A move or restore that ended while the store did not answer has left it frozen.
-      if (placement.frozenAt !== null && !waitsFor(ctx.cluster, "wake")) await thaw(ctx, placement);
+      // The storage guard has left it frozen, or a move or restore that ended while the store did not answer.
+      const paused = waitsFor(ctx.cluster, "wake") || isStoragePaused(ctx.facts.storage, ctx.facts.now);
+      if (placement.frozenAt !== null && !paused) await thaw(ctx, placement);
     } catch (error) {
       if (!isAirfieldError(error)) throw error;
       return { ...blocked("StillFrozen", error.message), made: placement };

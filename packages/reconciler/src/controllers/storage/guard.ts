@@ -7,13 +7,18 @@ import { Ledger, longestHistoryMs } from "./ledger.ts";
 import { saveVerdict } from "./verdict.ts";
 
 const roundMs = 2000;
+/** How many rounds a watch may make no progress. It doubles, so that a slow one is not begun again for ever. */
+const patience = { first: 1, most: 16 };
 
 interface Following {
   datastore: DatastoreRecord;
   ledger: Ledger;
   /** The ledger's revision at the last round, if the store was ahead of it then. */
   behindAt?: number | undefined;
-  stop(): void;
+  silentRounds: number;
+  patience: number;
+  /** Undefined once the watch has broken. */
+  stop?: (() => void) | undefined;
 }
 
 /** Holds one store's tenants to their quotas. */
@@ -29,9 +34,8 @@ export function watchStorage(services: ReconcilerServices, datastoreId: string, 
     try {
       await datastores.use(datastore, (admin) => follow(datastore, admin));
     } catch (error) {
-      // The health check reports it, and the last verdicts stand.
-      if (error instanceof DatastoreError) return;
-      throw error;
+      // The health check reports it. A store that is too busy to answer may still report its writes.
+      if (!(error instanceof DatastoreError)) throw error;
     }
     const clusters = await store.storage.guarded(datastoreId);
     following?.ledger.keepOnly(new Set(clusters.map(({ prefix }) => prefix)));
@@ -50,7 +54,7 @@ export function watchStorage(services: ReconcilerServices, datastoreId: string, 
     const prefixes = followed?.ledger.unmeasured() ?? [];
     if (followed === undefined || prefixes.length === 0 || !isMeasureDue(clock.now())) return;
     for (const prefix of prefixes) {
-      if (following !== followed) return;
+      if (following?.ledger !== followed.ledger) return;
       await datastores.use(followed.datastore, (admin) =>
         followed.ledger.correct(prefix, (revision) => measurePrefix(admin, prefix, revision)),
       );
@@ -58,30 +62,46 @@ export function watchStorage(services: ReconcilerServices, datastoreId: string, 
   }
 
   function drop(): void {
-    following?.stop();
+    following?.stop?.();
     following = undefined;
   }
 
   async function follow(datastore: DatastoreRecord, admin: EtcdClient): Promise<void> {
     const counted = following?.ledger.revision ?? 0;
     const revision = await readRevision(admin);
-    // A watch on a member that hangs, or on a store that went back in time, stays silent.
-    const silent = following?.behindAt === following?.ledger.revision || revision < counted;
-    if (following && !silent) {
+    // The store went back in time.
+    if (revision < counted) drop();
+    if (following?.stop) {
+      const { ledger, behindAt, silentRounds } = following;
       following.datastore = datastore;
-      following.behindAt = revision > following.ledger.revision ? following.ledger.revision : undefined;
-      return following.ledger.forgetCompacted((oldest) => isCompactedTo(admin, oldest), clock.now().getTime());
+      following.silentRounds = behindAt === ledger.revision ? silentRounds + 1 : 0;
+      following.behindAt = revision > ledger.revision ? ledger.revision : undefined;
+      if (following.behindAt === undefined) following.patience = patience.first;
+      // A watch on a member that hangs stays silent.
+      if (following.silentRounds < following.patience) {
+        return ledger.forgetCompacted((oldest) => isCompactedTo(admin, oldest), clock.now().getTime());
+      }
+      following.patience = Math.min(2 * following.patience, patience.most);
+      following.stop();
+      following.stop = undefined;
     }
-    drop();
-    const ledger = new Ledger(revision);
-    const stop = await watchWrites(admin, revision, {
+    if (following && (await isCompactedTo(admin, following.ledger.revision + 1))) drop();
+    await watch(datastore, admin, following?.ledger ?? new Ledger(revision));
+  }
+
+  /** Goes on from the ledger's revision, so that what was written since a break is counted without reading all again. */
+  async function watch(datastore: DatastoreRecord, admin: EtcdClient, ledger: Ledger): Promise<void> {
+    const next: Following = { datastore, ledger, silentRounds: 0, patience: following?.patience ?? patience.first };
+    // The store may have been replaced meanwhile.
+    ledger.measureAllAgain();
+    next.stop = await watchWrites(admin, ledger.revision, {
       onWrites: (writes, last) => ledger.count(writes, last, clock.now().getTime()),
       onBreak: (error) => {
         log.warn({ error, datastore: datastore.name }, "lost the watch that counts tenants' bytes");
-        if (following?.ledger === ledger) following = undefined;
+        next.stop = undefined;
       },
     });
-    following = { datastore, ledger, stop };
+    following = next;
     if (ended.aborted) drop();
   }
 

@@ -69,10 +69,17 @@ export class Ledger {
     return this.prefixesWhere(({ exact }) => !exact);
   }
 
+  measureAllAgain(): void {
+    for (const tally of this.tallies.values()) tally.exact = false;
+  }
+
   /** `measure` gives the prefix's bytes at a revision. What is written meanwhile is added to that. */
   async correct(prefix: string, measure: (revision: number) => Promise<number>): Promise<void> {
     const tally = this.tallies.get(prefix);
     if (tally === undefined) return;
+    // To the end of the line, so that one that cannot be read holds up no other.
+    this.tallies.delete(prefix);
+    this.tallies.set(prefix, tally);
     const counted = tally.bytes;
     const error = (await measure(this.revision)) - counted;
     tally.bytes += error;

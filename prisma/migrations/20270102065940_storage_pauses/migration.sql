@@ -1,0 +1,4 @@
+-- AlterTable
+ALTER TABLE "ClusterStorage" ADD COLUMN "pauseAtBytes" BIGINT,
+ADD COLUMN "pauses" INTEGER NOT NULL DEFAULT 0,
+ADD COLUMN "pausedUntil" TIMESTAMPTZ(3);
