@@ -25,14 +25,16 @@ async function presentAccess(
   services: ReconcilerServices,
   clusterId: string,
   dataKey: string,
-): Promise<Map<string, StoredObject | undefined> | undefined> {
+): Promise<Map<string, StoredObject> | undefined> {
   const placement = await services.store.placements.activeFor(clusterId);
   if (placement === undefined || placement.revokedAt !== null) return undefined;
-  const objects = new Map<string, StoredObject | undefined>();
+  const objects = new Map<string, StoredObject>();
   try {
-    for (const part of accessPrefixes) {
-      for await (const page of (await snapshotOf(services, { ...placement, prefix: placement.prefix + part })).pages)
-        for (const entry of page) objects.set(part + keyOf(entry), readStoredObject(entry.value, dataKey));
+    for await (const page of (await snapshotOf(services, placement)).pages) {
+      for (const entry of page) {
+        const object = accessObjectOf(entry, dataKey);
+        if (object) objects.set(keyOf(entry), object);
+      }
     }
   } catch (error) {
     if (isAirfieldError(error)) return undefined;
