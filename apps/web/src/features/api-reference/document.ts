@@ -14,14 +14,21 @@ export interface Schema {
 }
 
 interface Body {
-  content?: { "application/json"?: { schema?: Schema } };
+  content?: { "application/json"?: { schema?: Schema; example?: unknown } };
 }
 
 interface Operation {
   summary?: string;
   tags?: string[];
   security?: unknown[];
-  parameters?: { name: string; in: string; required?: boolean; description?: string; schema?: Schema }[];
+  parameters?: {
+    name: string;
+    in: string;
+    required?: boolean;
+    description?: string;
+    schema?: Schema;
+    example?: unknown;
+  }[];
   requestBody?: Body;
   responses?: Record<string, Body>;
 }
@@ -92,19 +99,16 @@ export function parameterRows({ parameters = [] }: Route, place: string): FieldR
     .map(({ name, schema, description, required = false }) => rowOf(name, { description, ...schema }, required));
 }
 
-export function curlExample(route: Route, origin: string): string {
-  const schema = route.requestBody?.content?.["application/json"]?.schema;
-  const needed = (schema?.required ?? []).map((name) => [
-    name,
-    schema?.properties?.[name]?.enum?.[0] ?? name.toUpperCase(),
-  ]);
-  const query = parameterRows(route, "query").flatMap(({ name, required }) =>
-    required ? `${name}=${name.toUpperCase()}` : [],
-  );
-  const path = route.path.replace(/\{(\w+)\}/g, (_, name: string) => name.toUpperCase());
+export function curlExample({ method, path, parameters = [], security, requestBody }: Route, origin: string): string {
+  const examples = (place: string): string[][] =>
+    parameters.filter((each) => each.in === place && each.required).map(({ name, example }) => [name, String(example)]);
+  const segments = Object.fromEntries(examples("path"));
+  const url = new URL(apiPrefix + path.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(segments[name])), origin);
+  url.search = String(new URLSearchParams(examples("query")));
+  const body = JSON.stringify(requestBody?.content?.["application/json"]?.example ?? {});
   return [
-    `curl${route.method === "GET" ? "" : ` -X ${route.method}`} '${origin}${apiPrefix}${path}${query.length > 0 ? `?${query.join("&")}` : ""}'`,
-    ...(route.security?.length ? ['-H "Authorization: Bearer $AIRFIELD_TOKEN"'] : []),
-    ...(needed.length > 0 ? [`--json '${JSON.stringify(Object.fromEntries(needed))}'`] : []),
+    `curl${method === "GET" ? "" : ` -X ${method}`} '${url}'`,
+    ...(security?.length ? ['-H "Authorization: Bearer $AIRFIELD_TOKEN"'] : []),
+    ...(body === "{}" ? [] : [`--json '${body}'`]),
   ].join(" \\\n  ");
 }
