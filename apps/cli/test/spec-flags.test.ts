@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { parseClusterSpec, specFields } from "@airfield/domain";
 import { Command } from "commander";
 import { afterAll, describe, expect, it } from "vitest";
+import { authorityFrom, withAuthorityFlags } from "../src/clusters/authority-flags.ts";
 import { clearablePaths, specFrom, withSpecFlags } from "../src/clusters/spec-flags.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "airfield-flags-"));
@@ -14,7 +15,7 @@ async function spec(line: string, cleared?: string[]) {
   return specFrom(command.parse(line.split(" ").filter(Boolean), { from: "user" }), cleared);
 }
 
-function file(content: string) {
+function file(content: string | Buffer) {
   writeFileSync(join(folder, "policy.yaml"), content);
   return join(folder, "policy.yaml");
 }
@@ -79,4 +80,14 @@ describe("the settings flags", () => {
   ])("refuse the audit policy %j", async (content, message) => {
     await expect(spec(`--audit-policy ${file(content)}`)).rejects.toThrow(message);
   });
+});
+
+it("reads a CA's files in UTF-16, and names the flag of one that is in no Unicode encoding", async () => {
+  const authority = (path: string) => {
+    const flags = ["--ca-cert", path, "--ca-key", path, "--ca-password-file", path];
+    return authorityFrom(withAuthorityFlags(new Command()).parse(flags, { from: "user" }));
+  };
+  const read = await authority(file(Buffer.from("\ufeffgrüß\r\n", "utf16le")));
+  expect(read).toEqual({ certificate: "grüß\n", privateKey: "grüß\n", password: "grüß" });
+  await expect(authority(file(Buffer.from("grüß", "latin1")))).rejects.toThrow(/--ca-password-file: .*not valid UTF-8/);
 });

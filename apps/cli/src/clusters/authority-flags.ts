@@ -1,6 +1,6 @@
 import type { ApiInputs } from "@airfield/client";
 import type { Command } from "commander";
-import { RefusedInput, readInput } from "../frame/index.ts";
+import { RefusedInput, readInput, readText } from "../frame/index.ts";
 
 type AuthorityInput = ApiInputs["clusters"]["create"]["certificateAuthority"];
 
@@ -21,10 +21,6 @@ export function withAuthorityFlags(command: Command): Command {
     .optionsGroup("Options:");
 }
 
-async function readText(flag: string, file: string): Promise<string> {
-  return new TextDecoder().decode(await readInput(flag, file));
-}
-
 export async function authorityFrom(command: Command): Promise<AuthorityInput> {
   const { caCert, caKey, caPkcs12, caPasswordFile } = command.opts<AuthorityFlags>();
   const files = [caCert, caKey, caPkcs12, caPasswordFile];
@@ -33,7 +29,7 @@ export async function authorityFrom(command: Command): Promise<AuthorityInput> {
     throw new RefusedInput('Only one of the CA flags can read "-", the standard input. Give the others as files.');
   }
   const line = caPasswordFile === undefined ? undefined : await readText("--ca-password-file", caPasswordFile);
-  const password = line?.replace(/\r?\n$/, "");
+  const password = line?.replace(/\n$/, "");
   if (caPkcs12 !== undefined && caCert === undefined && caKey === undefined) {
     return { pkcs12: (await readInput("--ca-pkcs12", caPkcs12)).toString("base64"), password };
   }

@@ -1,7 +1,7 @@
 import type { ClusterSpecInput } from "@airfield/domain";
 import { flagName, type SpecField, specFields } from "@airfield/domain/spec-fields";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { RefusedInput, readInput, repeated, wholeNumber } from "../frame/index.ts";
+import { RefusedInput, readText, repeated, wholeNumber } from "../frame/index.ts";
 import { assignment } from "./assignments.ts";
 
 function gateValue(value: string): boolean {
@@ -9,13 +9,8 @@ function gateValue(value: string): boolean {
   return value === "true";
 }
 
-export async function loadText(flag: string, file: string): Promise<string> {
-  const { decodeManifest } = await import("@airfield/manifest");
-  return decodeManifest(await readInput(flag, file));
-}
-
 export async function loadYaml(flag: string, file: string): Promise<unknown> {
-  const [{ parseDocument }, source] = await Promise.all([import("yaml"), loadText(flag, file)]);
+  const [{ parseDocument }, source] = await Promise.all([import("yaml"), readText(flag, file)]);
   const document = parseDocument(source, { merge: true });
   const [error] = document.errors;
   if (error) throw new RefusedInput(`${flag}: The file is not one YAML or JSON document. ${error.message}`);
@@ -47,7 +42,7 @@ function optionOf(field: SpecField): Option {
 }
 
 /** For the fields whose flag names a file. */
-const loaders: Partial<Record<SpecField["type"], typeof loadYaml>> = { file: loadText, document: loadYaml };
+const loaders: Partial<Record<SpecField["type"], typeof loadYaml>> = { file: readText, document: loadYaml };
 
 /** What `--clear` takes, and the field or section that each resets. */
 export const clearablePaths: Record<string, string> = Object.fromEntries([

@@ -1,6 +1,6 @@
 import type { DatastoreConnection } from "@airfield/domain";
 import { type Command, Option } from "commander";
-import { connect, leaf, print, readInput, repeated, wholeNumber } from "../frame/index.ts";
+import { connect, leaf, print, readText, repeated, wholeNumber } from "../frame/index.ts";
 import { warnAbout } from "./datastores.ts";
 
 const files = [
@@ -22,7 +22,7 @@ async function readConnection(command: Command): Promise<Partial<DatastoreConnec
   const connection: Partial<DatastoreConnection> = { endpoints: command.getOptionValue("endpoint") };
   for (const { field, flag } of files) {
     const path: string | undefined = command.getOptionValue(new Option(flag).attributeName());
-    if (path !== undefined) connection[field] = (await readInput(flag, path)).toString();
+    if (path !== undefined) connection[field] = await readText(flag, path);
   }
   return connection;
 }

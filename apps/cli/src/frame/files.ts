@@ -8,7 +8,7 @@ const causes: Record<string, string> = {
 };
 
 /** Reads the file that `flag` names, or stdin for "-", and stops as soon as it passes the limit. */
-export async function readInput(flag: string, path: string, limitBytes: number = 64 * 1024): Promise<Buffer> {
+export async function readInput(flag: string, path: string, limitBytes: number = 256 * 1024): Promise<Buffer> {
   const name = path === "-" ? "The standard input" : JSON.stringify(path);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -27,4 +27,17 @@ export async function readInput(flag: string, path: string, limitBytes: number =
     throw new RefusedInput(`${flag}: ${name} is larger than the limit of ${limit}.`);
   }
   return Buffer.concat(chunks);
+}
+
+/** The same as text, decoded as a manifest is. */
+export async function readText(flag: string, path: string, limitBytes?: number): Promise<string> {
+  const [bytes, { decodeManifest }] = await Promise.all([
+    readInput(flag, path, limitBytes),
+    import("@airfield/manifest"),
+  ]);
+  try {
+    return decodeManifest(bytes);
+  } catch (error) {
+    throw new RefusedInput(`${flag}: ${(error as Error).message}`);
+  }
 }

@@ -14,7 +14,7 @@ import {
   print,
   progress,
   RefusedInput,
-  readInput,
+  readText,
   relativeTime,
   warn,
   withYes,
@@ -35,7 +35,7 @@ async function askSecret(question: string): Promise<string> {
 
 async function readToken(url: string): Promise<string> {
   if (process.stdin.isTTY) progress(`Create a personal token at ${url}/account?new-token and paste it here.`);
-  const text = process.stdin.isTTY ? await askSecret("Token: ") : String(await readInput("The token", "-", 1024));
+  const text = process.stdin.isTTY ? await askSecret("Token: ") : await readText("The token", "-", 1024);
   if (/^[!-~]+$/.test(text.trim())) return text.trim();
   throw new RefusedInput(`No token was given on the standard input. Create one at ${url}/account.`);
 }

@@ -8,7 +8,7 @@ import {
   print,
   progress,
   RefusedInput,
-  readInput,
+  readText,
   refuseOrg,
   relativeTime,
   table,
@@ -31,7 +31,7 @@ async function printKeys(command: Command, view: MasterKeysView): Promise<void> 
 
 export async function readMasterKeyFile(flag: string, path: string): Promise<string> {
   const [text, { sealingKeyOf }, { errorMessage }] = await Promise.all([
-    readInput(flag, path).then(String),
+    readText(flag, path),
     import("@airfield/pki"),
     import("@airfield/domain"),
   ]);

@@ -1,7 +1,17 @@
 import type { KubernetesSettingsInput } from "@airfield/domain";
 import { type Command, Option } from "commander";
-import { loadText, loadYaml } from "../clusters/spec-flags.ts";
-import { connect, leaf, print, RefusedInput, toYaml, warn, wholeNumber, withResourceVersion } from "../frame/index.ts";
+import { loadYaml } from "../clusters/spec-flags.ts";
+import {
+  connect,
+  leaf,
+  print,
+  RefusedInput,
+  readText,
+  toYaml,
+  warn,
+  wholeNumber,
+  withResourceVersion,
+} from "../frame/index.ts";
 import { warnAbout } from "./regions.ts";
 
 interface Flags {
@@ -32,7 +42,7 @@ function withDetails(command: Command): Command {
 async function readCredentials({ kubeconfig, inCluster }: Flags): Promise<Pick<Flags, "kubeconfig" | "inCluster">> {
   if (inCluster) return { inCluster };
   if (kubeconfig === undefined) throw new RefusedInput("Give either --kubeconfig or --in-cluster.");
-  return { kubeconfig: await loadText("--kubeconfig", kubeconfig) };
+  return { kubeconfig: await readText("--kubeconfig", kubeconfig) };
 }
 
 async function readSettings({ settings }: Flags): Promise<KubernetesSettingsInput | undefined> {

@@ -1,6 +1,7 @@
 "use client";
 
 import type { DatastoreConnection, DatastoreView } from "@airfield/domain";
+import { decodeManifest } from "@airfield/manifest";
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -91,11 +92,7 @@ function ConnectionFields({ texts, onChange, required, error }: ConnectionFields
               onChange={(event) => set(field, event.target.value)}
             />
           </Field>
-          <FileButton
-            label="Read a file"
-            maxBytes={64 * 1024}
-            onRead={(bytes) => set(field, new TextDecoder().decode(bytes))}
-          />
+          <FileButton label="Read a file" maxBytes={64 * 1024} onRead={(bytes) => set(field, decodeManifest(bytes))} />
         </div>
       ))}
     </div>

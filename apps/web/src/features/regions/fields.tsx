@@ -1,6 +1,7 @@
 "use client";
 
 import { errorMessage, type KubernetesSettingsInput, refuseField } from "@airfield/domain";
+import { decodeManifest } from "@airfield/manifest";
 import { useMutation } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { stringify } from "yaml";
@@ -65,7 +66,7 @@ export function CredentialFields({ value, onChange, error }: FieldsProps<Credent
           <FileButton
             label="Read a file"
             maxBytes={64 * 1024}
-            onRead={(bytes) => onChange({ ...value, kubeconfig: new TextDecoder().decode(bytes) })}
+            onRead={(bytes) => onChange({ ...value, kubeconfig: decodeManifest(bytes) })}
           />
         </div>
       )}
