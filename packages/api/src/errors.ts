@@ -4,6 +4,7 @@ import {
   type FieldIssue,
   isAirfieldError,
   refuseFields,
+  shortened,
   zodIssues,
 } from "@airfield/domain";
 import { type TRPC_ERROR_CODE_KEY, TRPCError } from "@trpc/server";
@@ -41,10 +42,23 @@ export function toTrpcError(error: unknown): TRPCError {
   return error instanceof TRPCError ? error : new TRPCError({ code: "INTERNAL_SERVER_ERROR", cause: error });
 }
 
+/** For the refusals of one request, without their envelopes. */
+const roomInBytes = 40_000;
+
+/** In JSON one character can take six bytes, so the limits of an AirfieldError do not bound an answer. */
+function fitted(body: ErrorBody, bytes: number): ErrorBody {
+  const sizeOf = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
+  let { message, issues } = body;
+  while (sizeOf(message) > bytes / 2) message = shortened(message, Math.floor(message.length / 2));
+  while (sizeOf(issues) > bytes - sizeOf(message)) issues = issues.slice(0, issues.length >> 1);
+  return { ...body, message, issues };
+}
+
 /** What a caller may see. A fault's own message can quote queries and addresses, so it only goes to the log. */
-export function errorBody(error: TRPCError, requestId: string | undefined): ErrorBody {
+export function errorBody(error: TRPCError, requestId: string | undefined, calls = 1): ErrorBody {
   if (error.code !== "INTERNAL_SERVER_ERROR") {
-    return { code: error.code, message: error.message, issues: refusalIn(error)?.issues ?? [] };
+    const body = { code: error.code, message: error.message, issues: refusalIn(error)?.issues ?? [] };
+    return fitted(body, roomInBytes / calls);
   }
   const reference = requestId ? ` The operator can find the cause in the log under request ${requestId}.` : "";
   return { code: error.code, message: `Airfield could not complete the request.${reference}`, issues: [] };

@@ -1,26 +1,41 @@
 import { AirfieldError } from "@airfield/domain";
 
 // Room for a manifest of 1 MiB once it is escaped as JSON.
-const bodyLimit = 2 * 1024 * 1024;
+export const bodyLimits = {
+  bytes: 2 * 1024 * 1024,
+  /** Above the largest spec and the longest list of ids. */
+  values: 12_000,
+  /** A key costs ten times what another value does. */
+  keys: 4000,
+} as const;
 // A client that is still sending sees a reset in place of the refusal, so a moderate excess is read and dropped.
-const drainLimit = 16 * bodyLimit;
-// Above the largest spec and the longest list of ids.
-const valueLimit = 25_000;
+const drainLimit = 16 * bodyLimits.bytes;
+
+const [backslash, quote, comma, colon, bracket, brace] = Buffer.from('\\",:[{');
 
 /**
- * A schema makes an issue of every value at fault, with no option to stop. So they are counted first, in the text,
- * which also holds a batch to one limit. Each but the first follows a comma or an opening bracket.
+ * A schema makes an issue of every value at fault, with no option to stop. So they are counted first, as the text
+ * arrives, which also holds a batch to one limit. Each but the first follows a comma or an opening bracket.
  */
-function hasTooManyValues(json: string): boolean {
-  let values = 0;
-  let inString = false;
-  for (let index = 0; index < json.length && values <= valueLimit; index += 1) {
-    const character = json[index];
-    if (character === "\\") index += 1;
-    else if (character === '"') inString = !inString;
-    else if (!inString && (character === "," || character === "[" || character === "{")) values += 1;
+class Tally {
+  private values = 0;
+  private keys = 0;
+  private inString = false;
+  private escaped = false;
+
+  add(bytes: Uint8Array): AirfieldError | undefined {
+    for (let index = 0; index < bytes.length; index += 1) {
+      const byte = bytes[index];
+      if (this.escaped) this.escaped = false;
+      else if (byte === quote) this.inString = !this.inString;
+      else if (this.inString) this.escaped = byte === backslash;
+      else if (byte === colon) this.keys += 1;
+      else if (byte === comma || byte === bracket || byte === brace) this.values += 1;
+    }
+    const excess = (["keys", "values"] as const).find((what) => this[what] > bodyLimits[what]);
+    const message = excess && `The request body has more than ${bodyLimits[excess]} ${excess}. No route takes so many.`;
+    return message ? new AirfieldError("invalid", message) : undefined;
   }
-  return values > valueLimit;
 }
 
 function decoded(chunks: Uint8Array[]): string {
@@ -32,18 +47,25 @@ function decoded(chunks: Uint8Array[]): string {
 }
 
 /** Reads the body, and keeps none of it past the limit, whatever Content-Length claimed. */
-export async function readBody(request: Request): Promise<string> {
+export async function readBody(request: Request, tally?: Tally): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
+  let refusal: AirfieldError | undefined;
   const reader = request.body?.getReader();
   for (let part = await reader?.read(); part && !part.done && size < drainLimit; part = await reader?.read()) {
     size += part.value.length;
-    if (size <= bodyLimit) chunks.push(part.value);
+    if (size > bodyLimits.bytes || refusal) continue;
+    chunks.push(part.value);
+    refusal = tally?.add(part.value);
   }
-  if (size > bodyLimit) throw new AirfieldError("too_large", "The request body is larger than the limit of 2 MiB.");
-  const text = decoded(chunks);
-  if (hasTooManyValues(text)) {
-    throw new AirfieldError("invalid", `The request body has more than ${valueLimit} values. No route takes so many.`);
+  if (size > bodyLimits.bytes) {
+    throw new AirfieldError("too_large", "The request body is larger than the limit of 2 MiB.");
   }
-  return text;
+  if (refusal) throw refusal;
+  return decoded(chunks);
+}
+
+/** The same, for text that will be parsed and checked against a schema. */
+export function readInputText(request: Request): Promise<string> {
+  return readBody(request, new Tally());
 }

@@ -10,7 +10,13 @@ export interface ApiContext extends CoreServices {
   actor: Actor | null;
   source: RequestSource;
   headers: Headers;
+  /** How many calls the request holds. */
+  calls: number;
 }
+
+export const maxBatchSize = 50;
+/** An unknown one is sent back as it came. */
+const longestPath = 48;
 
 const t = initTRPC
   .context<ApiContext>()
@@ -20,8 +26,12 @@ const t = initTRPC
     // See http/event-stream.ts.
     sse: { enabled: false },
     errorFormatter: ({ shape, error, ctx }) => {
-      const { message, issues } = errorBody(error, ctx?.source.requestId);
-      return { ...shape, message, data: { ...shape.data, issues } };
+      const { message, issues } = errorBody(
+        error,
+        ctx?.source.requestId,
+        Math.min(ctx?.calls ?? Infinity, maxBatchSize),
+      );
+      return { ...shape, message, data: { ...shape.data, path: shape.data.path?.slice(0, longestPath), issues } };
     },
   });
 

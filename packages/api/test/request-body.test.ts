@@ -1,20 +1,21 @@
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { readBody } from "../src/request-body.ts";
+import { readInputText } from "../src/request-body.ts";
 
-const read = (value) => readBody(new Request("http://127.0.0.1/", { method: "POST", body: JSON.stringify(value) }));
+const read = (value) =>
+  readInputText(new Request("http://127.0.0.1/", { method: "POST", body: JSON.stringify(value) }));
 
 it("takes the longest list of ids that a route does", async () => {
   await expect(read({ clusterIds: Array(10_000).fill("c0123456789abcdefghi") })).resolves.toContain("clusterIds");
 });
 
 it("counts values, and never the punctuation inside a text", async () => {
-  const text = fc.string({ unit: fc.constantFrom(...',[{"\\a'), minLength: 1, maxLength: 6 });
+  const text = fc.string({ unit: fc.constantFrom(...',:[{"\\a'), minLength: 1, maxLength: 6 });
   await fc.assert(
     fc.asyncProperty(text, async (piece) => {
       const long = `${piece},`.repeat(26_000) + piece;
       expect(JSON.parse(await read({ [piece]: long }))).toEqual({ [piece]: long });
-      await expect(read([piece, ...Array(26_000).fill(1)])).rejects.toThrow("more than 25000 values");
+      await expect(read([piece, ...Array(26_000).fill(1)])).rejects.toThrow("more than 12000 values");
     }),
     { seed: 1, numRuns: 30 },
   );

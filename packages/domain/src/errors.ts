@@ -13,7 +13,7 @@ export const maxIssues = 20;
 const longest = { key: 320, field: 500, issue: 1000, message: 8000 };
 
 /** Cuts out the middle, since the way out comes last. */
-function shortened(text: string, limit: number): string {
+export function shortened(text: string, limit: number): string {
   if (text.length <= limit) return text;
   return `${text.slice(0, limit / 2)}…${text.slice(1 - limit / 2)}`.toWellFormed();
 }

@@ -130,7 +130,7 @@ describe("an endpoint", () => {
     [{ hostname: "10.96.3.4" }, "hostname"],
     [{ hostname: "c1.Airfield.Internal." }, "hostname"],
     [{ extraSans: ["a.test", "*.airfield.internal"] }, "extraSans[1]"],
-    [{ extraSans: Array(65).fill("a.test") }, "extraSans"],
+    [{ extraSans: Array(201).fill("a.test") }, "extraSans"],
     [{ allowedCidrs: ["10.0.0.0/33"] }, "allowedCidrs[0]"],
     [{ allowedCidrs: ["10.0.0.0/"] }, "allowedCidrs[0]"],
     [{ allowedCidrs: ["10/8"] }, "allowedCidrs[0]"],

@@ -66,7 +66,7 @@ describe("a spec", () => {
     ["deletion.orphanAfter", "0s", /from 1s/],
     ["featureGates.A=true,B", true, /not a name/],
     ["featureGates", JSON.parse('{"__proto__": true}'), /cannot be a key/],
-    ["featureGates", Object.fromEntries(Array.from({ length: 129 }, (_, n) => [`G${n}`, true])), /at most 128/],
+    ["featureGates", Object.fromEntries(Array.from({ length: 257 }, (_, n) => [`G${n}`, true])), /at most 256/],
     ["oidc.issuerUrl", "http://login.example.test", /https/],
     ["oidc.issuerUrl", "https://login.example.test?a", /query/],
     ["oidc.clientId", " ", /required/],
@@ -76,7 +76,8 @@ describe("a spec", () => {
     ["oidc.groupsPrefix", "sys", /system:/],
     ["oidc.groupsPrefix", "airfield:x", /airfield:/],
     ["oidc.certificateAuthority", `${certificate}-----BEGIN PRIVATE KEY-----`, /private key/],
-    ["oidc.certificateAuthority", `${certificate}text`, /certificates only/],
+    ["oidc.certificateAuthority", "text", /certificates only/],
+    ["oidc.certificateAuthority", certificate + certificate.slice(0, 100), /certificates only/],
     ["oidc.certificateAuthority", certificate.split("\n").toSpliced(2, 1).join("\n"), /cut short/],
   ])("refuses a bad %s (%#)", (field, value, message) => {
     expect(issuesOf(mergePatch({ oidc }, nested(field, value)))).toEqual([
@@ -103,7 +104,10 @@ describe("a spec", () => {
   });
 
   it("keeps an issuer to the letter, and tidies its CA", () => {
-    expect(specOf({ oidc: { ...oidc, certificateAuthority: certificate.replaceAll("\n", "\r\n  ") } }).oidc).toEqual({
+    expect(
+      specOf({ oidc: { ...oidc, certificateAuthority: `subject=CN=a\n${certificate}`.replaceAll("\n", "\r\n  ") } })
+        .oidc,
+    ).toEqual({
       ...oidc,
       usernameClaim: "sub",
       usernamePrefix: "oidc:",
@@ -155,7 +159,11 @@ describe("a spec", () => {
           return isAirfieldError(error) && error.issues.length > 0 && !error.message.includes("\0");
         }
         accepted += 1;
-        expect(parseClusterSpec(withReversedKeys(spec))).toEqual({ spec: clusterSpec.parse(spec), warnings: [] });
+        expect(parseClusterSpec(withReversedKeys(spec))).toEqual({
+          spec: clusterSpec.parse(spec),
+          warnings: [],
+          origins: expect.any(Map),
+        });
         return true;
       }),
       { seed: 4, numRuns: 2000 },

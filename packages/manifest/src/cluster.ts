@@ -4,6 +4,7 @@ import {
   clusterName,
   type FieldIssue,
   isAirfieldError,
+  type Origins,
   type ParsedSpec,
   parseClusterSpec,
   specFields,
@@ -31,6 +32,7 @@ export interface ClusterManifest {
 /** What one document gave. Issues name the document's own fields, and have no line yet. */
 export interface Reading {
   cluster?: ClusterManifest;
+  origins?: Origins;
   issues: FieldIssue[];
   warnings: string[];
 }
@@ -76,7 +78,7 @@ export function readCluster(draft: Draft, identityField: "metadata" | ""): Readi
     kept: keptWhenOmitted(draft.spec),
     seen: resourceVersion ? { resourceVersion, field } : undefined,
   };
-  return { cluster, issues, warnings: parsed.warnings };
+  return { cluster, origins: parsed.origins, issues, warnings: parsed.warnings };
 }
 
 /** The spec that a manifest means for a cluster which has `current`. */

@@ -28,6 +28,8 @@ export const mappedFields: Readonly<Record<string, string>> = {
 /** Addresses that Kamaji puts in the certificate. They are added to `spec.endpoint.extraSans`. */
 export const addressFields: readonly string[] = [`${network}.address`, `${network}.advertiseAddress`];
 
+export const addressTypesField = "spec.kubernetes.kubelet.preferredAddressTypes";
+
 function under(parent: string, names: string): string[] {
   return names.split(/\s+/).map((name) => `${parent}.${name}`);
 }
@@ -79,8 +81,9 @@ export const ignoredFields: readonly { reason: string; fields: string[] }[] = [
     fields: ["spec.writePermissions"],
   },
   {
-    reason: "Airfield does not configure kubelets from the spec.",
-    fields: ["spec.kubernetes.kubelet"],
+    reason:
+      "Nodes get Airfield's kubelet configuration, with the systemd cgroup driver. Change it with kubeadm's --patches.",
+    fields: under("spec.kubernetes.kubelet", "cgroupfs configurationJSONPatches"),
   },
   {
     reason: "Airfield runs no Konnectivity server, so the API server dials nodes directly.",

@@ -1,6 +1,6 @@
 import { closestWord, type FieldIssue, isRecord, quoted } from "@airfield/domain";
 import { addonFields } from "./kamaji-addons.ts";
-import { addressFields, ignoredFields, mappedFields } from "./kamaji-fields.ts";
+import { addressFields, addressTypesField, ignoredFields, mappedFields } from "./kamaji-fields.ts";
 import { maxWarnings } from "./limits.ts";
 
 export interface Survey {
@@ -16,6 +16,7 @@ const knownFields = [
   "kind",
   ...Object.keys(mappedFields),
   ...addressFields,
+  addressTypesField,
   ...addonFields,
   ...ignoredFields.flatMap(({ fields }) => fields),
 ];

@@ -1,6 +1,7 @@
 import {
   clusterName,
   componentName,
+  type FieldIssue,
   isStorableText,
   mergePatch,
   sameJson,
@@ -9,7 +10,7 @@ import {
 } from "@airfield/domain";
 import { type Reading, readCluster } from "./cluster.ts";
 import { addonTargets, translateAddons } from "./kamaji-addons.ts";
-import { addressFields, mappedFields, removedPlugins } from "./kamaji-fields.ts";
+import { addressFields, addressTypesField, mappedFields, removedPlugins } from "./kamaji-fields.ts";
 import { surveyFields } from "./kamaji-survey.ts";
 
 export const kamajiType = { apiVersion: "kamaji.clastix.io/v1alpha1", kind: "TenantControlPlane" } as const;
@@ -32,6 +33,7 @@ interface Translation {
   values: Map<string, unknown>;
   /** The Kamaji field that a value, or one entry of a list, came from. */
   origins: Map<string, string>;
+  issues: FieldIssue[];
   warnings: string[];
 }
 
@@ -41,12 +43,13 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
   fitReplicas(translation);
   dropRemovedPlugins(translation);
   liftFlags(translation);
+  addAddressTypes(translation, survey.values.get(addressTypesField));
   addAddresses(translation, survey.values);
   translateAddons(survey.values, translation);
 
   const { values, origins } = translation;
   const draft = { name: values.get("metadata.name"), labels: values.get("metadata.labels"), spec: nestSpec(values) };
-  const { cluster, issues, warnings } = readCluster(draft, "metadata");
+  const { cluster, origins: written = [], issues, warnings } = readCluster(draft, "metadata");
   const datastore = values.get("datastore");
   if (typeof datastore === "string" && isStorableText(datastore) && datastore.length <= 253) {
     if (cluster !== undefined) cluster.datastore = datastore;
@@ -61,7 +64,12 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
       kept: [...new Set([...cluster.kept, ...inexpressible])],
       kamajiNamespace: namespace.data,
     },
-    issues: [...survey.issues, ...issues.map((issue) => ({ ...issue, field: originOf(issue.field, origins) }))],
+    origins: new Map([...written].map(([key, { field }]) => [key, { field: originOf(field, origins) }])),
+    issues: [
+      ...survey.issues,
+      ...translation.issues,
+      ...issues.map((issue) => ({ ...issue, field: originOf(issue.field, origins) })),
+    ],
     warnings: [
       ...warnings.map((warning) => warning.replace(/^[^:]+/, (field) => originOf(field, origins))),
       ...translation.warnings,
@@ -71,7 +79,7 @@ export function readTenantControlPlane(document: Record<string, unknown>): Readi
 }
 
 function translate(given: Map<string, unknown>): Translation {
-  const translation: Translation = { values: new Map(), origins: new Map(), warnings: [] };
+  const translation: Translation = { values: new Map(), origins: new Map(), issues: [], warnings: [] };
   const { values, origins, warnings } = translation;
   for (const [field, target] of Object.entries(mappedFields)) {
     const raw = given.get(field);
@@ -108,7 +116,7 @@ function takeEntries(
   if (!Array.isArray(entries)) return;
   const kept: unknown[] = [];
   for (const [index, entry] of entries.entries()) {
-    const field = `${origins.get(target)}[${index}]`;
+    const field = originOf(`${target}[${index}]`, origins);
     if (typeof entry === "string" && take(entry, field)) continue;
     origins.set(`${target}[${kept.length}]`, field);
     kept.push(entry);
@@ -141,12 +149,38 @@ function liftFlags(translation: Translation): void {
       }));
       // Components that disagree cannot share one setting, so the flag stays, to be refused.
       if (given.some(({ name, on }) => gates.get(name) === !on)) return false;
-      for (const { name, on } of given) gates.set(name, on);
+      for (const { name, on } of given) {
+        gates.set(name, on);
+        translation.origins.set(`spec.featureGates.${name}`, field);
+      }
       warnings.push(`${field}: This becomes spec.featureGates, which holds for every component.`);
       return true;
     });
   }
   values.set("spec.featureGates", Object.fromEntries(gates));
+}
+
+const addressTypes = ["InternalIP", "ExternalIP", "Hostname", "InternalDNS", "ExternalDNS"];
+/** Both Kamaji's and Airfield's. */
+const defaultAddressTypes = addressTypes.slice(0, 3);
+
+/** Kamaji makes a flag of the field, and drops the same flag from the user's own. */
+function addAddressTypes(translation: Translation, types: unknown): void {
+  const { values, origins, issues, warnings } = translation;
+  if (types === undefined) return;
+  if (!Array.isArray(types) || types.length === 0 || types.some((type) => !addressTypes.includes(type))) {
+    issues.push({ field: addressTypesField, message: `List one or more of ${addressTypes.join(", ")}.` });
+    return;
+  }
+  const [target, flag] = ["spec.extraArgs.apiServer", "--kubelet-preferred-address-types="];
+  takeEntries(translation, target, (entry, field) => {
+    if (entry.startsWith(flag)) warnings.push(`${field}: Ignored. ${addressTypesField} takes precedence.`);
+    return entry.startsWith(flag);
+  });
+  const flags = values.get(target) ?? [];
+  if (!Array.isArray(flags) || sameJson(types, defaultAddressTypes)) return;
+  origins.set(`${target}[${flags.length}]`, addressTypesField);
+  values.set(target, [...flags, flag + types.join(",")]);
 }
 
 function addAddresses({ values, origins, warnings }: Translation, given: Map<string, unknown>): void {

@@ -1,4 +1,4 @@
-import { AirfieldError, type FieldIssue, maxIssues, quoted, refuseFields } from "@airfield/domain";
+import { AirfieldError, type FieldIssue, maxIssues, type Origins, quoted, refuseFields } from "@airfield/domain";
 import type { ClusterManifest } from "./cluster.ts";
 import { manifestText } from "./decode.ts";
 import { readDocument } from "./document.ts";
@@ -8,6 +8,8 @@ import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
 
 export interface Manifests {
   clusters: ClusterManifest[];
+  /** By the cluster's name. */
+  origins: Map<string, Origins>;
   warnings: string[];
 }
 
@@ -22,6 +24,7 @@ export function readManifests(input: Uint8Array | string): Manifests {
   if (excess !== undefined) throw tooManyDocuments(excess.line, maxDocuments);
 
   const clusters: ClusterManifest[] = [];
+  const origins = new Map<string, Origins>();
   const issues: FieldIssue[] = [];
   const nameLines = new Map<string, number>();
   for (const tree of documents) {
@@ -38,10 +41,12 @@ export function readManifests(input: Uint8Array | string): Manifests {
     }
     nameLines.set(cluster.name, lineOf(tree, field));
     clusters.push(cluster);
+    const written = [...(found.origins ?? [])];
+    origins.set(cluster.name, new Map(written.map(([key, { field }]) => [key, { field, line: lineOf(tree, field) }])));
   }
 
   if (issues.length > 0) throw refuseFields(issues);
-  if (clusters.length > 0) return { clusters, warnings };
+  if (clusters.length > 0) return { clusters, origins, warnings };
   const cause = documents.length === 0 ? "The file is empty" : "The file holds no cluster";
   throw new AirfieldError("invalid", [`${cause}. Give a Cluster or a TenantControlPlane.`, ...warnings].join("\n"));
 }

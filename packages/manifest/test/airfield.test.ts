@@ -131,7 +131,7 @@ describe("a round trip", () => {
   ])("gives the same cluster from %s", (name, text) => {
     const seen =
       name === "a written manifest" ? undefined : { resourceVersion: "0123456789e1", field: "resourceVersion" };
-    expect(readManifests(text)).toEqual({ clusters: [{ ...cluster, seen }], warnings: [] });
+    expect(readManifests(text)).toEqual({ clusters: [{ ...cluster, seen }], warnings: [], origins: expect.any(Map) });
   });
 
   it("warns that a page is not the whole list", () => {

@@ -23,7 +23,7 @@ describe("a file saved another way", () => {
     ["a YAML 1.1 directive", `%YAML 1.1\n---\n${clean}`],
     ["JSON indented with tabs", JSON.stringify(parse(clean), null, "\t")],
   ])("reads the same with %s", (_name, input) => {
-    expect(readManifests(input)).toEqual(readManifests(clean));
+    expect(readManifests(input)).toEqual({ ...readManifests(clean), origins: expect.any(Map) });
   });
 
   it("decodes to the text that the API takes", () => {

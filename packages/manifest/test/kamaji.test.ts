@@ -106,6 +106,21 @@ describe("a Kamaji manifest", () => {
     expect(() => specOver(manifest, spec)).toThrow(/admissionPlugins.*LimitRanger/);
   });
 
+  it("has its kubelet address types made a flag, in place of its own, unless they are the default", () => {
+    const { clusters, warnings } = readManifests(fixture("address-types.yaml"));
+    expect(clusters[0].spec.extraArgs.apiServer).toEqual(["--kubelet-preferred-address-types=ExternalIP,InternalIP"]);
+    expect(warnings.join()).not.toContain("kubelet");
+    const withTypes = (types) =>
+      kamaji(`spec:
+  controlPlane: {deployment: {extraArgs: {apiServer: [--kubelet-preferred-address-types=Hostname]}}}
+  kubernetes: {kubelet: {preferredAddressTypes: [${types}]}}`);
+    expect(readManifests(withTypes("InternalIP, ExternalIP, Hostname"))).toMatchObject({
+      clusters: [{ spec: { extraArgs: { apiServer: [] } } }],
+      warnings: [expect.stringMatching(/apiServer\[0\]: Ignored.*takes precedence/)],
+    });
+    expect(refusalOf(withTypes("PublicIP")).message).toMatch(/preferredAddressTypes: List .*line 6/);
+  });
+
   it("has every field without effect named in a warning", () => {
     for (const field of ignoredFields.flatMap(({ fields }) => fields)) {
       const patch = field.split(".").reduceRight((inner, key) => ({ [key]: inner }), {});

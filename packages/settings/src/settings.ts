@@ -66,6 +66,8 @@ const shared = tunableSchema.extend({
     "The portal's address as browsers see it; in a home, `http://127.0.0.1:PORT` by default",
   ),
   ...connectionSettings,
+  /** A home sets it by its address. */
+  AIRFIELD_LOCAL_FAMILY: z.enum(["IPv4", "IPv6"]).default("IPv4"),
   AIRFIELD_AUTH_SECRET: required
     .min(32, "Use at least 32 random characters, such as from `openssl rand -hex 32`.")
     .describe("At least 32 random characters; required"),

@@ -6,9 +6,9 @@ import { fetchRequestHandler } from "@trpc/server/adapters/fetch";
 import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { errorBody, toTrpcError } from "../errors.ts";
 import { admitRequest } from "../identity/admit.ts";
-import { readBody } from "../request-body.ts";
+import { readInputText } from "../request-body.ts";
 import { appRouter } from "../router.ts";
-import type { ApiContext } from "../trpc.ts";
+import { type ApiContext, maxBatchSize } from "../trpc.ts";
 import { eventStream } from "./event-stream.ts";
 import { openApiDocument, restPrefix } from "./openapi.ts";
 import { handleRest } from "./rest.ts";
@@ -38,7 +38,7 @@ export async function handleApiRequest(
   };
 
   async function serveTrpc(): Promise<Response> {
-    const body = request.method === "POST" ? readBody(request) : undefined;
+    const body = request.method === "POST" ? readInputText(request) : undefined;
     const { url, method, signal } = request;
     const context = Promise.resolve(body).then(createContext).catch(throwAsTrpcError);
     const ctx = await context.catch(() => undefined);
@@ -48,9 +48,10 @@ export async function handleApiRequest(
     }
     return fetchRequestHandler({
       endpoint: trpcPrefix,
-      req: new Request(url, { method, signal, headers: request.headers, body: await body?.catch(() => undefined) }),
+      // As a body again, it would be encoded and decoded once more.
+      req: Object.assign(new Request(url, { method, signal, headers: request.headers }), { text: () => body }),
       router: appRouter,
-      maxBatchSize: 50,
+      maxBatchSize,
       // Thrown from here, a refusal reaches the caller in tRPC's own envelope.
       createContext: () => context,
       onError: ({ error }) => logFault(error),

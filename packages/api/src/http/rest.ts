@@ -3,7 +3,7 @@ import { type AnyTRPCProcedure, callTRPCProcedure, TRPCError } from "@trpc/serve
 import type { OpenApiMeta } from "trpc-to-openapi";
 import { z } from "zod";
 import { notSignedIn } from "../errors.ts";
-import { readBody } from "../request-body.ts";
+import { readInputText } from "../request-body.ts";
 import { appRouter } from "../router.ts";
 import type { ApiContext } from "../trpc.ts";
 import { restPrefix } from "./openapi.ts";
@@ -58,7 +58,7 @@ function decodeSegment(name: string, segment: string): string {
 }
 
 async function bodyFields(request: Request): Promise<[string, unknown][]> {
-  const text = await readBody(request);
+  const text = await readInputText(request);
   if (text.trim() === "") return [];
   let body: unknown;
   try {

@@ -12,10 +12,11 @@ export async function admitRequest(
   request: Request,
   requestId: string,
   responseHeaders: Headers,
-): Promise<{ actor: Actor | null; source: RequestSource }> {
+): Promise<{ actor: Actor | null; source: RequestSource; calls: number }> {
   const source = auth.sourceOf(request.headers, requestId);
   auth.limits.answerThrough(source, responseHeaders);
   const actor = await auth.identify(request, source);
-  await auth.limits.countRequests(source, actor?.id, callsIn(request));
-  return { actor, source };
+  const calls = callsIn(request);
+  await auth.limits.countRequests(source, actor?.id, calls);
+  return { actor, source, calls };
 }

@@ -19,9 +19,9 @@ import {
   refuseField,
   requireAdmission,
 } from "@airfield/domain";
-import { readBundle } from "@airfield/manifest";
 import type { Call } from "../call.ts";
 import { authorize, holdRights, lockForCreation } from "../identity/index.ts";
+import { readAside } from "../reading/read-aside.ts";
 import { confirmPreview, requireVersion } from "../resource-version.ts";
 import { changeOfReach } from "./reach.ts";
 import type { BundleRef } from "./read.ts";
@@ -81,7 +81,7 @@ async function changeBundle(
   change: (context: Context, objects: JsonObject[] | undefined) => Promise<void>,
 ): Promise<ChangedBundle> {
   const { organization } = await authorize(call, input.org, "member");
-  const content = input.manifest === undefined ? undefined : readBundle(input.manifest);
+  const content = input.manifest === undefined ? undefined : await readAside(call, "readBundle", input.manifest);
   const view = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
     if (verb === "delete") await tx.organizations.lock(organization.id);
     else await lockForCreation(tx, organization);

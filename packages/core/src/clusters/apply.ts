@@ -1,11 +1,19 @@
 import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
-import { AirfieldError, type AppliedManifest, type ChangePlan, isAirfieldError, refuseField } from "@airfield/domain";
-import { type ClusterManifest, readManifests, specOver } from "@airfield/manifest";
+import {
+  AirfieldError,
+  type AppliedManifest,
+  asWritten,
+  type ChangePlan,
+  isAirfieldError,
+  refuseField,
+} from "@airfield/domain";
+import { type ClusterManifest, specOver } from "@airfield/manifest";
 import { type Inspection, inspectUpgrade } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
+import { readAside } from "../reading/read-aside.ts";
 import { confirmPreview } from "../resource-version.ts";
-import { insertCluster } from "./create.ts";
+import { insertNewCluster } from "./create.ts";
 import { type Outcome, planOfCreation, previewed } from "./plan.ts";
 import { replaceCluster } from "./update.ts";
 import { clusterVersion, viewOf } from "./view.ts";
@@ -78,7 +86,7 @@ export async function applyManifest(
   input: { org: string; manifest: string; asleep?: boolean; dryRun?: boolean; previewDigest?: string },
 ): Promise<AppliedManifest> {
   const { organization } = await authorize(call, input.org, "member");
-  const manifest = readManifests(input.manifest);
+  const manifest = await readAside(call, "readManifests", input.manifest);
   const versioned = manifest.clusters.filter(({ kept }) => !kept.includes("version"));
   const inspections = await inspectUpgrades(call, organization.id, versioned);
   const result = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
@@ -94,16 +102,21 @@ export async function applyManifest(
     for (const [index, wanted] of manifest.clusters.entries()) {
       const { name, labels, spec, kamajiNamespace } = wanted;
       const before = existing[index];
+      const locate = asWritten(manifest.origins.get(name));
       const misplaced = await datastoreWarning(tx, wanted, before?.status.datastore?.name);
       warnings.push(...misplaced);
       if (before) {
-        const plan = await replaceFrom(call, tx, before, wanted, inspections.get(name)).catch(naming(name));
+        const plan = await replaceFrom(call, tx, before, wanted, inspections.get(name))
+          .catch(locate)
+          .catch(naming(name));
         outcomes.push({ plan, before, after: await tx.clusters.get(before.id) });
       } else {
         const preferredDatastore = misplaced.length === 0 ? wanted.datastore : undefined;
         const given = { name, labels, spec, kamajiNamespace, preferredDatastore };
         const fields = { ...given, organizationId: organization.id, asleep: input.asleep };
-        const after = await insertCluster(call, tx, fields, { mayClaim: !input.dryRun }).catch(naming(name));
+        const after = await insertNewCluster(call, tx, fields, { mayClaim: !input.dryRun })
+          .catch(locate)
+          .catch(naming(name));
         outcomes.push({ plan: await planOfCreation(tx, after), before, after });
       }
     }

@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import { currentTemplateRevision } from "@airfield/controlplane";
 import { type ClusterRecord, type NewCluster, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
+  asWritten,
   type ChangePlan,
   type ClusterView,
   type CreateClusterInput,
@@ -14,10 +15,10 @@ import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import { claimWarmControlPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
-import { chooseRegion } from "../regions/placement.ts";
+import { chooseRegion, refuseOtherFamily } from "../regions/placement.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
-import { readAuthority, sealAuthority } from "./own-authority.ts";
+import { chainWarnings, readAuthority, sealAuthority } from "./own-authority.ts";
 import { planOfCreation } from "./plan.ts";
 import { viewOf } from "./view.ts";
 
@@ -58,6 +59,13 @@ export async function insertCluster(
   return cluster;
 }
 
+/** For one that starts empty. A copy of a backup has to keep its ranges, wherever it runs. */
+export const insertNewCluster: typeof insertCluster = async (call, ...rest) => {
+  const cluster = await insertCluster(call, ...rest);
+  refuseOtherFamily(call, cluster);
+  return cluster;
+};
+
 async function earlierResult(
   tx: Repositories,
   organizationId: string,
@@ -82,8 +90,9 @@ export async function createCluster(
 ): Promise<ClusterView & { warnings: string[]; plan: ChangePlan }> {
   const { organization } = await authorize(call, input.org, "member");
   const { name, labels = {}, idempotencyKey: key, dryRun = false } = input;
-  const { spec, warnings } = parseClusterSpec(input.spec ?? {});
-  const authority = input.certificateAuthority && readAuthority(call, input.certificateAuthority);
+  const { spec, warnings, origins } = parseClusterSpec(input.spec ?? {});
+  const authority = input.certificateAuthority && (await readAuthority(call, input.certificateAuthority));
+  if (authority) warnings.push(...chainWarnings(authority));
   const request = [name, Object.entries(labels).sort(), spec, authority?.certificate];
   if (input.asleep) request.push("asleep");
   const requestHash = hash("sha256", JSON.stringify(request));
@@ -95,7 +104,9 @@ export async function createCluster(
     if (earlier) return { cluster: earlier, plan: await planOfCreation(tx, earlier) };
     const wanted = { organizationId, name, labels, spec, asleep: input.asleep };
     // A warm control plane has its CA already, and a dry run would hide it from a real create.
-    const created = await insertCluster(call, tx, wanted, { mayClaim: !authority && !dryRun });
+    const created = await insertNewCluster(call, tx, wanted, { mayClaim: !authority && !dryRun }).catch(
+      asWritten(origins),
+    );
     if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
     if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
     return { cluster: created, plan: await planOfCreation(tx, created) };

@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import type { NewCredential } from "@airfield/db";
 import {
   type AuthorityInput,
@@ -6,17 +7,34 @@ import {
   credentialContext,
   refuseField,
 } from "@airfield/domain";
-import { importAuthority, inspectCertificate } from "@airfield/pki";
+import { inspectCertificate, splitCertificates } from "@airfield/pki";
 import type { Call } from "../call.ts";
+import { readAside } from "../reading/read-aside.ts";
 
-export function readAuthority(call: Call, { certificate, privateKey, pkcs12, password }: AuthorityInput): CertifiedKey {
+export async function readAuthority(
+  call: Call,
+  { certificate, privateKey, pkcs12, password }: AuthorityInput,
+): Promise<CertifiedKey> {
   if (pkcs12 !== undefined && certificate === undefined && privateKey === undefined) {
-    return importAuthority({ pkcs12: Buffer.from(pkcs12, "base64"), password: password ?? "" }, call.clock.now());
+    return readAside(
+      call,
+      "importAuthority",
+      { pkcs12: Buffer.from(pkcs12, "base64"), password: password ?? "" },
+      call.clock.now(),
+    );
   }
   if (pkcs12 === undefined && certificate !== undefined && privateKey !== undefined) {
-    return importAuthority({ certificate, privateKey, password }, call.clock.now());
+    return readAside(call, "importAuthority", { certificate, privateKey, password }, call.clock.now());
   }
   throw refuseField("certificateAuthority", "Give either certificate and privateKey in PEM, or pkcs12 alone.");
+}
+
+export function chainWarnings({ certificate }: CertifiedKey): string[] {
+  const last = new X509Certificate(splitCertificates(certificate).at(-1) ?? "");
+  if (last.checkIssued(last)) return [];
+  const cause =
+    "The chain ends before its root, so clients built on OpenSSL, such as Node's, cannot verify the cluster.";
+  return [`certificateAuthority: ${cause} Give the whole chain.`];
 }
 
 export function sealAuthority(

@@ -1,24 +1,26 @@
 import { type ClusterView, conflict, newId, type RotationInput, refuseField, rotationTitles } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { authorize } from "../identity/index.ts";
 import { type ClusterRef, changeCluster, clusterAction } from "./find.ts";
 import { refuseIfNodesDepend } from "./nodes.ts";
 import { readAuthority, sealAuthority } from "./own-authority.ts";
 
-export function startRotation(call: Call, input: ClusterRef & RotationInput): Promise<ClusterView> {
+export async function startRotation(call: Call, input: ClusterRef & RotationInput): Promise<ClusterView> {
   const { target, confirm = false, force = false, certificateAuthority } = input;
   // Leaves are simply replaced: nobody has to trust them first, and nothing is left to retire.
   const leavesOnly = target === "certificates";
   const intent = leavesOnly ? "reissue" : "rotation";
   const purpose = `rotate ${rotationTitles[target]}`;
+  await authorize(call, input.org, "admin");
+  if (certificateAuthority && target !== "ca") {
+    throw refuseField("certificateAuthority", 'It only goes with the target "ca".');
+  }
+  const authority = certificateAuthority && (await readAuthority(call, certificateAuthority));
   return changeCluster(call, input, { role: "admin", intent, purpose }, async (tx, cluster) => {
-    if (certificateAuthority && target !== "ca") {
-      throw refuseField("certificateAuthority", 'It only goes with the target "ca".');
-    }
     if (force && !confirm) throw refuseField("force", "It only goes with confirm. Give it when you confirm.");
     if (cluster.keysCreatedAt === null) {
       throw conflict(`Cluster ${cluster.name} has no keys yet. Wait until it is Ready.`);
     }
-    const authority = certificateAuthority && readAuthority(call, certificateAuthority);
     if (authority) await tx.credentials.add(cluster.id, [sealAuthority(call, cluster.id, authority, "next")]);
     const now = call.clock.now();
     await tx.rotations.start({

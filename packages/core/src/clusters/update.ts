@@ -3,6 +3,7 @@ import { restartedComponents } from "@airfield/controlplane";
 import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   addressesShutOut,
+  asWritten,
   type ChangePlan,
   type ClusterSpec,
   type ClusterView,
@@ -130,9 +131,11 @@ export async function updateCluster(
       const cause = `The cluster is at generation ${cluster.generation}, not ${input.expectedGeneration}.`;
       throw refuseField("expectedGeneration", `${cause} Read it again, then retry.`, "conflict");
     }
-    const { spec, warnings } = patchClusterSpec(cluster.spec, input.spec ?? {});
+    const { spec, warnings, origins } = patchClusterSpec(cluster.spec, input.spec ?? {});
     const labels = labelsAfter(cluster, input);
-    const plan = await replaceCluster(call, tx, cluster, { spec, labels }, { inspection, force });
+    const plan = await replaceCluster(call, tx, cluster, { spec, labels }, { inspection, force }).catch(
+      asWritten(origins),
+    );
     if (force)
       warnings.push(...(inspection?.obstacles ?? []).map(({ message }) => `spec.version: Overridden. ${message}`));
     const after = await tx.clusters.get(id);

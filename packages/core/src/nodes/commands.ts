@@ -23,7 +23,7 @@ export interface NodeCommandInput extends ClusterRef {
 const shortestSeconds = 10;
 const longestSeconds = 7 * 86_400;
 /** Each one adds a signature to cluster-info, which anyone may read. */
-const activeTokenLimit = 100;
+const activeTokenLimit = 1000;
 const publishTimeoutMs = 40_000;
 
 function lifetimeOf(ttl: string): number {

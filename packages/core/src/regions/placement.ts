@@ -3,12 +3,15 @@ import {
   type ClusterSpec,
   conflict,
   type FieldIssue,
+  familyOf,
+  isIpAddress,
   refuseField,
   refuseFields,
   regionClosedBecause,
   roomiestRegion,
   unsupportedOnKubernetes,
 } from "@airfield/domain";
+import type { Call } from "../call.ts";
 import { type LoadedRegion, loadRegions } from "./read.ts";
 
 const field = "spec.region";
@@ -78,4 +81,18 @@ export function keepRegion(cluster: ClusterRecord, spec: ClusterSpec): ClusterSp
   }
   refuseUnsupported(cluster.region, spec);
   return { ...spec, region: cluster.spec.region };
+}
+
+function familyIn({ options }: RegionRecord, { settings }: Call): string {
+  if (options === null) return settings.AIRFIELD_LOCAL_FAMILY;
+  const { ipFamily, nodeAddress } = options.service;
+  return ipFamily ?? (nodeAddress !== null && isIpAddress(nodeAddress) ? familyOf(nodeAddress) : "IPv4");
+}
+
+/** The Service `kubernetes` has only the first range's family. */
+export function refuseOtherFamily(call: Call, { region, spec }: ClusterRecord): void {
+  const [own, served] = [familyOf(spec.network.serviceCidrs[0] ?? ""), familyIn(region, call)];
+  if (own === served) return;
+  const cause = `This is ${own}, but region ${region.name} serves clusters on ${served}, so pods could not reach the API.`;
+  throw refuseField("spec.network.serviceCidrs[0]", `${cause} Put an ${served} range first.`);
 }

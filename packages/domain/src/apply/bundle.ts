@@ -2,7 +2,7 @@ import { z } from "zod";
 import { resourceVersion } from "../resource-version.ts";
 import { setStatus } from "./results.ts";
 
-export const bundleLimits = { objects: 2000, perOrganization: 50 } as const;
+export const bundleLimits = { objects: 2000, perOrganization: 500 } as const;
 
 export const bundleView = z.object({
   id: z.string(),

@@ -25,7 +25,7 @@ function readBy(reader: (raw: string) => string): z.ZodType<string, string> {
 }
 
 const host = readBy(canonicalName).refine((name) => !name.includes("*"), "A wildcard cannot be dialled.");
-const cidrs = z.array(readBy((raw) => readCidr(raw, () => {}))).max(100);
+const cidrs = z.array(readBy((raw) => readCidr(raw, () => {}))).max(1000);
 const port = z.int().min(1).max(65_535);
 const objectName = z
   .string()
@@ -67,6 +67,8 @@ const service = strictFields({
   type: z.enum(["ClusterIP", "NodePort", "LoadBalancer"]).default("LoadBalancer"),
   /** For NodePort: an IP address or a name that leads to the management cluster's nodes. */
   nodeAddress: host.nullable().default(null),
+  /** Of the address that a cluster gets. */
+  ipFamily: z.enum(["IPv4", "IPv6"]).optional(),
   loadBalancerClass: key.nullable().default(null),
   annotations,
 }).refine(({ type, nodeAddress }) => type !== "NodePort" || nodeAddress !== null, {

@@ -1,3 +1,5 @@
+import { listed } from "../spec/wording.ts";
+
 function isLoopback(url: string): boolean {
   return /^(127\.[\d.]+|\[::1\]|(.+\.)?localhost)$/.test(new URL(url).hostname);
 }
@@ -12,7 +14,7 @@ export function reachWarnings(endpoint: string, directEndpoint: string, allowedC
     warnings.push(`No other machine can join at ${endpoint}, which is loopback. Change spec.endpoint.hostname.`);
   }
   if (allowedCidrs.length > 0) {
-    warnings.push(`The node's address must be in spec.endpoint.allowedCidrs: ${allowedCidrs.join(", ")}.`);
+    warnings.push(`The node's address must be in spec.endpoint.allowedCidrs: ${listed(allowedCidrs, 20)}.`);
   }
   return warnings;
 }

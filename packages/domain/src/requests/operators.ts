@@ -8,7 +8,7 @@ export const rolloutInput = z.object({
   version: z.string().max(32).optional(),
   templateRevision: z.number().int().min(1).optional().describe("Instead of a version"),
   labels: clusterLabels.optional().describe("Only clusters that have all of these"),
-  canaries: z.array(z.string().max(127)).max(20).optional().describe("ORG/NAME of the clusters that go first"),
+  canaries: z.array(z.string().max(127)).max(200).optional().describe("ORG/NAME of the clusters that go first"),
   waveSize: z.number().int().min(1).max(100).default(5),
   soak: z.string().max(32).default("5m").describe("How long a wave must stay healthy before the next starts"),
   dryRun: dryRunOption,

@@ -12,15 +12,16 @@ export function readArgumentText(raw: string): string {
 /** Flags as `--name` or `--name=value`, sorted by name. Repeats keep their order, which can matter. */
 export function readFlags(field: string, list: string[] | null | undefined, findings: Findings): string[] {
   const entries = (list ?? []).map((entry) => entry.trim());
-  const flags: string[] = [];
+  const flags: [string, number][] = [];
   for (let index = 0; index < entries.length; index += 1) {
     const [entry = "", next = ""] = entries.slice(index, index + 2);
     const valueFollows = /^--[\w-]+$/.test(entry) && /^[^-\p{Pd}]/u.test(next) && !/^[\w-]+=/.test(next);
     const flag = findings.read(`${field}[${index}]`, valueFollows ? `${entry}=${next}` : entry, readFlag);
-    if (flag !== undefined) flags.push(flag);
+    if (flag !== undefined) flags.push([flag, index]);
     if (valueFollows) index += 1;
   }
-  return flags.sort((left, right) => Number(nameOf(left) > nameOf(right)) - Number(nameOf(left) < nameOf(right)));
+  flags.sort(([left], [right]) => Number(nameOf(left) > nameOf(right)) - Number(nameOf(left) < nameOf(right)));
+  return findings.traced(field, flags);
 }
 
 function nameOf(flag: string): string {

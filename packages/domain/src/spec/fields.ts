@@ -6,9 +6,9 @@ import { type Fields, fieldsIn } from "./field-types.ts";
 
 export const specLimits = {
   text: 512,
-  file: 65_536,
+  file: 262_144,
   replicas: 5,
-  featureGates: 128,
+  featureGates: 256,
   argument: 4096,
   auditPolicy: 65_536,
 } as const;
@@ -19,7 +19,7 @@ const perFamily = {
   tooMany: "Give at most two entries: one for IPv4 and one for IPv6.",
 } as const;
 const plugins = { type: "list", max: 64 } as const;
-const flags = { type: "list", max: 128, maxLength: specLimits.argument } as const;
+const flags = { type: "list", max: 256, maxLength: specLimits.argument } as const;
 
 const endpoint = {
   hostname: {
@@ -42,7 +42,8 @@ const endpoint = {
   },
   extraSans: {
     type: "list",
-    max: 64,
+    // The longest names then still fit the 64 KiB that older Go clients take in a handshake.
+    max: 200,
     flag: "--san <name>",
     label: "Further names (SANs)",
     help: "a further name or address for the certificate",
@@ -50,7 +51,7 @@ const endpoint = {
   },
   allowedCidrs: {
     type: "list",
-    max: 128,
+    max: 1000,
     flag: "--allow-cidr <cidr>",
     label: "Allowed ranges",
     help: "a range that may connect",

@@ -1,4 +1,5 @@
-import { AirfieldError, type FieldIssue, isAirfieldError } from "../errors.ts";
+import { AirfieldError, type FieldIssue, isAirfieldError, maxIssues } from "../errors.ts";
+import type { Origins } from "./origins.ts";
 
 export type Warn = (message: string) => void;
 
@@ -11,6 +12,7 @@ export function refusal(message: string): AirfieldError {
 export class Findings {
   readonly issues: FieldIssue[] = [];
   readonly warnings: string[] = [];
+  readonly origins: Origins = new Map();
 
   refuse(field: string, message: string): void {
     this.issues.push({ field, message });
@@ -27,6 +29,8 @@ export class Findings {
     reader: (raw: Raw, warn: Warn) => Value,
   ): Value | undefined {
     if (raw === null || raw === undefined) return undefined;
+    // No more would be shown, and each refusal costs a stack trace.
+    if (this.issues.length > maxIssues) return undefined;
     try {
       return reader(raw, (message) => this.warn(field, message));
     } catch (error) {
@@ -47,6 +51,19 @@ export class Findings {
   }
 
   readSet(field: string, list: string[] | null | undefined, reader: (raw: string, warn: Warn) => string): string[] {
-    return [...new Set(this.readEach(field, list, reader))].sort();
+    const values = this.readEach(field, list, reader);
+    const firstIndexes = new Map([...values.entries()].reverse().map(([index, value]) => [value, index]));
+    return this.traced(
+      field,
+      [...firstIndexes].sort(([left], [right]) => (left < right ? -1 : 1)),
+    );
+  }
+
+  /** Takes a list in its canonical order, each value with the index that it was written at. */
+  traced(field: string, entries: [string, number][]): string[] {
+    return entries.map(([value, written], index) => {
+      this.origins.set(`${field}[${index}]`, { field: `${field}[${written}]` });
+      return value;
+    });
   }
 }

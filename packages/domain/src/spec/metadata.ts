@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const maxLabels = 64;
+const maxLabels = 256;
 const dnsLabel = "[a-z0-9](?:[a-z0-9-]{0,61}[a-z0-9])?";
 const labelWord = "[A-Za-z0-9](?:[A-Za-z0-9_.-]{0,61}[A-Za-z0-9])?";
 const labelWordRule = 'up to 63 letters, digits, "-", "_" and ".", starting and ending with a letter or digit';

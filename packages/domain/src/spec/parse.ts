@@ -13,6 +13,7 @@ import { readMaintenanceWindow } from "./maintenance-window.ts";
 import { readNetwork } from "./network.ts";
 import { checkEndpointOutsideRanges, checkNodeRanges } from "./network-fit.ts";
 import { readOidc } from "./oidc.ts";
+import type { Origins } from "./origins.ts";
 import { withPlainValues } from "./plain-values.ts";
 import { readSleep } from "./sleep.ts";
 import { readAdmissionPlugins, readFeatureGates } from "./switches.ts";
@@ -25,6 +26,7 @@ export interface ParsedSpec {
   spec: ClusterSpec;
   /** Each starts with its field and a colon. */
   warnings: string[];
+  origins: Origins;
 }
 
 /** The canonical, defaulted form of a spec. Throws an AirfieldError that names every field at fault. */
@@ -39,7 +41,7 @@ export function parseClusterSpec(raw: unknown): ParsedSpec {
     if (!malformed.has("extraArgs")) checkNodeRanges(spec, findings);
   }
   if (spec === undefined || findings.issues.length > 0) throw refuseFields(findings.issues);
-  return { spec, warnings: findings.warnings };
+  return { spec, warnings: findings.warnings, origins: findings.origins };
 }
 
 /** Sets aside the sections of the wrong shape, so that the values of the others are still checked. */

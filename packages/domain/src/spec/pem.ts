@@ -4,10 +4,11 @@ import { refusal } from "./findings.ts";
 const certificateBlock = /-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]*)-----END CERTIFICATE-----/g;
 const base64 = /^(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?$/;
 
-/** PEM certificates and nothing else, in lines of 64 characters. */
+/** PEM certificates in lines of 64 characters, without the notes that OpenSSL and CA bundles put between them. */
 export function readPemCertificates(raw: string): string {
   if (raw.includes("PRIVATE KEY")) throw refusal("This holds a private key. Give only the CA's certificates.");
-  if (raw.replace(certificateBlock, "").trim() !== "") {
+  const notes = raw.replace(certificateBlock, "");
+  if (notes.includes("-----") || (notes === raw && raw.trim() !== "")) {
     throw refusal("This must be PEM certificates only, each from -----BEGIN CERTIFICATE----- to its END line.");
   }
   const pem = Array.from(raw.matchAll(certificateBlock), ([, lines = ""], index) => {

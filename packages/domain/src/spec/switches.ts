@@ -27,7 +27,11 @@ export function readFeatureGates(
     findings.refuse("spec.featureGates", `This must have at most ${specLimits.featureGates} entries.`);
     return {};
   }
-  for (const [name] of gates) findings.read(`spec.featureGates.${name}`, name, readSwitchName);
+  for (const [name] of gates) {
+    const field = `spec.featureGates.${name}`;
+    findings.read(field, name, readSwitchName);
+    findings.origins.set(field, { field });
+  }
   return withSortedKeys(Object.fromEntries(gates));
 }
 
