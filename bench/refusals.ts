@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Worker } from "node:worker_threads";
 import { toolBinary } from "@airfield/local";
@@ -51,7 +51,10 @@ function slowAuthority({ home }: Bench): object {
     generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey.export({ type: "pkcs8", format: "pem" }),
   );
   const args = ["pkcs12", "-export", "-nocerts", "-inkey", key, "-iter", "300000", "-passout", "pass:right"];
-  return { pkcs12: execFileSync(toolBinary("openssl"), args).toString("base64"), password: "wrong" };
+  return {
+    pkcs12: execFileSync(join(dirname(toolBinary("node")), "openssl"), args).toString("base64"),
+    password: "wrong",
+  };
 }
 
 function malformedRequests(bench: Bench): Record<string, PlainRequest[]> {

@@ -1,4 +1,5 @@
 import { dirname } from "node:path";
+import { familyOf } from "@airfield/domain";
 import { z } from "zod";
 import { type Home, portOf, publicUrl, routerLayout } from "../home/home.ts";
 import { type Environment, homePath } from "../home/layout.ts";
@@ -74,6 +75,7 @@ export function webProgram(home: Home, secrets: HomeSecrets, shell: Environment)
     env: {
       ...sharedEnvironment(home, secrets, shell),
       ...revisionVariable(readStamp("web")),
+      AIRFIELD_LOCAL_FAMILY: familyOf(routerLayout(home).address),
       AIRFIELD_SEALING_KEY: secrets.sealingKey,
       AIRFIELD_SHUTDOWN_GRACE: "2s",
       HOSTNAME: loopback,
