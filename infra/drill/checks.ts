@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { backupLimits, type ClusterView, errorMessage } from "@airfield/domain";
+import { backupLimits, type ClusterView, errorMessage, type UsageReport } from "@airfield/domain";
 import { connectSupervisor, homePath, platformStatus, serviceNames } from "@airfield/local";
 import { eventually, servedCertificate, tenantClient } from "@airfield/testkit";
 import type { Freeze } from "./faults.ts";
@@ -80,17 +80,15 @@ export async function deliveryFaults({ api, receiver }: Site, clusters: Promised
   ];
 }
 
-export async function billingFaults(
-  { api, receiver }: Site,
-  clusters: Promised[],
-  freezes: Freeze[],
-): Promise<string[]> {
-  const events = [...receiver.events.values()];
-  const periods = new Set(events.map(({ timestamp }) => timestamp.slice(0, "2027-01".length)));
-  const months = await Promise.all([...periods].map((period) => api.usage.get.query({ org, period })));
+export function monthsOf({ api, receiver }: Site): Promise<UsageReport[]> {
+  const periods = new Set([...receiver.events.values()].map(({ timestamp }) => timestamp.slice(0, "2027-01".length)));
+  return Promise.all([...periods].map((period) => api.usage.get.query({ org, period })));
+}
+
+export async function billingFaults(site: Site, clusters: Promised[], freezes: Freeze[]): Promise<string[]> {
   return usageFaults(
-    months.flatMap(({ items }) => items),
-    events,
+    (await monthsOf(site)).flatMap(({ items }) => items),
+    [...site.receiver.events.values()],
     clusters.map(({ id }) => id),
     freezes,
   );

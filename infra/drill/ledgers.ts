@@ -1,16 +1,17 @@
 // Pure comparisons. Each gives what is wrong, in sentences.
 import { isDeepStrictEqual } from "node:util";
-import type { PlatformEvent } from "@airfield/domain";
+import { type OutageView, type PlatformEvent, probeIntervalSeconds } from "@airfield/domain";
 import type { Freeze } from "./faults.ts";
 
 export interface Metered {
   clusterId: string;
   controlPlaneSeconds: number;
   asleepSeconds: number;
+  outageSeconds: number;
   storageByteSeconds: string;
 }
 
-const meters = ["controlPlaneSeconds", "asleepSeconds", "storageByteSeconds"] as const;
+const meters = ["controlPlaneSeconds", "asleepSeconds", "outageSeconds", "storageByteSeconds"] as const;
 const onceInALife = ["cluster.created", "cluster.deletion_requested", "cluster.deleted"];
 
 function eventsOf(events: PlatformEvent[], clusterId: string, type: string): PlatformEvent[] {
@@ -28,7 +29,11 @@ export function eventFaults(stored: PlatformEvent[], delivered: Map<string, Plat
       return length === 1 ? [] : [`Cluster ${id} has ${length} events ${type}.`];
     }),
   );
+  const backups = stored.filter(({ type, data }) => type.startsWith("backup.") && data.kind === "deletion");
+  const served = ids.filter((id) => eventsOf(stored, id, "cluster.ready").length > 0);
+  const unsaved = served.filter((id) => eventsOf(backups, id, "backup.completed").length !== 1);
   return [
+    ...unsaved.map((id) => `Cluster ${id} has served, and was not backed up once at its deletion.`),
     ...(gap === -1 ? [] : [`Event ${gap + 1} is missing.`]),
     ...undelivered.map(({ sequence, type }) => `Event ${sequence}, ${type}, was not delivered as it is stored.`),
     ...invented.map((id) => `Event ${id} was delivered, and is not stored.`),
@@ -59,8 +64,30 @@ export function usageFaults(usage: Metered[], delivered: PlatformEvent[], ids: s
       Math.min(...types.flatMap((type) => eventsOf(delivered, id, type)).map(({ timestamp }) => Date.parse(timestamp)));
     const end = timeOf("cluster.deletion_requested");
     const start = Math.min(end, timeOf("cluster.ready", "cluster.slept"));
-    const seconds = Number(total(usage, id, "controlPlaneSeconds") + total(usage, id, "asleepSeconds"));
+    const billed = total(usage, id, "controlPlaneSeconds") + total(usage, id, "asleepSeconds");
+    const out = total(usage, id, "outageSeconds");
+    const seconds = Number(billed + out);
     if (Math.abs(seconds * 1000 - (end - start)) <= slackMs(start, freezes) + slackMs(end, freezes)) return faults;
-    return [...faults, `Cluster ${id} is billed for ${seconds} s, and lived for ${(end - start) / 1000} s.`];
+    return [
+      ...faults,
+      `Cluster ${id} is billed for ${billed} s, was out for ${out} s, and lived for ${(end - start) / 1000} s.`,
+    ];
   });
+}
+
+export interface Blackout {
+  killedAt: number;
+  startedAt: number;
+  /** When a client was first answered again. */
+  servedAt: number;
+}
+
+/** One cluster's outages must cover all the time without processes, and at most one probe more on each side. */
+export function blackoutFaults(outages: OutageView[], { killedAt, startedAt, servedAt }: Blackout): string[] {
+  const spans = outages.map(({ from, to }) => ({ from: Date.parse(from), to: Date.parse(to ?? "") }));
+  // Meters count whole seconds.
+  const outage = spans.find(({ from, to }) => from <= killedAt + 1000 && to >= startedAt);
+  if (outage === undefined) return [`No outage that has ended covers the blackout: ${JSON.stringify(outages)}`];
+  const excessMs = Math.max(killedAt - outage.from, outage.to - servedAt);
+  return excessMs <= (probeIntervalSeconds + 1) * 1000 ? [] : [`The outage is ${excessMs / 1000} s too long.`];
 }

@@ -5,7 +5,9 @@ import { errorMessage } from "@airfield/domain";
 import { connectSupervisor, maxTailLines, serviceNames } from "@airfield/local";
 import { billingFaults, convergenceFaults, deliveryFaults, leftovers, untilRight } from "./checks.ts";
 import { inflictFaults } from "./faults.ts";
+import { enterOwnMounts } from "./filesystem.ts";
 import { type DrillOptions, readOptions, usage } from "./options.ts";
+import { ordeals } from "./ordeals.ts";
 import { planFaults } from "./plan.ts";
 import { openSite, type Site } from "./site.ts";
 import { deleteCluster, Workload } from "./workload.ts";
@@ -26,10 +28,12 @@ async function drill(site: Site, options: DrillOptions, stop: AbortSignal): Prom
   const workload = new Workload(site, seed, durationMs);
   const { clusters } = workload;
   const findings: Record<string, string[]> = {};
-  async function judge(name: string, look: () => Promise<string[]>): Promise<void> {
-    findings[name] = await untilRight(look);
-    site.say([`${name}: ${findings[name].length === 0 ? "ok" : "FAILED"}`, ...findings[name]].join("\n  "));
+  function record(name: string, found: string[]): void {
+    findings[name] = found;
+    site.say([`${name}: ${found.length === 0 ? "ok" : "FAILED"}`, ...found].join("\n  "));
   }
+  const judge = async (name: string, look: () => Promise<string[]>): Promise<void> =>
+    record(name, await untilRight(look));
 
   const working = workload.run(options.clusters).then(
     () => [],
@@ -39,6 +43,10 @@ async function drill(site: Site, options: DrillOptions, stop: AbortSignal): Prom
   site.say("The faults are over");
   findings.workload = await working;
   await judge("converged", () => convergenceFaults(site, clusters));
+  for (const [name, ordeal] of Object.entries(ordeals)) {
+    record(name, await ordeal(site, workload).catch((error: unknown) => [errorMessage(error)]));
+    await judge(`converged after ${name}`, () => convergenceFaults(site, clusters));
+  }
   // That stops every meter, and leaves nothing that could own what is found afterwards.
   await site.api.admin.pools.set.mutate({ size: 0 });
   for (const cluster of clusters.filter(({ deleted }) => !deleted)) await deleteCluster(site, cluster);
@@ -75,6 +83,7 @@ async function main(options: DrillOptions): Promise<boolean> {
 let options: DrillOptions | undefined;
 try {
   options = readOptions(process.argv.slice(2));
+  enterOwnMounts();
   process.exit((await main(options)) ? 0 : 1);
 } catch (error) {
   console.error(options ? errorMessage(error) : `${errorMessage(error)}\n${usage}`);

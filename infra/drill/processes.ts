@@ -1,11 +1,15 @@
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 
-function readOrEmpty(pid: number, file: string): string {
+function readOrEmpty(pid: number, file: string, read: (path: string, as: "utf8") => string = readFileSync): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, "utf8");
+    return read(`/proc/${pid}/${file}`, "utf8");
   } catch {
     return "";
   }
+}
+
+export function mountsOf(pid: number): string {
+  return readOrEmpty(pid, "ns/mnt", readlinkSync);
 }
 
 function allPids(): number[] {
@@ -19,6 +23,12 @@ export function childrenOf(parent: number): number[] {
 
 export function processesNaming(path: string): number[] {
   return allPids().filter((pid) => readOrEmpty(pid, "cmdline").includes(path));
+}
+
+/** The drill has mounts of its own, so those who share them are exactly what it started, however detached. */
+export function startedProcesses(): number[] {
+  const own = mountsOf(process.pid);
+  return allPids().filter((pid) => pid !== process.pid && own !== "" && mountsOf(pid) === own);
 }
 
 /** Says false when the process is gone. */

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { type AirfieldClient, createAirfieldClient, isTransient } from "@airfield/client";
 import type { ClusterView, Page } from "@airfield/domain";
 import { eventually, startHome, type TestHome } from "@airfield/testkit";
 import { type Receiver, startReceiver } from "@airfield/testkit/billing";
+import { mountSmallFilesystem, type SmallFilesystem } from "./filesystem.ts";
 
 export const org = "default";
 /** For anything to come right once the faults are over. The longest pause between retries is a minute. */
@@ -11,6 +13,8 @@ export interface Site {
   home: TestHome;
   api: AirfieldClient;
   receiver: Receiver;
+  /** Holds the home, and nothing else. */
+  disk: SmallFilesystem;
   say(line: string): void;
   close(): Promise<void>;
 }
@@ -24,9 +28,15 @@ const settings = {
   AIRFIELD_WAKES_PER_HOUR: "1000",
 };
 
+const diskBytes = 2 * 2 ** 30;
+
 /** A home of the drill's own, with a hook for every event. */
 export async function openSite(): Promise<Site> {
-  const home = await startHome({ env: settings });
+  const disk = mountSmallFilesystem(diskBytes);
+  const home = await startHome({ env: settings, dir: join(disk.dir, "home") }).catch((error: unknown) => {
+    disk.close();
+    throw error;
+  });
   const receiver = await startReceiver();
   const api = createAirfieldClient(home);
   const startedAt = Date.now();
@@ -34,8 +44,9 @@ export async function openSite(): Promise<Site> {
     home,
     api,
     receiver,
+    disk,
     say: (line) => console.error(`${((Date.now() - startedAt) / 1000).toFixed(1).padStart(6)} s  ${line}`),
-    close: () => receiver.stop().finally(home.close),
+    close: () => receiver.stop().finally(disk.empty).finally(home.close).finally(disk.close),
   };
   try {
     receiver.secret = (await api.admin.hooks.create.mutate({ url: receiver.url })).secret;

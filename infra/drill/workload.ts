@@ -16,6 +16,8 @@ export interface Promised {
 
 export const configMapsPath = "/api/v1/namespaces/default/configmaps";
 
+const keptName = "kept";
+
 type Action = (site: Site, cluster: Promised, chance: Chance) => Promise<unknown>;
 
 /** Gives up quietly: whether everything came right is judged at the end. */
@@ -24,7 +26,7 @@ async function awaitSettled({ api }: Site, { name }: Promised): Promise<void> {
   await eventually(settled, { timeoutMs: 30_000, intervalMs: 500 }).catch(() => undefined);
 }
 
-const actions = {
+export const actions = {
   async update({ api }, cluster, chance) {
     const extraSans = [`name-${chance.between(1, 1e6)}.example.test`];
     // A new time zone restarts the controller manager.
@@ -89,13 +91,20 @@ export class Workload {
     await Promise.all(work);
   }
 
+  /** The cluster that lives throughout. */
+  get kept(): Promised {
+    const cluster = this.clusters.findLast(({ name }) => name === keptName);
+    if (cluster === undefined) throw new Error("The first cluster was not made.");
+    return cluster;
+  }
+
   private isOver(): boolean {
     return Date.now() >= this.endsAt;
   }
 
   private async keepOne(): Promise<void> {
     const chance = new Chance(this.seed, "lane 0");
-    const cluster = await this.create("kept");
+    const cluster = await this.create(keptName);
     await this.perform("write", cluster, () => actions.write(this.site, cluster));
     await this.useOnce(cluster, chance, () => false);
     while (!this.isOver()) {
