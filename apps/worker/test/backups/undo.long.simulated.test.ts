@@ -1,6 +1,7 @@
 import { addPerson } from "@airfield/testkit/identity";
 import { simulate } from "@airfield/testkit/simulation";
 import { describe, expect, it, vi } from "vitest";
+import { bundlesOf, configMap } from "../apply/tenant.ts";
 import { addDatastore, createTenant, expectGone, expectHealth, remove } from "../datastores/simulated.ts";
 import { orphan } from "../datastores/support.ts";
 import { org, statusOf } from "../support.ts";
@@ -124,4 +125,45 @@ it("gives up the writes that a move's lost target may have taken only when a per
   await sim.advance("10s");
   const { transfer, datastore } = await expectEnded(sim, name, "failed");
   expect([transfer.message, datastore.prefix]).toEqual([expect.stringMatching(/gave up the writes/), shop.prefix]);
+});
+
+it("saves the source when a cluster is deleted whose move has lost its target", async () => {
+  const sim = await simulate();
+  const shop = await createTenant(sim, name);
+  await addDatastore(sim, "east");
+  await sim.api.admin.moves.start.mutate({ cluster: shop.id, to: "east" });
+  after(sim, "switch the placement", () => sim.api.admin.datastores.remove.mutate({ datastore: "east", lost: true }));
+  await sim.advance("1m", { every: "20s" });
+  await remove(sim, name);
+  await expectGone(sim, shop);
+  expect(await backupsOf(sim, shop, "deletion")).toMatchObject([{ state: "completed", objects: 4 }]);
+});
+
+it("leaves a copy the objects of the original's own bundle, and gives the bundle back to a deleted cluster", async () => {
+  const sim = await simulate();
+  const { backups, bundles } = sim.api;
+  const shop = await createTenant(sim, name);
+  await bundlesOf(sim).create("app", [configMap("wanted")]);
+  await sim.settle();
+  const managedFields = [{ manager: "airfield", operation: "Apply", apiVersion: "v1" }];
+  const metadata = { namespace: "default", annotations: { "airfield/set": "bundle/app" }, managedFields };
+  const made = (kind, of) => JSON.stringify({ apiVersion: "v1", kind, metadata: { ...metadata, name: of } });
+  await sim.data(shop.id).put({
+    "configmaps/default/wanted": made("ConfigMap", "wanted"),
+    "rolebindings/default/pruned": made("RoleBinding", "pruned"),
+    "certificatesigningrequests/one": "signed by the original",
+  });
+  const own = async (cluster) => (await keysOf(sim, cluster)).filter((key) => /^(config|role|cert)/.test(key));
+  const prunedBy = async (of, backupId) =>
+    (await backups.restore.mutate({ org, name: of, backupId, dryRun: true })).preview.pruned;
+
+  const copy = await backups.restoreAsNew.mutate({ org, id: (await backUp(sim, name)).id, name: "copy" });
+  await expectEnded(sim, "copy");
+  expect(await own(copy)).toEqual(["configmaps/default/wanted"]);
+  expect(await prunedBy("copy", (await backUp(sim, "copy")).id)).toEqual([]);
+
+  await remove(sim, name);
+  await backups.restoreAsNew.mutate({ org, id: (await backupsOf(sim, shop, "deletion"))[0].id, name });
+  await expectEnded(sim, name);
+  expect((await bundles.get.query({ org, name: "app" })).clusters).toMatchObject([{ cluster: name, state: "applied" }]);
 });
