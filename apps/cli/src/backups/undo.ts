@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { connectToOrg, leaf, progress, relativeTime } from "../frame/index.ts";
+import { awaitRemoval } from "../clusters/waiting.ts";
+import { connectToOrg, leaf, patienceOf, progress, relativeTime } from "../frame/index.ts";
 import { type RestoreFlags, runRestore, withRestoreFlags } from "./restore.ts";
 
 async function undoRestore(name: string, flags: RestoreFlags, command: Command): Promise<void> {
@@ -17,16 +18,15 @@ async function undoRestore(name: string, flags: RestoreFlags, command: Command):
 }
 
 async function undelete(name: string, flags: RestoreFlags, command: Command): Promise<void> {
+  const patience = await patienceOf(command);
   const connection = await connectToOrg(command);
   const { api, org } = connection;
-  const [{ items: living }, { items }] = await Promise.all([
-    api.clusters.list.query({ org, search: name, phase: "Deleting" }),
-    api.backups.list.query({ org, cluster: name, ofDeletedClusters: true }),
-  ]);
   // An earlier cluster of that name may have left backups too.
-  if (living.some((cluster) => cluster.name === name)) {
-    throw new Error(`Cluster ${name} is still being deleted. Try again once it is gone.`);
-  }
+  const deleting = await api.clusters.list.query({ org, search: name, phase: "Deleting" });
+  const going = deleting.items.find((cluster) => cluster.name === name);
+  if (going && !patience) throw new Error(`Cluster ${name} is still being deleted. Add --wait, or try again later.`);
+  if (going) await awaitRemoval(connection, going, patience);
+  const { items } = await api.backups.list.query({ org, cluster: name, ofDeletedClusters: true });
   const backup = items.find(({ state }) => state === "completed");
   if (backup === undefined) throw new Error(`No deleted cluster named ${name} has a backup.`);
   progress(`The last backup of ${name} is ${backup.id}, taken ${relativeTime(backup.createdAt)}.`);

@@ -17,7 +17,7 @@ async function remove(name: string, { backup }: { backup: boolean }, command: Co
   const final = patience && (await api.backups.list.query({ org, kind: "deletion", ofDeletedClusters: true })).items;
   if (final && !final.some(({ clusterId, state }) => clusterId === cluster.id && state === "completed"))
     progress(`It got no final backup. \`airfield event list --org ${org}\` says why.`);
-  else progress(`Undo it with: airfield cluster undelete ${name} --org ${org}`);
+  else progress(`Undo it with: airfield cluster undelete ${name} --org ${org} --wait`);
 }
 
 export function addDelete(parent: Command): void {
