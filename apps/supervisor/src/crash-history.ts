@@ -21,7 +21,7 @@ export function freshHistory(restarts = 0): CrashHistory {
 }
 
 export function afterCrash(history: CrashHistory, exit: Exit, logLines: string[]): CrashHistory {
-  const failedStart = !history.everReady || (!history.proven && exit.byItself);
+  const failedStart = !exit.neverRan && (!history.everReady || (!history.proven && exit.byItself));
   return {
     ...history,
     restarts: history.restarts + 1,

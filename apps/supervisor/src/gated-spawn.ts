@@ -8,6 +8,8 @@ export interface Exit {
   description: string;
   /** It gave up, as against being killed. */
   byItself: boolean;
+  /** Its command was not run, so this says nothing about its settings. */
+  neverRan?: true;
 }
 
 export interface GatedProcess {

@@ -27,6 +27,12 @@ export type Course = { to: "run" | "hold" } | { to: "stop"; maxGraceMs: number }
 
 const crashLog = { lines: 20, lineLength: 2000 };
 
+const unrecorded: Exit = {
+  description: "not started, since the supervisor cannot write to its disk",
+  byItself: false,
+  neverRan: true,
+};
+
 function sameCommandLine(left: ProcessDeclaration, right: ProcessDeclaration): boolean {
   return (["command", "args", "env", "cwd", "user"] as const).every((key) => isDeepStrictEqual(left[key], right[key]));
 }
@@ -123,8 +129,12 @@ export class SupervisedProcess {
       const logOffset = logSize(this.logPath);
       const { identity, exit, release } = await spawnGated(declaration, this.logPath);
       if (signal.aborted) return release(false);
-      const run = this.#follow({ identity, declaration, logOffset, ready: false, wasReady: false, killAt: null }, exit);
-      const recorded = this.#owner.save();
+      const ended = exit.then((cause): Exit => (recorded ? cause : unrecorded));
+      const run = this.#follow(
+        { identity, declaration, logOffset, ready: false, wasReady: false, killAt: null },
+        ended,
+      );
+      const recorded: boolean = this.#owner.save();
       release(recorded);
       if (recorded) run.probe(declaration);
     } catch (error) {

@@ -4,6 +4,20 @@ import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
 import { idle, program, startSupervisor, until } from "./harness.ts";
 
+it("does not blame a process that it could not put on record, and starts it once it can", async () => {
+  const { dir, client, processOf, ready } = await startSupervisor();
+  const obstacle = join(dir, "groups/tenant/.activity.json.draft");
+  mkdirSync(obstacle, { recursive: true });
+  await client.declare({ name: "tenant", processes: [idle("main")] });
+  await until(async () => expect((await processOf("tenant")).restarts).toBeGreaterThan(2));
+  expect(await processOf("tenant")).toMatchObject({
+    cannotStart: false,
+    crash: { exit: expect.stringContaining("disk") },
+  });
+  rmdirSync(obstacle);
+  await ready("tenant");
+});
+
 it("outlives a disk that takes neither its log nor its records, and resumes a group once there is room", async () => {
   const { dir, client, ready } = await startSupervisor();
   await client.declare({ name: "tenant", processes: [idle("main")], resumeAfter: [] });

@@ -20,9 +20,11 @@ function describeError(error: unknown): unknown {
   return error instanceof Error ? { type: error.name, message: error.message, stack: error.stack } : String(error);
 }
 
+function ignore(): void {}
+
 /** On a full disk lines are lost, and the process goes on. pino's own destination would throw, and hang at exit. */
 export function forgiving(stream: NodeJS.WriteStream): DestinationStream {
-  return stream.on("error", () => {});
+  return stream.off("error", ignore).on("error", ignore);
 }
 
 export function createLogger(service: string, level = "info", destination = forgiving(process.stdout)): Logger {
