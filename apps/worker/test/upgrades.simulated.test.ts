@@ -103,7 +103,8 @@ describe("an upgrade", () => {
 
     const [accessId] = await sim.core.store.grants.revokedAccessIds(id, sim.clock.now());
     expect(plane.rendering.files.some(({ content }) => content.includes(accessId))).toBe(true);
-    expect(plane.rendering.processes).toEqual(processes);
+    expect(plane.rendering.processes).toEqual(processes.with(0, { ...processes[0], revision: expect.any(String) }));
+    expect((await api.revocations.list.query({ org })).items).toMatchObject([{ state: "inForce" }]);
   });
 });
 

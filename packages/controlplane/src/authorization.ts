@@ -94,10 +94,13 @@ function denyAuthorizer({ name, when, reason }: DenyRule): JsonObject {
   return webhook(name, "Deny", denyKubeconfig, [when, `{'': true}['${reason}']`]);
 }
 
+// kubectl with no cache asks for this first, and prints a 403 there as "unknown". It does print the text of a 500.
+const notDiscovery = '!has(request.nonResourceAttributes) || request.nonResourceAttributes.path != "/api"';
+
 /** Only a request that is going to be refused meets the condition, so no other ever waits for a worker. */
 function explainer(input: RenderInput, { name, when, reason }: DenyRule): JsonObject[] {
   const kubeconfig = refusalKubeconfig(input, reason);
-  return kubeconfig ? [webhook(`${name}-refusal`, "NoOpinion", kubeconfig, [when])] : [];
+  return kubeconfig ? [webhook(`${name}-refusal`, "NoOpinion", kubeconfig, [when, notDiscovery])] : [];
 }
 
 function webhook(name: string, failurePolicy: string, kubeconfig: RenderedFile, conditions: string[]): JsonObject {

@@ -1,4 +1,4 @@
-import { eventually, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
+import { eventually, kubectl, startPlatform, type TestPlatform, tenantClient } from "@airfield/testkit";
 import { addPerson } from "@airfield/testkit/identity";
 import { callerOf, startTraffic } from "@airfield/testkit/runtime-contract";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
@@ -89,6 +89,37 @@ describe("an issued kubeconfig", () => {
     await person.api.tokens.revoke.mutate({ id: "laptop" });
     await refused(lost);
     expect(await works(kept)).toBe(true);
+  });
+
+  it("is told why it is refused: when revoked, also with no worker, and when its cluster is asleep or suspended", async () => {
+    const person = await addPerson(p, { role: "member" });
+    const [revoked, kept] = await Promise.all([fetched(person.api), fetched(p.api)]);
+    const getsFrom = (kubeconfig, status, reason) =>
+      eventually(async () =>
+        expect(await listPods(kubeconfig)).toEqual({ status, body: expect.stringContaining(reason) }),
+      );
+    await p.api.members.remove.mutate({ org, member: person.id });
+    await getsFrom(revoked, 403, "Airfield has revoked this kubeconfig");
+    expect((await kubectl(revoked, ["get", "pods"])).stderr).toContain("Airfield has revoked this kubeconfig");
+
+    await p.stopWorkers();
+    // An answer to the same question is kept for a while.
+    expect(await tenantClient(revoked).send("GET", "/api/v1/nodes")).toEqual({
+      status: 500,
+      body: expect.stringContaining("Airfield has revoked this kubeconfig"),
+    });
+    expect(await works(kept)).toBe(true);
+    p.startWorker();
+
+    await p.api.clusters.sleep.mutate(cluster);
+    await getsFrom(kept, 503, "Cluster shop is asleep");
+    expect((await kubectl(kept, ["get", "pods"])).stderr).toContain("Cluster shop is asleep");
+    await p.api.admin.orgs.suspend.mutate({ org, reason: "Unpaid." });
+    await getsFrom(kept, 403, "its organisation is suspended");
+    expect((await listPods(kept)).body).not.toContain("Unpaid");
+    await p.api.admin.orgs.resume.mutate({ org });
+    await p.api.clusters.wake.mutate(cluster);
+    await p.ready(cluster.name);
   });
 
   it("does not slip past a removal that has not yet committed", async () => {
