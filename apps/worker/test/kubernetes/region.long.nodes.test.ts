@@ -1,10 +1,10 @@
 import { managementNamespace } from "@airfield/k8s";
-import { eventually } from "@airfield/testkit";
+import { eventually, kubectl } from "@airfield/testkit";
 import { describeWithNodes } from "@airfield/testkit/nodes";
-import { callerOf, startTraffic } from "@airfield/testkit/runtime-contract";
+import { ask, callerOf, startTraffic } from "@airfield/testkit/runtime-contract";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { orphansOf, remove, untilGone, untilReaped } from "../datastores/support.ts";
-import { statusOf } from "../support.ts";
+import { configMaps, org, statusOf } from "../support.ts";
 import {
   budgetsOf,
   create,
@@ -32,6 +32,29 @@ describeWithNodes("a region on a management cluster", () => {
     afterAll(async () => {
       await remove(platform, name);
       await expectNothingLeft(shop);
+    });
+
+    it("ends a revoked key's watch on either replica, fails no other request, and says why it refuses", async () => {
+      const key = await platform.api.apiKeys.create.mutate({ org, name: "watcher", role: "member" });
+      const { kubeconfig } = await platform.clientFor(key.token).clusters.kubeconfig.mutate({ org, name });
+      const watch = kubectl(kubeconfig, ["get", "--raw", `${configMaps}?watch=1&timeoutSeconds=3600`]);
+      const stopTraffic = startTraffic(callerOf(shop.kubeconfig));
+      await eventually(async () =>
+        expect((await ask(callerOf(shop.kubeconfig), { path: "/metrics" })).body).toMatch(
+          /^apiserver_longrunning_requests\{.*resource="configmaps",scope="namespace".*\} [1-9]/m,
+        ),
+      );
+      await platform.api.apiKeys.revoke.mutate({ org, id: key.id });
+      expect(await platform.cli("revocation list --wait")).toMatchObject({ code: 0 });
+      expect(await kubectl(shop.kubeconfig, ["create", "configmap", "afterwards"])).toMatchObject({ code: 0 });
+      const { stdout } = await watch;
+      expect([stdout.includes('"kept"'), stdout.includes('"afterwards"')]).toEqual([true, false]);
+      expect((await stopTraffic()).failures).toEqual([]);
+      expect(await ask(callerOf(kubeconfig), { path: configMaps })).toMatchObject({
+        status: 403,
+        body: expect.stringContaining("Airfield has revoked this kubeconfig"),
+      });
+      await platform.ready(name);
     });
 
     it("fails no request with two replicas while a pod is deleted, nor through an upgrade, and has a budget only then", async () => {
