@@ -72,7 +72,7 @@ it("refuses the access of then until someone who may confirms it", async () => {
   expect((await sim.clientFor(key.token).clusters.get.query(ref)).id, "a second run changes nothing").toBe(id);
 });
 
-it("leaps past the numbers that receivers have seen", async () => {
+it("leaps past the numbers that receivers have seen, and does not bill the gap", async () => {
   const { sim, api } = await simulateCluster({}, { settings });
   const receiver = await startReceiver();
   onTestFinished(receiver.stop);
@@ -90,4 +90,9 @@ it("leaps past the numbers that receivers have seen", async () => {
   expect(later[0].position).toBeGreaterThan(feed.items.at(-1).position + 1_000_000);
   expect(later.map(({ id }) => id)).toContain(restored.id);
   expect(Number((await operator.admin.audit.list.query({})).items[0].id)).toBeGreaterThan(Number(entry.id) + 1_000_000);
+
+  await sim.advance("1m");
+  const { total, outages } = await operator.usage.get.query({ org });
+  expect(outages[0]).toMatchObject({ reason: "PlatformRestored" });
+  expect(total.controlPlaneSeconds).toBeLessThan(120);
 });

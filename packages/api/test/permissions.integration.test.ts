@@ -24,8 +24,9 @@ beforeAll(async () => {
   const add = (label, token, traits = {}) => callers.push({ label, token, ...traits });
   for (const role of roles)
     add(role, (await addPerson(platform, { org: "tenant", role })).token, { role, person: true });
+  const owner = platform.clientFor(callers.at(-1).token);
   for (const role of ["viewer", "member", "admin"]) {
-    add(`${role} key`, (await platform.api.apiKeys.create.mutate({ org: "tenant", name: role, role })).token, { role });
+    add(`${role} key`, (await owner.apiKeys.create.mutate({ org: "tenant", name: role, role })).token, { role });
   }
   add("another organisation's owner", (await addPerson(platform, { org: "rival", role: "owner" })).token, {
     person: true,

@@ -30,6 +30,7 @@ export async function adaptRestoredDatabase(store: Store, takenAt: Date): Promis
     for (const { organizationId, lastSequence } of await restored.leapSequences(leap)) {
       await tx.events.append(organizationId, "organization.restored", message, { takenAt: time, lastSequence });
     }
+    await tx.outages.excuseAll(takenAt);
     await restored.leapPlatformCounters(leap * platformLeapFactor);
     const target = { kind: "platform", id: time, name: `The state of ${time}` };
     await tx.audit.record(systemActor, { organizationId: null, action: "platform.restore", target });
