@@ -67,6 +67,12 @@ describe.each(releases())("what %s stored", (release) => {
     expect(await store.apiKeys.findValid({ id: keys[0] })).toMatchObject({ unconfirmed: false });
   });
 
+  it("has clusters that get daily backups", async () => {
+    const [{ clusterId }] = readFixture(release, "answers.json")["/orgs/default/backups"];
+    expect((await store.clusters.find(clusterId)).spec.backups.daily).toBe(true);
+    expect(await store.backupSchedules.unsettled(new Date(), clusterId)).toMatchObject([{ schedule: null }]);
+  });
+
   it("has only sealed values that open", async () => {
     const tables = new Set();
     for (const place of sealedColumns) {

@@ -232,7 +232,7 @@ describe("a preview", () => {
 });
 
 describe("retention", () => {
-  const backups = { schedule: "30 2 * * *", keep: 30, beforeUpgrade: false };
+  const backups = { daily: true, schedule: "30 2 * * *", keep: 30, beforeUpgrade: false };
 
   it("is shortened by an admin only, who is told which backups go", async () => {
     const ids = await scheduledBackups(await create({ spec: { backups } }), 3);

@@ -54,6 +54,7 @@ export const permissionTable = {
   "bundles.get": ["viewer", { name: "absent" }],
   "clusters.storage": ["viewer", cluster],
   "backups.list": ["viewer"],
+  "backups.quota": ["viewer"],
   "backups.get": ["viewer", { id: missing }],
   "clusters.nodes": ["viewer", cluster],
   "clusters.checkUpgrade": ["viewer", cluster],

@@ -1,8 +1,14 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import {
+  backupLimitOf,
+  dailyBackupTime,
+  diskReserveFor,
+  droppedByQuota,
   droppedByRetention,
+  newId,
   nextBackupTime,
+  nextDailyBackupTime,
   parseClusterSpec,
   restoreVersionFault,
   revisionCeiling,
@@ -11,8 +17,8 @@ import {
 const backupsOf = (backups) => parseClusterSpec({ backups }).spec.backups;
 
 describe("spec.backups", () => {
-  it("has no schedule by default, and backs up before upgrades", () => {
-    expect(backupsOf(undefined)).toEqual({ schedule: null, keep: 7, beforeUpgrade: true });
+  it("backs up daily and before upgrades by default", () => {
+    expect(backupsOf(undefined)).toEqual({ daily: true, schedule: null, keep: 7, beforeUpgrade: true });
   });
 
   it("stores a schedule in one spelling", () => {
@@ -62,4 +68,33 @@ it("keeps what the first of many restores replaced, beside the newest four, and 
   expect(droppedByRetention(several("restore"), 1).map(({ id }) => id)).toEqual(["restore 4", "restore 5"]);
   expect(droppedByRetention(several("restore").slice(0, 5), 1)).toEqual([]);
   expect(droppedByRetention(several("deletion"), 7)).toEqual(several("deletion").slice(1));
+});
+
+it("spreads daily backups over the day, each cluster at a time of its own and at least an hour away", () => {
+  const ids = Array.from({ length: 2400 }, () => newId("c"));
+  expect(new Set(ids.map((id) => dailyBackupTime(id).hour)).size).toBe(24);
+  const now = new Date("2040-03-01T12:00:00Z");
+  for (const id of ids.slice(0, 50)) {
+    const first = nextDailyBackupTime(id, now);
+    expect((first - now) / 3_600_000).toSatisfy((hours) => hours >= 1 && hours <= 25);
+    expect(nextDailyBackupTime(id, first) - first).toBe(86_400_000);
+  }
+});
+
+it("takes the backup quota from the plan, from its storage, or else from the setting", () => {
+  const plans = [{ backupBytes: 0, storageBytes: 8 }, { storageBytes: 8 }, { storageBytes: null }, undefined];
+  expect(plans.map((plan) => backupLimitOf(plan, 500))).toEqual([0, 80, 500, 500]);
+});
+
+it("drops no more scheduled backups than the quota needs, oldest first, and never the newest three", () => {
+  const backups = [6, 5, 4, 3, 2, 1].map((day) => ({ day, fileBytes: 10 }));
+  const days = (bytes) => droppedByQuota(backups, { bytes, limitBytes: 100 }).map(({ day }) => day);
+  expect([100, 110, 111, 900].map(days)).toEqual([[], [1], [1, 2], [1, 2, 3]]);
+});
+
+it("leaves a tenth of a disk free, up to 4 GiB, and lets a deletion's backup use half of that", () => {
+  const reserves = [1000, 2 ** 40].flatMap((disk) =>
+    ["scheduled", "deletion"].map((kind) => diskReserveFor(kind, disk)),
+  );
+  expect(reserves).toEqual([100, 50, 2 ** 32, 2 ** 31]);
 });

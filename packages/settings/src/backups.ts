@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { size } from "./storage.ts";
 import { count, duration } from "./values.ts";
 
 function isLocation(text: string): boolean {
@@ -20,12 +21,16 @@ export const backupSettings = {
     .url({ protocol: /^https?$/, error: "Use an http or https URL." })
     .optional()
     .describe("The URL of an S3 service other than Amazon's"),
-  AIRFIELD_BACKUP_S3_REGION: z.string().default("us-east-1").describe("The bucket's region"),
+  AIRFIELD_BACKUP_S3_REGION: z
+    .string()
+    .default("us-east-1")
+    .describe("The bucket's region; Amazon's are found without it"),
   AIRFIELD_BACKUP_S3_ACCESS_KEY_ID: z
     .string()
     .optional()
     .describe("Needed for a bucket; no other credentials are tried"),
   AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY: z.string().optional().describe("That key's secret"),
+  AIRFIELD_BACKUP_QUOTA: size("20GiB").describe("For each organisation whose plan limits neither backups nor storage"),
   AIRFIELD_BACKUP_KEEP_AFTER_DELETION: duration("7d", 0).describe(
     "How long a deleted cluster's backups stay; may be `0s`",
   ),

@@ -11,13 +11,16 @@ function bytesOf(text: string, context: z.RefinementCtx, advice: string): number
   return z.NEVER;
 }
 
-/** Sizes are read as bytes. */
-export const storageSettings = {
-  AIRFIELD_CLUSTER_STORAGE_LIMIT: z
+/** A size such as `2GiB`, read as bytes. */
+export function size(fallback: string): z.ZodType<number, string | undefined> {
+  return z
     .string()
-    .default("1GiB")
-    .transform((text, context) => bytesOf(text, context, hint))
-    .describe("For each cluster; at least `1MiB`"),
+    .default(fallback)
+    .transform((text, context) => bytesOf(text, context, hint));
+}
+
+export const storageSettings = {
+  AIRFIELD_CLUSTER_STORAGE_LIMIT: size("1GiB").describe("For each cluster; at least `1MiB`"),
   AIRFIELD_DEFRAGMENT_ABOVE: z
     .string()
     .default("256MiB")

@@ -66,6 +66,12 @@ async function get(id: string, _flags: object, command: Command): Promise<void> 
   await printBackup(command, await api.backups.get.query({ org, id }));
 }
 
+async function quota(_flags: object, command: Command): Promise<void> {
+  const [{ api, org }, { describeShare }] = await Promise.all([connectToOrg(command), import("@airfield/domain")]);
+  const used = await api.backups.quota.query({ org });
+  await print(command, used, () => `Backups take ${describeShare(used.bytes, used.limitBytes)}.`);
+}
+
 async function remove(id: string, _flags: object, command: Command): Promise<void> {
   const { api, org } = await connectToOrg(command);
   await confirm(command, `Delete backup ${id} for good?`);
@@ -86,6 +92,9 @@ export function addBackups(parent: Command): void {
   ]).option("--deleted", "only those of deleted clusters");
   withPaging(listing).action(list);
 
+  leaf(parent, "quota", "Show the size of the organisation's backups, and their quota", [
+    "airfield backup quota",
+  ]).action(quota);
   leaf(parent, "get <backup-id>", "Show a backup", [`airfield backup get ${exampleBackupId}`]).action(get);
   withYes(leaf(parent, "delete <backup-id>", "Delete a backup", [`airfield backup delete ${exampleBackupId}`])).action(
     remove,

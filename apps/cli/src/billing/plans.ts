@@ -21,6 +21,7 @@ interface PlanFlags {
   clusters?: string;
   replicas?: string;
   storage?: string;
+  backups?: string;
   versions?: string;
   cpu?: string;
   memory?: string;
@@ -38,6 +39,7 @@ function withPlanFlags(command: Command): Command {
     .option("--clusters <count>", 'the most clusters, or "unlimited"')
     .option("--replicas <count>", 'the most replicas over all clusters, or "unlimited"')
     .option("--storage <size>", 'the most storage over all clusters, such as 2GiB, or "unlimited"')
+    .option("--backups <size>", 'the most that its backups may take, or "default" for ten times the storage')
     .option("--versions <list>", 'the minor versions allowed, such as 1.33,1.34, or "all"')
     .option("--cpu <cores>", "the CPU that each API server's pod requests, such as 0.5 or 500m")
     .option("--memory <size>", "the memory that it requests, such as 1GiB")
@@ -79,6 +81,10 @@ async function changeOf(flags: PlanFlags): Promise<PlanChange> {
       clusters: limit("--clusters", flags.clusters, count, "a whole number"),
       replicas: limit("--replicas", flags.replicas, count, "a whole number"),
       storageBytes: limit("--storage", flags.storage, parseSize, "a size such as 512MiB or 2GiB"),
+      backupBytes:
+        flags.backups === "default"
+          ? null
+          : read("--backups", flags.backups, parseSize, 'a size such as 20GiB, or "default"'),
       versions: flags.versions === "all" ? null : flags.versions?.split(",").map((version) => version.trim()),
     },
     resources: {
@@ -103,6 +109,7 @@ async function planColumns(): Promise<Columns<PlanView>> {
     Clusters: ({ limits }) => limits.clusters ?? "unlimited",
     Replicas: ({ limits }) => limits.replicas ?? "unlimited",
     Storage: ({ limits }) => (limits.storageBytes === null ? "unlimited" : formatSize(limits.storageBytes)),
+    Backups: ({ limits }) => (limits.backupBytes === null ? "default" : formatSize(limits.backupBytes)),
     Versions: ({ limits }) => limits.versions?.join(",") ?? "all",
     Pod: ({ resources }) => describeResources(resources),
     "Replica-hour": ({ prices }) => `${formatMicros(prices.replicaHourMicros)} ${prices.currency}`,

@@ -103,7 +103,10 @@ export function clusterOverview(cluster: ClusterView): string {
     Rotation: rotation
       ? `${rotation.target}, ${rotation.stage}${rotation.confirmed ? "" : "; the last stage needs --confirm"}`
       : undefined,
-    "Backup schedule": spec.backups.schedule ? `${spec.backups.schedule}, keeping ${spec.backups.keep}` : undefined,
+    "Backup schedule":
+      spec.backups.schedule || spec.backups.daily
+        ? `${spec.backups.schedule ?? "daily"}, keeping ${spec.backups.keep}`
+        : "none",
     [status.transfer?.kind === "move" ? "Latest move" : "Latest restore"]: status.transfer
       ? `${status.transfer.phase}, started ${relativeTime(status.transfer.startedAt)}. ${status.transfer.message}`
       : undefined,

@@ -3,12 +3,14 @@ import {
   createBackup,
   deleteBackup,
   getBackup,
+  getBackupQuota,
   listBackups,
   restoreAsNewCluster,
   restoreCluster,
 } from "@airfield/core";
 import {
   backupKind,
+  backupQuotaView,
   backupView,
   clusterLabels,
   clusterName,
@@ -59,6 +61,12 @@ export const backupRoutes = {
     .input(backupRef)
     .output(backupView)
     .query(({ ctx, input }) => getBackup(ctx, input)),
+
+  quota: procedure
+    .meta(rest("GET", "/orgs/{org}/backup-quota", tag, "Get the size of the organisation's backups, and their quota"))
+    .input(orgRef)
+    .output(backupQuotaView)
+    .query(({ ctx, input }) => getBackupQuota(ctx, input)),
 
   create: procedure
     .meta(rest("POST", "/orgs/{org}/clusters/{name}/backups", tag, "Back up a cluster"))

@@ -2,11 +2,13 @@ import type { BackupFilter, BackupRecord } from "@airfield/db";
 import {
   addSeconds,
   type BackupKind,
+  type BackupQuotaView,
   type BackupState,
   type BackupView,
   backupLimits,
   backupView,
   conflict,
+  describeShare,
   mapPage,
   notFound,
   type Page,
@@ -17,7 +19,7 @@ import {
   toView,
   undoSeconds,
 } from "@airfield/domain";
-import { backupAction, discardBackup } from "@airfield/reconciler/changes";
+import { backupAction, backupQuotaOf, discardBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster, lockAndAdmit } from "../clusters/find.ts";
 import { authorize } from "../identity/index.ts";
@@ -54,6 +56,13 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
       const cause = `Cluster ${cluster.name} has ${kept.length} backups made on demand, which is the limit.`;
       throw conflict(`${cause} Delete one, or use spec.backups.schedule.`);
     }
+    // Requests for the organisation's other clusters wait here, and then count this one.
+    await tx.accounts.lock(cluster.organizationId);
+    const { bytes, limitBytes } = await backupQuotaOf(tx, call.settings, cluster.organizationId);
+    if (bytes >= limitBytes) {
+      const cause = `The organisation's backups have used up their quota: ${describeShare(bytes, limitBytes)}.`;
+      throw conflict(`${cause} Delete some, or ask the operator for a larger plan.`);
+    }
     const requested = await tx.backups.request(cluster, "manual", call.actor.name);
     await tx.audit.record(call.actor, backupAction(requested, "create"));
     return requested;
@@ -83,6 +92,11 @@ export async function listBackups(call: Call, input: ListInput): Promise<Page<Ba
   const rows = await call.store.backups.list(filter, limit + 1, after && { createdAt: after.time, id: after.id });
   const page = toPage(rows, limit, ({ createdAt, id }) => timeCursor(createdAt, id));
   return mapPage(page, (backup) => backupViewOf(call, backup));
+}
+
+export async function getBackupQuota(call: Call, { org }: { org: string }): Promise<BackupQuotaView> {
+  const { organization } = await authorize(call, org, "viewer");
+  return backupQuotaOf(call.store, call.settings, organization.id);
 }
 
 export async function getBackup(call: Call, { org, id }: BackupRef): Promise<BackupView> {

@@ -14,7 +14,7 @@ const safeguards: Record<Safeguard, { holds: (spec: ClusterSpec) => boolean; onc
     onceLifted: "The allow-list is lifted, so any address may connect.",
   },
   scheduledBackups: {
-    holds: ({ backups }) => backups.schedule !== null,
+    holds: ({ backups }) => backups.schedule !== null || backups.daily,
     onceLifted: "Scheduled backups stop.",
   },
   upgradeBackups: {

@@ -1,4 +1,12 @@
-import { addSeconds, type BackupKind, type BackupState, type ClusterSpec, completeSpec, newId } from "@airfield/domain";
+import {
+  addSeconds,
+  type BackupKind,
+  type BackupState,
+  type ClusterSpec,
+  completeSpec,
+  kindsUnderQuota,
+  newId,
+} from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Backup } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
@@ -68,6 +76,16 @@ export class BackupRepository extends Repository {
       take: limit,
     });
     return rows.map(toRecord);
+  }
+
+  /** One that is not yet written counts with its cluster's size. */
+  async bytesUnderQuota(organizationId: string): Promise<number> {
+    const [{ bytes }] = await this.client.$queryRaw<[{ bytes: number }]>`
+      SELECT coalesce(sum(coalesce(b."fileBytes", s.bytes)), 0)::float8 AS bytes
+      FROM "Backup" b LEFT JOIN "ClusterStorage" s USING ("clusterId")
+      WHERE b."organizationId" = ${organizationId} AND b.kind = ANY(${kindsUnderQuota})
+        AND b.state IN ('pending', 'running', 'completed')`;
+    return bytes;
   }
 
   async dueIds(limit: number): Promise<string[]> {

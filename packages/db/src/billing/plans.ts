@@ -1,4 +1,4 @@
-import { defaultResources, newId, type PlanLimits, type PlanPrices, type PlanView } from "@airfield/domain";
+import { defaultResources, newId, noLimits, type PlanPrices, type PlanView } from "@airfield/domain";
 import type { Plan } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -7,7 +7,7 @@ export function toPlan({ id, name, isDefault, limits, prices, resources }: Plan)
     id,
     name,
     isDefault: isDefault === true,
-    limits: limits as PlanLimits,
+    limits: { ...noLimits, ...(limits as object) },
     prices: prices as PlanPrices,
     resources: { ...defaultResources, ...(resources as object) },
   };

@@ -14,6 +14,9 @@ export const planLimits = z.object({
   clusters: limit,
   replicas: limit.describe("Summed over the organisation's clusters"),
   storageBytes: limit.describe("Summed over the organisation's clusters"),
+  backupBytes: limit.describe(
+    "Of the organisation's backups. Null is ten times storageBytes, or else AIRFIELD_BACKUP_QUOTA.",
+  ),
   versions: z.array(z.string()).nullable().describe("Minor versions, such as 1.34"),
 });
 export type PlanLimits = z.infer<typeof planLimits>;
@@ -26,7 +29,13 @@ export const planPrices = z.object({
 });
 export type PlanPrices = z.infer<typeof planPrices>;
 
-export const noLimits: PlanLimits = { clusters: null, replicas: null, storageBytes: null, versions: null };
+export const noLimits: PlanLimits = {
+  clusters: null,
+  replicas: null,
+  storageBytes: null,
+  backupBytes: null,
+  versions: null,
+};
 export const noCharge: PlanPrices = {
   currency: "USD",
   replicaHourMicros: 0,

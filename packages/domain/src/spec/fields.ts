@@ -221,6 +221,15 @@ const sleep = {
 } as const satisfies Fields;
 
 const backups = {
+  daily: {
+    type: "switch",
+    default: true,
+    flag: "--backup-daily",
+    label: "Back up daily",
+    help: "back up once a day, unless there is a schedule (the default)",
+    helpOff: "take no scheduled backups without a schedule",
+    description: "Whether it is backed up once a day while it has no schedule",
+  },
   schedule: {
     type: "text",
     default: null,

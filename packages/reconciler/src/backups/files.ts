@@ -1,5 +1,12 @@
 import { pathToFileURL } from "node:url";
-import { type BackupTarget, type OpenedBackup, openTarget, readBackup } from "@airfield/backup";
+import {
+  type BackupTarget,
+  locationOf,
+  type OpenedBackup,
+  openTarget,
+  readBackup,
+  type S3Access,
+} from "@airfield/backup";
 import type { BackupRecord } from "@airfield/db";
 import { AirfieldError, backupKeyContext, conflict } from "@airfield/domain";
 import type { ReconcilerServices } from "../ports.ts";
@@ -7,8 +14,17 @@ import type { ReconcilerServices } from "../ports.ts";
 /** Stored in place of the home's path, which changes when the platform is rebuilt elsewhere. */
 const inHome = "home";
 
+function s3AccessOf(settings: ReconcilerServices["settings"]): S3Access {
+  return {
+    endpoint: settings.AIRFIELD_BACKUP_S3_ENDPOINT,
+    region: settings.AIRFIELD_BACKUP_S3_REGION,
+    accessKeyId: settings.AIRFIELD_BACKUP_S3_ACCESS_KEY_ID ?? "",
+    secretAccessKey: settings.AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY ?? "",
+  };
+}
+
 export function locationForNewBackups({ settings }: ReconcilerServices): string {
-  return settings.AIRFIELD_BACKUP_URL ?? inHome;
+  return locationOf(settings.AIRFIELD_BACKUP_URL ?? inHome, s3AccessOf(settings));
 }
 
 /** Each attempt has a file of its own, so that a paused worker that comes back overwrites nothing. */
@@ -20,17 +36,13 @@ export async function withTarget<Result>(
   { settings, backupFolder }: ReconcilerServices,
   location: string,
   work: (target: BackupTarget) => Promise<Result>,
+  reserve?: (diskBytes: number) => number,
 ): Promise<Result> {
   const url = location === inHome ? backupFolder && pathToFileURL(backupFolder).href : location;
   if (!url) {
     throw conflict("There is no place for backups. The operator must set AIRFIELD_BACKUP_URL.");
   }
-  const target = await openTarget(url, {
-    endpoint: settings.AIRFIELD_BACKUP_S3_ENDPOINT,
-    region: settings.AIRFIELD_BACKUP_S3_REGION,
-    accessKeyId: settings.AIRFIELD_BACKUP_S3_ACCESS_KEY_ID ?? "",
-    secretAccessKey: settings.AIRFIELD_BACKUP_S3_SECRET_ACCESS_KEY ?? "",
-  });
+  const target = await openTarget(url, s3AccessOf(settings), reserve);
   return work(target).finally(() => target.close());
 }
 

@@ -29,6 +29,7 @@ export async function discardBackup(
   const backup = await tx.backups.lock(id);
   if (backup === undefined || backup.state === "deleting") return true;
   if (!(await tx.backups.discard(id))) return false;
+  await tx.backupSchedules.uncover(backup);
   const { organizationId, clusterId, clusterName, kind } = backup;
   await tx.audit.record(actor, backupAction(backup, "delete", { kind, reason }));
   const message = `${actor.name} deleted backup ${id}.${explanations[reason]}`;

@@ -11,6 +11,7 @@ import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { EmptyState } from "@/components/states.tsx";
 import { useOrganization } from "@/features/shell/viewer.tsx";
+import { BackupQuotaCard } from "./backup-quota-card.tsx";
 import { BackupTable } from "./backup-table.tsx";
 
 export function BackupsView(): ReactNode {
@@ -24,7 +25,7 @@ export function BackupsView(): ReactNode {
   );
   const none = (
     <EmptyState icon={Archive} title={ofDeletedClusters ? "No deleted cluster has a backup" : "No backups yet"}>
-      A cluster's Backups tab takes one, and sets a schedule.
+      Clusters are backed up daily. A cluster's Backups tab takes one now, and sets a schedule.
     </EmptyState>
   );
   const command = ["backup", "list", ...(ofDeletedClusters ? ["--deleted"] : []), "--org", org];
@@ -41,6 +42,7 @@ export function BackupsView(): ReactNode {
           {(items) => <BackupTable showCluster backups={items} />}
         </PagedList>
       </Card>
+      <BackupQuotaCard org={org} />
     </>
   );
 }

@@ -1,6 +1,6 @@
 "use client";
 
-import { nextBackupTime } from "@airfield/domain";
+import { dailyBackupTime, nextBackupTime } from "@airfield/domain";
 import { useInfiniteQuery, useMutation } from "@tanstack/react-query";
 import { Archive } from "lucide-react";
 import type { ReactNode } from "react";
@@ -15,12 +15,19 @@ import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { toasts } from "@/features/console/parts.tsx";
 import { backupSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
+import { BackupQuotaCard } from "./backup-quota-card.tsx";
 import { BackupTable } from "./backup-table.tsx";
 import { TransferProgress } from "./transfer-progress.tsx";
 
 function NextBackup(): ReactNode {
-  const { backups, timeZone } = useCluster().cluster.spec;
+  const { id, spec } = useCluster().cluster;
+  const { backups, timeZone } = spec;
   const now = useNow(30_000);
+  if (backups.schedule === null && backups.daily) {
+    const { hour, minute } = dailyBackupTime(id);
+    const time = [hour, minute].map((part) => String(part).padStart(2, "0")).join(":");
+    return `Taken daily at ${time} UTC, and only once while it sleeps.`;
+  }
   const next = backups.schedule && nextBackupTime(backups.schedule, timeZone, new Date(now));
   if (!next) return "None is scheduled.";
   return (
@@ -73,6 +80,7 @@ export function ClusterBackupsView(): ReactNode {
         description={`Times are in the cluster's time zone (${cluster.spec.timeZone}).`}
         settings={backupSettings}
       />
+      <BackupQuotaCard org={org} />
     </>
   );
 }

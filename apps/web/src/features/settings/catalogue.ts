@@ -119,6 +119,7 @@ export const sleepSettings = settingsIn("sleep", {
 });
 
 export const backupSettings = settingsIn("backups", {
+  daily: { hint: "At a time that Airfield chooses. A schedule takes its place." },
   schedule: {
     placeholder: "e.g. 30 2 * * *",
     hint: "Minute, hour, day, month and weekday; at most hourly. Empty it for no schedule.",

@@ -4,6 +4,7 @@ import {
   AirfieldError,
   backupKeyContext,
   type ClusterSpec,
+  diskReserveFor,
   type EntryPages,
   isRolledBack,
   upgradeHasBegun,
@@ -71,7 +72,8 @@ export async function writeBackupFile(
     keys,
   };
   const writer = new BackupWriter({ key, sealedKey: seal(), manifest, pages: untilAborted() });
-  await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer));
+  const reserve = (diskBytes: number): number => diskReserveFor(backup.kind, diskBytes);
+  await withTarget(services, backup.location, (target) => target.put(fileNameOf(backup), writer), reserve);
   // Sealed again, since the master key may have been rotated while the file was written.
   return {
     ...writer.result(),

@@ -33,6 +33,12 @@ export const planFields = {
     flag: "--storage",
     blank: "unlimited",
   },
+  "limits.backupBytes": {
+    label: "Backups, such as 20 GiB",
+    placeholder: "Ten times the storage",
+    flag: "--backups",
+    blank: "default",
+  },
   "limits.versions": { label: "Versions, such as 1.33, 1.34", placeholder: "All", flag: "--versions", blank: "all" },
   "resources.cpuMillis": podField("CPU request of an API server's pod", "--cpu", `${defaultResources.cpuMillis}m`),
   "resources.memoryMiB": podField("Its memory request", "--memory", mebibytes(defaultResources.memoryMiB)),
@@ -83,6 +89,7 @@ export function textsOf(
     "limits.clusters": String(limits.clusters ?? ""),
     "limits.replicas": String(limits.replicas ?? ""),
     "limits.storageBytes": limits.storageBytes === null ? "" : formatSize(limits.storageBytes),
+    "limits.backupBytes": limits.backupBytes === null ? "" : formatSize(limits.backupBytes),
     "limits.versions": limits.versions?.join(", ") ?? "",
     "resources.cpuMillis": `${resources.cpuMillis}m`,
     "resources.memoryMiB": mebibytes(resources.memoryMiB),
@@ -125,6 +132,7 @@ export function changeOf(changed: Partial<PlanTexts>): PlanChange {
       clusters: count("limits.clusters"),
       replicas: count("limits.replicas"),
       storageBytes: size("limits.storageBytes"),
+      backupBytes: size("limits.backupBytes"),
       versions: read("limits.versions", (text) => text.match(/[^\s,]+/g) ?? undefined, "versions such as 1.34", null),
     },
     prices: {
