@@ -5,8 +5,6 @@ export interface Column<Row> {
   header: string;
   cell: (row: Row) => ReactNode;
   className?: string;
-  /** Has no effect. */
-  wide?: boolean;
 }
 
 export interface TableProps<Row> {

@@ -82,10 +82,10 @@ const columns: Column<OperatorAccountView>[] = [
     header: "Name",
     cell: ({ name, plan }) => <TwoLines first={name} second={plan ? `Plan ${plan.name}` : "No plan"} />,
   },
-  { header: "State", className: "max-md:px-0", cell: stateOf },
-  { header: "Clusters", wide: true, cell: share("clusters") },
-  { header: "Replicas", wide: true, cell: share("replicas") },
-  { header: "Storage", wide: true, cell: share("storageBytes", formatSize) },
+  { header: "State", cell: stateOf },
+  { header: "Clusters", cell: share("clusters") },
+  { header: "Replicas", cell: share("replicas") },
+  { header: "Storage", cell: share("storageBytes", formatSize) },
 ];
 
 export function OrganizationsView(): ReactNode {

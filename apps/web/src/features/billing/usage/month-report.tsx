@@ -74,16 +74,13 @@ export function MonthReport({ org, report }: { org: string; report: UsageReport 
   const columns: Column<UsageReport["items"][number]>[] = [
     {
       header: "Cluster",
-      cell: (item) => (
-        <TwoLines first={item.clusterName} second={<code className="text-xs max-sm:hidden">{item.clusterId}</code>} />
-      ),
+      cell: (item) => <TwoLines first={item.clusterName} second={<code className="text-xs">{item.clusterId}</code>} />,
     },
     { header: "Replica time", className: figures, cell: (item) => formatDuration(item.controlPlaneSeconds) },
-    { header: "Asleep", className: figures, wide: true, cell: (item) => formatDuration(item.asleepSeconds) },
+    { header: "Asleep", className: figures, cell: (item) => formatDuration(item.asleepSeconds) },
     {
       header: "MiB-hours",
       className: figures,
-      wide: true,
       cell: (item) => formatAmount(mebibyteHours(item.storageByteSeconds)),
     },
   ];

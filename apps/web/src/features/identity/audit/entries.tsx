@@ -49,25 +49,19 @@ export function AuditEntries({
     {
       header: "Action",
       cell: (entry) => (
-        <>
-          <button
-            type="button"
-            className="text-left font-medium font-mono text-[13px] after:absolute after:inset-0 max-md:wrap-anywhere"
-            onClick={() => setOpened(entry)}
-          >
-            {entry.action}
-          </button>
-          <div className="wrap-anywhere text-[13px] text-muted md:hidden">
-            {entry.target.name !== actorName(entry) && <div>{entry.target.name}</div>}
-            <div>by {actorName(entry)}</div>
-          </div>
-        </>
+        <button
+          type="button"
+          className="text-left font-medium font-mono text-[13px] after:absolute after:inset-0 max-md:wrap-anywhere"
+          onClick={() => setOpened(entry)}
+        >
+          {entry.action}
+        </button>
       ),
     },
     ...(showOrganization ? [organizationColumn] : []),
-    { header: "Target", wide: true, className: "wrap-anywhere", cell: ({ target }) => target.name },
-    { header: "Who", wide: true, className: "wrap-anywhere", cell: actorName },
-    { header: "From", wide: true, className: "text-muted tabular-nums", cell: ({ ip }) => ip },
+    { header: "Target", className: "wrap-anywhere", cell: ({ target }) => target.name },
+    { header: "Who", className: "wrap-anywhere", cell: actorName },
+    { header: "From", className: "text-muted tabular-nums", cell: ({ ip }) => ip },
     { header: "When", className: "text-right text-muted", cell: ({ time }) => <RelativeTime time={time} /> },
   ];
   return (

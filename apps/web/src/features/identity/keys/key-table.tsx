@@ -54,8 +54,8 @@ function RevokeDialog({ org, apiKey, onClose }: { org?: string; apiKey: ApiKeyVi
 }
 
 const organizationColumns: Column<ApiKeyView>[] = [
-  { header: "Role", wide: true, cell: ({ role }) => role && <RoleBadge role={role} /> },
-  { header: "Created by", wide: true, className: "wrap-anywhere text-muted", cell: ({ createdBy }) => createdBy },
+  { header: "Role", cell: ({ role }) => role && <RoleBadge role={role} /> },
+  { header: "Created by", className: "wrap-anywhere text-muted", cell: ({ createdBy }) => createdBy },
 ];
 
 /** Without `org`, personal tokens. */
@@ -64,14 +64,11 @@ export function KeyTable({ org, keys }: { org?: string; keys: ApiKeyView[] }): R
   const columns: Column<ApiKeyView>[] = [
     {
       header: "Name",
-      cell: ({ name, start, role }) => (
-        <TwoLines narrowRole={role} first={name} second={<code className="text-xs">{start}…</code>} />
-      ),
+      cell: ({ name, start }) => <TwoLines first={name} second={<code className="text-xs">{start}…</code>} />,
     },
     ...(org === undefined ? [] : organizationColumns),
     {
       header: "Last used",
-      wide: true,
       className: "text-muted",
       cell: ({ lastUsedAt }) => (lastUsedAt === null ? "Never" : <RelativeTime time={lastUsedAt} />),
     },

@@ -90,14 +90,11 @@ export function Invitations(): ReactNode {
   const columns: Column<InvitationView>[] = [
     {
       header: "Email",
-      cell: ({ email, invitedBy, role }) => (
-        <TwoLines narrowRole={role} first={email} second={`Invited by ${invitedBy}`} />
-      ),
+      cell: ({ email, invitedBy }) => <TwoLines first={email} second={`Invited by ${invitedBy}`} />,
     },
-    { header: "Role", wide: true, cell: ({ role }) => <RoleBadge role={role} /> },
+    { header: "Role", cell: ({ role }) => <RoleBadge role={role} /> },
     {
       header: "Expires",
-      wide: true,
       className: "text-muted",
       cell: ({ expiresAt }) => <RelativeTime time={expiresAt} />,
     },
