@@ -87,7 +87,12 @@ it("reads a CA's files in UTF-16, and names the flag of one that is in no Unicod
     const flags = ["--ca-cert", path, "--ca-key", path, "--ca-password-file", path];
     return authorityFrom(withAuthorityFlags(new Command()).parse(flags, { from: "user" }));
   };
-  const read = await authority(file(Buffer.from("\ufeffgrüß\r\n", "utf16le")));
-  expect(read).toEqual({ certificate: "grüß\n", privateKey: "grüß\n", password: "grüß" });
+  const read = await authority(file(Buffer.from("\ufeffgrüß\r\n\r\n", "utf16le")));
+  expect(read).toEqual({ certificate: "grüß\n\n", privateKey: "grüß\n\n", password: "grüß" });
   await expect(authority(file(Buffer.from("grüß", "latin1")))).rejects.toThrow(/--ca-password-file: .*not valid UTF-8/);
+});
+
+it("names what is wrong with a file that is empty or pasted from a page", async () => {
+  await expect(spec(`--oidc-ca ${file("\n")}`)).rejects.toThrow("--oidc-ca: The file is empty.");
+  await expect(spec(`--audit-policy ${file("kind:\u00a0Policy\nrules: []")}`)).rejects.toThrow("non-breaking space");
 });

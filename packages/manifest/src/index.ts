@@ -3,4 +3,5 @@ export { type ClusterManifest, specOver } from "./cluster.ts";
 export { decodeManifest } from "./decode.ts";
 export { maxManifestBytes } from "./limits.ts";
 export { type Manifests, readManifests } from "./read.ts";
+export { pasteFault } from "./syntax-faults.ts";
 export { writeManifest } from "./write.ts";

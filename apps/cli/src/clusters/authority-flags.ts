@@ -28,8 +28,9 @@ export async function authorityFrom(command: Command): Promise<AuthorityInput> {
   if (files.filter((file) => file === "-").length > 1) {
     throw new RefusedInput('Only one of the CA flags can read "-", the standard input. Give the others as files.');
   }
-  const line = caPasswordFile === undefined ? undefined : await readText("--ca-password-file", caPasswordFile);
-  const password = line?.replace(/\n$/, "");
+  const text = caPasswordFile === undefined ? undefined : await readText("--ca-password-file", caPasswordFile);
+  // The first line, as OpenSSL takes it.
+  const password = text?.split("\n")[0];
   if (caPkcs12 !== undefined && caCert === undefined && caKey === undefined) {
     return { pkcs12: (await readInput("--ca-pkcs12", caPkcs12)).toString("base64"), password };
   }

@@ -9,11 +9,25 @@ function gateValue(value: string): boolean {
   return value === "true";
 }
 
+// An empty text would reset the field.
+async function loadText(flag: string, file: string): Promise<string> {
+  const text = await readText(flag, file);
+  if (text.trim() === "") throw new RefusedInput(`${flag}: The file is empty.`);
+  return text;
+}
+
 export async function loadYaml(flag: string, file: string): Promise<unknown> {
-  const [{ parseDocument }, source] = await Promise.all([import("yaml"), readText(flag, file)]);
+  const [{ parseDocument }, { pasteFault }, source] = await Promise.all([
+    import("yaml"),
+    import("@airfield/manifest"),
+    readText(flag, file),
+  ]);
   const document = parseDocument(source, { merge: true });
   const [error] = document.errors;
-  if (error) throw new RefusedInput(`${flag}: The file is not one YAML or JSON document. ${error.message}`);
+  if (error)
+    throw new RefusedInput(
+      `${flag}: The file is not one YAML or JSON document. ${(pasteFault(source) ?? error).message}`,
+    );
   let value: unknown;
   try {
     value = JSON.parse(JSON.stringify(document.toJS()));
@@ -42,7 +56,7 @@ function optionOf(field: SpecField): Option {
 }
 
 /** For the fields whose flag names a file. */
-const loaders: Partial<Record<SpecField["type"], typeof loadYaml>> = { file: readText, document: loadYaml };
+const loaders: Partial<Record<SpecField["type"], typeof loadYaml>> = { file: loadText, document: loadYaml };
 
 /** What `--clear` takes, and the field or section that each resets. */
 export const clearablePaths: Record<string, string> = Object.fromEntries([
