@@ -14,6 +14,7 @@ import {
   overRest,
   overTrpc,
   procedures,
+  unknownKeys,
 } from "@airfield/testkit/malformed";
 import type { PlainRequest } from "@airfield/testkit/send";
 import type { Errand } from "./support/busy-client.ts";
@@ -59,7 +60,8 @@ function slowAuthority({ home }: Bench): object {
 
 function malformedRequests(bench: Bench): Record<string, PlainRequest[]> {
   const changes = procedures.filter(({ type, schema }) => type === "mutation" && schema);
-  const widest = changes.filter(({ path }) => ["clusters.create", "admin.deletions.retryAll"].includes(path));
+  const widest = changes.filter(({ path }) => ["clusters.create", "admin.deletions.orphanAll"].includes(path));
+  const flags = Array.from({ length: 256 }, (_, index) => `--an-unheard-of-flag-${index}=1`);
   return {
     keys: changes.flatMap((each) => [
       overTrpc(each, fullOfKeys(each)),
@@ -75,6 +77,19 @@ function malformedRequests(bench: Bench): Record<string, PlainRequest[]> {
       path: "/api/trpc/account.previewPasswordLink",
       body,
     })),
+    batches: [
+      {
+        method: "POST",
+        path: `/api/trpc/${Array(50).fill("clusters.create")}?batch=1`,
+        body: JSON.stringify({ ...Array(50).fill(unknownKeys(30, 200)) }),
+      },
+    ],
+    flags: [
+      rest("POST", "clusters", {
+        name: "x",
+        spec: { extraArgs: { apiServer: flags, controllerManager: flags, scheduler: flags } },
+      }),
+    ],
     manifests: Object.values(malformedManifests).flatMap((manifest) => [
       rest("POST", "manifests", { manifest }),
       rest("POST", "bundles", { name: "x", cluster: "busy", manifest }),

@@ -1,4 +1,5 @@
-import { AirfieldError } from "@airfield/domain";
+import type { CoreServices } from "@airfield/core";
+import { type Actor, AirfieldError, type RequestSource } from "@airfield/domain";
 
 // Room for a manifest of 1 MiB once it is escaped as JSON.
 export const bodyLimits = {
@@ -11,6 +12,14 @@ export const bodyLimits = {
 // A client that is still sending sees a reset in place of the refusal, so a moderate excess is read and dropped.
 const drainLimit = 16 * bodyLimits.bytes;
 
+/** So many values can cost as much to check as the largest body does to parse. */
+const heavyValues = 2000;
+
+interface Sender extends Pick<CoreServices, "auth"> {
+  source: RequestSource;
+  actor: Actor | null;
+}
+
 const [backslash, quote, comma, colon, bracket, brace] = Buffer.from('\\",:[{');
 
 /**
@@ -22,6 +31,10 @@ class Tally {
   private keys = 0;
   private inString = false;
   private escaped = false;
+
+  get weight(): number {
+    return Math.min(1, this.values / heavyValues);
+  }
 
   add(bytes: Uint8Array): AirfieldError | undefined {
     for (let index = 0; index < bytes.length; index += 1) {
@@ -47,7 +60,7 @@ function decoded(chunks: Uint8Array[]): string {
 }
 
 /** Reads the body, and keeps none of it past the limit, whatever Content-Length claimed. */
-export async function readBody(request: Request, tally?: Tally): Promise<string> {
+export async function readBody(request: Request, { auth, source, actor }: Sender, tally?: Tally): Promise<string> {
   const chunks: Uint8Array[] = [];
   let size = 0;
   let refusal: AirfieldError | undefined;
@@ -58,6 +71,7 @@ export async function readBody(request: Request, tally?: Tally): Promise<string>
     chunks.push(part.value);
     refusal = tally?.add(part.value);
   }
+  await auth.limits.takeTurn(source, actor?.id, Math.max(size / bodyLimits.bytes, tally?.weight ?? 0));
   if (size > bodyLimits.bytes) {
     throw new AirfieldError("too_large", "The request body is larger than the limit of 2 MiB.");
   }
@@ -66,6 +80,6 @@ export async function readBody(request: Request, tally?: Tally): Promise<string>
 }
 
 /** The same, for text that will be parsed and checked against a schema. */
-export function readInputText(request: Request): Promise<string> {
-  return readBody(request, new Tally());
+export function readInputText(request: Request, sender: Sender): Promise<string> {
+  return readBody(request, sender, new Tally());
 }

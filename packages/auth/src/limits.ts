@@ -3,6 +3,7 @@ import { AirfieldError, type Logger, type RequestSource, withDeadline } from "@a
 import type { SharedSettings } from "@airfield/settings";
 import { RateLimiterMemory, RateLimiterRedis, RateLimiterRes } from "rate-limiter-flexible";
 import { networkOf } from "./client-address.ts";
+import { Pace } from "./pace.ts";
 
 const windowSeconds = 60;
 /** An office shares one address, and a stranger should not lock an account's owner out with a few guesses. */
@@ -71,6 +72,7 @@ export class Limits {
   private readonly attempts: Limit;
   private readonly sharedAttempts: Limit;
   private readonly mails: Limit;
+  private readonly pace = new Pace();
   private readonly responses = new WeakMap<RequestSource, Headers>();
 
   constructor(settings: SharedSettings, counters?: Sharing) {
@@ -90,6 +92,11 @@ export class Limits {
   /** Counts against a person or key, or else against the client's address. */
   async countRequests(source: RequestSource, actorId: string | undefined, calls: number): Promise<void> {
     await this.requests.spend(actorId ?? networkOf(source.ip), calls, this.headersOf(source));
+  }
+
+  /** Waits for a heavy request's turn. */
+  takeTurn(source: RequestSource, actorId: string | undefined, weight: number): Promise<void> {
+    return this.pace.takeTurn(actorId ?? networkOf(source.ip), weight, this.headersOf(source));
   }
 
   /** Counts a try at an account's password, or at a link. */

@@ -38,9 +38,10 @@ export async function handleApiRequest(
   };
 
   async function serveTrpc(): Promise<Response> {
-    const body = request.method === "POST" ? readInputText(request) : undefined;
     const { url, method, signal } = request;
-    const context = Promise.resolve(body).then(createContext).catch(throwAsTrpcError);
+    const admitted = createContext();
+    const body = admitted.then((sender) => readInputText(request, sender));
+    const context = body.then(() => admitted).catch(throwAsTrpcError);
     const ctx = await context.catch(() => undefined);
     const path = pathname.slice(trpcPrefix.length + 1);
     if (ctx && method === "GET" && subscriptionPaths.has(path)) {

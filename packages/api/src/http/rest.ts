@@ -57,8 +57,8 @@ function decodeSegment(name: string, segment: string): string {
   }
 }
 
-async function bodyFields(request: Request): Promise<[string, unknown][]> {
-  const text = await readInputText(request);
+async function bodyFields(request: Request, context: ApiContext): Promise<[string, unknown][]> {
+  const text = await readInputText(request, context);
   if (text.trim() === "") return [];
   let body: unknown;
   try {
@@ -73,7 +73,12 @@ async function bodyFields(request: Request): Promise<[string, unknown][]> {
   return Object.entries(body);
 }
 
-async function inputOf(request: Request, url: URL, route: Route): Promise<Record<string, unknown>> {
+async function inputOf(
+  request: Request,
+  url: URL,
+  route: Route,
+  context: ApiContext,
+): Promise<Record<string, unknown>> {
   const segments = Object.entries(route.pattern.exec(url.pathname)?.groups ?? {});
   const texts = [...segments.map(([name, text]) => [name, decodeSegment(name, text)] as const), ...url.searchParams];
   const fields = texts.map(([name, text]): [string, unknown] => [name, typed(text, route.fieldTypes.get(name))]);
@@ -81,7 +86,7 @@ async function inputOf(request: Request, url: URL, route: Route): Promise<Record
   if (key !== null && route.fieldTypes.has("idempotencyKey")) fields.push(["idempotencyKey", key]);
 
   const input = new Map<string, unknown>();
-  for (const [name, value] of [...fields, ...(await bodyFields(request))]) {
+  for (const [name, value] of [...fields, ...(await bodyFields(request, context))]) {
     if (input.has(name) && input.get(name) !== value)
       throw refuseField(name, "It is given twice, with different values.");
     input.set(name, value);
@@ -101,7 +106,7 @@ export async function handleRest(request: Request, context: ApiContext): Promise
     throw new TRPCError({ code: "METHOD_NOT_SUPPORTED", message });
   }
   if (context.actor === null && !route.open) throw notSignedIn();
-  const input = await inputOf(request, url, route);
+  const input = await inputOf(request, url, route, context);
   const output: unknown = await callTRPCProcedure({
     router: appRouter,
     path: route.procedurePath,

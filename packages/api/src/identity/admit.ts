@@ -1,6 +1,9 @@
 import type { CoreServices } from "@airfield/core";
 import type { Actor, RequestSource } from "@airfield/domain";
 
+/** A page of the portal makes this many calls at once. */
+const lightBatch = 10;
+
 /** A tRPC batch names its procedures in the path, with commas between. */
 function callsIn(request: Request): number {
   return new URL(request.url).pathname.split(/,|%2c/i).length;
@@ -18,5 +21,6 @@ export async function admitRequest(
   const actor = await auth.identify(request, source);
   const calls = callsIn(request);
   await auth.limits.countRequests(source, actor?.id, calls);
+  await auth.limits.takeTurn(source, actor?.id, Math.min(1, (calls - lightBatch) / 40));
   return { actor, source, calls };
 }

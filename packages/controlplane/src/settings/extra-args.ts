@@ -3,6 +3,7 @@ import { adviceFor, entriesOf } from "../catalogue.ts";
 import { components } from "../components/index.ts";
 import { type Argument, parseArgument } from "../flags.ts";
 import { apisOfGates } from "../gates.ts";
+import { firstIssuesOf } from "./first-issues.ts";
 import { apisTurnedOff, isRepeatable, valueFault } from "./flag-values.ts";
 import { refusalOf } from "./refused-flags.ts";
 
@@ -23,7 +24,7 @@ export function extraArgIssues(spec: ClusterSpec, component: ComponentName): Fie
     return valueFault(name, type, value) ?? contextFault(name, value ?? "", spec);
   };
 
-  return given.flatMap((argument, index) => {
+  return firstIssuesOf(given, (argument, index) => {
     const field = `spec.extraArgs.${component}[${index}]`;
     if (argument === undefined) return { field, message: "Write one flag per entry, as --name or --name=value." };
     const fault = faultOf(argument, index);

@@ -2,6 +2,7 @@ import type { ClusterSpec, FieldIssue } from "@airfield/domain";
 import { adviceFor, entriesOf } from "../catalogue.ts";
 import { isGateOn } from "../gates.ts";
 import { minorOf } from "../version.ts";
+import { firstIssuesOf } from "./first-issues.ts";
 
 const needsFile = "it needs a configuration file";
 
@@ -36,7 +37,7 @@ const dependencies = [
 export function admissionPluginIssues({ admissionPlugins, version }: ClusterSpec): FieldIssue[] {
   const known = entriesOf("admissionPlugins", version);
   return (["enable", "disable"] as const).flatMap((action) =>
-    admissionPlugins[action].flatMap((name, index) => {
+    firstIssuesOf(admissionPlugins[action], (name, index) => {
       const field = `spec.admissionPlugins.${action}[${index}]`;
       if (!known.has(name)) {
         const advice = adviceFor("admissionPlugins", version, name);
@@ -50,7 +51,7 @@ export function admissionPluginIssues({ admissionPlugins, version }: ClusterSpec
 
 export function featureGateIssues({ featureGates, version }: ClusterSpec): FieldIssue[] {
   const known = entriesOf("featureGates", version);
-  return Object.entries(featureGates).flatMap(([name, enabled]) => {
+  return firstIssuesOf(Object.entries(featureGates), ([name, enabled]) => {
     const field = `spec.featureGates.${name}`;
     if (!known.has(name)) {
       const advice = adviceFor("featureGates", version, name);
