@@ -21,7 +21,7 @@ const topics: Record<string, object> = {
 };
 
 /** `airfield up` gives these to its own services. */
-const internal = ["AIRFIELD_HOME"];
+const internal = ["AIRFIELD_LOCAL_FAMILY", "AIRFIELD_HOME"];
 
 function sectionOf(name: string): string {
   if (name === "AIRFIELD_PUBLIC_URL") return "General";

@@ -65,7 +65,7 @@ it("restarts no component for a change to CoreDNS or kube-proxy", () => {
 it("parses canonical add-ons to themselves", () => {
   const konnectivity = { enabled: true, serverAddress: "[FD00::1]:8132", certificateAuthority: first };
   const spec = specOf({ registry: "mirror.example.test/", coreDns: { corefile: ". {\r\n whoami\r\n}" }, konnectivity });
-  expect(parseClusterSpec(spec)).toEqual({ spec, warnings: [] });
+  expect(parseClusterSpec(spec)).toEqual({ spec, warnings: [], origins: expect.any(Map) });
   expect(containerOf(render(spec.addons)["DaemonSet/konnectivity-agent"]).args).toContain(
     "--proxy-server-host=fd00::1",
   );
