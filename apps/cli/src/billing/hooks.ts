@@ -29,6 +29,7 @@ const hookColumns: Columns<HookView> = {
   State: (hook) => (hook.disabledAt ? "disabled (410 Gone)" : "active"),
   Pending: (hook) => hook.pending,
   "Failures in a row": (hook) => hook.failures,
+  "Created by": (hook) => hook.createdBy,
   Description: (hook) => hook.description,
 };
 

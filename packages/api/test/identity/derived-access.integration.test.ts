@@ -88,9 +88,17 @@ describe("what was made with someone's access", () => {
     await heir.api.members.remove.mutate({ org, member, takeOver: [second.id, hook.id] });
     expect(await left()).toEqual({ ...everything, first: false });
     expect((await p.api.apiKeys.list.query({ org })).items).toMatchObject([{ id: second.id, createdBy: heir.email }]);
+    expect((await p.api.hooks.list.query({ org })).items).toMatchObject([{ createdBy: heir.email }]);
     expect((await p.api.audit.list.query({ org, action: "hook.take_over" })).items).toHaveLength(1);
     await p.api.members.remove.mutate({ org, member: heir.id });
     expect(await left()).toEqual(nothing);
+  });
+
+  it("is taken over through REST by ids with commas", async () => {
+    const { org, member, first, hook, left } = await busyAdmin();
+    const path = `/api/v1/orgs/${org}/members/${member}?takeOver=${first.id},${hook.id}`;
+    const answer = await fetch(p.url + path, { method: "DELETE", headers: { authorization: `Bearer ${p.token}` } });
+    expect([answer.status, await left()]).toEqual([200, everything]);
   });
 
   it("cannot be taken over by the one who loses it, by their key, or under a wrong id", async () => {

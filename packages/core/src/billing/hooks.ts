@@ -23,7 +23,12 @@ const longestOverlapSeconds = 7 * 86_400;
 async function viewOf(store: Repositories, hook: HookRecord): Promise<HookView> {
   const endsAt = hook.previousSecretEndsAt;
   const previousSecretEndsAt = endsAt !== null && endsAt > store.clock.now() ? endsAt : null;
-  return toView(hookView, { ...hook, previousSecretEndsAt, pending: await store.deliveries.countPending(hook.id) });
+  return toView(hookView, {
+    ...hook,
+    createdBy: hook.createdByName,
+    previousSecretEndsAt,
+    pending: await store.deliveries.countPending(hook.id),
+  });
 }
 
 function warningsAbout({ settings }: Call, { protocol, hostname }: URL): string[] {

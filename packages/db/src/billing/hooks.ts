@@ -11,6 +11,7 @@ export interface HookRecord {
   sealedPreviousSecret: string | null;
   previousSecretEndsAt: Date | null;
   failures: number;
+  createdByName: string | null;
   disabledAt: Date | null;
   createdAt: Date;
 }

@@ -23,6 +23,7 @@ export const hookView = z.object({
   id: z.string(),
   url: z.string(),
   description: z.string(),
+  createdBy: z.string().nullable().describe("Who made it or took it over. It ends with their access"),
   createdAt: z.iso.datetime(),
   previousSecretEndsAt: z.iso.datetime().nullable().describe("Until then the secret before also signs"),
   disabledAt: z.iso

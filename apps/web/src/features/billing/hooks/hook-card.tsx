@@ -41,7 +41,7 @@ function Health({ hook: { disabledAt, failures, pending } }: { hook: HookView })
 }
 
 export function HookCard({ scope, hook }: { scope: HookScope; hook: HookView }): ReactNode {
-  const { id, url, description, disabledAt, previousSecretEndsAt } = hook;
+  const { id, url, description, createdBy, disabledAt, previousSecretEndsAt } = hook;
   const [dialog, setDialog] = useState<"rotate" | "delete">();
   const onClose = (): void => setDialog(undefined);
   const onError = (error: unknown): unknown => toast.error(describeError(error));
@@ -54,7 +54,7 @@ export function HookCard({ scope, hook }: { scope: HookScope; hook: HookView }):
   });
   const overlap = previousSecretEndsAt && `The old secret also signs until ${formatTime(previousSecretEndsAt)}.`;
   const gone = disabledAt && `Nothing is sent since the receiver answered 410 Gone at ${formatTime(disabledAt)}.`;
-  const notes = [description, gone, overlap].filter(Boolean).join(" · ");
+  const notes = [description, createdBy && `Created by ${createdBy}`, gone, overlap].filter(Boolean).join(" · ");
   return (
     <Card
       flush
