@@ -91,6 +91,9 @@ async function expectConverged(world, first) {
       [],
       [],
     ]);
+    const left = await sim.core.store.backups.list({ clusterId: id });
+    expect(left.filter(({ state }) => state !== "completed")).toEqual([]);
+    expect(left.filter(({ kind }) => kind === "deletion")).toHaveLength(1);
     return;
   }
   const asleep = standing.findLast((name) => name === "sleep" || name === "wake") === "sleep";

@@ -59,7 +59,10 @@ export const scripts = {
     start: ({ sim, backup }) => sim.api.backups.restore.mutate({ ...ref, backupId: backup.id }),
     async check(world) {
       expect(await eventsOf(world, "cluster.restore_failed")).toEqual([]);
-      expect(await eventsOf(world, "cluster.restore_completed")).not.toEqual([]);
+      const completed = await eventsOf(world, "cluster.restore_completed");
+      expect(completed).not.toEqual([]);
+      for (const { data } of completed)
+        expect((await world.sim.api.backups.get.query({ org, id: data.undoBackupId })).state).toBe("completed");
       world.order = "first";
     },
   },

@@ -56,6 +56,7 @@ export function DeleteDialog({ onClose }: { onClose: () => void }): ReactNode {
       title={`Delete ${cluster.name}`}
       description={`The control plane stops, and billing with it. ${data}`}
       expected={cluster.name}
+      focusConfirmation
       submitLabel="Delete cluster"
       onSubmit={() =>
         // Given here, the callback is dropped if the cluster's page has gone by then.
