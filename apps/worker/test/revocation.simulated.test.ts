@@ -2,8 +2,8 @@ import { describe, expect, it } from "vitest";
 import { name, ref, simulateCluster } from "./simulated-cluster.ts";
 import { org } from "./support.ts";
 
-async function setUp(spec = {}) {
-  const cluster = await simulateCluster(spec);
+async function setUp(spec = {}, options = {}) {
+  const cluster = await simulateCluster(spec, options);
   const { sim, api, id } = cluster;
   return {
     ...cluster,
@@ -50,6 +50,33 @@ describe("a revocation", () => {
     expect(items).toMatchObject([{ state: "inForce", message: "", inForceAt: expect.any(String) }]);
     expect(await events("cluster.revocation_in_force")).toMatchObject([{ data: { revocationId: items[0].id } }]);
     expect((await status()).phase).toBe("Ready");
+  });
+
+  it("refuses a join token from the first moment of a wake, and comes into force in a deletion that is stuck", async () => {
+    const { sim, api, id, pending, keyWithKubeconfig, revoke } = await setUp({}, { etcd: {} });
+    const key = await keyWithKubeconfig("deploy");
+    const token = await api.clusters.joinTokens.create.mutate(ref);
+    await api.clusters.sleep.mutate(ref);
+    await sim.settle();
+    await api.clusters.joinTokens.revoke.mutate({ ...ref, id: token.id });
+    const letStart = sim.runtime.hold(({ kind }) => kind === "start");
+    await api.clusters.wake.mutate(ref);
+    await sim.settle();
+    const [starting] = sim.runtime.processes(id, "apiServer");
+    expect(sim.runtime.planes.get(id).denies(starting, `system:bootstrap:${token.id}`)).toBe(true);
+    expect(await pending()).toMatchObject([{ kind: "joinToken", subject: token.id }]);
+    letStart();
+    await sim.ready(name);
+    await sim.advance("3s");
+    expect(await pending()).toEqual([]);
+
+    await sim.etcd.stop();
+    await api.clusters.delete.mutate(ref);
+    await revoke(key);
+    expect((await api.revocations.list.query({ org })).items).toMatchObject([
+      { state: "inForce" },
+      { state: "inForce" },
+    ]);
   });
 
   it("restarts once more for a whole burst, without end for none, and not for access that cannot be connected", async () => {

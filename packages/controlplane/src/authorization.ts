@@ -10,7 +10,7 @@ import { storageRules } from "./storage-rules.ts";
 import { minorOf } from "./version.ts";
 
 // Keeps each expression far below CEL's limit of 100,000 characters.
-const groupsPerRule = 500;
+const namesPerRule = 500;
 
 export const revokedReason = "Airfield has revoked this kubeconfig. Fetch a new one.";
 
@@ -32,13 +32,18 @@ const impersonatingPlatform: DenyRule = {
 /** The rules that come and go. */
 export function passingRules({
   revokedAccessIds,
+  revokedJoinTokenIds = [],
   accessEpoch,
   storageState,
   writesPaused,
-}: Pick<RenderInput, "revokedAccessIds" | "accessEpoch" | "storageState" | "writesPaused">): DenyRule[] {
+}: Pick<
+  RenderInput,
+  "revokedAccessIds" | "revokedJoinTokenIds" | "accessEpoch" | "storageState" | "writesPaused"
+>): DenyRule[] {
   return [
     ...revocations(revokedAccessIds),
     ...(accessEpoch ? [earlierEpochs(accessEpoch)] : []),
+    ...joinTokens(revokedJoinTokenIds),
     ...storageRules(storageState),
     ...(writesPaused ? [pausedWrites] : []),
   ];
@@ -76,16 +81,23 @@ function earlierEpochs(accessEpoch: string): DenyRule {
   };
 }
 
-function revocations(accessIds: readonly string[]): DenyRule[] {
-  const groups = [...new Set(accessIds.map(accessGroup))].sort();
-  return Array.from({ length: Math.ceil(groups.length / groupsPerRule) }, (_, index) => {
-    const share = groups.slice(index * groupsPerRule, (index + 1) * groupsPerRule);
-    return {
-      name: `revoked-${index}`,
-      when: `request.groups.exists(group, group in ${JSON.stringify(share)})`,
-      reason: revokedReason,
-    };
+/** As many rules as it takes to name everyone. `when` gets a list in CEL. */
+function rulesFor(names: string[], name: string, reason: string, when: (list: string) => string): DenyRule[] {
+  const sorted = [...new Set(names)].sort();
+  return Array.from({ length: Math.ceil(sorted.length / namesPerRule) }, (_, index) => {
+    const share = sorted.slice(index * namesPerRule, (index + 1) * namesPerRule);
+    return { name: `${name}-${index}`, when: when(JSON.stringify(share)), reason };
   });
+}
+
+function revocations(accessIds: readonly string[]): DenyRule[] {
+  const when = (groups: string): string => `request.groups.exists(group, group in ${groups})`;
+  return rulesFor(accessIds.map(accessGroup), "revoked", revokedReason, when);
+}
+
+function joinTokens(ids: readonly string[]): DenyRule[] {
+  const users = ids.map((id) => `system:bootstrap:${id}`);
+  return rulesFor(users, "join-tokens", "Airfield has revoked this join token.", (list) => `request.user in ${list}`);
 }
 
 // A false condition skips the authorizer. Otherwise the second one fails to evaluate, which under `Deny` refuses the

@@ -28,6 +28,8 @@ export interface RenderInput {
   /** 32 bytes in base64. */
   encryptionKey: string;
   revokedAccessIds: string[];
+  /** Those that are still in the cluster. */
+  revokedJoinTokenIds?: string[];
   /** Where it is given, an access id that does not start with it is revoked too. */
   accessEpoch?: string | undefined;
   /** Where a worker tells the API server why a request is refused. */

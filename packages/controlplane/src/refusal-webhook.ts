@@ -1,7 +1,7 @@
 // An API server answers 403 with a reason only when a webhook has given one. So each deny rule is first put to a
 // worker, which repeats the reason that it finds in the URL. If none answers, the rule itself still refuses.
 import { hostPort, type JsonObject, type RenderedFile } from "@airfield/domain";
-import { trusted } from "./components/shared.ts";
+import { trustBundle } from "@airfield/pki";
 import { base64, jsonText, startFile } from "./files.ts";
 import type { RenderInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
@@ -14,7 +14,7 @@ export function refusalKubeconfig(input: RenderInput, reason: string): RenderedF
   const cluster = {
     server: `https://${hostPort(input.refuser.host, input.refuser.port)}/${Buffer.from(reason).toString("base64url")}`,
     "tls-server-name": refusalHostname,
-    "certificate-authority-data": base64(trusted(input, ["people-ca"])),
+    "certificate-authority-data": base64(trustBundle(Object.fromEntries(input.trust["people-ca"].entries()))),
   };
   return startFile("answer.kubeconfig", jsonText(kubeconfigDocument("answer", cluster, {})));
 }

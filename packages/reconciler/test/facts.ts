@@ -35,7 +35,7 @@ export function factsWith(cluster = {}, status = {}, datastore = {}) {
       datastore: { name: "local", state: "active", health: { cause: null, incarnation: null }, ...datastore },
     },
     credentials: [],
-    revocations: { pending: [], cutAt: null },
+    revocations: { pending: [], joinTokenIds: [], cutAt: null },
     storage: { state: "ok" },
     diagnosis: { webhooks: [], apiServices: [] },
   };

@@ -6,6 +6,7 @@ import {
   type RevocationView,
   revocationStepName,
   revocationView,
+  type StepStatus,
   toView,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
@@ -18,11 +19,13 @@ function awaited({ kind, cluster: { status } }: ListedRevocation, stale: boolean
   if (stale) return "No worker is running.";
   if (kind === "joinToken") {
     const stopped = status.phase === "Sleeping" || status.phase === "Suspended";
-    return stopped ? "It is removed when the cluster runs again." : "Waiting for the cluster to remove it.";
+    return stopped
+      ? "The cluster will refuse and remove it when it runs again."
+      : "Waiting for the cluster to remove it.";
   }
   const own = status.steps.find(({ name }) => name === revocationStepName);
-  const holdup = own?.message ? own : status.steps.find(({ state }) => state === "blocked");
-  return holdup?.message ?? "Waiting for a worker.";
+  const inState = (wanted: string): StepStatus | undefined => status.steps.find(({ state }) => state === wanted);
+  return own?.message || (inState("blocked") ?? inState("running"))?.message || "Waiting for a worker.";
 }
 
 async function list(call: Call, filter: RevocationFilter, page: PageInput): Promise<Page<RevocationView>> {

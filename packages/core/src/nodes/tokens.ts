@@ -39,6 +39,8 @@ export async function revokeJoinToken(call: Call, input: ClusterRef & { id: stri
   await call.jobs.ask("withdrawJoinToken", key).catch((error: unknown) => {
     // The revocation stands in Postgres, and workers keep at it. The state tells the caller.
     call.log.warn({ error, clusterId: cluster.id }, "a revoked join token is still in its cluster");
+    // A deny rule refuses it meanwhile.
+    return call.store.schedule.requeue(cluster.id);
   });
   return readTokenView(call, key);
 }

@@ -41,8 +41,10 @@ export interface RevocationFilter {
 
 /** What a cluster's API servers have to enforce. */
 export interface ClusterRevocations {
-  /** Oldest first. */
+  /** Those that need a cut, oldest first. */
   pending: RevocationRecord[];
+  /** Revoked, and not yet out of the cluster. */
+  joinTokenIds: string[];
   /** When they last began to be replaced, to end open connections. */
   cutAt: Date | null;
 }
@@ -56,14 +58,16 @@ export class RevocationRepository extends Repository {
 
   /** Leaves out an allow-list that is newer than the generation which the caller has read. */
   async ofCluster({ id: clusterId, generation }: { id: string; generation: number }): Promise<ClusterRevocations> {
-    const [pending, { _max }] = await Promise.all([
+    const [rows, { _max }] = await Promise.all([
       this.client.revocation.findMany({
-        where: { clusterId, inForceAt: null, OR: [{ kind: "kubeconfigs" }, { generation: { lte: generation } }] },
+        where: { clusterId, inForceAt: null, OR: [{ generation: null }, { generation: { lte: generation } }] },
         orderBy: { requestedAt: "asc" },
       }),
       this.client.revocation.aggregate({ where: { clusterId }, _max: { cutAt: true } }),
     ]);
-    return { pending: pending as RevocationRecord[], cutAt: _max.cutAt };
+    const pending = rows.filter(({ kind }) => kind !== "joinToken") as RevocationRecord[];
+    const joinTokenIds = rows.flatMap(({ kind, subject }) => (kind === "joinToken" ? subject : []));
+    return { pending, joinTokenIds, cutAt: _max.cutAt };
   }
 
   /** By cluster, a time from before which no connection is left. */
@@ -81,7 +85,9 @@ export class RevocationRepository extends Repository {
   }
 
   async markInForce(
-    where: { id: { in: string[] } } | Pick<NewRevocation, "clusterId" | "kind" | "subject">,
+    where:
+      | { id: { in: string[] } }
+      | (Pick<NewRevocation, "clusterId"> & Partial<Pick<NewRevocation, "kind" | "subject">>),
   ): Promise<void> {
     await this.client.revocation.updateMany({
       where: { ...where, inForceAt: null },

@@ -2,6 +2,7 @@ import {
   addSeconds,
   deletionRules,
   formatDuration,
+  isStepDone,
   leftoversOf,
   type ObservedStatus,
   sameJson,
@@ -82,6 +83,7 @@ async function attempt(ctx: ClusterContext, requestedAt: Date): Promise<Date | n
   return ctx.commit("teardown status", async (tx) => {
     if (becomesStuck || !sameJson(status, cluster.status))
       await tx.clusters.update(cluster.id, { status, stuckSince: becomesStuck ? now : undefined });
+    if (isStepDone(status.steps, "stopControlPlane")) await tx.revocations.markInForce({ clusterId: cluster.id });
     if (failed)
       await tx.deletions.recordAttempt(cluster.id, { number: attempts, ...cause, message, at: now.toISOString() });
     // The row is held, so a requeue can only have come before this; it keeps its time, and the attempt still counts.

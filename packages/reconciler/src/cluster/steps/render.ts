@@ -34,6 +34,7 @@ export async function wantedRendering(
   const { confinesProcesses } = capabilitiesOf(cluster.region);
   const denied = {
     revokedAccessIds: facts.revokedAccessIds,
+    revokedJoinTokenIds: facts.revocations.joinTokenIds,
     accessEpoch: accessEpoch(cluster.platformRestoredAt, facts.now),
     storageState: facts.storage.state,
     writesPaused: transfer?.phase === "saving" || transfer?.phase === "copying",
