@@ -13,6 +13,7 @@ export interface ProbeTarget {
   inOutage: boolean;
   /** When its control plane was metered since the last round. */
   metered: OpenSpan[];
+  /** When it began to fall asleep, which another operation may have put off. */
   asleepSince: Date | null;
   /** Set while it is woken, and still metered as asleep. */
   wokenAt: Date | null;
@@ -24,6 +25,11 @@ type TargetRow = Omit<ProbeTarget, "metered"> & { metered: [string, string | nul
 
 export const lastRound = Prisma.sql`coalesce((SELECT at FROM "ProbeRound"), 'epoch')`;
 const unprobed = Prisma.sql`meter = 'controlPlane' AND ("endedAt" IS NULL OR "endedAt" > ${lastRound})`;
+
+const fallingAsleepSince = Prisma.sql`(
+  SELECT (condition ->> 'lastTransitionTime')::timestamptz FROM jsonb_array_elements(c.status -> 'conditions') condition
+  WHERE condition ->> 'type' = 'Ready' AND condition ->> 'reason' = 'FallingAsleep'
+)`;
 
 export class ProbeRepository extends Repository {
   /** All of them, or the one with this id. It reads no sleeping cluster. */
@@ -40,7 +46,8 @@ export class ProbeRepository extends Repository {
         WHERE phase IN ${awakePhases} AND "deletionRequestedAt" IS NULL AND coalesce("firstReadyAt", "wokenAt") IS NOT NULL
           ${only(Prisma.sql`id`)}
       )
-      SELECT named.*, c."asleepSince", outage.open AS "inOutage",
+      SELECT named.*, outage.open AS "inOutage",
+        CASE WHEN c."asleepSince" IS NOT NULL THEN greatest(c."asleepSince", ${fallingAsleepSince}) END AS "asleepSince",
         greatest(${lastRound}, a."reportedUntil", outage.until) AS since,
         (SELECT coalesce(json_agg(json_build_array("startedAt", "endedAt") ORDER BY id), '[]')
           FROM "UsageInterval" WHERE "clusterId" = named.id AND ${unprobed}) AS metered,

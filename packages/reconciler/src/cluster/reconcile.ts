@@ -46,8 +46,9 @@ async function save(tx: Repositories, ctx: ClusterContext, { status, running, up
   // A warm control plane is first ready for its owner. Until then it gets no add-ons, and nothing watches it.
   const owned = !isPooled(cluster);
   if (running && owned) await meterControlPlane(tx, cluster, ctx.spec.replicas);
-  if (cluster.firstReadyAt && hasReadyServer(status) !== hasReadyServer(cluster.status)) {
-    const fault = modeOf(ctx.facts) === "switching" ? "Restarting" : "NotReady";
+  const mode = modeOf(ctx.facts);
+  if (cluster.firstReadyAt && mode !== "asleep" && hasReadyServer(status) !== hasReadyServer(cluster.status)) {
+    const fault = mode === "switching" ? "Restarting" : "NotReady";
     await noteService(tx, cluster, hasReadyServer(status) ? "serving" : fault);
   }
   if (status.phase === "Sleeping") await tx.meters.sleep(cluster);

@@ -71,7 +71,7 @@ export function watchService(services: ReconcilerServices, _: string, ended: Abo
   ended.addEventListener("abort", () => prober.keepOnly(new Set()));
   let dueAt = new Date(0);
   let tookOver = true;
-  let servingUnmetered = new Map<string, Date>();
+  const servingUnmetered = new Map<string, Date>();
 
   async function sight(target: ProbeTarget, at: Date): Promise<Sighting> {
     const wanted = target.returning || owedService(target, at).some(({ to }) => to === null);
@@ -82,16 +82,12 @@ export function watchService(services: ReconcilerServices, _: string, ended: Abo
     return { at, probe, served: watched && !unclear ? undefined : await recordOf(services, target.id) };
   }
 
-  async function account(target: ProbeTarget, at: Date, stillUnmetered: Map<string, Date>): Promise<void> {
-    const sighting = await sight(target, at);
-    // Stopping closes the probes' connections.
-    if (ended.aborted) return;
-    const { endedAt, begun } = changesOf(target, sighting);
-    if (endedAt || begun.length > 0) await store.transaction((tx) => recordOutages(tx, target, sighting));
-    if (!target.returning || sighting.probe !== "serving") return;
-    const since = servingUnmetered.get(target.id);
-    if (since) await store.transaction((tx) => meterUnready(tx, target.id, since));
-    else stillUnmetered.set(target.id, at);
+  async function meterIfStillUnready({ id, returning }: ProbeTarget, { at, probe }: Sighting): Promise<void> {
+    const since = servingUnmetered.get(id) ?? at;
+    servingUnmetered.delete(id);
+    if (!returning || probe !== "serving") return;
+    if (isRecent(since, at)) servingUnmetered.set(id, since);
+    else await store.transaction((tx) => meterUnready(tx, id, since));
   }
 
   return {
@@ -101,12 +97,19 @@ export function watchService(services: ReconcilerServices, _: string, ended: Abo
       const at = await store.accounts.meteringTime();
       const targets = await store.probes.targets();
       dueAt = addSeconds(startedAt, pauseSeconds);
-      const stillUnmetered = new Map<string, Date>();
-      const results = await Promise.allSettled(targets.map((target) => account(target, at, stillUnmetered)));
-      prober.keepOnly(new Set(ended.aborted ? [] : targets.map(({ id }) => id)));
-      servingUnmetered = stillUnmetered;
-      for (const result of results) if (result.status === "rejected") throw result.reason;
-      if (targets.length > 0 && !ended.aborted) await store.probes.finishRound(at);
+      const seen = await Promise.all(targets.map(async (target) => ({ target, sighting: await sight(target, at) })));
+      const ids = new Set(ended.aborted ? [] : targets.map(({ id }) => id));
+      prober.keepOnly(ids);
+      for (const id of servingUnmetered.keys()) if (!ids.has(id)) servingUnmetered.delete(id);
+      // Stopping closes the probes' connections, which is no fault of the clusters.
+      if (ended.aborted) return;
+      // One at a time, so that a whole region's outage leaves database connections for other work.
+      for (const { target, sighting } of seen) {
+        const { endedAt, begun } = changesOf(target, sighting);
+        if (endedAt || begun.length > 0) await store.transaction((tx) => recordOutages(tx, target, sighting));
+        await meterIfStillUnready(target, sighting);
+      }
+      if (targets.length > 0) await store.probes.finishRound(at);
       tookOver = false;
     },
   };
