@@ -153,6 +153,17 @@ describe("a writer who saw an earlier state gets a conflict", () => {
     await expectConflict(datastores.tie.mutate({ datastore, region: null, resourceVersion: first }), "resourceVersion");
   });
 
+  it("from an organisation's plan and Stripe link", async () => {
+    const { orgs, plans } = api.admin;
+    for (const n of [1, 2]) await plans.create.mutate({ name: `${org}-${n}` });
+    const get = async () => (await orgs.list.query({ search: org })).items[0];
+    const { resourceVersion: first } = await get();
+    await expectGuarded(get, (n, resourceVersion) =>
+      orgs.setPlan.mutate({ org, plan: `${org}-${n}`, resourceVersion }),
+    );
+    await expectConflict(orgs.linkStripe.mutate({ org, customerId: null, resourceVersion: first }), "resourceVersion");
+  });
+
   it("from a region", async () => {
     const { regions } = api.admin;
     await expectGuarded(
@@ -223,7 +234,7 @@ describe("a preview", () => {
     await expectConflict(move({ previewDigest: early.previewDigest }), "previewDigest");
     await move({ previewDigest: (await move({ dryRun: true })).previewDigest });
     expect(await lastEvent("bundle.updated")).toMatchObject({
-      message: expect.stringMatching(/removed from shop, till.*applied to lab/),
+      message: expect.stringMatching(/removed from clusters shop, till.*applied to cluster lab/),
       revision: 2,
       clustersGained: ["lab"],
       clustersLost: ["shop", "till"],
@@ -244,6 +255,10 @@ describe("retention", () => {
     await expect(apply(airfield({}, { backups: { keep: 1 } }), {}, member)).rejects.toThrow(/backups.keep: .*admin/);
     expect((await read()).spec.backups).toEqual(backups);
     await update({ spec: { backups: { schedule: "0 4,16 * * *", keep: 60 } } }, member);
+    const stopped = await update({ spec: { backups: { schedule: null, daily: false } } }, member);
+    expect(stopped.plan.lifted).toEqual(["scheduledBackups"]);
+    expect(await statusOf(update({ spec: { backups: { schedule: "30 * * * *" } } }, member))).toBe(403);
+    await update({ spec: { backups: { daily: true } } }, member);
 
     const { plan } = await update({ spec: { backups: { keep: 1 } } });
     expect(plan.backupsDropped).toEqual(ids.slice(1));

@@ -13,6 +13,7 @@ import {
   RefusedInput,
   table,
   withPaging,
+  withResourceVersion,
   withYes,
 } from "../frame/index.ts";
 
@@ -55,12 +56,21 @@ export function addOrganizationCommands(program: Command): void {
       await printList(command, page, columns, "No organisation matches.");
     });
 
-  leaf(orgs, "set-plan <name> [plan]", "Assign a plan", ["airfield admin org set-plan acme starter"])
+  withResourceVersion(
+    leaf(orgs, "set-plan <name> [plan]", "Assign a plan", ["airfield admin org set-plan acme starter"]),
+  )
     .option("--none", "lift all limits and prices")
-    .action(async (org: string, plan: string | undefined, flags: { none?: boolean }, command: Command) => {
-      const input = { org, plan: valueOrNone("plan", plan, flags) };
-      await printAccount(command, await (await connect()).api.admin.orgs.setPlan.mutate(input));
-    });
+    .action(
+      async (
+        org: string,
+        plan: string | undefined,
+        flags: { none?: boolean; resourceVersion?: string },
+        command: Command,
+      ) => {
+        const input = { org, plan: valueOrNone("plan", plan, flags), resourceVersion: flags.resourceVersion };
+        await printAccount(command, await (await connect()).api.admin.orgs.setPlan.mutate(input));
+      },
+    );
 
   withYes(
     leaf(orgs, "suspend <name>", "Stop an organisation's control planes and meters; its data stays", [
@@ -82,12 +92,25 @@ export function addOrganizationCommands(program: Command): void {
       printAccount(command, await (await connect()).api.admin.orgs.resume.mutate({ org, source })),
     );
 
-  leaf(orgs, "link-stripe <name> [customer]", "Report an organisation's usage to a Stripe customer", [
-    "airfield admin org link-stripe acme cus_1a2b3c",
-  ])
+  withResourceVersion(
+    leaf(orgs, "link-stripe <name> [customer]", "Report an organisation's usage to a Stripe customer", [
+      "airfield admin org link-stripe acme cus_1a2b3c",
+    ]),
+  )
     .option("--none", "stop reporting")
-    .action(async (org: string, customer: string | undefined, flags: { none?: boolean }, command: Command) => {
-      const input = { org, customerId: valueOrNone("customer", customer, flags) };
-      await printAccount(command, await (await connect()).api.admin.orgs.linkStripe.mutate(input));
-    });
+    .action(
+      async (
+        org: string,
+        customer: string | undefined,
+        flags: { none?: boolean; resourceVersion?: string },
+        command: Command,
+      ) => {
+        const input = {
+          org,
+          customerId: valueOrNone("customer", customer, flags),
+          resourceVersion: flags.resourceVersion,
+        };
+        await printAccount(command, await (await connect()).api.admin.orgs.linkStripe.mutate(input));
+      },
+    );
 }

@@ -16,14 +16,22 @@ export function issuesOf(error: unknown): readonly FieldIssue[] {
   return error instanceof Error && "issues" in error ? (error.issues as FieldIssue[]) : [];
 }
 
-/** Whether a change was refused because someone else's came first. */
-export function isOvertaken(error: unknown): boolean {
-  return issuesOf(error).some(({ field }) => field === "resourceVersion" || field === "previewDigest");
-}
+/** By the field that the API refuses when someone else's change came first. */
+const overtakenWords = new Map([
+  [
+    "resourceVersion",
+    "Someone else changed this while the form was open, so nothing was saved. " +
+      "The form now has their values, and your other edits. Check it, and save again.",
+  ],
+  [
+    "previewDigest",
+    "Something changed after this was shown, so nothing was saved. Try again to see what it would do now.",
+  ],
+]);
 
-const overtakenWords =
-  "Someone else changed this while the form was open, so nothing was saved. " +
-  "The form now has their values, and your other edits. Check it, and save again.";
+export function isOvertaken(error: unknown): boolean {
+  return issuesOf(error).some(({ field }) => overtakenWords.has(field));
+}
 
 function messageOf(error: unknown): string {
   if (isTRPCClientError(error) && errorCode(error) === undefined) {
@@ -40,8 +48,9 @@ export interface ErrorWording {
 }
 
 export function describeError(error: unknown, { fields = [], verbatim }: ErrorWording = {}): string {
-  if (isOvertaken(error) && !verbatim) return overtakenWords;
   const issues = issuesOf(error);
+  const overtaken = overtakenWords.get(issues[0]?.field ?? "");
+  if (overtaken && !verbatim) return overtaken;
   const lines = issues
     .filter((issue) => !fields.some((name) => isAbout(issue, name)))
     .map(({ field, message }) => (field === "" ? message : `${verbatim ? field : fieldLabel(field)}: ${message}`));

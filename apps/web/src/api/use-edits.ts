@@ -2,7 +2,7 @@
 
 import { useQueryClient } from "@tanstack/react-query";
 import { useState } from "react";
-import { isOvertaken } from "./errors.ts";
+import { fieldError } from "./errors.ts";
 
 interface EditedForm<Values> {
   /** The object's values as the form last took them. */
@@ -44,7 +44,7 @@ export function useEdits<Values extends object, Version>(
     resourceVersion,
     edit: (next) => setValues({ ...values, ...next }),
     onError: (error) => {
-      if (!isOvertaken(error)) return;
+      if (fieldError(error, "resourceVersion") === undefined) return;
       setSeen({ ...seen, overtaken: true });
       void queryClient.invalidateQueries({ predicate: ({ meta }) => meta?.live !== false });
     },

@@ -1,5 +1,12 @@
 import { assignPlan, linkStripeCustomer, listAccounts, resumeOrganization, suspendOrganization } from "@airfield/core";
-import { operatorAccountView, pageInput, pageOf, strictFields, suspensionSource } from "@airfield/domain";
+import {
+  operatorAccountView,
+  pageInput,
+  pageOf,
+  resourceVersionOption,
+  strictFields,
+  suspensionSource,
+} from "@airfield/domain";
 import { z } from "zod";
 import { orgRef } from "../references.ts";
 import { procedure, rest } from "../trpc.ts";
@@ -23,7 +30,9 @@ export const organizationAdminRoutes = {
 
   setPlan: procedure
     .meta(rest("PUT", "/admin/orgs/{org}/plan", tag, "Assign a plan; null lifts all limits and prices"))
-    .input(strictFields({ ...orgRef.shape, plan: z.string().max(63).nullable() }))
+    .input(
+      strictFields({ ...orgRef.shape, plan: z.string().max(63).nullable(), resourceVersion: resourceVersionOption }),
+    )
     .output(operatorAccountView)
     .mutation(({ ctx, input }) => assignPlan(ctx, input)),
 
@@ -41,7 +50,7 @@ export const organizationAdminRoutes = {
 
   linkStripe: procedure
     .meta(rest("PUT", "/admin/orgs/{org}/stripe", tag, "Link a Stripe customer; null unlinks"))
-    .input(strictFields({ ...orgRef.shape, customerId: customerId.nullable() }))
+    .input(strictFields({ ...orgRef.shape, customerId: customerId.nullable(), resourceVersion: resourceVersionOption }))
     .output(operatorAccountView)
     .mutation(({ ctx, input }) => linkStripeCustomer(ctx, input)),
 };

@@ -3,6 +3,10 @@ import { type ChangedBundle, listed } from "@airfield/domain";
 
 const namedClusters = 20;
 
+function named(clusters: string[]): string {
+  return `${clusters.length === 1 ? "cluster" : "clusters"} ${listed(clusters, namedClusters)}`;
+}
+
 function targetsOf(name: string, bundles: BundleRecord[]): Set<string> {
   return new Set(bundles.find((bundle) => bundle.name === name)?.targets);
 }
@@ -17,8 +21,8 @@ export function changeOfReach(
   const clustersGained = [...has].filter((cluster) => !had.has(cluster)).sort();
   const clustersLost = [...had].filter((cluster) => !has.has(cluster)).sort();
   const consequences = [
-    ...(clustersLost.length > 0 ? [`Its objects are removed from ${listed(clustersLost, namedClusters)}.`] : []),
-    ...(clustersGained.length > 0 ? [`It is newly applied to ${listed(clustersGained, namedClusters)}.`] : []),
+    ...(clustersLost.length > 0 ? [`Its objects are removed from ${named(clustersLost)}.`] : []),
+    ...(clustersGained.length > 0 ? [`It is newly applied to ${named(clustersGained)}.`] : []),
   ];
   return { clustersGained, clustersLost, consequences };
 }

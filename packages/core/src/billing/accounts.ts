@@ -10,6 +10,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { authorize, requireOperator } from "../identity/index.ts";
+import { digestOf, requireVersion } from "../resource-version.ts";
 
 async function viewOf(store: Repositories, account: AccountRecord): Promise<AccountView> {
   const { organizationId: id, organizationName: name, plan, suspension } = account;
@@ -43,12 +44,30 @@ async function stripeStateOf(store: Repositories, account: AccountRecord): Promi
   return { customerId, unsentReports, lastError: errors.filter(Boolean).join(" ") || null };
 }
 
+function accountVersion({ organizationId, plan, stripeCustomerId }: AccountRecord): string {
+  return digestOf(organizationId, plan?.id, stripeCustomerId);
+}
+
+/** Call it inside `changeAccount`. */
+export async function requireAccountVersion(
+  tx: Repositories,
+  { id, slug }: OrganizationRecord,
+  seen: string | undefined,
+): Promise<void> {
+  requireVersion(`Organisation ${slug}`, accountVersion(await tx.accounts.get(id)), seen);
+}
+
 async function operatorViewOf(
   store: Repositories,
   account: AccountRecord,
   deleted: boolean,
 ): Promise<OperatorAccountView> {
-  return { ...(await viewOf(store, account)), deleted, stripe: await stripeStateOf(store, account) };
+  return {
+    ...(await viewOf(store, account)),
+    resourceVersion: accountVersion(account),
+    deleted,
+    stripe: await stripeStateOf(store, account),
+  };
 }
 
 export async function getAccount(call: Call, { org }: { org: string }): Promise<AccountView> {

@@ -20,7 +20,7 @@ import { planAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
 import { digestOf, requireVersion } from "../resource-version.ts";
-import { changeAccount } from "./accounts.ts";
+import { changeAccount, requireAccountVersion } from "./accounts.ts";
 import { applyPlanChange } from "./plan-changes.ts";
 
 function merged<Fields extends object>(before: Fields, change: Partial<Fields> = {}): Fields {
@@ -111,8 +111,12 @@ export function deletePlan(call: Call, { name }: { name: string }): Promise<Vers
 }
 
 /** Nothing that exists is stopped for being above the new plan. */
-export function assignPlan(call: Call, input: { org: string; plan: string | null }): Promise<OperatorAccountView> {
+export function assignPlan(
+  call: Call,
+  input: { org: string; plan: string | null; resourceVersion?: string },
+): Promise<OperatorAccountView> {
   return changeAccount(call, input.org, async (tx, organization) => {
+    await requireAccountVersion(tx, organization, input.resourceVersion);
     const plan = input.plan === null ? null : await findPlan(tx, input.plan);
     const locked = await tx.accounts.lock(organization.id);
     if (plan?.id === locked.account.plan?.id) return;

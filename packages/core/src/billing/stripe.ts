@@ -5,7 +5,7 @@ import { customerExists, readPaymentEvent, stripeAccess } from "@airfield/stripe
 import { organizationAction } from "../audit-actions.ts";
 import type { Call, CoreServices } from "../call.ts";
 import { requireOperator } from "../identity/index.ts";
-import { changeAccount } from "./accounts.ts";
+import { changeAccount, requireAccountVersion } from "./accounts.ts";
 
 /** Nobody can unlink a deleted organisation, so it gives its customer up once it has nothing left to report. */
 async function takeCustomerFrom(tx: Repositories, holder: AccountRecord): Promise<void> {
@@ -34,11 +34,12 @@ async function requireCustomer({ settings }: Call, customerId: string): Promise<
 
 export async function linkStripeCustomer(
   call: Call,
-  { org, customerId }: { org: string; customerId: string | null },
+  { org, customerId, resourceVersion }: { org: string; customerId: string | null; resourceVersion?: string },
 ): Promise<OperatorAccountView> {
   requireOperator(call);
   if (customerId !== null) await requireCustomer(call, customerId);
   return changeAccount(call, org, async (tx, organization) => {
+    await requireAccountVersion(tx, organization, resourceVersion);
     const holder = customerId === null ? undefined : await tx.accounts.find({ stripeCustomerId: customerId });
     if (holder !== undefined && holder.organizationId !== organization.id) await takeCustomerFrom(tx, holder);
     const link = { stripeCustomerId: customerId, meterError: null, meterErrorAt: call.clock.now() };

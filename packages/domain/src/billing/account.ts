@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { FieldIssue } from "../errors.ts";
+import { resourceVersion } from "../resource-version.ts";
 import { type PlanView, planView } from "./plan.ts";
 import { mebibyte } from "./usage.ts";
 
@@ -53,6 +54,7 @@ export const accountView = z.object({
 export type AccountView = z.infer<typeof accountView>;
 
 export const operatorAccountView = accountView.extend({
+  resourceVersion,
   deleted: z.boolean(),
   stripe: z.object({ customerId: z.string(), unsentReports: z.int(), lastError: z.string().nullable() }).nullable(),
 });

@@ -5,6 +5,7 @@ import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
+import { useEdits } from "@/api/use-edits.ts";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { Input, Select, Textarea } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
@@ -16,25 +17,30 @@ export interface AccountDialogProps {
   onClose: () => void;
 }
 
-export function SetPlanDialog({ account: { name: org, plan: held }, onClose }: AccountDialogProps): ReactNode {
+export function SetPlanDialog({ account, onClose }: AccountDialogProps): ReactNode {
+  const org = account.name;
   const trpc = useTRPC();
   const plans = useQuery(trpc.admin.plans.list.queryOptions({ limit: 500 }));
-  const [plan, setPlan] = useState(held?.name ?? "");
-  const assign = useMutation(trpc.admin.orgs.setPlan.mutationOptions({ onSuccess: onClose }));
+  const { values, edit, resourceVersion, onError } = useEdits(
+    { plan: account.plan?.name ?? "" },
+    account.resourceVersion,
+  );
+  const { plan } = values;
+  const assign = useMutation(trpc.admin.orgs.setPlan.mutationOptions({ onSuccess: onClose, onError }));
   return (
     <FormDialog
       title={`Set the plan of ${org}`}
       description="Its prices apply from now on, or from next month if they are in another currency. Clusters above its limits keep running."
       submitLabel="Set plan"
       onClose={onClose}
-      onSubmit={() => assign.mutate({ org, plan: plan || null })}
+      onSubmit={() => assign.mutate({ org, plan: plan || null, resourceVersion })}
       busy={assign.isPending}
       disabled={plans.data === undefined}
       error={assign.error ?? plans.error}
       command={["admin", "org", "set-plan", org, plan || "--none"]}
     >
       <Field label="Plan">
-        <Select value={plan} onChange={(event) => setPlan(event.target.value)}>
+        <Select value={plan} onChange={(event) => edit({ plan: event.target.value })}>
           <option value="">None: no limits, no prices</option>
           {plans.data?.items.map(({ name }) => (
             <option key={name}>{name}</option>
@@ -85,23 +91,28 @@ export function ResumeDialog({ account: { name: org, suspension }, onClose }: Ac
   );
 }
 
-export function StripeDialog({ account: { name: org, stripe }, onClose }: AccountDialogProps): ReactNode {
-  const [customer, setCustomer] = useState(stripe?.customerId ?? "");
-  const link = useMutation(useTRPC().admin.orgs.linkStripe.mutationOptions({ onSuccess: onClose }));
+export function StripeDialog({ account, onClose }: AccountDialogProps): ReactNode {
+  const { name: org, stripe } = account;
+  const { values, edit, resourceVersion, onError } = useEdits(
+    { customer: stripe?.customerId ?? "" },
+    account.resourceVersion,
+  );
+  const { customer } = values;
+  const link = useMutation(useTRPC().admin.orgs.linkStripe.mutationOptions({ onSuccess: onClose, onError }));
   return (
     <FormDialog
       title={`Link ${org} to Stripe`}
       description="Usage is reported to this customer, and an overdue invoice suspends the organisation after a grace period."
       submitLabel="Save"
       onClose={onClose}
-      onSubmit={() => link.mutate({ org, customerId: customer.trim() || null })}
+      onSubmit={() => link.mutate({ org, customerId: customer.trim() || null, resourceVersion })}
       busy={link.isPending}
       error={link.error}
       fields={["customerId"]}
       command={["admin", "org", "link-stripe", org, customer.trim() || "--none"]}
     >
       <Field label="Customer id" hint="Leave it empty to unlink." error={fieldError(link.error, "customerId")}>
-        <Input placeholder="cus_…" value={customer} onChange={(event) => setCustomer(event.target.value)} />
+        <Input placeholder="cus_…" value={customer} onChange={(event) => edit({ customer: event.target.value })} />
       </Field>
     </FormDialog>
   );

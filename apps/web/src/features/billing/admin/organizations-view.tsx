@@ -98,6 +98,7 @@ export function OrganizationsView(): ReactNode {
       { ...paging, placeholderData: keepPreviousData },
     ),
   );
+  const live = accounts.data?.pages.flatMap(({ items }) => items).find(({ id }) => id === opened?.account.id);
   const actions: Column<OperatorAccountView> = {
     header: "Actions",
     className: "w-px text-right",
@@ -138,7 +139,7 @@ export function OrganizationsView(): ReactNode {
           )}
         </PagedList>
       </Card>
-      {opened && <opened.Dialog account={opened.account} onClose={() => setOpened(undefined)} />}
+      {opened && <opened.Dialog account={live ?? opened.account} onClose={() => setOpened(undefined)} />}
     </>
   );
 }
