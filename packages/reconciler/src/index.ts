@@ -1,3 +1,4 @@
+export { locationForNewBackups, withTarget } from "./backups/files.ts";
 export { reconcile } from "./cluster/reconcile.ts";
 export { expireBackups, requestScheduledBackups } from "./controllers/backups/upkeep.ts";
 export { reportUsage } from "./controllers/billing/report.ts";

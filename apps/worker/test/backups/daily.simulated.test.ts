@@ -53,6 +53,7 @@ it("refuses backups on demand at the quota, where daily ones replace the oldest 
   await clusters.update.mutate({ ...ref, spec: { version: "1.34" } });
   expect((await sim.ready("shop")).status.version).toBe("1.34.3");
   expect(await backups.quota.query({ org })).toEqual(used);
+  expect((await sim.cli("backup quota")).stdout).toMatch(/^Backups take 1\.\d MiB of 1(\.0)? MiB/);
 
   const taken = [];
   while (taken.length < 4) {

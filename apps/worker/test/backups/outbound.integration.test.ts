@@ -1,11 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { Readable } from "node:stream";
 import { buffer, text } from "node:stream/consumers";
-
+import { locationForNewBackups, withTarget } from "@airfield/reconciler";
 import { readTunableSettings } from "@airfield/settings";
-import { connectStripe } from "@airfield/stripe";
+import { sendMeterEvent } from "@airfield/stripe";
 import { afterEach, expect, it, vi } from "vitest";
-import { locationForNewBackups, withTarget } from "../../../../packages/reconciler/src/backups/files.ts";
 import { serveTls, startProxy, startRegionalS3 } from "./outbound.ts";
 
 afterEach(() => void vi.unstubAllEnvs());
@@ -76,8 +75,8 @@ it("reaches Stripe through HTTPS_PROXY, unless NO_PROXY names it", async () => {
   });
   const proxy = await startProxy();
   async function report(id) {
-    const send = await connectStripe("sk_test_key", url);
-    await send({ id, eventName: "seconds", customerId: "cus_1", value: 1n, timestamp: new Date(0) });
+    const event = { id, eventName: "seconds", customerId: "cus_1", value: 1n, timestamp: new Date(0), attempts: 1 };
+    await sendMeterEvent({ secretKey: "sk_test_key", apiUrl: url }, event);
   }
   useProxy(proxy, "127.0.0.1");
   await report("direct");
