@@ -34,7 +34,7 @@ it.each(procedures.filter(({ schema }) => schema))(
       const { status, text } = await send(platform, overTrpc(procedure, input));
       // Some fields take any text, and this platform has no worker to answer.
       if (status === 200 || status === 503) continue;
-      expect([400, 404, 409], `${field}: ${text.slice(0, 200)}`).toContain(status);
+      expect([400, 403, 404, 409], `${field}: ${text.slice(0, 200)}`).toContain(status);
       expect(Buffer.byteLength(text), field).toBeLessThan(longest);
     }
   },

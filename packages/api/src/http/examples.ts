@@ -21,6 +21,7 @@ const samples: Record<string, unknown> = {
   reason: "Agreed in ticket 1042.",
   url: "https://billing.example.test/hooks",
   endpoints: ["https://etcd.example.test:2379"],
+  ids: ["all"],
   customerId: "cus_1042",
   manifest: "apiVersion: airfield/v1\nkind: Cluster\nmetadata: { name: shop }\n",
   caCertificate: certificate,
