@@ -74,7 +74,7 @@ describe("a cluster's resource version", () => {
       changes.map((labelChanges, index) => update({ labelChanges, previewDigest: previews[index].previewDigest })),
     );
     expect((await read()).labels).toEqual({ a: "1", b: "1", c: "1", kept: "1" });
-    const many = Object.fromEntries(Array.from({ length: 61 }, (_, index) => [`k${index}`, "1"]));
+    const many = Object.fromEntries(Array.from({ length: 253 }, (_, index) => [`k${index}`, "1"]));
     await expect(update({ labelChanges: many })).rejects.toThrow(/^labelChanges: .*at most/);
   });
 
