@@ -53,12 +53,16 @@ it.each([
   expect(await platform.sql(`SELECT FROM "ManifestBundle"`)).toEqual([]);
 });
 
-it("refuses an empty selector, a second bundle of a name, and more than 50", async () => {
+it("refuses an empty selector, a second bundle of a name, and more than 500", async () => {
   onTestFinished(async () => void (await platform.sql(`DELETE FROM "ManifestBundle"`)));
   const create = (name, selector = { env: "none" }) =>
     platform.api.bundles.create.mutate({ org, name, manifest, selector });
   await expect(create("all", {})).rejects.toThrow("selector: This is empty");
-  for (let index = 0; index < 50; index += 1) await create(`bundle-${index}`);
+  await create("bundle-0");
+  await platform.sql(`INSERT INTO "ManifestBundle"
+    SELECT (jsonb_populate_record(b, jsonb_build_object('id', 'copy' || n, 'name', 'bundle-' || n))).*
+    FROM "ManifestBundle" b, generate_series(1, 498) n WHERE b.name = 'bundle-0'`);
+  await create("last");
   await expect(create("bundle-0")).rejects.toThrow("exists");
   await expect(create("one-more")).rejects.toThrow("the limit");
 });
