@@ -235,6 +235,8 @@ test("each tab offers only what a sleeping or suspended cluster can do", async (
     await expect(phaseOf(page)).toHaveText("Suspended", slow);
     await expectOffers("Upgrade", { "Upgrade to 1.34.3": false, "Check again": false });
     await expectOffers("Overview", { "Download kubeconfig": false });
+    await expect(page.getByRole("region", { name: "Connect" })).toBeVisible();
+    await expect(page.getByRole("status", { name: "Loading" })).toHaveCount(0);
     await expectOffers("Add-ons", { "Check now": false });
     await expectOffers("Certificates", { "Renew certificates": false, "Rotate CAs": false });
     await expectOffers("Sleep", { "Put to sleep": false });

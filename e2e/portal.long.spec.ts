@@ -56,6 +56,8 @@ test("a change that cannot start is rolled back, and the page shows the componen
   const notice = page.getByRole("alert").filter({ hasText: "Some settings were rolled back" });
   await applyFlags("--kube-api-burst=-5");
   await expect(notice).toContainText(/burst/i, slow);
+  await expect(notice).toContainText("in effect for “Scheduler flags”");
+  await expect(notice).not.toContainText(/E\d{4} |\.go:\d+/);
   await applyFlags("");
   await expect(page.getByRole("dialog")).toBeHidden();
   await expect(notice).toBeHidden();

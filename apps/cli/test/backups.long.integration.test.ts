@@ -47,7 +47,7 @@ it("moves a cluster, and drains it back", async () => {
   const { moves } = await json("admin datastore drain east --yes --wait");
   expect(moves).toMatchObject([{ clusterName: "shop", from: "east", to: "local", phase: "succeeded" }]);
   expect(await cli("admin datastore drain local --yes --wait")).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/default\/shop stays. No other datastore/),
+    code: 2,
+    stderr: expect.stringMatching(/No cluster of local can move, so it was left as it is. No other datastore/),
   });
 });

@@ -33,8 +33,9 @@ export async function admitCluster(tx: Repositories, organizationId: string, spe
   if (plan === null) return;
   const used = await tx.accounts.quotaUse(organizationId);
   const full = whyNoClusterFits(plan, used);
-  if (full) throw full.field ? refuseField(full.field, full.message, "conflict") : conflict(full.message);
+  if (full?.field === "") throw conflict(full.message);
   checkVersion(plan, spec.version);
+  if (full) throw refuseField(full.field, full.message, "conflict");
   checkReplicas(plan, used, spec.replicas);
 }
 

@@ -99,12 +99,13 @@ function RecentEventsCard(): ReactNode {
 export function Overview(): ReactNode {
   const { status } = useCluster().cluster;
   const { steps, components, conditions, deletion, phase } = status;
+  const stopped = phase === "Sleeping" || phase === "Suspended";
   const crashed = components.some(({ lastLogLines }) => lastLogLines.length > 0);
   return (
     <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-[minmax(0,1fr)_26.5rem]">
       <div className="flex flex-col gap-5">
         {crashed && !deletion && <ComponentsCard status={status} />}
-        {(phase !== "Sleeping" || steps.length > 0) && <StepsCard steps={steps} />}
+        {(!stopped || steps.length > 0) && <StepsCard steps={steps} />}
         {!crashed && !deletion && <ComponentsCard status={status} />}
         <ConditionsCard conditions={conditions} />
         <RecentEventsCard />
