@@ -28,10 +28,13 @@ export async function adaptRestoredDatabase(store: Store, takenAt: Date): Promis
 
     const message = `The platform was restored to its state of ${time}. Members, keys and hooks need confirming.`;
     for (const { organizationId, lastSequence } of await restored.leapSequences(leap)) {
+      // With no event yet, it has no history for this one to pick up from.
+      if (lastSequence === 0) continue;
       await tx.events.append(organizationId, "organization.restored", message, { takenAt: time, lastSequence });
     }
     await tx.outages.excuseAll(takenAt);
-    await restored.leapPlatformCounters(leap * platformLeapFactor);
+    await tx.feed.leap(leap * platformLeapFactor);
+    await restored.leapAuditIds(leap * platformLeapFactor);
     const target = { kind: "platform", id: time, name: `The state of ${time}` };
     await tx.audit.record(systemActor, { organizationId: null, action: "platform.restore", target });
   });

@@ -14,9 +14,15 @@ export class FeedRepository extends Repository {
       ) fresh WHERE f.id = fresh.id`;
   }
 
+  /** Later positions follow an entry without an event, this far ahead. */
+  async leap(by: number): Promise<void> {
+    await this.client.$executeRaw`
+      INSERT INTO "FeedEntry" ("eventId", position) SELECT '', coalesce(max(position), 0) + ${by}::bigint FROM "FeedEntry"`;
+  }
+
   async list(past: number, limit: number): Promise<(PlatformEvent & { position: number })[]> {
     const entries = await this.client.feedEntry.findMany({
-      where: { position: { gt: past } },
+      where: { position: { gt: past }, eventId: { not: "" } },
       orderBy: { position: "asc" },
       take: limit,
     });

@@ -35,12 +35,8 @@ export class RestoredDatabaseRepository extends Repository {
       RETURNING "organizationId", last - ${leap} AS "lastSequence"`;
   }
 
-  /** The audit log's ids, and the positions of the platform's feed. The feed's leap needs an event that has none yet. */
-  async leapPlatformCounters(leap: number): Promise<void> {
+  async leapAuditIds(leap: number): Promise<void> {
     await this.client.$executeRaw`
       SELECT setval(counter, nextval(counter) + ${leap}::bigint) FROM pg_get_serial_sequence('"AuditEntry"', 'id') counter`;
-    await this.client.$executeRaw`
-      UPDATE "FeedEntry" SET position = (SELECT coalesce(max(position), 0) + ${leap}::bigint FROM "FeedEntry")
-      WHERE id = (SELECT min(id) FROM "FeedEntry" WHERE position IS NULL)`;
   }
 }

@@ -97,7 +97,7 @@ export function UnconfirmedNotice({ scope }: { scope: Scope }): ReactNode {
         tone="warning"
         title="Access from before a restore needs confirming"
         actions={
-          <Button size="sm" onClick={() => setReviewing(true)}>
+          <Button size="sm" onClick={() => refetch().then(() => setReviewing(true))}>
             Review {data.items.length}
           </Button>
         }
