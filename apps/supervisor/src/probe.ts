@@ -41,7 +41,8 @@ function attempt(probe: Probe, settle: (passed: boolean) => void, { agent, decli
     const socket = connect({ host, port }, () => settle(true)).on("error", fail);
     return () => socket.destroy();
   }
-  const options = { host, port, path: probe.path, agent: agent ?? false };
+  const headers = probe.token === undefined ? {} : { authorization: `Bearer ${probe.token}` };
+  const options = { host, port, path: probe.path, headers, agent: agent ?? false };
   const request =
     probe.kind === "http"
       ? httpRequest(options)

@@ -1,6 +1,6 @@
 import { probeIntervalSeconds } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
-import { simulate } from "@airfield/testkit/simulation";
+import { flagOf, simulate } from "@airfield/testkit/simulation";
 import { expect, it } from "vitest";
 import { eventsOf, org, statusOf } from "./support.ts";
 
@@ -136,10 +136,15 @@ it("follows what serves through a short crash, wakes that go wrong, a restored p
   // The API server is back, but the cluster does not get Ready.
   await api.clusters.sleep.mutate(ref);
   await until("18:20:00");
+  await sim.sql(`UPDATE "Cluster" SET "templateRevision" = 1`);
   release = holdStarts("scheduler");
   await api.clusters.wake.mutate(ref);
-  await until("18:20:30", { every: "5s" });
+  await until("18:20:05");
+  await until("18:20:15");
+  expect(await eventsOf(sim, id, "cluster.resumed"), "a slow start is left to get Ready").toEqual([]);
+  await until("18:20:30");
   expect((await statusOf(sim, name)).phase).not.toBe("Ready");
+  expect(flagOf(sim.runtime.processes(id, "apiServer")[0], "token-auth-file"), "probes have a token").toBeDefined();
   const { total } = await usage();
   expect(total.controlPlaneSeconds).toBeGreaterThanOrEqual(
     10 * minutes - total.outageSeconds + 30 - probeIntervalSeconds,

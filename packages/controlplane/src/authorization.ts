@@ -5,6 +5,7 @@ import { accessGroup, accessGroupPrefix, mastersGroup, platformUserPrefix, platf
 import type { RenderInput } from "./input.ts";
 import { kubeconfigDocument } from "./kubeconfig.ts";
 import { pausedWrites } from "./pause-rule.ts";
+import { beyondProbes, probeToken } from "./probe-access.ts";
 import { refusalKubeconfig } from "./refusal-webhook.ts";
 import { storageRules } from "./storage-rules.ts";
 import { minorOf } from "./version.ts";
@@ -64,6 +65,7 @@ export function authorizationFile(input: RenderInput): RenderedFile {
     kind: "AuthorizationConfiguration",
     authorizers: [
       denyAuthorizer(impersonatingPlatform),
+      ...(probeToken(input) ? [{ type: "ABAC", name: "abac" }, denyAuthorizer(beyondProbes)] : []),
       ...passing,
       { type: "Node", name: "node" },
       { type: "RBAC", name: "rbac" },

@@ -8,6 +8,7 @@ export type { RenderInput } from "./input.ts";
 export { type KubeconfigInput, renderKubeconfig } from "./kubeconfig.ts";
 export { type LeafInput, type LeafPlan, leafPlans } from "./leaves.ts";
 export * from "./nodes/index.ts";
+export { probeTemplateRevision } from "./probe-access.ts";
 export * from "./recovery/bypass.ts";
 export { refusalHostname, refusalReview } from "./refusal-webhook.ts";
 export { currentTemplateRevision, renderControlPlane, restartedComponents } from "./rendering.ts";

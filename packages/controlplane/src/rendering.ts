@@ -12,9 +12,10 @@ import { commandLine, type Flags, filesIn } from "./flags.ts";
 import { assertComplete, type RenderInput } from "./input.ts";
 import { extraArgsOf } from "./kept-values.ts";
 import { renderPrimer } from "./primer.ts";
+import { probeToken } from "./probe-access.ts";
 
 /** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
-export const currentTemplateRevision: number = 1;
+export const currentTemplateRevision: number = 2;
 
 export function renderControlPlane(input: RenderInput): Rendering {
   const { clusterId, spec, templateRevision } = input;
@@ -29,7 +30,9 @@ export function renderControlPlane(input: RenderInput): Rendering {
     const flags = { ...component.settings(spec), ...component.wiring(input) };
     for (const file of [...filesIn(flags), ...component.indirectFiles(input)]) filesByName.set(file.name, file);
     const process = renderProcess(name, spec, flags);
-    return name === "apiServer" ? { ...process, primer: renderPrimer(input) } : process;
+    if (name !== "apiServer") return process;
+    const token = probeToken(input);
+    return { ...process, probes: { ...process.probes, ...(token && { token }) }, primer: renderPrimer(input) };
   });
   const files = [...filesByName.values()].sort((left, right) => (left.name < right.name ? -1 : 1));
   const route = {

@@ -81,8 +81,8 @@ export interface RenderedProcess {
   args: string[];
   env: Record<string, string>;
   replicas: number;
-  /** HTTPS paths on the process's own port, open to anonymous callers. */
-  probes: { ready: string; live: string };
+  /** HTTPS paths on the process's own port, open to the token's bearer or, without one, to anonymous callers. */
+  probes: { ready: string; live: string; token?: string };
   /** Changes exactly when the process has to be replaced. */
   revision: string;
   /**

@@ -12,6 +12,7 @@ import { jsonText, reloadedFile, startFile } from "../files.ts";
 import { commaList, type Flags } from "../flags.ts";
 import { platformUsers } from "../identities.ts";
 import type { RenderInput } from "../input.ts";
+import { probeFlags } from "../probe-access.ts";
 import { minorOf } from "../version.ts";
 import type { Component } from "./component.ts";
 import { gateFlag, leafFile, serviceAccountKeyFile, serving, sharedSettings, trusted } from "./shared.ts";
@@ -42,6 +43,7 @@ export const apiServer: Component = {
     ...serving(input, "api-server"),
     ...storage(input),
     ...frontProxy(input),
+    ...probeFlags(input),
     ...gateFlag({ ...datastoreGates(input), ...gatesOf(input.spec) }),
     "advertise-address": isIpAddress(input.address) ? input.address : undefined,
     // It would publish the process's private port, and refuses a loopback address. See `bootstrapManifests`.

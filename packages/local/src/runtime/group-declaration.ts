@@ -59,7 +59,8 @@ function currentProcess(
   const isServer = wanted.component === "apiServer";
   const primer = isPrimer({ name }) ? wanted.primer : undefined;
   const env = Object.entries(wanted.env).map(([key, value]) => [key, fill(value, values)]);
-  const readiness = { kind: "https", host, port, path: wanted.probes.ready } as const;
+  const { ready, live, token } = wanted.probes;
+  const readiness = { kind: "https", host, port, path: ready, token } as const;
   return {
     name,
     command: plan.commands.get(wanted.component) ?? "",
@@ -72,9 +73,9 @@ function currentProcess(
     stopGraceMs: isServer ? 30_000 : 5000,
     readiness,
     // A tenant's admin can take away anonymous access to the probe paths, which says nothing about health.
-    laterReadiness: { ...readiness, refusalPasses: true },
+    laterReadiness: { ...readiness, refusalPasses: token === undefined },
     // An API server that answers at all is not hung, and a restart would not cure what it complains of.
-    liveness: { probe: { kind: "https", host, port, path: wanted.probes.live, anyStatus: isServer } },
+    liveness: { probe: { ...readiness, path: live, anyStatus: isServer } },
     keepsFiles: files.map(({ path }) => path),
   };
 }

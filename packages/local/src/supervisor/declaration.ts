@@ -24,6 +24,11 @@ const probe = z.discriminatedUnion("kind", [
     ...endpoint,
     path: z.string().regex(/^\/[!-~]*$/, "Give a URL path that starts with '/'."),
     serverName: z.string().optional(),
+    /** Sent as a bearer token. It must open nothing but the path. */
+    token: z
+      .string()
+      .regex(/^[!-~]+$/)
+      .optional(),
     /** Any answer passes, not only 2xx. */
     anyStatus: z.boolean().optional(),
     /** 401 and 403 pass too. */

@@ -1,6 +1,7 @@
 import type { ComponentObservation } from "@airfield/domain";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { eventually } from "../eventually.ts";
+import { kubectl } from "../kubectl.ts";
 import { componentOf, converge, withArgument, withPrimerArgument } from "./converge.ts";
 import { type ControlPlane, epoch, type RuntimeUnderTest, startControlPlane } from "./subject.ts";
 import { ask } from "./traffic.ts";
@@ -51,6 +52,27 @@ export function describeRolloutContract(subject: () => RuntimeUnderTest): void {
       expect(failed.apiServer).toBe("starting");
       expect((await converge(runtime, running, epoch)).apiServer).toBe("serving");
       await shared.inEffect(async () => expect((await ask(shared.tenant, {})).status).toBe(200));
+    });
+
+    it("starts an API server whose probe paths RBAC has closed, with a token that opens nothing else", async () => {
+      const { runtime, tenant, rendering, inMemory } = shared;
+      const token = rendering().processes.find(({ component }) => component === "apiServer")?.probes.token;
+      expect(token).toBeDefined();
+      if (inMemory) return;
+      const metadata = { annotations: { "rbac.authorization.kubernetes.io/autoupdate": "false" } };
+      const bindings = ["system:public-info-viewer", "system:discovery"];
+      const patch = ["--type=merge", "-p", JSON.stringify({ metadata, subjects: [] })];
+      const patched = await kubectl(tenant.kubeconfig, ["patch", "clusterrolebinding", ...bindings, ...patch]);
+      expect(patched).toMatchObject({ code: 0 });
+      await converge(runtime, withArgument(rendering(), "apiServer", "--v=2"), epoch);
+
+      const anonymous = { cert: undefined, key: undefined };
+      const bearer = { ...anonymous, headers: { authorization: `Bearer ${token}` } };
+      expect([(await ask(tenant, anonymous)).status, (await ask(tenant, bearer)).status]).toEqual([403, 200]);
+      // Everyone who is authenticated may ask this.
+      const review = { method: "POST", path: "/apis/authentication.k8s.io/v1/selfsubjectreviews" };
+      expect((await ask(tenant, { ...bearer, ...review })).body).toContain("only for probes");
+      await converge(runtime, rendering(), epoch);
     });
 
     it("restarts a crashed API server and routes to it, without being called", async () => {

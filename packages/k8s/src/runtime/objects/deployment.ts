@@ -34,15 +34,20 @@ function elects({ process, replicas }: Workload): boolean {
 }
 
 function probes({ process }: Workload): Pick<V1Container, "startupProbe" | "readinessProbe" | "livenessProbe"> {
-  const get = (path: string): V1Probe => ({ httpGet: { scheme: "HTTPS", port: "https", path }, timeoutSeconds: 5 });
-  // A tenant's admin can take away anonymous access to an API server's probe paths. A kubelet would read the refusal
-  // as a failure, and so lock out the only person who can undo it.
-  const later = (path: string): V1Probe =>
-    process.component === "apiServer" ? { tcpSocket: { port: "https" }, timeoutSeconds: 5 } : get(path);
+  const { ready, live, token } = process.probes;
+  const bearer = token ? { httpHeaders: [{ name: "Authorization", value: `Bearer ${token}` }] } : {};
+  const get = (path: string): V1Probe => ({
+    httpGet: { scheme: "HTTPS", port: "https", path, ...bearer },
+    timeoutSeconds: 5,
+  });
+  const listens: V1Probe = { tcpSocket: { port: "https" }, timeoutSeconds: 5 };
+  const isServer = process.component === "apiServer";
   return {
-    startupProbe: { ...get(process.probes.ready), periodSeconds: 1, failureThreshold: startLimitSeconds },
-    readinessProbe: { ...later(process.probes.ready), periodSeconds: 5, failureThreshold: 2 },
-    livenessProbe: { ...later(process.probes.live), periodSeconds: 10, failureThreshold: 6 },
+    startupProbe: { ...get(ready), periodSeconds: 1, failureThreshold: startLimitSeconds },
+    // A tenant's admin can take away anonymous access, and a refusal would lock out the only one who can undo that.
+    readinessProbe: { ...(isServer && !token ? listens : get(ready)), periodSeconds: 5, failureThreshold: 2 },
+    // A restart would not cure what an API server complains of.
+    livenessProbe: { ...(isServer ? listens : get(live)), periodSeconds: 10, failureThreshold: 6 },
   };
 }
 

@@ -15,6 +15,7 @@ import { errorLine, waitForProcesses } from "./patience.ts";
 import { createDatastoreUser } from "./placement.ts";
 import { wantedRendering } from "./render.ts";
 import { accountForRestarts } from "./restarts.ts";
+import { leaveRetiredTemplate } from "./template.ts";
 import { followUpgrade, nextStage, noteNewServer } from "./upgrade-stage.ts";
 import { fetchVersion } from "./version.ts";
 import { holdClientsWhileWaking } from "./waker.ts";
@@ -56,6 +57,8 @@ export const startApiServer = step({
   ): Promise<StepResult<{ observation: Observation; restarted: boolean }>> {
     const { firstReadyAt, wokenAt } = ctx.cluster;
     const rendering = await holdClientsWhileWaking(ctx, await wantedRendering(ctx, address, vault, placement), seen);
+    if (await leaveRetiredTemplate(ctx, rendering, seen))
+      return { ...waiting("Taking a newer template.", 0), found: { observation: seen, changed: true } };
     const changed = seen?.hash !== rendering.hash;
     const { budget, refusal } = seen && changed ? await accountForRestarts(ctx, vault, rendering, seen) : {};
     if (refusal) return refusal;
