@@ -2,6 +2,7 @@ export * from "./apply/bundles.ts";
 export * from "./apply/read.ts";
 export * from "./backups/backups.ts";
 export * from "./backups/restore.ts";
+export * from "./backups/restore-as-new.ts";
 export * from "./billing/accounts.ts";
 export * from "./billing/deliveries.ts";
 export * from "./billing/feed.ts";

@@ -7,3 +7,5 @@ ALTER TABLE "Cluster" ADD COLUMN "backupSkipped" TEXT, ADD COLUMN "backupFailing
 ALTER TABLE "Transfer" ADD COLUMN "undoBackupId" TEXT, ADD COLUMN "backupSkipped" TEXT,
   ADD COLUMN "retainsSource" BOOLEAN NOT NULL DEFAULT false, ADD COLUMN "broughtBack" JSONB,
   ADD COLUMN "awaitsDecision" BOOLEAN NOT NULL DEFAULT false;
+
+CREATE INDEX "Backup_kind_createdAt_idx" ON "Backup"("kind", "createdAt");

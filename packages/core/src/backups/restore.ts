@@ -14,8 +14,6 @@ import {
   startOrPreview,
 } from "./begin-restore.ts";
 
-export { restoreAsNewCluster } from "./restore-as-new.ts";
-
 async function versionChange(
   tx: Repositories,
   cluster: ClusterLife,
