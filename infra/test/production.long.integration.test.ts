@@ -50,6 +50,7 @@ beforeAll(async () => {
     AIRFIELD_DATABASE_CA_FILE: file("postgres.crt", postgres.ca),
     AIRFIELD_VALKEY_URL: valkey.url,
     AIRFIELD_VALKEY_CA_FILE: file("valkey.crt", valkey.ca),
+    AIRFIELD_BACKUP_URL: `file://${dir}/backups`,
     AIRFIELD_AUTH_SECRET: "0123456789abcdef".repeat(4),
   };
   masterKey = { AIRFIELD_MASTER_KEY_FILE: file("master.key", generateMasterKeyFile()) };
@@ -84,6 +85,13 @@ describe("the migration job", () => {
     expect(await setup(["migrate"], { AIRFIELD_BASE_DOMIAN: "k8s.example.test" })).toMatchObject({
       code: 1,
       stderr: expect.stringMatching(/^AIRFIELD_BASE_DOMIAN: .* Did you mean AIRFIELD_BASE_DOMAIN\?/),
+    });
+  });
+
+  it("refuses to go on without a place for backups", async () => {
+    expect(await setup(["migrate"], { AIRFIELD_BACKUP_URL: undefined })).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/^AIRFIELD_BACKUP_URL: It is needed/),
     });
   });
 

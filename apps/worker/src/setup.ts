@@ -61,6 +61,9 @@ async function setUpHome(settings: WorkerSettings): Promise<string> {
 /** Makes no operator, since the link to that account must not stand in a job's log. */
 async function runMigration(settings: WorkerSettings, restoredFrom?: Date): Promise<string> {
   refuseUnknownSettings();
+  if (settings.AIRFIELD_BACKUP_URL === undefined && settings.AIRFIELD_HOME === undefined) {
+    throw new Error("AIRFIELD_BACKUP_URL: It is needed without a home. Name a bucket, or a folder that workers share.");
+  }
   const keyring = readKeyring(settings.AIRFIELD_MASTER_KEY_FILE);
   await checkStores(settings);
   const { length } = await withStore(settings, (store) => prepareDatabase(settings, keyring, store, restoredFrom));

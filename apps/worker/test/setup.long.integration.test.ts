@@ -19,6 +19,7 @@ it("suspends old access once for each restore that the migration is told of", as
     AIRFIELD_PUBLIC_URL: "http://127.0.0.1:1",
     AIRFIELD_DATABASE_URL: database.url,
     AIRFIELD_VALKEY_URL: sharedValkeyUrl(),
+    AIRFIELD_BACKUP_URL: `file://${folder}`,
     AIRFIELD_AUTH_SECRET: "s".repeat(64),
     AIRFIELD_MASTER_KEY_FILE: join(folder, "master.key"),
   };

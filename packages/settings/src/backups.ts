@@ -16,7 +16,9 @@ export const backupSettings = {
     .string()
     .refine(isLocation, "Use file:///FOLDER or s3://BUCKET/PREFIX.")
     .optional()
-    .describe("`file:///FOLDER` or `s3://BUCKET/PREFIX`; by default the home's `backups/`"),
+    .describe(
+      "`file:///FOLDER` or `s3://BUCKET/PREFIX`; by default the home's `backups/`, and required without a home",
+    ),
   AIRFIELD_BACKUP_S3_ENDPOINT: z
     .url({ protocol: /^https?$/, error: "Use an http or https URL." })
     .optional()
