@@ -45,9 +45,10 @@ export async function runRestore(
   const { describeRestorePreview } = await import("@airfield/domain");
   function describe({ preview }: { preview: RestorePreview | null }): string {
     const saved = backup === false ? "is lost" : "is backed up first";
+    const version = useBackupVersion ? " It is taken to the backup's Kubernetes version." : "";
     const change =
       copy === undefined
-        ? `Backup ${backupId} replaces everything in cluster ${name}. What it holds now ${saved}.`
+        ? `Backup ${backupId} replaces everything in cluster ${name}. What it holds now ${saved}.${version}`
         : `Backup ${backupId} becomes a new cluster, ${name}.`;
     const sections = preview === null ? [] : describeRestorePreview(preview);
     return [change, ...sections.flatMap(({ heading, lines }) => [heading, ...lines.map((line) => `  ${line}`)])].join(

@@ -14,7 +14,10 @@ async function undoRestore(name: string, flags: RestoreFlags, command: Command):
   if (!id)
     throw new Error(`Cluster ${name} has no restore to undo. See \`airfield backup list ${name} --org ${org}\`.`);
   const { version } = await api.backups.get.query({ org, id });
-  await runRestore(command, connection, name, id, { ...flags, backupVersion: version !== spec.version });
+  const { restoreVersionFault } = await import("@airfield/domain");
+  // An upgrade since the restore stays, unless the data cannot run on it.
+  const backupVersion = version !== null && restoreVersionFault(version, spec.version) !== undefined;
+  await runRestore(command, connection, name, id, { ...flags, backupVersion });
 }
 
 async function undelete(name: string, flags: RestoreFlags, command: Command): Promise<void> {

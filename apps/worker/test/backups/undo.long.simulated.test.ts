@@ -45,6 +45,60 @@ describe("a deletion", () => {
     expect(await messagesOf(sim, shop, "backup.skipped")).toEqual([expect.stringMatching(/for an hour.*ENOTDIR/)]);
   });
 
+  it("tries once more before it gives up, when no worker ran for the hour", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    const mend = breakBackups(sim);
+    await remove(sim, name);
+    await sim.advance("1m", { every: "20s" });
+    while ((await backupsOf(sim, shop, "deletion"))[0].state !== "failed") await sim.advance("2s");
+    await sim.stopWorkers();
+    mend();
+    await sim.advance("2h");
+    sim.startWorker();
+    await sim.advance("10s", { every: "5s" });
+    await expectGone(sim, shop);
+    expect((await backupsOf(sim, shop, "deletion"))[0].state).toBe("completed");
+  });
+
+  it("is backed up before its policy gives up on a control plane that does not end", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name, { spec: { deletion: { policy: "orphan", orphanAfter: "1m" } } });
+    vi.spyOn(sim.runtime, "remove").mockResolvedValue("stopping");
+    await remove(sim, name);
+    await sim.advance("3m", { every: "1m" });
+    await expectGone(sim, shop);
+    expect(await backupsOf(sim, shop, "deletion")).toMatchObject([{ state: "completed" }]);
+  });
+
+  it("can be undone without a hostname that the operator has given away since", async () => {
+    const sim = await simulate();
+    const hostname = "shop.example.test";
+    const shop = await createTenant(sim, name, { spec: { endpoint: { hostname } } });
+    await remove(sim, name);
+    await sim.api.orgs.create.mutate({ name: "other" });
+    await sim.api.admin.hostnames.assign.mutate({ hostname, org: "other", reason: "Theirs." });
+    const [{ id }] = await backupsOf(sim, shop, "deletion");
+    expect((await sim.api.backups.restoreAsNew.mutate({ org, id, name })).spec.endpoint.hostname).toBeNull();
+  });
+
+  it("can be undone when a change that waited for a wake cannot start", async () => {
+    const sim = await simulate();
+    const { clusters, backups } = sim.api;
+    const shop = await createTenant(sim, name);
+    await clusters.sleep.mutate(ref);
+    await sim.settle();
+    sim.runtime.failStarts(({ args }) => args.includes("--v=3"));
+    await clusters.update.mutate({ ...ref, spec: { extraArgs: { apiServer: ["--v=3"] } } });
+    await remove(sim, name);
+    const back = await backups.restoreAsNew.mutate({ org, id: (await backupsOf(sim, shop, "deletion"))[0].id, name });
+    await sim.advance("1m", { every: "10s" });
+    expect(await expectEnded(sim, name)).toMatchObject({ phase: "Degraded", failedGeneration: 1 });
+    await clusters.update.mutate({ ...ref, spec: { extraArgs: { apiServer: [] } } });
+    await sim.ready(name);
+    expect(await keysOf(sim, back)).toContain("data");
+  });
+
   it("has a backup for when it is forced because the control plane cannot be stopped", async () => {
     const sim = await simulate();
     const shop = await createTenant(sim, name);
@@ -85,6 +139,24 @@ describe("a restore in place", () => {
     const { message } = (await expectEnded(sim, name, "failed")).transfer;
     const [, saved] = /What the copy held is in backup (\w+)/.exec(message);
     expect((await expectBackup(sim, saved)).objects).toBe((await expectBackup(sim, id)).objects + 1);
+  });
+
+  it("retains a copy that took writes and cannot be backed up, when it goes back", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    const { id } = await backUp(sim, name);
+    sim.runtime.failStarts(({ component, args }) => component === "apiServer" && !args.join().includes(shop.user), "");
+    let copy;
+    after(sim, "switch the placement", async () => {
+      breakBackups(sim);
+      copy = await sim.core.store.placements.activeFor(shop.id);
+      await put(sim, shop, "taken");
+    });
+    await sim.api.backups.restore.mutate({ ...ref, backupId: id });
+    await sim.advance("2m", { every: "15s" });
+    const { message } = (await expectEnded(sim, name, "failed")).transfer;
+    expect(await storedUnder(sim.etcd, copy.prefix)).toHaveProperty("taken");
+    expect(message).toMatch(/could not be backed up.*retained/);
   });
 
   it("from a datastore that does not answer goes on, and retains what it could not back up", async () => {

@@ -21,12 +21,18 @@ import {
   startOrPreview,
 } from "./begin-restore.ts";
 
+async function isFreeFor(tx: Repositories, organizationId: string, hostname: string | null): Promise<boolean> {
+  if (hostname === null) return true;
+  const assignee = (await tx.hostnames.holdAssignee(hostname)) ?? organizationId;
+  return assignee === organizationId && !(await tx.hostnames.isHeld(hostname));
+}
+
 /** The original's settings, without what can only belong to one cluster, unless the original has left that free. */
 async function specOfCopy(tx: Repositories, backup: CompleteBackup, patch: unknown): Promise<ClusterSpec> {
-  const { spec: original, regionId } = backup;
+  const { spec: original, regionId, organizationId, clusterDeletedAt } = backup;
   const home = await tx.regions.find(regionId ?? "");
   const region = original.region ?? (home?.state === "active" ? home.name : null);
-  const inherits = backup.clusterDeletedAt !== null && !(await tx.hostnames.isHeld(original.endpoint.hostname ?? ""));
+  const inherits = clusterDeletedAt !== null && (await isFreeFor(tx, organizationId, original.endpoint.hostname));
   const endpoint = inherits ? {} : { hostname: null, port: null, extraSans: null };
   const own = { region, endpoint, deletion: { protected: null } };
   const { spec } = patchClusterSpec(patchClusterSpec(original, own).spec, patch ?? {});

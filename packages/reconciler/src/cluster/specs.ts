@@ -52,9 +52,14 @@ export function goodSpecs(
     : {};
 }
 
+/** Whether any of its components runs otherwise than by default. */
+export function hasOwnSettings(spec: ClusterSpec): boolean {
+  const { version, network, replicas } = spec;
+  return restartedComponents(parseClusterSpec({ version, network, replicas }).spec, spec).length > 0;
+}
+
 /** Its owner's settings keep it from starting, and there are none to go back to. With default ones it is retried. */
 export function isAbandoned(cluster: ClusterRecord): boolean {
   if (cluster.status.phase !== "Degraded" || !isRolledBack(cluster) || cluster.lastGoodSpec !== null) return false;
-  const { version, network, replicas } = cluster.spec;
-  return restartedComponents(parseClusterSpec({ version, network, replicas }).spec, cluster.spec).length > 0;
+  return hasOwnSettings(cluster.spec);
 }

@@ -65,10 +65,10 @@ async function attempt(ctx: ClusterContext, requestedAt: Date): Promise<Date | n
   const stuckAt = addSeconds(requestedAt, services.settings.AIRFIELD_DELETION_STUCK_AFTER);
   const failed = step.state === "blocked";
   const { reason = "", message = "" } = status.conditions.find(({ type }) => type === "Deleted") ?? {};
-  if (needsRuntime(step.name) && (failed || stuckAt <= now)) await backUpAhead(ctx);
+  const savingAhead = needsRuntime(step.name) && (failed || stuckAt <= now) && (await backUpAhead(ctx));
   // A large backup takes its time, and ends by itself.
   const hangs = stuckAt <= now && step.name !== "takeFinalBackup";
-  if (orphanAt !== null && orphanAt <= now && (failed || hangs)) {
+  if (orphanAt !== null && orphanAt <= now && (failed || hangs) && !savingAhead) {
     const why = `The deletion policy gave up after ${formatDuration(orphanAfterSeconds ?? 0)} (${reason}).`;
     return erase(ctx, status, found, why);
   }

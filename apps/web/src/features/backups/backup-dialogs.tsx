@@ -1,6 +1,6 @@
 "use client";
 
-import type { BackupView } from "@airfield/domain";
+import { type BackupView, restoreVersionFault } from "@airfield/domain";
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -40,7 +40,9 @@ export function RestoreDialog({ backup, onClose, undo = false }: BackupDialogPro
   const { org, can } = useOrganization();
   const { id: backupId, clusterName: name, version, createdAt } = backup;
   const running = useQuery(trpc.clusters.get.queryOptions({ org, name })).data?.spec.version;
-  const [useBackupVersion, setUseBackupVersion] = useState(undo);
+  // An upgrade since the restore stays, unless the data cannot run on it.
+  const needsItsVersion = !!version && !!running && restoreVersionFault(version, running) !== undefined;
+  const [useBackupVersion = undo && needsItsVersion, setUseBackupVersion] = useState<boolean>();
   const [backUp, setBackUp] = useState(true);
   const request = { org, name, backupId, useBackupVersion };
   const preview = useRestorePreview([request], () => client.backups.restore.mutate({ ...request, dryRun: true }));

@@ -6,7 +6,7 @@ import { dataLoss } from "../../datastores/condition.ts";
 import { blocked, done, type StepResult, waiting } from "../../engine/step.ts";
 import type { ClusterContext } from "../context.ts";
 import { onDatastore } from "../steps/on-datastore.ts";
-import { safetyBackup } from "../steps/safety-backup.ts";
+import { findSafetyBackup, safetyBackup } from "../steps/safety-backup.ts";
 import { activate } from "./transfer/switch.ts";
 
 const patienceMs = 3600_000;
@@ -42,13 +42,15 @@ async function fellBackToSource(ctx: ClusterContext, active: PlacementRecord): P
 }
 
 async function awaitOwnBackup(ctx: ClusterContext, failingSince: Date | null): Promise<StepResult> {
-  const failingMs = failingSince === null ? 0 : ctx.now.getTime() - failingSince.getTime();
-  const overdue = failingMs >= patienceMs;
-  const retryAfterMs = overdue ? undefined : Math.max(shortestRetryMs, failingMs / 3);
+  const failingMs = (time: Date): number => time.getTime() - (failingSince ?? time).getTime();
+  const last = await findSafetyBackup(ctx, "deletion");
+  // The clock alone proves nothing: the store or the workers may have been away for the hour.
+  if (last?.state === "failed" && failingMs(last.createdAt) >= patienceMs)
+    return skip(ctx, `It has failed for an hour. ${last.message}`);
+  const retryAfterMs = failingMs(ctx.now) >= patienceMs ? 0 : Math.max(shortestRetryMs, failingMs(ctx.now) / 3);
   const { state, message, createdAt } = await safetyBackup(ctx, "deletion", "deletion", retryAfterMs);
   if (state === "completed") return done;
   if (state !== "failed") return waiting("Taking its final backup.", checkMs);
-  if (overdue) return skip(ctx, `It has failed for an hour. ${message}`);
   if (failingSince === null)
     await ctx.commit("note the failing backup", (tx) => tx.deletions.noteFailingBackup(ctx.cluster.id, createdAt));
   const remedy = `Airfield tries for an hour, and then goes on without one. An admin can decline it now with \`airfield cluster delete ${ctx.cluster.name} --no-backup\`.`;
@@ -78,10 +80,11 @@ export async function takeFinalBackup(ctx: ClusterContext): Promise<StepResult> 
   });
 }
 
-/** A control plane that cannot be stopped may end in a force-orphan, which waits for no backup. */
-export async function backUpAhead(ctx: ClusterContext): Promise<void> {
+/** A control plane that cannot be stopped may end in a force-orphan. Says whether the backup is still being taken. */
+export async function backUpAhead(ctx: ClusterContext): Promise<boolean> {
   const { cluster, services } = ctx;
-  if (isPooled(cluster) || (await whyPointless(ctx)) !== undefined) return;
+  if (isPooled(cluster) || (await whyPointless(ctx)) !== undefined) return false;
   const { backupSkipped } = await services.store.deletions.finalBackup(cluster.id);
-  if (backupSkipped === null) await safetyBackup(ctx, "deletion", "deletion before the stop", patienceMs);
+  if (backupSkipped !== null) return false;
+  return (await safetyBackup(ctx, "deletion", "deletion before the stop", patienceMs)).finishedAt === null;
 }

@@ -1,12 +1,13 @@
 import type { ClusterRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
 import { isAirfieldError, type JsonObject, transferNoun } from "@airfield/domain";
 import { dataLoss } from "../../../datastores/condition.ts";
+import { hasOwnSettings } from "../../specs.ts";
 import { freeze, thaw } from "../../steps/freeze.ts";
 import type { TransferContext } from "./context.ts";
 import { digestOf } from "./digest.ts";
 import { movesAtOnce } from "./prepare.ts";
 import { catchUp } from "./revisions.ts";
-import { saveCopy } from "./save.ts";
+import { type CopyFate, saveCopy } from "./save.ts";
 import { activate, hasStopped } from "./switch.ts";
 import { retire } from "./target.ts";
 
@@ -109,6 +110,8 @@ export async function awaitStart(ctx: TransferContext): Promise<void> {
   if (server !== undefined && server.ready > 0) return succeed(ctx);
   const overdue = now.getTime() - transfer.phaseStartedAt.getTime() > startPatienceMs;
   if (!server?.crash?.cannotStart && !overdue) return;
+  // A new cluster has nothing to go back to, and would get the same settings each time. So its owner mends them.
+  if (transfer.kind === "clone" && hasOwnSettings(cluster.spec)) return succeed(ctx);
   if (transfer.kind === "move" && !(await targetIsUnwritten(ctx))) return succeed(ctx);
   const cause = cluster.status.conditions.find(({ type }) => type === "Ready")?.message ?? "";
   await ctx.enter("reverting", `The API server did not start on the copy. ${cause}`.trim());
@@ -119,13 +122,14 @@ export async function revert(ctx: TransferContext): Promise<void> {
   const { kind, message: cause, targetPlacementId, fromVersion } = ctx.transfer;
   const [source, target] = await Promise.all([ctx.source(), ctx.placement(targetPlacementId)]);
   const unlessRefused = (error: unknown): boolean | Promise<never> => isAirfieldError(error) || Promise.reject(error);
-  let writes: string | undefined = "";
+  let copy: CopyFate | undefined = {};
   if (target?.active) {
     if (!(await hasStopped(ctx))) return;
-    if (kind !== "move" && dataLoss(target) === undefined) writes = await saveCopy(ctx, target);
-    if (writes === undefined) return;
-    // A move's target that was frozen was found unwritten, so no API server got as far as serving from it.
-    const mayHaveServed = source !== undefined && target.frozenAt === null;
+    const lost = dataLoss(target) !== undefined;
+    if (kind !== "move" && !lost) copy = await saveCopy(ctx, target);
+    if (copy === undefined) return;
+    // A move's target that is still there was found unwritten, so no API server got as far as serving from it.
+    const mayHaveServed = source !== undefined && (kind !== "move" || lost);
     if (mayHaveServed && !(await catchUp(ctx, target, source).catch(unlessRefused))) return;
   }
   if (source?.frozenAt) await thaw(ctx, source).catch(unlessRefused);
@@ -134,12 +138,12 @@ export async function revert(ctx: TransferContext): Promise<void> {
     `The ${transferNoun(kind)} failed.`,
     cause,
     kind !== "clone" && "The cluster's data is as it was.",
-    writes,
+    copy.note,
   ];
   const message = sentences.filter(Boolean).join(" ");
   await ctx.record("abandon the transfer", async (tx, cluster) => {
     if (target?.active) await activate(tx, cluster, source, fromVersion);
-    if (target !== undefined) await retire(tx, cluster, target, `A ${transferNoun(kind)} failed.`);
+    if (target !== undefined) await retire(tx, cluster, target, `A ${transferNoun(kind)} failed.`, copy.retained);
     return announceEnd(tx, cluster, ctx.transfer, "failed", message);
   });
   await makeWay(ctx);

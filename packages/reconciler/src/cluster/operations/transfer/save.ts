@@ -7,9 +7,11 @@ import { findSafetyBackup, safetyBackup } from "../../steps/safety-backup.ts";
 import type { TransferContext } from "./context.ts";
 import { digestOf } from "./digest.ts";
 
+const retention = "The data is retained there, until an operator releases it.";
+
 function goOnWithout(ctx: TransferContext, why: string, retainsSource = false): Promise<void> {
   return ctx.record("skip the backup of what is replaced", async (tx, cluster) => {
-    const backupSkipped = retainsSource ? `${why} The data is retained there, until an operator releases it.` : why;
+    const backupSkipped = retainsSource ? `${why} ${retention}` : why;
     const message = `What the restore replaces is not backed up. ${backupSkipped}`;
     await tx.events.appendForCluster(cluster, "backup.skipped", message, { kind: "restore" });
     return { phase: "copying", backupSkipped, retainsSource };
@@ -51,16 +53,24 @@ export async function saveSource(ctx: TransferContext): Promise<void> {
     await ctx.record("enter the phase copying", () => ({ phase: "copying", undoBackupId: id }));
 }
 
-/** For a stopped copy that is given up. Returns what to say of its writes, or undefined while they are being saved. */
-export async function saveCopy(ctx: TransferContext, copy: PlacementRecord): Promise<string | undefined> {
+export interface CopyFate {
+  /** What to say of its writes. */
+  note?: string;
+  retained?: boolean;
+}
+
+/** For a stopped copy that is given up. Undefined while its writes are being saved. */
+export async function saveCopy(ctx: TransferContext, copy: PlacementRecord): Promise<CopyFate | undefined> {
   const guards = `${ctx.transfer.id} going back`;
   if ((await findSafetyBackup(ctx, guards)) === undefined) {
     const digest = await digestOf(ctx.services, copy).catch((error: unknown) =>
       isAirfieldError(error) ? undefined : Promise.reject(error),
     );
-    if (digest === ctx.transfer.digest) return "";
+    if (digest === ctx.transfer.digest) return {};
   }
   const { id, state, message } = await safetyBackup(ctx, "restore", guards);
-  if (state === "completed") return `What the copy held is in backup ${id}.`;
-  return state === "failed" ? `What the copy held could not be backed up. ${message}` : undefined;
+  if (state === "completed") return { note: `What the copy held is in backup ${id}.` };
+  if (state !== "failed") return undefined;
+  const note = `What the copy held on datastore ${copy.datastore.name} could not be backed up. ${message} ${retention}`;
+  return { note, retained: true };
 }
