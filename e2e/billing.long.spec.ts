@@ -1,7 +1,10 @@
 import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runChecked, toolBinary } from "@airfield/local";
 import { startReceiver } from "@airfield/testkit/billing";
+import { airfieldJson, airfield as run } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
+import { slow } from "./support/portal.ts";
 
 test.use({ homeSettings: { AIRFIELD_HOOK_ALLOW_CIDRS: "127.0.0.0/8", AIRFIELD_USAGE_REPORT_INTERVAL: "2s" } });
 
@@ -15,13 +18,17 @@ async function waitOutMonthEnd(): Promise<void> {
   await sleep(leftMs);
 }
 
-test("an operator sells a cluster: plan, hook, usage, suspension", async ({ operator: page, home }) => {
+test("an operator sells a cluster: plan, hook, usage, suspension, new prices, an outage", async ({
+  operator: page,
+  home,
+}) => {
   const airfield = async (line) => {
     const { code, stdout, stderr } = await home.cli([...line.split(" "), "--org", "acme", "-o", "json"]);
     expect(code, stderr).toBe(0);
     return JSON.parse(stdout);
   };
   const submit = (name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
+  test.slow();
   await waitOutMonthEnd();
   const receiver = await startReceiver();
   try {
@@ -69,6 +76,26 @@ test("an operator sells a cluster: plan, hook, usage, suspension", async ({ oper
 
     await airfield("admin org resume acme");
     await expect(page.getByText("acme is suspended")).toBeHidden();
+
+    await expect.poll(async () => (await airfield("cluster get shop")).status.phase, slow).toBe("Ready");
+    await airfield("admin plan update starter --replica-hour 72");
+    // Its requests would fail while the portal is down.
+    await page.goto("about:blank");
+    await run(home, "down");
+    const downAt = Date.now();
+    await run(home, "up --detach");
+    const told = () => [...receiver.events.values()].find(({ type }) => type === "cluster.outage_ended")?.data;
+    await expect.poll(told, slow).toMatchObject({ clusterId: id });
+    expect([Date.parse(told().from) <= downAt, Date.parse(told().to) > downAt]).toEqual([true, true]);
+
+    const overdue = `INSERT INTO "StripeInvoice" (id, "organizationId", name, settled, "suspendAt")
+      SELECT 'in_1', id, 'A-0042', false, now() + interval '7 days' FROM "Organization" WHERE slug = 'acme'`;
+    const env = await airfieldJson(home, "service env postgres");
+    await runChecked("add an overdue invoice", toolBinary("psql"), ["-c", overdue], { env });
+    await page.goto("/orgs/acme/usage");
+    await expect(page.getByText("Invoice A-0042 is overdue")).toBeVisible();
+    await expect(page.getByRole("table", { name: "Outages" }).getByRole("row", { name: /shop/ })).toBeVisible();
+    await expect(page.getByRole("table", { name: "Prices in this month" })).toContainText(/36\.00 USD.*72\.00 USD/);
     await airfield("cluster delete shop --yes --wait");
   } finally {
     await receiver.stop();

@@ -13,7 +13,7 @@ export function SuspensionBanner(): ReactNode {
     return (
       <Notice tone="warning" title={`Invoice ${overdue.invoice} is overdue`}>
         <p>
-          Unless it is paid by {formatTime(overdue.suspendAt)}, the control planes of {org} are stopped. All data is
+          Unless it is paid by {formatTime(overdue.suspendAt)}, the control planes of {org} will be stopped. All data is
           kept.
         </p>
       </Notice>

@@ -38,7 +38,7 @@ function share(
   };
 }
 
-function stateOf({ deleted, suspension, overdue, stripe }: OperatorAccountView): ReactNode {
+function stateOf({ deleted, suspension, overdue, stripe, pricesFrom }: OperatorAccountView): ReactNode {
   const live = suspension ? (
     <Badge dot tone="warning">
       Suspended
@@ -56,6 +56,7 @@ function stateOf({ deleted, suspension, overdue, stripe }: OperatorAccountView):
           By {suspension.sources.join(" and ")}: {suspension.reason}
         </p>
       )}
+      {pricesFrom && <p className="text-muted">The plan's prices begin on {pricesFrom.slice(0, 10)}.</p>}
       {overdue && (
         <p className="text-warning">
           Invoice {overdue.invoice} is overdue, and suspends on {formatDate(overdue.suspendAt)}.

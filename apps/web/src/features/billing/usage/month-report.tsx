@@ -26,7 +26,7 @@ function Figure({ label, value, note }: { label: string; value: string; note: st
 function Totals({ report: { total, prices, plan, closedAt, rates } }: { report: UsageReport }): ReactNode {
   const changed = rates.length > 1;
   const priceNote = (micros: number, unit: string): string =>
-    `${changed ? "Last at " : ""}${formatPrice(micros, prices?.currency ?? "")} ${unit}`;
+    `${changed ? "Latest: " : ""}${formatPrice(micros, prices?.currency ?? "")} ${unit}`;
   return (
     <div className="grid gap-3 sm:grid-cols-2 sm:gap-5 lg:grid-cols-4">
       <Figure
