@@ -38,10 +38,11 @@ test("a person gets a join command, revokes it, and sees a node arrive and go", 
   const tokens = page.getByRole("table", { name: "Join tokens" });
   await tokens.getByRole("button", { name: "Revoke" }).click();
   await press("Revoke", dialog);
-  await expect(tokens).toContainText("Revoked");
+  await expect(tokens).toContainText("Revoking");
 
   await kubectl(kubeconfig, ["create", "-f", "-"], { stdin: JSON.stringify(node) });
   await expect(page.getByRole("table", { name: "Nodes" })).toContainText(/worker-1.*v1\.34\.3.*4 CPU, 16\.0 GiB/, slow);
   await kubectl(kubeconfig, ["delete", "node", node.metadata.name]);
   await expect(page.getByText("No node has joined")).toBeVisible(slow);
+  await expect(tokens).toContainText("Revoked", slow);
 });

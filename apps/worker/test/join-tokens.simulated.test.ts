@@ -27,9 +27,11 @@ describe("join tokens", () => {
     const own = await api.clusters.joinTokens.create.mutate(ref);
     const theirs = await person.api.clusters.joinTokens.create.mutate(ref);
 
-    expect([await revoke(own.id), await revoke(own.id)]).toMatchObject([{ state: "revoked" }, { state: "revoked" }]);
+    expect([await revoke(own.id), await revoke(own.id)]).toMatchObject([{ state: "revoking" }, { state: "revoking" }]);
     await expect(revoke("absent")).rejects.toThrow("join token");
     expect([inCluster(own.id), inCluster(theirs.id)]).toEqual([false, true]);
+    await sim.advance("12s");
+    expect(await stateOf(api, own.id)).toBe("revoked");
 
     const shared = await person.api.clusters.joinTokens.create.mutate(ref);
     await person.api.clusters.kubeconfig.mutate(ref);
@@ -43,6 +45,7 @@ describe("join tokens", () => {
     expect(await sim.core.store.grants.revokedAccessIds(clusterId, sim.clock.now())).toEqual([items[2].id]);
     sim.startWorker();
     await sim.settle();
+    await sim.advance("12s");
     expect([await stateOf(api, theirs.id), inCluster(theirs.id)]).toEqual(["revoked", false]);
   });
 });

@@ -43,6 +43,7 @@ it("refuses the access of then until someone who may confirms it", async () => {
   await expect(operator.account.previewPasswordLink.mutate({ token: tokenOfLink(link.url) })).rejects.toThrow(
     "expired",
   );
+  await sim.advance("12s");
   expect((await operator.clusters.joinTokens.list.query(ref)).items).toMatchObject([
     { id: joinToken.id, state: "revoked" },
   ]);

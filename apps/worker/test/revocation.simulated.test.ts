@@ -68,6 +68,8 @@ describe("a revocation", () => {
     letStart();
     await sim.ready(name);
     await sim.advance("3s");
+    expect(await pending(), "API servers remember it").toHaveLength(1);
+    await sim.advance("12s");
     expect(await pending()).toEqual([]);
 
     await sim.etcd.stop();

@@ -25,6 +25,9 @@ export const withPendingRevocations = {
   pendingRevocations: z.array(revocationView).describe("Access that clusters may still honour: the newest 100"),
 };
 
+/** An API server remembers a token for 10 s, and hears a moment late that its Secret is gone. */
+export const joinTokenMemorySeconds = 12;
+
 export const revocationStepName = "enforceRevocations";
 
 const leads: Record<RevocationKind, string> = {

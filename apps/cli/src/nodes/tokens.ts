@@ -1,6 +1,6 @@
 import type { JoinTokenView } from "@airfield/domain";
 import type { Command } from "commander";
-import { type Columns, connectToOrg, group, leaf, print, printList, relativeTime, warn } from "../frame/index.ts";
+import { type Columns, connectToOrg, group, leaf, print, printList, progress, relativeTime } from "../frame/index.ts";
 
 const columns: Columns<JoinTokenView> = {
   Id: ({ id }) => id,
@@ -19,7 +19,8 @@ async function list(name: string, _flags: object, command: Command): Promise<voi
 async function revoke(name: string, idOrToken: string, _flags: object, command: Command): Promise<void> {
   const { api, org } = await connectToOrg(command);
   const token = await api.clusters.joinTokens.revoke.mutate({ org, name, id: idOrToken.replace(/\..*/s, "") });
-  if (token.state === "revoking") warn("The cluster has not dropped the token yet. Airfield keeps trying.");
+  if (token.state === "revoking")
+    progress(`Pending: the token may still work. Follow it with \`airfield revocation list --org ${org} --wait\`.`);
   await print(command, token, () => `Token ${token.id} is ${token.state}. Nodes that have joined with it stay.`);
 }
 

@@ -21,7 +21,7 @@ function awaited({ kind, cluster: { status } }: ListedRevocation, stale: boolean
     const stopped = status.phase === "Sleeping" || status.phase === "Suspended";
     return stopped
       ? "The cluster will refuse and remove it when it runs again."
-      : "Waiting for the cluster to remove it.";
+      : "Waiting for the cluster to remove and forget it.";
   }
   const own = status.steps.find(({ name }) => name === revocationStepName);
   const inState = (wanted: string): StepStatus | undefined => status.steps.find(({ state }) => state === wanted);

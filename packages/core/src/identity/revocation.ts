@@ -16,7 +16,7 @@ function takenOver({ items, heir }: Loss, takeOver: readonly string[]): [Derived
   });
 }
 
-/** Returns the clusters that must now refuse a kubeconfig. */
+/** Returns the clusters that must now refuse a kubeconfig or a join token. */
 async function end(tx: Repositories, item: DerivedAccessRecord): Promise<string[]> {
   const { kind, id, clusterId, createdById: actorId } = item;
   if (kind === "hook") await tx.hooks.remove(id);
@@ -25,7 +25,7 @@ async function end(tx: Repositories, item: DerivedAccessRecord): Promise<string[
   if (clusterId === null) return [];
   if (kind === "kubeconfig") return tx.grants.revoke({ actorId, accessId: id });
   await tx.joinTokens.revoke({ clusterId, id });
-  return [];
+  return [clusterId];
 }
 
 async function removeKey(tx: Repositories, id: string): Promise<void> {

@@ -1,12 +1,20 @@
 import type { JoinTokenKey, JoinTokenRecord } from "@airfield/db";
-import { type JoinTokenView, joinTokenView, orNotFound, type Page, toView } from "@airfield/domain";
+import {
+  addSeconds,
+  type JoinTokenView,
+  joinTokenMemorySeconds,
+  joinTokenView,
+  orNotFound,
+  type Page,
+  toView,
+} from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, clusterAction, findCluster } from "../clusters/find.ts";
 
 function stateOf({ revokedAt, withdrawnAt, expiresAt }: JoinTokenRecord, now: Date): JoinTokenView["state"] {
-  const expired = expiresAt <= now;
-  if (revokedAt === null) return expired ? "expired" : "active";
-  return withdrawnAt !== null || expired ? "revoked" : "revoking";
+  if (revokedAt === null) return expiresAt <= now ? "expired" : "active";
+  const forgotten = (end: Date | null): boolean => end !== null && addSeconds(end, joinTokenMemorySeconds) <= now;
+  return forgotten(withdrawnAt) || forgotten(expiresAt) ? "revoked" : "revoking";
 }
 
 export function tokenViewOf(token: JoinTokenRecord, now: Date): JoinTokenView {

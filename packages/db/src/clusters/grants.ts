@@ -1,4 +1,4 @@
-import { accessEpoch, type KubeconfigRole, newId } from "@airfield/domain";
+import { accessIdPrefix, type KubeconfigRole, newId } from "@airfield/domain";
 import { Repository } from "../repository.ts";
 import { RevocationRepository } from "./revocations.ts";
 
@@ -29,8 +29,8 @@ export class GrantRepository extends Repository {
       where: { id: clusterId },
       select: { platformRestoredAt: true },
     });
-    const epoch = accessEpoch(cluster.platformRestoredAt, this.clock.now()) ?? "";
-    const data = { ...grant, id: newId("g"), accessId: earlier?.accessId ?? epoch + newId("a") };
+    const accessId = earlier?.accessId ?? accessIdPrefix(cluster.platformRestoredAt) + newId("a");
+    const data = { ...grant, id: newId("g"), accessId };
     return (await this.client.kubeconfigGrant.create({ data })) as GrantRecord;
   }
 
@@ -39,17 +39,10 @@ export class GrantRepository extends Repository {
   }
 
   /** Records a pending revocation for each cluster concerned, and returns their ids for the caller to requeue. */
-  async revoke(filter: {
-    actorId?: string;
-    accessId?: string;
-    keyId?: string;
-    organizationId?: string;
-    role?: KubeconfigRole;
-  }): Promise<string[]> {
-    const { organizationId, ...own } = filter;
+  async revoke(filter: { clusterId?: string; actorId?: string; accessId?: string; keyId?: string }): Promise<string[]> {
     const now = this.clock.now();
     const rows = await this.client.kubeconfigGrant.updateManyAndReturn({
-      where: { ...own, cluster: { organizationId }, revokedAt: null },
+      where: { ...filter, revokedAt: null },
       data: { revokedAt: now },
       select: { clusterId: true, actorId: true, username: true, accessId: true, expiresAt: true },
     });
@@ -68,6 +61,14 @@ export class GrantRepository extends Repository {
       ),
     );
     return [...new Set(live.map(({ clusterId }) => clusterId))];
+  }
+
+  /** One for each cluster and key or token that has expired, until its grants there are revoked. */
+  ofExpiredKeys(): Promise<{ clusterId: string; keyId: string }[]> {
+    return this.client.$queryRaw`
+      SELECT DISTINCT "clusterId", "keyId" FROM "ApiKey" k
+      JOIN "KubeconfigGrant" g ON g."actorId" = coalesce(k."userId", k.id) AND g."keyId" = k.id
+      WHERE k."expiresAt" <= ${this.clock.now()} AND g."revokedAt" IS NULL`;
   }
 
   async revokedAccessIds(clusterId: string, now: Date): Promise<string[]> {

@@ -1,4 +1,6 @@
 import {
+  addSeconds,
+  joinTokenMemorySeconds,
   newId,
   type ObservedStatus,
   type Page,
@@ -43,7 +45,7 @@ export interface RevocationFilter {
 export interface ClusterRevocations {
   /** Those that need a cut, oldest first. */
   pending: RevocationRecord[];
-  /** Revoked, and not yet out of the cluster. */
+  /** Revoked, and not yet forgotten by the cluster. */
   joinTokenIds: string[];
   /** When they last began to be replaced, to end open connections. */
   cutAt: Date | null;
@@ -80,15 +82,14 @@ export class RevocationRepository extends Repository {
     return new Map(groups.map(({ clusterId, _max }) => [clusterId, _max.cutAt]));
   }
 
-  async markCut(ids: string[]): Promise<void> {
-    await this.client.revocation.updateMany({ where: { id: { in: ids } }, data: { cutAt: this.clock.now() } });
+  async markCut(where: { id: { in: string[] } } | { kind: RevocationKind }): Promise<void> {
+    await this.client.revocation.updateMany({
+      where: { ...where, inForceAt: null },
+      data: { cutAt: this.clock.now() },
+    });
   }
 
-  async markInForce(
-    where:
-      | { id: { in: string[] } }
-      | (Pick<NewRevocation, "clusterId"> & Partial<Pick<NewRevocation, "kind" | "subject">>),
-  ): Promise<void> {
+  async markInForce(where: { id: { in: string[] } } | { clusterId: string }): Promise<void> {
     await this.client.revocation.updateMany({
       where: { ...where, inForceAt: null },
       data: { inForceAt: this.clock.now() },
@@ -117,12 +118,13 @@ export class RevocationRepository extends Repository {
     return toPage(rows as ListedRevocation[], page.limit, ({ requestedAt, id }) => timeCursor(requestedAt, id));
   }
 
-  /** A join token that could not be taken out of its cluster ends with its time. */
-  async settleExpiredJoinTokens(): Promise<void> {
+  /** A join token ends once API servers have forgotten it, after it left its cluster or else ran out. */
+  async settleJoinTokens(): Promise<void> {
+    const now = this.clock.now();
     await this.client.$executeRaw`
-      UPDATE "Revocation" r SET "inForceAt" = t."expiresAt" FROM "JoinToken" t
-      WHERE r."inForceAt" IS NULL AND r.kind = 'joinToken' AND t."clusterId" = r."clusterId" AND t.id = r.subject
-        AND t."expiresAt" <= ${this.clock.now()}`;
+      UPDATE "Revocation" r SET "inForceAt" = ${now} WHERE "inForceAt" IS NULL AND kind = 'joinToken' AND NOT EXISTS (
+        SELECT FROM "JoinToken" t WHERE t."clusterId" = r."clusterId" AND t.id = r.subject
+          AND least(t."withdrawnAt", t."expiresAt") > ${addSeconds(now, -joinTokenMemorySeconds)})`;
   }
 
   /** Keeps each cluster's latest cut: without it, its API servers would be replaced again. */

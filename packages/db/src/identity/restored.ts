@@ -21,10 +21,13 @@ export class RestoredDatabaseRepository extends Repository {
     await this.client.invitation.deleteMany();
   }
 
-  /** Ends also the kubeconfigs that were signed since, of which there is no record. Returns every cluster's id. */
-  async beginAccessEpoch(): Promise<string[]> {
-    const data = { platformRestoredAt: this.clock.now() };
-    return (await this.client.cluster.updateManyAndReturn({ data, select: { id: true } })).map(({ id }) => id);
+  /** Ends also the kubeconfigs that were signed since, of which there is no record. Returns the clusters. */
+  beginAccessEpoch(): Promise<{ id: string; organizationId: string }[]> {
+    return this.client.cluster.updateManyAndReturn({
+      where: { deletionRequestedAt: null },
+      data: { platformRestoredAt: this.clock.now() },
+      select: { id: true, organizationId: true },
+    });
   }
 
   /** Returns each organisation's last sequence from before the leap. */

@@ -54,7 +54,7 @@ export class JoinTokenRepository extends Repository {
       where: { ...filter, revokedAt: null, expiresAt: { gt: now } },
       data: { revokedAt: now, sealedSecret: null },
     });
-    await this.revocations.add(
+    await new RevocationRepository({ client: this.client, clock: this.clock }).add(
       rows.map(({ clusterId, id, actorId }) => ({ clusterId, kind: "joinToken", subject: id, holderId: actorId })),
     );
     return rows.length;
@@ -69,15 +69,13 @@ export class JoinTokenRepository extends Repository {
   }
 
   async markWithdrawn({ clusterId, id }: JoinTokenKey): Promise<void> {
-    await this.revocations.markInForce({ clusterId, kind: "joinToken", subject: id });
-    await this.client.joinToken.updateMany({ where: { clusterId, id }, data: { withdrawnAt: this.clock.now() } });
+    await this.client.joinToken.updateMany({
+      where: { clusterId, id, withdrawnAt: null },
+      data: { withdrawnAt: this.clock.now() },
+    });
   }
 
   async removeExpired(before: Date): Promise<void> {
     await this.client.joinToken.deleteMany({ where: { expiresAt: { lt: before } } });
-  }
-
-  private get revocations(): RevocationRepository {
-    return new RevocationRepository({ client: this.client, clock: this.clock });
   }
 }

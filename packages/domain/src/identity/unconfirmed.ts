@@ -15,8 +15,13 @@ export type UnconfirmedAccess = z.infer<typeof unconfirmedAccess>;
 
 export const longestKubeconfigSeconds = 24 * 3600;
 
-/** What access ids start with after a restore, for as long as a kubeconfig from before it can be valid. */
+/** What access ids start with after a restore. It never lapses, since API servers drop the rule only when reconciled. */
+export function accessIdPrefix(restoredAt: Date | null): string {
+  return restoredAt === null ? "" : `r${restoredAt.getTime()}-`;
+}
+
+/** The prefix to insist on, for as long as a kubeconfig from before the restore can be valid. */
 export function accessEpoch(restoredAt: Date | null, now: Date): string | undefined {
   if (restoredAt === null || addSeconds(restoredAt, longestKubeconfigSeconds) < now) return undefined;
-  return `r${restoredAt.getTime()}-`;
+  return accessIdPrefix(restoredAt);
 }

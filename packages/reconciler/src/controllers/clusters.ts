@@ -46,7 +46,6 @@ export function watchRuntimes({ store, jobs, runtimes }: ReconcilerServices, _: 
 export async function removeExpiredRows({ store, clock }: ReconcilerServices): Promise<void> {
   const yesterday = addSeconds(clock.now(), -daySeconds);
   await store.grants.removeExpired(yesterday);
-  await store.revocations.settleExpiredJoinTokens();
   await store.revocations.removeBefore(addSeconds(clock.now(), -attemptsKeptSeconds));
   await store.joinTokens.removeExpired(yesterday);
   await store.regions.removeCandidates({ createdAt: { lt: addSeconds(clock.now(), -600) } });

@@ -19,6 +19,7 @@ import { applyWithRetrySlots } from "./bundles/run.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
 import { datastoreCheck, datastoresToCheck } from "./datastores/health.ts";
 import { reap } from "./datastores/reaper.ts";
+import { revokeGrantsOfExpiredKeys } from "./expired-keys.ts";
 import { masterKeyFollower } from "./master-key/follow.ts";
 import { keyRotation, resealStragglers } from "./master-key/rotation.ts";
 import { watchNodes } from "./nodes/follow.ts";
@@ -56,6 +57,7 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     scheduled({ name: "resync", everyMs: settings.AIRFIELD_RESYNC_INTERVAL * second, queue: "provision",
       due: clustersToResync() }),
     scheduled({ name: "expired rows", everyMs: hour, run: removeExpiredRows }),
+    scheduled({ name: "expired keys", everyMs: 10 * second, run: revokeGrantsOfExpiredKeys }),
 
     // Inside clusters. An apply mostly waits for its tenant, so many can run at once.
     scheduled({ name: "apply", everyMs: sweepIntervalMs, queue: "apply", concurrency: 4 * concurrency,
@@ -64,6 +66,7 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     scheduled({ name: "emptied bundles", everyMs: second, run: ({ store }) => store.bundles.removeEmptied() }),
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),
     scheduled({ name: "join tokens", everyMs: 2 * second, due: revokedTokens, run: withdrawJoinTokens }),
+    scheduled({ name: "forgotten tokens", everyMs: 2 * second, run: ({ store }) => store.revocations.settleJoinTokens() }),
     watcher({ name: "diagnosis", everyMs: second, targets: serving, watch: watchWebhooks }),
     scheduled({ name: "deprecated APIs", everyMs: 300 * second, concurrency: 2,
       due: upgradableClusters, run: rememberDeprecatedApis }),

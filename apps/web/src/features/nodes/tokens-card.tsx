@@ -44,7 +44,12 @@ export function TokensCard(): ReactNode {
   const trpc = useTRPC();
   const { ref } = useCluster();
   const now = useNow(1000);
-  const query = useQuery(trpc.clusters.joinTokens.list.queryOptions(ref));
+  const query = useQuery(
+    trpc.clusters.joinTokens.list.queryOptions(ref, {
+      // Time alone ends that state.
+      refetchInterval: (query) => (query.state.data?.items.some(({ state }) => state === "revoking") ? 2000 : false),
+    }),
+  );
   const [revoking, setRevoking] = useState<string>();
   // An expiry changes no row, so nothing announces it.
   const stateOf = ({ state, expiresAt }: JoinTokenView): JoinTokenView["state"] =>

@@ -59,7 +59,7 @@ async function enforce(
   if (frozen) return waiting(`${frozen} Open connections end with it.`, 3000);
   const pauseMs = (cutAt?.getTime() ?? 0) + cutPauseMs - now.getTime();
   if (pauseMs > 0) return waiting("The API servers were just replaced. Open connections end with the next.", pauseMs);
-  await ctx.commit("begin a cut", (tx) => tx.revocations.markCut(uncut.map(({ id }) => id)));
+  await ctx.commit("begin a cut", (tx) => tx.revocations.markCut({ id: { in: uncut.map(({ id }) => id) } }));
   return waiting(replacing, 0);
 }
 
