@@ -89,6 +89,12 @@ it("stays locked until there is room, and pauses ever longer for what still gets
   ]);
 });
 
+it("never pauses for more than a few minutes, since a pause also refuses deletes", () => {
+  const locked = { ...unrestricted, state: "locked", refusedSince: new Date(0), pauseAtBytes: 1, pauses: 40 };
+  const use = { bytes: 200 * mebibyte, historyBytes: 0, othersBytes: 0 };
+  expect(judgeStorage(use, limitsFor(), locked, new Date(0)).pausedUntil).toEqual(new Date(240_000));
+});
+
 it("gives no further grace for history that was compacted", () => {
   expect(verdicts([[100, 150], [100], [126]]).at(-1)).toBe("blocked cluster");
 });

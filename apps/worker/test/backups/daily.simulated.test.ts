@@ -65,5 +65,19 @@ it("refuses backups on demand at the quota, where daily ones replace the oldest 
 
   await admin.plans.create.mutate({ name: "roomy", limits: { backupBytes: 50 * mebibyte } });
   await admin.orgs.setPlan.mutate({ org, plan: "roomy" });
-  await backUp(sim, "shop");
+  const large = await backUp(sim, "shop");
+
+  // A member may make these, and may not shorten the cluster's history.
+  const inflate = `UPDATE "Backup" SET "fileBytes" = 2e9 WHERE`;
+  await sim.sql(`${inflate} id = $1`, [large.id]);
+  await passDay(sim);
+  expect(await scheduledOf(sim, "shop")).toHaveLength(4);
+
+  await clusters.delete.mutate(ref);
+  await sim.settle();
+  await sim.sql(`${inflate} kind = 'deletion'`);
+  await expect(clusters.create.mutate(ref)).rejects.toThrow(/^The final backups of deleted clusters take 1\.\d+ GiB/);
+  const [final] = (await backups.list.query({ org, kind: "deletion" })).items;
+  await backups.delete.mutate({ org, id: final.id });
+  await clusters.create.mutate(ref);
 });

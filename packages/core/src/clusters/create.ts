@@ -10,7 +10,7 @@ import {
   parseClusterSpec,
   refuseField,
 } from "@airfield/domain";
-import { admitCluster, refuseBadSettings } from "@airfield/reconciler/changes";
+import { admitCluster, refuseBadSettings, requireRoomForFinalBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import { claimWarmControlPlane } from "../pool/claim.ts";
@@ -38,6 +38,7 @@ export async function insertCluster(
   const wanted = { ...given, ...sleep, preferredDatastore: given.preferredDatastore ?? null };
   refuseBadSettings(wanted.spec);
   await admitCluster(tx, wanted.organizationId, wanted.spec);
+  await requireRoomForFinalBackup(tx, call.settings, wanted.organizationId);
   const region = await chooseRegion(tx, wanted);
   const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
 

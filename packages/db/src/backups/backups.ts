@@ -1,12 +1,4 @@
-import {
-  addSeconds,
-  type BackupKind,
-  type BackupState,
-  type ClusterSpec,
-  completeSpec,
-  kindsUnderQuota,
-  newId,
-} from "@airfield/domain";
+import { addSeconds, type BackupKind, type BackupState, type ClusterSpec, completeSpec, newId } from "@airfield/domain";
 import { asJson } from "../client.ts";
 import type { Backup } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
@@ -79,11 +71,11 @@ export class BackupRepository extends Repository {
   }
 
   /** One that is not yet written counts with its cluster's size. */
-  async bytesUnderQuota(organizationId: string): Promise<number> {
+  async bytesOf(organizationId: string, kinds: readonly BackupKind[]): Promise<number> {
     const [{ bytes }] = await this.client.$queryRaw<[{ bytes: number }]>`
       SELECT coalesce(sum(coalesce(b."fileBytes", s.bytes)), 0)::float8 AS bytes
       FROM "Backup" b LEFT JOIN "ClusterStorage" s USING ("clusterId")
-      WHERE b."organizationId" = ${organizationId} AND b.kind = ANY(${kindsUnderQuota})
+      WHERE b."organizationId" = ${organizationId} AND b.kind = ANY(${kinds})
         AND b.state IN ('pending', 'running', 'completed')`;
     return bytes;
   }

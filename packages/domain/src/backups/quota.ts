@@ -9,6 +9,8 @@ const backupsPerStorage = 10;
 /** A full quota shortens a cluster's history to this at worst, and never ends its scheduled backups. */
 const scheduledBeyondQuota = 3;
 
+export const leastRoomForFinalBackups = 1024 ** 3;
+
 export const backupQuotaView = z.object({
   bytes: z.int().describe("Of the organisation's scheduled backups and those made on demand"),
   limitBytes: z.int(),

@@ -68,7 +68,7 @@ const lockingPause = 3;
 
 /** Up to the lock, long enough for new rules to arrive and too short to cost a controller its leadership. */
 function pauseMs(pauses: number): number {
-  return pauses <= lockingPause ? 5000 : 30_000 * 2 ** (pauses - lockingPause);
+  return pauses <= lockingPause ? 5000 : 30_000 * 2 ** Math.min(pauses - lockingPause, 3);
 }
 
 export function isStoragePaused({ pausedUntil }: Pick<StorageVerdict, "pausedUntil">, now: Date): boolean {

@@ -1,13 +1,37 @@
 import type { Repositories } from "@airfield/db";
-import { type BackupQuotaView, backupLimitOf } from "@airfield/domain";
+import {
+  type BackupKind,
+  type BackupQuotaView,
+  backupLimitOf,
+  conflict,
+  describeShare,
+  kindsUnderQuota,
+  leastRoomForFinalBackups,
+} from "@airfield/domain";
 import type { TunableSettings } from "@airfield/settings";
+
+type Settings = Pick<TunableSettings, "AIRFIELD_BACKUP_QUOTA">;
 
 export async function backupQuotaOf(
   { accounts, backups }: Repositories,
-  settings: Pick<TunableSettings, "AIRFIELD_BACKUP_QUOTA">,
+  settings: Settings,
   organizationId: string,
+  kinds: readonly BackupKind[] = kindsUnderQuota,
 ): Promise<BackupQuotaView> {
   const { plan } = await accounts.get(organizationId);
-  const bytes = await backups.bytesUnderQuota(organizationId);
+  const bytes = await backups.bytesOf(organizationId, kinds);
   return { bytes, limitBytes: backupLimitOf(plan?.limits, settings.AIRFIELD_BACKUP_QUOTA) };
+}
+
+/** A final backup is never refused, so what bounds them is that no more clusters are made to be deleted. */
+export async function requireRoomForFinalBackup(
+  tx: Repositories,
+  settings: Settings,
+  organizationId: string,
+): Promise<void> {
+  const { bytes, limitBytes } = await backupQuotaOf(tx, settings, organizationId, ["deletion"]);
+  const roomBytes = Math.max(limitBytes, leastRoomForFinalBackups);
+  if (bytes < roomBytes) return;
+  const cause = `The final backups of deleted clusters take ${describeShare(bytes, roomBytes)}.`;
+  throw conflict(`${cause} Delete some, or wait until they expire.`);
 }

@@ -24,7 +24,7 @@ export function BackupQuotaCard({ org }: { org: string }): ReactNode {
             <Gauge label="Whole organisation" used={bytes} limit={limitBytes} format={describeStoredBytes} />
             {bytes >= limitBytes && (
               <Notice tone="warning" title="The quota is used up">
-                Backups on demand are refused, and each scheduled one replaces its cluster's oldest. Delete some, or ask
+                Backups on demand are refused, and a scheduled one may replace its cluster's oldest. Delete some, or ask
                 the operator for a larger plan.
               </Notice>
             )}

@@ -27,7 +27,8 @@ export async function applyRetention(services: ReconcilerServices, { id, cluster
 
   const scheduled = await store.backups.list({ clusterId, kind: "scheduled", states: ["completed"] });
   if (scheduled[0]?.id !== id) return;
-  const quota = await backupQuotaOf(store, settings, cluster.organizationId);
+  // Backups on demand push none out, since any member can make those.
+  const quota = await backupQuotaOf(store, settings, cluster.organizationId, ["scheduled"]);
   await discard(services, droppedByQuota(scheduled, quota).map(idOf), "quota");
 }
 
