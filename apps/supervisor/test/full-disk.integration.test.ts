@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { mkdirSync, openSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, onTestFinished } from "vitest";
@@ -28,7 +29,12 @@ it("outlives a disk that takes neither its log nor its records, and resumes a gr
   mkdirSync(obstacle);
   const full = openSync("/dev/full", "w");
   const supervisor = spawn(process.execPath, [program, dir], { stdio: ["ignore", full, full] });
-  onTestFinished(() => void supervisor.kill());
+  const exited = once(supervisor, "exit");
+  // The harness would otherwise take a supervisor that is on its way out for one that runs.
+  onTestFinished(async () => {
+    supervisor.kill();
+    await exited;
+  });
   await until(async () => expect(supervisor.exitCode ?? (await client.pid())).toBeDefined());
   expect(await client.status("tenant")).toMatchObject({ stopped: true });
 
