@@ -72,9 +72,11 @@ it("stops the rewriting of one key, also by those who may still update, until et
     expect(await leaseRenewalBy("system:kube-controller-manager")).toMatchObject({ allowed: true });
     expect(await leaseRenewalBy("system:kube-scheduler")).toMatchObject({ allowed: true });
     expect(await leaseRenewalBy("system:somebody")).toMatchObject({
-      evaluationError: expect.stringContaining(refusal),
+      denied: true,
+      reason: expect.stringContaining(refusal),
     });
-    await succeeds(admin.send("DELETE", `${configMaps}/one`));
+    // Once the pause that came with the block is over.
+    await eventually(() => succeeds(admin.send("DELETE", `${configMaps}/one`)));
     await untilUnrestricted();
   }));
 
