@@ -5,7 +5,7 @@ describe("the portal's hostname", () => {
   async function claimedIn(access: string, hostname: string) {
     const claimed = [];
     const call = { settings: { AIRFIELD_PUBLIC_URL: "https://airfield.example.test:8443" } };
-    const tx = { hostnames: { claim: async (name) => void claimed.push(name) } };
+    const tx = { hostnames: { holdAssignee: async () => undefined, claim: async (name) => void claimed.push(name) } };
     await moveHostname(call, tx, { id: "c1", hostnames: [], region: { access } }, null, hostname);
     return claimed;
   }
