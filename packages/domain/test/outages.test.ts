@@ -26,6 +26,7 @@ it.each([
   ["nor one that runs through an outage", { probe: "serving", wasOut: true, until: 108, served: [[0, 107]] }, ["100-108 PlatformDown"]],
   ["without a probe the record decides", { served: [[0, 150]] }, ["150- PlatformDown"]],
   ["also in the cluster's favour", { served: [[0, 199]] }, []],
+  ["and blames no platform that was watching", { served: [], until: 108 }, ["100- Unreachable"]],
 ])("%s", (_, evidence, expected) => expect(found(evidence)).toEqual(expected));
 
 it("gives whole seconds of the round that never overlap, with only the last one open", () => {

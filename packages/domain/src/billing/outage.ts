@@ -88,7 +88,8 @@ export function findOutages(evidence: ServiceEvidence): (OpenSpan & { reason: Ou
     const gaps = uncovered(span, known).filter(({ from, to }) => addSeconds(from, 1) <= to);
     return joinSpans(gaps.map(outwardToSeconds)).map(({ from, to }) => {
       const lasts = current && probe !== "serving" && to >= at;
-      return { from, to: lasts ? null : to, reason: lasts && fault && isRecent(from, at) ? fault : "PlatformDown" };
+      const reason = lasts && isRecent(from, at) ? (fault ?? "Unreachable") : "PlatformDown";
+      return { from, to: lasts ? null : to, reason };
     });
   });
 }

@@ -75,7 +75,8 @@ export function watchService(services: ReconcilerServices, _: string, ended: Abo
 
   async function sight(target: ProbeTarget, at: Date): Promise<Sighting> {
     const wanted = target.returning || owedService(target, at).some(({ to }) => to === null);
-    const probe = wanted ? await prober.probe(target.id) : undefined;
+    // At any moment its route may lead to the waker, where a probe would wake it again.
+    const probe = wanted && target.asleepSince === null ? await prober.probe(target.id) : undefined;
     // However soon a worker is back, the whole machine may have been down meanwhile.
     const watched = !tookOver && isRecent(unaccountedFrom(target, at), at);
     const unclear = wanted && (probe === undefined || (probe === "serving" && target.inOutage));
