@@ -12,7 +12,9 @@ export async function leaveRetiredTemplate(
   if (templateRevision >= probeTemplateRevision) return false;
   const wanted = rendering.processes.find(({ component }) => component === "apiServer");
   const running = seen?.components.find(({ component }) => component === "apiServer");
-  if (running && running.revision === wanted?.revision && running.ready >= wanted.replicas) return false;
+  // A rollout that is taken back returns to the servers that it has not replaced yet.
+  const needsNoStart = running?.revision === wanted?.revision || seen?.formerServers;
+  if (wanted && running && needsNoStart && running.ready >= wanted.replicas) return false;
   await ctx.commit("take a newer template", (tx) =>
     tx.clusters.update(id, { templateRevision: probeTemplateRevision }),
   );
