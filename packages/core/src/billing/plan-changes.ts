@@ -1,6 +1,7 @@
 import type { LockedAccount, Repositories } from "@airfield/db";
 import {
   type Actor,
+  earlierOf,
   formatMicros,
   monthOf,
   outgoingPricing,
@@ -16,7 +17,9 @@ type Notice = Holder & { pricesFrom: Date };
 /** Puts on record what each account has paid so far, so that those seconds keep their price. */
 async function keepFormerPrices(tx: Repositories, locked: Holder[], next: PlanView | null): Promise<Notice[]> {
   const ids = locked.map(({ account }) => account.organizationId);
-  const thisMonth = monthOf(await tx.accounts.meteringTime()).from;
+  if (locked.length === 0) return [];
+  // Not the clock, which may have passed into the next month since the accounts were locked.
+  const thisMonth = monthOf(locked.map(({ now }) => now).reduce(earlierOf)).from;
   const former = Map.groupBy(await tx.formerPrices.after(ids, thisMonth), ({ organizationId }) => organizationId);
   const outgoing = locked.map((holder) => {
     const { account, now } = holder;
