@@ -198,6 +198,15 @@ describe("a preview", () => {
     for (const sentence of plans[0].consequences) expect(event.message).toContain(sentence);
   });
 
+  it("names no restart for a cluster that sleeps, and is not applied once it has woken", async () => {
+    await create({ asleep: true });
+    const spec = { extraArgs: { scheduler: ["--v=2"] }, endpoint: { allowedCidrs: ["192.0.2.0/24"] } };
+    const { plan, previewDigest } = await update({ spec, dryRun: true });
+    expect(plan).toMatchObject({ action: "update", restarts: [] });
+    await api.clusters.wake.mutate({ org, name });
+    await expectConflict(update({ spec, previewDigest }), "previewDigest");
+  });
+
   it("is not applied once a bundle, a backup, a setting or the file would make it do more", async () => {
     const cluster = await create({ labels: { net: "calico" }, spec: { backups: { keep: 3 } } });
     const wanted = airfield({}, { backups: { keep: 1 } });
@@ -232,7 +241,9 @@ describe("a preview", () => {
     expect(early).toMatchObject({ clustersGained: ["lab"], clustersLost: ["shop"] });
     await create({ name: "till", labels: { net: "calico" } });
     await expectConflict(move({ previewDigest: early.previewDigest }), "previewDigest");
-    await move({ previewDigest: (await move({ dryRun: true })).previewDigest });
+    const { previewDigest } = await move({ dryRun: true });
+    await expectConflict(move({ previewDigest, manifest: configMap.replace("name: a", "name: b") }), "previewDigest");
+    await move({ previewDigest });
     expect(await lastEvent("bundle.updated")).toMatchObject({
       message: expect.stringMatching(/removed from clusters shop, till.*applied to cluster lab/),
       revision: 2,

@@ -48,6 +48,11 @@ export function describeSuspension({
   return suspension && `Organisation ${organizationName} is suspended: ${suspension.reason}`;
 }
 
+/** Asleep, and not kept running by something that sleep waits for. */
+export function sleepsNow(cluster: Life): boolean {
+  return cluster.asleepSince !== null && !waitsFor(cluster, "sleep");
+}
+
 function transferIn(...phases: TransferPhase[]): (cluster: Life) => string | undefined {
   return ({ transfer, name }) =>
     transfer && phases.includes(transfer.phase)
@@ -60,9 +65,7 @@ const states = {
   deleting: ({ deletionRequestedAt, name }) => deletionRequestedAt && `Cluster ${name} is being deleted.`,
   suspended: describeSuspension,
   asleep: ({ asleepSince, name }) => asleepSince && `Cluster ${name} is asleep.`,
-  /** Asleep, and not kept running by something that sleep waits for. */
-  stopped: (cluster): string | false =>
-    cluster.asleepSince !== null && !waitsFor(cluster, "sleep") && `Cluster ${cluster.name} is asleep.`,
+  stopped: (cluster): string | false => sleepsNow(cluster) && `Cluster ${cluster.name} is asleep.`,
   neverRan: ({ firstReadyAt, name }) => firstReadyAt === null && `Cluster ${name} has never run.`,
   empty: ({ transfer, name }) =>
     transfer?.kind === "clone" && transfer.phase === "failed" && `The restore that was to fill cluster ${name} failed.`,

@@ -104,7 +104,7 @@ async function changeBundle(
       ...after,
       ...reach,
       consequences,
-      previewDigest: confirmPreview([name, revision, reach], input.previewDigest),
+      previewDigest: confirmPreview([name, revision, reach, input.manifest], input.previewDigest),
     };
   });
   const idle = verb !== "delete" && view.clusters.every(({ state }) => state === "removing");

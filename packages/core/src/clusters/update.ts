@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { restartedComponents } from "@airfield/controlplane";
-import { type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
+import { type ClusterLife, type ClusterRecord, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   addressesShutOut,
   asWritten,
@@ -17,6 +17,7 @@ import {
   refuseField,
   refuseFields,
   requireAdmission,
+  sleepsNow,
   specChanges,
   type UpdateClusterInput,
   waitsFor,
@@ -55,6 +56,19 @@ async function announce(
   await tx.events.appendForCluster(cluster, "cluster.updated", message, details);
 }
 
+function restartsOf(
+  cluster: ClusterLife,
+  spec: ClusterSpec,
+  { specChanged, shutsOut }: { specChanged: boolean; shutsOut: boolean },
+): ChangePlan["restarts"] {
+  if (sleepsNow(cluster) || cluster.suspension) return [];
+  const running = (isRolledBack(cluster) || waitsFor(cluster, "update") ? cluster.lastGoodSpec : null) ?? cluster.spec;
+  // What already waits is not this change's doing. What was rolled back is tried again by any change of the spec.
+  const touched = restartedComponents(isRolledBack(cluster) && specChanged ? running : cluster.spec, spec);
+  const restarts = restartedComponents(running, spec).filter((component) => touched.includes(component));
+  return shutsOut && !restarts.includes("apiServer") ? ["apiServer", ...restarts] : restarts;
+}
+
 /** The caller holds the organisation's lock and the cluster's. Labels are not part of the spec, so they raise no generation. */
 export async function replaceCluster(
   call: Call,
@@ -87,14 +101,9 @@ export async function replaceCluster(
   const shutOut = addressesShutOut(cluster.spec.endpoint.allowedCidrs, spec.endpoint.allowedCidrs);
   if (shutOut) await tx.revocations.add([{ clusterId: cluster.id, kind: "addresses", subject: shutOut, generation }]);
   if (specChanged) await tx.schedule.requeue(cluster.id);
-  const running = (isRolledBack(cluster) || waitsFor(life, "update") ? cluster.lastGoodSpec : null) ?? cluster.spec;
-  // What already waits is not this change's doing. What was rolled back is tried again by any change of the spec.
-  const touched = restartedComponents(isRolledBack(cluster) && specChanged ? running : cluster.spec, spec);
-  const restarts = restartedComponents(running, spec).filter((component) => touched.includes(component));
-  if (shutOut && !restarts.includes("apiServer")) restarts.unshift("apiServer");
   const plan = planOf(cluster.name, "update", {
     changes,
-    restarts,
+    restarts: restartsOf(life, spec, { specChanged, shutsOut: Boolean(shutOut) }),
     bundlesGained: has.filter((bundle) => !had.includes(bundle)),
     bundlesLost: had.filter((bundle) => !has.includes(bundle)),
     lifted: liftedBy(cluster.spec, spec),

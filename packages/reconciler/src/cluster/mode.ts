@@ -1,4 +1,4 @@
-import { waitsFor } from "@airfield/domain";
+import { sleepsNow } from "@airfield/domain";
 import type { Facts } from "./facts.ts";
 import { isAbandoned } from "./specs.ts";
 
@@ -10,7 +10,7 @@ export function modeOf({ cluster, placement }: Pick<Facts, "cluster" | "placemen
   if (cluster.deletionRequestedAt !== null) return "deleting";
   if (transfer?.kind === "clone" && transfer.phase !== "starting" && transfer.phase !== "succeeded") return "empty";
   if (cluster.suspension) return "suspended";
-  if (cluster.asleepSince !== null && !waitsFor(cluster, "sleep")) return "asleep";
+  if (sleepsNow(cluster)) return "asleep";
   const switchingBack = transfer?.phase === "reverting" && placement?.id === transfer.targetPlacementId;
   if (transfer?.phase === "switching" || switchingBack) return "switching";
   return isAbandoned(cluster) ? "abandoned" : "awake";

@@ -79,6 +79,11 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
     form.edit(values);
   }
 
+  function editManifest(text: string): void {
+    setPreview(undefined);
+    setManifest(text);
+  }
+
   const targetFlags =
     cluster === byLabel ? ["--selector", labels.replace(/\s/g, "") || "KEY=VALUE"] : ["--cluster", cluster];
   const target = retargeted ? targetFlags : [];
@@ -148,14 +153,14 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
           className="font-mono text-[13px]"
           placeholder={"apiVersion: v1\nkind: ConfigMap\nmetadata:\n  name: example"}
           value={manifest}
-          onChange={(event) => setManifest(event.target.value)}
+          onChange={(event) => editManifest(event.target.value)}
         />
       </Field>
       <FileButton
         label="Choose a file"
         maxBytes={maxManifestBytes}
         onRead={(bytes, chosen) => {
-          setManifest(decodeManifest(bytes));
+          editManifest(decodeManifest(bytes));
           setFileName(chosen);
         }}
       />
