@@ -27,7 +27,7 @@ it("sends no probe to a cluster that falls asleep in an outage, since its waker 
   stop();
   await sim.settle();
   expect((await statusOf(sim, name)).phase).toBe("Sleeping");
-  const asleepAt = sim.clock.now().toISOString();
+  const asleepAt = (await sim.core.store.accounts.meteringTime()).toISOString();
   await sim.advance(time("18:02:00"));
   const { outages } = await api.usage.get.query({ org, period: "2040-01" });
   expect(outages).toMatchObject([{ from: time("18:01:00").toISOString(), to: asleepAt }]);
