@@ -12,10 +12,15 @@ it("sends no probe to a cluster that falls asleep in an outage, since its waker 
   const { id } = await api.clusters.create.mutate({ org, name, spec: { sleep: { wakeOnConnect: true } } });
   await sim.ready(name);
   await sim.advance(time("18:01:00"));
+  let probes = 0;
   sim.tenant(id).intercept(({ path }) => {
+    if (path === "/readyz/etcd") probes++;
     if (path.startsWith("/readyz")) throw new KubernetesError(500, "InternalError", "etcd failed");
   });
   await sim.advance(time("18:01:05"));
+  probes = 0;
+  await sim.advance(time("18:01:10"));
+  expect(probes, "a second try at a cluster that hangs would make every other's round late").toBe(1);
 
   const stop = sim.runtime.hold(({ kind }) => kind === "stop");
   await api.clusters.sleep.mutate({ org, name });

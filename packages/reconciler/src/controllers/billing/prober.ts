@@ -19,8 +19,9 @@ export class Prober {
 
   /** A kept client may have a replaced server or a retired certificate, so only a new one's failure counts. */
   async probe(clusterId: string): Promise<ProbeResult> {
+    const wasKept = this.clients.has(clusterId);
     const first = await this.ask(clusterId);
-    return first === "serving" ? first : this.ask(clusterId);
+    return first === "serving" || !wasKept ? first : this.ask(clusterId);
   }
 
   keepOnly(clusterIds: ReadonlySet<string>): void {
