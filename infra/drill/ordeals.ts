@@ -109,7 +109,7 @@ async function undoneDeletion(site: Site, { kept, clusters }: Workload): Promise
   await deleteCluster(site, kept);
   const { code, stdout, stderr } = await site.home.cli(["cluster", "undelete", kept.name, "--wait", "-o", "json"]);
   if (code !== 0) return [`airfield cluster undelete failed: ${stderr}`];
-  clusters.push({ ...kept, id: JSON.parse(stdout).id, deleted: false, extraSans: [], backupIds: [] });
+  clusters.push({ ...kept, id: JSON.parse(stdout).id, deleted: false, backupIds: [] });
   return [];
 }
 

@@ -96,6 +96,8 @@ describe("a join token", () => {
 
     await platform.api.clusters.joinTokens.revoke.mutate({ ...ref, id });
     await eventually(async () => expect(await answer()).toBe(401));
+    await eventually(async () => (await platform.api.revocations.list.query({ org })).items[0].state === "inForce");
+    await eventually(() => expect(JSON.stringify(filesOf(platform, one.id))).not.toContain("answer"));
   });
 });
 

@@ -106,6 +106,8 @@ it("takes a cluster's backup to a bucket, restores it from there, and deletes it
   await api.backups.restore.mutate({ ...ref, backupId: backup.id });
   await eventually(async () => expect((await status()).transfer).toMatchObject({ phase: "succeeded" }));
   expect(await etcdctl("get", "--print-value-only")).toBe("as it was\n");
-  await api.backups.delete.mutate(backup);
+  const { undoBackupId } = (await status()).transfer;
+  expect(await inBucket()).toContainEqual(expect.stringContaining(undoBackupId));
+  for (const id of [backup.id, undoBackupId]) await api.backups.delete.mutate({ org: ref.org, id });
   await eventually(async () => expect(await inBucket()).toEqual([]));
 });

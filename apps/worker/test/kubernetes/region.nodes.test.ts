@@ -2,10 +2,11 @@ import { managementNamespace } from "@airfield/k8s";
 import { canListen } from "@airfield/local";
 import { eventually, kubectl, readKubeconfig } from "@airfield/testkit";
 import { describeWithNodes, routerSettings } from "@airfield/testkit/nodes";
+import { ask, callerOf } from "@airfield/testkit/runtime-contract";
 import { beforeEach, expect, it } from "vitest";
 import { orphansOf, remove, untilReaped } from "../datastores/support.ts";
 import { untilAsleep } from "../sleep/support.ts";
-import { kubeconfigOf, org, statusOf } from "../support.ts";
+import { configMaps, kubeconfigOf, org, statusOf } from "../support.ts";
 import {
   budgetsOf,
   createShop,
@@ -63,7 +64,8 @@ describeWithNodes("a cluster on a management cluster", () => {
     const { host, port } = await platform.core.store.wakerPorts.find(shop.id);
     await eventually(async () => !(await canListen(host, port)));
 
-    expect(await keptStatus(shop)).toBe(200);
+    const { status, body } = await ask(callerOf(shop.kubeconfig), { path: `${configMaps}/kept` });
+    expect(status, body).toBe(200);
     await platform.ready(name);
   });
 

@@ -38,6 +38,8 @@ export async function revokeJoinToken(call: Call, input: ClusterRef & { id: stri
   const cluster = await findCluster(call, input, "member");
   const key = { clusterId: cluster.id, id: input.id };
   await call.store.transaction(async (tx) => {
+    // A deny rule refuses it until the API servers have forgotten it.
+    await tx.schedule.requeue(cluster.id);
     if ((await tx.joinTokens.revoke(key)) === 0) return;
     await tx.audit.record(call.actor, clusterAction(cluster, "cluster.revoke_join_token", { tokenId: key.id }));
   });
@@ -47,8 +49,6 @@ export async function revokeJoinToken(call: Call, input: ClusterRef & { id: stri
   await call.jobs.ask("withdrawJoinToken", key).catch((error: unknown) => {
     // The revocation stands in Postgres, and workers keep at it. The state tells the caller.
     call.log.warn({ error, clusterId: cluster.id }, "a revoked join token is still in its cluster");
-    // A deny rule refuses it meanwhile.
-    return call.store.schedule.requeue(cluster.id);
   });
   return readTokenView(call, key);
 }

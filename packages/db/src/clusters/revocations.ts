@@ -118,13 +118,15 @@ export class RevocationRepository extends Repository {
     return toPage(rows as ListedRevocation[], page.limit, ({ requestedAt, id }) => timeCursor(requestedAt, id));
   }
 
-  /** A join token ends once API servers have forgotten it, after it left its cluster or else ran out. */
-  async settleJoinTokens(): Promise<void> {
+  /** A join token ends once API servers have forgotten it, after it left its cluster or else ran out. Gives those clusters. */
+  async settleJoinTokens(): Promise<string[]> {
     const now = this.clock.now();
-    await this.client.$executeRaw`
+    const rows = await this.client.$queryRaw<{ clusterId: string }[]>`
       UPDATE "Revocation" r SET "inForceAt" = ${now} WHERE "inForceAt" IS NULL AND kind = 'joinToken' AND NOT EXISTS (
         SELECT FROM "JoinToken" t WHERE t."clusterId" = r."clusterId" AND t.id = r.subject
-          AND least(t."withdrawnAt", t."expiresAt") > ${addSeconds(now, -joinTokenMemorySeconds)})`;
+          AND least(t."withdrawnAt", t."expiresAt") > ${addSeconds(now, -joinTokenMemorySeconds)})
+      RETURNING r."clusterId"`;
+    return rows.map(({ clusterId }) => clusterId);
   }
 
   /** Keeps each cluster's latest cut: without it, its API servers would be replaced again. */

@@ -23,7 +23,7 @@ import { revokeGrantsOfExpiredKeys } from "./expired-keys.ts";
 import { masterKeyFollower } from "./master-key/follow.ts";
 import { keyRotation, resealStragglers } from "./master-key/rotation.ts";
 import { watchNodes } from "./nodes/follow.ts";
-import { revokedTokens, withdrawJoinTokens } from "./nodes/tokens.ts";
+import { revokedTokens, settleJoinTokens, withdrawJoinTokens } from "./nodes/tokens.ts";
 import { keepPools } from "./pool/keep.ts";
 import { watchWebhooks } from "./recovery/diagnosis.ts";
 import { regionCheck, regionsToCheck } from "./regions/health.ts";
@@ -66,7 +66,7 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     scheduled({ name: "emptied bundles", everyMs: second, run: ({ store }) => store.bundles.removeEmptied() }),
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),
     scheduled({ name: "join tokens", everyMs: 2 * second, due: revokedTokens, run: withdrawJoinTokens }),
-    scheduled({ name: "forgotten tokens", everyMs: 2 * second, run: ({ store }) => store.revocations.settleJoinTokens() }),
+    scheduled({ name: "forgotten tokens", everyMs: 2 * second, run: settleJoinTokens }),
     watcher({ name: "diagnosis", everyMs: second, targets: serving, watch: watchWebhooks }),
     scheduled({ name: "deprecated APIs", everyMs: 300 * second, concurrency: 2,
       due: upgradableClusters, run: rememberDeprecatedApis }),

@@ -51,3 +51,9 @@ export async function revokedTokens({ store }: ReconcilerServices, now: Date): P
 export async function withdrawJoinTokens(services: ReconcilerServices, { tokens }: Revoked): Promise<void> {
   for (const token of tokens) await withdrawJoinToken(services, token);
 }
+
+/** Their deny rules can then go. */
+export async function settleJoinTokens({ store }: ReconcilerServices): Promise<void> {
+  const clusterIds = await store.revocations.settleJoinTokens();
+  if (clusterIds.length > 0) await store.schedule.requeue(...clusterIds);
+}
