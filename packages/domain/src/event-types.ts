@@ -74,7 +74,10 @@ export const eventCatalogue = {
   "cluster.deletion_requested": { when: "A deletion is accepted" },
   "cluster.deletion_stuck": { when: "Once, when teardown is overdue", data: ["step", "reason"] },
   "cluster.orphaned": { when: "The deletion was forced", data: ["reason", "left"] },
-  "cluster.deleted": { when: "Always the cluster's last event", data: ["orphaned", "retained", "backupId"] },
+  "cluster.deleted": {
+    when: "The cluster's last event, but for the removal of its backups",
+    data: ["orphaned", "retained", "backupId"],
+  },
   "cluster.storage_available": { when: "Its storage state changed", data: storage },
   "cluster.storage_warning": { when: "Its storage state changed", data: storage },
   "cluster.storage_full": { when: "Its storage state changed", data: storage },

@@ -128,7 +128,9 @@ it.each([1, 2, 3])(
     expect(
       await sim.sql(`SELECT id FROM "Cluster" UNION SELECT id FROM "Credential" UNION SELECT slug FROM "Organization"`),
     ).toEqual([{ id: "default" }]);
-    const last = `SELECT DISTINCT ON ("clusterId") type FROM "Event" WHERE "clusterId" IS NOT NULL ORDER BY "clusterId", sequence DESC`;
+    // Backups outlive their cluster.
+    const last = `SELECT DISTINCT ON ("clusterId") type FROM "Event" WHERE "clusterId" IS NOT NULL AND type <> 'backup.deleted'
+      ORDER BY "clusterId", sequence DESC`;
     expect(await sim.sql(last)).toEqual(Array(created.size).fill({ type: "cluster.deleted" }));
     expect(created.size).toBeGreaterThan(3);
     expect(crashes).toBeGreaterThan(0);
