@@ -60,7 +60,19 @@ it("stops a cluster that its settings never let start, and starts it once they a
 
 it("rolls back a change with which the API server runs but never gets ready, with its last error", async () => {
   const name = "shop";
-  const platform = await ownPlatform({ worker: false });
+  // Airfield turns a gate's API on with it. Without that, the API server waits for the API for ever.
+  const withoutApis = (started) =>
+    started && {
+      ...started,
+      args: started.args.filter((arg) => !arg.startsWith("--runtime-config=")),
+      primer: withoutApis(started.primer),
+    };
+  const wrapRuntime = (runtime) => ({
+    ...runtime,
+    apply: (rendering, epoch) =>
+      runtime.apply({ ...rendering, processes: rendering.processes.map(withoutApis) }, epoch),
+  });
+  const platform = await ownPlatform({ worker: false, wrapRuntime });
   let aheadMs = 0;
   platform.startWorker({ clock: { now: () => new Date(Date.now() + aheadMs), sleep: systemClock.sleep } });
   const { id } = await platform.api.clusters.create.mutate({ org, name, spec: { version: "1.34" } });

@@ -127,7 +127,8 @@ it("is deleted while it wakes, and lets go of the client that it held", async ()
   const types = (await eventsOf(platform, id)).map(({ type }) => type);
   expect(types.slice(types.lastIndexOf("cluster.wake_requested") + 1)).toEqual([
     "cluster.deletion_requested",
-    "backup.completed",
+    // Its first API server may or may not have written by the time that it is stopped.
+    expect.stringMatching(/^backup\.(completed|skipped)$/),
     "cluster.deleted",
   ]);
 });
