@@ -39,7 +39,7 @@ export interface Requests extends DatastoreRequests, RegionRequests {
   withdrawJoinToken: { input: { clusterId: string; id: string }; output: null };
   gatherUpgradeEvidence: { input: { clusterId: string }; output: UpgradeEvidence };
   previewRestore: {
-    input: { backupId: string; clusterId: string; labels: Record<string, string> };
+    input: { backupId: string; clusterId: string; bundleNames: string[] };
     output: RestorePreview;
   };
   readLogs: { input: { clusterId: string; component: ComponentName; tailLines: number }; output: { lines: string[] } };

@@ -234,8 +234,18 @@ it("leaves a copy the objects of the original's own bundle, and gives the bundle
   expect(await own(copy)).toEqual(["configmaps/default/wanted"]);
   expect(await prunedBy("copy", (await backUp(sim, "copy")).id)).toEqual([]);
 
+  await sim.data(shop.id).put({
+    "configmaps/default/dropped": made("ConfigMap", "dropped"),
+    "rolebindings/default/elsewhere": made("RoleBinding", "elsewhere"),
+  });
+  const manifest = "{apiVersion: v1, kind: RoleBinding, metadata: {name: elsewhere, namespace: default}}";
+  await bundles.create.mutate({ org, name: "other", selector: { matches: "none" }, manifest });
   await remove(sim, name);
-  await backups.restoreAsNew.mutate({ org, id: (await backupsOf(sim, shop, "deletion"))[0].id, name });
+  const undelete = { org, id: (await backupsOf(sim, shop, "deletion"))[0].id, name };
+  const { preview, previewDigest } = await backups.restoreAsNew.mutate({ ...undelete, dryRun: true });
+  expect(preview.pruned.map((object) => object.name)).toEqual(["dropped", "elsewhere", "pruned"]);
+  const back = await backups.restoreAsNew.mutate({ ...undelete, previewDigest });
   await expectEnded(sim, name);
+  expect(await own(back)).not.toContain("rolebindings/default/elsewhere");
   expect((await bundles.get.query({ org, name: "app" })).clusters).toMatchObject([{ cluster: name, state: "applied" }]);
 });

@@ -40,8 +40,11 @@ export async function startOrPreview(
   begin: (tx: Repositories) => Promise<ClusterRecord>,
 ): Promise<RestoreResult> {
   if (dryRun || expected !== undefined) {
-    const rehearsed = await transactionOrDryRun(call.store, true, begin);
-    const asked = { backupId, clusterId: rehearsed.id, labels: rehearsed.labels };
+    const { rehearsed, bundleNames } = await transactionOrDryRun(call.store, true, async (tx) => {
+      const rehearsed = await begin(tx);
+      return { rehearsed, bundleNames: await tx.bundles.namesAttachedTo(rehearsed.id) };
+    });
+    const asked = { backupId, clusterId: rehearsed.id, bundleNames };
     const preview = await call.jobs.ask("previewRestore", asked, previewTimeoutMs);
     const previewDigest = confirmPreview([backupId, preview], expected);
     if (dryRun) return { ...viewOf(rehearsed), preview, previewDigest };

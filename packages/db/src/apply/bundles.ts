@@ -34,7 +34,7 @@ export interface ClusterBundle extends BundleFields {
   attached: boolean;
 }
 
-export type LivingBundle = Pick<ClusterBundle, "id" | "name" | "sealedObjects" | "attached">;
+export type LivingBundle = Pick<ClusterBundle, "id" | "name" | "sealedObjects">;
 
 export class BundleRepository extends Repository {
   async insert(bundle: BundleFields & { id: string; organizationId: string; name: string }): Promise<void> {
@@ -80,13 +80,9 @@ export class BundleRepository extends Repository {
     return rows.map(({ name }) => name);
   }
 
-  /** Those that are not deleted, and whether each belongs in such a cluster, which need not exist. */
-  living(organizationId: string, cluster: { id: string; labels: Record<string, string> }): Promise<LivingBundle[]> {
-    return this.client.$queryRaw<LivingBundle[]>`
-      SELECT b.id, b.name, b."sealedObjects", ${attached} AS attached
-      FROM "ManifestBundle" b JOIN (
-        SELECT ${cluster.id}::text AS id, ${organizationId}::text AS "organizationId", ${JSON.stringify(cluster.labels)}::jsonb AS labels
-      ) c USING ("organizationId") WHERE b."deletedAt" IS NULL`;
+  living(organizationId: string): Promise<LivingBundle[]> {
+    const select = { id: true, name: true, sealedObjects: true };
+    return this.client.manifestBundle.findMany({ where: { organizationId, deletedAt: null }, select });
   }
 
   /** Keeps the organisation's bundles from being removed until the transaction ends. */

@@ -15,7 +15,8 @@ import type { ReconcilerServices } from "../ports.ts";
 
 export interface Destination {
   clusterId: string;
-  labels: Record<string, string>;
+  /** The bundles that belong in it. */
+  bundleNames: string[];
 }
 
 export interface Fate {
@@ -65,7 +66,7 @@ export async function sieveOf(
   services: ReconcilerServices,
   backup: BackupRecord,
   manifest: BackupManifest,
-  { clusterId, labels }: Destination,
+  { clusterId, bundleNames }: Destination,
 ): Promise<(entry: StoredEntry) => Fate> {
   const { store, log } = services;
   const isCopy = clusterId !== backup.clusterId;
@@ -73,13 +74,16 @@ export async function sieveOf(
   const tokens = isCopy ? [] : await store.joinTokens.ofCluster(backup.clusterId);
   const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
 
-  const bundles = await store.bundles.living(backup.organizationId, { id: clusterId, labels });
-  const attached = new Set(bundles.flatMap((bundle) => (bundle.attached ? bundleSetName(bundle.name) : [])));
-  const [wanted, unreadable] = [new Set<string>(), new Set<string>()];
-  // A copy keeps what the original's own bundles made, though they do not follow it there.
-  for (const bundle of bundles.filter((one) => isCopy || one.attached)) {
+  const attached = new Set(bundleNames.map(bundleSetName));
+  const [wantedHere, wantedAnywhere, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const bundle of await store.bundles.living(backup.organizationId)) {
+    const belongs = attached.has(bundleSetName(bundle.name));
+    if (!belongs && !isCopy) continue;
     try {
-      for (const key of wantedKeys(services, bundle)) wanted.add(key);
+      for (const key of wantedKeys(services, bundle)) {
+        wantedAnywhere.add(key);
+        if (belongs) wantedHere.add(key);
+      }
     } catch {
       log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
       unreadable.add(bundleSetName(bundle.name));
@@ -91,10 +95,13 @@ export async function sieveOf(
     // The mark is from a cluster that this one was copied from.
     if (backup.objectSets?.includes(set) === false) return { entry };
     if (!set.startsWith(bundleSetName(""))) return { entry, managed: object };
+    // A copy keeps what the original's own bundles made, though they do not follow it there.
+    const leftToCopy = isCopy && !attached.has(set);
+    const wanted = leftToCopy ? wantedAnywhere : wantedHere;
     const stale = !unreadable.has(set) && !wanted.has(objectKey({ ...object, namespace: namespace ?? "" }));
     // Left to be pruned, it would grant its access until then.
     if (stale && /^(Cluster)?RoleBinding$/.test(kind)) return { pruned: object };
-    if (isCopy && !attached.has(set)) return { entry };
+    if (leftToCopy) return { entry };
     return { entry, managed: object, pruned: stale ? object : undefined };
   }
 

@@ -33,7 +33,8 @@ export function fromBackup(ctx: TransferContext, fill: (pages: EntryPages) => Pr
   const backupId = ctx.transfer.backupId ?? "";
   return openBackup(services, backupId, async ({ manifest, pages }) => {
     const backup = orNotFound(await services.store.backups.find(backupId), "backup", backupId);
-    const sieve = await sieveOf(services, backup, manifest, { clusterId: cluster.id, labels: cluster.labels });
+    const bundleNames = await services.store.bundles.namesAttachedTo(cluster.id);
+    const sieve = await sieveOf(services, backup, manifest, { clusterId: cluster.id, bundleNames });
     const broughtBack: ManagedObject[] = [];
     async function* sifted(): EntryPages {
       for await (const page of pages) {
