@@ -57,6 +57,13 @@ function decodeSegment(name: string, segment: string): string {
   }
 }
 
+/** A list comes with commas, or as OpenAPI clients send it: one item at each repeat of its name. */
+function queryTexts({ searchParams }: URL, { fieldTypes }: Route): [string, string][] {
+  return [...Map.groupBy(searchParams, ([name]) => name)].flatMap(([name, uses]): [string, string][] =>
+    fieldTypes.get(name) === "array" ? [[name, uses.map(([, text]) => text).join(",")]] : uses,
+  );
+}
+
 async function bodyFields(request: Request, context: ApiContext): Promise<[string, unknown][]> {
   const text = await readInputText(request, context);
   if (text.trim() === "") return [];
@@ -80,7 +87,8 @@ async function inputOf(
   context: ApiContext,
 ): Promise<Record<string, unknown>> {
   const segments = Object.entries(route.pattern.exec(url.pathname)?.groups ?? {});
-  const texts = [...segments.map(([name, text]) => [name, decodeSegment(name, text)] as const), ...url.searchParams];
+  const inPath = segments.map(([name, text]) => [name, decodeSegment(name, text)] as const);
+  const texts = [...inPath, ...queryTexts(url, route)];
   const fields = texts.map(([name, text]): [string, unknown] => [name, typed(text, route.fieldTypes.get(name))]);
   const key = request.headers.get("idempotency-key");
   if (key !== null && route.fieldTypes.has("idempotencyKey")) fields.push(["idempotencyKey", key]);
