@@ -30,7 +30,7 @@ export const planRoutes = {
     .mutation(({ ctx, input }) => createPlan(ctx, input)),
 
   update: procedure
-    .meta(rest("PATCH", "/admin/plans/{name}", tag, "Change a plan; new prices apply to the whole open month"))
+    .meta(rest("PATCH", "/admin/plans/{name}", tag, "Change a plan; new prices apply from now on"))
     .input(strictFields({ ...planInput.shape, resourceVersion: resourceVersionOption }))
     .output(versionedPlan)
     .mutation(({ ctx, input }) => updatePlan(ctx, input)),
