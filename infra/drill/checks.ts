@@ -6,7 +6,7 @@ import { eventually, servedCertificate, tenantClient } from "@airfield/testkit";
 import type { Freeze } from "./faults.ts";
 import { eventFaults, usageFaults } from "./ledgers.ts";
 import { processesNaming } from "./processes.ts";
-import { everyItem, isSettled, org, patience, type Site } from "./site.ts";
+import { everyItem, isSettled, kubeconfigOf, org, patience, type Site } from "./site.ts";
 import { configMapsPath, type Promised } from "./workload.ts";
 
 /** Looks until nothing is wrong or patience runs out, and gives what was wrong at the last look. */
@@ -32,8 +32,7 @@ async function clusterFaults({ api }: Site, view: ClusterView, promised: Promise
   if (!isSettled(view)) return [describe(view)];
   if (!isDeepStrictEqual(spec.endpoint.extraSans, promised.extraSans)) return [`${name} lost its last update.`];
   const certificate = await servedCertificate(status.directEndpoint ?? "");
-  const { kubeconfig } = await api.clusters.kubeconfig.mutate({ org, name });
-  const { body } = await tenantClient(kubeconfig).send("GET", configMapsPath);
+  const { body } = await tenantClient(await kubeconfigOf(api, name)).send("GET", configMapsPath);
   return [
     ...promised.extraSans.filter((san) => !certificate.checkHost(san)).map((san) => `${name} does not serve ${san}.`),
     ...promised.configMaps.filter((one) => !body.includes(`"${one}"`)).map((one) => `${name} lost ConfigMap ${one}.`),

@@ -1,7 +1,7 @@
 import { createAirfieldClient } from "@airfield/client";
 import type { RevocationView } from "@airfield/domain";
 import { eventually, tenantClient } from "@airfield/testkit";
-import { answered, everyItem, org, patience, type Site } from "./site.ts";
+import { answered, everyItem, kubeconfigOf, org, patience, type Site } from "./site.ts";
 import { configMapsPath } from "./workload.ts";
 
 export interface KeyHolder {
@@ -17,7 +17,7 @@ export interface KeyHolder {
 export async function holdWatch({ api, home }: Site, cluster: string, name: string): Promise<KeyHolder> {
   const { id, token } = await api.apiKeys.create.mutate({ org, name, role: "member" });
   const own = createAirfieldClient({ url: home.url, token });
-  const client = tenantClient((await own.clusters.kubeconfig.mutate({ org, name: cluster })).kubeconfig);
+  const client = tenantClient(await kubeconfigOf(own, cluster));
   const watch = await client.watch("/api/v1/secrets");
   return {
     watch,

@@ -8,7 +8,7 @@ import { monthsOf, untilRight } from "./checks.ts";
 import { holdWatch, remainsOnceInForce } from "./key-holder.ts";
 import { blackoutFaults } from "./ledgers.ts";
 import { signal, startedProcesses } from "./processes.ts";
-import { answered, org, patience, type Site } from "./site.ts";
+import { answered, kubeconfigOf, org, patience, type Site } from "./site.ts";
 import { actions, configMapsPath, deleteCluster, type Workload } from "./workload.ts";
 
 type Ordeal = (site: Site, workload: Workload) => Promise<string[]>;
@@ -17,13 +17,9 @@ const watchEndsWithinMs = 60_000;
 const fullDiskMs = 30_000;
 const blackoutMs = 4 * probeIntervalSeconds * 1000;
 
-async function ownKubeconfig({ api }: Site, name: string): Promise<string> {
-  return (await api.clusters.kubeconfig.mutate({ org, name })).kubeconfig;
-}
-
 async function revokedWatch(site: Site, { kept }: Workload): Promise<string[]> {
   const holder = await holdWatch(site, kept.name, "watcher");
-  const stopTraffic = startTraffic(callerOf(await ownKubeconfig(site, kept.name)));
+  const stopTraffic = startTraffic(callerOf(await kubeconfigOf(site.api, kept.name)));
   const faults: string[] = [];
   try {
     await holder.revoke();
@@ -46,7 +42,7 @@ async function fullDisk(site: Site, { kept }: Workload): Promise<string[]> {
     `${await supervisor.pid()} and ${(await supervisor.status("worker"))?.processes[0]?.pid}`;
   const before = await pids();
   const holder = await holdWatch(site, kept.name, "hoarder");
-  const client = tenantClient(await ownKubeconfig(site, kept.name), { timeoutMs: 3000 });
+  const client = tenantClient(await kubeconfigOf(api, kept.name), { timeoutMs: 3000 });
   const faults = new Set<string>();
   const refilling = setInterval(disk.fill, 100);
   disk.fill();
@@ -84,7 +80,7 @@ function killAll(): void {
 /** As a power cut would, but for what the kernel has not written yet. It falls just after a write and a revocation. */
 async function blackout(site: Site, { kept }: Workload): Promise<string[]> {
   const holder = await holdWatch(site, kept.name, "sleeper");
-  const client = tenantClient(await ownKubeconfig(site, kept.name));
+  const client = tenantClient(await kubeconfigOf(site.api, kept.name));
   await actions.write(site, kept);
   await holder.revoke();
   killAll();

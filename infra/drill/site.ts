@@ -81,6 +81,11 @@ export async function everyItem<Item>(read: (page: { cursor?: string }) => Promi
   return items;
 }
 
+/** Of whoever `api` acts as. */
+export async function kubeconfigOf(api: AirfieldClient, name: string): Promise<string> {
+  return (await api.clusters.kubeconfig.mutate({ org, name })).kubeconfig;
+}
+
 export function isSettled({ generation, status }: ClusterView): boolean {
   return status.phase === "Ready" && status.observedGeneration === generation && status.rotation === null;
 }

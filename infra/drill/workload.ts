@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { failureOf } from "@airfield/client";
 import { eventually, tenantClient } from "@airfield/testkit";
 import { Chance } from "./chance.ts";
-import { answered, isSettled, org, patience, type Site } from "./site.ts";
+import { answered, isSettled, kubeconfigOf, org, patience, type Site } from "./site.ts";
 
 /** What Airfield has acknowledged of one cluster. */
 export interface Promised {
@@ -44,7 +44,7 @@ export const actions = {
   async write({ api }, cluster) {
     const name = `note-${cluster.configMaps.length}`;
     await eventually(async () => {
-      const { kubeconfig } = await api.clusters.kubeconfig.mutate({ org, name: cluster.name });
+      const kubeconfig = await kubeconfigOf(api, cluster.name);
       const { status, body } = await tenantClient(kubeconfig).send("POST", configMapsPath, { metadata: { name } });
       if (status !== 201 && status !== 409) throw new Error(`A write to ${cluster.name} got ${status}: ${body}`);
     }, patience);

@@ -1,6 +1,6 @@
 import { eventually, startEtcd, startPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { runCli } from "./run-cli.ts";
+import { runCli, withJsonOutput } from "./run-cli.ts";
 
 const ref = { org: "default", name: "shop" };
 let platform, east;
@@ -9,11 +9,7 @@ function cli(line) {
   return runCli(line.split(" "), { AIRFIELD_URL: platform.url, AIRFIELD_TOKEN: platform.token });
 }
 
-async function json(line) {
-  const { code, stdout, stderr } = await cli(`${line} -o json`);
-  expect(code, stderr).toBe(0);
-  return JSON.parse(stdout);
-}
+const json = withJsonOutput(cli);
 
 beforeAll(async () => {
   [platform, east] = await Promise.all([startPlatform(), startEtcd()]);

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { eventually, startPlatform, type TestPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { parse } from "yaml";
-import { main, runCli } from "./run-cli.ts";
+import { main, runCli, withJsonOutput } from "./run-cli.ts";
 
 // No worker runs, so clusters stay rows.
 let platform: TestPlatform;
@@ -20,11 +20,7 @@ const cli = (line: string, stdin?: string) => runCli(line.split(" "), env, stdin
 const create = (name: string, more = {}) => platform.api.clusters.create.mutate({ org: "default", name, ...more });
 const stored = (name: string) => platform.api.clusters.get.query({ org: "default", name });
 
-async function json(line: string, stdin?: string) {
-  const { code, stdout, stderr } = await cli(`${line} -o json`, stdin);
-  expect(code, stderr).toBe(0);
-  return JSON.parse(stdout);
-}
+const json = withJsonOutput(cli);
 
 describe("cluster commands", () => {
   it("create a cluster once for one idempotency key, and refuse a taken name with 2", async () => {

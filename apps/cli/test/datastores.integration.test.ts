@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { eventually, startEtcd, startPlatform, type TestPlatform } from "@airfield/testkit";
 import { afterAll, beforeAll, expect, it, onTestFinished } from "vitest";
-import { runCli } from "./run-cli.ts";
+import { runCli, withJsonOutput } from "./run-cli.ts";
 
 let platform: TestPlatform;
 beforeAll(async () => {
@@ -13,11 +13,7 @@ afterAll(() => platform?.close());
 const cli = (line: string) =>
   runCli(line.split(" "), { AIRFIELD_URL: platform.url, AIRFIELD_TOKEN: platform.token, AIRFIELD_HOME: platform.home });
 
-async function json(line: string) {
-  const { code, stdout, stderr } = await cli(`${line} -o json`);
-  expect(code, stderr).toBe(0);
-  return JSON.parse(stdout);
-}
+const json = withJsonOutput(cli);
 
 function saved(name: string, text: string): string {
   writeFileSync(join(platform.home, name), text);

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { startPlatform, type TestPlatform } from "@airfield/testkit";
 import { addPerson, tokenOfLink } from "@airfield/testkit/identity";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { runCli } from "./run-cli.ts";
+import { runCli, withJsonOutput } from "./run-cli.ts";
 
 let platform: TestPlatform;
 beforeAll(async () => {
@@ -14,11 +14,7 @@ afterAll(() => platform?.close());
 const cli = (line: string) =>
   runCli(line.split(" "), { AIRFIELD_URL: platform.url, AIRFIELD_TOKEN: platform.token, AIRFIELD_HOME: platform.home });
 
-async function json(line: string) {
-  const { code, stdout, stderr } = await cli(`${line} -o json`);
-  expect(code, stderr).toBe(0);
-  return JSON.parse(stdout);
-}
+const json = withJsonOutput(cli);
 
 it("manages an organisation from its creation to its deletion", async () => {
   expect(await json("org create acme")).toMatchObject({ id: expect.any(String), name: "acme" });

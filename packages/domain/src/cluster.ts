@@ -10,6 +10,10 @@ import { upgradeProgress } from "./upgrades/progress.ts";
 export const phase = z.enum(["Provisioning", "Ready", "Updating", "Degraded", "Sleeping", "Suspended", "Deleting"]);
 export type Phase = z.infer<typeof phase>;
 
+export function isStopped({ phase }: { phase: Phase }): boolean {
+  return phase === "Sleeping" || phase === "Suspended";
+}
+
 export const stepStatus = z.object({
   name: z.string(),
   title: z.string(),

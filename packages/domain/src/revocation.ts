@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { rangeContains } from "./spec/index.ts";
+import { listed } from "./spec/wording.ts";
 
 export const revocationKind = z.enum(["kubeconfigs", "joinToken", "addresses", "authorities"]);
 export type RevocationKind = z.infer<typeof revocationKind>;
@@ -49,5 +50,5 @@ export function addressesShutOut(before: readonly string[], after: readonly stri
   );
   if (lost.length === 0) return undefined;
   if (before.length === 0) return "outside the allow-list";
-  return lost.slice(0, 3).join(", ") + (lost.length > 3 ? ` and ${lost.length - 3} more` : "");
+  return listed(lost, 3);
 }

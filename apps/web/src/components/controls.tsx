@@ -3,6 +3,7 @@
 import { ChevronDown, Search } from "lucide-react";
 import { type ComponentProps, type ReactNode, useEffect, useId, useState } from "react";
 import { cn } from "./class-names.ts";
+import { FieldNote } from "./field.tsx";
 
 const control =
   "w-full min-w-0 rounded-md border bg-surface px-3 shadow-xs placeholder:text-muted/65 focus-visible:-outline-offset-1 disabled:bg-subtle disabled:text-muted aria-invalid:border-danger aria-invalid:outline-danger max-sm:text-base";
@@ -32,6 +33,15 @@ export function Select({ className, ...props }: ComponentProps<"select">): React
   );
 }
 
+/** For a `Select`, from each value to its title. */
+export function Options({ choices }: { choices: Record<string, string> }): ReactNode {
+  return Object.entries(choices).map(([value, title]) => (
+    <option key={value} value={value}>
+      {title}
+    </option>
+  ));
+}
+
 export function Checkbox({
   label,
   hint,
@@ -54,15 +64,7 @@ export function Checkbox({
         <label htmlFor={id} className="font-medium text-[13px]">
           {label}
         </label>
-        {note && (
-          <p
-            id={`${id}-hint`}
-            role={error ? "alert" : undefined}
-            className={cn("text-xs", error ? "text-danger" : "text-muted")}
-          >
-            {note}
-          </p>
-        )}
+        <FieldNote id={`${id}-hint`} hint={hint} error={error} />
       </div>
     </div>
   );

@@ -15,6 +15,21 @@ interface FieldProps {
   children: ReactNode;
 }
 
+/** An error takes the hint's place. */
+export function FieldNote({ id, hint, error }: Pick<FieldProps, "hint" | "error"> & { id: string }): ReactNode {
+  const note = error ?? hint;
+  if (!note) return null;
+  return (
+    <p
+      id={id}
+      role={error ? "alert" : undefined}
+      className={cn("wrap-anywhere whitespace-pre-line text-xs", error ? "text-danger" : "text-muted")}
+    >
+      {note}
+    </p>
+  );
+}
+
 export function Field({ label, hint, error, className, children }: FieldProps): ReactNode {
   const id = useId();
   const note = error ?? hint;
@@ -26,15 +41,7 @@ export function Field({ label, hint, error, className, children }: FieldProps): 
       <Slot.Root id={id} aria-invalid={error ? true : undefined} aria-describedby={note ? `${id}-note` : undefined}>
         {children}
       </Slot.Root>
-      {note && (
-        <p
-          id={`${id}-note`}
-          role={error ? "alert" : undefined}
-          className={cn("wrap-anywhere whitespace-pre-line text-xs", error ? "text-danger" : "text-muted")}
-        >
-          {note}
-        </p>
-      )}
+      <FieldNote id={`${id}-note`} hint={hint} error={error} />
     </div>
   );
 }

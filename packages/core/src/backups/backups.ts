@@ -9,6 +9,7 @@ import {
   backupView,
   conflict,
   describeShare,
+  largerPlan,
   mapPage,
   notFound,
   type Page,
@@ -57,11 +58,11 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
       throw conflict(`${cause} Delete one, or use spec.backups.schedule.`);
     }
     // Requests for the organisation's other clusters wait here, and then count this one.
-    await tx.accounts.lock(cluster.organizationId);
-    const { bytes, limitBytes } = await backupQuotaOf(tx, call.settings, cluster.organizationId);
+    const { account } = await tx.accounts.lock(cluster.organizationId);
+    const { bytes, limitBytes } = await backupQuotaOf(tx, call.settings, account);
     if (bytes >= limitBytes) {
       const cause = `The organisation's backups have used up their quota: ${describeShare(bytes, limitBytes)}.`;
-      throw conflict(`${cause} Delete some, or ask the operator for a larger plan.`);
+      throw conflict(`${cause} Delete some, ${largerPlan}`);
     }
     const requested = await tx.backups.request(cluster, "manual", call.actor.name);
     await tx.audit.record(call.actor, backupAction(requested, "create"));
@@ -96,7 +97,7 @@ export async function listBackups(call: Call, input: ListInput): Promise<Page<Ba
 
 export async function getBackupQuota(call: Call, { org }: { org: string }): Promise<BackupQuotaView> {
   const { organization } = await authorize(call, org, "viewer");
-  return backupQuotaOf(call.store, call.settings, organization.id);
+  return backupQuotaOf(call.store, call.settings, await call.store.accounts.get(organization.id));
 }
 
 export async function getBackup(call: Call, { org, id }: BackupRef): Promise<BackupView> {

@@ -5,6 +5,7 @@ import {
   conflict,
   formatBytes,
   immutableFieldIssues,
+  largerPlan,
   patchClusterSpec,
   refuseFields,
 } from "@airfield/domain";
@@ -51,8 +52,7 @@ async function refuseOverQuota(tx: Repositories, { organizationId, dataBytes }: 
   const total = (await tx.accounts.quotaUse(organizationId)).storageBytes + (dataBytes ?? 0);
   if (total <= plan.limits.storageBytes) return;
   const cause = `The storage quota of plan ${plan.name} is ${formatBytes(plan.limits.storageBytes)}`;
-  const remedy = "Delete some data, or ask the operator for a larger plan.";
-  throw conflict(`${cause}, and this would make ${formatBytes(total)}. ${remedy}`);
+  throw conflict(`${cause}, and this would make ${formatBytes(total)}. Delete some data, ${largerPlan}`);
 }
 
 /** Bundles that were made for a deleted cluster follow it when it comes back. */
@@ -77,7 +77,7 @@ export async function restoreAsNewCluster(
     await refuseOverQuota(tx, backup);
     const spec = await specOfCopy(tx, backup, input.spec);
     const wanted = { organizationId: organization.id, name, labels: input.labels ?? backup.labels ?? {}, spec };
-    const cluster = await insertCluster(call, tx, wanted, { mayClaim: false });
+    const { cluster } = await insertCluster(call, tx, wanted, { mayClaim: false });
     await reattachBundles(tx, backup, cluster.id);
     await tx.transfers.begin(cluster, { kind: "clone", phase: "checking", backupId: backup.id });
     await announce(call, tx, cluster, backup);

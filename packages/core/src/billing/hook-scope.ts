@@ -1,5 +1,5 @@
 import type { HookRecord, Repositories } from "@airfield/db";
-import { type JsonObject, notFound } from "@airfield/domain";
+import { hookName, type JsonObject, notFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { authorize, changeAccess, holdCredential, requireOperator } from "../identity/index.ts";
 
@@ -46,7 +46,6 @@ export function auditHook(
   verb: string,
   details?: JsonObject,
 ): Promise<void> {
-  // Receivers often keep a token in the path or the query.
-  const target = { kind: "hook", id: hook.id, name: new URL(hook.url).origin };
+  const target = { kind: "hook", id: hook.id, name: hookName(hook.url) };
   return tx.audit.record(call.actor, { organizationId: hook.organizationId, action: `hook.${verb}`, target, details });
 }

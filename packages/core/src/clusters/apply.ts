@@ -14,7 +14,7 @@ import { authorize, lockForCreation } from "../identity/index.ts";
 import { readAside } from "../reading/read-aside.ts";
 import { confirmPreview } from "../resource-version.ts";
 import { insertNewCluster } from "./create.ts";
-import { type Outcome, planOfCreation, previewed } from "./plan.ts";
+import { type Outcome, previewed } from "./plan.ts";
 import { replaceCluster } from "./update.ts";
 import { clusterVersion, viewOf } from "./view.ts";
 
@@ -114,10 +114,10 @@ export async function applyManifest(
         const preferredDatastore = misplaced.length === 0 ? wanted.datastore : undefined;
         const given = { name, labels, spec, kamajiNamespace, preferredDatastore };
         const fields = { ...given, organizationId: organization.id, asleep: input.asleep };
-        const after = await insertNewCluster(call, tx, fields, { mayClaim: !input.dryRun })
+        const { cluster: after, plan } = await insertNewCluster(call, tx, fields, { mayClaim: !input.dryRun })
           .catch(locate)
           .catch(naming(name));
-        outcomes.push({ plan: await planOfCreation(tx, after), before, after });
+        outcomes.push({ plan, before, after });
       }
     }
     return {

@@ -33,12 +33,13 @@ export async function insertCluster(
   tx: Repositories,
   { asleep, ...given }: WantedCluster,
   { mayClaim }: { mayClaim: boolean },
-): Promise<ClusterRecord> {
+): Promise<{ cluster: ClusterRecord; plan: ChangePlan }> {
   const sleep = asleep && { asleepSince: call.clock.now(), sleepCause: "request" as const };
   const wanted = { ...given, ...sleep, preferredDatastore: given.preferredDatastore ?? null };
   refuseBadSettings(wanted.spec);
-  await admitCluster(tx, wanted.organizationId, wanted.spec);
-  await requireRoomForFinalBackup(tx, call.settings, wanted.organizationId);
+  const account = await tx.accounts.get(wanted.organizationId);
+  await admitCluster(tx, account, wanted.spec);
+  await requireRoomForFinalBackup(tx, call.settings, account);
   const region = await chooseRegion(tx, wanted);
   const placed = { ...wanted, regionId: region.id, templateRevision: currentTemplateRevision };
 
@@ -54,17 +55,18 @@ export async function insertCluster(
   await moveHostname(call, tx, cluster, null, cluster.spec.endpoint.hostname);
   const { version, replicas } = cluster.spec;
   await tx.audit.record(call.actor, clusterAction(cluster, "cluster.create", { version }));
-  const { consequences, bundlesGained } = await planOfCreation(tx, cluster);
+  const plan = await planOfCreation(tx, cluster);
+  const { consequences, bundlesGained } = plan;
   const message = [`Created by ${call.actor.name}${claimed ? ", from the warm pool" : ""}.`, ...consequences].join(" ");
   await tx.events.appendForCluster(cluster, "cluster.created", message, { version, replicas, bundlesGained });
-  return cluster;
+  return { cluster, plan };
 }
 
 /** For one that starts empty. A copy of a backup has to keep its ranges, wherever it runs. */
 export const insertNewCluster: typeof insertCluster = async (call, ...rest) => {
-  const cluster = await insertCluster(call, ...rest);
-  refuseOtherFamily(call, cluster);
-  return cluster;
+  const created = await insertCluster(call, ...rest);
+  refuseOtherFamily(call, created.cluster);
+  return created;
 };
 
 async function earlierResult(
@@ -108,9 +110,10 @@ export async function createCluster(
     const created = await insertNewCluster(call, tx, wanted, { mayClaim: !authority && !dryRun }).catch(
       asWritten(origins),
     );
-    if (authority) await tx.credentials.add(created.id, [sealAuthority(call, created.id, authority, "current")]);
-    if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId: created.id });
-    return { cluster: created, plan: await planOfCreation(tx, created) };
+    const clusterId = created.cluster.id;
+    if (authority) await tx.credentials.add(clusterId, [sealAuthority(call, clusterId, authority, "current")]);
+    if (key !== undefined) await tx.idempotency.record({ organizationId, key, requestHash, clusterId });
+    return created;
   });
   if (!dryRun) void call.jobs.enqueue("provision", cluster.id);
   return { ...viewOf(cluster), warnings, plan };

@@ -1,5 +1,6 @@
 import type { ListedRevocation, RevocationFilter } from "@airfield/db";
 import {
+  isStopped,
   mapPage,
   type Page,
   type PageInput,
@@ -18,8 +19,7 @@ type Query = PageInput & Pick<RevocationFilter, "state" | "cluster">;
 function awaited({ kind, cluster: { status } }: ListedRevocation, stale: boolean): string {
   if (stale) return "No worker is running.";
   if (kind === "joinToken") {
-    const stopped = status.phase === "Sleeping" || status.phase === "Suspended";
-    return stopped
+    return isStopped(status)
       ? "The cluster will refuse and remove it when it runs again."
       : "Waiting for the cluster to remove and forget it.";
   }

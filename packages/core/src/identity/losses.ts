@@ -1,5 +1,5 @@
 import type { AccessSource, ApiKeyRecord, DerivedAccessRecord, Maker, Repositories } from "@airfield/db";
-import { type Actor, keptIds, type RevocationPreview, type Role, roleCovers } from "@airfield/domain";
+import { type Actor, hookName, keptIds, type RevocationPreview, type Role, roleCovers } from "@airfield/domain";
 import { keyIdOf, makerOf } from "./authorize.ts";
 
 /** Access that ends, with all that it takes along. */
@@ -23,8 +23,7 @@ async function madeWith(store: Repositories, source: AccessSource): Promise<Deri
   const ids = new Set(found.map(({ id }) => id));
   const items = found.map((item) => ({
     ...item,
-    // Receivers often keep a token in the path or the query.
-    name: item.kind === "hook" ? new URL(item.name).origin : item.name,
+    name: item.kind === "hook" ? hookName(item.name) : item.name,
     madeWith: item.madeWith !== null && ids.has(item.madeWith) ? item.madeWith : null,
   }));
   const byKey = Map.groupBy(items, (item) => item.madeWith);

@@ -1,4 +1,4 @@
-import type { UnconfirmedAccess } from "@airfield/domain";
+import { hookName, type UnconfirmedAccess } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -42,8 +42,7 @@ export class UnconfirmedRepository extends Repository {
         ${organizationId === undefined ? Prisma.empty : Prisma.sql`AND "organizationId" = ${organizationId}`}
         ${userId === undefined ? Prisma.empty : Prisma.sql`AND "holderId" = ${userId}`}
       ORDER BY slug, place, name, waiting.id`;
-    // Receivers often keep a token in the path or the query.
-    return rows.map((row) => (row.kind === "hook" ? { ...row, name: new URL(row.name).origin } : row));
+    return rows.map((row) => (row.kind === "hook" ? { ...row, name: hookName(row.name) } : row));
   }
 
   async confirm(ids: string[]): Promise<void> {

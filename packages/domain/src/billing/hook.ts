@@ -19,6 +19,11 @@ export const hookUrl = z
     if (message !== undefined) context.addIssue({ code: "custom", message });
   });
 
+/** What a hook is called in logs and lists of access. Receivers often keep a token in the path or the query. */
+export function hookName(url: string): string {
+  return new URL(url).origin;
+}
+
 export const hookView = z.object({
   id: z.string(),
   url: z.string(),

@@ -1,4 +1,4 @@
-import { isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
+import { type DatastoreConnection, isStaleAuthRefusal, staleAuthTries } from "@airfield/domain";
 import { loopback } from "../machine/ports.ts";
 import { checkedOutput, type RunResult, runProgram, toolBinary } from "../toolchain/index.ts";
 import { etcdDataDir, etcdKeyFiles, readEtcdKey } from "./etcd-certificates.ts";
@@ -10,14 +10,7 @@ export interface EtcdInstance {
   peerPort: number;
 }
 
-export interface EtcdConnection {
-  endpoints: string[];
-  caCertificate: string;
-  adminCertificate: string;
-  adminKey: string;
-  signerCertificate: string;
-  signerKey: string;
-}
+export type EtcdConnection = DatastoreConnection;
 
 function url(port: number): string {
   return `https://${loopback}:${port}`;

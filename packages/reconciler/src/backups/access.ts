@@ -1,7 +1,7 @@
 // Pure: which of a backup's objects give access that the cluster does not give now.
 import { isDeepStrictEqual } from "node:util";
 import type { StoredObject } from "@airfield/backup";
-import { objectTitle, type PreviewedObject } from "@airfield/domain";
+import { listed, objectTitle, type PreviewedObject } from "@airfield/domain";
 import { tokenSecretType } from "./sieve.ts";
 
 export const accessPrefixes = [
@@ -24,8 +24,7 @@ function bindingDetail({ subjects, roleRef }: StoredObject, present: StoredObjec
   const bound = new Set(isDeepStrictEqual(present?.roleRef, roleRef) ? present?.subjects.map(objectTitle) : []);
   const gained = subjects.map(objectTitle).filter((subject) => !bound.has(subject));
   if (gained.length === 0) return undefined;
-  const more = gained.length > namedSubjects ? ` and ${gained.length - namedSubjects} more` : "";
-  return `${roleRef?.name} for ${gained.slice(0, namedSubjects).join(", ")}${more}`;
+  return `${roleRef?.name} for ${listed(gained, namedSubjects)}`;
 }
 
 function detailOf(object: StoredObject, present: StoredObject | undefined, compared: boolean): string | undefined {

@@ -1,4 +1,4 @@
-import type { ClusterLife, Repositories } from "@airfield/db";
+import type { AccountRecord, ClusterLife, Repositories } from "@airfield/db";
 import {
   type ClusterSpec,
   conflict,
@@ -26,8 +26,8 @@ function checkReplicas({ name, limits }: PlanView, used: QuotaUse, added: number
 }
 
 /** The caller holds the organisation's lock, and has not yet inserted the cluster. */
-export async function admitCluster(tx: Repositories, organizationId: string, spec: ClusterSpec): Promise<void> {
-  const { plan, ...account } = await tx.accounts.get(organizationId);
+export async function admitCluster(tx: Repositories, account: AccountRecord, spec: ClusterSpec): Promise<void> {
+  const { organizationId, plan } = account;
   const suspended = describeSuspension(account);
   if (suspended) throw conflict(suspended);
   if (plan === null) return;

@@ -1,4 +1,4 @@
-import type { Repositories } from "@airfield/db";
+import type { AccountRecord, Repositories } from "@airfield/db";
 import {
   type BackupKind,
   type BackupQuotaView,
@@ -13,12 +13,11 @@ import type { TunableSettings } from "@airfield/settings";
 type Settings = Pick<TunableSettings, "AIRFIELD_BACKUP_QUOTA">;
 
 export async function backupQuotaOf(
-  { accounts, backups }: Repositories,
+  { backups }: Repositories,
   settings: Settings,
-  organizationId: string,
+  { organizationId, plan }: AccountRecord,
   kinds: readonly BackupKind[] = kindsUnderQuota,
 ): Promise<BackupQuotaView> {
-  const { plan } = await accounts.get(organizationId);
   const bytes = await backups.bytesOf(organizationId, kinds);
   return { bytes, limitBytes: backupLimitOf(plan?.limits, settings.AIRFIELD_BACKUP_QUOTA) };
 }
@@ -27,9 +26,9 @@ export async function backupQuotaOf(
 export async function requireRoomForFinalBackup(
   tx: Repositories,
   settings: Settings,
-  organizationId: string,
+  account: AccountRecord,
 ): Promise<void> {
-  const { bytes, limitBytes } = await backupQuotaOf(tx, settings, organizationId, ["deletion"]);
+  const { bytes, limitBytes } = await backupQuotaOf(tx, settings, account, ["deletion"]);
   const roomBytes = Math.max(limitBytes, leastRoomForFinalBackups);
   if (bytes < roomBytes) return;
   const cause = `The final backups of deleted clusters take ${describeShare(bytes, roomBytes)}.`;

@@ -7,6 +7,7 @@ import {
   type ConditionReport,
   initialStatus,
   isRolledBack,
+  isStopped,
   isUnderWay,
   type ObservedStatus,
   type Phase,
@@ -161,7 +162,7 @@ function asleep(evidence: Evidence): Derived {
   const [stop] = outcomes.filter(({ name }) => name === "stopControlPlane");
   const stopped = stop === undefined || evidence.stopped === true;
   const prepared = stopped && outcomes.every((outcome) => outcome === stop || isDone(outcome));
-  const sleeps = before.phase === "Sleeping" || before.phase === "Suspended" || (firstReadyAt ? stopped : prepared);
+  const sleeps = isStopped(before) || (firstReadyAt ? stopped : prepared);
   const datastore = placement && datastoreCondition(placement);
   return {
     upgradeIsOver: true,
@@ -288,7 +289,7 @@ export function currentPhase(cluster: ClusterRecord): Phase {
 
 export function sleepState({ asleepSince, wokenAt, status }: ClusterRecord): SleepStatus["state"] {
   const { phase, preparedGeneration, conditions } = status;
-  if (asleepSince !== null) return phase === "Sleeping" || phase === "Suspended" ? "asleep" : "fallingAsleep";
+  if (asleepSince !== null) return isStopped(status) ? "asleep" : "fallingAsleep";
   if (phase === "Suspended") return "awake";
   // A start after a suspension or a move is no wake: the cluster has served since it was woken.
   const stoppedAt = conditions.find(({ type }) => type === "Ready")?.lastTransitionTime ?? 0;
@@ -300,7 +301,7 @@ const perishable = ["Ready", "ControlPlaneReady", "EndpointReady", "DatastoreRea
 
 /** While no worker checks on them, processes may have failed unseen. That there are none stays true. */
 export function asStale(status: ClusterStatus): ClusterStatus {
-  if (status.phase === "Sleeping" || status.phase === "Suspended") return status;
+  if (isStopped(status)) return status;
   const message = "No worker is checking on the cluster.";
   const unknown = { status: "Unknown", reason: staleReason, message } as const;
   const conditions = status.conditions.map((each) => (perishable.includes(each.type) ? { ...each, ...unknown } : each));

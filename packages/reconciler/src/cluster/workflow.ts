@@ -1,5 +1,5 @@
 // A cluster's whole life. `modeOf` says which list applies, domain's `admit` what may overlap, status.ts what users see.
-import { waitsFor } from "@airfield/domain";
+import { isStopped, waitsFor } from "@airfield/domain";
 import { graph } from "../engine/step.ts";
 import type { ClusterStep } from "./context.ts";
 import type { Facts } from "./facts.ts";
@@ -57,7 +57,7 @@ function asleep(facts: Facts): ClusterStep[] {
   const rest = [chooseDatastore, createDatastoreUser, createKeys, issue, ...reissue];
   if (!needsEndpoint(facts)) return [chooseNames, ...rest];
   if (status.directEndpoint === null && endpointWanted) return [reserveEndpoint, routeNewEndpoint, ...rest];
-  const justAwake = firstReadyAt !== null && status.phase !== "Sleeping" && status.phase !== "Suspended";
+  const justAwake = firstReadyAt !== null && !isStopped(status);
   return [stopToSleep, reserveEndpoint, releaseFormerNames, ...(justAwake ? [measureData] : []), ...rest];
 }
 

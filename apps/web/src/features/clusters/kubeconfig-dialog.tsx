@@ -5,7 +5,7 @@ import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { useTRPC } from "@/api/trpc.ts";
-import { Checkbox, Select } from "@/components/controls.tsx";
+import { Checkbox, Options, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { saveFile } from "@/components/save-file.ts";
@@ -57,11 +57,7 @@ export function KubeconfigDialog({ onClose }: { onClose: () => void }): ReactNod
         </Field>
         <Field label={exec ? "Lifetime of each credential" : "Lifetime"}>
           <Select value={ttl} onChange={(event) => setTtl(event.target.value)}>
-            {Object.entries(lifetimes).map(([value, title]) => (
-              <option key={value} value={value}>
-                {title}
-              </option>
-            ))}
+            <Options choices={lifetimes} />
           </Select>
         </Field>
       </div>

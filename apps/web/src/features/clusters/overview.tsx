@@ -1,5 +1,6 @@
 "use client";
 
+import { isStopped } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
@@ -98,14 +99,13 @@ function RecentEventsCard(): ReactNode {
 
 export function Overview(): ReactNode {
   const { status } = useCluster().cluster;
-  const { steps, components, conditions, deletion, phase } = status;
-  const stopped = phase === "Sleeping" || phase === "Suspended";
+  const { steps, components, conditions, deletion } = status;
   const crashed = components.some(({ lastLogLines }) => lastLogLines.length > 0);
   return (
     <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-[minmax(0,1fr)_26.5rem]">
       <div className="flex flex-col gap-5">
         {crashed && !deletion && <ComponentsCard status={status} />}
-        {(!stopped || steps.length > 0) && <StepsCard steps={steps} />}
+        {(!isStopped(status) || steps.length > 0) && <StepsCard steps={steps} />}
         {!crashed && !deletion && <ComponentsCard status={status} />}
         <ConditionsCard conditions={conditions} />
         <RecentEventsCard />

@@ -1,6 +1,13 @@
 "use client";
 
-import { type ClusterStatus, isStale, rotationTitles, transferNoun, transferPhaseTitles } from "@airfield/domain";
+import {
+  type ClusterStatus,
+  isStale,
+  isStopped,
+  rotationTitles,
+  transferNoun,
+  transferPhaseTitles,
+} from "@airfield/domain";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -186,8 +193,7 @@ export function StateNotices(): ReactNode {
   const pathname = usePathname();
   if (status.deletion) return <DeletionNotice deletion={status.deletion} />;
   const expiry = failing(status, "AuthoritiesValid");
-  const unapplied =
-    !["Sleeping", "Suspended"].includes(status.phase) && failing(status, "ManifestsApplied", withoutCommands);
+  const unapplied = !isStopped(status) && failing(status, "ManifestsApplied", withoutCommands);
   const certificates = can("admin") && <NextAction href={`${path}/certificates`}>Go to certificates</NextAction>;
   return (
     <>

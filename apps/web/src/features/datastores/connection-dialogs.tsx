@@ -8,12 +8,12 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC } from "@/api/trpc.ts";
-import { Checkbox, Input, Textarea } from "@/components/controls.tsx";
+import { Input, Textarea } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { FileButton } from "@/components/file-button.tsx";
-import { Notice } from "@/components/notice.tsx";
 import { datastorePath } from "@/features/console/parts.tsx";
+import { ReplacedField } from "@/features/console/replaced-field.tsx";
 import { TieField } from "@/features/regions/region-field.tsx";
 
 const pemFields = [
@@ -163,7 +163,6 @@ export function CredentialsDialog({
   );
   const pems = Object.fromEntries(pemFields.map(({ field }) => [field, texts[field].trim() || undefined]));
   const endpoints = texts.endpoints.trim() === "" ? undefined : endpointsOf(texts);
-  const objection = fieldError(replace.error, "replaced");
   return (
     <FormDialog
       wide
@@ -185,15 +184,13 @@ export function CredentialsDialog({
       ]}
     >
       <ConnectionFields required={false} texts={texts} onChange={setTexts} error={replace.error} />
-      {objection && <Notice tone="danger" title={objection} />}
-      {(objection || replaced) && (
-        <Checkbox
-          label="The store was replaced"
-          hint="Its clusters' data is not in the new one."
-          checked={replaced}
-          onChange={(event) => setReplaced(event.target.checked)}
-        />
-      )}
+      <ReplacedField
+        label="The store was replaced"
+        hint="Its clusters' data is not in the new one."
+        checked={replaced}
+        onChange={setReplaced}
+        error={replace.error}
+      />
     </FormDialog>
   );
 }

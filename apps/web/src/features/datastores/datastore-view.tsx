@@ -20,6 +20,7 @@ import { type Column, Table } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { DrainDialog, MoveButton } from "@/features/backups/move-dialogs.tsx";
 import { MovesCard } from "@/features/backups/moves-card.tsx";
+import { CordonButton } from "@/features/console/cordon-button.tsx";
 import { HealthBadges } from "@/features/console/health-badges.tsx";
 import { toasts } from "@/features/console/parts.tsx";
 import { WriteOffDialog } from "@/features/deletions/orphan-dialogs.tsx";
@@ -80,9 +81,7 @@ function Actions({ datastore }: { datastore: Datastore }): ReactNode {
   const toggle = state === "active" ? cordon : uncordon;
   return (
     <>
-      <Button busy={toggle.isPending} onClick={() => toggle.mutate({ datastore: id })}>
-        {state === "active" ? "Cordon" : state === "lost" ? "Put back in service" : "Uncordon"}
-      </Button>
+      <CordonButton state={state} busy={toggle.isPending} onClick={() => toggle.mutate({ datastore: id })} />
       <Menu
         trigger={
           <Button>

@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { CodeBlock } from "@/components/code-block.tsx";
-import { Select } from "@/components/controls.tsx";
+import { Options, Select } from "@/components/controls.tsx";
 import { Dialog, DialogActions, FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
@@ -74,11 +74,7 @@ export function CommandDialog({ purpose, onClose }: { purpose: JoinPurpose; onCl
     >
       <Field label="Lifetime of its token">
         <Select value={ttl} onChange={(event) => setTtl(event.target.value)}>
-          {Object.entries(lifetimes).map(([value, title]) => (
-            <option key={value} value={value}>
-              {title}
-            </option>
-          ))}
+          <Options choices={lifetimes} />
         </Select>
       </Field>
     </FormDialog>

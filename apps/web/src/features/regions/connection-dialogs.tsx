@@ -9,10 +9,10 @@ import { stringify } from "yaml";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { useEdits } from "@/api/use-edits.ts";
-import { Checkbox, Input } from "@/components/controls.tsx";
+import { Input } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
-import { Notice } from "@/components/notice.tsx";
+import { ReplacedField } from "@/features/console/replaced-field.tsx";
 import {
   CredentialFields,
   credentialFields,
@@ -154,7 +154,6 @@ export function RegionCredentialsDialog({ region, onClose }: RegionDialogProps):
       },
     }),
   );
-  const objection = fieldError(replace.error, "replaced");
   return (
     <FormDialog
       wide
@@ -176,15 +175,13 @@ export function RegionCredentialsDialog({ region, onClose }: RegionDialogProps):
       ]}
     >
       <CredentialFields value={credentials} onChange={setCredentials} error={replace.error} />
-      {objection && <Notice tone="danger" title={objection} />}
-      {(objection || replaced) && (
-        <Checkbox
-          label="The management cluster was replaced"
-          hint="Make sure that the old one runs no control plane any more."
-          checked={replaced}
-          onChange={(event) => setReplaced(event.target.checked)}
-        />
-      )}
+      <ReplacedField
+        label="The management cluster was replaced"
+        hint="Make sure that the old one runs no control plane any more."
+        checked={replaced}
+        onChange={setReplaced}
+        error={replace.error}
+      />
     </FormDialog>
   );
 }

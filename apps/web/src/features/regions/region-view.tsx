@@ -18,6 +18,7 @@ import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { CordonButton } from "@/features/console/cordon-button.tsx";
 import { HealthBadges } from "@/features/console/health-badges.tsx";
 import { toasts } from "@/features/console/parts.tsx";
 import { OrphanAllDialog } from "@/features/deletions/deletion-dialogs.tsx";
@@ -38,9 +39,7 @@ function Actions({ region }: { region: RegionView }): ReactNode {
   const toggle = state === "active" ? cordon : uncordon;
   return (
     <>
-      <Button busy={toggle.isPending} onClick={() => toggle.mutate({ region: id })}>
-        {state === "active" ? "Cordon" : state === "lost" ? "Put back in service" : "Uncordon"}
-      </Button>
+      <CordonButton state={state} busy={toggle.isPending} onClick={() => toggle.mutate({ region: id })} />
       <Menu
         trigger={
           <Button>

@@ -3,7 +3,7 @@
 import type { ClusterView } from "@airfield/domain";
 import type { ChangeEvent, ReactNode } from "react";
 import { fieldError } from "@/api/errors.ts";
-import { Checkbox, Input, Select, Textarea } from "@/components/controls.tsx";
+import { Checkbox, Input, Options, Select, Textarea } from "@/components/controls.tsx";
 import { Field } from "@/components/field.tsx";
 import { type Edits, type Setting, storedText } from "./change.ts";
 import { onOff } from "./formats.ts";
@@ -35,11 +35,6 @@ function SettingField({ setting, text, error, wide, onChange }: SettingFieldProp
     onChange: (event: ChangeEvent<{ value: string }>): void => onChange(event.target.value),
   };
   const rows = Math.min(16, Math.max(2, (text || (placeholder ?? "")).split("\n").length));
-  const options = Object.entries(choices ?? {}).map(([value, title]) => (
-    <option key={value} value={value}>
-      {title}
-    </option>
-  ));
   const typed = format.multiline ? (
     <Textarea {...bound} rows={rows} placeholder={placeholder} className="font-mono text-[13px]" />
   ) : (
@@ -47,7 +42,13 @@ function SettingField({ setting, text, error, wide, onChange }: SettingFieldProp
   );
   return (
     <Field label={label} hint={hint} error={error} className={wide ? "sm:col-span-2" : undefined}>
-      {choices ? <Select {...bound}>{options}</Select> : typed}
+      {choices ? (
+        <Select {...bound}>
+          <Options choices={choices} />
+        </Select>
+      ) : (
+        typed
+      )}
     </Field>
   );
 }

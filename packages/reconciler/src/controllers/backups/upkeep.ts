@@ -3,6 +3,7 @@ import {
   addSeconds,
   droppedByQuota,
   droppedByRetention,
+  isStopped,
   nextBackupTime,
   nextDailyBackupTime,
   systemActor,
@@ -28,7 +29,7 @@ export async function applyRetention(services: ReconcilerServices, { id, cluster
   const scheduled = await store.backups.list({ clusterId, kind: "scheduled", states: ["completed"] });
   if (scheduled[0]?.id !== id) return;
   // Backups on demand push none out, since any member can make those.
-  const quota = await backupQuotaOf(store, settings, cluster.organizationId, ["scheduled"]);
+  const quota = await backupQuotaOf(store, settings, await store.accounts.get(cluster.organizationId), ["scheduled"]);
   await discard(services, droppedByQuota(scheduled, quota).map(idOf), "quota");
 }
 
@@ -51,7 +52,7 @@ async function runSchedule(tx: Repositories, clusterId: string, now: Date): Prom
   const waiting = await tx.backups.list({ clusterId, kind: "scheduled", states: ["pending", "running"] }, 1);
   const wanted = due && cluster.firstReadyAt !== null && waiting.length === 0;
   const backup = wanted ? await tx.backups.request(cluster, "scheduled", systemActor.name) : undefined;
-  const rests = schedule === null && ["Sleeping", "Suspended"].includes(cluster.status.phase);
+  const rests = schedule === null && isStopped(cluster.status);
   const nextAt = schedule === null ? nextDailyBackupTime(clusterId, now) : nextBackupTime(schedule, timeZone, now);
   await tx.backupSchedules.plan({ ...entry, coveredBy: rests && backup ? backup.id : null }, nextAt);
 }

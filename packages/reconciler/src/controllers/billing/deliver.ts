@@ -1,5 +1,5 @@
 import type { HookHold, HookRecord } from "@airfield/db";
-import { hookSecretContext, newId, systemActor } from "@airfield/domain";
+import { hookName, hookSecretContext, newId, systemActor } from "@airfield/domain";
 import { HookSender } from "@airfield/hooks";
 import type { ReconcilerServices } from "../../ports.ts";
 
@@ -32,8 +32,7 @@ function disable({ store }: ReconcilerServices, { id, organizationId, url }: Hoo
     // First, as whoever changes a hook does.
     if (organizationId !== null) await tx.organizations.lock(organizationId);
     if (!(await tx.dispatch.disable(id))) return;
-    // Receivers often keep a token in the path or the query.
-    const target = { kind: "hook", id, name: new URL(url).origin };
+    const target = { kind: "hook", id, name: hookName(url) };
     await tx.audit.record(systemActor, { organizationId, action: "hook.disable", target });
     const message = `The hook to ${target.name} is disabled, since its receiver answered 410 Gone.`;
     if (organizationId !== null) await tx.events.append(organizationId, "hook.disabled", message, { hookId: id });

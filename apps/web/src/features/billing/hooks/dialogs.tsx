@@ -4,7 +4,7 @@ import type { HookView, HookWithSecret } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
-import { Input, Select } from "@/components/controls.tsx";
+import { Input, Options, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
@@ -88,11 +88,7 @@ export function RotateSecretDialog({ scope, hook: { id }, onClose }: DialogProps
     >
       <Field label="Keep the old secret for">
         <Select value={overlap} onChange={(event) => setOverlap(event.target.value)}>
-          {Object.entries(overlaps).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <Options choices={overlaps} />
         </Select>
       </Field>
     </FormDialog>

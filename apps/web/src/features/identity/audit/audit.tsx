@@ -10,7 +10,7 @@ import { useTRPCClient } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
 import { CliHint } from "@/components/cli-hint.tsx";
-import { SearchInput, Select } from "@/components/controls.tsx";
+import { Options, SearchInput, Select } from "@/components/controls.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { PagedList, paging } from "@/components/paged-list.tsx";
 import { saveFile } from "@/components/save-file.ts";
@@ -57,11 +57,12 @@ const platformGroups = {
 const periods = { 1: "Last 24 hours", 7: "Last 7 days", 30: "Last 30 days", 365: "Last year" };
 
 function options(all: string, choices: Record<string, string>): ReactNode {
-  return [["", all], ...Object.entries(choices)].map(([value, label]) => (
-    <option key={value} value={value}>
-      {label}
-    </option>
-  ));
+  return (
+    <>
+      <option value="">{all}</option>
+      <Options choices={choices} />
+    </>
+  );
 }
 
 function AuditLog({ org, description, groups, list, exportPart }: AuditLogProps): ReactNode {

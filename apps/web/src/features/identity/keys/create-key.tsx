@@ -6,7 +6,7 @@ import { type ReactNode, useState } from "react";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPCClient } from "@/api/trpc.ts";
 import { CliHint } from "@/components/cli-hint.tsx";
-import { Input, Select } from "@/components/controls.tsx";
+import { Input, Options, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { RoleField } from "../role-field.tsx";
@@ -60,11 +60,7 @@ export function CreateKeyDialog({ org, onClose }: { org?: string; onClose: () =>
       )}
       <Field label="Expires">
         <Select value={expiresIn} onChange={(event) => setExpiresIn(event.target.value)}>
-          {Object.entries(lifetimes).map(([value, label]) => (
-            <option key={value} value={value}>
-              {label}
-            </option>
-          ))}
+          <Options choices={lifetimes} />
         </Select>
       </Field>
     </FormDialog>

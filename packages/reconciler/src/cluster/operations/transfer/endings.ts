@@ -1,5 +1,5 @@
 import type { ClusterRecord, Repositories, TransferChange, TransferRecord } from "@airfield/db";
-import { isAirfieldError, type JsonObject, transferNoun } from "@airfield/domain";
+import { isAirfieldError, isStopped, type JsonObject, transferNoun } from "@airfield/domain";
 import { dataLoss } from "../../../datastores/condition.ts";
 import { hasOwnSettings } from "../../specs.ts";
 import { freeze, thaw } from "../../steps/freeze.ts";
@@ -100,7 +100,7 @@ export async function awaitStart(ctx: TransferContext): Promise<void> {
   }
   const { phase } = cluster.status;
   const neverRan = cluster.firstReadyAt === null && transfer.kind !== "clone";
-  const stopped = phase === "Sleeping" || phase === "Suspended";
+  const stopped = isStopped(cluster.status);
   // A move's copy was compared with its source, and needs no other proof.
   if (neverRan || phase === "Ready" || (stopped && transfer.kind === "move")) return succeed(ctx);
   await ctx.say(phase === "Suspended" ? "It starts when the suspension ends." : "");
