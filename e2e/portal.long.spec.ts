@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { airfield, airfieldJson } from "./support/cli.ts";
 import { expect, test } from "./support/fixtures.ts";
-import { button, countLoads, listPath, phaseOf, slow } from "./support/portal.ts";
+import { button, countLoads, downloadKubeconfig, listPath, openTab, phaseOf, slow } from "./support/portal.ts";
 
 test("a page says when the portal is away, and is live again once it is back", async ({
   operator: page,
@@ -107,4 +107,73 @@ test("the probes name the store that is down, and metrics name no tenant", async
     await airfield(home, "service start valkey");
   }
   await expect.poll(async () => (await request.get("/readyz")).status()).toBe(200);
+});
+
+test("a hostname is changed after a preview, and the former one is served until its grace is ended", async ({
+  operator: page,
+  home,
+  cluster: name,
+}) => {
+  await airfield(home, `cluster update ${name} --hostname old.portal.example.test --wait`);
+  await page.goto(`${listPath}/${name}/endpoint`);
+  const hostname = page.getByLabel("Hostname", { exact: true });
+  await hostname.fill("not a name");
+  await button(page, "Preview change").click();
+  await expect(hostname).toHaveAttribute("aria-invalid", "true");
+
+  await hostname.fill("New.Portal.Example.Test");
+  await button(page, "Preview change").click();
+  const dialog = page.getByRole("dialog");
+  await expect(dialog.getByRole("deletion")).toHaveText("− old.portal.example.test");
+  await expect(dialog.getByRole("insertion")).toHaveText("+ new.portal.example.test");
+  await expect(dialog).toContainText("Nothing restarts.");
+
+  // Someone else's change after the preview makes it stale.
+  await airfield(home, `cluster update ${name} --san 192.0.2.10`);
+  // The next preview names the generation that the page has heard of.
+  await expect(page.getByLabel("Further names")).toHaveValue("192.0.2.10");
+  await button(dialog, "Apply change").click();
+  await button(dialog, "Preview again").click();
+  await button(dialog, "Apply change").click();
+  await expect(page.getByRole("region", { name: "Addresses" })).toContainText("https://new.portal.example.test");
+  await expect(page.getByLabel("Further names")).toHaveValue("192.0.2.10");
+  expect(await downloadKubeconfig(page, name)).toContain("server: https://new.portal.example.test");
+
+  const former = page.getByRole("region", { name: "Former hostnames" });
+  await expect(former).toContainText("old.portal.example.test");
+  await button(former, "End grace period").click();
+  await button(dialog, "Stop serving it").click();
+  await expect(dialog).toBeHidden();
+  await expect(former).toBeHidden();
+
+  await openTab(page, "Certificates");
+  const certificate = page.getByRole("group").filter({ has: page.getByText("api-server", { exact: true }) });
+  await certificate.getByText("api-server", { exact: true }).click();
+  const names = certificate.getByRole("definition").filter({ hasText: "kubernetes.default.svc" });
+  await expect(names).toContainText("new.portal.example.test");
+  await expect(names).not.toContainText("old.portal.example.test");
+
+  await airfield(home, `cluster update ${name} --clear hostname --clear san --wait`);
+  await airfield(home, `cluster end-grace ${name} new.portal.example.test --wait`);
+});
+
+test("a manifest file in UTF-16 is previewed, then applied", async ({ operator: page, home, cluster: name }) => {
+  const { spec } = await airfieldJson(home, `cluster get ${name}`);
+  const cluster = { apiVersion: "airfield/v1", kind: "Cluster", metadata: { name, labels: { from: "file" } }, spec };
+  const text = `\ufeff${JSON.stringify(cluster)}\r\n---\r\napiVersion: v1\r\nkind: ConfigMap\r\n`;
+  await page.goto(listPath);
+  await button(page, "Apply manifest").click();
+  const dialog = page.getByRole("dialog");
+  const chooser = page.waitForEvent("filechooser");
+  await button(dialog, "Choose a file").click();
+  await (await chooser).setFiles({ name: "shop.yaml", mimeType: "text/yaml", buffer: Buffer.from(text, "utf16le") });
+  await expect(dialog.getByLabel("Manifest")).toHaveValue(/ConfigMap/);
+  await button(dialog, "Preview").click();
+  await expect(dialog.getByRole("region", { name: "Preview" })).toContainText(/Will change.*from: file.*ConfigMap/s);
+  expect(await airfield(home, `cluster get ${name} -o json`)).not.toContain('"from"');
+  await button(dialog, "Apply").click();
+  await expect(page.getByRole("row", { name })).toContainText("from=file");
+
+  await page.getByRole("searchbox").fill("no-such-name");
+  await expect(page.getByText("No cluster matches")).toBeVisible();
 });

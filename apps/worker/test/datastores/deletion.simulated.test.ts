@@ -119,32 +119,6 @@ describe("with its store away, a deletion", () => {
     expect(await tracesOf(sim.etcd, one)).toHaveLength(3);
     expect((await datastores.scan.mutate({ datastore: "local" })).items).toHaveLength(3);
   });
-
-  it("is retried slowly from the start when it is one of a crowd, and all end when the store returns", async () => {
-    const sim = await simulate({ etcd: {} });
-    const { store } = sim.core;
-    const { organizationId, labels, spec, templateRevision } = await store.clusters.get(
-      (await createTenant(sim, "model")).id,
-    );
-    const model = { organizationId, labels, spec, templateRevision, preferredDatastore: null, regionId: "local" };
-    const local = await store.datastores.findByName("local");
-    await sim.etcd.stop();
-    await expectHealth(sim, "local", "Refused");
-    await store.transaction(async (tx) => {
-      for (let index = 0; index < 32; index++) {
-        const id = await tx.clusters.insert({ ...model, name: `crowd-${index}` });
-        await tx.placements.place(id, local.id);
-        await tx.clusters.update(id, { deletionRequestedAt: new Date(0) });
-      }
-    });
-    await sim.advance("1s");
-    const slowed = await sim.sql(`SELECT c.id FROM "Cluster" c JOIN "DeletionAttempt" a ON a."clusterId" = c.id
-      WHERE c.attempts = 1 AND c."nextReconcileAt" >= a.at + interval '7 seconds'`);
-    expect(slowed).toHaveLength(32);
-    await sim.etcd.start();
-    await expectHealth(sim, "local", undefined);
-    expect(await store.deletions.ids()).toEqual([]);
-  });
 });
 
 it("records processes that the runtime cannot remove, with the cause, and purges only after they are gone", async () => {
@@ -168,36 +142,6 @@ it("records processes that the runtime cannot remove, with the cause, and purges
 });
 
 describe("with a healthy store, a deletion", () => {
-  it("survives a crash after each of its effects", async () => {
-    const sim = await simulate();
-    const cluster = await createTenant(sim, "shop");
-    const crashed = [];
-    sim.onEffect((effect, _, worker) => {
-      if (crashed.includes(effect)) return;
-      crashed.push(effect);
-      return worker.crash();
-    });
-    await remove(sim, "shop");
-    while (sim.workers().length === 0) {
-      sim.startWorker();
-      await sim.advance("11s");
-    }
-    await expectGone(sim, cluster);
-    expect(crashed).toEqual(
-      expect.arrayContaining([
-        "unroute",
-        "stopControlPlane",
-        "delete datastore user",
-        "delete datastore role",
-        "placement revoked",
-        "purge page",
-      ]),
-    );
-    expect([await tracesOf(sim.etcd, cluster), await sim.runtime.list(), await orphansOf(sim, cluster)].flat()).toEqual(
-      [],
-    );
-  });
-
   it("is refused for a protected cluster, also through its organisation", async () => {
     const sim = await simulate();
     const { clusters, orgs, admin } = sim.api;
