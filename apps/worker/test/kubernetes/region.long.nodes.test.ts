@@ -84,6 +84,25 @@ describeWithNodes("a region on a management cluster", () => {
     });
   });
 
+  it("refuses no connection while a cluster falls asleep and is woken by them, and leaves its Service alone", async () => {
+    const shop = await createShop({ version: "1.34", sleep: { wakeOnConnect: true } });
+    const service = () => inNamespace(region, shop, "get", "service", "api-server", "-o", "json");
+    const before = await service();
+    const answers = [];
+    const asking = setInterval(() => answers.push(keptStatus(shop)), 100);
+    try {
+      await platform.api.clusters.sleep.mutate({ org, name: shop.name });
+      await eventually(async () => (await platform.core.store.clusters.get(shop.id)).asleepSince === null);
+      await platform.ready(shop.name);
+    } finally {
+      clearInterval(asking);
+    }
+    expect(new Set(await Promise.all(answers))).toEqual(new Set([200]));
+    expect(await service()).toBe(before);
+    await remove(platform, shop.name);
+    await expectNothingLeft(shop);
+  });
+
   describe("trouble", () => {
     // The node has no image of this version, so these clusters cost no processes.
     const createImageless = (name) => create(name, { version: "1.32" });

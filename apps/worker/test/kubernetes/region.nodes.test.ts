@@ -1,5 +1,5 @@
 import { managementNamespace } from "@airfield/k8s";
-import { canListen } from "@airfield/local";
+import { acceptsConnections } from "@airfield/local";
 import { eventually, kubectl, readKubeconfig } from "@airfield/testkit";
 import { describeWithNodes, routerSettings } from "@airfield/testkit/nodes";
 import { ask, callerOf } from "@airfield/testkit/runtime-contract";
@@ -62,7 +62,7 @@ describeWithNodes("a cluster on a management cluster", () => {
     expect(await podsOf(region, shop)).toEqual([]);
     expect(await writesOfReconciles(region, shop)).toEqual([]);
     const { host, port } = await platform.core.store.wakerPorts.find(shop.id);
-    await eventually(async () => !(await canListen(host, port)));
+    await eventually(() => acceptsConnections(host, port));
 
     const { status, body } = await ask(callerOf(shop.kubeconfig), { path: `${configMaps}/kept` });
     expect(status, body).toBe(200);

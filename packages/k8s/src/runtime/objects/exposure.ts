@@ -27,7 +27,7 @@ export function allowedSources({ network }: KubernetesSettings, allowedCidrs: st
 export function publicService(
   clusterId: string,
   settings: KubernetesSettings,
-  { allowedCidrs, waker }: Pick<RenderedRoute, "allowedCidrs" | "waker">,
+  { allowedCidrs }: Pick<RenderedRoute, "allowedCidrs">,
   { clusterIP, nodePort }: Allocation = {},
 ): Manifest<"Service"> {
   const { type, annotations, loadBalancerClass } = settings.service;
@@ -40,8 +40,7 @@ export function publicService(
     metadata: metadataOf(clusterId, serviceNames.public, annotations),
     spec: {
       type,
-      // No pod has that role. Without any selector, Kubernetes would leave the last endpoints standing.
-      selector: { [keys.role]: waker ? "waker" : roles.apiServer },
+      selector: { [keys.role]: roles.apiServer },
       ports: [{ ...port, ...(nodePort && { nodePort }) }],
       ...(clusterIP && { clusterIP }),
       ...(type === "LoadBalancer" && balancer),
@@ -49,6 +48,7 @@ export function publicService(
   };
 }
 
+/** Beside the endpoints of the Service's pods, so that it is never without one: kube-proxy would refuse its clients. */
 export function wakerSlices(clusterId: string, { waker }: RenderedRoute): Manifest<"EndpointSlice">[] {
   return (["IPv4", "IPv6"] as const).flatMap((addressType) => {
     const addresses = (waker?.addresses ?? []).filter((address) => isIPv6(address) === (addressType === "IPv6"));

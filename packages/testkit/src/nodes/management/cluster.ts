@@ -99,7 +99,9 @@ export async function startManagementCluster(options: ManagementOptions = {}): P
     };
     const describe = async (): Promise<string> => {
       const views = await Promise.all([
-        run(["get", "nodes,deployments,pods,services", "--all-namespaces", "-o", "wide"]).catch(errorMessage),
+        run(["get", "nodes,deployments,pods,services,endpointslices", "--all-namespaces", "-o", "wide"]).catch(
+          errorMessage,
+        ),
         run(["get", "events", "--all-namespaces", "--field-selector=type=Warning,reason!=MissingClusterDNS"]).catch(
           errorMessage,
         ),
