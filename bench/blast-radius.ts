@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { currentTemplateRevision } from "@airfield/controlplane";
 import type { Store } from "@airfield/db";
-import { parseClusterSpec } from "@airfield/domain";
+import { currentTemplateRevision, parseClusterSpec } from "@airfield/domain";
 import { eventually, startEtcd } from "@airfield/testkit";
 import { type Bench, openHomeStore, org, removeCluster, timeCreate, withPlatform } from "./support/platform.ts";
 import { printReport, ratioOfMedians, timeMs } from "./support/report.ts";

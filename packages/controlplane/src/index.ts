@@ -11,5 +11,5 @@ export * from "./nodes/index.ts";
 export { probeTemplateRevision } from "./probe-access.ts";
 export * from "./recovery/bypass.ts";
 export { refusalHostname, refusalReview } from "./refusal-webhook.ts";
-export { currentTemplateRevision, renderControlPlane, restartedComponents } from "./rendering.ts";
+export { renderControlPlane, restartedComponents } from "./rendering.ts";
 export { checkSettings, checkTemplates } from "./settings/check.ts";

@@ -2,6 +2,7 @@ import {
   type ClusterSpec,
   type ComponentName,
   componentName,
+  currentTemplateRevision,
   type RenderedFile,
   type RenderedProcess,
   type Rendering,
@@ -13,9 +14,6 @@ import { assertComplete, type RenderInput } from "./input.ts";
 import { extraArgsOf } from "./kept-values.ts";
 import { renderPrimer } from "./primer.ts";
 import { probeToken } from "./probe-access.ts";
-
-/** A change that alters what is rendered for the same input takes a new revision, and keeps the old one's output. */
-export const currentTemplateRevision: number = 2;
 
 export function renderControlPlane(input: RenderInput): Rendering {
   const { clusterId, spec, templateRevision } = input;

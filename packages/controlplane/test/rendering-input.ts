@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { leafNames, newId, parseClusterSpec } from "@airfield/domain";
+import { currentTemplateRevision, leafNames, newId, parseClusterSpec } from "@airfield/domain";
 import { createAuthority, generateKeyPair, issueCertificate } from "@airfield/pki";
-import { currentTemplateRevision, leafPlans } from "../src/index.ts";
+import { leafPlans } from "../src/index.ts";
 
 export const specOf = (input = {}) => parseClusterSpec(input).spec;
 export const newAuthority = (commonName) => createAuthority({ commonName, lifetimeSeconds: 864_000, now: new Date() });

@@ -1,5 +1,4 @@
 import { hash } from "node:crypto";
-import { currentTemplateRevision } from "@airfield/controlplane";
 import { type ClusterRecord, type NewCluster, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   asWritten,
@@ -7,6 +6,7 @@ import {
   type ClusterView,
   type CreateClusterInput,
   conflict,
+  currentTemplateRevision,
   parseClusterSpec,
   refuseField,
 } from "@airfield/domain";

@@ -1,7 +1,7 @@
-import { currentTemplateRevision } from "@airfield/controlplane";
 import { type NewRollout, type NewRolloutTarget, type Repositories, transactionOrDryRun } from "@airfield/db";
 import {
   conflict,
+  currentTemplateRevision,
   durationHint,
   parseDuration,
   parseVersion,

@@ -11,6 +11,6 @@ export * from "./origins.ts";
 export * from "./parse.ts";
 export * from "./patch.ts";
 export * from "./paths.ts";
-export { defaultVersion, kubernetesVersions, parseVersion } from "./version.ts";
+export { currentTemplateRevision, defaultVersion, kubernetesVersions, parseVersion } from "./version.ts";
 export * from "./wording.ts";
 export * from "./zod-issues.ts";

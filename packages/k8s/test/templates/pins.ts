@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { currentTemplateRevision, renderControlPlane } from "@airfield/controlplane";
-import { parseKubernetesSettings, withSortedKeys } from "@airfield/domain";
+import { renderControlPlane } from "@airfield/controlplane";
+import { currentTemplateRevision, parseKubernetesSettings, withSortedKeys } from "@airfield/domain";
 import { planOf } from "../../src/runtime/plan.ts";
 import { baseCase, cases } from "./cases.ts";
 

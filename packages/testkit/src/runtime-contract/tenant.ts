@@ -1,7 +1,8 @@
 import { randomBytes } from "node:crypto";
-import { currentTemplateRevision, leafPlans, renderControlPlane, renderKubeconfig } from "@airfield/controlplane";
+import { leafPlans, renderControlPlane, renderKubeconfig } from "@airfield/controlplane";
 import {
   type CertifiedKey,
+  currentTemplateRevision,
   hostPort,
   type LeafName,
   newId,

@@ -1,6 +1,6 @@
 "use client";
 
-import { defaultVersion, kubernetesVersions } from "@airfield/domain";
+import { currentTemplateRevision, defaultVersion, kubernetesVersions } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
@@ -12,7 +12,14 @@ import { Field } from "@/components/field.tsx";
 import { RolloutPreview } from "./rollout-preview.tsx";
 
 const templates = "templates";
-const initial = { goal: defaultVersion, templateRevision: "1", labels: "", canaries: "", waveSize: "5", soak: "5m" };
+const initial = {
+  goal: defaultVersion,
+  templateRevision: String(currentTemplateRevision),
+  labels: "",
+  canaries: "",
+  waveSize: "5",
+  soak: "5m",
+};
 
 function wordsOf(text: string): string[] {
   return text.split(/[\s,]+/).filter(Boolean);

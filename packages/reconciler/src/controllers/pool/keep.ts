@@ -1,6 +1,12 @@
-import { currentTemplateRevision } from "@airfield/controlplane";
 import type { RegionRecord } from "@airfield/db";
-import { isPooled, newId, parseClusterSpec, poolOrganizationId, poolRefillMib } from "@airfield/domain";
+import {
+  currentTemplateRevision,
+  isPooled,
+  newId,
+  parseClusterSpec,
+  poolOrganizationId,
+  poolRefillMib,
+} from "@airfield/domain";
 import { freeMibOf } from "../../boots/shortage.ts";
 import { type PoolRecord, stockOf, surveyPools, wantsAnother } from "../../changes/index.ts";
 import type { ReconcilerServices } from "../../ports.ts";

@@ -1,6 +1,5 @@
-import { currentTemplateRevision } from "@airfield/controlplane";
 import type { ClusterRecord, PlacementRecord, Repositories } from "@airfield/db";
-import { closedBecause, fitsWarmSpec, parseClusterSpec, servesRegion } from "@airfield/domain";
+import { closedBecause, currentTemplateRevision, fitsWarmSpec, parseClusterSpec, servesRegion } from "@airfield/domain";
 import type { PoolRecord } from "../../changes/index.ts";
 import { wasReplaced } from "../../datastores/condition.ts";
 
