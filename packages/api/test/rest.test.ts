@@ -1,4 +1,5 @@
 import { expect, it, vi } from "vitest";
+import { openApiDocument } from "../src/http/openapi.ts";
 import { handleRest } from "../src/http/rest.ts";
 
 const context = { auth: { limits: { takeTurn: vi.fn() } }, source: {}, log: { info() {} }, actor: { id: "k1" } };
@@ -11,3 +12,8 @@ it.each([`takeOver=a&takeOver=b&takeOver=${tooLong}`, `takeOver=a,b,${tooLong}`,
     await expect(handleRest(request, context)).rejects.toThrow(/^takeOver\[2\]: /);
   },
 );
+
+it("keeps the description of an optional query parameter in the OpenAPI document", () => {
+  const { parameters } = openApiDocument().paths["/orgs/{org}/clusters/{name}"].delete;
+  expect(parameters.find(({ name }) => name === "backup").description).toMatch(/declines the final backup/);
+});
