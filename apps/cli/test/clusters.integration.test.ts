@@ -86,6 +86,7 @@ describe("cluster commands", () => {
     expect(shown).toContain("Preview it again.");
 
     const { stdout } = await cli("cluster update asked --label net- --dry-run");
+    expect(stdout).toMatch(/^ {2}labels\.net: "\w+" -> null$/m);
     expect(stdout).toContain("Bundle dns no longer applies");
     const [flag] = /--preview-digest \w+/.exec(stdout) ?? [];
     expect((await json(`cluster update asked --label net- ${flag}`)).labels).toEqual({});

@@ -67,9 +67,9 @@ async function get(id: string, _flags: object, command: Command): Promise<void> 
 }
 
 async function quota(_flags: object, command: Command): Promise<void> {
-  const [{ api, org }, { describeShare }] = await Promise.all([connectToOrg(command), import("@airfield/domain")]);
+  const [{ api, org }, { describeFileShare }] = await Promise.all([connectToOrg(command), import("@airfield/domain")]);
   const used = await api.backups.quota.query({ org });
-  await print(command, used, () => `Backups take ${describeShare(used.bytes, used.limitBytes)}.`);
+  await print(command, used, () => `Backups take ${describeFileShare(used.bytes, used.limitBytes)}.`);
 }
 
 async function remove(id: string, _flags: object, command: Command): Promise<void> {

@@ -1,5 +1,6 @@
 import type { MoveView } from "@airfield/domain";
 import type { Command } from "commander";
+import { transferPhaseText } from "../clusters/describe.ts";
 import {
   type Columns,
   confirm,
@@ -30,7 +31,7 @@ const moveColumns: Columns<MoveView> = {
   Cluster: ({ org, clusterName }) => `${org}/${clusterName}`,
   From: ({ from }) => from,
   To: ({ to }) => to,
-  Phase: ({ phase }) => phase,
+  Phase: transferPhaseText,
   Started: ({ startedAt }) => relativeTime(startedAt),
   Message: ({ message }) => message,
 };

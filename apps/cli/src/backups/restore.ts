@@ -69,6 +69,8 @@ export async function runRestore(
   await printCluster(command, cluster);
   const undoable = patience ? cluster.status.transfer?.undoBackupId : copy === undefined && backup !== false;
   if (undoable) progress(`Undo it with: airfield backup undo-restore ${name} --org ${org}`);
+  if (copy !== undefined)
+    progress(`Its CAs are new, so connect with: airfield cluster kubeconfig ${name} --org ${org} > ${name}.kubeconfig`);
 }
 
 async function restore(cluster: string, id: string, flags: RestoreFlags, command: Command): Promise<void> {

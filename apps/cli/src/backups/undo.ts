@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { awaitRemoval } from "../clusters/waiting.ts";
-import { connectToOrg, leaf, patienceOf, progress, relativeTime } from "../frame/index.ts";
+import { connectToOrg, leaf, patienceOf, progress, RefusedInput, relativeTime } from "../frame/index.ts";
 import { type RestoreFlags, runRestore, withRestoreFlags } from "./restore.ts";
 
 async function undoRestore(name: string, flags: RestoreFlags, command: Command): Promise<void> {
@@ -32,8 +32,17 @@ async function undelete(name: string, flags: RestoreFlags, command: Command): Pr
   const { items } = await api.backups.list.query({ org, cluster: name, ofDeletedClusters: true });
   const backup = items.find(({ state }) => state === "completed");
   if (backup === undefined) throw new Error(`No deleted cluster named ${name} has a backup.`);
-  progress(`The last backup of ${name} is ${backup.id}, taken ${relativeTime(backup.createdAt)}.`);
-  await runRestore(command, connection, name, backup.id, { ...flags, as: flags.as ?? name });
+  const { id, kind, createdAt, clusterDeletedAt } = backup;
+  const deleted = `Cluster ${name} was deleted ${relativeTime(clusterDeletedAt)}.`;
+  progress(`${deleted} Its last backup is ${id}, taken ${relativeTime(createdAt)}.`);
+  if (kind !== "deletion") progress("It has no final backup, so what was written after that does not come back.");
+  const { failureOf } = await import("@airfield/client");
+  await runRestore(command, connection, name, id, { ...flags, as: flags.as ?? name }).catch((error: unknown) => {
+    const taken = flags.as === undefined && failureOf(error)?.issues.some(({ field }) => field === "name");
+    throw taken
+      ? new RefusedInput(`Another cluster is named ${name} now. Give this one a name with --as NAME.`)
+      : error;
+  });
 }
 
 export function addUndo(backups: Command, clusters: Command): void {

@@ -1,4 +1,4 @@
-import type { CertificateView, ClusterView, ComponentName, StepStatus } from "@airfield/domain";
+import type { CertificateView, ClusterView, ComponentName, StepStatus, TransferView } from "@airfield/domain";
 import type { Command } from "commander";
 import { type Columns, details, print, relativeTime, table } from "../frame/index.ts";
 
@@ -10,6 +10,10 @@ export const componentTitles: Record<ComponentName, string> = {
 
 function phaseText({ status: { phase, conditions } }: ClusterView): string {
   return conditions.some(({ reason }) => reason === "Stale") ? `${phase} (stale)` : phase;
+}
+
+export function transferPhaseText({ phase, awaitsDecision }: TransferView): string {
+  return awaitsDecision ? "stalled" : phase;
 }
 
 export const clusterColumns: Columns<ClusterView> = {
@@ -108,7 +112,7 @@ export function clusterOverview(cluster: ClusterView): string {
         ? `${spec.backups.schedule ?? "daily"}, keeping ${spec.backups.keep}`
         : "none",
     [status.transfer?.kind === "move" ? "Latest move" : "Latest restore"]: status.transfer
-      ? `${status.transfer.phase}, started ${relativeTime(status.transfer.startedAt)}. ${status.transfer.message}`
+      ? `${transferPhaseText(status.transfer)}, started ${relativeTime(status.transfer.startedAt)}. ${status.transfer.message}`
       : undefined,
     "Deletion requested": relativeTime(deletion?.requestedAt) ?? undefined,
     Created: relativeTime(cluster.createdAt),

@@ -10,6 +10,18 @@ export function withDryRun(command: Command): Command {
 
 const outcomes = { create: "created", update: "changed" } as const;
 
+/** Labels come as one change, in which the few that differ are hard to find. */
+function describeChange({ field, before, after }: ChangePlan["changes"][number]): string[] {
+  if (field !== "labels") return [`${field}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`];
+  const entries = (labels: unknown): Map<string, string> => new Map(Object.entries(labels as Record<string, string>));
+  const [had, has] = [entries(before), entries(after)];
+  return [...new Set([...had.keys(), ...has.keys()])]
+    .filter((key) => had.get(key) !== has.get(key))
+    .flatMap((key) =>
+      describeChange({ field: `labels.${key}`, before: had.get(key) ?? null, after: has.get(key) ?? null }),
+    );
+}
+
 export function describePlan({ name, action, changes, restarts, consequences }: ChangePlan, dryRun: boolean): string {
   if (action === "unchanged") return `Cluster ${name} is unchanged.`;
   const headline = `Cluster ${name} ${dryRun ? "would be" : "was"} ${outcomes[action]}`;
@@ -17,7 +29,7 @@ export function describePlan({ name, action, changes, restarts, consequences }: 
   const replaced = restarts.map((component) => componentTitles[component]).join(", ");
   return [
     `${headline}:`,
-    ...changes.map(({ field, before, after }) => `${field}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`),
+    ...changes.flatMap(describeChange),
     replaced ? `Restarts: ${replaced}` : "Nothing restarts.",
     ...consequences,
   ].join("\n  ");

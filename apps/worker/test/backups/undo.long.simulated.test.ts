@@ -30,6 +30,22 @@ describe("a deletion", () => {
     expect(await messagesOf(sim, unused, "backup.skipped")).toEqual([expect.stringMatching(/never held data/)]);
   });
 
+  it("is undone by a command that says what does not come back, and how to go on", async () => {
+    const sim = await simulate();
+    await createTenant(sim, name);
+    await backUp(sim, name);
+    expect((await sim.cli("backup quota")).stdout).toMatch(/^Backups take [\d.]+ (B|KiB) of 20 GiB/);
+    await sim.api.clusters.delete.mutate({ ...ref, backup: false });
+    await sim.advance("1s");
+    const { stderr } = await sim.cli(`cluster undelete ${name}`);
+    expect(stderr).toContain("It has no final backup, so what was written after that does not come back.");
+    expect(stderr).toContain(`airfield cluster kubeconfig ${name} --org ${org}`);
+    expect(await sim.cli(`cluster undelete ${name}`)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("--as NAME"),
+    });
+  });
+
   it("keeps the data while its backup fails, and gives up after an hour", async () => {
     const sim = await simulate();
     const shop = await createTenant(sim, name);
@@ -191,6 +207,8 @@ it("gives up the writes that a move's lost target may have taken only when a per
   await sim.advance("1m", { every: "20s" });
   expect((await statusOf(sim, name)).transfer).toMatchObject({ phase: "starting", awaitsDecision: true });
   expect(await messagesOf(sim, shop, "cluster.move_stalled")).toHaveLength(1);
+  expect((await sim.cli("admin move list")).stdout).toMatch(/east +stalled /);
+  expect((await sim.cli(`cluster get ${name}`)).stdout).toMatch(/Latest move: +stalled,/);
   await expect(moves.cancel.mutate({ cluster: shop.id })).rejects.toThrow(/^giveUpWrites: /);
 
   await moves.cancel.mutate({ cluster: shop.id, giveUpWrites: true });

@@ -8,7 +8,7 @@ import {
   backupLimits,
   backupView,
   conflict,
-  describeShare,
+  describeFileShare,
   largerPlan,
   mapPage,
   notFound,
@@ -61,7 +61,7 @@ export async function createBackup(call: Call, ref: ClusterRef): Promise<BackupV
     const { account } = await tx.accounts.lock(cluster.organizationId);
     const { bytes, limitBytes } = await backupQuotaOf(tx, call.settings, account);
     if (bytes >= limitBytes) {
-      const cause = `The organisation's backups have used up their quota: ${describeShare(bytes, limitBytes)}.`;
+      const cause = `The organisation's backups have used up their quota: ${describeFileShare(bytes, limitBytes)}.`;
       throw conflict(`${cause} Delete some, ${largerPlan}`);
     }
     const requested = await tx.backups.request(cluster, "manual", call.actor.name);

@@ -35,6 +35,11 @@ export function describeStoredBytes(bytes: number): string {
   return bytes < mebibyte ? "under 1 MiB" : formatBytes(bytes);
 }
 
+/** Files are counted to the byte. */
+export function describeFileShare(bytes: number, limitBytes: number): string {
+  return `${formatBytes(bytes)} of ${formatBytes(limitBytes)}`;
+}
+
 export function describeShare(bytes: number, limitBytes: number): string {
   return `${describeStoredBytes(bytes)} of ${formatBytes(limitBytes)}`;
 }

@@ -4,7 +4,7 @@ import {
   type BackupQuotaView,
   backupLimitOf,
   conflict,
-  describeShare,
+  describeFileShare,
   kindsUnderQuota,
   leastRoomForFinalBackups,
 } from "@airfield/domain";
@@ -31,6 +31,6 @@ export async function requireRoomForFinalBackup(
   const { bytes, limitBytes } = await backupQuotaOf(tx, settings, account, ["deletion"]);
   const roomBytes = Math.max(limitBytes, leastRoomForFinalBackups);
   if (bytes < roomBytes) return;
-  const cause = `The final backups of deleted clusters take ${describeShare(bytes, roomBytes)}.`;
+  const cause = `The final backups of deleted clusters take ${describeFileShare(bytes, roomBytes)}.`;
   throw conflict(`${cause} Delete some, or wait until they expire.`);
 }
