@@ -64,6 +64,7 @@ test("a cluster sleeps, is backed up, wakes, is restored, undoes that, is delete
   await expect(dialog.getByLabel("Name")).toHaveValue(name);
   await press("Create cluster", dialog);
   await expect(page.getByText(/The restore from backup \w+ finished/)).toBeVisible(slow);
+  await expect(page.getByText("it needs new kubeconfigs")).toBeVisible();
   await page.goto("/orgs/default/backups");
   await expect(page.getByRole("row", { name: "At deletion" }).filter({ hasText: name })).toContainText(
     /Deleted.*Expires/,

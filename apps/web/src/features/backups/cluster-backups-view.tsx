@@ -15,7 +15,7 @@ import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { toasts } from "@/features/console/parts.tsx";
 import { backupSettings } from "@/features/settings/catalogue.ts";
 import { Editor } from "@/features/settings/editor.tsx";
-import { BackupQuotaCard } from "./backup-quota-card.tsx";
+import { BackupQuotaCard, useQuotaRefusal } from "./backup-quota-card.tsx";
 import { BackupTable } from "./backup-table.tsx";
 import { TransferProgress } from "./transfer-progress.tsx";
 
@@ -43,6 +43,7 @@ export function ClusterBackupsView(): ReactNode {
   const { org, name } = ref;
   const backups = useInfiniteQuery(trpc.backups.list.infiniteQueryOptions({ org, cluster: name, limit: 20 }, paging));
   const create = useMutation(trpc.backups.create.mutationOptions(toasts(`Backing up ${name}.`)));
+  const overQuota = useQuotaRefusal(org);
   const none = (
     <EmptyState icon={Archive} title="No backups yet">
       A backup holds every object of the cluster at one moment, and the keys to its Secrets. Taking one interrupts
@@ -52,6 +53,7 @@ export function ClusterBackupsView(): ReactNode {
   return (
     <>
       <TransferProgress />
+      {overQuota && <BackupQuotaCard org={org} />}
       <Card
         flush
         title="Backups"
@@ -62,7 +64,7 @@ export function ClusterBackupsView(): ReactNode {
             <Button
               size="sm"
               variant="primary"
-              refusal={refusal("backup")}
+              refusal={refusal("backup") ?? overQuota}
               busy={create.isPending}
               onClick={() => create.mutate(ref)}
             >
@@ -80,7 +82,7 @@ export function ClusterBackupsView(): ReactNode {
         description={`Times are in the cluster's time zone (${cluster.spec.timeZone}).`}
         settings={backupSettings}
       />
-      <BackupQuotaCard org={org} />
+      {!overQuota && <BackupQuotaCard org={org} />}
     </>
   );
 }

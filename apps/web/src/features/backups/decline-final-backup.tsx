@@ -6,6 +6,7 @@ import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
+import { WithoutFinalBackup } from "@/features/cluster-parts/without-final-backup.tsx";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
 /** For a deletion whose backup keeps failing. */
@@ -25,7 +26,7 @@ export function DeclineFinalBackup(): ReactNode {
       {open && (
         <ConfirmDialog
           title={`Delete ${ref.name} without a final backup`}
-          description="Whatever was written since its last backup is lost."
+          description={<WithoutFinalBackup />}
           expected={ref.name}
           submitLabel="Delete cluster"
           onSubmit={() => decline.mutate({ ...ref, backup: false })}

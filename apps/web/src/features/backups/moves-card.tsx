@@ -44,7 +44,7 @@ function Cancel({ clusterId, org, clusterName }: MoveView): ReactNode {
   );
 }
 
-function GoBack({ clusterId, org, clusterName, to }: MoveView): ReactNode {
+export function GoBack({ clusterId, org, clusterName, to }: MoveView): ReactNode {
   const { moves } = useTRPCClient().admin;
   return (
     <GiveUpWrites

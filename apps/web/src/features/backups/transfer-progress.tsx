@@ -20,8 +20,10 @@ import { StageList } from "@/components/stage-list.tsx";
 import { RelativeTime } from "@/components/time.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { toasts } from "@/features/console/parts.tsx";
+import { useViewer } from "@/features/shell/viewer.tsx";
 import { RestoreDialog } from "./backup-dialogs.tsx";
 import { GiveUpWrites } from "./give-up-writes.tsx";
+import { GoBack } from "./moves-card.tsx";
 
 const lastPhases: TransferPhase[] = ["copying", "switching", "starting"];
 const firstPhases: Record<TransferKind, TransferPhase[]> = {
@@ -30,6 +32,12 @@ const firstPhases: Record<TransferKind, TransferPhase[]> = {
   clone: ["checking", "advancing"],
 };
 const successShownMs = 86_400_000;
+
+function outcomeOf({ kind, undoBackupId, to }: TransferView): string {
+  if (kind === "clone")
+    return "Its certificate authorities are new, so it needs new kubeconfigs, and nodes must join again.";
+  return undoBackupId ? "What it replaced was backed up first." : `The cluster's data is on datastore ${to}.`;
+}
 
 function Undo({ backupId }: { backupId: string }): ReactNode {
   const { ref, refusal } = useCluster();
@@ -48,10 +56,13 @@ function Undo({ backupId }: { backupId: string }): ReactNode {
   );
 }
 
-export function StalledTransfer({ transfer: { kind, message, to } }: { transfer: TransferView }): ReactNode {
+export function StalledTransfer({ transfer }: { transfer: TransferView }): ReactNode {
+  const { kind, message, to } = transfer;
   const { backups } = useTRPCClient();
-  const { ref, can } = useCluster();
-  const goBack = kind !== "move" && can("member") && (
+  const { operator } = useViewer();
+  const { cluster, ref, can } = useCluster();
+  const cancelMove = operator && <GoBack {...transfer} clusterId={cluster.id} org={ref.org} clusterName={ref.name} />;
+  const cancelRestore = can("member") && (
     <GiveUpWrites
       clusterName={ref.name}
       datastore={to}
@@ -60,7 +71,11 @@ export function StalledTransfer({ transfer: { kind, message, to } }: { transfer:
     />
   );
   return (
-    <Notice tone="danger" title={`The ${transferNoun(kind)} needs a decision`} actions={goBack}>
+    <Notice
+      tone="danger"
+      title={`The ${transferNoun(kind)} needs a decision`}
+      actions={kind === "move" ? cancelMove : cancelRestore}
+    >
       {inPortalWords(message)}
     </Notice>
   );
@@ -73,7 +88,7 @@ export function TransferProgress(): ReactNode {
   const { transfer } = cluster.status;
   // Every tab shows one that is stalled.
   if (transfer === null || transfer.awaitsDecision) return null;
-  const { kind, phase, message, backupId, from, to, undoBackupId, startedAt, finishedAt } = transfer;
+  const { kind, phase, message, backupId, from, undoBackupId, startedAt, finishedAt } = transfer;
   const what = kind === "move" ? `move off datastore ${from}` : `restore from backup ${backupId}`;
 
   if (finishedAt !== null) {
@@ -84,12 +99,9 @@ export function TransferProgress(): ReactNode {
       </>
     );
     const undo = phase === "succeeded" && undoBackupId !== null && can("member") && <Undo backupId={undoBackupId} />;
-    const outcome = undoBackupId
-      ? "What it replaced was backed up first."
-      : `The cluster's data is on datastore ${to}.`;
     return (
       <Notice tone={phase === "failed" ? "danger" : "success"} title={title} actions={undo}>
-        {inPortalWords(message) || outcome}
+        {inPortalWords(message) || outcomeOf(transfer)}
       </Notice>
     );
   }

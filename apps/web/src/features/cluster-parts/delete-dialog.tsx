@@ -12,14 +12,12 @@ import { Checkbox } from "@/components/controls.tsx";
 import { Dialog, DialogActions } from "@/components/dialog.tsx";
 import { durationWords } from "@/components/time-words.ts";
 import { useCluster } from "./cluster-context.ts";
+import { WithoutFinalBackup } from "./without-final-backup.tsx";
 
 function BackupsFate({ keptSeconds, backUp }: { keptSeconds: number | undefined; backUp: boolean }): ReactNode {
-  const { org, name } = useCluster().ref;
-  const backups = useQuery(useTRPC().backups.list.queryOptions({ org, cluster: name, limit: 1 })).data?.items;
   if (keptSeconds === 0) return "Its backups are deleted with it, so this cannot be undone.";
-  if (!backUp && backups?.length === 0) return "It has no backup, so this cannot be undone.";
   const stay = `Its backups stay for ${keptSeconds === undefined ? "a time" : durationWords(keptSeconds)}`;
-  if (!backUp) return `${stay}. What was written since the last one is lost.`;
+  if (!backUp) return <WithoutFinalBackup stay={`${stay}.`} />;
   return `It is backed up first. ${stay}, and until then it can be restored as a new cluster.`;
 }
 

@@ -1,6 +1,6 @@
 "use client";
 
-import type { RevocationPreview } from "@airfield/domain";
+import { canBeTakenOver, type RevocationPreview } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
@@ -9,6 +9,12 @@ import { Notice } from "@/components/notice.tsx";
 import { QueryState } from "@/components/states.tsx";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { LossList } from "./loss-list.tsx";
+
+function takeOverHint(mayTakeOver: boolean): string {
+  return mayTakeOver
+    ? "Tick what should keep working, as yours. Whoever made it may still know its secret."
+    : "To keep any of it working, have another admin make this change and take it over.";
+}
 
 interface LossDialogProps extends Omit<FormDialogProps, "onSubmit"> {
   command: string[];
@@ -56,14 +62,10 @@ export function LossDialog({ preview, command, onSubmit, disabled, children, ...
             {items.length > 0 && (
               <LossList
                 title="Made with this access"
-                hint={
-                  mayTakeOver
-                    ? "Tick what should keep working, as yours. Whoever made it may still know its secret."
-                    : "To keep any of it working, have another admin make this change and take it over."
-                }
+                hint={items.some(canBeTakenOver) ? takeOverHint(mayTakeOver) : "None of it can be taken over."}
                 items={items}
                 takeOver={takeOver}
-                onChange={mayTakeOver ? setTicked : undefined}
+                onChange={mayTakeOver && items.some(canBeTakenOver) ? setTicked : undefined}
               />
             )}
             {clusters.length > 0 && <InsideClusters clusters={clusters} />}

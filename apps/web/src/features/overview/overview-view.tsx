@@ -4,6 +4,7 @@ import type { PlatformOverview } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { inPortalWords } from "@/api/portal-words.ts";
 import { useTRPC } from "@/api/trpc.ts";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
@@ -11,6 +12,7 @@ import { CliHint } from "@/components/cli-hint.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { QueryState } from "@/components/states.tsx";
+import { GoBack } from "@/features/backups/moves-card.tsx";
 import { counted } from "@/features/console/parts.tsx";
 import { DatastoreTable } from "@/features/datastores/datastore-table.tsx";
 import { DatastoreNotices } from "@/features/datastores/datastores-view.tsx";
@@ -50,6 +52,9 @@ function Attention({
 
 function Loaded({ clusters, deletions, orphans, datastores, regions }: PlatformOverview): ReactNode {
   const queues = useQueues().data;
+  const stalled = useQuery(useTRPC().admin.moves.list.queryOptions({})).data?.items.filter(
+    ({ awaitsDecision }) => awaitsDecision,
+  );
   const phases = Object.entries(clusters);
   const degraded = clusters.Degraded ?? 0;
   const storesWell =
@@ -59,6 +64,7 @@ function Loaded({ clusters, deletions, orphans, datastores, regions }: PlatformO
     storesWell &&
     regionsAreWell(regions) &&
     queues?.problem === null &&
+    stalled?.length === 0 &&
     deletions.stuck + orphans.open + degraded === 0;
   const waiting = queues?.queues.reduce((sum, queue) => sum + queue.waiting, 0) ?? 0;
   return (
@@ -67,6 +73,16 @@ function Loaded({ clusters, deletions, orphans, datastores, regions }: PlatformO
       {queues?.problem && <Notice tone="danger" title={queues.problem} />}
       <RegionNotices regions={regions} />
       <DatastoreNotices datastores={datastores} />
+      {stalled?.map((move) => (
+        <Notice
+          key={move.id}
+          tone="danger"
+          title={`The move of ${move.org}/${move.clusterName} needs a decision`}
+          actions={<GoBack {...move} />}
+        >
+          {inPortalWords(move.message)}
+        </Notice>
+      ))}
       {deletions.stuck > 0 && (
         <Attention
           title={`${counted(deletions.stuck, "deletion")} stuck`}

@@ -30,10 +30,11 @@ export function PlanDialog({ plan, onClose }: { plan?: Versioned<PlanView>; onCl
   const defaultFlag = changed.isDefault === undefined ? [] : [changed.isDefault ? "--default" : "--no-default"];
   return (
     <FormDialog
+      wide
       title={plan ? `Edit plan ${plan.name}` : "Create a plan"}
       description={
         plan &&
-        "Its organisations are told. New prices apply from now on, and a new currency from next month. Lower limits stop nothing that already runs."
+        "Its organisations are told. New prices apply from now on, and a new currency from next month. Lower limits stop no control plane, but can refuse writes and push out old scheduled backups."
       }
       submitLabel={plan ? "Save" : "Create plan"}
       onClose={onClose}
