@@ -58,6 +58,12 @@ test("a cluster's forms keep what others changed, and apply only what they previ
   await button(dialog, "Remove and apply").click();
   await expect(dialog).toBeHidden();
   expect((await airfieldJson(home, "bundle get calico")).selector).toEqual({ team: "data" });
+  await button(page, "Change calico").click();
+  await dialog.getByLabel("Labels", { exact: true }).fill("team=web");
+  await button(dialog, "Save and apply").click();
+  await expect(consequences).toHaveText("It is newly applied to cluster edited.");
+  await button(dialog, "Apply there too").click();
+  await expect(dialog).toBeHidden();
 
   await airfield(home, "cluster update edited --no-protect");
   await airfield(home, "cluster delete edited --wait");

@@ -1,7 +1,7 @@
 import type { ChangedBundle } from "@airfield/domain";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { readManifest } from "../clusters/apply.ts";
-import { sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
+import { type Previewing, sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
 import {
   confirm,
   connectToOrg,
@@ -19,7 +19,7 @@ import {
 import { describeBundle } from "./read-bundles.ts";
 import { awaitBundle } from "./waiting.ts";
 
-interface BundleFlags {
+interface BundleFlags extends Previewing {
   file?: string[];
   cluster?: string;
   selector?: Record<string, string>;
@@ -47,7 +47,7 @@ function describeDryRun({ name, consequences }: ChangedBundle): string {
 }
 
 function toConfirm(preview: ChangedBundle): string | undefined {
-  return preview.clustersLost.length > 0 ? describeDryRun(preview) : undefined;
+  return preview.consequences.length > 0 ? describeDryRun(preview) : undefined;
 }
 
 async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
@@ -64,13 +64,14 @@ async function change(command: Command, send: (connection: OrgConnection) => Pro
   );
 }
 
-function create(name: string, { file = [], cluster, selector }: BundleFlags, command: Command): Promise<void> {
+function create(name: string, flags: BundleFlags, command: Command): Promise<void> {
+  const { file = [], cluster, selector, dryRun, previewDigest } = flags;
   if (cluster === undefined && selector === undefined) {
     throw new RefusedInput("Say where it goes: --cluster NAME, or --selector key=value.");
   }
   return change(command, async ({ api, org }) => {
-    const request = { org, name, cluster, selector, manifest: await readManifest(file) };
-    return sendPreviewed(command, (previewing) => api.bundles.create.mutate({ ...request, ...previewing }), toConfirm);
+    const manifest = await readManifest(file);
+    return api.bundles.create.mutate({ org, name, cluster, selector, manifest, dryRun, previewDigest });
   });
 }
 

@@ -58,8 +58,8 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
       const change = { ...request, manifest: manifest || undefined, resourceVersion: form.resourceVersion };
       if (!retargeted) return client.bundles.update.mutate(change);
       const shown = preview ?? (await client.bundles.update.mutate({ ...change, dryRun: true }));
-      // A change that takes objects out of a cluster is shown first.
-      if (preview === undefined && shown.clustersLost.length > 0) return setPreview(shown);
+      // A change that gains or loses a cluster is shown first.
+      if (preview === undefined && shown.consequences.length > 0) return setPreview(shown);
       return client.bundles.update.mutate({ ...change, previewDigest: shown.previewDigest });
     },
     onSuccess: (saved) => {
@@ -88,13 +88,16 @@ export function BundleDialog({ bundle, cluster: offered, onClose }: BundleDialog
     cluster === byLabel ? ["--selector", labels.replace(/\s/g, "") || "KEY=VALUE"] : ["--cluster", cluster];
   const target = retargeted ? targetFlags : [];
   const file = bundle && manifest === "" ? [] : ["-f", fileName];
+  const removes = Boolean(preview?.clustersLost.length);
+  const firstLabel = bundle ? "Save and apply" : "Add and apply";
+  const secondLabel = removes ? "Remove and apply" : "Apply there too";
   return (
     <FormDialog
       wide
       title={bundle ? `Change bundle ${bundle.name}` : "Add a bundle"}
       description="It is applied with your rights, for as long as you have them. Its content is sealed and never shown again."
-      submitLabel={preview ? "Remove and apply" : bundle ? "Save and apply" : "Add and apply"}
-      danger={preview !== undefined}
+      submitLabel={preview ? secondLabel : firstLabel}
+      danger={removes}
       onSubmit={() => save.mutate()}
       onClose={onClose}
       busy={save.isPending}
