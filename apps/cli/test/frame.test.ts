@@ -37,7 +37,7 @@ describe("text for people", () => {
 
   it("tells past and future in one unit", () => {
     const now = Date.parse("2030-01-10T00:00:00Z");
-    const times = ["2030-01-09T23:58:30Z", "2030-01-09T21:00:00Z", "2030-01-22T12:00:00Z"];
+    const times = ["2030-01-09T23:58:30Z", "2030-01-09T21:00:00Z", "2030-01-21T23:59:59Z"];
     expect(times.map((time) => relativeTime(time, now))).toEqual(["90s ago", "3h ago", "in 12d"]);
   });
 });

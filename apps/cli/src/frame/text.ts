@@ -50,6 +50,8 @@ export function relativeTime(time: string | null | undefined, now: number = Date
   if (!time) return null;
   const seconds = Math.abs(Date.parse(time) - now) / 1000;
   const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
-  const span = `${Math.floor(seconds / size)}${unit}`;
-  return Date.parse(time) > now ? `in ${span}` : `${span} ago`;
+  // What was given 90 days a moment ago ends "in 90d".
+  return Date.parse(time) > now
+    ? `in ${Math.round(seconds / size)}${unit}`
+    : `${Math.floor(seconds / size)}${unit} ago`;
 }
