@@ -71,11 +71,11 @@ async function printUsage(command: Command, report: UsageReport): Promise<void> 
 }
 
 async function showQuota(_flags: object, command: Command): Promise<void> {
-  const [{ api, org }, { formatSize, noLimits }] = await Promise.all([
+  const [{ api, org }, { describeFileShare, formatSize, noLimits }] = await Promise.all([
     connectToOrg(command),
     import("@airfield/domain"),
   ]);
-  const account = await api.billing.get.query({ org });
+  const [account, backups] = await Promise.all([api.billing.get.query({ org }), api.backups.quota.query({ org })]);
   const { used, plan, suspension, pricesFrom, overdue } = account;
   const limits = plan?.limits ?? noLimits;
   const share = (key: keyof typeof used, format: (value: number) => string): string =>
@@ -87,6 +87,7 @@ async function showQuota(_flags: object, command: Command): Promise<void> {
       Clusters: share("clusters", String),
       Replicas: share("replicas", String),
       Storage: share("storageBytes", formatSize),
+      Backups: describeFileShare(backups.bytes, backups.limitBytes),
       Versions: limits.versions?.join(", ") ?? "all",
       Overdue: overdue ? `Invoice ${overdue.invoice}, which suspends at ${overdue.suspendAt}` : undefined,
       Suspended: suspension?.reason,

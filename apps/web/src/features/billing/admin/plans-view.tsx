@@ -36,6 +36,11 @@ const columns: Column<PlanView>[] = [
     cell: ({ limits }) => (limits.storageBytes === null ? unlimited : formatSize(limits.storageBytes)),
   },
   {
+    header: "Backups",
+    cell: ({ limits }) =>
+      limits.backupBytes === null ? <span className="text-muted">Default</span> : formatSize(limits.backupBytes),
+  },
+  {
     header: "Versions",
     cell: ({ limits }) => limits.versions?.join(", ") ?? <span className="text-muted">All</span>,
   },

@@ -1,6 +1,6 @@
 "use client";
 
-import { formatSize, noLimits } from "@airfield/domain";
+import { formatBytes, formatSize, noLimits } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import { useTRPC } from "@/api/trpc.ts";
@@ -11,6 +11,7 @@ import { QueryState } from "@/components/states.tsx";
 
 export function QuotaCard({ org }: { org: string }): ReactNode {
   const account = useQuery(useTRPC().billing.get.queryOptions({ org }));
+  const backups = useQuery(useTRPC().backups.quota.queryOptions({ org })).data;
   const plan = account.data?.plan;
   const limits = plan?.limits ?? noLimits;
   return (
@@ -21,10 +22,11 @@ export function QuotaCard({ org }: { org: string }): ReactNode {
     >
       <QueryState query={account}>
         {({ used }) => (
-          <div className="grid gap-x-8 gap-y-4 sm:grid-cols-3">
+          <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2 xl:grid-cols-4">
             <Gauge label="Clusters" used={used.clusters} limit={limits.clusters} />
             <Gauge label="Replicas" used={used.replicas} limit={limits.replicas} />
             <Gauge label="Storage" used={used.storageBytes} limit={limits.storageBytes} format={formatSize} />
+            {backups && <Gauge label="Backups" used={backups.bytes} limit={backups.limitBytes} format={formatBytes} />}
           </div>
         )}
       </QueryState>
