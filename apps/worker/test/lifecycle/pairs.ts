@@ -41,6 +41,17 @@ async function settle(world) {
   while (await step(world));
 }
 
+/** A second retired CA waits for the pause between two replacements of the API servers. */
+async function sitOutCutPause(world) {
+  const waiting = `SELECT FROM "Revocation" WHERE "cutAt" IS NULL AND "inForceAt" IS NULL`;
+  if ((await world.sim.sql(waiting)).length === 0) return;
+  expect(world.cluster.status.steps).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining("were just replaced") }),
+  );
+  world.sim.clock.moveBy(20_000);
+  await settle(world);
+}
+
 /** The API must refuse exactly what the table does, and say why. */
 async function start(world, name) {
   const { store } = world.sim.core;
@@ -130,6 +141,7 @@ export async function runPair(first, second, stage) {
     const reached = await reachStage(world, first, stage);
     await start(world, second);
     await settle(world);
+    await sitOutCutPause(world);
     await expectConverged(world, first);
     // A deletion cuts short whatever it meets, and that is logged.
     if (![first, second].includes("delete")) expect(logged).toEqual([]);
