@@ -109,6 +109,12 @@ describe("a settings form over a cluster that changes meanwhile", () => {
     expect(overtakenEdits(settings, emptied, later)).toEqual([]);
   });
 
+  it("has nothing left to save once someone else has made the same change to the labels", () => {
+    const draft = withEdits(emptyDraft, { labels: "team=api" }, cluster);
+    const changed = { ...cluster, labels: { team: "api", other: "theirs" } };
+    expect(changeOfDraft(settings, draft, changed)).toEqual({ input: {}, flags: [], issues: [] });
+  });
+
   it("says once that an edit would replace what its writer has not seen", () => {
     const field = "spec.endpoint.allowedCidrs";
     const draft = withEdits(emptyDraft, { [field]: "198.51.100.0/24", "spec.timeZone": "Asia/Tokyo" }, cluster);

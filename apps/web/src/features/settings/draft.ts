@@ -18,7 +18,13 @@ export function withEdits({ bases }: Draft, edits: Edits, cluster: Current): Dra
 
 /** Labels change key by key, so those that came while the box was being edited stay. */
 export function changeOfDraft(settings: readonly Setting[], { edits, bases }: Draft, cluster: Current): Change {
-  return changeOf(settings, edits, { spec: cluster.spec, labels: (bases.labels ?? cluster).labels });
+  const change = changeOf(settings, edits, { spec: cluster.spec, labels: (bases.labels ?? cluster).labels });
+  const labelChanges = Object.entries(change.input.labelChanges ?? {});
+  const held = new Map(Object.entries(cluster.labels));
+  const madeMeanwhile =
+    labelChanges.length > 0 && labelChanges.every(([key, value]) => (held.get(key) ?? null) === value);
+  const { labels: _, ...otherEdits } = edits;
+  return madeMeanwhile ? changeOf(settings, otherEdits, cluster) : change;
 }
 
 /** The edits that would replace a value which their writer has not seen. */
