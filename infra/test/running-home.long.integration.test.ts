@@ -53,7 +53,7 @@ describe.each(releases())("a home that %s left running", (release) => {
 
   /** With a change that restarts nothing, so that the present worker is known to have rendered and applied it all. */
   async function reconcile(name) {
-    const spec = { endpoint: { allowedCidrs: ["127.0.0.0/8"] } };
+    const spec = { deletion: { protected: true } };
     const { generation } = await api.clusters.update.mutate({ org, name, spec });
     await eventually(async () =>
       expect((await get(name)).status).toMatchObject({ phase: "Ready", observedGeneration: generation }),
