@@ -18,7 +18,7 @@ import { type Column, Table } from "@/components/table.tsx";
 import { formatPrice } from "../amounts.ts";
 import { PlanDialog } from "./plan-dialog.tsx";
 
-const unlimited = <span className="text-muted">No limit</span>;
+const unlimited = <span className="whitespace-nowrap text-muted">No limit</span>;
 
 const columns: Column<PlanView>[] = [
   {
