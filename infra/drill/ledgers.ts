@@ -31,9 +31,13 @@ export function eventFaults(stored: PlatformEvent[], delivered: Map<string, Plat
   );
   const backups = stored.filter(({ type, data }) => type.startsWith("backup.") && data.kind === "deletion");
   const served = ids.filter((id) => eventsOf(stored, id, "cluster.ready").length > 0);
-  const unsaved = served.filter((id) => eventsOf(backups, id, "backup.completed").length !== 1);
+  // A control plane that cannot be stopped at once is backed up early, and the final backup replaces that one.
+  const unsaved = served.flatMap((id) => {
+    const kept = eventsOf(backups, id, "backup.completed").length - eventsOf(backups, id, "backup.deleted").length;
+    return kept === 1 ? [] : [`Cluster ${id} has served, and has ${kept} final backups.`];
+  });
   return [
-    ...unsaved.map((id) => `Cluster ${id} has served, and was not backed up once at its deletion.`),
+    ...unsaved,
     ...(gap === -1 ? [] : [`Event ${gap + 1} is missing.`]),
     ...undelivered.map(({ sequence, type }) => `Event ${sequence}, ${type}, was not delivered as it is stored.`),
     ...invented.map((id) => `Event ${id} was delivered, and is not stored.`),

@@ -59,7 +59,14 @@ describe("the drill", () => {
 
   it("finds a deletion without its backup", () => {
     const skipped = life.with(3, { ...life[3], type: "backup.skipped" });
-    expect(eventFaults(skipped, byId(skipped), ["c1"])).toEqual([expect.stringContaining("was not backed up")]);
+    expect(eventFaults(skipped, byId(skipped), ["c1"])).toEqual([expect.stringContaining("has 0 final backups")]);
+    const withMore = (...types) => [
+      ...life,
+      ...types.map((type, index) => ({ ...life[3], type, id: `e${7 + index}`, sequence: 7 + index })),
+    ];
+    const [twice, replaced] = [withMore("backup.completed"), withMore("backup.completed", "backup.deleted")];
+    expect(eventFaults(twice, byId(twice), ["c1"])).toEqual([expect.stringContaining("has 2 final backups")]);
+    expect(eventFaults(replaced, byId(replaced), ["c1"])).toEqual([]);
   });
 
   it("finds a blackout that is billed, or excused for too long", () => {

@@ -123,6 +123,18 @@ describe("a deletion", () => {
     await orphan(sim, shop);
     expect(await backupsOf(sim, shop, "deletion")).toMatchObject([{ state: "completed" }]);
   });
+
+  it("is backed up again after a late stop, with what was written meanwhile", async () => {
+    const sim = await simulate();
+    const shop = await createTenant(sim, name);
+    const reconnect = sim.runtime.disconnect("The supervisor is away.");
+    await remove(sim, name);
+    const [early] = await backupsOf(sim, shop, "deletion");
+    await sim.data(shop.id).put({ "configmaps/late": "written before the stop" });
+    reconnect();
+    await sim.advance("61s");
+    expect(await backupsOf(sim, shop, "deletion")).toMatchObject([{ state: "completed", objects: early.objects + 1 }]);
+  });
 });
 
 describe("a restore in place", () => {
