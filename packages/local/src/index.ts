@@ -7,7 +7,7 @@ export { claimPortBlock } from "./home/ports.ts";
 export { portText } from "./home/settings.ts";
 export { connectSupervisor, startSupervisor } from "./home/supervision.ts";
 export * from "./installer/index.ts";
-export { canListen, loopback } from "./machine/ports.ts";
+export { acceptsConnections, canListen, loopback } from "./machine/ports.ts";
 export * from "./router/index.ts";
 export * from "./supervisor/index.ts";
 export * from "./toolchain/index.ts";

@@ -6,7 +6,7 @@ import { freePort, removeFolder, scratchFolder } from "@airfield/testkit";
 import { afterEach, beforeEach, describe, expect, it, onTestFinished } from "vitest";
 import { findHome } from "../src/home/home.ts";
 import { homeDir, homePath } from "../src/home/layout.ts";
-import { claimPortBlock } from "../src/home/ports.ts";
+import { blockSize, claimPortBlock } from "../src/home/ports.ts";
 import { ensureSecrets } from "../src/home/secrets.ts";
 import { mergeSettings, unknownSettings } from "../src/home/settings.ts";
 import { ensureEtcdCertificates, readEtcdKey } from "../src/installer/etcd-certificates.ts";
@@ -76,9 +76,11 @@ describe("settings", () => {
 });
 
 describe("ports", () => {
-  it("are never shared by homes that start at the same moment", async () => {
+  it("are never shared by homes that start at the same moment, and stay below the waker's", async () => {
     const homes = Array.from({ length: 12 }, (_, index) => join(dir, String(index)));
-    expect(new Set(await Promise.all(homes.map(claimPortBlock))).size).toBe(homes.length);
+    const blocks = await Promise.all(homes.map(claimPortBlock));
+    expect(new Set(blocks).size).toBe(homes.length);
+    expect(Math.max(...blocks) + blockSize).toBeLessThanOrEqual(20_000);
   });
 
   it("are refused when another program or another service has them", async () => {

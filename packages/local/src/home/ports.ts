@@ -8,6 +8,7 @@ import { homePath } from "./layout.ts";
 // Above the kubelet's ports, and below NodePorts and the ports that the kernel gives to outgoing connections.
 const lowestPort = 12_000;
 const blockCount = 60;
+const firstWakerPort = 20_000;
 export const blockSize = 300;
 export const clusterPortCount = 256;
 
@@ -53,10 +54,12 @@ async function isFree(firstPort: number): Promise<boolean> {
 /** Finds a block of free ports for a new home, and gives the first. */
 export async function claimPortBlock(dir: string): Promise<number> {
   const start = randomInt(blockCount);
+  // A waker on the home's address could be given one of the home's own ports, so those blocks come last.
+  const meetsWaker = (block: number): number => Number(block + blockSize > firstWakerPort);
   const blocks = Array.from(
     { length: blockCount },
     (_, index) => lowestPort + ((start + index) % blockCount) * blockSize,
-  );
+  ).sort((a, b) => meetsWaker(a) - meetsWaker(b));
   for (const firstPort of blocks.filter((block) => !isClaimed(block))) {
     // Held until this process ends, to keep out a home that starts at the same moment, whoever owns it.
     const guard = await tryListen(loopback, firstPort + portOffsets.guard);
