@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { count, duration } from "./values.ts";
 
+export const defaultWakerPorts = { first: 20_000, last: 29_999 };
+
 const portRange = z
   .string()
-  .default("20000-29999")
+  .default(`${defaultWakerPorts.first}-${defaultWakerPorts.last}`)
   .transform((text, context) => {
     const [, first = 0, last = 0] = /^(\d{1,5})-(\d{1,5})$/.exec(text)?.map(Number) ?? [];
     if (first >= 1024 && first <= last && last <= 65_535) return { first, count: last - first + 1 };

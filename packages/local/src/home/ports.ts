@@ -1,6 +1,7 @@
 import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { defaultWakerPorts } from "@airfield/settings";
 import { canListen, loopback, tryListen } from "../machine/ports.ts";
 import { cacheDir } from "../toolchain/index.ts";
 import { homePath } from "./layout.ts";
@@ -8,7 +9,6 @@ import { homePath } from "./layout.ts";
 // Above the kubelet's ports, and below NodePorts and the ports that the kernel gives to outgoing connections.
 const lowestPort = 12_000;
 const blockCount = 60;
-const firstWakerPort = 20_000;
 export const blockSize = 300;
 export const clusterPortCount = 256;
 
@@ -55,7 +55,7 @@ async function isFree(firstPort: number): Promise<boolean> {
 export async function claimPortBlock(dir: string): Promise<number> {
   const start = randomInt(blockCount);
   // A waker on the home's address could be given one of the home's own ports, so those blocks come last.
-  const meetsWaker = (block: number): number => Number(block + blockSize > firstWakerPort);
+  const meetsWaker = (block: number): number => Number(block + blockSize > defaultWakerPorts.first);
   const blocks = Array.from(
     { length: blockCount },
     (_, index) => lowestPort + ((start + index) % blockCount) * blockSize,
