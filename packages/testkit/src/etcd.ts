@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
+import type { DatastoreConnection } from "@airfield/domain";
 import {
-  type EtcdConnection,
   type EtcdInstance,
   enableEtcdAuthentication,
   ensureEtcdCertificates,
@@ -28,7 +28,7 @@ export interface EtcdOptions {
 }
 
 export interface TestEtcd extends TestService {
-  connection: EtcdConnection;
+  connection: DatastoreConnection;
   /** Runs etcdctl as the store's admin. */
   etcdctl(args: string[]): Promise<RunResult>;
   /** Leaves a running, empty store at the same address, with the same certificates. */
@@ -80,7 +80,7 @@ export async function startEtcd({ auth = true, flags, address }: EtcdOptions = {
 
 export interface TestEtcdCluster {
   members: TestService[];
-  connection: EtcdConnection;
+  connection: DatastoreConnection;
   close(): Promise<void>;
 }
 

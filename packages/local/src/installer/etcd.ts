@@ -10,8 +10,6 @@ export interface EtcdInstance {
   peerPort: number;
 }
 
-export type EtcdConnection = DatastoreConnection;
-
 function url(port: number): string {
   return `https://${loopback}:${port}`;
 }
@@ -79,7 +77,7 @@ export function etcdClientEnvironment({ dir, port }: EtcdInstance): Record<strin
   };
 }
 
-export function etcdConnection({ dir, port }: EtcdInstance): EtcdConnection {
+export function etcdConnection({ dir, port }: EtcdInstance): DatastoreConnection {
   const admin = readEtcdKey(dir, "admin");
   const signer = readEtcdKey(dir, "client-ca");
   return {

@@ -6,10 +6,9 @@ import { createAuth } from "@airfield/auth";
 import { createAirfieldClient } from "@airfield/client";
 import { bootstrapOperator, type CoreServices, followSealingKey } from "@airfield/core";
 import { openChangeFeed, openStore } from "@airfield/db";
-import type { Clock, ClusterView, Keyring, Logger } from "@airfield/domain";
+import type { Clock, ClusterView, DatastoreConnection, Keyring, Logger } from "@airfield/domain";
 import type { Jobs } from "@airfield/jobs";
 import { openJobs } from "@airfield/jobs";
-import type { EtcdConnection } from "@airfield/local";
 import { compileCacheDir, entryPoint, type RunResult, runProgram } from "@airfield/local";
 import { createLogger } from "@airfield/log";
 import { generateMasterKeyFile, sealingKeyOf } from "@airfield/pki";
@@ -29,7 +28,7 @@ export interface ApiOptions {
   home: string;
   databaseUrl: string;
   /** The embedded one. */
-  datastore: EtcdConnection;
+  datastore: DatastoreConnection;
   clock?: Clock;
   openJobs?(log: Logger): Jobs;
   /** Called before each request that may change something. */

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { leafPlans, renderControlPlane, renderKubeconfig } from "@airfield/controlplane";
+import type { DatastoreConnection } from "@airfield/domain";
 import {
   type CertifiedKey,
   currentTemplateRevision,
@@ -12,7 +13,6 @@ import {
   type Rendering,
   type RuntimeCapacity,
 } from "@airfield/domain";
-import type { EtcdConnection } from "@airfield/local";
 import { createAuthority, generateKeyPair, issueCertificate } from "@airfield/pki";
 
 export interface Tenant {
@@ -33,7 +33,7 @@ const lifetimeSeconds = 3600;
 export async function createTenantAt(
   id: string,
   { address, port }: Pick<OwnEndpoint, "address" | "port">,
-  etcd: EtcdConnection,
+  etcd: DatastoreConnection,
   certifiedSpec: object = {},
 ): Promise<Tenant> {
   const now = new Date();
@@ -88,6 +88,6 @@ export async function createTenantAt(
   };
 }
 
-export function createTenant(capacity: RuntimeCapacity, etcd: EtcdConnection, portIndex = 0): Promise<Tenant> {
+export function createTenant(capacity: RuntimeCapacity, etcd: DatastoreConnection, portIndex = 0): Promise<Tenant> {
   return createTenantAt(newId("c"), { address: capacity.address, port: capacity.clusterPorts.first + portIndex }, etcd);
 }

@@ -1,6 +1,5 @@
-import type { CertifiedKey } from "@airfield/domain";
+import type { CertifiedKey, DatastoreConnection } from "@airfield/domain";
 import { EtcdClient } from "@airfield/etcd";
-import type { EtcdConnection } from "@airfield/local";
 import { inspectCertificate, issueCertificate } from "@airfield/pki";
 import { flagOf, type SimulatedControlPlane, type SimulatedProcess } from "./control-plane.ts";
 
@@ -20,7 +19,14 @@ export class TenantStores {
   private readonly stores: { admin: EtcdClient; signer: CertifiedKey }[] = [];
   private readonly users = new Map<string, Promise<EtcdClient>>();
 
-  add({ endpoints, caCertificate, adminCertificate, adminKey, signerCertificate, signerKey }: EtcdConnection): void {
+  add({
+    endpoints,
+    caCertificate,
+    adminCertificate,
+    adminKey,
+    signerCertificate,
+    signerKey,
+  }: DatastoreConnection): void {
     const client = { certificate: adminCertificate, privateKey: adminKey };
     const signer = { certificate: signerCertificate, privateKey: signerKey };
     this.stores.push({ admin: new EtcdClient({ endpoints, caCertificate, client }), signer });
