@@ -6,7 +6,7 @@ export const layers: readonly (readonly string[])[] = [
   ["packages/api"],
   ["packages/core"],
   ["packages/reconciler"],
-  ["packages/auth"],
+  ["packages/auth", "packages/helm"],
   [
     "packages/db",
     "packages/jobs",
