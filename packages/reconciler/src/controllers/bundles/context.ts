@@ -1,4 +1,4 @@
-import type { ApplyJobRecord, ClusterRecord, InventoryEntry } from "@airfield/db";
+import type { ApplyJobRecord, ClusterRecord, InventoryEntry, Store } from "@airfield/db";
 import { type Condition, groupOf, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
 import { KubernetesError, type ObjectRef } from "@airfield/k8s";
 import { LeaseNeeded } from "../../engine/context.ts";
@@ -25,6 +25,8 @@ export interface ApplyInput {
   entries: InventoryEntry[];
 }
 
+type ClusterEventType = Parameters<Store["events"]["appendForCluster"]>[1];
+
 const reportIntervalMs = 500;
 
 function nameOf({ apiVersion, kind, name }: ObjectRef): string {
@@ -46,9 +48,10 @@ export class ApplyContext {
   failed = false;
   /** Whether an object that was pending got its result. */
   progressed = false;
-  /** For the cluster's timeline. */
-  readonly leftInPlace: string[] = [];
+  /** When something that is waited for is to be looked at again. */
+  recheckAt: Date | null = null;
   readonly input: ApplyInput;
+  private readonly events: { type: ClusterEventType; message: string }[] = [];
   private readonly stalls = new Set<string>();
   private readonly lease: Lease | undefined;
   private readonly digestKey: string;
@@ -76,6 +79,17 @@ export class ApplyContext {
 
   get leased(): boolean {
     return this.lease !== undefined;
+  }
+
+  /** For what waits without having failed. The earliest wish counts. */
+  recheckIn(ms: number): void {
+    const at = new Date(this.services.clock.now().getTime() + ms);
+    if (this.recheckAt === null || at < this.recheckAt) this.recheckAt = at;
+  }
+
+  /** For the cluster's timeline. It is stored together with the ledger's changes. */
+  record(type: ClusterEventType, message: string): void {
+    this.events.push({ type, message });
   }
 
   /** Later writes of this kind to this namespace are then not tried, and leave the time to the others. */
@@ -125,17 +139,18 @@ export class ApplyContext {
     );
     const newCondition = sameJson(condition, this.condition) ? undefined : condition;
     const job = { ...this.stored, ...schedule, sets };
-    if (!this.ledger.dirty && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;
+    const news = this.ledger.dirty || this.events.length > 0;
+    if (!news && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;
 
     const epoch = this.epoch();
     const { saved, dropped } = this.ledger.takeChanges();
-    const notes = this.leftInPlace.splice(0);
+    const events = this.events.splice(0);
     await this.services.store.transaction(async (tx) => {
       await tx.applyLeases.fence(this.cluster.id, epoch);
       await tx.inventory.write(this.cluster.id, saved, dropped);
       await tx.applyJobs.update(this.cluster.id, { ...schedule, sets });
       if (newCondition) await tx.applyJobs.setCondition(this.cluster.id, newCondition);
-      for (const note of notes) await tx.events.appendForCluster(this.cluster, "cluster.object_kept", note);
+      for (const { type, message } of events) await tx.events.appendForCluster(this.cluster, type, message);
     });
     this.stored = job;
     this.condition = newCondition ?? this.condition;

@@ -1,4 +1,4 @@
-import type { ApplyJobRecord, InventoryEntry } from "@airfield/db";
+import type { ApplyJobRecord } from "@airfield/db";
 import { KubernetesError } from "@airfield/k8s";
 import { retryTime } from "../../engine/backoff.ts";
 import { interruptsReconcile, LeaseNeeded } from "../../engine/context.ts";
@@ -7,66 +7,18 @@ import { enqueueAt } from "../../engine/schedule.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { loadVault } from "../../tenant/vault.ts";
 import { ApplyContext, Superseded } from "./context.ts";
-import { type ObjectSet, type Wanted, wantedSets } from "./sets.ts";
-import { awaitNewKinds, inStages, runStage, type Task } from "./stages.ts";
+import { converge } from "./pipeline.ts";
+import { wantedSets } from "./sets.ts";
 import { underWay } from "./summary.ts";
-
-const pending = { state: "pending", message: "" } as const;
-const keptForNow = { ...pending, message: "It is removed once every object of this revision has applied." };
-
-function enter(ctx: ApplyContext, wanted: Wanted): InventoryEntry {
-  const { set, key, ref } = wanted;
-  // With the revision, so that no result from before a change counts as its outcome.
-  const digest = ctx.digest([set.bundle?.revision, wanted.object]);
-  const known = ctx.ledger.find({ set: set.name, key });
-  if (known !== undefined) {
-    const same = known.digest === digest && !known.leaving;
-    return same ? known : ctx.ledger.amend(known, { ...pending, digest, apiVersion: ref.apiVersion, leaving: false });
-  }
-  const identity = { ...ref, namespace: ref.namespace ?? null, set: set.name, key, bundleId: set.bundle?.id ?? null };
-  const unmade = { leaving: false, uid: null, fingerprint: null, changedAt: ctx.services.clock.now() };
-  return ctx.ledger.put({ ...identity, ...pending, ...unmade, digest });
-}
-
-function tasksOf(ctx: ApplyContext, set: ObjectSet): Task[] {
-  const keys = new Set(set.objects.map(({ key }) => key));
-  const digest = ctx.digest([set.bundle?.revision]);
-  const unwanted = ctx.ledger.all().filter((entry) => entry.set === set.name && !keys.has(entry.key));
-  return [
-    ...set.objects.map((wanted) => ({ set, wanted, entry: enter(ctx, wanted) })),
-    ...unwanted.map((entry) => ({
-      set,
-      entry: entry.digest === digest ? entry : ctx.ledger.amend(entry, { ...pending, digest, leaving: true }),
-    })),
-  ];
-}
-
-async function converge(ctx: ApplyContext): Promise<void> {
-  const tasks = ctx.sets.flatMap((set) => (set.held === undefined ? tasksOf(ctx, set) : []));
-  // Before anything is made, so that no crash can leave an object that Airfield does not know of.
-  await ctx.saveAndCheck();
-  const [definitions = [], ...stages] = inStages(tasks.filter(({ wanted }) => wanted));
-  await runStage(ctx, definitions);
-  await awaitNewKinds(ctx, definitions, stages.flat());
-  for (const stage of stages) await runStage(ctx, stage);
-
-  // What leaves a set may be what a refused object was meant to replace.
-  const incomplete = new Set(
-    ctx.ledger.all().flatMap(({ set, state, leaving }) => (leaving || state === "applied" ? [] : set)),
-  );
-  const leaving = tasks.filter(({ wanted }) => !wanted);
-  for (const { set, entry } of leaving) if (incomplete.has(set.name)) ctx.ledger.amend(entry, keptForNow);
-  const removals = leaving.filter(({ set }) => !incomplete.has(set.name));
-  for (const stage of inStages(removals).reverse()) await runStage(ctx, stage);
-}
 
 function scheduleAfter(ctx: ApplyContext, attemptsBefore: number): Pick<ApplyJobRecord, "retryAt" | "attempts"> {
   const held = ctx.sets.filter((set) => set.held !== undefined).map(({ name }) => name);
   const unfinished = underWay(ctx.ledger.all()).some(({ set }) => !held.includes(set));
-  if (!ctx.failed && !unfinished) return { retryAt: null, attempts: 0 };
+  if (!ctx.failed && (!unfinished || ctx.recheckAt !== null)) return { retryAt: ctx.recheckAt, attempts: 0 };
   const attempts = ctx.failed || !ctx.progressed ? attemptsBefore + 1 : attemptsBefore;
   const { clock } = ctx.services;
-  return { retryAt: unfinished && ctx.progressed ? clock.now() : retryTime(clock, attempts), attempts };
+  const retryAt = unfinished && ctx.progressed ? clock.now() : retryTime(clock, attempts);
+  return { retryAt: ctx.recheckAt !== null && ctx.recheckAt < retryAt ? ctx.recheckAt : retryAt, attempts };
 }
 
 async function openContext(

@@ -1,6 +1,6 @@
 import { isRecord, type JsonObject, objectTitle } from "@airfield/domain";
 import { type KindRef, refOf, type TenantApi } from "@airfield/k8s";
-import { metadataOf } from "./ownership.ts";
+import { metadataOf } from "../ownership.ts";
 
 // Kubernetes makes these by itself, with no owner reference to tell by.
 const automaticKinds = ["Event", "Endpoints", "PodMetrics"];

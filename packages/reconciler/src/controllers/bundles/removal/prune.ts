@@ -1,10 +1,10 @@
 import type { InventoryEntry } from "@airfield/db";
 import { objectTitle } from "@airfield/domain";
 import { refOf } from "@airfield/k8s";
-import type { ApplyContext } from "./context.ts";
+import type { ApplyContext } from "../context.ts";
+import { makerOf, metadataOf } from "../ownership.ts";
+import type { ObjectSet } from "../sets.ts";
 import { firstDependent } from "./dependents.ts";
-import { makerOf, metadataOf } from "./ownership.ts";
-import type { ObjectSet } from "./sets.ts";
 
 /** Deletes an object that its set no longer has, if the set made it and nothing else is lost with it. */
 export async function prune(
@@ -26,6 +26,9 @@ export async function prune(
   await ctx.beforeWrite(entry);
   if (dependent === undefined) await api.delete(ref, { uid: String(metadataOf(live).uid) });
   else
-    ctx.leftInPlace.push(`${objectTitle(entry)} of ${set.name} is left in place, since it still holds ${dependent}.`);
+    ctx.record(
+      "cluster.object_kept",
+      `${objectTitle(entry)} of ${set.name} is left in place, since it still holds ${dependent}.`,
+    );
   return "gone";
 }

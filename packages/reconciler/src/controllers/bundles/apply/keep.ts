@@ -1,12 +1,11 @@
 import type { InventoryEntry } from "@airfield/db";
 import { type JsonObject, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf, type TenantApi } from "@airfield/k8s";
-import type { ApplyContext } from "./context.ts";
-import { ownPart } from "./digests.ts";
-import { makerOf, metadataOf, rivalsIn } from "./ownership.ts";
-import { joinSet, type ObjectSet, type Wanted } from "./sets.ts";
-
-type Outcome = Partial<InventoryEntry>;
+import type { ApplyContext } from "../context.ts";
+import { ownPart } from "../digests.ts";
+import { makerOf, metadataOf, rivalsIn } from "../ownership.ts";
+import { joinSet, type ObjectSet, type Wanted } from "../sets.ts";
+import type { Outcome } from "../tasks.ts";
 
 function readLive(api: TenantApi, { ref }: Wanted): Promise<JsonObject | undefined> {
   return api.read({ ...ref, namespace: ref.namespace ?? "default" });
