@@ -1,4 +1,7 @@
 import { z } from "zod";
+import { health } from "./health.ts";
+
+export * from "./health.ts";
 
 export const objectState = z.enum(["pending", "applied", "conflict", "rejected", "blocked"]);
 export type ObjectState = z.infer<typeof objectState>;
@@ -12,6 +15,7 @@ export const objectResult = z.object({
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
   message: z.string(),
+  health: health.optional(),
   changedAt: z.iso.datetime(),
 });
 export type ObjectResult = z.infer<typeof objectResult>;
@@ -25,6 +29,7 @@ export const setStatus = z.object({
   total: z.number().int(),
   applied: z.number().int(),
   failed: z.number().int(),
+  health: health.optional(),
 });
 export type SetStatus = z.infer<typeof setStatus>;
 
