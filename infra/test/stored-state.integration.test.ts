@@ -83,7 +83,7 @@ describe.each(releases())("what %s stored", (release) => {
         }
       }
     }
-    const expected = ["Backup", "Credential", "Datastore", "Hook", "ManifestBundle"];
+    const expected = ["Backup", "BundleFile", "Credential", "Datastore", "Hook"];
     expect([...tables]).toEqual(expect.arrayContaining(expected));
   });
 

@@ -34,9 +34,10 @@ it("manages a bundle from its creation to its deletion", async () => {
 
   const deletion = cli("bundle delete cni --yes --wait");
   await eventually(async () => (await platform.api.bundles.get.query({ org, name: "cni" })).deleting);
-  expect(await platform.sql(`SELECT "sealedObjects" FROM "ManifestBundle"`)).toEqual([{ sealedObjects: "" }]);
   await platform.core.store.bundles.removeEmptied();
   expect(await deletion).toMatchObject({ code: 0, stdout: "Deleted bundle cni.\n" });
+  await platform.core.store.bundleFiles.removeUnused({ madeBefore: new Date() });
+  expect(await platform.sql(`SELECT FROM "BundleFile"`)).toEqual([]);
   const { items } = await platform.api.audit.list.query({ org });
   expect(items.map(({ action }) => action)).toEqual(
     expect.arrayContaining(["bundle.create", "bundle.update", "bundle.delete"]),
@@ -50,7 +51,7 @@ it.each([
   ["bundle create one -f - --cluster shop", "apiVersion: v1\nkind: Pod", "metadata.name"],
 ])("refuses `%s`, and stores nothing", async (line, stdin, message) => {
   expect(await cli(line, stdin)).toMatchObject({ code: 2, stderr: expect.stringContaining(message) });
-  expect(await platform.sql(`SELECT FROM "ManifestBundle"`)).toEqual([]);
+  expect(await platform.sql(`SELECT FROM "ManifestBundle" UNION ALL SELECT FROM "BundleFile"`)).toEqual([]);
 });
 
 it("refuses an empty selector, a second bundle of a name, and more than 500", async () => {
@@ -62,6 +63,9 @@ it("refuses an empty selector, a second bundle of a name, and more than 500", as
   await platform.sql(`INSERT INTO "ManifestBundle"
     SELECT (jsonb_populate_record(b, jsonb_build_object('id', 'copy' || n, 'name', 'bundle-' || n))).*
     FROM "ManifestBundle" b, generate_series(1, 498) n WHERE b.name = 'bundle-0'`);
+  await platform.sql(`INSERT INTO "BundleRevision"
+    SELECT (jsonb_populate_record(r, jsonb_build_object('bundleId', 'copy' || n))).*
+    FROM "BundleRevision" r, generate_series(1, 498) n`);
   await create("last");
   await expect(create("bundle-0")).rejects.toThrow("exists");
   await expect(create("one-more")).rejects.toThrow("the limit");

@@ -95,7 +95,7 @@ it("refuses to rotate until the operator has added a key, and while the file lac
 
 it("seals nothing with a new key until every worker has it, and then everything", async () => {
   const [{ label: former }] = (await status()).keys;
-  const tables = ["Credential", "Datastore", "Hook", "JoinToken", "ManifestBundle", "Orphan", "Region"];
+  const tables = ["BundleFile", "Credential", "Datastore", "Hook", "JoinToken", "Orphan", "Region"];
   expect(await tablesSealedWith(former)).toEqual(tables);
   const lateFile = `${keyFile}.late`;
   copyFileSync(keyFile, lateFile);

@@ -51,6 +51,7 @@ export const permissionTable = {
   "clusters.sets": ["viewer", cluster],
   "clusters.objects": ["viewer", cluster],
   "bundles.list": ["viewer"],
+  "bundles.revisions": ["viewer", { name: "absent" }],
   "bundles.get": ["viewer", { name: "absent" }],
   "clusters.storage": ["viewer", cluster],
   "backups.list": ["viewer"],
@@ -79,6 +80,7 @@ export const permissionTable = {
   "backups.restoreAsNew": ["member", { id: missing, name: "another" }],
   "bundles.create": ["member", { name: "another", manifest: "kind: Nothing" }],
   "bundles.update": ["member", { name: "absent" }],
+  "bundles.rollback": ["member", { name: "absent" }],
   "bundles.delete": ["member", { name: "absent" }],
 
   "clusters.sleep": ["member", cluster],

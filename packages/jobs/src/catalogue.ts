@@ -1,4 +1,5 @@
 import type { ComponentName, RestorePreview, UpgradeEvidence } from "@airfield/domain";
+import type { BundleRequests } from "./bundle-requests.ts";
 import type { DatastoreRequests } from "./datastore-requests.ts";
 import type { RegionRequests } from "./region-requests.ts";
 
@@ -32,7 +33,7 @@ export const queueSubjects: Record<WorkQueue, string> = {
 };
 
 /** What the web process asks of a worker, which alone holds the keys. Neither direction may carry a secret. */
-export interface Requests extends DatastoreRequests, RegionRequests {
+export interface Requests extends BundleRequests, DatastoreRequests, RegionRequests {
   nextMasterKey: { input: null; output: { label: string; sealingKey: string } };
   signKubeconfig: { input: { grantId: string }; output: { certificate: string } };
   publishJoinToken: { input: { clusterId: string; id: string }; output: null };

@@ -2,13 +2,17 @@ import {
   createBundle,
   deleteBundle,
   getBundle,
+  listBundleRevisions,
   listBundles,
   listObjectResults,
   listSets,
   requestApply,
+  rollBackBundle,
   updateBundle,
 } from "@airfield/core";
 import {
+  bundleContentInput,
+  bundleRevisionView,
   bundleView,
   changedBundle,
   clusterLabels,
@@ -18,6 +22,7 @@ import {
   pageInput,
   pageOf,
   previewDigestOption,
+  replaceOption,
   resourceVersionOption,
   setStatus,
   strictFields,
@@ -29,12 +34,12 @@ import { procedure, rest } from "../trpc.ts";
 
 const tag = "Add-ons and bundles";
 const bundleRef = { ...orgRef.shape, name: clusterName.describe("The bundle's name") };
-const manifest = z.string().describe("Kubernetes objects in YAML or JSON, up to 1 MiB. It is never given back");
 const target = {
   cluster: z.string().max(63).optional().describe("The one cluster to apply it to"),
   selector: clusterLabels.optional().describe("Or the labels that a cluster must have"),
 };
 const previewing = { dryRun: dryRunOption, previewDigest: previewDigestOption };
+const deleteClaims = z.boolean().optional().describe("Also delete its volume claims and volumes, and so their data");
 const resultQuery = {
   ...clusterRef.shape,
   ...pageInput.shape,
@@ -58,7 +63,7 @@ export const bundleRoutes = {
 
   create: procedure
     .meta(rest("POST", "/orgs/{org}/bundles", tag, "Create a bundle"))
-    .input(strictFields({ ...bundleRef, manifest, ...target, ...previewing }))
+    .input(strictFields({ ...bundleRef, ...bundleContentInput, ...target, replace: replaceOption, ...previewing }))
     .output(changedBundle)
     .mutation(({ ctx, input }) => createBundle(ctx, input)),
 
@@ -67,8 +72,9 @@ export const bundleRoutes = {
     .input(
       strictFields({
         ...bundleRef,
-        manifest: manifest.optional(),
+        ...bundleContentInput,
         ...target,
+        replace: replaceOption,
         ...previewing,
         resourceVersion: resourceVersionOption,
       }),
@@ -76,9 +82,29 @@ export const bundleRoutes = {
     .output(changedBundle)
     .mutation(({ ctx, input }) => updateBundle(ctx, input)),
 
+  revisions: procedure
+    .meta(rest("GET", "/orgs/{org}/bundles/{name}/revisions", tag, "List a bundle's kept revisions, newest first"))
+    .input(strictFields(bundleRef))
+    .output(pageOf(bundleRevisionView))
+    .query(({ ctx, input }) => listBundleRevisions(ctx, input)),
+
+  rollback: procedure
+    .meta(rest("POST", "/orgs/{org}/bundles/{name}/rollback", tag, "Bring back an earlier revision's content"))
+    .input(
+      strictFields({
+        ...bundleRef,
+        revision: z.number().int().positive().optional().describe("By default, the one before the newest"),
+        replace: replaceOption,
+        ...previewing,
+        resourceVersion: resourceVersionOption,
+      }),
+    )
+    .output(changedBundle)
+    .mutation(({ ctx, input }) => rollBackBundle(ctx, input)),
+
   delete: procedure
     .meta(rest("DELETE", "/orgs/{org}/bundles/{name}", tag, "Delete a bundle and the objects it made"))
-    .input(strictFields(bundleRef))
+    .input(strictFields({ ...bundleRef, deleteClaims, ...previewing }))
     .output(changedBundle)
     .mutation(({ ctx, input }) => deleteBundle(ctx, input)),
 };

@@ -1,55 +1,34 @@
-import {
-  type BundleFields,
-  type BundleRecord,
-  type OrganizationRecord,
-  type Repositories,
-  transactionOrDryRun,
-} from "@airfield/db";
+import type { BundleFields, BundleRecord, OrganizationRecord } from "@airfield/db";
 import {
   type Actor,
-  bundleContext,
+  type BundleSource,
   bundleLimits,
   type ChangedBundle,
   conflict,
-  type JsonObject,
   newId,
-  notFound,
-  orNotFound,
   quoted,
   refuseField,
   requireAdmission,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { authorize, holdRights, lockForCreation } from "../identity/index.ts";
-import { readAside } from "../reading/read-aside.ts";
-import { confirmPreview, requireVersion } from "../resource-version.ts";
-import { changeOfReach } from "./reach.ts";
-import type { BundleRef } from "./read.ts";
-import { bundleVersion, bundleViews } from "./view.ts";
+import { authorize } from "../identity/index.ts";
+import { requireVersion } from "../resource-version.ts";
+import { type BundleChange, type ChangeInput, type Context, changeBundle, named } from "./change.ts";
+import { type ContentInput, Draft } from "./draft.ts";
+import { bundleVersion } from "./view.ts";
 
-export interface BundleInput extends BundleRef {
-  manifest?: string;
+interface Edit extends ChangeInput {
+  replace?: string[];
+  resourceVersion?: string;
+}
+
+export interface BundleInput extends Edit, ContentInput {
   cluster?: string;
   selector?: Record<string, string>;
-  resourceVersion?: string;
-  dryRun?: boolean;
-  previewDigest?: string;
 }
-
-interface Context {
-  tx: Repositories;
-  organization: OrganizationRecord;
-  existing: BundleRecord[];
-}
-
-const pastTense = { create: "created", update: "updated", delete: "deleted" } as const;
 
 function authorOf(actor: Actor): Pick<BundleFields, "authorId" | "authorName"> {
   return { authorId: actor.id, authorName: actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name };
-}
-
-function sealed(call: Call, id: string, objects: JsonObject[]): Pick<BundleFields, "sealedObjects" | "objectCount"> {
-  return { sealedObjects: call.sealer.seal(JSON.stringify(objects), bundleContext(id)), objectCount: objects.length };
 }
 
 async function targetOf(
@@ -69,93 +48,121 @@ async function targetOf(
   return { clusterId: found.id, selector: null };
 }
 
-function findIn({ existing }: Context, name: string): BundleRecord {
-  const bundle = existing.find((candidate) => candidate.name === name);
-  return orNotFound(bundle, "bundle", name);
+async function addRevision(
+  { tx }: Context,
+  { id, revision, authorName }: Pick<BundleRecord, "id" | "revision" | "authorName">,
+  source: BundleSource,
+  rolledBackTo: number | null = null,
+): Promise<void> {
+  await tx.bundleRevisions.insert(id, { revision, source, authorName, rolledBackTo });
+  await tx.bundleRevisions.keepNewest(id, bundleLimits.revisions);
 }
 
-async function changeBundle(
+function editable(bundles: readonly BundleRecord[], { name, resourceVersion }: Edit): BundleRecord {
+  const bundle = named(bundles, name);
+  if (bundle.deletedAt !== null) throw conflict(`Bundle ${name} is being deleted. Create it again.`);
+  requireVersion(`Bundle ${name}`, bundleVersion(bundle), resourceVersion);
+  return bundle;
+}
+
+async function changeWithContent(
   call: Call,
   input: BundleInput,
-  verb: keyof typeof pastTense,
-  change: (context: Context, objects: JsonObject[] | undefined) => Promise<void>,
+  base: BundleSource | undefined,
+  change: Pick<BundleChange, "verb" | "organization" | "write">,
 ): Promise<ChangedBundle> {
-  const { organization } = await authorize(call, input.org, "member");
-  const content = input.manifest === undefined ? undefined : await readAside(call, "readBundle", input.manifest);
-  const view = await transactionOrDryRun(call.store, input.dryRun ?? false, async (tx) => {
-    if (verb === "delete") await tx.organizations.lock(organization.id);
-    else await lockForCreation(tx, organization);
-    await holdRights(tx, call.actor, input.org, "member");
-    await tx.bundles.hold(organization.id);
-    const existing = await tx.bundles.ofOrganization(organization.id);
-    await change({ tx, organization, existing }, content?.objects);
-
-    const after = (await bundleViews(tx, organization.id)).find(({ name }) => name === input.name);
-    if (after === undefined) throw notFound("bundle", input.name);
-    const { id, name, revision, objects, cluster, selector } = after;
-    const details = { revision, objects, cluster, selector };
-    const target = { kind: "bundle", id, name };
-    await tx.audit.record(call.actor, { organizationId: organization.id, action: `bundle.${verb}`, target, details });
-    const { consequences, ...reach } = changeOfReach(name, existing, await tx.bundles.ofOrganization(organization.id));
-    const message = [`${call.actor.name} ${pastTense[verb]} bundle ${name}.`, ...consequences].join(" ");
-    const data = { bundleId: id, bundleName: name, revision, ...reach };
-    await tx.events.append(organization.id, `bundle.${pastTense[verb]}`, message, data);
-    return {
-      ...after,
-      ...reach,
-      consequences,
-      previewDigest: confirmPreview([name, revision, reach, input.manifest], input.previewDigest),
-    };
-  });
-  const idle = verb !== "delete" && view.clusters.every(({ state }) => state === "removing");
-  const notes = idle ? ["No cluster matches the bundle now, so nothing is applied."] : [];
-  return { ...view, warnings: [...(content?.warnings ?? []), ...notes] };
+  const draft = new Draft(call, change.organization.id);
+  try {
+    const source = await draft.over(base, input);
+    const asked = [input.manifest, input.chart?.archive, input.values, input.namespace, input.replace];
+    return await changeBundle(call, input, { ...change, source, asked, warnings: draft.warnings });
+  } finally {
+    await draft.discard();
+  }
 }
 
-export function createBundle(call: Call, input: BundleInput & { manifest: string }): Promise<ChangedBundle> {
-  return changeBundle(call, input, "create", async (context, objects = []) => {
-    const { tx, organization, existing } = context;
-    const earlier = existing.find(({ name }) => name === input.name);
+async function bundleToEdit(call: Call, input: Edit): Promise<[OrganizationRecord, BundleRecord]> {
+  const { organization } = await authorize(call, input.org, "member");
+  return [organization, editable(await call.store.bundles.ofOrganization(organization.id), input)];
+}
+
+export async function createBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
+  const { organization } = await authorize(call, input.org, "member");
+  const { name } = input;
+  async function write(context: Context, source: BundleSource | undefined): Promise<void> {
+    const { tx, existing } = context;
+    if (!source?.contentId) throw refuseField("manifest", "Give a manifest, or a chart.");
+    const earlier = existing.find((bundle) => bundle.name === name);
     if (earlier?.deletedAt === null) {
-      throw refuseField("name", `Bundle ${input.name} exists. Update it, or choose another name.`, "conflict");
+      throw refuseField("name", `Bundle ${name} exists. Update it, or choose another name.`, "conflict");
     }
     if (earlier === undefined && existing.length >= bundleLimits.perOrganization) {
       const cause = `There are ${bundleLimits.perOrganization} bundles already, which is the limit.`;
       throw conflict(`${cause} Delete or merge some.`);
     }
     const id = earlier?.id ?? newId("b");
-    const target = await targetOf(context, input);
-    const fields = { ...sealed(call, id, objects), ...target, ...authorOf(call.actor), deletedAt: null };
+    const choices = { replace: input.replace ?? [], deleteClaims: false, deletedAt: null };
+    const fields = { ...(await targetOf(context, input)), ...authorOf(call.actor), ...choices };
     // One that is still being removed comes back, with the objects that it has left.
-    if (earlier) await tx.bundles.update(id, fields);
-    else await tx.bundles.insert({ ...fields, id, organizationId: organization.id, name: input.name });
-  });
+    if (earlier === undefined) await tx.bundles.insert({ ...fields, id, organizationId: organization.id, name });
+    const revision = earlier ? await tx.bundles.update(id, fields) : 1;
+    await addRevision(context, { id, revision, ...fields }, source);
+  }
+  return changeWithContent(call, input, undefined, { verb: "create", organization, write });
 }
 
 /** Whoever changes a bundle becomes its author, even with nothing else to change. */
-export function updateBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
-  return changeBundle(call, input, "update", async (context, objects) => {
-    const before = findIn(context, input.name);
-    const { id, deletedAt } = before;
-    if (deletedAt !== null) throw conflict(`Bundle ${input.name} is being deleted. Create it again.`);
-    requireVersion(`Bundle ${input.name}`, bundleVersion(before), input.resourceVersion);
+export async function updateBundle(call: Call, input: BundleInput): Promise<ChangedBundle> {
+  const [organization, base] = await bundleToEdit(call, input);
+  async function write(context: Context, source: BundleSource | undefined): Promise<void> {
+    const { id, contentRevision, replace } = editable(context.existing, input);
+    // A manifest replaces all of the content. Anything else was laid over what was read before.
+    if (source && input.manifest === undefined && (id !== base.id || contentRevision !== base.contentRevision)) {
+      throw conflict(`Bundle ${input.name} changed during this update, so nothing was saved. Try again.`);
+    }
     const target = input.cluster === undefined && input.selector === undefined ? {} : await targetOf(context, input);
-    await context.tx.bundles.update(id, {
-      ...(objects && sealed(call, id, objects)),
-      ...target,
-      ...authorOf(call.actor),
-    });
-  });
+    const fields = { ...target, ...authorOf(call.actor), replace: input.replace ?? (source ? [] : replace) };
+    const revision = await context.tx.bundles.update(id, fields);
+    if (source) await addRevision(context, { id, revision, ...fields }, source);
+  }
+  return changeWithContent(call, input, base.source, { verb: "update", organization, write });
 }
 
-/** The content goes at once. The objects are then removed from the clusters with the caller's rights. */
-export function deleteBundle(call: Call, ref: BundleRef): Promise<ChangedBundle> {
-  return changeBundle(call, ref, "delete", async (context) => {
-    const { id, deletedAt } = findIn(context, ref.name);
-    await context.tx.bundles.update(id, {
-      sealedObjects: "",
-      ...authorOf(call.actor),
-      deletedAt: deletedAt ?? call.clock.now(),
-    });
-  });
+/** Makes a new revision with an earlier one's content: by default the one before the newest. */
+export async function rollBackBundle(call: Call, input: Edit & { revision?: number }): Promise<ChangedBundle> {
+  const [organization, bundle] = await bundleToEdit(call, input);
+  const [, ...earlier] = await call.store.bundleRevisions.ofBundle(bundle.id);
+  const chosen = earlier.find(({ revision }) => (input.revision ?? revision) === revision);
+  if (chosen === undefined) {
+    const kept = earlier.map(({ revision }) => String(revision));
+    const cause =
+      kept.length > 0 ? `Choose an earlier one that is kept: ${kept.join(", ")}.` : "No earlier one is kept.";
+    throw refuseField(
+      "revision",
+      `Bundle ${input.name} has the content of revision ${bundle.contentRevision}. ${cause}`,
+    );
+  }
+  const write = async (context: Context, source = chosen.source): Promise<void> => {
+    const { id } = editable(context.existing, { ...input, resourceVersion: bundleVersion(bundle) });
+    const fields = { ...authorOf(call.actor), replace: input.replace ?? [] };
+    const revision = await context.tx.bundles.update(id, fields);
+    await addRevision(context, { id, revision, ...fields }, source, chosen.revision);
+  };
+  const asked = [chosen.revision, input.replace];
+  return changeBundle(call, input, { verb: "update", organization, source: chosen.source, asked, write });
+}
+
+/** The objects are removed with the caller's rights. The newest content stays until then, for its Helm hooks. */
+export async function deleteBundle(
+  call: Call,
+  input: ChangeInput & { deleteClaims?: boolean },
+): Promise<ChangedBundle> {
+  const { organization } = await authorize(call, input.org, "member");
+  const deleteClaims = input.deleteClaims ?? false;
+  async function write({ tx, existing }: Context): Promise<void> {
+    const { id, deletedAt } = named(existing, input.name);
+    await tx.bundles.update(id, { ...authorOf(call.actor), deleteClaims, deletedAt: deletedAt ?? call.clock.now() });
+    await tx.bundleRevisions.keepNewest(id, 1);
+  }
+  return changeBundle(call, input, { verb: "delete", organization, asked: deleteClaims, write });
 }

@@ -1,8 +1,10 @@
 import type { EntryId } from "@airfield/db";
 import {
   AirfieldError,
+  type BundleRevisionView,
   type BundleView,
   badCursor,
+  bundleRevisionView,
   bundleSetName,
   isFailure,
   isStorableText,
@@ -22,7 +24,7 @@ import {
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
 import { authorize } from "../identity/index.ts";
-import { bundleViews } from "./view.ts";
+import { bundleViews, contentOf } from "./view.ts";
 
 export interface BundleRef {
   org: string;
@@ -37,6 +39,14 @@ export async function listBundles(call: Call, { org }: { org: string }): Promise
 export async function getBundle(call: Call, ref: BundleRef): Promise<BundleView> {
   const bundle = (await listBundles(call, ref)).items.find(({ name }) => name === ref.name);
   return orNotFound(bundle, "bundle", ref.name);
+}
+
+export async function listBundleRevisions(call: Call, ref: BundleRef): Promise<Page<BundleRevisionView>> {
+  const revisions = await call.store.bundleRevisions.ofBundle((await getBundle(call, ref)).id);
+  const items = revisions.map(({ source, authorName, ...rest }, index) =>
+    toView(bundleRevisionView, { ...rest, ...contentOf(source), author: authorName, current: index === 0 }),
+  );
+  return { items, nextCursor: null };
 }
 
 export async function listSets(call: Call, ref: ClusterRef): Promise<Page<SetStatus>> {

@@ -1,5 +1,13 @@
 import type { BundleRecord, Repositories } from "@airfield/db";
-import { type BundleView, bundleSetName, bundleView, heldMessage, type SetStatus, toView } from "@airfield/domain";
+import {
+  type BundleSource,
+  type BundleView,
+  bundleSetName,
+  bundleView,
+  heldMessage,
+  type SetStatus,
+  toView,
+} from "@airfield/domain";
 import { digestOf } from "../resource-version.ts";
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
@@ -12,7 +20,7 @@ function standing(bundle: BundleRecord, cluster: string, report: SetStatus | und
   const { name: _, ...known } = report ?? {
     name: "",
     revision: null,
-    total: bundle.objectCount,
+    total: bundle.source.objectCount,
     applied: 0,
     failed: 0,
   };
@@ -20,7 +28,7 @@ function standing(bundle: BundleRecord, cluster: string, report: SetStatus | und
   if (report?.revision === bundle.revision && (targeted || report.state !== "applied")) {
     return { ...known, cluster, state: report.state, message: report.message };
   }
-  const total = targeted ? bundle.objectCount : known.total;
+  const total = targeted ? bundle.source.objectCount : known.total;
   return { ...known, total, applied: 0, failed: 0, cluster, state: targeted ? "applying" : "removing", message: "" };
 }
 
@@ -37,6 +45,11 @@ export function bundleVersion({ id, revision }: BundleRecord): string {
   return digestOf(id, revision);
 }
 
+export function contentOf(source: BundleSource): Pick<BundleView, "objects" | "chart" | "hasValues" | "namespace"> {
+  const { objectCount, chart, valuesId, namespace } = source;
+  return { objects: objectCount, chart, hasValues: valuesId !== null, namespace };
+}
+
 function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
   const reports = new Map(
     reported.flatMap(({ cluster, sets }) =>
@@ -48,7 +61,7 @@ function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
     ...bundle,
     resourceVersion: bundleVersion(bundle),
     cluster: bundle.clusterName,
-    objects: bundle.objectCount,
+    ...contentOf(bundle.source),
     author: { name: bundle.authorName, authorized: bundle.authorized },
     deleting: bundle.deletedAt !== null,
     clusters: clusters.map((cluster) => standing(bundle, cluster, reports.get(cluster))),

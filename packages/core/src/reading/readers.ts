@@ -1,9 +1,9 @@
 import { type AirfieldError, isAirfieldError } from "@airfield/domain";
-import { readBundle, readManifests } from "@airfield/manifest";
+import { readBundle, readManifests, readValues } from "@airfield/manifest";
 import { importAuthority } from "@airfield/pki";
 
 /** What can take a second over one file. */
-const readers = { readManifests, readBundle, importAuthority };
+const readers = { readManifests, readBundle, readValues, importAuthority };
 export type Readers = typeof readers;
 
 export interface Question {

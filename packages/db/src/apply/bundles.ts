@@ -1,22 +1,20 @@
+import type { BundleState } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights } from "./conditions.ts";
+import { attached, authorHasRights, present } from "./conditions.ts";
 
 export interface BundleFields {
-  sealedObjects: string;
-  objectCount: number;
   clusterId: string | null;
   selector: Record<string, string> | null;
   authorId: string;
   authorName: string;
+  replace: string[];
+  deleteClaims: boolean;
   deletedAt: Date | null;
 }
 
-export interface BundleRecord extends Omit<BundleFields, "sealedObjects"> {
-  id: string;
+export interface BundleRecord extends BundleFields, BundleState {
   organizationId: string;
-  name: string;
-  revision: number;
   createdAt: Date;
   updatedAt: Date;
   clusterName: string | null;
@@ -25,16 +23,25 @@ export interface BundleRecord extends Omit<BundleFields, "sealedObjects"> {
   targets: string[];
 }
 
-export interface ClusterBundle extends BundleFields {
-  id: string;
-  name: string;
-  revision: number;
+export interface ClusterBundle extends BundleFields, BundleState {
   authorized: boolean;
   /** False when only its objects are left in the cluster. */
   attached: boolean;
 }
 
-export type LivingBundle = Pick<ClusterBundle, "id" | "name" | "sealedObjects">;
+export interface ReachedCluster {
+  id: string;
+  name: string;
+  /** Null until it has run. */
+  version: string | null;
+  attached: boolean;
+}
+
+// Gives a bundle `b` the rest of a `BundleState`, as `r.*`.
+const newestRevision = Prisma.sql`LATERAL (
+  SELECT revision AS "contentRevision", "rolledBackTo", json_build_object('contentId', "contentId",
+    'valuesId', "valuesId", 'chart', chart, 'namespace', namespace, 'objectCount', "objectCount") AS source
+  FROM "BundleRevision" WHERE "bundleId" = b.id ORDER BY revision DESC LIMIT 1) r`;
 
 export class BundleRepository extends Repository {
   async insert(bundle: BundleFields & { id: string; organizationId: string; name: string }): Promise<void> {
@@ -42,33 +49,33 @@ export class BundleRepository extends Repository {
     await this.client.manifestBundle.create({ data, select: { id: true } });
   }
 
-  /** Makes a new revision. */
-  async update(id: string, { selector, ...change }: Partial<BundleFields>): Promise<void> {
-    await this.client.manifestBundle.update({
+  /** Gives the new revision. */
+  async update(id: string, { selector, ...change }: Partial<BundleFields>): Promise<number> {
+    const { revision } = await this.client.manifestBundle.update({
       where: { id },
       data: { ...change, selector: selector === null ? Prisma.DbNull : selector, revision: { increment: 1 } },
-      select: { id: true },
+      select: { revision: true },
     });
+    return revision;
   }
 
   /** In order of name. An organisation has few, so they are read at once. */
   ofOrganization(organizationId: string): Promise<BundleRecord[]> {
     return this.client.$queryRaw<BundleRecord[]>`
-      SELECT b.id, b."organizationId", b.name, b.revision, b."objectCount", b."clusterId", b.selector, b."authorId",
-        b."authorName", b."createdAt", b."updatedAt", b."deletedAt", ${authorHasRights(this.now)} AS authorized,
+      SELECT b.*, r.*, ${authorHasRights(this.now)} AS authorized,
         (SELECT c.name FROM "Cluster" c WHERE c.id = b."clusterId") AS "clusterName",
         ARRAY(SELECT c.name FROM "Cluster" c
           WHERE c."organizationId" = b."organizationId" AND ${attached} AND c."deletionRequestedAt" IS NULL) AS targets
-      FROM "ManifestBundle" b WHERE b."organizationId" = ${organizationId} ORDER BY b.name COLLATE "C"`;
+      FROM "ManifestBundle" b, ${newestRevision} WHERE b."organizationId" = ${organizationId} ORDER BY b.name COLLATE "C"`;
   }
 
   /** Those that belong in the cluster or still have objects in it, oldest first. */
   ofCluster(clusterId: string): Promise<ClusterBundle[]> {
     return this.client.$queryRaw<ClusterBundle[]>`
-      SELECT b.*, ${authorHasRights(this.now)} AS authorized, ${attached} AS attached
-      FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
+      SELECT b.*, r.*, ${authorHasRights(this.now)} AS authorized, ${attached} AS attached
+      FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId"), ${newestRevision}
       WHERE c.id = ${clusterId}
-        AND (${attached} OR EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))
+        AND (${attached} OR ${present})
       ORDER BY b."createdAt", b.id`;
   }
 
@@ -80,9 +87,13 @@ export class BundleRepository extends Repository {
     return rows.map(({ name }) => name);
   }
 
-  living(organizationId: string): Promise<LivingBundle[]> {
-    const select = { id: true, name: true, sealedObjects: true };
-    return this.client.manifestBundle.findMany({ where: { organizationId, deletedAt: null }, select });
+  /** The clusters that it belongs in or still has objects in, in order of name. */
+  reachOf(bundleId: string): Promise<ReachedCluster[]> {
+    return this.client.$queryRaw<ReachedCluster[]>`
+      SELECT c.id, c.name, c.status ->> 'version' AS version, ${attached} AS attached
+      FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
+      WHERE b.id = ${bundleId} AND c."deletionRequestedAt" IS NULL AND (${attached} OR ${present})
+      ORDER BY c.name COLLATE "C"`;
   }
 
   /** Keeps the organisation's bundles from being removed until the transaction ends. */
@@ -97,6 +108,7 @@ export class BundleRepository extends Repository {
       DELETE FROM "ManifestBundle" WHERE id IN (
         SELECT id FROM "ManifestBundle" b
         WHERE "deletedAt" IS NOT NULL AND NOT EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id)
+          AND NOT EXISTS (SELECT FROM "BundleRelease" r WHERE r."bundleId" = b.id)
         FOR UPDATE SKIP LOCKED)`;
   }
 }

@@ -15,3 +15,7 @@ export const authorHasRights = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`(
 export const attached = Prisma.sql`coalesce(
   b."organizationId" = c."organizationId" AND b."deletedAt" IS NULL AND (b."clusterId" = c.id OR c.labels @> b.selector),
   false)`;
+
+export const present = Prisma.sql`(
+  EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id)
+  OR EXISTS (SELECT FROM "BundleRelease" l WHERE l."bundleId" = b.id AND l."clusterId" = c.id))`;

@@ -1,17 +1,22 @@
 import type { Connection } from "../client.ts";
 import { LeaseRepository } from "../leases.ts";
 import { BundleRepository } from "./bundles.ts";
+import { BundleFileRepository } from "./files.ts";
 import { InventoryRepository } from "./inventory.ts";
 import { ApplyJobRepository } from "./jobs.ts";
+import { BundleRevisionRepository } from "./revisions.ts";
 
 export type * from "./bundles.ts";
 export type * from "./inventory.ts";
 export type * from "./jobs.ts";
+export type * from "./revisions.ts";
 
 export interface ApplyRepositories {
   applyJobs: ApplyJobRepository;
   applyLeases: LeaseRepository;
   bundles: BundleRepository;
+  bundleFiles: BundleFileRepository;
+  bundleRevisions: BundleRevisionRepository;
   inventory: InventoryRepository;
 }
 
@@ -20,6 +25,8 @@ export function applyRepositories(connection: Connection): ApplyRepositories {
     applyJobs: new ApplyJobRepository(connection),
     applyLeases: new LeaseRepository(connection, "apply"),
     bundles: new BundleRepository(connection),
+    bundleFiles: new BundleFileRepository(connection),
+    bundleRevisions: new BundleRevisionRepository(connection),
     inventory: new InventoryRepository(connection),
   };
 }

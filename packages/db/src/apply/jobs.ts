@@ -3,7 +3,7 @@ import { Prisma } from "../generated/client.ts";
 import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights } from "./conditions.ts";
+import { attached, authorHasRights, present } from "./conditions.ts";
 
 export interface ApplyJobRecord {
   inputs: string | null;
@@ -21,8 +21,7 @@ const inputs = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`md5(concat_ws('|',
   (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
   (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
-    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached}
-      AND EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id))))`;
+    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached} AND ${present})))`;
 
 const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
   AND c."asleepSince" IS NULL AND c.phase IN ('Ready', 'Updating', 'Degraded')`;

@@ -1,6 +1,6 @@
 import {
   backupKeyContext,
-  bundleContext,
+  bundleFileContext,
   type CredentialName,
   credentialContext,
   datastoreKeyContext,
@@ -36,7 +36,7 @@ export const sealedColumns: readonly SealedColumn[] = [
   { table: "Backup", column: "sealedKey", keys: ["id"], context: backupKeyContext },
   { table: "Hook", column: "sealedSecret", keys: ["id"], context: hookSecretContext },
   { table: "Hook", column: "sealedPreviousSecret", keys: ["id"], context: hookSecretContext },
-  { table: "ManifestBundle", column: "sealedObjects", keys: ["id"], context: bundleContext },
+  { table: "BundleFile", column: "sealed", keys: ["id"], context: bundleFileContext },
   { table: "JoinToken", column: "sealedSecret", keys: ["clusterId", "id"], context: joinTokenContext },
   { table: "Region", column: "sealedKubeconfig", keys: ["id"], context: regionKubeconfigContext },
   { table: "RegionCandidate", column: "sealedKubeconfig", keys: ["regionId"], context: regionKubeconfigContext },

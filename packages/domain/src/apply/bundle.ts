@@ -1,8 +1,15 @@
 import { z } from "zod";
 import { resourceVersion } from "../resource-version.ts";
 import { setStatus } from "./results.ts";
+import { contentView } from "./revisions.ts";
 
-export const bundleLimits = { objects: 2000, perOrganization: 500 } as const;
+export const bundleLimits = {
+  objects: 2000,
+  perOrganization: 500,
+  revisions: 10,
+  /** Of an organisation's revisions and renders together, as they are stored. */
+  storedBytes: 1024 ** 3,
+} as const;
 
 export const bundleView = z.object({
   id: z.string(),
@@ -12,6 +19,7 @@ export const bundleView = z.object({
   cluster: z.string().nullable().describe("The one cluster that it is attached to"),
   selector: z.record(z.string(), z.string()).nullable().describe("Or the labels that a cluster must have"),
   objects: z.number().int(),
+  ...contentView,
   author: z.object({
     name: z.string(),
     authorized: z.boolean().describe("Whether they still have the rights that the bundle is applied with"),
@@ -27,8 +35,8 @@ export function bundleSetName(bundleName: string): string {
   return `bundle/${bundleName}`;
 }
 
-export function bundleContext(bundleId: string): string {
-  return `bundle/${bundleId}/objects`;
+export function bundleFileContext(fileId: string): string {
+  return `bundle/${fileId}/objects`;
 }
 
 export function heldMessage(bundle: { name: string; authorName: string; deletedAt: Date | null }): string {

@@ -1,2 +1,4 @@
 export * from "./bundle.ts";
+export * from "./preview.ts";
 export * from "./results.ts";
+export * from "./revisions.ts";

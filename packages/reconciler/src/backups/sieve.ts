@@ -1,16 +1,10 @@
 // What becomes of each of a backup's entries in a restore. The restore and its preview both go by this.
 import { type BackupManifest, readStoredObject, type StoredObject, secretWithout } from "@airfield/backup";
 import { bootstrapTokenRef } from "@airfield/controlplane";
-import type { BackupRecord, LivingBundle, ManagedObject } from "@airfield/db";
-import {
-  bundleContext,
-  bundleSetName,
-  type JsonObject,
-  objectKey,
-  type StoredEntry,
-  setAnnotation,
-} from "@airfield/domain";
+import type { BackupRecord, BundleRecord, ManagedObject } from "@airfield/db";
+import { bundleSetName, objectKey, type StoredEntry, setAnnotation } from "@airfield/domain";
 import { fieldManager, refOf } from "@airfield/k8s";
+import { manifestObjects } from "../changes/bundle-files.ts";
 import type { ReconcilerServices } from "../ports.ts";
 
 export interface Destination {
@@ -57,8 +51,8 @@ function managedObjectOf({ kind, metadata }: StoredObject): ManagedObject | unde
 }
 
 /** A manifest may name a namespace for a kind that has none, so each object is wanted both with and without one. */
-function wantedKeys({ keyring }: ReconcilerServices, { id, sealedObjects }: LivingBundle): string[] {
-  const objects: JsonObject[] = JSON.parse(keyring.unseal(sealedObjects, bundleContext(id)));
+async function wantedKeys(services: ReconcilerServices, { source }: BundleRecord): Promise<string[]> {
+  const objects = await manifestObjects(services, source);
   return objects.map(refOf).flatMap((ref) => [objectKey(ref), objectKey({ ...ref, namespace: "" })]);
 }
 
@@ -76,11 +70,11 @@ export async function sieveOf(
 
   const attached = new Set(bundleNames.map(bundleSetName));
   const [wantedHere, wantedAnywhere, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
-  for (const bundle of await store.bundles.living(backup.organizationId)) {
+  for (const bundle of await store.bundles.ofOrganization(backup.organizationId)) {
     const belongs = attached.has(bundleSetName(bundle.name));
-    if (!belongs && !isCopy) continue;
+    if (bundle.deletedAt !== null || (!belongs && !isCopy)) continue;
     try {
-      for (const key of wantedKeys(services, bundle)) {
+      for (const key of await wantedKeys(services, bundle)) {
         wantedAnywhere.add(key);
         if (belongs) wantedHere.add(key);
       }

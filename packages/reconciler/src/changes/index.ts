@@ -4,6 +4,7 @@ export * from "./actions.ts";
 export * from "./admit-quota.ts";
 export * from "./admit-spec.ts";
 export * from "./backup-quota.ts";
+export * from "./bundle-files.ts";
 export * from "./discard-backup.ts";
 export * from "./erase-cluster.ts";
 export * from "./final-backup.ts";

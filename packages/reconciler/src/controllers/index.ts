@@ -15,6 +15,7 @@ import { checkInvoices } from "./billing/invoices.ts";
 import { droppedUsageFinder, sendMeterReports } from "./billing/meter-reports.ts";
 import { watchService } from "./billing/probe-rounds.ts";
 import { reportUsage } from "./billing/report.ts";
+import { removeUnusedFiles } from "./bundles/files.ts";
 import { applyWithRetrySlots } from "./bundles/run.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
 import { datastoreCheck, datastoresToCheck } from "./datastores/health.ts";
@@ -64,6 +65,7 @@ export function declareControllers(settings: TunableSettings): Controller[] {
       due: ({ store }) => store.applyJobs.dueIds(), run: applyWithRetrySlots(2 * concurrency) }),
     scheduled({ name: "drift", everyMs: settings.AIRFIELD_DRIFT_INTERVAL * second, queue: "apply", due: serving }),
     scheduled({ name: "emptied bundles", everyMs: second, run: ({ store }) => store.bundles.removeEmptied() }),
+    scheduled({ name: "unused bundle files", everyMs: 60 * second, run: removeUnusedFiles }),
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),
     scheduled({ name: "join tokens", everyMs: 2 * second, due: revokedTokens, run: withdrawJoinTokens }),
     scheduled({ name: "forgotten tokens", everyMs: 2 * second, run: settleJoinTokens }),

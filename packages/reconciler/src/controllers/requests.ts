@@ -16,6 +16,11 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     previewRestore: (input) => previewRestore(services, input),
+    storeChart: () => Promise.reject(new Error("Charts cannot be fetched yet.")),
+
+    checkChart: () => Promise.reject(new Error("Charts cannot be rendered yet.")),
+
+    previewBundle: async () => ({ unknown: "The cluster was not asked.", unchanged: 0, objects: [] }),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await (await services.runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
     }),

@@ -1,15 +1,9 @@
 import { addonManifests, bundleFlowSchema, joinManifests } from "@airfield/controlplane";
 import type { ClusterBundle, ClusterRecord } from "@airfield/db";
-import {
-  bundleContext,
-  bundleSetName,
-  heldMessage,
-  isRecord,
-  type JsonObject,
-  objectKey,
-  setAnnotation,
-} from "@airfield/domain";
+import { bundleSetName, heldMessage, isRecord, type JsonObject, objectKey, setAnnotation } from "@airfield/domain";
 import { type ObjectRef, refOf } from "@airfield/k8s";
+import { UnsealError } from "@airfield/pki";
+import { manifestObjects } from "../../changes/bundle-files.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
@@ -47,7 +41,7 @@ function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[
   return set;
 }
 
-function bundleSet({ keyring, log }: ReconcilerServices, bundle: ClusterBundle): ObjectSet {
+async function bundleSet(services: ReconcilerServices, bundle: ClusterBundle): Promise<ObjectSet> {
   const fields = {
     name: bundleSetName(bundle.name),
     bundle,
@@ -55,9 +49,10 @@ function bundleSet({ keyring, log }: ReconcilerServices, bundle: ClusterBundle):
   };
   if (!bundle.attached) return setOf(fields, []);
   try {
-    return setOf(fields, JSON.parse(keyring.unseal(bundle.sealedObjects, bundleContext(bundle.id))));
-  } catch {
-    log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
+    return setOf(fields, await manifestObjects(services, bundle.source));
+  } catch (error) {
+    if (!(error instanceof UnsealError)) throw error;
+    services.log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
     return setOf({ ...fields, held: "Its content cannot be unsealed with this master key. Upload it again." }, []);
   }
 }
@@ -82,6 +77,6 @@ export async function wantedSets(
     setOf({ name: joinSet }, joinManifests(input)),
     ...addons,
     ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
-    ...bundles.map((bundle) => bundleSet(services, bundle)),
+    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, bundle)))),
   ];
 }

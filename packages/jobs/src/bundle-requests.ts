@@ -1,0 +1,18 @@
+import type { BundleState, ChartInfo, ClusterPreview } from "@airfield/domain";
+
+export interface BundleRequests {
+  /** The file holds a chart's archive, or a `ChartReference` in JSON. */
+  storeChart: {
+    input: { organizationId: string | null; bundleName: string; fileId: string; holds: "archive" | "reference" };
+    output: { contentId: string; chart: ChartInfo };
+  };
+  /** Renders it for the cluster, or without one for a new cluster's defaults. Refuses with Helm's message. */
+  checkChart: {
+    input: { bundle: BundleState; clusterId: string | null };
+    output: { objectCount: number; warnings: string[] };
+  };
+  previewBundle: {
+    input: { bundle: BundleState; clusterId: string; attached: boolean };
+    output: Omit<ClusterPreview, "cluster">;
+  };
+}

@@ -1,0 +1,43 @@
+import { promisify } from "node:util";
+import { gunzip, gzip } from "node:zlib";
+import type { Repositories } from "@airfield/db";
+import {
+  type BundleSource,
+  bundleFileContext,
+  type JsonObject,
+  type Keyring,
+  newId,
+  type Sealer,
+} from "@airfield/domain";
+
+interface Opener {
+  store: Repositories;
+  keyring: Keyring;
+}
+
+/** Gives the new file's id. Unless a revision or a release refers to it within minutes, it is removed. */
+export async function storeBundleFile(
+  { store, sealer }: { store: Repositories; sealer: Sealer },
+  organizationId: string | null,
+  content: string | Uint8Array,
+): Promise<string> {
+  const id = newId("f");
+  const sealed = sealer.seal((await promisify(gzip)(content)).toString("base64"), bundleFileContext(id));
+  await store.bundleFiles.insert({ id, organizationId, sealed, compressed: true });
+  return id;
+}
+
+export async function openBundleFile({ store, keyring }: Opener, id: string): Promise<Buffer> {
+  const file = await store.bundleFiles.find(id);
+  if (file === undefined) throw new Error(`There is no bundle file ${id}.`);
+  const text = keyring.unseal(file.sealed, bundleFileContext(id));
+  return file.compressed ? promisify(gunzip)(Buffer.from(text, "base64")) : Buffer.from(text);
+}
+
+/** A bundle of plain manifests. An object of a kind that has no namespace may name one, which is then ignored. */
+export async function manifestObjects(services: Opener, { contentId, namespace }: BundleSource): Promise<JsonObject[]> {
+  if (contentId === null) return [];
+  const objects: JsonObject[] = JSON.parse(String(await openBundleFile(services, contentId)));
+  if (namespace === null) return objects;
+  return objects.map((object) => ({ ...object, metadata: { namespace, ...(object.metadata as JsonObject) } }));
+}
