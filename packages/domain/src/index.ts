@@ -36,4 +36,5 @@ export * from "./spec/index.ts";
 export * from "./storage/index.ts";
 export * from "./transfer.ts";
 export * from "./upgrades/index.ts";
+export * from "./upload-limits.ts";
 export * from "./views.ts";
