@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject, type JsonValue } from "@airfield/domain";
+import { isRecord, type JsonObject, type JsonValue, recordsIn } from "@airfield/domain";
 import { KubernetesError, undefinedIfMissing } from "./api-error.ts";
 import { type ApiRequest, Connection, fieldManager } from "./connection.ts";
 
@@ -87,6 +87,12 @@ export class TenantApi extends Connection {
       .map(({ kind, namespaced }) => ({ apiVersion, kind: String(kind), namespaced: namespaced === true }));
   }
 
+  /** Every API version that the server lists, with the core group's first. */
+  async apiVersions(): Promise<string[]> {
+    const groups = recordsIn((await this.discovery("/apis", () => this.json({ path: "/apis" })))?.groups);
+    return ["v1", ...groups.flatMap(({ versions }) => recordsIn(versions).map((each) => String(each.groupVersion)))];
+  }
+
   forgetKinds(): void {
     this.discovered.clear();
   }
@@ -96,6 +102,16 @@ export class TenantApi extends Connection {
     return this.objectPath(ref)
       .then((path) => this.json({ path }))
       .catch(undefinedIfMissing);
+  }
+
+  /** Like `read`, but "absent" only when the server says so of this very name, which it cannot for an unserved version. */
+  lookUp(ref: ObjectRef): Promise<JsonObject | "absent" | "unserved"> {
+    return this.objectPath(ref)
+      .then((path) => this.json({ path }))
+      .catch((error: unknown) => {
+        if (!(error instanceof KubernetesError && error.status === 404)) throw error;
+        return error.message.endsWith(`${JSON.stringify(ref.name)} not found`) ? "absent" : "unserved";
+      });
   }
 
   /** Without a namespace, from all of them. */
@@ -155,26 +171,54 @@ export class TenantApi extends Connection {
   }
 
   /** False when it was not there. With `uid`, another object of that name is a 409. */
-  async delete(ref: ObjectRef, { uid, dryRun, timeoutMs }: WriteOptions & { uid?: string } = {}): Promise<boolean> {
+  async delete(ref: ObjectRef, options: WriteOptions & { uid?: string } = {}): Promise<boolean> {
+    return (await this.requestDeletion(ref, options)) !== undefined;
+  }
+
+  /** Like `delete`, with the answer: a Status only when the object is gone already. */
+  async requestDeletion(
+    ref: ObjectRef,
+    { uid, dryRun, timeoutMs }: WriteOptions & { uid?: string } = {},
+  ): Promise<JsonObject | undefined> {
     const body = {
       propagationPolicy: "Background",
       ...(uid === undefined ? {} : { preconditions: { uid } }),
       ...(dryRun ? { dryRun: ["All"] } : {}),
     };
-    const answer = await this.objectPath(ref)
-      .then((path) => this.text({ method: "DELETE", path, body, timeoutMs }))
+    return this.objectPath(ref)
+      .then((path) => this.json({ method: "DELETE", path, body, timeoutMs }))
       .catch(undefinedIfMissing);
-    return answer !== undefined;
+  }
+
+  private discovery(path: string, ask: () => Promise<JsonObject | undefined>): Promise<JsonObject | undefined> {
+    const pending = this.discovered.get(path) ?? ask();
+    this.discovered.set(path, pending);
+    return pending;
+  }
+
+  /** For an aggregated API that is down, the server's own answer is a bare 503. */
+  private async blameApiService(apiVersion: string, error: unknown): Promise<never> {
+    const [group, version] = apiVersion.split("/");
+    const failed = error instanceof KubernetesError && (error.status >= 500 || error.reason === "Timeout");
+    if (!failed || version === undefined) throw error;
+    const name = `${version}.${group}`;
+    const path = `/apis/apiregistration.k8s.io/v1/apiservices/${encodeURIComponent(name)}`;
+    const { spec, status } = await this.json({ path }).catch(() => Promise.reject(error));
+    if (!isRecord(spec) || !isRecord(spec.service)) throw error;
+    const conditions = recordsIn(isRecord(status) ? status.conditions : []);
+    const cause = conditions.find((each) => each.status === "False")?.message ?? error.message;
+    const message = `The APIService ${name} is not available: ${cause}. Repair it, or delete it.`;
+    throw new KubernetesError(503, "ApiUnavailable", message);
   }
 
   private async discover(apiVersion: string): Promise<JsonObject[]> {
-    const pending =
-      this.discovered.get(apiVersion) ?? this.json({ path: rootOf(apiVersion) }).catch(undefinedIfMissing);
-    this.discovered.set(apiVersion, pending);
-    const resources = (await pending)?.resources;
-    return (Array.isArray(resources) ? resources : []).filter(
-      (entry): entry is JsonObject => isRecord(entry) && !String(entry.name).includes("/"),
+    const path = rootOf(apiVersion);
+    const found = await this.discovery(path, () =>
+      this.json({ path })
+        .catch(undefinedIfMissing)
+        .catch((error: unknown) => this.blameApiService(apiVersion, error)),
     );
+    return recordsIn(found?.resources).filter(({ name }) => !String(name).includes("/"));
   }
 
   private async collectionPath(ref: KindRef): Promise<string> {

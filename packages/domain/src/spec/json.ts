@@ -1,4 +1,5 @@
 import { type FieldIssue, fieldPath, maxIssues } from "../errors.ts";
+import type { JsonObject } from "../events.ts";
 import { quoted } from "./wording.ts";
 
 const maxDepth = 16;
@@ -6,6 +7,11 @@ const maxValues = 20_000;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The objects in what should be a list of them. */
+export function recordsIn(list: unknown): JsonObject[] {
+  return Array.isArray(list) ? list.filter((item): item is JsonObject => isRecord(item)) : [];
 }
 
 export function withSortedKeys<Value>(value: Value): Value {

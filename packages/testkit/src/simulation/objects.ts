@@ -1,14 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter } from "node:events";
-import { type Clock, isRecord, type JsonObject, mergePatch, sameJson } from "@airfield/domain";
+import { type Clock, groupOf, isRecord, type JsonObject, mergePatch, recordsIn, sameJson } from "@airfield/domain";
 import { fieldManager, type KindRef, KubernetesError, type ObjectRef, refOf, type WatchEvent } from "@airfield/k8s";
 import { builtInKinds, type Kind, kindsDefinedBy } from "./kinds.ts";
 
 const definitions = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
-const collectionOf = ({ apiVersion, kind }: KindRef): string => `${apiVersion} ${kind}`;
+const collectionOf = ({ apiVersion, kind }: KindRef): string => `${groupOf(apiVersion)} ${kind}`;
 const nameOf = ({ namespace, name }: ObjectRef): string => `${namespace ?? ""}/${name}`;
 export const metadataOf = ({ metadata }: JsonObject): JsonObject => (isRecord(metadata) ? metadata : {});
+
+function hasFinalizers(object: JsonObject): boolean {
+  const { finalizers } = metadataOf(object);
+  return Array.isArray(finalizers) && finalizers.length > 0;
+}
 
 /** The merge patch that takes away what `before` states and `after` does not. */
 function removals(before: JsonObject, after: JsonObject): JsonObject {
@@ -67,6 +72,7 @@ export class TenantObjects extends EventEmitter<{ change: [WatchEvent] }> {
     const collection = this.collections.get(collectionOf(ref)) ?? new Map<string, JsonObject>();
     this.collections.set(collectionOf(ref), collection.set(nameOf(ref), stored));
     this.emit("change", { type: before ? "MODIFIED" : "ADDED", object: stored });
+    if (metadataOf(stored).deletionTimestamp && !hasFinalizers(stored)) this.delete(ref);
     return stored;
   }
 
@@ -96,16 +102,31 @@ export class TenantObjects extends EventEmitter<{ change: [WatchEvent] }> {
     return stored;
   }
 
-  /** Says whether it was there. A namespace takes its objects along. */
+  /** Says whether it was there. Finalizers hold it back, and it takes along what it owns, holds or defines. */
   delete(ref: ObjectRef): boolean {
     const object = this.get(ref);
     if (object === undefined) return false;
+    if (hasFinalizers(object)) {
+      const { deletionTimestamp = this.clock.now().toISOString() } = metadataOf(object);
+      this.patch(ref, { metadata: { deletionTimestamp } });
+      return true;
+    }
     this.collections.get(collectionOf(ref))?.delete(nameOf(ref));
     this.emit("change", { type: "DELETED", object });
-    const inside =
-      ref.kind === "Namespace" ? this.kinds().flatMap((kind) => this.list({ ...kind, namespace: ref.name })) : [];
-    for (const each of inside) this.delete(refOf(each));
+    for (const each of this.dependentsOf(object)) this.delete(refOf(each));
     return true;
+  }
+
+  private dependentsOf(object: JsonObject): JsonObject[] {
+    const { name, uid } = metadataOf(object);
+    if (object.kind === definitions.kind) return kindsDefinedBy(object).flatMap((kind) => this.list(kind));
+    return [...this.collections.values()]
+      .flatMap((collection) => [...collection.values()])
+      .filter((each) => {
+        const { namespace, ownerReferences } = metadataOf(each);
+        const owned = recordsIn(ownerReferences).some((owner) => owner.uid === uid);
+        return owned || (object.kind === "Namespace" && namespace === name);
+      });
   }
 }
 

@@ -113,7 +113,8 @@ export class SimulatedTenant {
     const contentType = headers["content-type"] ?? "";
     const creates = method === "POST" || contentType.includes("apply");
     if (live === undefined && !creates) throw missing(ref);
-    if (method === "GET" || query.dryRun || sent.dryRun) return live ?? sent;
+    if (method === "GET") return { ...live, apiVersion: kind.apiVersion };
+    if (query.dryRun || sent.dryRun) return live ?? sent;
     if (kind.namespace && !objects.get({ apiVersion: "v1", kind: "Namespace", name: kind.namespace })) {
       throw missing({ kind: "namespaces", name: kind.namespace });
     }
@@ -125,7 +126,8 @@ export class SimulatedTenant {
       if (isRecord(sent.preconditions) && sent.preconditions.uid !== metadataOf(live ?? {}).uid) {
         throw new KubernetesError(409, "Conflict", `"${name}" has another uid`);
       }
-      return { deleted: objects.delete(ref) };
+      objects.delete(ref);
+      return objects.get(ref) ?? { kind: "Status", status: "Success" };
     }
     const { namespace, ...type } = kind;
     const object = mergePatch(sent, { ...type, metadata: { name, namespace: namespace ?? null } }) as JsonObject;
