@@ -1,3 +1,3 @@
-export { refusalOf } from "./destinations.ts";
+export { type DestinationRules, guardedLookup, refusalOf } from "./destinations.ts";
 export { HookSender, type SenderOptions } from "./sender.ts";
 export { newHookSecret } from "./signature.ts";

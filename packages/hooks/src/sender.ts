@@ -1,17 +1,13 @@
 import http from "node:http";
 import https from "node:https";
-import { isIP, type LookupFunction } from "node:net";
 import { type DeliveryAttempt, errorMessage, type PlatformEvent } from "@airfield/domain";
-import { refusalOf } from "./destinations.ts";
-import { resolveHost } from "./resolve.ts";
+import { type DestinationRules, guardedLookup, refusalOf } from "./destinations.ts";
 import { retryAfterSeconds } from "./retry-after.ts";
 import { signedHeaders } from "./signature.ts";
 
-export interface SenderOptions {
-  allowedCidrs: readonly string[];
+export interface SenderOptions extends DestinationRules {
   /** For the whole exchange, from the name lookup to the answer's last byte. */
   timeoutMs: number;
-  resolve?: (name: string) => Promise<string[]>;
 }
 
 export interface SentAttempt extends DeliveryAttempt {
@@ -20,22 +16,6 @@ export interface SentAttempt extends DeliveryAttempt {
 }
 
 const keptBytes = 1024;
-
-/** The socket connects to exactly the addresses that were checked, so a name cannot change its mind in between. */
-function guardedLookup({ allowedCidrs, resolve = resolveHost }: SenderOptions): LookupFunction {
-  async function permitted(name: string): Promise<{ address: string; family: number }[]> {
-    const addresses = await resolve(name);
-    const allowed = addresses.filter((address) => refusalOf(address, allowedCidrs) === undefined);
-    if (allowed.length === 0) throw new Error(refusalOf(addresses[0] ?? "", allowedCidrs) ?? `${name} has no address.`);
-    return allowed.map((address) => ({ address, family: isIP(address) }));
-  }
-  return (name, _options, callback) => {
-    permitted(name).then(
-      (addresses) => callback(null, addresses),
-      (error: Error) => callback(error, []),
-    );
-  };
-}
 
 async function startOf(response: http.IncomingMessage): Promise<string> {
   let kept = Buffer.alloc(0);
