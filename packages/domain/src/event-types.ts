@@ -84,6 +84,11 @@ export const eventCatalogue = {
   "cluster.storage_blocked": { when: "Its storage state changed", data: storage },
   "cluster.storage_locked": { when: "Its storage state changed", data: storage },
   "cluster.object_kept": { when: "A bundle's namespace or CRD stays, since it holds other objects" },
+  "cluster.set_unhealthy": {
+    when: "An add-on or a bundle turned unhealthy; at most once in 15 minutes",
+    data: ["set"],
+  },
+  "cluster.set_healthy": { when: "It is healthy again", data: ["set"] },
   "bundle.created": { when: "A bundle changed", data: bundle },
   "bundle.updated": { when: "A bundle changed", data: bundle },
   "bundle.deleted": { when: "A bundle changed", data: bundle },

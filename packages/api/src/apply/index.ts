@@ -40,6 +40,7 @@ const target = {
 };
 const previewing = { dryRun: dryRunOption, previewDigest: previewDigestOption };
 const deleteClaims = z.boolean().optional().describe("Also delete its volume claims and volumes, and so their data");
+const follow = z.boolean().optional().describe("Has what is not healthy checked again at once, for the next read");
 const resultQuery = {
   ...clusterRef.shape,
   ...pageInput.shape,
@@ -57,7 +58,7 @@ export const bundleRoutes = {
 
   get: procedure
     .meta(rest("GET", "/orgs/{org}/bundles/{name}", tag, "Get a bundle, and how it stands in each cluster"))
-    .input(strictFields(bundleRef))
+    .input(strictFields({ ...bundleRef, follow }))
     .output(bundleView)
     .query(({ ctx, input }) => getBundle(ctx, input)),
 
@@ -114,8 +115,10 @@ export const applyRoutes = {
     .meta(
       rest("GET", "/orgs/{org}/clusters/{name}/sets", tag, "List the sets of objects that Airfield keeps in a cluster"),
     )
-    .input(clusterRef)
-    .output(pageOf(setStatus))
+    .input(strictFields({ ...clusterRef.shape, follow }))
+    .output(
+      pageOf(setStatus).extend({ checked: z.number().int().describe("The latest sync that these results answer") }),
+    )
     .query(({ ctx, input }) => listSets(ctx, input)),
 
   objects: procedure
@@ -127,6 +130,11 @@ export const applyRoutes = {
   sync: procedure
     .meta(rest("POST", "/orgs/{org}/clusters/{name}/sync", tag, "Repair drift and retry failed objects now"))
     .input(clusterRef)
-    .output(z.object({ queued: z.literal(true) }))
+    .output(
+      z.object({
+        queued: z.literal(true),
+        check: z.number().int().describe("It is done once the sets' `checked` has reached this"),
+      }),
+    )
     .mutation(({ ctx, input }) => requestApply(ctx, input)),
 };

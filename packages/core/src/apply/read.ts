@@ -1,6 +1,5 @@
 import type { EntryId } from "@airfield/db";
 import {
-  AirfieldError,
   type BundleRevisionView,
   type BundleView,
   badCursor,
@@ -23,7 +22,9 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
+import { statusIsStale } from "../clusters/staleness.ts";
 import { authorize } from "../identity/index.ts";
+import { healthOfObject, healthOfSet, outlooksOf } from "./health.ts";
 import { bundleViews, contentOf } from "./view.ts";
 
 export interface BundleRef {
@@ -31,14 +32,34 @@ export interface BundleRef {
   name: string;
 }
 
-export async function listBundles(call: Call, { org }: { org: string }): Promise<Page<BundleView>> {
-  const { organization } = await authorize(call, org, "viewer");
-  return { items: await bundleViews(call.store, organization.id), nextCursor: null };
+interface Following {
+  /** Someone waits, so health is checked again for their next read. */
+  follow?: boolean | undefined;
 }
 
-export async function getBundle(call: Call, ref: BundleRef): Promise<BundleView> {
-  const bundle = (await listBundles(call, ref)).items.find(({ name }) => name === ref.name);
-  return orNotFound(bundle, "bundle", ref.name);
+function awaitsHealth({ state, health }: Omit<SetStatus, "name">): boolean {
+  return state === "applied" && health.state !== "healthy";
+}
+
+export async function listBundles(call: Call, { org }: { org: string }): Promise<Page<BundleView>> {
+  const { organization } = await authorize(call, org, "viewer");
+  return { items: await bundleViews(call.store, organization.id, await statusIsStale(call)), nextCursor: null };
+}
+
+export async function getBundle(call: Call, ref: BundleRef & Following): Promise<BundleView> {
+  const { organization } = await authorize(call, ref.org, "viewer");
+  const bundles = await bundleViews(call.store, organization.id, await statusIsStale(call));
+  const bundle = orNotFound(
+    bundles.find(({ name }) => name === ref.name),
+    "bundle",
+    ref.name,
+  );
+  const awaited = new Set(ref.follow ? bundle.clusters.filter(awaitsHealth).map(({ cluster }) => cluster) : []);
+  if (awaited.size > 0) {
+    const clusters = await call.store.health.ofClusters(organization.id);
+    void call.jobs.enqueue("health", ...clusters.filter(({ name }) => awaited.has(name)).map(({ id }) => id));
+  }
+  return bundle;
 }
 
 export async function listBundleRevisions(call: Call, ref: BundleRef): Promise<Page<BundleRevisionView>> {
@@ -49,18 +70,25 @@ export async function listBundleRevisions(call: Call, ref: BundleRef): Promise<P
   return { items, nextCursor: null };
 }
 
-export async function listSets(call: Call, ref: ClusterRef): Promise<Page<SetStatus>> {
-  const { id, name, organizationId, asleepSince, status } = await findCluster(call, ref, "viewer");
-  const sets = new Map((await call.store.applyJobs.find(id))?.sets.map((set) => [set.name, set]));
-  // No worker reports on a cluster that does not run, so what waits for it is added here.
-  if (asleepSince !== null || status.phase === "Suspended") {
-    for (const bundle of await bundleViews(call.store, organizationId)) {
-      const held = bundle.clusters.find(({ cluster, state }) => cluster === name && state === "held");
-      const set = bundleSetName(bundle.name);
-      if (held) sets.set(set, toView(setStatus, { ...held, name: set }));
-    }
+export async function listSets(
+  call: Call,
+  ref: ClusterRef & Following,
+): Promise<Page<SetStatus> & { checked: number }> {
+  const cluster = await findCluster(call, ref, "viewer");
+  const [job, unattended] = await Promise.all([call.store.applyJobs.find(cluster.id), statusIsStale(call)]);
+  const outlook = (await outlooksOf(call.store, cluster, unattended)).get(cluster.name);
+  const sets = new Map(
+    job?.sets.map((set) => [set.name, toView(setStatus, { ...set, health: healthOfSet(set.state, set, outlook) })]),
+  );
+  // A bundle knows of the changes that no worker has reported on, as in a cluster that does not run.
+  for (const bundle of await bundleViews(call.store, cluster.organizationId, unattended)) {
+    const standing = bundle.clusters.find((each) => each.cluster === cluster.name);
+    const name = bundleSetName(bundle.name);
+    if (standing) sets.set(name, toView(setStatus, { ...standing, name }));
   }
-  return { items: [...sets.values()], nextCursor: null };
+  const items = [...sets.values()];
+  if (ref.follow && items.some(awaitsHealth)) void call.jobs.enqueue("health", cluster.id);
+  return { items, nextCursor: null, checked: job?.checksDone ?? 0 };
 }
 
 function parseCursor(cursor: string): EntryId {
@@ -73,21 +101,29 @@ export async function listObjectResults(
   call: Call,
   input: ClusterRef & PageInput & { set?: string; failed?: boolean },
 ): Promise<Page<ObjectResult>> {
-  const { id } = await findCluster(call, input, "viewer");
-  const rows = await call.store.inventory.list(id, {
+  const cluster = await findCluster(call, input, "viewer");
+  const rows = await call.store.inventory.list(cluster.id, {
     set: input.set,
     states: input.failed ? objectState.options.filter(isFailure) : undefined,
     after: input.cursor ? parseCursor(input.cursor) : undefined,
     limit: input.limit + 1,
   });
   const page = toPage(rows, input.limit, ({ set, key }) => Buffer.from(`${set} ${key}`).toString("base64url"));
-  return mapPage(page, (entry) => toView(objectResult, entry));
+  const job = await call.store.applyJobs.find(cluster.id);
+  const outlook = (await outlooksOf(call.store, cluster, await statusIsStale(call))).get(cluster.name);
+  const remarks = Map.groupBy(await call.store.health.ofObjects(cluster.id), ({ key }) => key);
+  return mapPage(page, (entry) => {
+    const remark = remarks.get(entry.key)?.find(({ set }) => set === entry.set);
+    const report = job?.sets.find(({ name }) => name === entry.set);
+    return toView(objectResult, { ...entry, health: healthOfObject(entry, remark, report, outlook) });
+  });
 }
 
 /** Checks for drift, and tries what failed, without waiting for the next round. */
-export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true }> {
+export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true; check: number }> {
   const cluster = await findCluster(call, ref, "member");
   requireAdmission(await call.store.clusters.lifeOf(cluster), "connect", "have its objects checked");
-  if (await call.jobs.enqueue("apply", cluster.id)) return { queued: true };
-  throw new AirfieldError("unavailable", "The queue does not answer. Try again; if this lasts, tell the operator.");
+  const check = await call.store.applyJobs.askForCheck(cluster.id);
+  await call.jobs.enqueue("apply", cluster.id);
+  return { queued: true, check };
 }

@@ -1,21 +1,28 @@
-import type { BundleRecord, Repositories } from "@airfield/db";
+import type { BundleRecord, Repositories, SetReport } from "@airfield/db";
 import {
   type BundleSource,
   type BundleView,
   bundleSetName,
   bundleView,
   heldMessage,
-  type SetStatus,
+  overallHealth,
   toView,
 } from "@airfield/domain";
 import { digestOf } from "../resource-version.ts";
+import { healthOfSet, type Outlook, outlooksOf } from "./health.ts";
 
 type Reported = Awaited<ReturnType<Repositories["applyJobs"]["setsByCluster"]>>;
 
-type Standing = BundleView["clusters"][number];
+type Standing = Omit<BundleView["clusters"][number], "health">;
+
+interface Surroundings {
+  reported: Reported;
+  outlooks: Map<string, Outlook>;
+  suspended: boolean;
+}
 
 // Between a change and the worker's first check of it, a cluster's report still describes the revision before.
-function standing(bundle: BundleRecord, cluster: string, report: SetStatus | undefined): Standing {
+function standing(bundle: BundleRecord, cluster: string, report: SetReport | undefined): Standing {
   const targeted = bundle.targets.includes(cluster);
   const { name: _, ...known } = report ?? {
     name: "",
@@ -33,9 +40,9 @@ function standing(bundle: BundleRecord, cluster: string, report: SetStatus | und
 }
 
 /** Nothing is applied or removed in a cluster that does not run. */
-function heldWhileStopped(standing: Standing, asleep: Set<string>, suspended: boolean): Standing {
-  const { cluster, state } = standing;
-  if ((state !== "applying" && state !== "removing") || !(suspended || asleep.has(cluster))) return standing;
+function heldWhileStopped(standing: Standing, asleep: boolean, suspended: boolean): Standing {
+  const { state } = standing;
+  if ((state !== "applying" && state !== "removing") || !(suspended || asleep)) return standing;
   const why = suspended ? "The organisation is suspended" : "The cluster is asleep";
   const outcome = state === "applying" ? "applied" : "removed";
   return { ...standing, state: "held", message: `${why}. The objects are ${outcome} when the cluster runs again.` };
@@ -50,13 +57,18 @@ export function contentOf(source: BundleSource): Pick<BundleView, "objects" | "c
   return { objects: objectCount, chart, hasValues: valuesId !== null, namespace };
 }
 
-function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
+function bundleViewOf(bundle: BundleRecord, { reported, outlooks, suspended }: Surroundings): BundleView {
   const reports = new Map(
     reported.flatMap(({ cluster, sets }) =>
       sets.filter((set) => set.name === bundleSetName(bundle.name)).map((set) => [cluster, set] as const),
     ),
   );
-  const clusters = [...new Set([...bundle.targets, ...reports.keys()])].sort();
+  const clusters = [...new Set([...bundle.targets, ...reports.keys()])].sort().map((cluster) => {
+    const [report, outlook] = [reports.get(cluster), outlooks.get(cluster)];
+    const known = heldWhileStopped(standing(bundle, cluster, report), outlook?.asleep ?? false, suspended);
+    const health = healthOfSet(known.state, report?.revision === bundle.revision ? report : undefined, outlook);
+    return { ...known, health };
+  });
   return toView(bundleView, {
     ...bundle,
     resourceVersion: bundleVersion(bundle),
@@ -64,16 +76,23 @@ function bundleViewOf(bundle: BundleRecord, reported: Reported): BundleView {
     ...contentOf(bundle.source),
     author: { name: bundle.authorName, authorized: bundle.authorized },
     deleting: bundle.deletedAt !== null,
-    clusters: clusters.map((cluster) => standing(bundle, cluster, reports.get(cluster))),
+    health:
+      clusters.length === 0
+        ? { state: "unknown", message: "It is in no cluster." }
+        : overallHealth(clusters.map(({ cluster, health }) => ({ title: cluster, health }))),
+    clusters,
   });
 }
 
-export async function bundleViews(store: Repositories, organizationId: string): Promise<BundleView[]> {
+/** `unattended` is true while no worker runs. */
+export async function bundleViews(
+  store: Repositories,
+  organizationId: string,
+  unattended = false,
+): Promise<BundleView[]> {
   const bundles = await store.bundles.ofOrganization(organizationId);
   const reported = await store.applyJobs.setsByCluster(organizationId);
-  const asleep = await store.applyJobs.sleepingClusters(organizationId);
+  const outlooks = await outlooksOf(store, { organizationId }, unattended);
   const suspended = (await store.accounts.get(organizationId)).suspension !== null;
-  return bundles
-    .map((bundle) => bundleViewOf(bundle, reported))
-    .map((view) => ({ ...view, clusters: view.clusters.map((one) => heldWhileStopped(one, asleep, suspended)) }));
+  return bundles.map((bundle) => bundleViewOf(bundle, { reported, outlooks, suspended }));
 }

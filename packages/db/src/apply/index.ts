@@ -2,11 +2,13 @@ import type { Connection } from "../client.ts";
 import { LeaseRepository } from "../leases.ts";
 import { BundleRepository } from "./bundles.ts";
 import { BundleFileRepository } from "./files.ts";
+import { HealthRepository } from "./health.ts";
 import { InventoryRepository } from "./inventory.ts";
 import { ApplyJobRepository } from "./jobs.ts";
 import { BundleRevisionRepository } from "./revisions.ts";
 
 export type * from "./bundles.ts";
+export type * from "./health.ts";
 export type * from "./inventory.ts";
 export type * from "./jobs.ts";
 export type * from "./revisions.ts";
@@ -17,6 +19,7 @@ export interface ApplyRepositories {
   bundles: BundleRepository;
   bundleFiles: BundleFileRepository;
   bundleRevisions: BundleRevisionRepository;
+  health: HealthRepository;
   inventory: InventoryRepository;
 }
 
@@ -27,6 +30,7 @@ export function applyRepositories(connection: Connection): ApplyRepositories {
     bundles: new BundleRepository(connection),
     bundleFiles: new BundleFileRepository(connection),
     bundleRevisions: new BundleRevisionRepository(connection),
+    health: new HealthRepository(connection),
     inventory: new InventoryRepository(connection),
   };
 }

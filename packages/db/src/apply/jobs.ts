@@ -5,11 +5,16 @@ import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
 import { attached, authorHasRights, present } from "./conditions.ts";
 
+/** What an apply says of a set. `stamp` stands for the set's inventory, and ties its health to it. */
+export type SetReport = Omit<SetStatus, "health"> & { stamp: string };
+
 export interface ApplyJobRecord {
   inputs: string | null;
   retryAt: Date | null;
   attempts: number;
-  sets: SetStatus[];
+  sets: SetReport[];
+  checksAsked: number;
+  checksDone: number;
 }
 
 // All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
@@ -28,7 +33,7 @@ const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequested
 
 export class ApplyJobRepository extends Repository {
   async find(clusterId: string): Promise<ApplyJobRecord | undefined> {
-    const select = { inputs: true, retryAt: true, attempts: true, sets: true };
+    const select = { inputs: true, retryAt: true, attempts: true, sets: true, checksAsked: true, checksDone: true };
     return ((await this.client.applyJob.findUnique({ where: { clusterId }, select })) as ApplyJobRecord) ?? undefined;
   }
 
@@ -43,24 +48,20 @@ export class ApplyJobRepository extends Repository {
     const rows = await this.client.$queryRaw<{ id: string }[]>`
       SELECT c.id FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
       WHERE ${running} AND ${nobodyHolds("apply", Prisma.sql`c.id`, this.now)}
-        AND (j."retryAt" <= ${this.now} OR j.inputs IS DISTINCT FROM ${inputs(this.now)})
+        AND (j."retryAt" <= ${this.now} OR (j."retryAt" IS NULL AND j."checksAsked" > j."checksDone")
+          OR j.inputs IS DISTINCT FROM ${inputs(this.now)})
       ORDER BY j."retryAt" NULLS FIRST`;
     return rows.map(({ id }) => id);
   }
 
-  async setsByCluster(organizationId: string): Promise<{ cluster: string; sets: SetStatus[] }[]> {
+  async setsByCluster(organizationId: string): Promise<{ cluster: string; sets: SetReport[] }[]> {
     const rows = await readWhole(() =>
       this.client.applyJob.findMany({
         where: { organizationId, cluster: { deletionRequestedAt: null } },
         select: { sets: true, cluster: { select: { name: true } } },
       }),
     );
-    return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetStatus[] }));
-  }
-
-  async sleepingClusters(organizationId: string): Promise<Set<string>> {
-    const where = { organizationId, asleepSince: { not: null }, deletionRequestedAt: null };
-    return new Set((await this.client.cluster.findMany({ where, select: { name: true } })).map(({ name }) => name));
+    return rows.map(({ cluster, sets }) => ({ cluster: cluster.name, sets: sets as SetReport[] }));
   }
 
   /** Keeps the job due until an apply has finished, so that one which a crash cut short is found again. */
@@ -69,6 +70,16 @@ export class ApplyJobRepository extends Repository {
       INSERT INTO "ApplyJob" ("clusterId", "organizationId", "retryAt")
       SELECT id, "organizationId", ${this.now} FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
       ON CONFLICT ("clusterId") DO UPDATE SET "retryAt" = excluded."retryAt"`;
+  }
+
+  /** Makes the job due, and gives the number that `checksDone` reaches once an apply that began after now has ended. */
+  async askForCheck(clusterId: string): Promise<number> {
+    const [row] = await this.client.$queryRaw<{ checksAsked: number }[]>`
+      INSERT INTO "ApplyJob" ("clusterId", "organizationId", "retryAt", "checksAsked")
+      SELECT id, "organizationId", ${this.now}, 1 FROM "Cluster" WHERE id = ${clusterId} FOR KEY SHARE
+      ON CONFLICT ("clusterId") DO UPDATE SET "retryAt" = excluded."retryAt", "checksAsked" = "ApplyJob"."checksAsked" + 1
+      RETURNING "checksAsked"`;
+    return row?.checksAsked ?? 0;
   }
 
   async update(clusterId: string, change: Partial<ApplyJobRecord>): Promise<void> {

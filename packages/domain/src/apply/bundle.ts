@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { resourceVersion } from "../resource-version.ts";
+import { health } from "./health.ts";
 import { setStatus } from "./results.ts";
 import { contentView } from "./revisions.ts";
 
@@ -25,6 +26,7 @@ export const bundleView = z.object({
     authorized: z.boolean().describe("Whether they still have the rights that the bundle is applied with"),
   }),
   deleting: z.boolean(),
+  health: health.describe("That of its worst cluster"),
   clusters: z.array(setStatus.omit({ name: true }).extend({ cluster: z.string() })),
   createdAt: z.iso.datetime(),
   updatedAt: z.iso.datetime(),

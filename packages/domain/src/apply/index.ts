@@ -1,4 +1,5 @@
 export * from "./bundle.ts";
+export * from "./health.ts";
 export * from "./preview.ts";
 export * from "./results.ts";
 export * from "./revisions.ts";

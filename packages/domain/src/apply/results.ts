@@ -1,8 +1,6 @@
 import { z } from "zod";
 import { health } from "./health.ts";
 
-export * from "./health.ts";
-
 export const objectState = z.enum(["pending", "applied", "conflict", "rejected", "blocked"]);
 export type ObjectState = z.infer<typeof objectState>;
 
@@ -15,7 +13,7 @@ export const objectResult = z.object({
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
   message: z.string(),
-  health: health.optional(),
+  health,
   changedAt: z.iso.datetime(),
 });
 export type ObjectResult = z.infer<typeof objectResult>;
@@ -29,9 +27,14 @@ export const setStatus = z.object({
   total: z.number().int(),
   applied: z.number().int(),
   failed: z.number().int(),
-  health: health.optional(),
+  health,
 });
 export type SetStatus = z.infer<typeof setStatus>;
+
+/** Only what is applied and stays is judged. */
+export function hasHealth(object: { state: ObjectState; leaving: boolean }): boolean {
+  return object.state === "applied" && !object.leaving;
+}
 
 export function isFailure(state: ObjectState): boolean {
   return state !== "pending" && state !== "applied";

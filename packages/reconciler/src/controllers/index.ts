@@ -16,6 +16,7 @@ import { droppedUsageFinder, sendMeterReports } from "./billing/meter-reports.ts
 import { watchService } from "./billing/probe-rounds.ts";
 import { reportUsage } from "./billing/report.ts";
 import { removeUnusedFiles } from "./bundles/files.ts";
+import { checkHealth } from "./bundles/health/check.ts";
 import { applyWithRetrySlots } from "./bundles/run.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
 import { datastoreCheck, datastoresToCheck } from "./datastores/health.ts";
@@ -64,6 +65,9 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     scheduled({ name: "apply", everyMs: sweepIntervalMs, queue: "apply", concurrency: 4 * concurrency,
       due: ({ store }) => store.applyJobs.dueIds(), run: applyWithRetrySlots(2 * concurrency) }),
     scheduled({ name: "drift", everyMs: settings.AIRFIELD_DRIFT_INTERVAL * second, queue: "apply", due: serving }),
+    scheduled({ name: "health", everyMs: second, queue: "health", concurrency: 4 * concurrency,
+      due: ({ store }) => store.health.dueIds(), run: checkHealth }),
+    scheduled({ name: "settled health", everyMs: settings.AIRFIELD_DRIFT_INTERVAL * second, queue: "health", due: serving }),
     scheduled({ name: "emptied bundles", everyMs: second, run: ({ store }) => store.bundles.removeEmptied() }),
     scheduled({ name: "unused bundle files", everyMs: 60 * second, run: removeUnusedFiles }),
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),

@@ -22,6 +22,7 @@ const purposes: Record<string, string> = {
   teardown: "Deletes clusters",
   datastores: "Checks datastores and reaps orphans",
   apply: "Keeps add-ons and bundles in place",
+  health: "Checks whether add-ons and bundles run",
   regions: "Checks regions",
   safeguards: "Backs up before an upgrade, a restore or a deletion",
   backups: "Takes backups",

@@ -62,7 +62,8 @@ async function applyAll(ctx: ApplyContext, stopping: AbortSignal | undefined): P
   }
   const { inputs, job } = ctx.input;
   const schedule = scheduleAfter(ctx, job?.inputs === inputs ? job.attempts : 0);
-  await ctx.save({ inputs, ...schedule }, waitingFor);
+  const checksDone = (waitingFor === undefined ? job?.checksAsked : job?.checksDone) ?? 0;
+  await ctx.save({ inputs, checksDone, ...schedule }, waitingFor);
   return schedule.retryAt;
 }
 
@@ -86,7 +87,7 @@ export async function applyCluster(
   const { applyJobs, applyLeases } = services.store;
   const [inputs, job] = await Promise.all([applyJobs.currentInputs(clusterId), applyJobs.find(clusterId)]);
   if (inputs === undefined || stopping?.aborted) return;
-  const settled = job?.inputs === inputs && job.retryAt === null;
+  const settled = job?.inputs === inputs && job.retryAt === null && job.checksDone === job.checksAsked;
   if (settled && (await isConverged(services, clusterId, stopping))) return;
 
   const leased = async (lease: Lease): Promise<Date | null> => {

@@ -1,5 +1,6 @@
-import type { InventoryEntry } from "@airfield/db";
-import { type ConditionReport, isFailure, objectTitle, type SetStatus } from "@airfield/domain";
+import type { InventoryEntry, SetReport } from "@airfield/db";
+import { type ConditionReport, isFailure, objectTitle } from "@airfield/domain";
+import { stampOf } from "./health/stamp.ts";
 import type { ObjectSet } from "./sets.ts";
 
 const failureReasons = [
@@ -14,13 +15,13 @@ export function underWay(entries: readonly InventoryEntry[]): InventoryEntry[] {
   return entries.filter(({ set, state, leaving }) => state === "pending" && !(leaving && failing.has(set)));
 }
 
-function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor: string): SetStatus {
+function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor: string): SetReport {
   const failures = entries
     .filter(({ state }) => isFailure(state))
     .sort((left, right) => (left.key < right.key ? -1 : 1));
   const applied = entries.filter(({ state }) => state === "applied").length;
   const counts = { total: entries.length, applied, failed: failures.length };
-  const base = { name: set.name, revision: set.bundle?.revision ?? null, ...counts };
+  const base = { name: set.name, revision: set.bundle?.revision ?? null, stamp: stampOf(entries), ...counts };
   if (set.held !== undefined) return { ...base, state: "held", message: set.held };
   const [first] = failures;
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
@@ -35,7 +36,7 @@ export function setStatuses(
   sets: readonly ObjectSet[],
   entries: readonly InventoryEntry[],
   waitingFor = "",
-): SetStatus[] {
+): SetReport[] {
   const bySet = Map.groupBy(entries, ({ set }) => set);
   return sets
     .filter((set) => bySet.has(set.name) || set.bundle?.attached)
@@ -44,7 +45,7 @@ export function setStatuses(
 
 /** Undefined while there is nothing to say yet: work is under way, and none of it has failed. */
 export function applyCondition(
-  statuses: readonly SetStatus[],
+  statuses: readonly SetReport[],
   entries: readonly InventoryEntry[],
 ): ConditionReport | undefined {
   const type = "ManifestsApplied";
