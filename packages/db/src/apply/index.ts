@@ -5,12 +5,14 @@ import { BundleFileRepository } from "./files.ts";
 import { HealthRepository } from "./health.ts";
 import { InventoryRepository } from "./inventory.ts";
 import { ApplyJobRepository } from "./jobs.ts";
+import { BundleReleaseRepository } from "./releases.ts";
 import { BundleRevisionRepository } from "./revisions.ts";
 
 export type * from "./bundles.ts";
 export type * from "./health.ts";
 export type * from "./inventory.ts";
 export type * from "./jobs.ts";
+export type * from "./releases.ts";
 export type * from "./revisions.ts";
 
 export interface ApplyRepositories {
@@ -18,6 +20,7 @@ export interface ApplyRepositories {
   applyLeases: LeaseRepository;
   bundles: BundleRepository;
   bundleFiles: BundleFileRepository;
+  bundleReleases: BundleReleaseRepository;
   bundleRevisions: BundleRevisionRepository;
   health: HealthRepository;
   inventory: InventoryRepository;
@@ -29,6 +32,7 @@ export function applyRepositories(connection: Connection): ApplyRepositories {
     applyLeases: new LeaseRepository(connection, "apply"),
     bundles: new BundleRepository(connection),
     bundleFiles: new BundleFileRepository(connection),
+    bundleReleases: new BundleReleaseRepository(connection),
     bundleRevisions: new BundleRevisionRepository(connection),
     health: new HealthRepository(connection),
     inventory: new InventoryRepository(connection),

@@ -11,6 +11,8 @@ export interface InventoryEntry {
   name: string;
   state: ObjectState;
   leaving: boolean;
+  /** Made by a Helm hook, so it is neither repaired nor pruned. */
+  helmHook?: boolean;
   message: string;
   digest: string;
   fingerprint: string | null;

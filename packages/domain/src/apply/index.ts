@@ -1,5 +1,6 @@
 export * from "./bundle.ts";
 export * from "./health.ts";
 export * from "./preview.ts";
+export * from "./release.ts";
 export * from "./results.ts";
 export * from "./revisions.ts";
