@@ -73,6 +73,13 @@ export function bundlesOf({ api }) {
   };
 }
 
+/** Every write that an agent has sent to a cluster that logs them, refused ones and those that changed nothing included. */
+export function writesTo(platform, id, agent = /^airfield$/) {
+  const [log] = globSync(`${platform.home}/**/${id}/**/audit.log`);
+  const entries = readFileSync(log, "utf8").split("\n").slice(0, -1);
+  return entries.map((line) => JSON.parse(line)).filter(({ userAgent }) => agent.test(userAgent));
+}
+
 /** A ready cluster that logs every write, and ways to look at it as its admin. */
 export async function createTenant(platform, name, { spec = {}, labels = {} } = {}) {
   const ref = { org, name };
@@ -103,12 +110,7 @@ export async function createTenant(platform, name, { spec = {}, labels = {} } = 
     },
     sync: () => platform.api.clusters.sync.mutate(ref),
     ...setsOf(platform, ref),
-    /** Every write that Airfield has sent, refused ones and those that changed nothing included. */
-    writes() {
-      const [log] = globSync(`${platform.home}/**/${id}/**/audit.log`);
-      const entries = readFileSync(log, "utf8").split("\n").slice(0, -1);
-      return entries.map((line) => JSON.parse(line)).filter(({ userAgent }) => userAgent === "airfield");
-    },
+    writes: () => writesTo(platform, id),
     /** Waits until no apply runs or is due. */
     idle: () =>
       eventually(async () => {
