@@ -31,6 +31,7 @@ const samples = {
   podCidrs: ["10.200.0.0/16"],
   dnsServiceIps: ["10.96.0.53"],
   featureGates: { ImageVolume: false },
+  catalogue: { "cert-manager": true, "metrics-server": false },
   issuerUrl: "https://login.example.test",
   certificateAuthority: certificate,
   auditPolicy: { apiVersion: "audit.k8s.io/v1", kind: "Policy", rules: [{ level: "Metadata" }] },

@@ -2,6 +2,7 @@ import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { applyRoutes, bundleRoutes } from "./apply/index.ts";
 import { backupRoutes, moveRoutes } from "./backups/index.ts";
 import { billingAdminRoutes, billingRoutes } from "./billing/index.ts";
+import { catalogueAdminRoutes, catalogueRoutes } from "./catalogue/index.ts";
 import { clusterAdminRoutes } from "./clusters/admin.ts";
 import { clusterRoutes } from "./clusters/clusters.ts";
 import { credentialRoutes } from "./clusters/credentials.ts";
@@ -36,6 +37,7 @@ export const appRouter = router({
   },
   backups: backupRoutes,
   bundles: bundleRoutes,
+  catalogue: catalogueRoutes,
   events: eventRoutes,
   live: liveRoutes,
   platform: platformRoutes,
@@ -46,6 +48,7 @@ export const appRouter = router({
     ...datastoreAdminRoutes,
     ...identityAdminRoutes,
     ...billingAdminRoutes,
+    catalogue: catalogueAdminRoutes,
     moves: moveRoutes,
     regions: regionAdminRoutes,
     rollouts: rolloutRoutes,

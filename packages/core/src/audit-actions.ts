@@ -67,3 +67,4 @@ export const datastoreAction = actionsOn("datastore");
 export const regionAction = actionsOn("region");
 export const planAction = actionsOn("plan");
 export const orphanAction = actionsOn("orphan");
+export const catalogueAction = actionsOn("catalogue");

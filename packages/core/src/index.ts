@@ -12,6 +12,8 @@ export * from "./billing/stripe.ts";
 export { resumeOrganization, suspendOrganization } from "./billing/suspension.ts";
 export * from "./billing/usage.ts";
 export * from "./call.ts";
+export * from "./catalogue/entries.ts";
+export { getCatalogueEntry, listCatalogue, listCatalogueEntries, listEntryRevisions } from "./catalogue/read.ts";
 export * from "./clusters/apply.ts";
 export * from "./clusters/assign-hostname.ts";
 export * from "./clusters/certificates.ts";

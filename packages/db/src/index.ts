@@ -2,6 +2,7 @@ export * from "./apply/index.ts";
 export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./boots/index.ts";
+export * from "./catalogue/index.ts";
 export * from "./change-feed.ts";
 export * from "./clusters/index.ts";
 export * from "./datastores/index.ts";

@@ -4,6 +4,7 @@ import { type ApplyRepositories, applyRepositories } from "./apply/index.ts";
 import { type BackupRepositories, backupRepositories } from "./backups/index.ts";
 import { type BillingRepositories, billingRepositories } from "./billing/index.ts";
 import { type BootRepositories, bootRepositories } from "./boots/index.ts";
+import { type CatalogueRepositories, catalogueRepositories } from "./catalogue/index.ts";
 import type { Connection } from "./client.ts";
 import { type ClusterRepositories, clusterRepositories } from "./clusters/index.ts";
 import { type DatastoreRepositories, datastoreRepositories } from "./datastores/index.ts";
@@ -25,6 +26,7 @@ export type Repositories = ApplyRepositories &
   BackupRepositories &
   BillingRepositories &
   BootRepositories &
+  CatalogueRepositories &
   PoolRepositories &
   ClusterRepositories &
   DatastoreRepositories &
@@ -55,6 +57,7 @@ function repositories(connection: Connection): Repositories {
     ...backupRepositories(connection),
     ...billingRepositories(connection),
     ...bootRepositories(connection),
+    ...catalogueRepositories(connection),
     ...poolRepositories(connection),
     ...clusterRepositories(connection),
     ...datastoreRepositories(connection),

@@ -3,6 +3,7 @@ export * from "./apply/index.ts";
 export * from "./backups/index.ts";
 export * from "./billing/index.ts";
 export * from "./boots/index.ts";
+export * from "./catalogue/index.ts";
 export * from "./census.ts";
 export * from "./clock.ts";
 export * from "./cluster.ts";

@@ -52,10 +52,10 @@ const identity = z.object({
 
 const backupFields = specFields.map(({ path }) => path).filter((path) => path.startsWith("backups."));
 
-/** Going back to these defaults would upgrade a cluster or drop its backups, so a manifest has to ask for it. */
+/** These defaults would upgrade a cluster, or drop its backups or its CNI, so a manifest has to ask for that. */
 function keptWhenOmitted(spec: unknown): string[] {
   const omitted = backupFields.filter((path) => valueAt(spec, path) === undefined);
-  return (valueAt(spec, "version") ?? null) === null ? ["version", ...omitted] : omitted;
+  return [...["version", "addons.cni"].filter((path) => (valueAt(spec, path) ?? null) === null), ...omitted];
 }
 
 export function readCluster(draft: Draft, identityField: "metadata" | ""): Reading {
@@ -83,7 +83,12 @@ export function readCluster(draft: Draft, identityField: "metadata" | ""): Readi
 
 /** The spec that a manifest means for a cluster which has `current`. */
 export function specOver({ spec, kept }: ClusterManifest, current: ClusterSpec): ClusterSpec {
-  const merged = kept.reduce<unknown>((result, path) => withValue(result, path, valueAt(current, path)), spec);
+  // The manifest that made a cluster does not name the operator's defaults, so only false removes an entry.
+  const catalogue = withSortedKeys({ ...current.addons.catalogue, ...spec.addons.catalogue });
+  const merged = kept.reduce<unknown>(
+    (result, path) => withValue(result, path, valueAt(current, path)),
+    withValue(spec, "addons.catalogue", catalogue),
+  );
   // Both parts are valid, but one may contradict the other.
   parseClusterSpec(merged);
   return merged as ClusterSpec;

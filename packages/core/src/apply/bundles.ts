@@ -15,6 +15,7 @@ import { authorize } from "../identity/index.ts";
 import { requireVersion } from "../resource-version.ts";
 import { type BundleChange, type ChangeInput, type Context, changeBundle, named } from "./change.ts";
 import { type ContentInput, Draft } from "./draft.ts";
+import { earlierRevision } from "./revisions.ts";
 import { bundleVersion } from "./view.ts";
 
 interface Edit extends ChangeInput {
@@ -27,7 +28,7 @@ export interface BundleInput extends Edit, ContentInput {
   selector?: Record<string, string>;
 }
 
-function authorOf(actor: Actor): Pick<BundleFields, "authorId" | "authorName"> {
+export function authorOf(actor: Actor): Pick<BundleFields, "authorId" | "authorName"> {
   return { authorId: actor.id, authorName: actor.kind === "apiKey" ? `apikey:${actor.name}` : actor.name };
 }
 
@@ -131,17 +132,7 @@ export async function updateBundle(call: Call, input: BundleInput): Promise<Chan
 /** Makes a new revision with an earlier one's content: by default the one before the newest. */
 export async function rollBackBundle(call: Call, input: Edit & { revision?: number }): Promise<ChangedBundle> {
   const [organization, bundle] = await bundleToEdit(call, input);
-  const [, ...earlier] = await call.store.bundleRevisions.ofBundle(bundle.id);
-  const chosen = earlier.find(({ revision }) => (input.revision ?? revision) === revision);
-  if (chosen === undefined) {
-    const kept = earlier.map(({ revision }) => String(revision));
-    const cause =
-      kept.length > 0 ? `Choose an earlier one that is kept: ${kept.join(", ")}.` : "No earlier one is kept.";
-    throw refuseField(
-      "revision",
-      `Bundle ${input.name} has the content of revision ${bundle.contentRevision}. ${cause}`,
-    );
-  }
+  const chosen = await earlierRevision(call.store, bundle, input.revision);
   const write = async (context: Context, source = chosen.source): Promise<void> => {
     const { id } = editable(context.existing, { ...input, resourceVersion: bundleVersion(bundle) });
     const fields = { ...authorOf(call.actor), replace: input.replace ?? [] };

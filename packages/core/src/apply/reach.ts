@@ -1,10 +1,10 @@
 import type { BundleRecord } from "@airfield/db";
 import { type ChangedBundle, listed } from "@airfield/domain";
 
-const namedClusters = 20;
+const mostNamed = 20;
 
-function named(clusters: string[]): string {
-  return `${clusters.length === 1 ? "cluster" : "clusters"} ${listed(clusters, namedClusters)}`;
+export function namedClusters(clusters: string[]): string {
+  return `${clusters.length === 1 ? "cluster" : "clusters"} ${listed(clusters, mostNamed)}`;
 }
 
 function targetsOf(name: string, bundles: BundleRecord[]): Set<string> {
@@ -21,8 +21,8 @@ export function changeOfReach(
   const clustersGained = [...has].filter((cluster) => !had.has(cluster)).sort();
   const clustersLost = [...had].filter((cluster) => !has.has(cluster)).sort();
   const consequences = [
-    ...(clustersLost.length > 0 ? [`Its objects are removed from ${named(clustersLost)}.`] : []),
-    ...(clustersGained.length > 0 ? [`It is newly applied to ${named(clustersGained)}.`] : []),
+    ...(clustersLost.length > 0 ? [`Its objects are removed from ${namedClusters(clustersLost)}.`] : []),
+    ...(clustersGained.length > 0 ? [`It is newly applied to ${namedClusters(clustersGained)}.`] : []),
   ];
   return { clustersGained, clustersLost, consequences };
 }

@@ -3,7 +3,6 @@ import {
   type BundleRevisionView,
   type BundleView,
   badCursor,
-  bundleRevisionView,
   bundleSetName,
   isFailure,
   isStorableText,
@@ -25,7 +24,8 @@ import { type ClusterRef, findCluster } from "../clusters/find.ts";
 import { statusIsStale } from "../clusters/staleness.ts";
 import { authorize } from "../identity/index.ts";
 import { healthOfObject, healthOfSet, outlooksOf } from "./health.ts";
-import { bundleViews, contentOf } from "./view.ts";
+import { revisionViews } from "./revisions.ts";
+import { bundleViews } from "./view.ts";
 
 export interface BundleRef {
   org: string;
@@ -63,11 +63,7 @@ export async function getBundle(call: Call, ref: BundleRef & Following): Promise
 }
 
 export async function listBundleRevisions(call: Call, ref: BundleRef): Promise<Page<BundleRevisionView>> {
-  const revisions = await call.store.bundleRevisions.ofBundle((await getBundle(call, ref)).id);
-  const items = revisions.map(({ source, authorName, ...rest }, index) =>
-    toView(bundleRevisionView, { ...rest, ...contentOf(source), author: authorName, current: index === 0 }),
-  );
-  return { items, nextCursor: null };
+  return { items: await revisionViews(call.store, (await getBundle(call, ref)).id), nextCursor: null };
 }
 
 export async function listSets(

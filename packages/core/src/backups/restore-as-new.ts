@@ -10,6 +10,7 @@ import {
   refuseFields,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { admitChoiceOfCopy } from "../catalogue/admit.ts";
 import { insertCluster } from "../clusters/create.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import type { BackupRef } from "./backups.ts";
@@ -76,6 +77,7 @@ export async function restoreAsNewCluster(
     const backup = await lockComplete(tx, organization.id, input.id);
     await refuseOverQuota(tx, backup);
     const spec = await specOfCopy(tx, backup, input.spec);
+    await admitChoiceOfCopy(tx, backup, spec.addons);
     const wanted = { organizationId: organization.id, name, labels: input.labels ?? backup.labels ?? {}, spec };
     const { cluster } = await insertCluster(call, tx, wanted, { mayClaim: false });
     await reattachBundles(tx, backup, cluster.id);

@@ -12,6 +12,7 @@ import {
 } from "@airfield/domain";
 import { admitCluster, refuseBadSettings, requireRoomForFinalBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
+import { admitFirstChoice } from "../catalogue/admit.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import { claimWarmControlPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
@@ -62,9 +63,9 @@ export async function insertCluster(
   return { cluster, plan };
 }
 
-/** For one that starts empty. A copy of a backup has to keep its ranges, wherever it runs. */
-export const insertNewCluster: typeof insertCluster = async (call, ...rest) => {
-  const created = await insertCluster(call, ...rest);
+/** For one that starts empty. A copy of a backup has to keep its ranges and its CNI, wherever it runs. */
+export const insertNewCluster: typeof insertCluster = async (call, tx, wanted, options) => {
+  const created = await insertCluster(call, tx, { ...wanted, spec: await admitFirstChoice(tx, wanted.spec) }, options);
   refuseOtherFamily(call, created.cluster);
   return created;
 };

@@ -1,6 +1,14 @@
 import type { ClusterRecord, Repositories } from "@airfield/db";
-import { type ChangePlan, type ClusterSpec, labelChangesBetween, type Safeguard, safeguard } from "@airfield/domain";
+import {
+  type ChangePlan,
+  type ClusterSpec,
+  entriesFor,
+  labelChangesBetween,
+  type Safeguard,
+  safeguard,
+} from "@airfield/domain";
 
+import type { EntryChanges } from "../catalogue/admit.ts";
 import type { Shortening } from "./retention.ts";
 
 const safeguards: Record<Safeguard, { holds: (spec: ClusterSpec) => boolean; onceLifted: string }> = {
@@ -41,8 +49,17 @@ function addonsRemovedBy(changes: ChangePlan["changes"]): string[] {
   return changes.flatMap(({ field, after }) => (after === false ? (addonSwitches.get(field) ?? []) : []));
 }
 
+function entryConsequences({ gained, lost, cniLost }: EntryChanges): string[] {
+  const network = " Pods lose their network until the cluster has another CNI.";
+  return [
+    ...lost.map((name) => `The catalogue's ${name} is removed.${name === cniLost ? network : ""}`),
+    ...gained.map((name) => `The catalogue's ${name} is installed.`),
+  ];
+}
+
 type Effects = Partial<Pick<ChangePlan, "changes" | "restarts" | "bundlesGained" | "bundlesLost" | "lifted">> & {
   shortening?: Shortening;
+  entries?: EntryChanges;
 };
 
 /** The one place that words consequences, for the dry run, the prompt, the portal and the event. */
@@ -51,6 +68,7 @@ export function planOf(name: string, action: ChangePlan["action"], effects: Effe
   const consequences = [
     ...bundlesLost.map((bundle) => `Bundle ${bundle} no longer applies, so its objects are removed.`),
     ...bundlesGained.map((bundle) => `Bundle ${bundle} is applied.`),
+    ...(effects.entries ? entryConsequences(effects.entries) : []),
     ...addonsRemovedBy(changes).map((addon) => `${addon} is removed.`),
     ...(shortening ? [shortening.consequence] : []),
     ...lifted.map((each) => safeguards[each].onceLifted),
@@ -59,8 +77,9 @@ export function planOf(name: string, action: ChangePlan["action"], effects: Effe
   return { name, action, changes, restarts, bundlesGained, bundlesLost, backupsDropped, lifted, consequences };
 }
 
-export async function planOfCreation(tx: Repositories, { id, name }: ClusterRecord): Promise<ChangePlan> {
-  return planOf(name, "create", { bundlesGained: await tx.bundles.namesAttachedTo(id) });
+export async function planOfCreation(tx: Repositories, { id, name, spec }: ClusterRecord): Promise<ChangePlan> {
+  const entries = { gained: entriesFor(spec.addons, await tx.catalogue.all()), lost: [] };
+  return planOf(name, "create", { bundlesGained: await tx.bundles.namesAttachedTo(id), entries });
 }
 
 export interface Outcome {

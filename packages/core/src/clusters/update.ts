@@ -31,6 +31,7 @@ import {
   refuseBadSettings,
 } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
+import { admitChoice } from "../catalogue/admit.ts";
 import { keepRegion } from "../regions/placement.ts";
 import { confirmPreview, requireVersion } from "../resource-version.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
@@ -93,6 +94,7 @@ export async function replaceCluster(
   const overridden = admitVersion(life, spec, inspection, force);
   refuseBadSettings(spec);
   await admitChange(tx, life, spec);
+  const entries = await admitChoice(tx, cluster, spec.addons);
   const generation = cluster.generation + (specChanged ? 1 : 0);
   await moveHostname(call, tx, cluster, cluster.spec.endpoint.hostname, spec.endpoint.hostname);
   const had = await tx.bundles.namesAttachedTo(cluster.id);
@@ -108,6 +110,7 @@ export async function replaceCluster(
     bundlesLost: had.filter((bundle) => !has.includes(bundle)),
     lifted: liftedBy(cluster.spec, spec),
     shortening,
+    entries,
   });
   await announce(call, tx, cluster, plan, generation);
   if (overridden.length > 0) {

@@ -1,7 +1,7 @@
 import type { BundleState } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights, present } from "./conditions.ts";
+import { attached, authorHasRights, present, withinReach } from "./conditions.ts";
 
 export interface BundleFields {
   clusterId: string | null;
@@ -44,7 +44,7 @@ const newestRevision = Prisma.sql`LATERAL (
   FROM "BundleRevision" WHERE "bundleId" = b.id ORDER BY revision DESC LIMIT 1) r`;
 
 export class BundleRepository extends Repository {
-  async insert(bundle: BundleFields & { id: string; organizationId: string; name: string }): Promise<void> {
+  async insert(bundle: BundleFields & { id: string; organizationId: string | null; name: string }): Promise<void> {
     const data = { ...bundle, selector: bundle.selector ?? Prisma.DbNull };
     await this.client.manifestBundle.create({ data, select: { id: true } });
   }
@@ -69,17 +69,24 @@ export class BundleRepository extends Repository {
       FROM "ManifestBundle" b, ${newestRevision} WHERE b."organizationId" = ${organizationId} ORDER BY b.name COLLATE "C"`;
   }
 
+  /** The contents of the catalogue's entries, and of deleted ones that still have objects somewhere. */
+  ofPlatform(): Promise<BundleState[]> {
+    return this.client.$queryRaw<BundleState[]>`
+      SELECT b.id, b.name, b.revision, b.replace, b."deleteClaims", b."authorId", b."authorName", r.*
+      FROM "ManifestBundle" b, ${newestRevision} WHERE b."organizationId" IS NULL`;
+  }
+
   /** Those that belong in the cluster or still have objects in it, oldest first. */
   ofCluster(clusterId: string): Promise<ClusterBundle[]> {
     return this.client.$queryRaw<ClusterBundle[]>`
       SELECT b.*, r.*, ${authorHasRights(this.now)} AS authorized, ${attached} AS attached
-      FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId"), ${newestRevision}
+      FROM "Cluster" c JOIN "ManifestBundle" b ON ${withinReach}, ${newestRevision}
       WHERE c.id = ${clusterId}
         AND (${attached} OR ${present})
       ORDER BY b."createdAt", b.id`;
   }
 
-  /** The names of those that belong in the cluster, in order. */
+  /** The names of the organisation's own that belong in the cluster, in order. */
   async namesAttachedTo(clusterId: string): Promise<string[]> {
     const rows = await this.client.$queryRaw<{ name: string }[]>`
       SELECT b.name FROM "Cluster" c JOIN "ManifestBundle" b USING ("organizationId")
@@ -96,10 +103,10 @@ export class BundleRepository extends Repository {
       ORDER BY c.name COLLATE "C"`;
   }
 
-  /** Keeps the organisation's bundles from being removed until the transaction ends. */
-  async hold(organizationId: string): Promise<void> {
-    await this.client
-      .$queryRaw`SELECT id FROM "ManifestBundle" WHERE "organizationId" = ${organizationId} FOR KEY SHARE`;
+  /** Keeps the organisation's bundles, and the platform's, from being removed until the transaction ends. */
+  async hold(organizationId: string | null): Promise<void> {
+    await this.client.$queryRaw`
+      SELECT id FROM "ManifestBundle" WHERE "organizationId" = ${organizationId} OR "organizationId" IS NULL FOR KEY SHARE`;
   }
 
   /** Removes the deleted bundles that have no object left in any cluster. */

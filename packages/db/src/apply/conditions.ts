@@ -1,4 +1,5 @@
 import { roleCovers, roles } from "@airfield/domain";
+import { chosen } from "../catalogue/conditions.ts";
 import { Prisma } from "../generated/client.ts";
 
 // SQL over a bundle `b` and a cluster `c`.
@@ -7,14 +8,18 @@ import { Prisma } from "../generated/client.ts";
 const writers = Prisma.join(roles.filter((role) => roleCovers(role, "member")));
 
 export const authorHasRights = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`(
-  EXISTS (SELECT FROM "Member" m
+  b."organizationId" IS NULL
+  OR EXISTS (SELECT FROM "Member" m
     WHERE m."organizationId" = b."organizationId" AND m."userId" = b."authorId" AND m.role IN (${writers}))
   OR EXISTS (SELECT FROM "ApiKey" k
     WHERE k.id = b."authorId" AND k.role IN (${writers}) AND (k."expiresAt" IS NULL OR k."expiresAt" > ${now})))`;
 
-export const attached = Prisma.sql`coalesce(
-  b."organizationId" = c."organizationId" AND b."deletedAt" IS NULL AND (b."clusterId" = c.id OR c.labels @> b.selector),
-  false)`;
+/** The bundles of the cluster's organisation, and the catalogue's. */
+export const withinReach = Prisma.sql`(b."organizationId" = c."organizationId" OR b."organizationId" IS NULL)`;
+
+export const attached = Prisma.sql`coalesce(b."deletedAt" IS NULL AND CASE
+  WHEN b."organizationId" IS NULL THEN EXISTS (SELECT FROM "CatalogueEntry" e WHERE e."bundleId" = b.id AND ${chosen})
+  ELSE b."organizationId" = c."organizationId" AND (b."clusterId" = c.id OR c.labels @> b.selector) END, false)`;
 
 export const present = Prisma.sql`(
   EXISTS (SELECT FROM "AppliedObject" o WHERE o."bundleId" = b.id AND o."clusterId" = c.id)

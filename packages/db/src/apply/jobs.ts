@@ -1,9 +1,10 @@
 import type { Condition, SetStatus } from "@airfield/domain";
+import { chosen } from "../catalogue/conditions.ts";
 import { Prisma } from "../generated/client.ts";
 import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights, present } from "./conditions.ts";
+import { attached, authorHasRights, present, withinReach } from "./conditions.ts";
 
 /** What an apply says of a set. `stamp` stands for the set's inventory, and ties its health to it. */
 export type SetReport = Omit<SetStatus, "health"> & { stamp: string };
@@ -24,9 +25,11 @@ const inputs = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`md5(concat_ws('|',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca' AND slot <> 'retired'),
   (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
-    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
+    FROM "ManifestBundle" b WHERE ${withinReach} AND ${attached}),
+  (SELECT string_agg(concat('unfetched ', e.name, e."fetchError" IS NULL), ',' ORDER BY e.name)
+    FROM "CatalogueEntry" e WHERE e."bundleId" IS NULL AND ${chosen}),
   (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
-    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached} AND ${present})))`;
+    FROM "ManifestBundle" b WHERE ${withinReach} AND NOT ${attached} AND ${present})))`;
 
 const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
   AND c."asleepSince" IS NULL AND c.phase IN ('Ready', 'Updating', 'Degraded')`;

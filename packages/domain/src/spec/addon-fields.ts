@@ -122,6 +122,21 @@ const konnectivity = {
 } as const satisfies Fields;
 
 export const addonFields = {
+  cni: {
+    type: "text",
+    default: null,
+    flag: "--cni <name>",
+    label: "CNI",
+    help: "a CNI from `airfield catalogue list`, or none",
+    description: "A CNI of the catalogue, or none. Left out, a new cluster gets the operator's default",
+  },
+  catalogue: {
+    type: "gates",
+    flag: "--addon <name=bool>",
+    label: "From the catalogue",
+    help: "turn another entry of the catalogue on or off",
+    description: "The catalogue's other entries, each true or false. A new cluster also gets the operator's defaults",
+  },
   registry: {
     type: "text",
     default: null,

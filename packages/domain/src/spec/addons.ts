@@ -1,6 +1,8 @@
 import { durationHint, formatDuration, parseDuration } from "../duration.ts";
 import { type Findings, refusal } from "./findings.ts";
 import type { ClusterSpecInput } from "./input.ts";
+import { withSortedKeys } from "./json.ts";
+import { clusterName } from "./metadata.ts";
 import { hostPort, readHost } from "./names.ts";
 import { readPemCertificates } from "./pem.ts";
 import { quoted } from "./wording.ts";
@@ -14,11 +16,14 @@ const registryPattern = new RegExp(`^${host}(?:/${pathPart})*$`);
 const imagePattern = new RegExp(
   `^(?:${host}/)?${pathPart}(?:/${pathPart})*(?::\\w[\\w.-]{0,127})?(?:@sha256:[0-9a-f]{64})?$`,
 );
+const mostEntries = 256;
 const longestTimeout = 365 * 86_400;
 
 export function readAddons(input: AddonsInput | null | undefined, version: string, findings: Findings): AddonsInput {
-  const { registry, coreDns, kubeProxy, konnectivity } = input ?? {};
+  const { cni, catalogue, registry, coreDns, kubeProxy, konnectivity } = input ?? {};
   return {
+    cni: findings.read(`${field}.cni`, cni?.trim().toLowerCase() || null, readEntryName),
+    catalogue: readCatalogue(catalogue ?? {}, findings),
     registry: findings.read(`${field}.registry`, registry, readRegistry),
     coreDns: {
       image: findings.read(`${field}.coreDns.image`, coreDns?.image, readImage),
@@ -27,6 +32,21 @@ export function readAddons(input: AddonsInput | null | undefined, version: strin
     kubeProxy: readKubeProxy(kubeProxy, Number(version.split(".")[1]), findings),
     konnectivity: readKonnectivity(konnectivity, findings),
   };
+}
+
+function readEntryName(name: string): string {
+  if (clusterName.safeParse(name).success) return name;
+  throw refusal(`${quoted(name)} is not the name of an entry. \`airfield catalogue list\` shows them.`);
+}
+
+function readCatalogue(input: Record<string, boolean | null>, findings: Findings): Record<string, boolean> {
+  const entries = Object.entries(input).filter((entry): entry is [string, boolean] => entry[1] !== null);
+  if (entries.length > mostEntries) {
+    findings.refuse(`${field}.catalogue`, `This must have at most ${mostEntries} entries.`);
+    return {};
+  }
+  for (const [name] of entries) findings.read(`${field}.catalogue`, name, readEntryName);
+  return withSortedKeys(Object.fromEntries(entries));
 }
 
 function readKubeProxy(input: AddonsInput["kubeProxy"], minor: number, findings: Findings): AddonsInput["kubeProxy"] {

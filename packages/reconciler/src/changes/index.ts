@@ -10,6 +10,7 @@ export * from "./erase-cluster.ts";
 export * from "./final-backup.ts";
 export * from "./invoices.ts";
 export * from "./price-month.ts";
+export * from "./revise-entry.ts";
 export * from "./rollouts.ts";
 export * from "./settle-account.ts";
 export * from "./sleep.ts";

@@ -1,6 +1,6 @@
 import { bundleApplierGroup, personProfile } from "@airfield/controlplane";
 import type { ClusterBundle } from "@airfield/db";
-import type { CertifiedKey } from "@airfield/domain";
+import { belongsToPlatform, type CertifiedKey } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 import { issueCertificate } from "@airfield/pki";
 import type { ReconcilerServices } from "../../ports.ts";
@@ -10,7 +10,7 @@ import type { ObjectSet } from "./sets.ts";
 
 const lifetimeSeconds = 600;
 
-/** The platform's connection for built-in sets, and each author's own for their bundles. */
+/** The platform's connection for built-in sets and the catalogue, and each author's own for their bundles. */
 export interface Clients {
   of(set: ObjectSet): Promise<TenantApi>;
   close(): Promise<unknown>;
@@ -35,7 +35,8 @@ export function clientsOf(services: ReconcilerServices, id: string, vault: Vault
     return openTenant(services, { id }, { vault, client: bundle && (await credentialOf(bundle)), timeoutMs });
   }
   return {
-    of({ bundle }) {
+    of(set) {
+      const bundle = set.bundle && !belongsToPlatform(set.bundle) ? set.bundle : undefined;
       const api = opened.get(bundle?.authorId) ?? open(bundle);
       opened.set(bundle?.authorId, api);
       return api;

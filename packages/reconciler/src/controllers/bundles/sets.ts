@@ -1,12 +1,13 @@
 import { addonManifests, bundleFlowSchema, joinManifests } from "@airfield/controlplane";
 import type { ClusterBundle, ClusterRecord } from "@airfield/db";
-import { bundleSetName, heldMessage, isRecord, type JsonObject, objectKey, setAnnotation } from "@airfield/domain";
+import { heldMessage, isRecord, type JsonObject, objectKey, setAnnotation, setNameOf } from "@airfield/domain";
 import { type ObjectRef, refOf } from "@airfield/k8s";
 import { UnsealError } from "@airfield/pki";
 import { manifestObjects } from "../../changes/bundle-files.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
+import { missingEntries } from "./missing-entries.ts";
 
 export interface ObjectSet {
   name: string;
@@ -17,6 +18,8 @@ export interface ObjectSet {
   field?: string;
   /** Why nothing of the set may be written or removed. */
   held?: string | undefined;
+  /** How a held set is shown when it waits for Airfield, not for a person. */
+  heldAs?: "applying" | "failed";
   /** Why the set does not do its job, even with every object in place. */
   problem?: string | undefined;
 }
@@ -43,7 +46,7 @@ function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[
 
 async function bundleSet(services: ReconcilerServices, bundle: ClusterBundle): Promise<ObjectSet> {
   const fields = {
-    name: bundleSetName(bundle.name),
+    name: setNameOf(bundle),
     bundle,
     held: bundle.authorized ? undefined : heldMessage(bundle),
   };
@@ -78,5 +81,6 @@ export async function wantedSets(
     ...addons,
     ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
     ...(await Promise.all(bundles.map((bundle) => bundleSet(services, bundle)))),
+    ...(await missingEntries(services, cluster, bundles.map(setNameOf))),
   ];
 }

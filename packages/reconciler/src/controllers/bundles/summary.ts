@@ -22,7 +22,7 @@ function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor
   const applied = entries.filter(({ state }) => state === "applied").length;
   const counts = { total: entries.length, applied, failed: failures.length };
   const base = { name: set.name, revision: set.bundle?.revision ?? null, stamp: stampOf(entries), ...counts };
-  if (set.held !== undefined) return { ...base, state: "held", message: set.held };
+  if (set.held !== undefined) return { ...base, state: set.heldAs ?? "held", message: set.held };
   const [first] = failures;
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
   const message = first ? `${objectTitle(first)}${others}: ${first.message}` : set.problem;
@@ -39,7 +39,7 @@ export function setStatuses(
 ): SetReport[] {
   const bySet = Map.groupBy(entries, ({ set }) => set);
   return sets
-    .filter((set) => bySet.has(set.name) || set.bundle?.attached)
+    .filter((set) => bySet.has(set.name) || set.bundle?.attached || set.heldAs)
     .map((set) => statusOf(set, bySet.get(set.name) ?? [], waitingFor));
 }
 

@@ -1,6 +1,6 @@
 import type { BackupManifest } from "@airfield/backup";
 import type { ClusterRecord, ManagedObject, Repositories } from "@airfield/db";
-import { bundleSetName, type EntryPages, objectKey, orNotFound } from "@airfield/domain";
+import { type EntryPages, objectKey, orNotFound, setNameOf } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import { openBackup } from "../../../backups/files.ts";
 import { sieveOf } from "../../../backups/sieve.ts";
@@ -54,7 +54,7 @@ export function fromBackup(ctx: TransferContext, fill: (pages: EntryPages) => Pr
 export async function takeStock(tx: Repositories, cluster: ClusterRecord, objects: ManagedObject[]): Promise<void> {
   if (objects.length === 0) return;
   await tx.bundles.hold(cluster.organizationId);
-  const bundleIds = new Map((await tx.bundles.ofCluster(cluster.id)).map(({ id, name }) => [bundleSetName(name), id]));
+  const bundleIds = new Map((await tx.bundles.ofCluster(cluster.id)).map((bundle) => [setNameOf(bundle), bundle.id]));
   const unchecked = {
     state: "pending",
     leaving: false,
