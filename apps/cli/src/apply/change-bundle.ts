@@ -7,17 +7,15 @@ import {
   connectToOrg,
   leaf,
   type OrgConnection,
-  patienceOf,
   print,
   RefusedInput,
   repeated,
   warn,
   withResourceVersion,
-  withWait,
   withYes,
 } from "../frame/index.ts";
 import { describeBundle } from "./read-bundles.ts";
-import { awaitBundle } from "./waiting.ts";
+import { awaitBundle, withBundleWait, withRemovalWait } from "./waiting.ts";
 
 interface BundleFlags extends Previewing {
   file?: string[];
@@ -51,13 +49,12 @@ function toConfirm(preview: ChangedBundle): string | undefined {
 }
 
 async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
-  const patience = await patienceOf(command);
   const connection = await connectToOrg(command);
   const changed = await send(connection);
   warn(...changed.warnings);
   if (command.opts<{ dryRun?: boolean }>().dryRun)
     return print(command, changed, () => withDigestHint(describeDryRun(changed), changed));
-  const bundle = patience ? await awaitBundle(connection, changed, patience) : changed;
+  const bundle = await awaitBundle(connection, changed, command);
   const gone = bundle.deleting && bundle.clusters.length === 0;
   await print(command, { ...changed, ...bundle }, () =>
     gone ? `Deleted bundle ${bundle.name}.` : describeBundle(bundle),
@@ -95,7 +92,7 @@ function remove(name: string, _flags: object, command: Command): Promise<void> {
 
 function withContent(command: Command, fileNeeded: boolean): Command {
   const file = new Option("-f, --file <file>", "Kubernetes objects in YAML or JSON; - is stdin").argParser(repeated);
-  return withPreview(withWait(command, "it is applied in every cluster"))
+  return withPreview(withBundleWait(command))
     .addOption(file.makeOptionMandatory(fileNeeded))
     .addOption(new Option("--cluster <name>", "apply it to this cluster").argParser(once).conflicts("selector"))
     .option("-l, --selector <key=value,...>", "apply it to every cluster with these labels", labels);
@@ -115,5 +112,5 @@ export function addBundleChanges(parent: Command): void {
   const deletion = leaf(parent, "delete <name>", "Delete a bundle and the objects it made", [
     "airfield bundle delete cni --yes --wait",
   ]);
-  withYes(withWait(deletion, "its objects are gone")).action(remove);
+  withYes(withRemovalWait(deletion)).action(remove);
 }

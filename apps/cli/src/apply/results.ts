@@ -1,12 +1,17 @@
 import type { ObjectResult, SetStatus } from "@airfield/domain";
 import type { Command } from "commander";
-import { type Columns, connectToOrg, fetchPages, leaf, print, printList, withPaging } from "../frame/index.ts";
+import { type Columns, connectToOrg, fetchPages, leaf, print, printList, table, withPaging } from "../frame/index.ts";
+import { awaitCheck } from "../sets/check.ts";
+import { waitOf, withHealthyWait } from "../sets/standings.ts";
 
 export const setColumns: Columns<Omit<SetStatus, "name">> = {
   State: ({ state }) => state,
   Applied: ({ applied, total }) => `${applied}/${total}`,
-  Message: ({ message }) => message,
+  Health: ({ health }) => health.state,
+  Message: ({ message, health }) => message || health.message,
 };
+
+const namedSetColumns: Columns<SetStatus> = { Set: ({ name }) => name, ...setColumns };
 
 const objectColumns: Columns<ObjectResult> = {
   Set: ({ set }) => set,
@@ -14,14 +19,15 @@ const objectColumns: Columns<ObjectResult> = {
   Namespace: ({ namespace }) => namespace,
   Name: ({ name }) => name,
   State: ({ state, leaving }) => (leaving ? `${state} (removing)` : state),
-  Message: ({ message }) => message,
+  Health: ({ health }) => (health.state === "unknown" && health.message === "" ? null : health.state),
+  Message: ({ message, health }) => [message, health.message].filter(Boolean).join(" "),
 };
 
 async function sets(name: string, _flags: object, command: Command): Promise<void> {
   const { api, org } = await connectToOrg(command);
   const page = await api.clusters.sets.query({ org, name });
   const whenEmpty = "Nothing is applied yet. That starts once the cluster is Ready.";
-  await printList<SetStatus>(command, page, { Set: (set) => set.name, ...setColumns }, whenEmpty);
+  await printList(command, page, namedSetColumns, whenEmpty);
 }
 
 async function objects(
@@ -40,9 +46,12 @@ async function objects(
 }
 
 async function sync(name: string, _flags: object, command: Command): Promise<void> {
-  const { api, org } = await connectToOrg(command);
-  const result = await api.clusters.sync.mutate({ org, name });
-  await print(command, result, () => `Queued. \`airfield cluster addons ${name}\` shows the result.`);
+  const wait = await waitOf(command);
+  const connection = await connectToOrg(command);
+  const result = await connection.api.clusters.sync.mutate({ org: connection.org, name });
+  if (!wait) return print(command, result, () => `Queued. \`airfield cluster addons ${name}\` shows the result.`);
+  const items = await awaitCheck(connection, { cluster: name, check: result.check }, wait);
+  await print(command, { ...result, items }, () => table(items, namedSetColumns));
 }
 
 export function addResults(parent: Command): void {
@@ -57,5 +66,11 @@ export function addResults(parent: Command): void {
     .option("--set <set>", "only those of one set, such as coredns or bundle/NAME")
     .option("--failed", "only conflicts, and rejected and blocked objects")
     .action(objects);
-  leaf(parent, "sync <name>", "Repair drift and retry failed objects now", ["airfield cluster sync shop"]).action(sync);
+  const check = leaf(parent, "sync <name>", "Repair drift and retry failed objects now", [
+    "airfield cluster sync shop",
+    "airfield cluster sync shop --healthy",
+  ]);
+  withHealthyWait(check, "this check has found every object applied", "every add-on and bundle is healthy").action(
+    sync,
+  );
 }

@@ -1,46 +1,55 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { BundleView } from "@airfield/domain";
-import { type OrgConnection, type Patience, progress } from "../frame/index.ts";
+import type { Command } from "commander";
+import { type OrgConnection, withWait } from "../frame/index.ts";
+import { failure, isDecided, isReached, poll, type Standing, waitOf, withHealthyWait } from "../sets/standings.ts";
 
-const pollMs = 400;
-
-function lineOf({ cluster, state, applied, total, message }: BundleView["clusters"][number]): string {
-  const count = state === "removing" ? `${total} left` : `${applied} of ${total} in place`;
-  return `${cluster}: ${state}, ${count}. ${message}`.trim();
+// A bad --timeout must be refused before anything is changed.
+function checkedFirst(command: Command): Command {
+  return command.hook("preAction", async () => void (await waitOf(command)));
 }
 
-function failure(headline: string, { name, clusters }: BundleView): Error {
-  const open = clusters.filter(({ state }) => state !== "applied");
-  const hint = `See \`airfield cluster objects ${open[0]?.cluster ?? "NAME"} --set bundle/${name} --failed\`.`;
-  return new Error([headline, ...open.map(lineOf), `The change is not cancelled. ${hint}`].join("\n"));
+/** Adds `--wait`, `--healthy` and `--timeout`. */
+export function withBundleWait(command: Command, until = "it is applied in every cluster"): Command {
+  return checkedFirst(withHealthyWait(command, until, "its objects are healthy"));
 }
 
-/** Returns once the bundle is in every cluster that it belongs in, and out of all others. */
+export function withRemovalWait(command: Command): Command {
+  return checkedFirst(withWait(command, "its objects are gone"));
+}
+
+function standingsOf({ name, clusters }: BundleView): Standing[] {
+  return clusters.map((standing) => ({ ...standing, title: standing.cluster, set: `bundle/${name}` }));
+}
+
+/** Under `--wait`, returns once the bundle is in every cluster that it belongs in, and out of all others. */
 export async function awaitBundle(
   { api, org }: OrgConnection,
   start: BundleView,
-  patience: Patience,
+  command: Command,
 ): Promise<BundleView> {
-  const { isTransient } = await import("@airfield/client");
-  let latest = start;
-  let shown = "";
-  while (latest.deleting || latest.clusters.some(({ state }) => state === "applying" || state === "removing")) {
-    if (latest.deleting && latest.clusters.some(({ state }) => state === "failed")) break;
-    if (Date.now() > patience.deadline) throw failure(`Gave up waiting after ${patience.text}.`, latest);
-    await sleep(pollMs);
-    try {
-      const { items } = await api.bundles.list.query({ org });
-      const found = items.find(({ id }) => id === start.id);
-      if (found === undefined && start.deleting) return { ...latest, clusters: [] };
-      if (found === undefined) throw new Error(`Bundle ${start.name} was deleted meanwhile.`);
-      latest = found;
-    } catch (error) {
-      if (!isTransient(error)) throw error;
-    }
-    const report = latest.clusters.map((standing) => lineOf({ ...standing, message: "" })).join("\n");
-    if (report !== shown && report !== "") progress(report);
-    shown = report;
+  const wait = await waitOf(command);
+  if (wait === undefined) return start;
+  let gone = false;
+  async function read(): Promise<BundleView> {
+    const found = wait?.healthy
+      ? [await api.bundles.get.query({ org, name: start.name, follow: true })]
+      : (await api.bundles.list.query({ org })).items;
+    const bundle = found.find(({ id }) => id === start.id);
+    if (bundle === undefined && !start.deleting) throw new Error(`Bundle ${start.name} was deleted meanwhile.`);
+    gone = bundle === undefined;
+    return bundle ?? { ...start, clusters: [] };
   }
-  if (latest.clusters.every(({ state }) => state === "applied")) return latest;
-  throw failure(`Bundle ${latest.name} could not be ${latest.deleting ? "removed" : "applied"} in full.`, latest);
+  const isOver = (bundle: BundleView): boolean =>
+    bundle.deleting
+      ? gone || bundle.clusters.some(({ state }) => state === "failed")
+      : isDecided(standingsOf(bundle), wait);
+
+  const latest = await poll(start, wait, { read, standingsOf, isOver });
+  const standings = standingsOf(latest);
+  if (isOver(latest) && standings.every((each) => isReached(each, wait))) return latest;
+  const outcome = standings.every(({ state }) => state === "applied")
+    ? "is not healthy"
+    : `could not be ${latest.deleting ? "removed" : "applied"} in full`;
+  const headline = isOver(latest) ? `Bundle ${latest.name} ${outcome}.` : `Gave up waiting after ${wait.text}.`;
+  throw failure(headline, standings, wait, "The change is not cancelled.");
 }

@@ -1,5 +1,7 @@
-import type { Command } from "commander";
-import { connectToOrg, leaf, patienceOf, progress, warn, withWait } from "../frame/index.ts";
+import { type Command, Option } from "commander";
+import { connectToOrg, leaf, progress, warn } from "../frame/index.ts";
+import { awaitFirstBundles } from "../sets/check.ts";
+import { waitOf, withHealthyWait } from "../sets/standings.ts";
 import { type Assignments, assigned } from "./assignments.ts";
 import { authorityFrom, withAuthorityFlags } from "./authority-flags.ts";
 import { printCluster } from "./describe.ts";
@@ -19,7 +21,7 @@ async function create(
   { label, idempotencyKey, asleep, dryRun }: CreateFlags,
   command: Command,
 ): Promise<void> {
-  const patience = await patienceOf(command);
+  const patience = await waitOf(command);
   const spec = await specFrom(command);
   const certificateAuthority = await authorityFrom(command);
   const connection = await connectToOrg(command);
@@ -31,6 +33,7 @@ async function create(
   progress(dryRun ? `Dry run: cluster ${name} would be created.` : `Created cluster ${name} in ${org}.`);
   for (const consequence of plan.consequences) progress(consequence);
   const cluster = await awaitCluster(connection, created, patience);
+  if (patience?.healthy) await awaitFirstBundles(connection, name, patience);
   await printCluster(command, { ...cluster, warnings });
   if (patience && asleep) progress(`Start it with: airfield cluster wake ${name} --org ${org} --wait`);
   else if (patience) progress(`Connect with: airfield cluster kubeconfig ${name} --org ${org} > ${name}.kubeconfig`);
@@ -43,10 +46,13 @@ export function addCreate(parent: Command): void {
     "airfield cluster create shop --pod-cidr 10.108.128.0/18 --controller-manager-arg=--node-cidr-mask-size=23",
     "airfield cluster create shop --ca-cert ca.crt --ca-key ca.key",
   ]);
-  withDryRun(withWait(command, "the cluster is Ready, or asleep")).option(
-    "--idempotency-key <key>",
-    "a repeat with the same key returns the same cluster",
-  );
-  command.option("--asleep", "run nothing, and take no port, until it is woken");
+  withDryRun(
+    withHealthyWait(
+      command,
+      "the cluster is Ready, or asleep",
+      "the bundles and catalogue entries that it gets are healthy",
+    ),
+  ).option("--idempotency-key <key>", "a repeat with the same key returns the same cluster");
+  command.addOption(new Option("--asleep", "run nothing, and take no port, until it is woken").conflicts("healthy"));
   withAuthorityFlags(withSpecFlags(command)).action(create);
 }
