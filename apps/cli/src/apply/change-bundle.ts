@@ -12,10 +12,12 @@ import {
   repeated,
   warn,
   withResourceVersion,
+  withWait,
   withYes,
 } from "../frame/index.ts";
+import { waitOf } from "../sets/standings.ts";
 import { describeBundle } from "./read-bundles.ts";
-import { awaitBundle, withBundleWait, withRemovalWait } from "./waiting.ts";
+import { awaitBundle, withBundleWait } from "./waiting.ts";
 
 interface BundleFlags extends Previewing {
   file?: string[];
@@ -49,12 +51,13 @@ function toConfirm(preview: ChangedBundle): string | undefined {
 }
 
 async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
+  const wait = await waitOf(command);
   const connection = await connectToOrg(command);
   const changed = await send(connection);
   warn(...changed.warnings);
   if (command.opts<{ dryRun?: boolean }>().dryRun)
     return print(command, changed, () => withDigestHint(describeDryRun(changed), changed));
-  const bundle = await awaitBundle(connection, changed, command);
+  const bundle = await awaitBundle(connection, changed, wait);
   const gone = bundle.deleting && bundle.clusters.length === 0;
   await print(command, { ...changed, ...bundle }, () =>
     gone ? `Deleted bundle ${bundle.name}.` : describeBundle(bundle),
@@ -112,5 +115,5 @@ export function addBundleChanges(parent: Command): void {
   const deletion = leaf(parent, "delete <name>", "Delete a bundle and the objects it made", [
     "airfield bundle delete cni --yes --wait",
   ]);
-  withYes(withRemovalWait(deletion)).action(remove);
+  withYes(withWait(deletion, "its objects are gone")).action(remove);
 }

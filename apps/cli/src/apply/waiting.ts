@@ -1,20 +1,11 @@
 import type { BundleView } from "@airfield/domain";
 import type { Command } from "commander";
-import { type OrgConnection, withWait } from "../frame/index.ts";
-import { failure, isDecided, isReached, poll, type Standing, waitOf, withHealthyWait } from "../sets/standings.ts";
-
-// A bad --timeout must be refused before anything is changed.
-function checkedFirst(command: Command): Command {
-  return command.hook("preAction", async () => void (await waitOf(command)));
-}
+import type { OrgConnection } from "../frame/index.ts";
+import { failure, isDecided, isReached, poll, type Standing, type Wait, withHealthyWait } from "../sets/standings.ts";
 
 /** Adds `--wait`, `--healthy` and `--timeout`. */
 export function withBundleWait(command: Command, until = "it is applied in every cluster"): Command {
-  return checkedFirst(withHealthyWait(command, until, "its objects are healthy"));
-}
-
-export function withRemovalWait(command: Command): Command {
-  return checkedFirst(withWait(command, "its objects are gone"));
+  return withHealthyWait(command, until, "its objects are healthy");
 }
 
 function standingsOf({ name, clusters }: BundleView): Standing[] {
@@ -25,9 +16,8 @@ function standingsOf({ name, clusters }: BundleView): Standing[] {
 export async function awaitBundle(
   { api, org }: OrgConnection,
   start: BundleView,
-  command: Command,
+  wait: Wait | undefined,
 ): Promise<BundleView> {
-  const wait = await waitOf(command);
   if (wait === undefined) return start;
   let gone = false;
   async function read(): Promise<BundleView> {
