@@ -83,7 +83,8 @@ export const eventCatalogue = {
   "cluster.storage_full": { when: "Its storage state changed", data: storage },
   "cluster.storage_blocked": { when: "Its storage state changed", data: storage },
   "cluster.storage_locked": { when: "Its storage state changed", data: storage },
-  "cluster.object_kept": { when: "A bundle's namespace or CRD stays, since it holds other objects" },
+  "cluster.objects_deleted": { when: "Objects of a bundle or add-on were deleted", data: ["set", "objects"] },
+  "cluster.object_kept": { when: "Objects leave a bundle or add-on, and stay in place", data: ["set", "objects"] },
   "cluster.set_unhealthy": {
     when: "An add-on or a bundle turned unhealthy; at most once in 15 minutes",
     data: ["set"],

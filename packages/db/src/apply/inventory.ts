@@ -17,6 +17,7 @@ export interface InventoryEntry {
   digest: string;
   fingerprint: string | null;
   uid: string | null;
+  deletedUid?: string | null;
   changedAt: Date;
 }
 

@@ -1,5 +1,5 @@
 import type { ApplyJobRecord, ClusterRecord, InventoryEntry, Store } from "@airfield/db";
-import { type Condition, groupOf, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
+import { type Condition, groupOf, type JsonObject, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
 import { KubernetesError, type ObjectRef } from "@airfield/k8s";
 import { LeaseNeeded } from "../../engine/context.ts";
 import type { Lease } from "../../engine/lease.ts";
@@ -51,7 +51,7 @@ export class ApplyContext {
   /** When something that is waited for is to be looked at again. */
   recheckAt: Date | null = null;
   readonly input: ApplyInput;
-  private readonly events: { type: ClusterEventType; message: string }[] = [];
+  private readonly events: { type: ClusterEventType; message: string; data: JsonObject }[] = [];
   private readonly stalls = new Set<string>();
   private readonly lease: Lease | undefined;
   private readonly digestKey: string;
@@ -88,8 +88,8 @@ export class ApplyContext {
   }
 
   /** For the cluster's timeline. It is stored together with the ledger's changes. */
-  record(type: ClusterEventType, message: string): void {
-    this.events.push({ type, message });
+  record(type: ClusterEventType, message: string, data: JsonObject = {}): void {
+    this.events.push({ type, message, data });
   }
 
   /** Later writes of this kind to this namespace are then not tried, and leave the time to the others. */
@@ -150,7 +150,7 @@ export class ApplyContext {
       await tx.inventory.write(this.cluster.id, saved, dropped);
       await tx.applyJobs.update(this.cluster.id, { ...schedule, sets });
       if (newCondition) await tx.applyJobs.setCondition(this.cluster.id, newCondition);
-      for (const { type, message } of events) await tx.events.appendForCluster(this.cluster, type, message);
+      for (const { type, message, data } of events) await tx.events.appendForCluster(this.cluster, type, message, data);
     });
     this.stored = job;
     this.condition = newCondition ?? this.condition;

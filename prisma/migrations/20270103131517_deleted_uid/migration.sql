@@ -1,0 +1,1 @@
+ALTER TABLE "AppliedObject" ADD COLUMN "deletedUid" TEXT;
