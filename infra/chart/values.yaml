@@ -59,7 +59,8 @@ worker:
   replicas: 2
   resources:
     requests: { cpu: 250m, memory: 384Mi }
-    limits: { memory: 1Gi }
+    # Half of this is for rendering Helm charts: two at once, of up to 512 MiB each.
+    limits: { memory: 2Gi }
   serviceAccountAnnotations: {}
   # For workers alone, such as a shared folder for backups.
   extraVolumes: []

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseKubernetesSettings } from "@airfield/domain";
 import { managementRules } from "@airfield/k8s";
-import { pins, projectRoot } from "@airfield/local";
-import { helm, installHelm } from "@airfield/testkit";
-import { beforeAll, describe, expect, it } from "vitest";
+import { cacheDir, helmBinary, pins, projectRoot } from "@airfield/local";
+import { helm } from "@airfield/testkit";
+import { describe, expect, it } from "vitest";
 import { parse, parseAllDocuments } from "yaml";
 import { readDockerfile } from "./support/image.ts";
 
@@ -17,8 +17,6 @@ async function render(values = {}) {
   return (kind: string, name = "") =>
     objects.filter((object) => object?.kind === kind && object.metadata.name.endsWith(name));
 }
-
-beforeAll(installHelm);
 
 describe("the chart", () => {
   it("passes Helm's strict lint, and has the package's version", async () => {
@@ -145,6 +143,9 @@ describe("the chart", () => {
   });
 });
 
-it("the image has the Node that the tests run on", () => {
-  expect(readDockerfile().base).toContain(`node:${pins.core.nodejs}-`);
+it("the image has the Node and the Helm that the tests run on, and Helm where a worker looks", () => {
+  const { base, helm, env } = readDockerfile();
+  expect(base).toContain(`node:${pins.core.nodejs}-`);
+  expect(helm.install).toContain(`--channel ${pins.channel} kubernetes-helm==${pins.helm}`);
+  expect(helm.path).toBe(helmBinary().replace(cacheDir(), env.AIRFIELD_CACHE));
 });

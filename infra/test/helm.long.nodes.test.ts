@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { projectRoot, runChecked, toolBinary } from "@airfield/local";
+import { helmBinary, projectRoot, runChecked, toolBinary } from "@airfield/local";
 import { eventually, helm, kubectl, removeFolder, scratchFolder } from "@airfield/testkit";
 import { describeWithNodes, startManagementCluster, type TestManagementCluster } from "@airfield/testkit/nodes";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
@@ -115,8 +115,8 @@ describeWithNodes("the Helm chart, installed as the manual says", () => {
   beforeAll(async () => {
     cluster = await startManagementCluster();
     await buildRelease();
-    const { base: _base, destination, ...settings } = readDockerfile();
-    const files = { "/usr/local/bin/node": toolBinary("node") };
+    const { base: _base, helm: carried, destination, ...settings } = readDockerfile();
+    const files = { "/usr/local/bin/node": toolBinary("node"), [carried.path]: helmBinary() };
     const image = { name: "example.test/airfield:1", files, folders: { [destination]: releaseDir }, ...settings };
     stores = await Promise.all([startTlsPostgres(cluster.address), startTlsValkey(cluster.address)]);
     await cluster.node.loadImage(image);

@@ -1,17 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { cacheDir, installPrefix, pins, runChecked } from "@airfield/local";
+import { helmBinary, runChecked } from "@airfield/local";
 import { removeFolder, scratchFolder } from "./scratch.ts";
-
-const prefix = {
-  title: "Helm",
-  dir: join(cacheDir(), `helm-${pins.tests.helm}`),
-  packages: { "kubernetes-helm": pins.tests.helm },
-};
-
-export function installHelm(): Promise<void> {
-  return installPrefix(prefix, () => {});
-}
 
 /** Runs the real Helm, with none of the machine's settings. Only `template` and `lint` run without a kubeconfig. */
 export async function helm(args: string[], values: object, kubeconfig = ""): Promise<string> {
@@ -22,7 +12,7 @@ export async function helm(args: string[], values: object, kubeconfig = ""): Pro
     const env = { HOME: dir, KUBECONFIG: join(dir, "config") };
     writeFileSync(env.KUBECONFIG, kubeconfig, { mode: 0o600 });
     const options = { env, stdin: JSON.stringify(values) };
-    return await runChecked(`run helm ${args[0]}`, join(prefix.dir, "bin/helm"), [...args, "--values=-"], options);
+    return await runChecked(`run helm ${args[0]}`, helmBinary(), [...args, "--values=-"], options);
   } finally {
     removeFolder(dir);
   }

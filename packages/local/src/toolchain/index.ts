@@ -5,6 +5,7 @@ export { withLock } from "./lock.js";
 export {
   cacheDir,
   defaultPrefixes,
+  helmBinary,
   isInstalled,
   isRoot,
   kubernetesBinary,

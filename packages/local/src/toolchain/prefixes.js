@@ -16,7 +16,7 @@ export const isRelease = existsSync(resolve(ownFile, "../../release.json"));
 
 export const projectRoot = resolve(ownFile, isRelease ? "../.." : "../../../../..");
 
-/** @type {{ channel: string, core: Record<string, string>, tests: { coredns: string, helm: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
+/** @type {{ channel: string, core: Record<string, string>, helm: string, tests: { coredns: string, seaweedfs: string }, kubernetes: { default: string, versions: string[] } }} */
 export const pins = JSON.parse(readFileSync(join(projectRoot, "infra/toolchain.json"), "utf8"));
 
 /** @returns {boolean} */
@@ -54,9 +54,14 @@ export function kubernetesPrefix(version) {
   return { title: `Kubernetes ${version}`, dir: join(cacheDir(), `kubernetes-${version}`), packages };
 }
 
+/** @returns {Prefix} */
+function helmPrefix() {
+  return { title: "Helm", dir: join(cacheDir(), `helm-${pins.helm}`), packages: { "kubernetes-helm": pins.helm } };
+}
+
 /** @returns {Prefix[]} */
 export function defaultPrefixes() {
-  return [corePrefix(), kubernetesPrefix(pins.kubernetes.default)];
+  return [corePrefix(), helmPrefix(), kubernetesPrefix(pins.kubernetes.default)];
 }
 
 /**
@@ -91,4 +96,9 @@ export function toolBinary(name) {
  */
 export function kubernetesBinary(version, name) {
   return join(kubernetesPrefix(version).dir, "bin", name);
+}
+
+/** @returns {string} */
+export function helmBinary() {
+  return join(helmPrefix().dir, "bin/helm");
 }

@@ -1,13 +1,11 @@
 import { errorMessage } from "@airfield/domain";
 import { installPrefix, kubernetesPrefix, pins } from "@airfield/local";
-import { installHelm } from "../helm.ts";
 import { confinementObstacle, obstacleVariable } from "./confinement.ts";
 import { ensureNodeTools } from "./tools.ts";
 
 /** Fetches everything here, since the tests themselves have no way out. */
 async function install(): Promise<undefined> {
   await ensureNodeTools();
-  await installHelm();
   for (const version of pins.kubernetes.versions) await installPrefix(kubernetesPrefix(version), () => {});
   return undefined;
 }
