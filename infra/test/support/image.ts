@@ -6,7 +6,9 @@ const known = ["FROM", "ARG", "RUN", "FROM", "COPY", "COPY", "WORKDIR", "ENV", "
 
 /** What infra/Dockerfile asks for, so that a test can run the same without Docker. */
 export function readDockerfile() {
-  const lines = readFileSync(join(projectRoot, "infra/Dockerfile"), "utf8").replace(/\\\n */g, "").split("\n");
+  const lines = readFileSync(join(projectRoot, "infra/Dockerfile"), "utf8")
+    .replace(/\\\n */g, "")
+    .split("\n");
   const instructions = lines.filter((line) => /^[^#]/.test(line)).map((line) => line.split(/ (.*)/, 2));
   if (instructions.map(([name]) => name).join() !== known.join()) {
     throw new Error(`The tests assemble an image from exactly ${known.join(", ")}. Teach them what has changed.`);

@@ -1,4 +1,5 @@
 export { type BundleContent, readBundle } from "./bundle.ts";
+export { canonicalObject, objectIssues } from "./bundle-object.ts";
 export { type ClusterManifest, specOver } from "./cluster.ts";
 export { decodeManifest } from "./decode.ts";
 export { maxManifestBytes } from "./limits.ts";

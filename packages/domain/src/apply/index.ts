@@ -1,4 +1,5 @@
 export * from "./bundle.ts";
+export * from "./cluster-facts.ts";
 export * from "./health.ts";
 export * from "./preview.ts";
 export * from "./release.ts";
