@@ -44,6 +44,9 @@ const validRequests = [
   rest("PATCH", "clusters/busy", { labels: { release: "green" } }),
 ];
 
+/** Nearly 16 MiB, with the fault in the last line. */
+const largeMalformedBundle = `${`---\ndata:\n${"  - description: What this field is for.\n".repeat(20_000)}`.repeat(20)}: [`;
+
 /** The slowest that is allowed, and the wrong password for it. */
 function slowAuthority({ home }: Bench): object {
   const key = join(home.dir, "bench.key");
@@ -94,6 +97,7 @@ function malformedRequests(bench: Bench): Record<string, PlainRequest[]> {
       rest("POST", "manifests", { manifest }),
       rest("POST", "bundles", { name: "x", cluster: "busy", manifest }),
     ]),
+    uploads: [rest("POST", "bundles", { name: "x", cluster: "busy", manifest: largeMalformedBundle })],
     authority: [rest("POST", "clusters", { name: "x", certificateAuthority: slowAuthority(bench) })],
   };
 }

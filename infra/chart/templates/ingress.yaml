@@ -4,7 +4,9 @@ apiVersion: networking.k8s.io/v1
 kind: Ingress
 metadata:
   {{- include "airfield.metadata" (list . "web") | nindent 2 }}
-  annotations: {{ toJson .Values.ingress.annotations }}
+  {{- /* Without these, ingress-nginx refuses a bundle over 1 MiB, and gives up on a slow chart repository. */}}
+  {{- $uploads := dict "nginx.ingress.kubernetes.io/proxy-body-size" "32m" "nginx.ingress.kubernetes.io/proxy-read-timeout" "300" }}
+  annotations: {{ toJson (merge (dict) .Values.ingress.annotations $uploads) }}
 spec:
   {{- with .Values.ingress.className }}
   ingressClassName: {{ quote . }}

@@ -1,16 +1,20 @@
 import type { CoreServices } from "@airfield/core";
-import { type Actor, AirfieldError, type RequestSource } from "@airfield/domain";
+import { type Actor, AirfieldError, formatBytes, type RequestSource, uploadLimits } from "@airfield/domain";
+import { notSignedIn } from "./errors.ts";
+import type { UploadTurn } from "./upload-turn.ts";
 
 // Room for a manifest of 1 MiB once it is escaped as JSON.
 export const bodyLimits = {
   bytes: 2 * 1024 * 1024,
+  /** Where a route takes a bundle: room for its manifest as JSON, or for its chart in base64. */
+  uploadBytes: 2 * uploadLimits.manifestBytes,
   /** Above the largest spec and the longest list of ids. */
   values: 12_000,
   /** A key costs ten times what another value does. */
   keys: 4000,
 } as const;
 // A client that is still sending sees a reset in place of the refusal, so a moderate excess is read and dropped.
-const drainLimit = 16 * bodyLimits.bytes;
+const drainBytes = 15 * bodyLimits.bytes;
 
 /** So many values can cost as much to check as the largest body does to parse. */
 const heavyValues = 2000;
@@ -60,26 +64,33 @@ function decoded(chunks: Uint8Array[]): string {
 }
 
 /** Reads the body, and keeps none of it past the limit, whatever Content-Length claimed. */
-export async function readBody(request: Request, { auth, source, actor }: Sender, tally?: Tally): Promise<string> {
+export async function readBody(
+  request: Request,
+  { auth, source, actor }: Sender,
+  { tally, upload }: { tally?: Tally; upload?: UploadTurn | undefined } = {},
+): Promise<string> {
+  const limit = upload && actor ? bodyLimits.uploadBytes : bodyLimits.bytes;
   const chunks: Uint8Array[] = [];
   let size = 0;
   let refusal: AirfieldError | undefined;
   const reader = request.body?.getReader();
-  for (let part = await reader?.read(); part && !part.done && size < drainLimit; part = await reader?.read()) {
+  for (let part = await reader?.read(); part && !part.done && size < limit + drainBytes; part = await reader?.read()) {
     size += part.value.length;
-    if (size > bodyLimits.bytes || refusal) continue;
+    if (size > limit || refusal) continue;
+    if (size > bodyLimits.bytes && actor) await upload?.take(actor);
     chunks.push(part.value);
     refusal = tally?.add(part.value);
   }
   await auth.limits.takeTurn(source, actor?.id, Math.max(size / bodyLimits.bytes, tally?.weight ?? 0));
-  if (size > bodyLimits.bytes) {
-    throw new AirfieldError("too_large", "The request body is larger than the limit of 2 MiB.");
+  if (size > limit) {
+    if (upload && !actor) throw notSignedIn();
+    throw new AirfieldError("too_large", `The request body is larger than the limit of ${formatBytes(limit)}.`);
   }
   if (refusal) throw refusal;
   return decoded(chunks);
 }
 
-/** The same, for text that will be parsed and checked against a schema. */
-export function readInputText(request: Request, sender: Sender): Promise<string> {
-  return readBody(request, sender, new Tally());
+/** The same, for text that will be parsed and checked against a schema. Only with `upload` may it be large. */
+export function readInputText(request: Request, sender: Sender, upload?: UploadTurn): Promise<string> {
+  return readBody(request, sender, { tally: new Tally(), upload });
 }

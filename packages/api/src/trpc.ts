@@ -14,13 +14,15 @@ export interface ApiContext extends CoreServices {
   calls: number;
 }
 
+export type ProcedureMeta = OpenApiMeta & { upload?: true };
+
 export const maxBatchSize = 50;
 /** An unknown one is sent back as it came. */
 const longestPath = 48;
 
 const t = initTRPC
   .context<ApiContext>()
-  .meta<OpenApiMeta>()
+  .meta<ProcedureMeta>()
   .create({
     isDev: false,
     // See http/event-stream.ts.
@@ -65,6 +67,9 @@ export const procedure = publicProcedure.use(({ ctx, next }) => {
   if (ctx.actor === null) throw notSignedIn();
   return next({ ctx: { actor: ctx.actor } });
 });
+
+/** One that takes a bundle's content, and so a far larger body than the others. */
+export const uploadProcedure = procedure.meta({ upload: true });
 
 /** Also serves the procedure as REST under /api/v1, and lists it in the OpenAPI document. */
 export function rest(method: OpenApiMethod, path: `/${string}`, tag: string, summary: string): OpenApiMeta {

@@ -137,6 +137,19 @@ it("answers others while it reads a manifest", async () => {
   expect(answered).toBeGreaterThan(25);
 });
 
+it("takes a large body only for a bundle, and only from someone who is signed in", async () => {
+  const part = (name) => ({ apiVersion: "v1", kind: "ConfigMap", metadata: { name }, data: { a: "x".repeat(1e6) } });
+  const input = { org, selector: { env: "none" }, manifest: JSON.stringify(["a", "b", "c"].map(part)) };
+  const [overRest, inBatch] = await Promise.all([
+    post(`v1/orgs/${org}/bundles`, { ...input, name: "one" }),
+    post("trpc/bundles.create?batch=1", { 0: { ...input, name: "two" } }),
+  ]);
+  expect(JSON.parse(overRest.text)).toMatchObject({ objects: 3 });
+  expect(JSON.parse(inBatch.text)).toMatchObject([{ result: { data: { objects: 3 } } }]);
+  expect(await post("trpc/bundles.create", input, stranger)).toMatchObject({ status: 401 });
+  expect(await post("trpc/clusters.applyManifest", input)).toMatchObject({ text: expect.stringContaining("2 MiB") });
+});
+
 it("refuses in under 64 KiB whatever fills a batch, a query string or a body", async () => {
   const batch = (names, input) => ({
     method: "POST",

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { readInputText } from "../src/request-body.ts";
+import { UploadTurn } from "../src/upload-turn.ts";
 
 const sender = { auth: { limits: { takeTurn: vi.fn() } }, source: {}, actor: { id: "k1" } };
 const read = (value) =>
@@ -29,4 +30,22 @@ it.each([
 ])("weighs a body by its bytes or its values, whichever is more", async (value, weight) => {
   await read(value);
   expect(sender.auth.limits.takeTurn).toHaveBeenLastCalledWith(sender.source, "k1", expect.closeTo(weight));
+});
+
+it("lets three large uploads in at once, each from another sender, until their streamed answers end", async () => {
+  const entered = [];
+  const finishers = ["a", "a", "b", "c", "d"].map((id, index) => {
+    const turn = new UploadTurn(new Headers());
+    const { readable, writable } = new TransformStream();
+    const answer = turn.take({ kind: "user", id }).then(() => entered.push(index) && new Response(readable));
+    const ended = turn.endAfter(answer);
+    return () => Promise.all([writable.close(), ended]).then(() => new Promise(setImmediate));
+  });
+  await new Promise(setImmediate);
+  expect(entered).toEqual([0, 2, 3]);
+  await finishers[2]();
+  expect(entered).toEqual([0, 2, 3, 4]);
+  await finishers[0]();
+  expect(entered).toEqual([0, 2, 3, 4, 1]);
+  await Promise.all([1, 3, 4].map((index) => finishers[index]()));
 });

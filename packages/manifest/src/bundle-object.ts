@@ -1,4 +1,12 @@
-import { type FieldIssue, isRecord, type JsonObject, setAnnotation } from "@airfield/domain";
+import {
+  type FieldIssue,
+  formatBytes,
+  isRecord,
+  type JsonObject,
+  mebibyte,
+  objectTitle,
+  setAnnotation,
+} from "@airfield/domain";
 
 const serverMetadata = [
   "uid",
@@ -25,7 +33,24 @@ function isSecret({ apiVersion, kind }: JsonObject): boolean {
   return apiVersion === "v1" && kind === "Secret";
 }
 
-/** What keeps an object from being told apart from others. All else is for the cluster to judge. No value is quoted. */
+/** etcd's limit on a request. A dry run does not reach etcd, so the cluster would refuse it only halfway through. */
+const storedBytes = 1.5 * mebibyte;
+/** An API server's limit on a request. */
+const requestBytes = 3 * mebibyte;
+
+function sizeIssues(object: JsonObject): FieldIssue[] {
+  const bytes = new TextEncoder().encode(JSON.stringify(object)).length;
+  // These are stored without JSON's escapes, and the API server holds their data to 1 MiB.
+  const packed = object.apiVersion === "v1" && (object.kind === "Secret" || object.kind === "ConfigMap");
+  const [limit, taker] = packed ? [requestBytes, "an API server"] : [storedBytes, "etcd"];
+  if (bytes <= limit) return [];
+  const remedy = object.kind === "CustomResourceDefinition" ? "Use one without descriptions." : "Make it smaller.";
+  const title = objectTitle({ kind: String(object.kind), name: String((object.metadata as JsonObject).name) });
+  const cause = `${title} has ${bytes} bytes as JSON, and ${taker} takes at most ${formatBytes(limit)} for one object.`;
+  return [{ field: "", message: `${cause} ${remedy}` }];
+}
+
+/** What keeps an object from being told apart from others, or stored. All else is for the cluster to judge. No value is quoted. */
 export function objectIssues(object: JsonObject): FieldIssue[] {
   const { name, namespace, annotations } = isRecord(object.metadata) ? object.metadata : {};
   if (name === undefined && Array.isArray(object.items)) {
@@ -49,20 +74,20 @@ export function objectIssues(object: JsonObject): FieldIssue[] {
       'A namespace has up to 63 lower-case letters, digits and "-". Put a number in quotes.',
     ],
   ];
-  return [
+  const issues = [
     ...checks.flatMap(([field, sound, message]) => (sound ? [] : [{ field, message }])),
     ...textMapIssues(annotations, "metadata.annotations"),
     ...(isSecret(object) ? ["data", "stringData"].flatMap((field) => textMapIssues(object[field], field)) : []),
   ];
+  return issues.length > 0 ? issues : sizeIssues(object);
 }
 
 function isEmpty(value: unknown): boolean {
   return value === null || value === "" || (typeof value === "object" && Object.values(value).every(isEmpty));
 }
 
-/** Of a sound object. `dropped` names what it stated that is not the author's to set. */
-export function canonicalObject(given: JsonObject): { object: JsonObject; dropped: string[] } {
-  const object = structuredClone(given);
+/** Of a sound object, which is changed in place. `dropped` names what it stated that is not the author's to set. */
+export function canonicalObject(object: JsonObject): { object: JsonObject; dropped: string[] } {
   const metadata = object.metadata as JsonObject;
   const dropped: string[] = [];
   const drop = (parent: unknown, key: string, field: string): void => {

@@ -1,30 +1,36 @@
-import { AirfieldError, isStorableText } from "@airfield/domain";
+import { AirfieldError, formatBytes, isStorableText } from "@airfield/domain";
 import { maxManifestBytes } from "./limits.ts";
 import { refuseLine } from "./tree.ts";
 
 /** The text of a file in UTF-8 or UTF-16, with or without a byte order mark. Throws AirfieldError. */
-export function decodeManifest(bytes: Uint8Array): string {
-  checkSize(bytes.length);
+export function decodeManifest(bytes: Uint8Array, maxBytes: number = maxManifestBytes): string {
+  checkSize(bytes.length, maxBytes);
   const encoding = encodingOf(bytes);
   try {
     return withPlainLines(new TextDecoder(encoding, { fatal: true }).decode(bytes));
   } catch (error) {
     if (!(error instanceof TypeError)) throw error;
-    const lines = withPlainLines(new TextDecoder(encoding).decode(bytes)).split("\n");
-    const line = lines.findIndex((text) => text.includes("\ufffd")) + 1;
+    const text = withPlainLines(new TextDecoder(encoding).decode(bytes));
+    const line = lineAtOffset(text, text.indexOf("\ufffd"));
     throw refuseLine(line, `The file is not valid ${encoding.toUpperCase()}. Save it as UTF-8.`);
   }
 }
 
-export function manifestText(input: Uint8Array | string): string {
-  if (typeof input !== "string") return decodeManifest(input);
-  checkSize(new TextEncoder().encode(input).length);
+export function manifestText(input: Uint8Array | string, maxBytes: number): string {
+  if (typeof input !== "string") return decodeManifest(input, maxBytes);
+  checkSize(new TextEncoder().encode(input).length, maxBytes);
   return withPlainLines(input);
 }
 
-function checkSize(bytes: number): void {
-  if (bytes <= maxManifestBytes) return;
-  throw new AirfieldError("too_large", `A manifest has at most ${maxManifestBytes} bytes (1 MiB). Split the file.`);
+export function lineAtOffset(text: string, offset: number): number {
+  let line = 1;
+  for (let end = text.indexOf("\n"); end >= 0 && end < offset; end = text.indexOf("\n", end + 1)) line += 1;
+  return line;
+}
+
+function checkSize(bytes: number, maxBytes: number): void {
+  if (bytes <= maxBytes) return;
+  throw new AirfieldError("too_large", `The file may have ${maxBytes} bytes (${formatBytes(maxBytes)}). Split it.`);
 }
 
 // As in the YAML specification: without a mark, the zero half of the first character tells the byte order.
@@ -36,8 +42,10 @@ function encodingOf([first, second]: Uint8Array): string {
 
 function withPlainLines(text: string): string {
   // Files that were joined with `cat` have a byte order mark at the start of each part.
-  const lines = text.split(/\r\n?|\n/).map((line) => line.replace(/^\ufeff+/, ""));
-  const unreadable = lines.findIndex((line) => !isStorableText(line));
-  if (unreadable < 0) return lines.join("\n");
-  throw refuseLine(unreadable + 1, "The file holds a NUL or a broken character. Save it as UTF-8 text.");
+  const plain = text.replace(/\r\n?/g, "\n").replace(/(?<![^\n])\ufeff+/g, "");
+  if (isStorableText(plain)) return plain;
+  throw refuseLine(
+    lineAtOffset(plain, plain.search(/\0|\p{Cs}/u)),
+    "The file holds a NUL or a broken character. Save it as UTF-8 text.",
+  );
 }

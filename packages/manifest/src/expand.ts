@@ -1,4 +1,4 @@
-import { quoted } from "@airfield/domain";
+import { formatBytes, quoted } from "@airfield/domain";
 import {
   type Alias,
   type Document,
@@ -11,18 +11,15 @@ import {
   visit,
   type YAMLMap,
 } from "yaml";
-import { maxDepth, maxValues } from "./limits.ts";
+import type { Limits } from "./limits.ts";
 import { refuseLine, type Tree } from "./tree.ts";
 
 /** What is left for the whole file. */
-export interface Budget {
-  values: number;
-  characters: number;
-}
+export type Budget = Pick<Limits, "values" | "characters">;
 
 /** Resolves a document's aliases and merge keys, within limits, and refuses duplicate keys. */
-export function expand(document: Document, lineAt: (offset: number) => number, budget: Budget): Tree {
-  const targets = aliasTargets(document);
+export function expand(document: Document, lineAt: (offset: number) => number, budget: Budget, limits: Limits): Tree {
+  let targets: Map<Alias, Node> | undefined;
 
   function expandNode(node: unknown, parentLine: number, depth: number): Tree {
     const line = isNode(node) && node.range ? lineAt(node.range[0]) : parentLine;
@@ -30,12 +27,14 @@ export function expand(document: Document, lineAt: (offset: number) => number, b
     budget.values -= 1;
     budget.characters -= source.length;
     if (budget.values < 0 || budget.characters < 0) {
-      throw refuseLine(line, `With its aliases expanded, the file has over ${maxValues} values or 4 MiB. Split it.`);
+      const limit = `${limits.values} values or ${formatBytes(limits.characters)}`;
+      throw refuseLine(line, `With its aliases expanded, the file has over ${limit}. Split it.`);
     }
-    if (depth > maxDepth) {
-      throw refuseLine(line, `The file is nested more than ${maxDepth} levels deep, or an alias refers to itself.`);
+    if (depth > limits.depth) {
+      throw refuseLine(line, `The file is nested more than ${limits.depth} levels deep, or an alias refers to itself.`);
     }
     if (isAlias(node)) {
+      targets ??= aliasTargets(document);
       if (targets.has(node)) return expandNode(targets.get(node), line, depth);
       const cause = `The alias ${quoted(`*${node.source}`)} has no anchor before it in its document.`;
       throw refuseLine(line, `${cause} If it is a wildcard name, put it in quotes.`);
@@ -48,7 +47,7 @@ export function expand(document: Document, lineAt: (offset: number) => number, b
 
   function expandEntries(map: YAMLMap, line: number, depth: number): Map<string, Tree> {
     const own = new Map<string, Tree>();
-    const merged = new Map<string, Tree>();
+    let merged: Map<string, Tree> | undefined;
     for (const pair of map.items) {
       const key = expandNode(pair.key, line, depth);
       if (key.kind !== "scalar") throw refuseLine(key.line, 'A key must be text. Is a "{{ template }}" left unfilled?');
@@ -61,10 +60,13 @@ export function expand(document: Document, lineAt: (offset: number) => number, b
           `${quoted(key.source)} is a duplicate of the key on line ${earlier.line}. Keep one.`,
         );
       }
-      if (isScalar(pair.key) && pair.key.type === "PLAIN" && key.source === "<<") mergeInto(merged, value, key.line);
-      else own.set(key.source, { ...value, line: key.line });
+      value.line = key.line;
+      if (key.source === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
+        merged ??= new Map();
+        mergeInto(merged, value, key.line);
+      } else own.set(key.source, value);
     }
-    return new Map([...merged, ...own]);
+    return merged === undefined ? own : new Map([...merged, ...own]);
   }
 
   return expandNode(document.contents, 1, 0);

@@ -1,4 +1,4 @@
-import type { JsonValue } from "@airfield/domain";
+import type { JsonObject, JsonValue } from "@airfield/domain";
 import { refuseLine, type Tree } from "./tree.ts";
 
 const yes = /^(y|Y|yes|Yes|YES|on|On|ON)$/;
@@ -17,7 +17,9 @@ function plainValue(source: string, parsed: unknown): unknown {
 export function kubernetesData(tree: Tree, warn: (line: number) => void): JsonValue {
   if (tree.kind === "list") return tree.items.map((item) => kubernetesData(item, warn));
   if (tree.kind === "map") {
-    return Object.fromEntries(Array.from(tree.entries, ([key, value]) => [key, kubernetesData(value, warn)]));
+    const data: JsonObject = {};
+    for (const [key, value] of tree.entries) data[key] = kubernetesData(value, warn);
+    return data;
   }
   const value = tree.plain ? plainValue(tree.source, tree.value) : tree.value;
   if (typeof value === "string" && !value.isWellFormed()) {

@@ -1,12 +1,53 @@
-export const maxManifestBytes = 1024 * 1024;
-/** Counts each item of a list as a document. */
-export const maxDocuments = 200;
-export const maxDepth = 40;
-/** Words, punctuation and line breaks. Each costs memory while a document is parsed. */
-export const maxTokens = 400_000;
-/** What a file may grow to once its aliases are expanded. */
-export const maxValues = 100_000;
-export const maxCharacters = 4 * maxManifestBytes;
-/** Of one mapping or list in a file of clusters. A bundle's ConfigMap may have more. */
-export const maxClusterEntries = 5000;
+import { bundleLimits, mebibyte, uploadLimits } from "@airfield/domain";
+
+export interface Limits {
+  bytes: number;
+  /** Counts each item of a list as a document. */
+  documents: number;
+  /** With the empty ones, of which Helm prints one for each template that makes nothing. */
+  parts: number;
+  depth: number;
+  /** Words, punctuation and line breaks. */
+  tokens: number;
+  /** Of one mapping or list. */
+  entries: number;
+  /** What a file may grow to once its aliases are expanded. */
+  values: number;
+  characters: number;
+}
+
+export const maxManifestBytes = mebibyte;
+
+export const clusterFileLimits: Limits = {
+  bytes: maxManifestBytes,
+  documents: 200,
+  parts: 200,
+  depth: 40,
+  tokens: 400_000,
+  entries: 5000,
+  values: 100_000,
+  characters: 4 * mebibyte,
+};
+
+/** Generated CRDs are 40 deep. 16 MiB of short lines have two million values, and eight million tokens. */
+export const bundleFileLimits: Limits = {
+  bytes: uploadLimits.manifestBytes,
+  documents: bundleLimits.objects,
+  parts: 5 * bundleLimits.objects,
+  depth: 100,
+  tokens: 12_000_000,
+  entries: 100_000,
+  values: 3_000_000,
+  characters: 2 * uploadLimits.manifestBytes,
+};
+
+export const valuesFileLimits: Limits = {
+  ...clusterFileLimits,
+  bytes: uploadLimits.valuesBytes,
+  entries: bundleFileLimits.entries,
+};
+
+/** Each takes 300 bytes while its document is parsed. A List of 16 MiB of CRDs has 1,600,000. */
+export const maxDocumentTokens = 2_000_000;
+export const maxLines = 2_000_000;
 export const maxWarnings = 50;

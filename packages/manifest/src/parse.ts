@@ -1,41 +1,41 @@
-import { Composer, type CST, Lexer, LineCounter, Parser } from "yaml";
+import { Composer, type CST, Lexer, LineCounter, Parser, Schema } from "yaml";
+import { manifestText } from "./decode.ts";
 import { type Budget, expand } from "./expand.ts";
-import { maxCharacters, maxDepth, maxDocuments, maxTokens, maxValues } from "./limits.ts";
+import { type Limits, maxDocumentTokens, maxLines } from "./limits.ts";
 import { pasteFault, syntaxFault } from "./syntax-faults.ts";
 import { refuseLine, type Tree } from "./tree.ts";
 
-// The library's own check for duplicate keys takes quadratic time; `expand` makes it instead.
-const options = { schema: "core", merge: false, uniqueKeys: false, resolveKnownTags: false } as const;
-
-interface Limits {
-  documents?: number;
-  /** Of one mapping or list. */
-  entries?: number;
+/** The library builds a quoted text by characters, each of which takes 32 bytes until a search joins them. */
+function flattened(text: string): string {
+  /^/.test(text);
+  return text;
 }
 
-/** The documents of a YAML or JSON text, without the empty ones. */
-export function parseDocuments(
-  text: string,
-  { documents: limit = maxDocuments, entries = Infinity }: Limits = {},
-): Tree[] {
+const schema: Schema = Object.create(new Schema({ schema: "core", merge: false, resolveKnownTags: false }), {
+  [Symbol.for("yaml.scalar")]: { value: { resolve: flattened } },
+});
+// The library's own check for duplicate keys takes quadratic time; `expand` makes it instead.
+const options = { schema, uniqueKeys: false };
+
+/** The documents of a YAML or JSON file, without the empty ones. One at a time, since each takes much memory. */
+export function* parseDocuments(input: Uint8Array | string, limits: Limits): Generator<Tree> {
+  const text = manifestText(input, limits.bytes);
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   const composer = composerOfFirstFaults();
-  const budget: Budget = { values: maxValues, characters: maxCharacters };
-  const trees: Tree[] = [];
+  const budget: Budget = { values: limits.values, characters: limits.characters };
   let count = 0;
-  for (const document of composer.compose(tokens(text, lines, entries))) {
+  for (const document of composer.compose(tokens(text, lines, limits))) {
     count += 1;
-    if (count > limit) throw tooManyDocuments(lineAt(document.range[0]), limit);
+    if (count > limits.parts) throw tooManyDocuments(lineAt(document.range[0]), limits.documents);
     const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === "TAG_RESOLVE_FAILED");
     if (fault !== undefined) throw syntaxFault(text, lineAt(fault.pos[0]), fault);
-    const tree = expand(document, lineAt, budget);
+    const tree = expand(document, lineAt, budget, limits);
     // Some pasted files are valid YAML by accident: one long text.
     const pasted = tree.kind === "scalar" && tree.value !== null ? pasteFault(text) : undefined;
     if (pasted !== undefined) throw pasted;
-    if (tree.kind !== "scalar" || tree.value !== null) trees.push(tree);
+    if (tree.kind !== "scalar" || tree.value !== null) yield tree;
   }
-  return trees;
 }
 
 export function tooManyDocuments(line: number, limit: number): Error {
@@ -57,27 +57,35 @@ function composerOfFirstFaults(): Composer {
 }
 
 /** Stops at the first sign of too much, before the composer recurses into it. */
-function* tokens(text: string, lines: LineCounter, maxEntries: number): Generator<CST.Token> {
+function* tokens(text: string, lines: LineCounter, limits: Limits): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   const line = (): number => lines.linePos(parser.offset).line;
   let count = 0;
+  let documentStart = 0;
   lines.addNewLine(0);
   for (const lexeme of new Lexer().lex(text)) {
     for (const token of parser.next(lexeme)) {
       if (token.type === "error") throw syntaxFault(text, lines.linePos(token.offset).line, token);
+      if (token.type === "document") documentStart = count;
       yield token;
     }
     count += 1;
-    if (count > maxTokens) throw refuseLine(line(), `The file has over ${maxTokens} words and symbols. Split it.`);
-    const open = parser.stack.at(-1);
-    if (open !== undefined && "items" in open && open.items.length > maxEntries) {
-      throw refuseLine(
-        line(),
-        `A mapping or list has over ${maxEntries} entries. No field of a cluster takes so many.`,
-      );
+    if (count > limits.tokens) {
+      throw refuseLine(line(), `The file has over ${limits.tokens} words and symbols. Split it.`);
     }
-    if (parser.stack.length > maxDepth + 2) {
-      throw refuseLine(line(), `The file is nested more than ${maxDepth} levels deep.`);
+    if (count - documentStart > maxDocumentTokens) {
+      const remedy = "If it is a List, make each item a document.";
+      throw refuseLine(line(), `One document has over ${maxDocumentTokens} words and symbols. ${remedy}`);
+    }
+    // A text of many lines is one token, but costs memory for each of them.
+    if (lines.lineStarts.length > maxLines)
+      throw refuseLine(maxLines, `The file has over ${maxLines} lines. Split it.`);
+    const open = parser.stack.at(-1);
+    if (open !== undefined && "items" in open && open.items.length > limits.entries) {
+      throw refuseLine(line(), `A mapping or list has over ${limits.entries} entries. No field takes so many.`);
+    }
+    if (parser.stack.length > limits.depth + 2) {
+      throw refuseLine(line(), `The file is nested more than ${limits.depth} levels deep.`);
     }
   }
   yield* parser.end();

@@ -1,8 +1,7 @@
 import { AirfieldError, type FieldIssue, maxIssues, type Origins, quoted, refuseFields } from "@airfield/domain";
 import type { ClusterManifest } from "./cluster.ts";
-import { manifestText } from "./decode.ts";
 import { readDocument } from "./document.ts";
-import { maxClusterEntries, maxDocuments } from "./limits.ts";
+import { clusterFileLimits, type Limits } from "./limits.ts";
 import { parseDocuments, tooManyDocuments } from "./parse.ts";
 import { atLine, child, lineOf, type Tree, textOf } from "./tree.ts";
 
@@ -18,10 +17,7 @@ const listFields = ["apiVersion", "kind", "metadata", "items", "nextCursor", "wa
 /** Every cluster in a file, or an AirfieldError that names each field at fault with its line. */
 export function readManifests(input: Uint8Array | string): Manifests {
   const warnings: string[] = [];
-  const trees = parseDocuments(manifestText(input), { entries: maxClusterEntries });
-  const documents = trees.flatMap((tree) => unwrapLists(tree, warnings));
-  const excess = documents[maxDocuments];
-  if (excess !== undefined) throw tooManyDocuments(excess.line, maxDocuments);
+  const documents = [...parseItems(input, clusterFileLimits, warnings)];
 
   const clusters: ClusterManifest[] = [];
   const origins = new Map<string, Origins>();
@@ -51,8 +47,20 @@ export function readManifests(input: Uint8Array | string): Manifests {
   throw new AirfieldError("invalid", [`${cause}. Give a Cluster or a TenantControlPlane.`, ...warnings].join("\n"));
 }
 
+/** A file's documents, with each list replaced by its items. */
+export function* parseItems(input: Uint8Array | string, limits: Limits, warnings: string[]): Generator<Tree> {
+  let count = 0;
+  for (const document of parseDocuments(input, limits)) {
+    for (const item of unwrapLists(document, warnings)) {
+      count += 1;
+      if (count > limits.documents) throw tooManyDocuments(item.line, limits.documents);
+      yield item;
+    }
+  }
+}
+
 /** Kubernetes Lists, the CLI's `{items}` and bare arrays all stand for their items. */
-export function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
+function unwrapLists(tree: Tree, warnings: string[]): Tree[] {
   if (tree.kind === "list") return tree.items.flatMap((item) => unwrapLists(item, warnings));
   const items = child(tree, "items");
   const kind = textOf(child(tree, "kind")) ?? "List";

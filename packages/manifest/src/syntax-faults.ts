@@ -1,3 +1,4 @@
+import { lineAtOffset } from "./decode.ts";
 import { refuseLine } from "./tree.ts";
 
 const plainMessages: Record<string, string> = {
@@ -6,9 +7,9 @@ const plainMessages: Record<string, string> = {
 };
 
 const pasteLeftovers: readonly [RegExp, string][] = [
-  [/^```/, "This is a Markdown fence. Remove the lines with ```."],
-  [/^\s*\/\//, 'Neither YAML nor JSON has "//" comments. Remove the line.'],
-  [/^ *(-|"?[\w./-]+"?:)?\u00a0/, "This line has a non-breaking space. Replace it with an ordinary one."],
+  [/^```/m, "This is a Markdown fence. Remove the lines with ```."],
+  [/^[ \t]*\/\//m, 'Neither YAML nor JSON has "//" comments. Remove the line.'],
+  [/^ *(-|"?[\w./-]+"?:)?\u00a0/m, "This line has a non-breaking space. Replace it with an ordinary one."],
 ];
 
 export function syntaxFault(text: string, line: number, fault: { code?: string; message: string }): Error {
@@ -18,9 +19,9 @@ export function syntaxFault(text: string, line: number, fault: { code?: string; 
 
 /** What copying from a web page leaves behind, which the parser's own message would not point to. */
 export function pasteFault(text: string): Error | undefined {
-  for (const [index, line] of text.split("\n").entries()) {
-    const leftover = pasteLeftovers.find(([pattern]) => pattern.test(line));
-    if (leftover !== undefined) return refuseLine(index + 1, leftover[1]);
-  }
-  return undefined;
+  const [first] = pasteLeftovers
+    .map(([pattern, message]) => ({ offset: text.search(pattern), message }))
+    .filter(({ offset }) => offset >= 0)
+    .sort((one, other) => one.offset - other.offset);
+  return first && refuseLine(lineAtOffset(text, first.offset), first.message);
 }

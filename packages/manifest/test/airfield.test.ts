@@ -4,6 +4,7 @@ import { describe, expect, it } from "vitest";
 import { parse, stringify } from "yaml";
 import { z } from "zod";
 import { readManifests, writeManifest } from "../src/index.ts";
+import { clusterFileLimits } from "../src/limits.ts";
 import { parseDocuments } from "../src/parse.ts";
 import { toData } from "../src/tree.ts";
 import { airfield, fixture, refusalOf } from "./reading.ts";
@@ -22,7 +23,7 @@ describe("an Airfield manifest", () => {
     const fields = typedFields(z.toJSONSchema(clusterSpecInput), "spec").filter(({ type }) => type in samples);
     const misread = fields.filter(({ path, type }) => {
       const [written, meant] = samples[type];
-      return toData(parseDocuments(written)[0], path) !== meant;
+      return toData(parseDocuments(written, clusterFileLimits).next().value, path) !== meant;
     });
     expect(fields.length).toBeGreaterThan(10);
     // As a number, 1.30 would be 1.3.

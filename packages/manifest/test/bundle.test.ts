@@ -2,7 +2,7 @@ import { isAirfieldError } from "@airfield/domain";
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { stringify } from "yaml";
-import { readBundle, readManifests } from "../src/index.ts";
+import { readBundle, readManifests, readValues } from "../src/index.ts";
 
 const head = (name = "one", kind = "ConfigMap") => `apiVersion: v1\nkind: ${kind}\nmetadata:\n  name: ${name}\n`;
 const settings = { seed: 6, numRuns: 150 };
@@ -38,6 +38,24 @@ describe("a bundle's file", () => {
     expect(readBundle(`${head()}spec: ${text}`).objects[0].spec).toEqual(value);
   });
 
+  it("may have 16 MiB, and schemas as deep as generated ones", () => {
+    const schema = `${"{a: ".repeat(60)}1${"}".repeat(60)}`;
+    const part = (index) => `---\n${head(`m${index}`, "Pod")}spec: ${schema}\ntext: `.padEnd(2 ** 20 - 1, "x");
+    const { objects } = readBundle(Array.from({ length: 16 }, (_, index) => `${part(index)}\n`).join(""));
+    expect(objects).toHaveLength(16);
+  });
+
+  it("may have a ConfigMap whose 1 MiB of data is larger as JSON", () => {
+    const quotes = '"'.repeat(2 ** 20 - 1);
+    expect(readBundle(`${head()}data: {a: '${quotes}'}`).objects[0].data.a).toHaveLength(quotes.length);
+  });
+
+  it("may have an object again for another of Helm's hooks, and more empty documents than objects", () => {
+    const hook = (event) => `---\n${head()}  annotations: {helm.sh/hook: ${event}}\n`;
+    expect(readBundle(hook("pre-install") + hook("pre-delete") + "---\n".repeat(2001)).objects).toHaveLength(2);
+    expect(() => readBundle(hook("pre-install") + hook("pre-install"))).toThrow("is also on line");
+  });
+
   it("loses what the server sets, with a warning unless it is empty", () => {
     expect(readBundle(`${head()}  creationTimestamp: null\nstatus: {conditions: []}`).warnings).toEqual([]);
     const { objects, warnings } = readBundle(`${head()}  uid: a\n  resourceVersion: "7"\nstatus: {phase: Active}`);
@@ -71,7 +89,10 @@ describe("a bundle's file", () => {
     [`${head()}spec: .inf`, "no such number"],
     [`${head()}spec: "\\ud800"`, "surrogate"],
     [Array.from({ length: 2001 }, (_, index) => head(`m${index}`)).join("---\n"), "at most 2000 documents"],
-    [`${head()}# ${"x".repeat(2 ** 20)}`, "1 MiB"],
+    [`${head()}# ${"x".repeat(2 ** 24)}`, "16 MiB"],
+    [`${head()}spec: ${"[".repeat(101)}`, "nested more than 100"],
+    [`${head("one", "Pod")}spec: ${"x".repeat(1.5 * 2 ** 20)}`, /Pod one has \d+ bytes .* etcd takes at most 1.5 MiB/],
+    [`${head()}data: {a: ${"x".repeat(3 * 2 ** 20)}}`, "an API server takes at most 3 MiB"],
   ])("is refused with the cause (%#)", (text, message) => {
     expect(() => readBundle(text)).toThrow(message);
   });
@@ -104,6 +125,26 @@ describe("a bundle's file", () => {
       }),
       { ...settings, numRuns: 500 },
     );
+  });
+});
+
+describe("a chart's values", () => {
+  it("are merged as Helm merges them: mappings by key, and all else replaced", () => {
+    const earlier = "a: {b: 1, c: [1, 2], d: {e: 1}, f: {g: 1}}\nh: yes\nconstructor: {i: 1}";
+    expect(readValues(`${earlier}\n---\n# nothing\n---\na: {c: [3], d: null, f: {j: 0644}}`)).toEqual({
+      a: { b: 1, c: [3], d: null, f: { g: 1, j: 420 } },
+      h: true,
+      constructor: { i: 1 },
+    });
+    expect(readValues("# nothing")).toEqual({});
+  });
+
+  it.each([
+    ["- a", /are a mapping.*line 1/],
+    ["a: 1\nid: 12345678901234567890", /Quote it.*line 2/],
+    [`# ${"x".repeat(2 ** 20)}`, "1 MiB"],
+  ])("are refused with the cause (%#)", (text, message) => {
+    expect(() => readValues(text)).toThrow(message);
   });
 });
 

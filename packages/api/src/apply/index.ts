@@ -30,7 +30,7 @@ import {
 import { z } from "zod";
 
 import { clusterRef, orgRef } from "../references.ts";
-import { procedure, rest } from "../trpc.ts";
+import { procedure, rest, uploadProcedure } from "../trpc.ts";
 
 const tag = "Add-ons and bundles";
 const bundleRef = { ...orgRef.shape, name: clusterName.describe("The bundle's name") };
@@ -62,13 +62,13 @@ export const bundleRoutes = {
     .output(bundleView)
     .query(({ ctx, input }) => getBundle(ctx, input)),
 
-  create: procedure
+  create: uploadProcedure
     .meta(rest("POST", "/orgs/{org}/bundles", tag, "Create a bundle"))
     .input(strictFields({ ...bundleRef, ...bundleContentInput, ...target, replace: replaceOption, ...previewing }))
     .output(changedBundle)
     .mutation(({ ctx, input }) => createBundle(ctx, input)),
 
-  update: procedure
+  update: uploadProcedure
     .meta(rest("PATCH", "/orgs/{org}/bundles/{name}", tag, "Change a bundle, and become its author"))
     .input(
       strictFields({

@@ -26,7 +26,7 @@ import {
 } from "@airfield/domain";
 import { z } from "zod";
 import { noInput } from "../datastores/schemas.ts";
-import { procedure, rest } from "../trpc.ts";
+import { procedure, rest, uploadProcedure } from "../trpc.ts";
 
 const tag = "Admin";
 const entryRef = { name: clusterName.describe("The entry's name") };
@@ -64,7 +64,7 @@ export const catalogueAdminRoutes = {
     .output(catalogueEntryDetails)
     .query(({ ctx, input }) => getCatalogueEntry(ctx, input)),
 
-  create: procedure
+  create: uploadProcedure
     .meta(rest("POST", "/admin/catalogue", tag, "Add an entry to the catalogue"))
     .input(
       strictFields({
@@ -77,7 +77,7 @@ export const catalogueAdminRoutes = {
     .output(changedCatalogueEntry)
     .mutation(({ ctx, input }) => createCatalogueEntry(ctx, input)),
 
-  update: procedure
+  update: uploadProcedure
     .meta(rest("PATCH", "/admin/catalogue/{name}", tag, "Change an entry, in every cluster that has it"))
     .input(
       strictFields({

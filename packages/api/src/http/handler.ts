@@ -9,9 +9,10 @@ import { admitRequest } from "../identity/admit.ts";
 import { readInputText } from "../request-body.ts";
 import { appRouter } from "../router.ts";
 import { type ApiContext, maxBatchSize } from "../trpc.ts";
+import { UploadTurn } from "../upload-turn.ts";
 import { eventStream } from "./event-stream.ts";
 import { openApiDocument, restPrefix } from "./openapi.ts";
-import { handleRest } from "./rest.ts";
+import { handleRest, takesUpload } from "./rest.ts";
 import { subscription, subscriptionPaths } from "./subscriptions.ts";
 
 const trpcPrefix = "/api/trpc";
@@ -29,6 +30,7 @@ export async function handleApiRequest(
   const requestId = newId("q");
   const log = services.log.child({ requestId });
   const headers = new Headers({ "x-request-id": requestId, "cache-control": "no-store, no-transform" });
+  const turn = new UploadTurn(headers);
   const logFault = (error: TRPCError): void => {
     if (error.code === "INTERNAL_SERVER_ERROR") log.error({ error: error.cause ?? error }, "a request failed");
   };
@@ -39,11 +41,12 @@ export async function handleApiRequest(
 
   async function serveTrpc(): Promise<Response> {
     const { url, method, signal } = request;
+    const path = pathname.slice(trpcPrefix.length + 1);
+    const upload = method === "POST" && path.split(",").some(takesUpload) ? turn : undefined;
     const admitted = createContext();
-    const body = admitted.then((sender) => readInputText(request, sender));
+    const body = admitted.then((sender) => readInputText(request, sender, upload));
     const context = body.then(() => admitted).catch(throwAsTrpcError);
     const ctx = await context.catch(() => undefined);
-    const path = pathname.slice(trpcPrefix.length + 1);
     if (ctx && method === "GET" && subscriptionPaths.has(path)) {
       return eventStream(subscription(request, path, ctx, logFault), closing ? [signal, closing] : [signal]);
     }
@@ -61,7 +64,7 @@ export async function handleApiRequest(
 
   async function serveRest(): Promise<Response> {
     try {
-      return await handleRest(request, await createContext());
+      return await handleRest(request, await createContext(), turn);
     } catch (thrown) {
       const error = toTrpcError(thrown);
       logFault(error);
@@ -69,7 +72,7 @@ export async function handleApiRequest(
     }
   }
 
-  const response = await (pathname.startsWith(trpcPrefix) ? serveTrpc() : serveRest());
+  const response = await turn.endAfter(pathname.startsWith(trpcPrefix) ? serveTrpc() : serveRest());
   for (const [name, value] of headers) response.headers.set(name, value);
   if (response.status === 401) response.headers.set("www-authenticate", "Bearer");
   recordApiRequest(request.method, response.status, (performance.now() - startedAt) / 1000);

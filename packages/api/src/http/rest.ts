@@ -1,11 +1,11 @@
 import { AirfieldError, refuseField } from "@airfield/domain";
 import { type AnyTRPCProcedure, callTRPCProcedure, TRPCError } from "@trpc/server";
-import type { OpenApiMeta } from "trpc-to-openapi";
 import { z } from "zod";
 import { notSignedIn } from "../errors.ts";
 import { readInputText } from "../request-body.ts";
 import { appRouter } from "../router.ts";
-import type { ApiContext } from "../trpc.ts";
+import type { ApiContext, ProcedureMeta } from "../trpc.ts";
+import type { UploadTurn } from "../upload-turn.ts";
 import { restPrefix } from "./openapi.ts";
 
 // trpc-to-openapi's own handler turns on coercion inside the shared schemas, after which "false" reads as true
@@ -22,7 +22,7 @@ interface Route {
 }
 
 function routeOf([procedurePath, { _def }]: [string, AnyTRPCProcedure]): Route[] {
-  const openapi = (_def.meta as OpenApiMeta | undefined)?.openapi;
+  const openapi = (_def.meta as ProcedureMeta | undefined)?.openapi;
   if (openapi === undefined) return [];
   const schema = z.toJSONSchema((_def.inputs[0] ?? z.object({})) as z.ZodType, { io: "input", unrepresentable: "any" });
   const fields = Object.entries(schema.properties ?? {});
@@ -38,9 +38,12 @@ function routeOf([procedurePath, { _def }]: [string, AnyTRPCProcedure]): Route[]
   ];
 }
 
-const routes = Object.entries(appRouter._def.procedures as unknown as Record<string, AnyTRPCProcedure>).flatMap(
-  routeOf,
-);
+const procedures = new Map(Object.entries(appRouter._def.procedures as unknown as Record<string, AnyTRPCProcedure>));
+const routes = [...procedures].flatMap(routeOf);
+
+export function takesUpload(procedurePath: string): boolean {
+  return (procedures.get(procedurePath)?._def.meta as ProcedureMeta | undefined)?.upload === true;
+}
 
 /** Text that is not of the field's type stays text, so that the schema refuses it by name. */
 function typed(text: string, type: unknown): unknown {
@@ -64,8 +67,7 @@ function queryTexts({ searchParams }: URL, { fieldTypes }: Route): [string, stri
   );
 }
 
-async function bodyFields(request: Request, context: ApiContext): Promise<[string, unknown][]> {
-  const text = await readInputText(request, context);
+function bodyFields(text: string): [string, unknown][] {
   if (text.trim() === "") return [];
   let body: unknown;
   try {
@@ -80,12 +82,7 @@ async function bodyFields(request: Request, context: ApiContext): Promise<[strin
   return Object.entries(body);
 }
 
-async function inputOf(
-  request: Request,
-  url: URL,
-  route: Route,
-  context: ApiContext,
-): Promise<Record<string, unknown>> {
+function inputOf(request: Request, url: URL, route: Route, body: string): Record<string, unknown> {
   const segments = Object.entries(route.pattern.exec(url.pathname)?.groups ?? {});
   const inPath = segments.map(([name, text]) => [name, decodeSegment(name, text)] as const);
   const texts = [...inPath, ...queryTexts(url, route)];
@@ -94,7 +91,7 @@ async function inputOf(
   if (key !== null && route.fieldTypes.has("idempotencyKey")) fields.push(["idempotencyKey", key]);
 
   const input = new Map<string, unknown>();
-  for (const [name, value] of [...fields, ...(await bodyFields(request, context))]) {
+  for (const [name, value] of [...fields, ...bodyFields(body)]) {
     if (input.has(name) && input.get(name) !== value)
       throw refuseField(name, "It is given twice, with different values.");
     input.set(name, value);
@@ -102,7 +99,7 @@ async function inputOf(
   return Object.fromEntries(input);
 }
 
-export async function handleRest(request: Request, context: ApiContext): Promise<Response> {
+export async function handleRest(request: Request, context: ApiContext, turn: UploadTurn): Promise<Response> {
   const url = new URL(request.url);
   const onPath = routes.filter(({ pattern }) => pattern.test(url.pathname));
   const route = onPath.find(({ method }) => method === request.method);
@@ -114,7 +111,8 @@ export async function handleRest(request: Request, context: ApiContext): Promise
     throw new TRPCError({ code: "METHOD_NOT_SUPPORTED", message });
   }
   if (context.actor === null && !route.open) throw notSignedIn();
-  const input = await inputOf(request, url, route, context);
+  const body = await readInputText(request, context, takesUpload(route.procedurePath) ? turn : undefined);
+  const input = inputOf(request, url, route, body);
   const output: unknown = await callTRPCProcedure({
     router: appRouter,
     path: route.procedurePath,

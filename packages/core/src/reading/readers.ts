@@ -2,8 +2,14 @@ import { type AirfieldError, isAirfieldError } from "@airfield/domain";
 import { readBundle, readManifests, readValues } from "@airfield/manifest";
 import { importAuthority } from "@airfield/pki";
 
+/** Taking in a million values from the thread would hold up every request, and one text does not. */
+function readBundleAsJson(manifest: string): { json: string; objectCount: number; warnings: string[] } {
+  const { objects, warnings } = readBundle(manifest);
+  return { json: JSON.stringify(objects), objectCount: objects.length, warnings };
+}
+
 /** What can take a second over one file. */
-const readers = { readManifests, readBundle, readValues, importAuthority };
+const readers = { readManifests, readBundle, readBundleAsJson, readValues, importAuthority };
 export type Readers = typeof readers;
 
 export interface Question {
