@@ -110,7 +110,7 @@ describe("the limits", () => {
       "little by little",
       '{{ $all := list }}{{ range until 9999 }}{{ $all = append $all (repeat 999999 "x") }}{{ end }}',
     ],
-    ["on the stack", '{{ $loop := dict }}{{ $_ := set $loop "self" $loop }}{{ deepCopy $loop }}'],
+    ["on the stack", '{{ $loop := dict }}{{ $_ := set $loop "self" $loop }}{{ toString $loop }}'],
   ])("stop a chart that takes memory %s", async (_, template) => {
     expect((await refusal({ "templates/a.yaml": template })).summary).toBe(
       "Rendering it takes more than 512 MiB of memory.",

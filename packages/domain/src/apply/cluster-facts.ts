@@ -29,7 +29,7 @@ export type FactName = keyof typeof clusterFacts;
 export type ClusterFacts = Record<FactName, string | number | boolean | string[]>;
 
 // Values hold {{ }}, ${ } and $( ) for other programs, and braces would need quotes in YAML.
-const reference = /<<\s*cluster\.([\w.-]{1,80})\s*>>/g;
+const reference = /<< *cluster\.([\w.-]{1,80}) *>>/g;
 
 export function factsOf(cluster: { name: string; spec: ClusterSpec; version: string; endpoint: string }): ClusterFacts {
   const { name, spec, version, endpoint } = cluster;
@@ -85,4 +85,9 @@ export function withFacts(values: JsonObject, facts: ClusterFacts): JsonObject {
     );
   }
   return filled(values, []) as JsonObject;
+}
+
+export function factsUsed(values: JsonObject, facts: ClusterFacts): Partial<ClusterFacts> {
+  const named = new Set(Array.from(JSON.stringify(values).matchAll(reference), ([, name]) => name));
+  return Object.fromEntries(Object.entries(facts).filter(([name]) => named.has(name)));
 }

@@ -1,18 +1,16 @@
 import { bundleApplierGroup, personProfile } from "@airfield/controlplane";
-import type { ClusterBundle } from "@airfield/db";
-import { belongsToPlatform, type CertifiedKey } from "@airfield/domain";
+import { type BundleState, belongsToPlatform, type CertifiedKey } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 import { issueCertificate } from "@airfield/pki";
 import type { ReconcilerServices } from "../../ports.ts";
 import { openTenant } from "../../tenant/open.ts";
 import type { Vault } from "../../tenant/vault.ts";
-import type { ObjectSet } from "./sets.ts";
 
 const lifetimeSeconds = 600;
 
 /** The platform's connection for built-in sets and the catalogue, and each author's own for their bundles. */
 export interface Clients {
-  of(set: ObjectSet): Promise<TenantApi>;
+  of(set: { bundle?: BundleState }): Promise<TenantApi>;
   close(): Promise<unknown>;
 }
 
@@ -20,7 +18,7 @@ export function clientsOf(services: ReconcilerServices, id: string, vault: Vault
   const opened = new Map<string | undefined, Promise<TenantApi>>();
 
   // What the author's own admin kubeconfig would hold, so that the deny rules, RBAC and the audit log all see them.
-  function credentialOf({ authorId, authorName }: ClusterBundle): Promise<CertifiedKey> {
+  function credentialOf({ authorId, authorName }: BundleState): Promise<CertifiedKey> {
     const own = personProfile({
       username: authorName,
       role: "admin",
@@ -30,7 +28,7 @@ export function clientsOf(services: ReconcilerServices, id: string, vault: Vault
     const profile = { ...own, organizations: [...own.organizations, bundleApplierGroup] };
     return issueCertificate({ profile, signer: vault.open("people-ca"), now: services.clock.now() });
   }
-  async function open(bundle: ClusterBundle | undefined): Promise<TenantApi> {
+  async function open(bundle: BundleState | undefined): Promise<TenantApi> {
     const timeoutMs = services.settings.AIRFIELD_APPLY_TIMEOUT * 1000;
     return openTenant(services, { id }, { vault, client: bundle && (await credentialOf(bundle)), timeoutMs });
   }

@@ -1,0 +1,29 @@
+import type { ReleaseRecord } from "@airfield/db";
+import type { ClusterFacts } from "@airfield/domain";
+
+/** A chart is rendered anew only when these change, since each render may make other passwords and CAs. */
+export interface RenderInputs {
+  contentRevision: number;
+  version: string;
+  facts: Partial<ClusterFacts>;
+}
+
+export interface RenderFailure {
+  inputs: RenderInputs;
+  message: string;
+  /** Stands for the last change to the cluster's sets, and the last sync. Either is a reason to try again. */
+  occasion: string;
+  attempts: number;
+  retryAt: number;
+}
+
+/** A release's `renderInputs`. */
+export interface RenderRecord {
+  /** Of the stored render. `revision` is what the templates saw as `.Release.Revision`. */
+  stored?: { inputs: RenderInputs; revision: number } | undefined;
+  failure?: RenderFailure;
+}
+
+export function renderRecordOf(release: ReleaseRecord | undefined): RenderRecord {
+  return JSON.parse(release?.renderInputs ?? "{}");
+}

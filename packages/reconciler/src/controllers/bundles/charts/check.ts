@@ -1,0 +1,39 @@
+import type { ClusterRecord } from "@airfield/db";
+import { type BundleState, parseClusterSpec } from "@airfield/domain";
+import type { Render } from "@airfield/helm";
+import { KubernetesError } from "@airfield/k8s";
+import type { ReconcilerServices } from "../../../ports.ts";
+import { loadVault } from "../../../tenant/vault.ts";
+import { clientsOf } from "../clients.ts";
+import { renderFor } from "./render.ts";
+
+/** Undefined while the cluster does not answer, which is no reason to refuse a change. */
+async function renderLive(
+  services: ReconcilerServices,
+  cluster: ClusterRecord,
+  bundle: BundleState,
+): Promise<Render | undefined> {
+  const { applyJobs, bundleReleases } = services.store;
+  if ((await applyJobs.currentInputs(cluster.id)) === undefined) return undefined;
+  const release = (await bundleReleases.ofCluster(cluster.id)).find(({ bundleId }) => bundleId === bundle.id);
+  const clients = clientsOf(services, cluster.id, await loadVault(services, cluster.id));
+  try {
+    return await renderFor(services, { cluster, bundle, release, api: await clients.of({ bundle }) });
+  } catch (error) {
+    if (error instanceof KubernetesError) return undefined;
+    throw error;
+  } finally {
+    await clients.close();
+  }
+}
+
+export async function checkChart(
+  services: ReconcilerServices,
+  { bundle, clusterId }: { bundle: BundleState; clusterId: string | null },
+): Promise<{ objectCount: number; warnings: string[] }> {
+  const found = clusterId === null ? undefined : await services.store.clusters.find(clusterId);
+  const live = found && (await renderLive(services, found, bundle));
+  const cluster = found ?? { name: "example", spec: parseClusterSpec({}).spec };
+  const { objects, warnings } = live ?? (await renderFor(services, { cluster, bundle }));
+  return { objectCount: objects.length, warnings };
+}
