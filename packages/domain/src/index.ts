@@ -18,6 +18,7 @@ export * from "./events.ts";
 export * from "./identity/index.ts";
 export * from "./ids.ts";
 export * from "./kubernetes/index.ts";
+export * from "./lanes.ts";
 export * from "./lifecycle.ts";
 export * from "./logger.ts";
 export * from "./master-keys.ts";

@@ -11,8 +11,9 @@ export interface BundleRequests {
     input: { bundle: BundleState; clusterId: string | null };
     output: { objectCount: number; warnings: string[] };
   };
+  /** It lists at most `listed` objects, and answers with what it has after `withinMs`. */
   previewBundle: {
-    input: { bundle: BundleState; clusterId: string; attached: boolean };
+    input: { bundle: BundleState; clusterId: string; attached: boolean; listed: number; withinMs: number };
     output: Omit<ClusterPreview, "cluster">;
   };
 }

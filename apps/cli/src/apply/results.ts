@@ -32,11 +32,14 @@ async function sets(name: string, _flags: object, command: Command): Promise<voi
 
 async function objects(
   name: string,
-  { set, failed }: { set?: string; failed?: boolean },
+  filter: { set?: string; failed?: boolean; ailing?: boolean },
   command: Command,
 ): Promise<void> {
   const { api, org } = await connectToOrg(command);
-  const page = await fetchPages(command, (paging) => api.clusters.objects.query({ org, name, set, failed, ...paging }));
+  const { set, failed, ailing } = filter;
+  const page = await fetchPages(command, (paging) =>
+    api.clusters.objects.query({ org, name, set, failed, ailing, ...paging }),
+  );
   await printList(
     command,
     page,
@@ -65,6 +68,7 @@ export function addResults(parent: Command): void {
   )
     .option("--set <set>", "only those of one set, such as coredns or bundle/NAME")
     .option("--failed", "only conflicts, and rejected and blocked objects")
+    .option("--ailing", "only those, and objects that are not healthy")
     .action(objects);
   const check = leaf(parent, "sync <name>", "Repair drift and retry failed objects now", [
     "airfield cluster sync shop",

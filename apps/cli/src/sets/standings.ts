@@ -50,7 +50,7 @@ function lineOf({ title, state, applied, total, message, health }: Standing, { h
 export function failure(headline: string, standings: readonly Standing[], wait: Wait, closing: string): Error {
   const open = standings.filter((each) => !isReached(each, wait));
   const first = open.find((each) => hasFailed(each, wait)) ?? open[0];
-  const only = first?.state === "failed" ? " --failed" : "";
+  const only = first?.state === "failed" ? " --failed" : first?.state === "applied" ? " --ailing" : "";
   const hint = first ? ` See \`airfield cluster objects ${first.cluster} --set ${first.set}${only}\`.` : "";
   return new Error([headline, ...open.map((each) => lineOf(each, wait)), `${closing}${hint}`].join("\n"));
 }

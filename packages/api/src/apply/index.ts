@@ -47,6 +47,7 @@ const resultQuery = {
   cursor: z.string().max(2048).optional().describe("The nextCursor of the page before"),
   set: z.string().max(80).optional(),
   failed: z.boolean().optional().describe("Only conflicts, and rejected and blocked objects"),
+  ailing: z.boolean().optional().describe("Only those, and objects that were not healthy at the last check"),
 };
 
 export const bundleRoutes = {

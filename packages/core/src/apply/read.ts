@@ -95,19 +95,21 @@ function parseCursor(cursor: string): EntryId {
 
 export async function listObjectResults(
   call: Call,
-  input: ClusterRef & PageInput & { set?: string; failed?: boolean },
+  input: ClusterRef & PageInput & { set?: string; failed?: boolean; ailing?: boolean },
 ): Promise<Page<ObjectResult>> {
   const cluster = await findCluster(call, input, "viewer");
+  const remarked = await call.store.health.ofObjects(cluster.id);
   const rows = await call.store.inventory.list(cluster.id, {
     set: input.set,
-    states: input.failed ? objectState.options.filter(isFailure) : undefined,
+    states: input.failed || input.ailing ? objectState.options.filter(isFailure) : undefined,
+    also: input.ailing ? remarked.filter(({ state }) => state !== "healthy") : undefined,
     after: input.cursor ? parseCursor(input.cursor) : undefined,
     limit: input.limit + 1,
   });
   const page = toPage(rows, input.limit, ({ set, key }) => Buffer.from(`${set} ${key}`).toString("base64url"));
   const job = await call.store.applyJobs.find(cluster.id);
   const outlook = (await outlooksOf(call.store, cluster, await statusIsStale(call))).get(cluster.name);
-  const remarks = Map.groupBy(await call.store.health.ofObjects(cluster.id), ({ key }) => key);
+  const remarks = Map.groupBy(remarked, ({ key }) => key);
   return mapPage(page, (entry) => {
     const remark = remarks.get(entry.key)?.find(({ set }) => set === entry.set);
     const report = job?.sets.find(({ name }) => name === entry.set);

@@ -26,15 +26,25 @@ export type EntryId = Pick<InventoryEntry, "set" | "key">;
 export interface InventoryFilter {
   set?: string | undefined;
   states?: ObjectState[] | undefined;
+  /** Listed whatever their state. */
+  also?: EntryId[] | undefined;
   after?: EntryId | undefined;
   limit?: number;
 }
 
 export class InventoryRepository extends Repository {
-  async list(clusterId: string, { set, states, after, limit }: InventoryFilter = {}): Promise<InventoryEntry[]> {
+  async list(
+    clusterId: string,
+    { set, states, also = [], after, limit }: InventoryFilter = {},
+  ): Promise<InventoryEntry[]> {
     const past = after && { OR: [{ set: { gt: after.set } }, { set: after.set, key: { gt: after.key } }] };
+    const named = [...Map.groupBy(also, (id) => id.set)].map(([name, ids]) => ({
+      set: name,
+      key: { in: ids.map(({ key }) => key) },
+    }));
+    const chosen = states && { OR: [{ state: { in: states } }, ...named] };
     const rows = await this.client.appliedObject.findMany({
-      where: { clusterId, set, state: states && { in: states }, ...past },
+      where: { clusterId, set, AND: [past ?? {}, chosen ?? {}] },
       orderBy: [{ set: "asc" }, { key: "asc" }],
       take: limit,
       omit: { clusterId: true },

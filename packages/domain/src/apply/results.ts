@@ -32,8 +32,8 @@ export const setStatus = z.object({
 export type SetStatus = z.infer<typeof setStatus>;
 
 /** Only what is applied and stays is judged. */
-export function hasHealth(object: { state: ObjectState; leaving: boolean }): boolean {
-  return object.state === "applied" && !object.leaving;
+export function hasHealth(object: { state: ObjectState; leaving: boolean; helmHook?: boolean }): boolean {
+  return object.state === "applied" && !object.leaving && !object.helmHook;
 }
 
 export function isFailure(state: ObjectState): boolean {

@@ -20,7 +20,7 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
 
     checkChart: () => Promise.reject(new Error("Charts cannot be rendered yet.")),
 
-    previewBundle: async () => ({ unknown: "The cluster was not asked.", unchanged: 0, objects: [] }),
+    previewBundle: async () => ({ unknown: "The cluster was not asked.", unchanged: 0, objects: [], omitted: [] }),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await (await services.runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
     }),

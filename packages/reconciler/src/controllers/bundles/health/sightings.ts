@@ -1,7 +1,6 @@
 import type { InventoryEntry } from "@airfield/db";
-import type { Clock } from "@airfield/domain";
+import { type Clock, inLanes } from "@airfield/domain";
 import { KubernetesError, refOf, type TenantApi } from "@airfield/k8s";
-import { inLanes } from "../lanes.ts";
 import type { Sighting } from "./objects.ts";
 
 /** From this many objects of one kind in one namespace, a list is cheaper than a read of each. */

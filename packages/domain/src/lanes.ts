@@ -1,0 +1,16 @@
+/** Does `work` for each item, a few at a time. Once one has thrown it starts no more, and waits for those under way. */
+export async function inLanes<Item>(
+  items: readonly Item[],
+  work: (item: Item) => Promise<void>,
+  lanes = 8,
+): Promise<void> {
+  // A loop that throws closes the generator, and so ends the other loops too.
+  const queue = (function* () {
+    yield* items;
+  })();
+  const running = Array.from({ length: lanes }, async () => {
+    for (const item of queue) await work(item);
+  });
+  await Promise.allSettled(running);
+  await Promise.all(running);
+}
