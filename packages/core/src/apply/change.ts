@@ -97,7 +97,7 @@ export async function changeBundle(call: Call, input: ChangeInput, wanted: Bundl
   let change = wanted;
   if (wanted.source?.chart) {
     const { bundle, reach } = await attempt(wanted, true);
-    const checked = await checkChart(call, bundle, reach);
+    const checked = await checkChart(call, bundle, reach, wanted.organization.id);
     warnings.push(...checked.warnings);
     change = { ...wanted, source: { ...wanted.source, objectCount: checked.objectCount } };
   }

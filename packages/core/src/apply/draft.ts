@@ -10,6 +10,7 @@ import {
 import { storeBundleFile } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
 import { readAside } from "../reading/read-aside.ts";
+import { askOfChart } from "./ask-of-chart.ts";
 
 export interface ContentInput {
   name: string;
@@ -19,7 +20,6 @@ export interface ContentInput {
   namespace?: string;
 }
 
-const fetchMs = 90_000;
 const nothing: BundleSource = { contentId: null, valuesId: null, chart: null, namespace: null, objectCount: 0 };
 
 /** The content that a change brings, stored but not yet a revision. */
@@ -45,13 +45,13 @@ export class Draft {
     }
     const namespace = input.namespace ?? base.namespace;
     if (manifest !== undefined) {
-      const { objects, warnings } = await readAside(this.call, "readBundle", manifest);
+      const { json, objectCount, warnings } = await readAside(this.call, "readBundleAsJson", manifest);
       this.warnings.push(...warnings);
       return {
         ...nothing,
         namespace,
-        contentId: await this.store(JSON.stringify(objects)),
-        objectCount: objects.length,
+        contentId: await this.store(json),
+        objectCount,
       };
     }
     const valuesId = values === undefined ? base.valuesId : await this.storeValues(values);
@@ -95,7 +95,7 @@ export class Draft {
     const content = archive === undefined ? JSON.stringify({ ...reference, url }) : Buffer.from(archive, "base64");
     const holds = archive === undefined ? "reference" : "archive";
     const file = { organizationId: this.organizationId, bundleName, fileId: await this.store(content), holds } as const;
-    const stored = await this.call.jobs.ask("storeChart", file, fetchMs);
+    const stored = await askOfChart(this.call, this.organizationId, "storeChart", file);
     this.fileIds.push(stored.contentId);
     return stored;
   }

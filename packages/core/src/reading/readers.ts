@@ -9,7 +9,7 @@ function readBundleAsJson(manifest: string): { json: string; objectCount: number
 }
 
 /** What can take a second over one file. */
-const readers = { readManifests, readBundle, readBundleAsJson, readValues, importAuthority };
+const readers = { readManifests, readBundleAsJson, readValues, importAuthority };
 export type Readers = typeof readers;
 
 export interface Question {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { AirfieldError } from "@airfield/domain";
+import { Lines } from "../lines.ts";
 import type { Answer, Question, Readers } from "./readers.ts";
 
 /** A List of 16 MiB needs 500 MB. */
@@ -9,7 +10,7 @@ const resourceLimits = { maxOldGenerationSizeMb: 768 };
 /** Reads users' files in a thread, so that other requests go on. Callers take turns there, one file each. */
 export class ReadingThread {
   private readonly idleMs: number;
-  private readonly lines = new Map<string, Promise<unknown>>();
+  private readonly lines = new Lines();
   private thread: Worker | undefined;
   private idle: NodeJS.Timeout | undefined;
 
@@ -23,15 +24,9 @@ export class ReadingThread {
     reader: Name,
     ...inputs: Parameters<Readers[Name]>
   ): Promise<ReturnType<Readers[Name]>> {
-    const answer = await this.inLine(callerId, () => this.inLine("thread", () => this.ask({ reader, inputs })));
+    const answer = await this.lines.join(callerId, () => this.lines.join("thread", () => this.ask({ reader, inputs })));
     if ("value" in answer) return answer.value as ReturnType<Readers[Name]>;
     throw new AirfieldError(answer.refusal.code, answer.refusal.message, answer.refusal.issues);
-  }
-
-  private inLine<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.lines.get(line) ?? Promise.resolve()).then(work, work);
-    this.lines.set(line, result);
-    return result.finally(() => this.lines.get(line) === result && this.lines.delete(line));
   }
 
   private end(): void {

@@ -3,6 +3,7 @@ import { cacheDir, isRelease, projectRoot } from "./prefixes.js";
 
 /** The source of each program. A release has it as `lib/NAME.js`. */
 export const entrySources = {
+  "chart-index": "packages/helm/src/fetch/index-thread.ts",
   cli: "apps/cli/src/main.ts",
   setup: "apps/worker/src/setup.ts",
   supervisor: "apps/supervisor/src/main.ts",

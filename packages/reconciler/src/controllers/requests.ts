@@ -4,6 +4,7 @@ import { previewRestore } from "../backups/preview.ts";
 import type { ReconcilerServices } from "../ports.ts";
 import { signKubeconfig } from "../tenant/sign-kubeconfig.ts";
 import { gatherUpgradeEvidence } from "../tenant/upgrade-evidence.ts";
+import { storeChart } from "./bundles/store-chart.ts";
 import { probeDatastore } from "./datastores/probe.ts";
 import { scanDatastore } from "./datastores/scan.ts";
 import { nextMasterKey } from "./master-key/next-key.ts";
@@ -16,7 +17,7 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
     signKubeconfig: ({ grantId }) => signKubeconfig(services, grantId),
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     previewRestore: (input) => previewRestore(services, input),
-    storeChart: () => Promise.reject(new Error("Charts cannot be fetched yet.")),
+    storeChart: (input) => storeChart(services, input),
 
     checkChart: () => Promise.reject(new Error("Charts cannot be rendered yet.")),
 
