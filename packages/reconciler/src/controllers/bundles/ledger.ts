@@ -37,7 +37,8 @@ export class Ledger {
   }
 
   /** Changes nothing, not even the time, when the entry already says so. */
-  amend(entry: InventoryEntry, change: Partial<InventoryEntry>): InventoryEntry {
+  amend(given: InventoryEntry, change: Partial<InventoryEntry>): InventoryEntry {
+    const entry = this.find(given) ?? given;
     const next = { ...entry, ...change, message: storable(change.message ?? entry.message) };
     return isDeepStrictEqual(next, entry) ? entry : this.put({ ...next, changedAt: this.clock.now() });
   }

@@ -1,5 +1,5 @@
 import type { InventoryEntry } from "@airfield/db";
-import { isRecord, type JsonObject, type JsonValue, setAnnotation } from "@airfield/domain";
+import { isRecord, type JsonObject, type JsonValue, recordsIn, setAnnotation } from "@airfield/domain";
 import { fieldManager, type KubernetesError } from "@airfield/k8s";
 
 export function metadataOf({ metadata }: JsonObject): JsonObject {
@@ -7,13 +7,16 @@ export function metadataOf({ metadata }: JsonObject): JsonObject {
 }
 
 function appliers(live: JsonObject): JsonObject[] {
-  const { managedFields } = metadataOf(live);
-  const entries = Array.isArray(managedFields) ? managedFields : [];
-  return entries.filter((entry): entry is JsonObject => isRecord(entry) && entry.operation === "Apply");
+  return recordsIn(metadataOf(live).managedFields).filter(({ operation }) => operation === "Apply");
+}
+
+/** The server's record of Airfield's last apply. */
+export function appliedEntry(live: JsonObject): JsonObject | undefined {
+  return appliers(live).find(({ manager }) => manager === fieldManager);
 }
 
 export function appliedFields(live: JsonObject): JsonValue | undefined {
-  return appliers(live).find(({ manager }) => manager === fieldManager)?.fieldsV1;
+  return appliedEntry(live)?.fieldsV1;
 }
 
 /**
@@ -21,9 +24,10 @@ export function appliedFields(live: JsonObject): JsonValue | undefined {
  * tenant's copy of an object carries it too. The uid alone would miss an object made just before a crash.
  */
 export function makerOf(live: JsonObject, entry: InventoryEntry): string | undefined {
-  const { annotations, uid } = metadataOf(live);
+  const { annotations, uid, managedFields } = metadataOf(live);
   const marked = isRecord(annotations) ? annotations[setAnnotation] : undefined;
-  if (typeof marked === "string" && appliedFields(live) !== undefined) return marked;
+  const written = recordsIn(managedFields).some(({ manager }) => manager === fieldManager);
+  if (typeof marked === "string" && written) return marked;
   return uid === entry.uid ? entry.set : undefined;
 }
 

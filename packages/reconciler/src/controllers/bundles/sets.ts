@@ -29,6 +29,8 @@ export interface Wanted {
   key: string;
   ref: ObjectRef;
   object: JsonObject;
+  /** Whether the set has it a second time, with other content. */
+  ambiguous?: boolean;
 }
 
 export const joinSet = "join";
