@@ -132,7 +132,7 @@ describe("a bundle with a CRD, its resources and 500 objects", () => {
 it.each([
   ["kind", { kind: "PersistentVolumeClam" }],
   ["group", { apiVersion: "core.k8s.io/v1" }],
-])("keeps a claim whose %s is misspelt, until the bundle is deleted", async (name, slip) => {
+])("keeps a claim whose %s is misspelt, until the bundle is deleted with its claims", async (name, slip) => {
   const spec = { accessModes: ["ReadWriteOnce"], resources: { requests: { storage: "1Gi" } } };
   const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name }, spec };
   const isLive = async () => {
@@ -144,7 +144,7 @@ it.each([
   await update(name, [{ ...claim, ...slip }]);
   await untilBundle(platform, name, "failed");
   expect(await isLive()).toBe(true);
-  await removeBundle(platform, name);
+  await removeBundle(platform, name, { deleteClaims: true });
   expect(await isLive()).toBe(false);
 });
 

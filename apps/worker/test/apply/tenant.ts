@@ -136,8 +136,8 @@ export function untilBundle(platform, name, ...states) {
   });
 }
 
-export async function removeBundle(platform, name) {
-  await platform.api.bundles.delete.mutate({ org, name });
+export async function removeBundle(platform, name, options = {}) {
+  await platform.api.bundles.delete.mutate({ org, name, ...options });
   await eventually(async () => {
     const { items } = await platform.api.bundles.list.query({ org });
     expect(items.filter((bundle) => bundle.name === name)).toEqual([]);

@@ -2,7 +2,7 @@
 import { type BackupManifest, readStoredObject, type StoredObject, secretWithout } from "@airfield/backup";
 import { bootstrapTokenRef } from "@airfield/controlplane";
 import type { BackupRecord, BundleRecord, ManagedObject } from "@airfield/db";
-import { bundleSetName, objectKey, type StoredEntry, setAnnotation } from "@airfield/domain";
+import { bundleSetName, type KeepMarks, mayBeKept, objectKey, type StoredEntry, setAnnotation } from "@airfield/domain";
 import { fieldManager, refOf } from "@airfield/k8s";
 import { manifestObjects } from "../changes/bundle-files.ts";
 import type { ReconcilerServices } from "../ports.ts";
@@ -84,15 +84,17 @@ export async function sieveOf(
     }
   }
 
-  function fateOfManaged(entry: StoredEntry, object: ManagedObject): Fate {
+  function fateOfManaged(entry: StoredEntry, object: ManagedObject, marks: KeepMarks): Fate {
     const { set, kind, namespace } = object;
-    // The mark is from a cluster that this one was copied from.
+    // The mark is that of a kept object, or from a cluster that this one was copied from.
     if (backup.objectSets?.includes(set) === false) return { entry };
     if (!set.startsWith(bundleSetName(""))) return { entry, managed: object };
     // A copy keeps what the original's own bundles made, though they do not follow it there.
     const leftToCopy = isCopy && !attached.has(set);
     const wanted = leftToCopy ? wantedAnywhere : wantedHere;
     const stale = !unreadable.has(set) && !wanted.has(objectKey({ ...object, namespace: namespace ?? "" }));
+    // It may have been kept since the backup, on an occasion that the inventory could no longer tell.
+    if (stale && mayBeKept(marks)) return { entry };
     // Left to be pruned, it would grant its access until then.
     if (stale && /^(Cluster)?RoleBinding$/.test(kind)) return { pruned: object };
     if (leftToCopy) return { entry };
@@ -111,6 +113,6 @@ export async function sieveOf(
     const reissued = isCopy && isSecret && object?.type === tokenSecretType;
     const entry = reissued ? { ...stored, value: secretWithout(stored.value, dataKey, ["token", "ca.crt"]) } : stored;
     const managed = object && managedObjectOf(object);
-    return managed ? fateOfManaged(entry, managed) : { entry };
+    return managed ? fateOfManaged(entry, managed, object) : { entry };
   };
 }

@@ -1,43 +1,80 @@
-import { isRecord, type JsonObject, objectTitle } from "@airfield/domain";
-import { type KindRef, refOf, type TenantApi } from "@airfield/k8s";
+import { groupOf, isRecord, type JsonObject, recordsIn } from "@airfield/domain";
+import { refOf, type TenantApi } from "@airfield/k8s";
 import { metadataOf } from "../ownership.ts";
+import type { Locator } from "./locator.ts";
 
-// Kubernetes makes these by itself, with no owner reference to tell by.
-const automaticKinds = ["Event", "Endpoints", "PodMetrics"];
-const automaticObjects = ["ServiceAccount/default", "ConfigMap/kube-root-ca.crt"];
+// Kubernetes and controllers make these by themselves, with no owner reference to tell by.
+const automaticKinds = ["Event", "PodMetrics"];
+const automaticObjects = /^(ServiceAccount\/default|ConfigMap\/kube-root-ca\.crt|(Endpoints|Lease)\/.*)$/;
+const claimKind = { apiVersion: "v1", kind: "PersistentVolumeClaim" };
 
-function recordsIn(list: unknown): JsonObject[] {
-  return Array.isArray(list) ? list.filter((item): item is JsonObject => isRecord(item)) : [];
+export function isAutomatic(object: JsonObject): boolean {
+  return automaticObjects.test(`${object.kind}/${refOf(object).name}`);
 }
 
-async function namespacedKinds(api: TenantApi): Promise<KindRef[]> {
-  const groups = recordsIn((await api.json({ path: "/apis" })).groups);
-  const versions = groups.flatMap((group) => recordsIn(group.versions).map(({ groupVersion }) => String(groupVersion)));
-  const kinds = await Promise.all(["v1", ...versions].map((apiVersion) => api.listableKinds(apiVersion)));
-  return kinds.flat().filter(({ kind, namespaced }) => namespaced && !automaticKinds.includes(kind));
+/** A claim that a pod owns is meant to end with it. */
+export function isScratch(claim: JsonObject): boolean {
+  return recordsIn(metadataOf(claim).ownerReferences).some(({ kind }) => kind === "Pod");
 }
 
-async function dependentKinds(api: TenantApi, live: JsonObject): Promise<KindRef[]> {
-  const { apiVersion, kind, name } = refOf(live);
-  if (apiVersion === "v1" && kind === "Namespace") {
-    return (await namespacedKinds(api)).map((found) => ({ ...found, namespace: name }));
+/** As `Kind.group`, for a CRD. */
+export function kindDefinedBy({ kind, spec }: JsonObject): string | undefined {
+  const defines = kind === "CustomResourceDefinition" && isRecord(spec);
+  return defines && isRecord(spec.names) ? `${spec.names.kind}.${spec.group}` : undefined;
+}
+
+async function* inNamespace(api: TenantApi, namespace: string): AsyncGenerator<JsonObject> {
+  const listed = new Set<string>();
+  for (const apiVersion of await api.apiVersions()) {
+    for (const { kind, namespaced } of await api.listableKinds(apiVersion)) {
+      const groupKind = `${kind}.${groupOf(apiVersion)}`;
+      if (!namespaced || automaticKinds.includes(kind) || listed.has(groupKind)) continue;
+      listed.add(groupKind);
+      yield* await api.list({ apiVersion, kind, namespace });
+    }
   }
-  if (!apiVersion.startsWith("apiextensions.k8s.io/") || !isRecord(live.spec) || !isRecord(live.spec.names)) return [];
-  const served = recordsIn(live.spec.versions).find((version) => version.served);
-  return served ? [{ apiVersion: `${live.spec.group}/${served.name}`, kind: String(live.spec.names.kind) }] : [];
 }
 
-/** Deleting a namespace or a CRD deletes all that is in it. This names one such object that is still there. */
-export async function firstDependent(api: TenantApi, live: JsonObject): Promise<string | undefined> {
-  for (const kind of await dependentKinds(api, live)) {
-    if ((await api.resourceOf(kind)) === undefined) continue;
-    const found = (await api.list(kind)).find((object) => {
-      const { name, ownerReferences, deletionTimestamp } = metadataOf(object);
-      // In a namespace, an owned object stands or falls with its owner. A custom resource's owner may be anywhere.
-      const follows = live.kind === "Namespace" && recordsIn(ownerReferences).length > 0;
-      return !deletionTimestamp && !follows && !automaticObjects.includes(`${object.kind}/${name}`);
-    });
-    if (found) return objectTitle(refOf(found));
+/** What a namespace, a CRD or a volume holds, and would take along. "unknown" when a CRD serves no version to ask. */
+export async function heldBy(
+  api: TenantApi,
+  live: JsonObject,
+): Promise<AsyncIterable<JsonObject> | JsonObject[] | "unknown"> {
+  const { spec, status } = live;
+  if (live.kind === "Namespace") return inNamespace(api, refOf(live).name);
+  if (!isRecord(spec)) return [];
+  if (isRecord(spec.claimRef)) {
+    const { name, namespace } = spec.claimRef;
+    const claim = await api.read({ ...claimKind, name: String(name), namespace: String(namespace) });
+    return claim ? [claim] : [];
   }
-  return undefined;
+  if (!isRecord(spec.names)) return [];
+  const established = recordsIn(isRecord(status) ? status.conditions : []).find(({ type }) => type === "Established");
+  if (established?.status === "False") return [];
+  const served = recordsIn(spec.versions).find((version) => version.served);
+  return served ? api.list({ apiVersion: `${spec.group}/${served.name}`, kind: String(spec.names.kind) }) : "unknown";
+}
+
+async function ancestorsOf(locator: Locator, claim: JsonObject): Promise<unknown[]> {
+  const line = [claim];
+  for (const object of line) {
+    line.push(...(await locator.ownersOf(object)).filter((owner) => !line.includes(owner)));
+  }
+  return line.slice(1).map((owner) => metadataOf(owner).uid);
+}
+
+export interface OwnedClaim {
+  claim: JsonObject;
+  /** The UIDs of the objects whose deletion would have the garbage collector delete it. */
+  ancestors: unknown[];
+}
+
+/** Without a namespace, from all of them. */
+export async function ownedClaims(locator: Locator, namespace: string | undefined): Promise<OwnedClaim[]> {
+  const owned: OwnedClaim[] = [];
+  for (const claim of await locator.api.list({ ...claimKind, namespace })) {
+    if (metadataOf(claim).deletionTimestamp || isScratch(claim)) continue;
+    owned.push({ claim, ancestors: await ancestorsOf(locator, claim) });
+  }
+  return owned;
 }

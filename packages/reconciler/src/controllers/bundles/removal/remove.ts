@@ -1,7 +1,8 @@
 import type { ApplyContext } from "../context.ts";
 import type { ObjectSet } from "../sets.ts";
-import { inStages, runTasks, type Task } from "../tasks.ts";
-import { prune } from "./prune.ts";
+import type { Task } from "../tasks.ts";
+import { Judge } from "./judge.ts";
+import { longestWaitMs, Removal } from "./removal.ts";
 
 const pending = { state: "pending", message: "" } as const;
 const keptForNow = { ...pending, message: "It is removed once every object of this revision has applied." };
@@ -22,10 +23,13 @@ export function postponeRemoval(ctx: ApplyContext, leaving: readonly Task[]): vo
   for (const { entry } of leaving) ctx.ledger.amend(entry, keptForNow);
 }
 
-/** Removes objects of one set, in the reverse of the order in which they are made. True once all have left. */
+/** Removes objects of one set. True once each is seen gone, or is kept. */
 export async function removeObjects(ctx: ApplyContext, leaving: readonly Task[]): Promise<boolean> {
-  for (const stage of inStages(leaving).reverse()) {
-    await runTasks(ctx, stage, ({ set, entry }) => prune(ctx, set, entry));
-  }
-  return leaving.every(({ entry }) => ctx.ledger.find(entry) === undefined);
+  const set = leaving[0]?.set;
+  if (set === undefined) return true;
+  const entries = leaving.map(({ entry }) => entry);
+  await new Removal(ctx, set, new Judge(ctx, set, await ctx.clients.of(set), entries)).run(entries);
+  const done = !ctx.ledger.all().some((entry) => entry.set === set.name && entry.leaving);
+  if (!done) ctx.recheckIn(longestWaitMs);
+  return done;
 }
