@@ -3,7 +3,7 @@ import { commandTree, setExamples } from "./frame/index.ts";
 
 const sections: Record<string, string[]> = {
   "On this machine:": ["up", "down", "status", "doctor", "service", "platform"],
-  "Clusters:": ["cluster", "bundle", "backup", "event", "region", "version"],
+  "Clusters:": ["cluster", "bundle", "catalogue", "backup", "event", "region", "version"],
   "For operators:": ["admin"],
   "Access:": [
     "login",

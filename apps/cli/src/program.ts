@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { addApplyCommands } from "./apply/index.ts";
 import { addBackupCommands } from "./backups/index.ts";
 import { addBillingCommands } from "./billing/index.ts";
+import { addCatalogueCommands } from "./catalogue/index.ts";
 import { addClusterCommands } from "./clusters/index.ts";
 import { addDatastoreCommands } from "./datastores/index.ts";
 import { completeCommands, warnOfUnusedOrg } from "./frame/index.ts";
@@ -20,6 +21,7 @@ const commandSets = [
   addPlatformCommands,
   addClusterCommands,
   addApplyCommands,
+  addCatalogueCommands,
   addIdentityCommands,
   addBillingCommands,
   addDatastoreCommands,

@@ -42,6 +42,7 @@ async function create(
 export function addCreate(parent: Command): void {
   const command = leaf(parent, "create <name>", "Create a cluster", [
     "airfield cluster create shop --wait",
+    "airfield cluster create shop --cni flannel --addon metrics-server=true",
     "airfield cluster create shop --version 1.33 --hostname shop.example.test --san 192.0.2.10 --label team=web",
     "airfield cluster create shop --pod-cidr 10.108.128.0/18 --controller-manager-arg=--node-cidr-mask-size=23",
     "airfield cluster create shop --ca-cert ca.crt --ca-key ca.key",

@@ -23,6 +23,7 @@ import type { Call } from "../call.ts";
 import { type ClusterRef, findCluster } from "../clusters/find.ts";
 import { statusIsStale } from "../clusters/staleness.ts";
 import { authorize } from "../identity/index.ts";
+import { entrySets } from "./entry-sets.ts";
 import { healthOfObject, healthOfSet, outlooksOf } from "./health.ts";
 import { revisionViews } from "./revisions.ts";
 import { bundleViews } from "./view.ts";
@@ -82,6 +83,7 @@ export async function listSets(
     const name = bundleSetName(bundle.name);
     if (standing) sets.set(name, toView(setStatus, { ...standing, name }));
   }
+  for (const set of await entrySets(call.store, cluster, job?.sets ?? [], outlook)) sets.set(set.name, set);
   const items = [...sets.values()];
   if (ref.follow && items.some(awaitsHealth)) void call.jobs.enqueue("health", cluster.id);
   return { items, nextCursor: null, checked: job?.checksDone ?? 0 };

@@ -40,7 +40,11 @@ function standing(bundle: BundleRecord, cluster: string, report: SetReport | und
 }
 
 /** Nothing is applied or removed in a cluster that does not run. */
-function heldWhileStopped(standing: Standing, asleep: boolean, suspended: boolean): Standing {
+export function heldWhileStopped<Known extends Pick<Standing, "state" | "message">>(
+  standing: Known,
+  asleep: boolean,
+  suspended: boolean,
+): Known {
   const { state } = standing;
   if ((state !== "applying" && state !== "removing") || !(suspended || asleep)) return standing;
   const why = suspended ? "The organisation is suspended" : "The cluster is asleep";

@@ -10,7 +10,7 @@ import {
   refuseFields,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { admitChoiceOfCopy } from "../catalogue/admit.ts";
+import { admitChoiceOfCopy } from "../clusters/catalogue-choice.ts";
 import { insertCluster } from "../clusters/create.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import type { BackupRef } from "./backups.ts";

@@ -7,7 +7,7 @@ import { namedClusters } from "../apply/reach.ts";
 import { catalogueAction } from "../audit-actions.ts";
 import type { Call } from "../call.ts";
 import { confirmPreview } from "../resource-version.ts";
-import { type Entry, entryNamed, entryView } from "./read.ts";
+import { type Entry, entryNamed, entryView, standingsOf } from "./read.ts";
 
 export interface ChangeInput {
   name: string;
@@ -48,7 +48,7 @@ async function record(tx: Repositories, call: Call, input: ChangeInput, change: 
   await tx.catalogue.lock();
   const had = await tx.catalogue.users(name);
   await change.write(tx);
-  if (change.revision) await reviseEntry(tx, { name }, change.revision);
+  if (change.revision) await reviseEntry(tx, name, change.revision);
   const has = await tx.catalogue.users(name);
   const [gained, lost] = [without(has, had), without(had, has)];
   const revised = change.revision ? without(has, gained) : [];
@@ -60,7 +60,7 @@ async function record(tx: Repositories, call: Call, input: ChangeInput, change: 
   if (gained.length > 0) await tx.catalogue.requestFetch([name]);
 
   const entry = await entryNamed(tx, name);
-  const view = entryView(entry, has);
+  const view = entryView(entry, await standingsOf(tx, entry, has));
   const { policy, revision, chart, namespace } = view;
   const { replace = [], rolledBackTo = null } = change.revision ?? {};
   const reach = { clustersGained: gained.length, clustersLost: lost.length };

@@ -5,6 +5,7 @@ import {
   type CatalogueEntryDetails,
   type CatalogueEntryView,
   type CatalogueOffer,
+  catalogueEntryDetails,
   catalogueEntryView,
   catalogueLimits,
   catalogueOffer,
@@ -12,9 +13,11 @@ import {
   type Page,
   toView,
 } from "@airfield/domain";
+import { standingOfEntry } from "../apply/entry-sets.ts";
 import { revisionViews } from "../apply/revisions.ts";
 import { contentOf } from "../apply/view.ts";
 import type { Call } from "../call.ts";
+import { statusIsStale } from "../clusters/staleness.ts";
 import { requireOperator } from "../identity/index.ts";
 import { digestOf } from "../resource-version.ts";
 
@@ -45,14 +48,37 @@ function offerOf(entry: Entry): CatalogueOffer {
   return toView(catalogueOffer, { ...entry, version });
 }
 
-// Between a change and the worker's first check of it, a cluster's report still describes the revision before.
-function standingOf({ bundle }: Entry, { name: cluster, report, asleep }: EntryUser): Standing {
-  if (report?.revision === (bundle?.revision ?? null)) return { cluster, state: report.state, message: report.message };
-  return { cluster, state: "applying", message: asleep ? "It is applied when the cluster wakes." : "" };
+function isTroubled({ state, health }: Standing): boolean {
+  return state === "failed" || state === "held" || health.state === "unhealthy";
 }
 
-function isTroubled({ state }: Standing): boolean {
-  return state === "failed" || state === "held";
+function urgency(standing: Standing): number {
+  const { running, state, health } = standing;
+  return [
+    isTroubled(standing),
+    running && state !== "applied",
+    running && health.state !== "healthy",
+    running,
+    true,
+  ].indexOf(true);
+}
+
+/** Those in trouble first. `unattended` is true while no worker runs. */
+export async function standingsOf(
+  store: Repositories,
+  { bundle }: Entry,
+  users: readonly EntryUser[],
+  unattended = false,
+): Promise<Standing[]> {
+  if (users.length === 0) return [];
+  const known = await store.health.ofIds(users.map(({ id }) => id));
+  const outlooks = new Map(known.map((cluster) => [cluster.id, { ...cluster, unattended }]));
+  const standings = users.map(({ id, name, report }) => ({
+    ...standingOfEntry(bundle, report ?? undefined, outlooks.get(id)),
+    cluster: name,
+    running: outlooks.get(id)?.serving ?? false,
+  }));
+  return standings.sort((left, right) => urgency(left) - urgency(right));
 }
 
 function stateOf({ bundle, fetchAt, fetchError }: Entry): CatalogueEntryView["state"] {
@@ -61,9 +87,9 @@ function stateOf({ bundle, fetchAt, fetchError }: Entry): CatalogueEntryView["st
   return fetchAt === null ? "unfetched" : "fetching";
 }
 
-export function entryView(entry: Entry, users: readonly EntryUser[]): CatalogueEntryView {
+export function entryView(entry: Entry, standings: readonly Standing[]): CatalogueEntryView {
   const { bundle, shipped, fetchAt, fetchError } = entry;
-  const named = { chart: null, hasValues: Boolean(shipped?.values), namespace: shipped?.namespace ?? null };
+  const named = { objects: 0, chart: null, hasValues: Boolean(shipped?.values), namespace: shipped?.namespace ?? null };
   return toView(catalogueEntryView, {
     ...offerOf(entry),
     ...(bundle ? contentOf(bundle.source) : named),
@@ -73,8 +99,8 @@ export function entryView(entry: Entry, users: readonly EntryUser[]): CatalogueE
     retryAt: fetchError === null ? null : fetchAt,
     revision: bundle?.revision ?? null,
     shipped,
-    clusters: users.length,
-    failing: users.filter((user) => isTroubled(standingOf(entry, user))).length,
+    clusters: standings.length,
+    failing: standings.filter(isTroubled).length,
   });
 }
 
@@ -85,7 +111,10 @@ export async function listCatalogue({ store }: Call): Promise<Page<CatalogueOffe
 export async function listCatalogueEntries(call: Call): Promise<Page<CatalogueEntryView>> {
   requireOperator(call);
   const users = Map.groupBy(await call.store.catalogue.users(), ({ entry }) => entry);
-  const items = (await entriesIn(call.store)).map((entry) => entryView(entry, users.get(entry.name) ?? []));
+  const items = [];
+  for (const entry of await entriesIn(call.store)) {
+    items.push(entryView(entry, await standingsOf(call.store, entry, users.get(entry.name) ?? [])));
+  }
   return { items, nextCursor: null };
 }
 
@@ -93,9 +122,9 @@ export async function getCatalogueEntry(call: Call, { name }: { name: string }):
   requireOperator(call);
   const entry = await entryNamed(call.store, name);
   const users = await call.store.catalogue.users(name);
-  const rank = (standing: Standing): number => (isTroubled(standing) ? 0 : standing.state === "applied" ? 2 : 1);
-  const standings = users.map((user) => standingOf(entry, user)).sort((left, right) => rank(left) - rank(right));
-  return { ...entryView(entry, users), standings: standings.slice(0, catalogueLimits.clustersListed) };
+  const standings = await standingsOf(call.store, entry, users, await statusIsStale(call));
+  const listed = standings.slice(0, catalogueLimits.clustersListed);
+  return toView(catalogueEntryDetails, { ...entryView(entry, standings), standings: listed });
 }
 
 export async function listEntryRevisions(call: Call, { name }: { name: string }): Promise<Page<BundleRevisionView>> {

@@ -12,11 +12,11 @@ import {
 } from "@airfield/domain";
 import { admitCluster, refuseBadSettings, requireRoomForFinalBackup } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { admitFirstChoice } from "../catalogue/admit.ts";
 import { authorize, lockForCreation } from "../identity/index.ts";
 import { claimWarmControlPlane } from "../pool/claim.ts";
 import { refuseIfNoMemory } from "../pool/room.ts";
 import { chooseRegion, refuseOtherFamily } from "../regions/placement.ts";
+import { admitFirstChoice } from "./catalogue-choice.ts";
 import { clusterAction } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { chainWarnings, readAuthority, sealAuthority } from "./own-authority.ts";

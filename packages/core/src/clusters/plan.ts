@@ -8,7 +8,7 @@ import {
   safeguard,
 } from "@airfield/domain";
 
-import type { EntryChanges } from "../catalogue/admit.ts";
+import type { EntryChanges } from "./catalogue-choice.ts";
 import type { Shortening } from "./retention.ts";
 
 const safeguards: Record<Safeguard, { holds: (spec: ClusterSpec) => boolean; onceLifted: string }> = {

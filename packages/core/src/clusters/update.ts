@@ -31,9 +31,9 @@ import {
   refuseBadSettings,
 } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
-import { admitChoice } from "../catalogue/admit.ts";
 import { keepRegion } from "../regions/placement.ts";
 import { confirmPreview, requireVersion } from "../resource-version.ts";
+import { admitChoice } from "./catalogue-choice.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
 import { liftedBy, planOf, previewed } from "./plan.ts";

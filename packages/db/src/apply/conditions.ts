@@ -1,5 +1,5 @@
-import { roleCovers, roles } from "@airfield/domain";
-import { chosen } from "../catalogue/conditions.ts";
+import { poolOrganizationId, roleCovers, roles } from "@airfield/domain";
+
 import { Prisma } from "../generated/client.ts";
 
 // SQL over a bundle `b` and a cluster `c`.
@@ -16,6 +16,11 @@ export const authorHasRights = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`(
 
 /** The bundles of the cluster's organisation, and the catalogue's. */
 export const withinReach = Prisma.sql`(b."organizationId" = c."organizationId" OR b."organizationId" IS NULL)`;
+
+/** Whether the catalogue's entry `e` belongs in `c`. A warm control plane waits for its owner. */
+export const chosen = Prisma.sql`(c."organizationId" <> ${poolOrganizationId} AND CASE
+  WHEN e.cni THEN c.spec #>> '{addons,cni}' = e.name
+  ELSE e.policy = 'enforced' OR c.spec #> ARRAY['addons', 'catalogue', e.name] = 'true' END)`;
 
 export const attached = Prisma.sql`coalesce(b."deletedAt" IS NULL AND CASE
   WHEN b."organizationId" IS NULL THEN EXISTS (SELECT FROM "CatalogueEntry" e WHERE e."bundleId" = b.id AND ${chosen})

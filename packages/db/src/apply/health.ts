@@ -117,12 +117,20 @@ export class HealthRepository extends Repository {
 
   /** Of one cluster, or of each that the organisation has. */
   ofClusters(organizationId: string, clusterId?: string): Promise<ClusterHealth[]> {
+    const one = clusterId === undefined ? Prisma.empty : Prisma.sql`AND c.id = ${clusterId}`;
+    return this.where(Prisma.sql`c."organizationId" = ${organizationId} ${one}`);
+  }
+
+  ofIds(clusterIds: string[]): Promise<ClusterHealth[]> {
+    return this.where(Prisma.sql`c.id = ANY(${clusterIds}::text[])`);
+  }
+
+  private where(chosen: Prisma.Sql): Promise<ClusterHealth[]> {
     return this.client.$queryRaw<ClusterHealth[]>`
       SELECT c.id, c.name, ${serving} AS serving, c."asleepSince" IS NOT NULL AS asleep, ${occasion} AS occasion,
         j.health AS report
       FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
-      WHERE c."organizationId" = ${organizationId} AND c."deletionRequestedAt" IS NULL
-        ${clusterId === undefined ? Prisma.empty : Prisma.sql`AND c.id = ${clusterId}`}`;
+      WHERE ${chosen} AND c."deletionRequestedAt" IS NULL`;
   }
 
   async ofObjects(clusterId: string): Promise<ObjectHealth[]> {

@@ -1,10 +1,10 @@
 import type { Condition, SetStatus } from "@airfield/domain";
-import { chosen } from "../catalogue/conditions.ts";
+
 import { Prisma } from "../generated/client.ts";
 import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights, present, withinReach } from "./conditions.ts";
+import { attached, authorHasRights, chosen, present, withinReach } from "./conditions.ts";
 
 /** What an apply says of a set. `stamp` stands for the set's inventory, and ties its health to it. */
 export type SetReport = Omit<SetStatus, "health"> & { stamp: string };

@@ -1,6 +1,7 @@
-import type { CataloguePolicy, Offer, SetStatus, ShippedChart } from "@airfield/domain";
+import type { CataloguePolicy, Offer, ShippedChart } from "@airfield/domain";
+import { chosen } from "../apply/conditions.ts";
+import type { SetReport } from "../apply/index.ts";
 import { Repository } from "../repository.ts";
-import { chosen } from "./conditions.ts";
 
 export interface CatalogueEntryFields {
   title: string;
@@ -24,8 +25,7 @@ export interface EntryUser {
   /** ORG/NAME */
   name: string;
   version: string | null;
-  asleep: boolean;
-  report: SetStatus | null;
+  report: SetReport | null;
 }
 
 export class CatalogueRepository extends Repository {
@@ -64,7 +64,6 @@ export class CatalogueRepository extends Repository {
   users(name?: string): Promise<EntryUser[]> {
     return this.client.$queryRaw`
       SELECT e.name AS entry, c.id, o.slug || '/' || c.name AS name, c.status ->> 'version' AS version,
-        c."asleepSince" IS NOT NULL AS asleep,
         (SELECT s FROM "ApplyJob" j, jsonb_array_elements(j.sets) s
           WHERE j."clusterId" = c.id AND s ->> 'name' = 'catalogue/' || e.name) AS report
       FROM "CatalogueEntry" e, "Cluster" c JOIN "Organization" o ON o.id = c."organizationId"
@@ -75,7 +74,7 @@ export class CatalogueRepository extends Repository {
   /** For those of the entries that only name their chart, and are not being fetched already. */
   async requestFetch(names: string[]): Promise<void> {
     await this.client.$executeRaw`
-      UPDATE "CatalogueEntry" SET "fetchAt" = ${this.now}
+      UPDATE "CatalogueEntry" SET "fetchAt" = ${this.now}, "fetchAttempts" = 0, "fetchError" = NULL
       WHERE name = ANY(${names}::text[]) AND "bundleId" IS NULL AND "fetchAt" IS NULL`;
   }
 

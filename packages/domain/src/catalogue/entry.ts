@@ -47,16 +47,22 @@ export const catalogueEntryView = catalogueOffer.extend({
   message: z.string().describe("Why the last fetch failed"),
   retryAt: z.iso.datetime().nullable(),
   revision: z.number().int().nullable().describe("Null until its content is stored"),
+  objects: z.number().int(),
   ...contentView,
   shipped: shippedChart.nullable().describe("What Airfield shipped under this name"),
   clusters: z.number().int().describe("How many it belongs in"),
-  failing: z.number().int().describe("In how many of those it is failed or held"),
+  failing: z.number().int().describe("In how many of those it has failed, or is unhealthy"),
 });
 export type CatalogueEntryView = z.infer<typeof catalogueEntryView>;
 
 export const catalogueEntryDetails = catalogueEntryView.extend({
   standings: z
-    .array(setStatus.pick({ state: true, message: true }).extend({ cluster: z.string().describe("ORG/NAME") }))
+    .array(
+      setStatus.omit({ name: true }).extend({
+        cluster: z.string().describe("ORG/NAME"),
+        running: z.boolean().describe("One that does not run gets a change when it next does"),
+      }),
+    )
     .describe(`In up to ${catalogueLimits.clustersListed} of its clusters, those in trouble first`),
 });
 export type CatalogueEntryDetails = z.infer<typeof catalogueEntryDetails>;

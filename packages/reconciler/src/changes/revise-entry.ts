@@ -1,4 +1,4 @@
-import type { CatalogueEntryRecord, Repositories } from "@airfield/db";
+import type { Repositories } from "@airfield/db";
 import { type BundleSource, bundleLimits, newId, platformAuthor } from "@airfield/domain";
 
 export interface EntryRevision {
@@ -12,7 +12,7 @@ export interface EntryRevision {
 /** Gives an entry of the catalogue new content, or its first. The caller holds the catalogue's lock. */
 export async function reviseEntry(
   tx: Repositories,
-  { name }: Pick<CatalogueEntryRecord, "name">,
+  name: string,
   { source, authorName, replace = [], rolledBackTo }: EntryRevision,
 ): Promise<void> {
   await tx.bundles.hold(null);

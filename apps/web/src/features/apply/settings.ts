@@ -1,4 +1,4 @@
-import { settingsIn, settingsWhere, switchedOnOrOff } from "../settings/declared.ts";
+import { settingAt, settingsIn, switchedOnOrOff } from "../settings/declared.ts";
 import { fileText } from "../settings/formats.ts";
 
 const image = { placeholder: "Upstream's", hint: "Without a tag, the tag follows the cluster's version." };
@@ -31,6 +31,4 @@ export const konnectivitySettings = settingsIn("addons.konnectivity", {
   certificateAuthority: { format: fileText("tunnel-ca.crt"), hint: "In PEM." },
 });
 
-export const registrySettings = settingsWhere((path) => /^addons\.\w+$/.test(path), {
-  registry: { placeholder: "e.g. mirror.example.test/k8s" },
-});
+export const registrySettings = [settingAt("addons.registry", { placeholder: "e.g. mirror.example.test/k8s" })];

@@ -7,11 +7,12 @@ import { type ReactNode, useState, useTransition } from "react";
 import { toast } from "sonner";
 import { errorCode, fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
-import { Checkbox, Input, Select } from "@/components/controls.tsx";
+import { Checkbox, Input, Options, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { Field } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
+import { cniSetting, entrySettings, givenByDefault, useOffers } from "@/features/catalogue/choice-settings.ts";
 import { authorityFields, useOwnAuthority } from "@/features/certificates/own-authority.tsx";
 import { versionsOnPlan, whyNoCreate } from "@/features/cluster-parts/plan-fit.ts";
 import { RegionField } from "@/features/regions/region-field.tsx";
@@ -28,7 +29,7 @@ import { useAccount } from "@/features/shell/account.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { useOrganization } from "@/features/shell/viewer.tsx";
 
-const settings = [versionSetting, regionSetting, ...endpointSettings, ...networkSettings, ...sleepSettings];
+const fixedSettings = [versionSetting, regionSetting, ...endpointSettings, ...networkSettings, ...sleepSettings];
 
 export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const trpc = useTRPC();
@@ -48,6 +49,9 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
   const versions = versionsOnPlan(platform?.versions ?? [], account);
   const preselected = versions.find((each) => each === platform?.defaultVersion) ?? versions[0] ?? "";
   const version = versions.find((each) => each === edits[versionSetting.field]) ?? preselected;
+  const offers = useOffers() ?? [];
+  const [cni, entries] = [cniSetting(offers), entrySettings(offers)];
+  const settings = [...fixedSettings, cni, ...entries];
   const change = changeOf(settings, {
     ...edits,
     [versionSetting.field]: version === platform?.defaultVersion ? "" : version,
@@ -141,8 +145,23 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
           onChange={(region) => setEdits({ ...edits, [regionSetting.field]: region })}
           error={fieldError(error, regionSetting.field)}
         />
+        {offers.some((offer) => offer.cni) && (
+          <Field label={cni.label} hint={cni.hint} error={fieldError(error, cni.field)}>
+            <Select
+              value={edits[cni.field] ?? ""}
+              onChange={(event) => setEdits({ ...edits, [cni.field]: event.target.value })}
+            >
+              <Options choices={cni.choices ?? {}} />
+            </Select>
+          </Field>
+        )}
       </div>
       <div className="divide-y rounded-lg border">
+        {entries.length > 0 && (
+          <Disclosure title="From the catalogue" hint={givenByDefault(offers)}>
+            <SettingFields settings={entries} {...fields} />
+          </Disclosure>
+        )}
         <Disclosure
           title="Endpoint"
           hint={
