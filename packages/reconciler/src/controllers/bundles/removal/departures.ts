@@ -1,9 +1,8 @@
 // The events for objects that were deleted or kept. Each is stored in one transaction with the inventory's change.
 import type { InventoryEntry } from "@airfield/db";
-import { isRecord, type JsonObject, listed, objectTitle } from "@airfield/domain";
+import { inLanes, isRecord, type JsonObject, listed, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
-import { inLanes } from "../lanes.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { Locator, type Sighting } from "./locator.ts";

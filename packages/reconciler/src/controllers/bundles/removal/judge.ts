@@ -10,6 +10,7 @@ import {
   recordsIn,
 } from "@airfield/domain";
 import { refOf, type TenantApi } from "@airfield/k8s";
+import { madeByKubernetes } from "../apply/built-in.ts";
 import type { ApplyContext } from "../context.ts";
 import { makerOf, metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
@@ -88,6 +89,7 @@ export class Judge {
     if (heir !== undefined) return { action: "forget", heir };
     const [wanting] = this.ctx.setsWanting(refOf(live));
     if (wanting !== undefined) return { action: "keep", reason: `${wanting.name} has it too` };
+    if (madeByKubernetes(live)) return { action: "handBack", live };
     const reason = keepReason(live, this.occasion) ?? keepReason(await this.manifestOf(entry), this.occasion);
     if (reason !== undefined) return { action: "keep", reason };
     return { action: metadataOf(live).deletionTimestamp ? "await" : "delete", live };

@@ -1,8 +1,8 @@
 import type { InventoryEntry } from "@airfield/db";
+import { inLanes } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
 import { failureOf } from "../failure.ts";
-import { inLanes } from "../lanes.ts";
 import type { ObjectSet } from "../sets.ts";
 import { Judge, type Verdict } from "./judge.ts";
 

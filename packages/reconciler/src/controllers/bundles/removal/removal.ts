@@ -1,6 +1,7 @@
 import type { InventoryEntry } from "@airfield/db";
 import { groupOf, isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
+import { handBack } from "../apply/built-in.ts";
 import type { ApplyContext } from "../context.ts";
 import { hangs } from "../failure.ts";
 import { metadataOf } from "../ownership.ts";
@@ -181,6 +182,7 @@ export class Removal {
         if (live) await markKept(ctx, set, entry, live);
         return this.end(entry, verdict.reason);
       case "handBack":
+        await handBack(ctx, set, verdict.live);
         return this.end(entry, "Kubernetes made it, and only the set's fields are taken back");
       case "deleteAfter":
         return this.after(verdict.blocker, entry);

@@ -1,1 +1,0 @@
-export { inLanes } from "@airfield/domain";
