@@ -16,6 +16,11 @@ export interface ChartReference {
   password?: string | undefined;
 }
 
+/** Such a URL is of one version. Any other names a repository or a registry. */
+export function isArchiveUrl(url: string): boolean {
+  return /^https?:[^?#]*\.(tgz|tar\.gz)([?#]|$)/.test(url);
+}
+
 /** What a bundle holds, by the ids of sealed files. */
 export interface BundleSource {
   /** The objects as a JSON list, or the chart's archive. */

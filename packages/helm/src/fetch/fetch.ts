@@ -1,4 +1,4 @@
-import { type ChartReference, refuseField, uploadLimits } from "@airfield/domain";
+import { type ChartReference, isArchiveUrl, refuseField, uploadLimits } from "@airfield/domain";
 import type { DestinationRules } from "@airfield/hooks";
 import { basicLogin, bodyOf, Downloads, type Fetched, refuseUrl, shown } from "./download.ts";
 import { fetchFromRegistry } from "./registry.ts";
@@ -17,7 +17,7 @@ async function fetchWith(downloads: Downloads, reference: ChartReference, bundle
   }
   if (url.username || url.password) throw refuseUrl("Give the username and password in their own fields.");
   if (url.protocol === "oci:") return fetchFromRegistry(downloads, reference);
-  if (!/\.(tgz|tar\.gz)$/.test(url.pathname)) return fetchFromRepository(downloads, reference, bundleName);
+  if (!isArchiveUrl(url.href)) return fetchFromRepository(downloads, reference, bundleName);
   const ask = { maxBytes: uploadLimits.archiveBytes, headers: { authorization: basicLogin(reference) } };
   if (reference.version !== undefined) {
     throw refuseField("chart.version", "An archive is one version. Leave this out, or give its repository's URL.");
