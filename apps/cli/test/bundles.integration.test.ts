@@ -47,6 +47,7 @@ it("manages a bundle from its creation to its deletion", async () => {
 it.each([
   ["bundle create one -f -", manifest, "--cluster NAME, or --selector"],
   ["bundle create one -f - --cluster absent", manifest, 'cluster: There is no cluster "absent"'],
+  ["bundle create one --chart https://me:secret@127.0.0.1/web --cluster shop", "", "--password-file"],
   ["bundle create one -f - -l env!=test", manifest, "key=value"],
   ["bundle create one -f - --cluster shop", "apiVersion: v1\nkind: Pod", "metadata.name"],
 ])("refuses `%s`, and stores nothing", async (line, stdin, message) => {

@@ -5,5 +5,5 @@ export { decodeManifest } from "./decode.ts";
 export { maxManifestBytes } from "./limits.ts";
 export { type Manifests, readManifests } from "./read.ts";
 export { pasteFault } from "./syntax-faults.ts";
-export { readValues } from "./values.ts";
+export { mergeValues, readValues } from "./values.ts";
 export { writeManifest } from "./write.ts";

@@ -1,6 +1,5 @@
 import type { ChangedBundle } from "@airfield/domain";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { readManifest } from "../clusters/apply.ts";
 import { type Previewing, sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
 import {
   confirm,
@@ -9,18 +8,22 @@ import {
   type OrgConnection,
   print,
   RefusedInput,
-  repeated,
   warn,
+  wholeNumber,
   withResourceVersion,
   withWait,
-  withYes,
 } from "../frame/index.ts";
 import { waitOf } from "../sets/standings.ts";
+import { contentFrom, contentTimeoutMs, withContentFlags, withReplace } from "./content-flags.ts";
+import { describePreviews, refusalIn } from "./previews.ts";
 import { describeBundle } from "./read-bundles.ts";
 import { awaitBundle, withBundleWait } from "./waiting.ts";
 
 interface BundleFlags extends Previewing {
   file?: string[];
+  chart?: string;
+  replace?: string[];
+  deleteClaims?: boolean;
   cluster?: string;
   selector?: Record<string, string>;
   resourceVersion?: string;
@@ -42,21 +45,28 @@ function once(value: string, earlier: string | undefined): string {
   return value;
 }
 
-function describeDryRun({ name, consequences }: ChangedBundle): string {
-  return [`Bundle ${name} would be saved.`, ...consequences].join("\n  ");
+function describeDryRun({ name, deleting, consequences, previews }: ChangedBundle): string {
+  const summary = [`Bundle ${name} would be ${deleting ? "deleted" : "saved"}.`, ...consequences].join("\n  ");
+  return previews.length > 0 ? `${describePreviews(previews)}\n\n${summary}` : summary;
 }
 
 function toConfirm(preview: ChangedBundle): string | undefined {
   return preview.consequences.length > 0 ? describeDryRun(preview) : undefined;
 }
 
+async function showDryRun(command: Command, preview: ChangedBundle): Promise<void> {
+  const refusal = refusalIn(preview.previews);
+  const summary = describeDryRun(preview);
+  await print(command, preview, () => (refusal ? summary : withDigestHint(summary, preview)));
+  if (refusal) throw refusal;
+}
+
 async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
   const wait = await waitOf(command);
-  const connection = await connectToOrg(command);
+  const connection = await connectToOrg(command, contentTimeoutMs);
   const changed = await send(connection);
   warn(...changed.warnings);
-  if (command.opts<{ dryRun?: boolean }>().dryRun)
-    return print(command, changed, () => withDigestHint(describeDryRun(changed), changed));
+  if (command.opts<Previewing>().dryRun) return showDryRun(command, changed);
   const bundle = await awaitBundle(connection, changed, wait);
   const gone = bundle.deleting && bundle.clusters.length === 0;
   await print(command, { ...changed, ...bundle }, () =>
@@ -65,55 +75,79 @@ async function change(command: Command, send: (connection: OrgConnection) => Pro
 }
 
 function create(name: string, flags: BundleFlags, command: Command): Promise<void> {
-  const { file = [], cluster, selector, dryRun, previewDigest } = flags;
+  const { file, chart, cluster, selector, replace, dryRun, previewDigest } = flags;
+  if (file === undefined && chart === undefined) {
+    throw new RefusedInput("Say what it holds: --file FILE, or --chart PATH|URL.");
+  }
   if (cluster === undefined && selector === undefined) {
     throw new RefusedInput("Say where it goes: --cluster NAME, or --selector key=value.");
   }
   return change(command, async ({ api, org }) => {
-    const manifest = await readManifest(file);
-    return api.bundles.create.mutate({ org, name, cluster, selector, manifest, dryRun, previewDigest });
+    const content = await contentFrom(command);
+    return api.bundles.create.mutate({ org, name, cluster, selector, ...content, replace, dryRun, previewDigest });
   });
 }
 
-function update(
-  name: string,
-  { file, cluster, selector, resourceVersion }: BundleFlags,
-  command: Command,
-): Promise<void> {
+function update(name: string, flags: BundleFlags, command: Command): Promise<void> {
+  const { cluster, selector, replace, resourceVersion, dryRun, previewDigest } = flags;
   return change(command, async ({ api, org }) => {
-    const request = { org, name, cluster, selector, resourceVersion, manifest: file && (await readManifest(file)) };
-    return sendPreviewed(command, (previewing) => api.bundles.update.mutate({ ...request, ...previewing }), toConfirm);
+    const request = { org, name, cluster, selector, ...(await contentFrom(command)), replace, resourceVersion };
+    const send = (previewing: Previewing): Promise<ChangedBundle> =>
+      api.bundles.update.mutate({ ...request, ...previewing });
+    // A dry run asks every cluster, and only a new target is worth a question.
+    const moves = cluster !== undefined || selector !== undefined;
+    return moves ? sendPreviewed(command, send, toConfirm) : send({ dryRun, previewDigest });
   });
 }
 
-function remove(name: string, _flags: object, command: Command): Promise<void> {
+function rollBack(name: string, revision: number | undefined, flags: BundleFlags, command: Command): Promise<void> {
+  const { replace, resourceVersion, dryRun, previewDigest } = flags;
+  return change(command, ({ api, org }) =>
+    api.bundles.rollback.mutate({ org, name, revision, replace, resourceVersion, dryRun, previewDigest }),
+  );
+}
+
+function remove(name: string, { deleteClaims, dryRun, previewDigest }: BundleFlags, command: Command): Promise<void> {
   return change(command, async ({ api, org }) => {
-    await confirm(command, `Delete bundle ${name}, and the objects it made in every cluster?`);
-    return api.bundles.delete.mutate({ org, name });
+    const claims = deleteClaims ? ", with its volume claims and their data" : "";
+    if (!dryRun) await confirm(command, `Delete bundle ${name}, and the objects it made in every cluster${claims}?`);
+    return api.bundles.delete.mutate({ org, name, deleteClaims, dryRun, previewDigest });
   });
 }
 
-function withContent(command: Command, fileNeeded: boolean): Command {
-  const file = new Option("-f, --file <file>", "Kubernetes objects in YAML or JSON; - is stdin").argParser(repeated);
-  return withPreview(withBundleWait(command))
-    .addOption(file.makeOptionMandatory(fileNeeded))
+function withRevisionFlags(command: Command): Command {
+  return withReplace(withPreview(withBundleWait(command)));
+}
+
+function withContentAndTarget(command: Command): Command {
+  return withRevisionFlags(withContentFlags(command))
     .addOption(new Option("--cluster <name>", "apply it to this cluster").argParser(once).conflicts("selector"))
     .option("-l, --selector <key=value,...>", "apply it to every cluster with these labels", labels);
 }
 
 export function addBundleChanges(parent: Command): void {
-  const creation = leaf(parent, "create <name>", "Create a bundle", [
+  const creation = leaf(parent, "create <name>", "Create a bundle from manifests or a Helm chart", [
     "airfield bundle create cni -f cni.yaml --cluster shop --wait",
-    "airfield bundle create policies -f policies.yaml --selector env=production",
+    "airfield bundle create web --chart ./web --values values.yaml --namespace web --selector env=production",
+    "airfield bundle create cache --chart oci://registry.example.test/charts/cache --version 1.2.3 --cluster shop",
   ]);
-  withContent(creation, true).action(create);
+  withContentAndTarget(creation).action(create);
   const replacement = leaf(parent, "update <name>", "Change a bundle's content or target, and become its author", [
-    "airfield bundle update cni -f cni.yaml --wait",
+    "airfield bundle update cni -f cni.yaml --dry-run",
+    "airfield bundle update cache --version 1.3.0 --wait",
     "airfield bundle update cni --selector team=web",
   ]);
-  withResourceVersion(withContent(replacement, false)).action(update);
+  withResourceVersion(withContentAndTarget(replacement)).action(update);
+  const rollback = leaf(parent, "rollback <name>", "Bring back an earlier revision's content, as a new revision", [
+    "airfield bundle rollback cni --wait",
+    "airfield bundle rollback cni 3 --dry-run",
+  ]).argument("[revision]", "by default, the one before the newest", wholeNumber);
+  withResourceVersion(withRevisionFlags(rollback)).action(rollBack);
   const deletion = leaf(parent, "delete <name>", "Delete a bundle and the objects it made", [
     "airfield bundle delete cni --yes --wait",
+    "airfield bundle delete database --delete-claims --dry-run",
   ]);
-  withYes(withWait(deletion, "its objects are gone")).action(remove);
+  withPreview(withWait(deletion, "its objects are gone"))
+    .option("--delete-claims", "also delete its volume claims and volumes, and so their data")
+    .action(remove);
 }

@@ -5,7 +5,7 @@ import { addBundleReads } from "./read-bundles.ts";
 import { addResults } from "./results.ts";
 
 export function addApplyCommands(program: Command): void {
-  const bundle = group(program, "bundle", "Keep your own manifests, such as a CNI, in clusters");
+  const bundle = group(program, "bundle", "Keep your own manifests and Helm charts in clusters");
   addBundleChanges(bundle);
   addBundleReads(bundle);
   addResults(group(program, "cluster", ""));

@@ -2,6 +2,7 @@ import type { BundleView } from "@airfield/domain";
 import type { Command } from "commander";
 import { type Columns, connectToOrg, details, leaf, print, printList, relativeTime, table } from "../frame/index.ts";
 import { setColumns } from "./results.ts";
+import { chartTitle, revisionColumns } from "./revisions.ts";
 
 function targetOf({ cluster, selector }: BundleView): string | null {
   return selector
@@ -20,11 +21,16 @@ export function describeBundle(bundle: BundleView): string {
   const fields = details({
     Name: bundle.name,
     Revision: bundle.revision,
+    Chart: chartTitle(bundle.chart),
+    Source: bundle.chart?.url ?? undefined,
+    Values: bundle.chart ? (bundle.hasValues ? "given" : "the chart's own") : undefined,
+    Namespace: bundle.namespace ?? undefined,
     Objects: bundle.objects,
     Target: targetOf(bundle),
     Author: bundle.author.name,
     Changed: relativeTime(bundle.updatedAt),
     State: stateOf(bundle),
+    Health: [bundle.health.state, bundle.health.message].filter(Boolean).join(". "),
   });
   if (bundle.clusters.length === 0) return fields;
   return `${fields}\n\n${table(bundle.clusters, { Cluster: ({ cluster }) => cluster, ...setColumns })}`;
@@ -36,6 +42,8 @@ const columns: Columns<BundleView> = {
   Objects: ({ objects }) => objects,
   Target: targetOf,
   Clusters: stateOf,
+  Health: ({ health }) => health.state,
+  Chart: ({ chart }) => chartTitle(chart),
   Author: ({ author }) => author.name,
 };
 
@@ -53,4 +61,11 @@ export function addBundleReads(parent: Command): void {
       await print(command, bundle, () => describeBundle(bundle));
     },
   );
+
+  leaf(parent, "history <name>", "List a bundle's kept revisions, newest first", [
+    "airfield bundle history cni",
+  ]).action(async (name: string, _flags: object, command: Command) => {
+    const { api, org } = await connectToOrg(command);
+    await printList(command, await api.bundles.revisions.query({ org, name }), revisionColumns, "None is kept.");
+  });
 }

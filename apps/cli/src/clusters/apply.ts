@@ -18,12 +18,12 @@ import { describePlans, plansToConfirm } from "./plan.ts";
 import { sendPreviewed, withDigestHint, withPreview } from "./previews.ts";
 import { awaitCluster } from "./waiting.ts";
 
-export async function readManifest([file, ...others]: string[]): Promise<string> {
+export async function readManifest([file, ...others]: string[], maxBytes?: number): Promise<string> {
   if (file === undefined || others.length > 0) {
     throw new RefusedInput("--file: Give one file. It may hold many documents, separated by ---.");
   }
   const { decodeManifest, maxManifestBytes } = await import("@airfield/manifest");
-  return decodeManifest(await readInput("--file", file, maxManifestBytes));
+  return decodeManifest(await readInput("--file", file, maxBytes ?? maxManifestBytes), maxBytes);
 }
 
 async function apply(

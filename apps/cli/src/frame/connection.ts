@@ -61,9 +61,9 @@ export async function findTarget(wantedUrl?: string): Promise<Target> {
   );
 }
 
-export async function connect(): Promise<Connection> {
+export async function connect(timeoutMs?: number): Promise<Connection> {
   const [target, { createAirfieldClient }] = await Promise.all([findTarget(), import("@airfield/client")]);
-  return { ...target, api: createAirfieldClient(target) };
+  return { ...target, api: createAirfieldClient({ ...target, timeoutMs }) };
 }
 
 export async function chooseOrg(command: Command, { api, savedOrg }: Connection): Promise<string> {
@@ -73,7 +73,7 @@ export async function chooseOrg(command: Command, { api, savedOrg }: Connection)
   return only && others.length === 0 ? only.name : "default";
 }
 
-export async function connectToOrg(command: Command): Promise<OrgConnection> {
-  const connection = await connect();
+export async function connectToOrg(command: Command, timeoutMs?: number): Promise<OrgConnection> {
+  const connection = await connect(timeoutMs);
   return { ...connection, org: await chooseOrg(command, connection) };
 }
