@@ -53,7 +53,9 @@ async function record(tx: Repositories, call: Call, input: ChangeInput, change: 
   const [gained, lost] = [without(has, had), without(had, has)];
   const revised = change.revision ? without(has, gained) : [];
   const removal = sentence("Its objects are removed from", lost);
-  if (lost.length > 0 && !input.removeFromClusters && !input.dryRun) {
+  // A preview's digest stands for exactly these clusters.
+  const confirmed = input.removeFromClusters || input.previewDigest !== undefined;
+  if (lost.length > 0 && !confirmed && !input.dryRun) {
     const remedy = "To confirm that, repeat this with --remove-from-clusters.";
     throw refuseField("removeFromClusters", `${removal} ${remedy}`, "conflict");
   }

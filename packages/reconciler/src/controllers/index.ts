@@ -18,6 +18,7 @@ import { reportUsage } from "./billing/report.ts";
 import { removeUnusedFiles } from "./bundles/files.ts";
 import { checkHealth } from "./bundles/health/check.ts";
 import { applyWithRetrySlots } from "./bundles/run.ts";
+import { fetchShippedChart } from "./catalogue/fetch-shipped.ts";
 import { clustersToResync, removeExpiredRows, sweep, watchRuntimes } from "./clusters.ts";
 import { datastoreCheck, datastoresToCheck } from "./datastores/health.ts";
 import { reap } from "./datastores/reaper.ts";
@@ -70,6 +71,8 @@ export function declareControllers(settings: TunableSettings): Controller[] {
     scheduled({ name: "settled health", everyMs: settings.AIRFIELD_DRIFT_INTERVAL * second, queue: "health", due: serving }),
     scheduled({ name: "emptied bundles", everyMs: second, run: ({ store }) => store.bundles.removeEmptied() }),
     scheduled({ name: "unused bundle files", everyMs: 60 * second, run: removeUnusedFiles }),
+    scheduled({ name: "catalogue", everyMs: second, due: ({ store }) => store.catalogue.dueFetches(),
+      run: fetchShippedChart }),
     watcher({ name: "nodes", everyMs: 500, targets: serving, watch: watchNodes }),
     scheduled({ name: "join tokens", everyMs: 2 * second, due: revokedTokens, run: withdrawJoinTokens }),
     scheduled({ name: "forgotten tokens", everyMs: 2 * second, run: settleJoinTokens }),
