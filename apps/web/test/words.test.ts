@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
+import { shellLine } from "@airfield/domain";
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { shellLine } from "../src/components/shell-words.ts";
 import { durationWords, elapsedTime, relativeTime } from "../src/components/time-words.ts";
 import { latestRun } from "../src/features/clusters/step-timeline.ts";
 

@@ -33,6 +33,7 @@ export * from "./requests/index.ts";
 export * from "./resource-version.ts";
 export * from "./revocation.ts";
 export * from "./runtime.ts";
+export * from "./shell-words.ts";
 export * from "./sleep/index.ts";
 export * from "./spec/index.ts";
 export * from "./storage/index.ts";

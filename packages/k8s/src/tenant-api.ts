@@ -93,6 +93,12 @@ export class TenantApi extends Connection {
     return ["v1", ...groups.flatMap(({ versions }) => recordsIn(versions).map((each) => String(each.groupVersion)))];
   }
 
+  /** Whether an autoscaler can set the number of the kind's replicas. */
+  async hasScale(ref: KindRef): Promise<boolean> {
+    const scale = `${(await this.resourceOf(ref))?.plural}/scale`;
+    return (await this.resourcesOf(ref.apiVersion)).some(({ name }) => name === scale);
+  }
+
   forgetKinds(): void {
     this.discovered.clear();
   }
@@ -128,6 +134,19 @@ export class TenantApi extends Connection {
       next = isRecord(metadata) && metadata.continue ? String(metadata.continue) : undefined;
     } while (next !== undefined);
     return found;
+  }
+
+  /** The first `limit` objects, with only their metadata. */
+  async listMetadata(ref: KindRef, limit: number): Promise<{ items: JsonObject[]; complete: boolean }> {
+    const { items, metadata } = await this.json({
+      path: await this.collectionPath(ref),
+      query: { limit: String(limit) },
+      headers: { accept: "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json" },
+    });
+    return {
+      items: recordsIn(items).map((item) => ({ ...item, apiVersion: ref.apiVersion, kind: ref.kind })),
+      complete: !(isRecord(metadata) && metadata.continue),
+    };
   }
 
   /** Every object as ADDED, then each change. It ends within minutes, or with `close`; the caller then starts anew. */
@@ -212,13 +231,18 @@ export class TenantApi extends Connection {
   }
 
   private async discover(apiVersion: string): Promise<JsonObject[]> {
+    return (await this.resourcesOf(apiVersion)).filter(({ name }) => !String(name).includes("/"));
+  }
+
+  /** With the subresources. */
+  private async resourcesOf(apiVersion: string): Promise<JsonObject[]> {
     const path = rootOf(apiVersion);
     const found = await this.discovery(path, () =>
       this.json({ path })
         .catch(undefinedIfMissing)
         .catch((error: unknown) => this.blameApiService(apiVersion, error)),
     );
-    return recordsIn(found?.resources).filter(({ name }) => !String(name).includes("/"));
+    return recordsIn(found?.resources);
   }
 
   private async collectionPath(ref: KindRef): Promise<string> {

@@ -26,3 +26,9 @@ it("keeps nothing of what a webhook says about a Secret", () => {
   expect(message).toContain('"policy.example.test" denied');
   expect(message).not.toContain("s3cr3t");
 });
+
+it("names the entry of a list, and still hides its value", () => {
+  const said = 'env: duplicate entries for key [name="LEVEL"], one of them "verbose"';
+  const pod = object("Pod", { containers: [{ env: [{ name: "LEVEL", value: "verbose" }] }] });
+  expect(failureOf(new KubernetesError(500, "", said), pod).message).toBe(said.replace("verbose", "…"));
+});

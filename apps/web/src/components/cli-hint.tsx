@@ -1,7 +1,7 @@
+import { shellLine } from "@airfield/domain";
 import { Terminal } from "lucide-react";
 import type { ReactNode } from "react";
 import { CopyButton } from "./copy-button.tsx";
-import { shellLine } from "./shell-words.ts";
 
 /** A browser would break the line between a flag's dashes and its name. */
 function withWholeFlags(line: string): ReactNode {

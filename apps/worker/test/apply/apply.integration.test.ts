@@ -22,14 +22,14 @@ const fixture = (name) => readFileSync(new URL(`fixtures/${name}.yaml`, import.m
 const policies = "/apis/networking.k8s.io/v1/namespaces/default/networkpolicies";
 
 const logged = [];
-let platform, shop, create;
+let platform, shop, create, update;
 
 beforeAll(async () => {
   platform = await startPlatform({ worker: false, settings: { AIRFIELD_DRIFT_INTERVAL: "2s" } });
   const record = (fields, message) => logged.push(JSON.stringify([fields, String(fields.error), message]));
   const log = { debug: record, info: record, warn: record, error: record, child: () => log };
   platform.startWorker({ log });
-  ({ create } = bundlesOf(platform));
+  ({ create, update } = bundlesOf(platform));
   shop = await createTenant(platform, "shop", { spec: { network: { ...network, clusterDomain: "shop.local" } } });
 });
 afterEach(() => removeAllBundles(platform));
@@ -102,15 +102,17 @@ it("gives each object its own result, and lets no value of the bundle out", asyn
   const marker = "hunter2-Do-Not-Show";
   const secret = (name, fields) => ({ apiVersion: "v1", kind: "Secret", metadata: { name }, ...fields });
   await shop.send("POST", configMaps, configMap("theirs", { key: "theirs" }));
-  await create("mixed", [
+  const sound = [secret("sound", { stringData: { password: marker } }), configMap("fine")];
+  await create("mixed", sound);
+  await untilBundle(platform, "mixed", "applied");
+  await update("mixed", [
+    ...sound,
     { ...configMap("invalid"), metadata: { name: "invalid", labels: { password: `${marker} ` } } },
     { ...configMap("mistyped"), data: { key: [marker] } },
     { ...configMap("misspelt"), datta: {} },
-    { apiVersion: "absent.example.test/v1", kind: "Thing", metadata: { name: "unknown" } },
+    { ...configMap("unknown"), apiVersion: "v2" },
     secret("broken", { data: { password: marker } }),
-    secret("sound", { stringData: { password: marker } }),
     configMap("theirs"),
-    configMap("fine"),
   ]);
   await untilBundle(platform, "mixed", "failed");
   const results = await shop.results("bundle/mixed");
@@ -118,7 +120,7 @@ it("gives each object its own result, and lets no value of the bundle out", asyn
     "ConfigMap/invalid": { state: "rejected", message: expect.stringContaining("metadata.labels") },
     "ConfigMap/mistyped": { state: "rejected" },
     "ConfigMap/misspelt": { state: "rejected", message: expect.stringContaining("datta") },
-    "Thing/unknown": { state: "rejected", message: expect.stringContaining("Add its CRD") },
+    "ConfigMap/unknown": { state: "rejected", message: expect.stringContaining("Add its CRD") },
     "Secret/broken": { state: "rejected", message: expect.stringContaining("illegal base64") },
     "Secret/sound": { state: "applied", namespace: "default" },
     "ConfigMap/theirs": { state: "conflict", message: expect.stringContaining("did not make it") },

@@ -199,7 +199,7 @@ it("does not take over an object that the tenant makes between the read and the 
   const { TenantApi } = await import("@airfield/k8s");
   const { apply } = TenantApi.prototype;
   TenantApi.prototype.apply = async function (...input) {
-    await shop.send("POST", configMaps, configMap("raced", { key: "theirs" }));
+    if (!input[1]?.dryRun) await shop.send("POST", configMaps, configMap("raced", { key: "theirs" }));
     return apply.apply(this, input);
   };
   await applyCluster(services, shop.id).finally(() => Object.assign(TenantApi.prototype, { apply }));

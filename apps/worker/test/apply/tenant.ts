@@ -73,11 +73,13 @@ export function bundlesOf({ api }) {
   };
 }
 
-/** Every write that an agent has sent to a cluster that logs them, refused ones and those that changed nothing included. */
+/** Every write that an agent has sent to a cluster that logs them, refused ones and those that changed nothing included, but no dry run. */
 export function writesTo(platform, id, agent = /^airfield$/) {
   const [log] = globSync(`${platform.home}/**/${id}/**/audit.log`);
   const entries = readFileSync(log, "utf8").split("\n").slice(0, -1);
-  return entries.map((line) => JSON.parse(line)).filter(({ userAgent }) => agent.test(userAgent));
+  return entries
+    .map((line) => JSON.parse(line))
+    .filter(({ userAgent, requestURI }) => agent.test(userAgent) && !requestURI.includes("dryRun="));
 }
 
 /** A ready cluster that logs every write, and ways to look at it as its admin. */

@@ -122,7 +122,9 @@ export async function updateBundle(call: Call, input: BundleInput): Promise<Chan
       throw conflict(`Bundle ${input.name} changed during this update, so nothing was saved. Try again.`);
     }
     const target = input.cluster === undefined && input.selector === undefined ? {} : await targetOf(context, input);
-    const fields = { ...target, ...authorOf(call.actor), replace: input.replace ?? (source ? [] : replace) };
+    // Confirmations add up, since a stage waits for all of its objects.
+    const confirmed = new Set([...(source ? [] : replace), ...(input.replace ?? [])]);
+    const fields = { ...target, ...authorOf(call.actor), replace: [...confirmed] };
     const revision = await context.tx.bundles.update(id, fields);
     if (source) await addRevision(context, { id, revision, ...fields }, source);
   }

@@ -16,6 +16,10 @@ export interface InventoryEntry {
   message: string;
   digest: string;
   fingerprint: string | null;
+  written?: string | null;
+  stamp?: string | null;
+  tried?: boolean;
+  replaceable?: boolean;
   uid: string | null;
   deletedUid?: string | null;
   changedAt: Date;

@@ -12,6 +12,7 @@ export const objectResult = z.object({
   name: z.string(),
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
+  replaceable: z.boolean().optional().describe("Whether it applies once its replacement is confirmed"),
   message: z.string(),
   health,
   changedAt: z.iso.datetime(),
@@ -42,6 +43,11 @@ export function isFailure(state: ObjectState): boolean {
 
 export function objectTitle(object: { kind: string; namespace?: string | null; name: string }): string {
   return `${object.kind} ${object.namespace ? `${object.namespace}/` : ""}${object.name}`;
+}
+
+/** How the object is named to confirm its replacement. */
+export function replaceName(object: { kind: string; namespace?: string | null; name: string }): string {
+  return [object.kind, object.namespace, object.name].filter(Boolean).join("/");
 }
 
 /** Empty for the core group. */

@@ -10,6 +10,7 @@ import { keyedDigest } from "./digests.ts";
 import { Ledger } from "./ledger.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 import { applyCondition, setStatuses } from "./summary.ts";
+import { turns } from "./turns.ts";
 
 /** What the reconcile goes by has changed, an author's rights perhaps. The next reconcile takes over. */
 export class Superseded extends Error {
@@ -44,6 +45,10 @@ export class ApplyContext {
   readonly sets: ObjectSet[];
   readonly ledger: Ledger;
   readonly clients: Clients;
+  /** All sets share the connections, and a request's time must not run out while it waits for one. */
+  readonly inTurn = turns(16);
+  /** When each object was written in this reconcile, by its key. */
+  readonly writtenAt = new Map<string, number>();
   /** Whether something failed in a way that another try may cure. */
   failed = false;
   /** Whether an object that was pending got its result. */
@@ -111,10 +116,16 @@ export class ApplyContext {
   /** Comes before each write to the tenant. Twice a second it also shows the results so far, and checks the inputs. */
   async beforeWrite(target: { kind: string; namespace?: string | null }): Promise<void> {
     this.epoch();
-    if (this.stalls.has(stallOf(target))) throw new KubernetesError(0, "Timeout", "a write of the same kind hung");
+    this.refuseIfStalled(target);
     if (this.services.clock.now().getTime() - this.report.at >= reportIntervalMs) this.saveAndCheck();
     await this.report.done;
     this.epoch();
+  }
+
+  /** A dry run needs no lease. */
+  async beforeDryRun(target: { kind: string; namespace?: string | null }): Promise<void> {
+    if (this.leased) await this.beforeWrite(target);
+    else this.refuseIfStalled(target);
   }
 
   saveAndCheck(): Promise<void> {
@@ -154,6 +165,10 @@ export class ApplyContext {
     });
     this.stored = job;
     this.condition = newCondition ?? this.condition;
+  }
+
+  private refuseIfStalled(target: { kind: string; namespace?: string | null }): void {
+    if (this.stalls.has(stallOf(target))) throw new KubernetesError(0, "Timeout", "a write of the same kind hung");
   }
 
   private epoch(): number {

@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject, type ObjectState } from "@airfield/domain";
+import { isRecord, type JsonObject, type ObjectState, recordsIn } from "@airfield/domain";
 import type { KubernetesError } from "@airfield/k8s";
 
 export interface Failure {
@@ -6,11 +6,12 @@ export interface Failure {
   message: string;
 }
 
-const longestMessage = 600;
+const longestMessage = 900;
 const shortestHidden = 4;
+const listKeys = ["name", "port", "containerPort", "protocol", "mountPath", "devicePath", "topologyKey", "ip"];
 
-export function storable(message: string): string {
-  const cut = message.length > longestMessage ? `${message.slice(0, longestMessage)}…` : message;
+export function storable(message: string, longest = longestMessage): string {
+  const cut = message.length > longest ? `${message.slice(0, longest)}…` : message;
   return cut.replaceAll("\0", "").toWellFormed();
 }
 
@@ -20,10 +21,16 @@ function valuesIn(value: unknown): string[] {
   return typeof value === "string" || typeof value === "number" ? [String(value)] : [];
 }
 
+/** What tells the entries of lists apart, such as a variable's name. A message is of no use without it. */
+function entryNamesIn(value: unknown): string[] {
+  if (isRecord(value)) return Object.values(value).flatMap(entryNamesIn);
+  return recordsIn(value).flatMap((entry) => [...valuesIn(listKeys.map((key) => entry[key])), ...entryNamesIn(entry)]);
+}
+
 /** The server quotes the values that it refuses, and every viewer sees results. */
 export function withoutValues(message: string, object: JsonObject): string {
   const { name, namespace } = isRecord(object.metadata) ? object.metadata : {};
-  const shown = new Set([object.apiVersion, object.kind, name, namespace]);
+  const shown = new Set([object.apiVersion, object.kind, name, namespace, ...entryNamesIn(object)]);
   const hidden = valuesIn(object)
     .filter((value) => !shown.has(value))
     .flatMap((value) => [value, JSON.stringify(value).slice(1, -1), ...value.split("\n").map((line) => line.trim())])

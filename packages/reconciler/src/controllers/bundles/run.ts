@@ -14,7 +14,8 @@ import { underWay } from "./summary.ts";
 function scheduleAfter(ctx: ApplyContext, attemptsBefore: number): Pick<ApplyJobRecord, "retryAt" | "attempts"> {
   const held = ctx.sets.filter((set) => set.held !== undefined).map(({ name }) => name);
   const unfinished = underWay(ctx.ledger.all()).some(({ set }) => !held.includes(set));
-  if (!ctx.failed && (!unfinished || ctx.recheckAt !== null)) return { retryAt: ctx.recheckAt, attempts: 0 };
+  if (!ctx.failed && (!unfinished || (ctx.recheckAt !== null && !ctx.progressed)))
+    return { retryAt: ctx.recheckAt, attempts: 0 };
   const attempts = ctx.failed || !ctx.progressed ? attemptsBefore + 1 : attemptsBefore;
   const { clock } = ctx.services;
   const retryAt = unfinished && ctx.progressed ? clock.now() : retryTime(clock, attempts);

@@ -1,6 +1,7 @@
 import type { InventoryEntry, SetReport } from "@airfield/db";
 import { type ConditionReport, isFailure, objectTitle } from "@airfield/domain";
 import { stampOf } from "./health/stamp.ts";
+import { awaitedRemoval } from "./removal/awaited.ts";
 import type { ObjectSet } from "./sets.ts";
 
 const failureReasons = [
@@ -9,10 +10,10 @@ const failureReasons = [
   ["conflict", "Conflict"],
 ] as const;
 
-/** The objects still to be tried. One that is leaving is not, while its set has an object that failed to apply. */
+/** The objects still to be tried. One that says what it waits for is not, while its set has an object that failed. */
 export function underWay(entries: readonly InventoryEntry[]): InventoryEntry[] {
-  const failing = new Set(entries.flatMap(({ set, state, leaving }) => (!leaving && isFailure(state) ? set : [])));
-  return entries.filter(({ set, state, leaving }) => state === "pending" && !(leaving && failing.has(set)));
+  const failing = new Set(entries.flatMap(({ set, state }) => (isFailure(state) ? set : [])));
+  return entries.filter(({ set, state, message }) => state === "pending" && !(message !== "" && failing.has(set)));
 }
 
 function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor: string): SetReport {
@@ -27,7 +28,11 @@ function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
   const message = first ? `${objectTitle(first)}${others}: ${first.message}` : set.problem;
   if (underWay(entries).length > 0) {
-    return { ...base, state: set.objects.length > 0 ? "applying" : "removing", message: message ?? waitingFor };
+    return {
+      ...base,
+      state: set.objects.length > 0 ? "applying" : "removing",
+      message: message ?? (waitingFor || awaitedRemoval(entries) || ""),
+    };
   }
   return message === undefined ? { ...base, state: "applied", message: "" } : { ...base, state: "failed", message };
 }

@@ -1,7 +1,9 @@
 import type { InventoryEntry } from "@airfield/db";
+import { isFailure, objectTitle } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "./context.ts";
 import { failureOf, hangs } from "./failure.ts";
+import { isCustom } from "./removal/order.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 
 export interface Task {
@@ -13,22 +15,32 @@ export interface Task {
 
 export type Outcome = Partial<InventoryEntry>;
 
-const stageKinds = [
-  /^(Namespace|CustomResourceDefinition)$/,
-  /^(ServiceAccount|(Cluster)?Role|ConfigMap|Secret|(Priority|Storage|Runtime)Class|LimitRange|ResourceQuota)$/,
-  /^(Cluster)?RoleBinding$/,
-  // Last come those that would stand in the way of their own pods.
-  /^(?!APIService$|(Mutating|Validating)(WebhookConfiguration|AdmissionPolicy))/,
-  /./,
-];
 const writesAtOnce = 8;
 /** A cluster gives its slot back after this long in one stage, and goes on in a later reconcile. */
 const stageBudgetMs = 15_000;
 
+const stageOrder = ["definitions", "configuration", "bindings", "workloads", "custom resources", "guards"] as const;
+
+function stageOf({ entry, wanted }: Task): (typeof stageOrder)[number] {
+  const { kind } = entry;
+  // Their operator's webhook may have to answer for them.
+  if (isCustom(entry)) return "custom resources";
+  if (/^(Namespace|CustomResourceDefinition)$/.test(kind)) return "definitions";
+  // Kubernetes deletes a token whose account is not there.
+  const isToken = kind === "Secret" && wanted?.object.type === "kubernetes.io/service-account-token";
+  if (isToken || /^(Cluster)?RoleBinding$/.test(kind)) return "bindings";
+  if (/^(ServiceAccount|(Cluster)?Role|ConfigMap|Secret|\w+Class|LimitRange|ResourceQuota)$/.test(kind))
+    return "configuration";
+  // These would stand in the way of their own pods.
+  return /^(APIService$|(Mutating|Validating)(WebhookConfiguration|AdmissionPolicy))/.test(kind)
+    ? "guards"
+    : "workloads";
+}
+
 /** In the order in which they are made. */
 export function inStages<T extends Task>(tasks: readonly T[]): T[][] {
-  const stages = Map.groupBy(tasks, ({ entry }) => stageKinds.findIndex((kinds) => kinds.test(entry.kind)));
-  return stageKinds.map((_, index) => stages.get(index) ?? []);
+  const stages = Map.groupBy(tasks, stageOf);
+  return stageOrder.map((stage) => stages.get(stage) ?? []);
 }
 
 /** Like `Promise.all`, but no write is still on its way when the caller lets go of the lease. */
@@ -45,19 +57,31 @@ function byUrgency<T extends Task>(tasks: readonly T[]): T[] {
 
 type Step<T> = (task: T) => Promise<Outcome | "gone">;
 
+/** What follows from a refusal for the rest of the reconcile. */
+export function noteRefusal(ctx: ApplyContext, entry: InventoryEntry, error: KubernetesError): void {
+  if (hangs(error)) ctx.noteStall(entry);
+  ctx.failed = true;
+}
+
 async function perform<T extends Task>(ctx: ApplyContext, task: T, step: Step<T>): Promise<void> {
   const { set, entry, wanted } = task;
-  try {
-    const outcome = await step(task);
-    if (outcome === "gone") ctx.ledger.drop(entry);
-    else ctx.ledger.amend(entry, outcome);
-  } catch (error) {
+  const outcome = await step(task).catch((error: unknown): Outcome => {
     if (!(error instanceof KubernetesError) || error.reason === "Unreachable") throw error;
-    if (hangs(error)) ctx.noteStall(entry);
-    ctx.failed = true;
-    ctx.ledger.amend(entry, failureOf(error, set.bundle && (wanted?.object ?? { kind: entry.kind })));
-  }
+    noteRefusal(ctx, entry, error);
+    return failureOf(error, set.bundle && (wanted?.object ?? { kind: entry.kind }));
+  });
+  const before = ctx.ledger.find(entry) ?? entry;
+  if (outcome === "gone") ctx.ledger.drop(entry);
+  else announceFailure(ctx, before, ctx.ledger.amend(entry, outcome));
   ctx.progressed ||= entry.state === "pending" && ctx.ledger.find(entry)?.state !== "pending";
+}
+
+/** Once, however often it is tried again. */
+function announceFailure(ctx: ApplyContext, before: InventoryEntry, after: InventoryEntry): void {
+  const { set, apiVersion, kind, namespace, name, state, message, leaving } = after;
+  if (isFailure(before.state) || !isFailure(state)) return;
+  const text = `${objectTitle(after)} of ${set} could not be ${leaving ? "removed" : "applied"}: ${message}`;
+  ctx.record("cluster.object_failed", text, { set, state, object: { apiVersion, kind, namespace, name } });
 }
 
 /** Takes `step` for several objects at once, and enters each outcome, or the server's refusal, in the ledger. */
@@ -67,10 +91,13 @@ export async function runTasks<T extends Task>(ctx: ApplyContext, tasks: readonl
   const deadline = clock.now().getTime() + stageBudgetMs;
   async function drain(): Promise<void> {
     for (let task = queue.shift(); task !== undefined && clock.now().getTime() < deadline; task = queue.shift()) {
-      await perform(ctx, task, step).catch((error: unknown) => {
-        queue.length = 0;
-        throw error;
-      });
+      const next = task;
+      await ctx
+        .inTurn(() => perform(ctx, next, step))
+        .catch((error: unknown) => {
+          queue.length = 0;
+          throw error;
+        });
     }
   }
   await allEnded(Array.from({ length: writesAtOnce }, drain));
