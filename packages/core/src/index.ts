@@ -1,5 +1,6 @@
 export * from "./apply/bundles.ts";
 export * from "./apply/read.ts";
+export * from "./apply/sync.ts";
 export * from "./backups/backups.ts";
 export * from "./backups/restore.ts";
 export * from "./backups/restore-as-new.ts";

@@ -86,6 +86,7 @@ export const eventCatalogue = {
   "cluster.object_failed": { when: "An object of a bundle or add-on fails", data: ["set", "state", "object"] },
   "cluster.objects_deleted": { when: "Objects of a bundle or add-on were deleted", data: ["set", "objects"] },
   "cluster.object_kept": { when: "Objects leave a bundle or add-on, and stay in place", data: ["set", "objects"] },
+  "cluster.helm_hook_skipped": { when: "A bundle went on without one of its Helm hooks, as a member asked" },
   "cluster.set_unhealthy": {
     when: "An add-on or a bundle turned unhealthy; at most once in 15 minutes",
     data: ["set"],

@@ -48,10 +48,10 @@ async function objects(
   );
 }
 
-async function sync(name: string, _flags: object, command: Command): Promise<void> {
+async function sync(name: string, { skipHook }: { skipHook?: string }, command: Command): Promise<void> {
   const wait = await waitOf(command);
   const connection = await connectToOrg(command);
-  const result = await connection.api.clusters.sync.mutate({ org: connection.org, name });
+  const result = await connection.api.clusters.sync.mutate({ org: connection.org, name, skipHelmHook: skipHook });
   if (!wait) return print(command, result, () => `Queued. \`airfield cluster addons ${name}\` shows the result.`);
   const items = await awaitCheck(connection, { cluster: name, check: result.check }, wait);
   await print(command, { ...result, items }, () => table(items, namedSetColumns));
@@ -73,7 +73,7 @@ export function addResults(parent: Command): void {
   const check = leaf(parent, "sync <name>", "Repair drift and retry failed objects now", [
     "airfield cluster sync shop",
     "airfield cluster sync shop --healthy",
-  ]);
+  ]).option("--skip-hook <bundle>", "let this bundle go on without the Helm hook that holds it up");
   withHealthyWait(check, "this check has found every object applied", "every add-on and bundle is healthy").action(
     sync,
   );

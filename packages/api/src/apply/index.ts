@@ -130,7 +130,16 @@ export const applyRoutes = {
 
   sync: procedure
     .meta(rest("POST", "/orgs/{org}/clusters/{name}/sync", tag, "Repair drift and retry failed objects now"))
-    .input(clusterRef)
+    .input(
+      clusterRef.extend({
+        skipHelmHook: z
+          .string()
+          .min(1)
+          .max(100)
+          .optional()
+          .describe("A bundle or a set that is to go on without the Helm hook that holds it up"),
+      }),
+    )
     .output(
       z.object({
         queued: z.literal(true),

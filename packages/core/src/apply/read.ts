@@ -13,7 +13,6 @@ import {
   orNotFound,
   type Page,
   type PageInput,
-  requireAdmission,
   type SetStatus,
   setStatus,
   toPage,
@@ -117,13 +116,4 @@ export async function listObjectResults(
     const report = job?.sets.find(({ name }) => name === entry.set);
     return toView(objectResult, { ...entry, health: healthOfObject(entry, remark, report, outlook) });
   });
-}
-
-/** Checks for drift, and tries what failed, without waiting for the next round. */
-export async function requestApply(call: Call, ref: ClusterRef): Promise<{ queued: true; check: number }> {
-  const cluster = await findCluster(call, ref, "member");
-  requireAdmission(await call.store.clusters.lifeOf(cluster), "connect", "have its objects checked");
-  const check = await call.store.applyJobs.askForCheck(cluster.id);
-  await call.jobs.enqueue("apply", cluster.id);
-  return { queued: true, check };
 }

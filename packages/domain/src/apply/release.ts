@@ -1,5 +1,4 @@
-export const releaseActions = ["install", "upgrade", "rollback", "delete"] as const;
-export type ReleaseAction = (typeof releaseActions)[number];
+export type ReleaseAction = "install" | "upgrade" | "rollback" | "delete";
 export type HelmHookEvent = `${"pre" | "post"}-${ReleaseAction}`;
 
 /** One run of one Helm hook. */

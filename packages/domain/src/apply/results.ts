@@ -12,6 +12,7 @@ export const objectResult = z.object({
   name: z.string(),
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
+  helmHook: z.boolean().optional().describe("Whether a Helm hook makes it"),
   replaceable: z.boolean().optional().describe("Whether it applies once its replacement is confirmed"),
   message: z.string(),
   health,
@@ -28,6 +29,7 @@ export const setStatus = z.object({
   total: z.number().int(),
   applied: z.number().int(),
   failed: z.number().int(),
+  awaitsHelmHook: z.boolean().optional().describe("Whether a Helm hook holds it up, which a sync can skip"),
   health,
 });
 export type SetStatus = z.infer<typeof setStatus>;
