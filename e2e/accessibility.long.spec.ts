@@ -37,6 +37,7 @@ test.beforeAll(async ({ home, operatorCookies: _passwordIsSet }) => {
   ]);
   addresses = {
     "/orgs/[org]/clusters/[name]": cluster,
+    "/orgs/[org]/bundles/[name]": "/orgs/default/bundles/settings",
     "/orgs/[org]": "/orgs/default",
     "/admin/regions/[id]": `/admin/regions/${region.id}`,
     "/admin/datastores/[id]": `/admin/datastores/${datastore.id}`,
@@ -73,6 +74,7 @@ test("dialogs pass axe, and the check sees what is wrong", async ({ operator: pa
   const dialogs = [
     ["/orgs/default/clusters", "Create cluster"],
     [cluster, "Download kubeconfig"],
+    ["/orgs/default/bundles", "Add a bundle"],
     ["/admin/regions", "Add region"],
     [addresses["/admin/datastores/[id]"], "Move default/shop"],
   ];

@@ -45,24 +45,35 @@ test("a cluster's forms keep what others changed, and apply only what they previ
   await expect(consequences).toContainText("Bundle calico-policies no longer applies");
   await button(dialog, "Cancel").click();
 
-  await page.goto("/orgs/default/bundles");
-  await button(page, "Change calico").click();
+  await page.goto("/orgs/default/bundles/calico");
+  await button(page, "Change").click();
   await dialog.getByLabel("Manifests").fill(configMap);
+  await button(dialog, "Preview").click();
+  await expect(button(dialog, "Save and apply")).toBeEnabled();
   await airfield(home, "bundle update calico --selector team=web");
   await button(dialog, "Save and apply").click();
   await expect(dialog).toContainText(overtaken);
   await expect(dialog.getByLabel("Labels", { exact: true })).toHaveValue("team=web");
+  await expect(dialog.getByLabel("Manifests")).toHaveValue(configMap);
   await dialog.getByLabel("Labels", { exact: true }).fill("team=data");
-  await button(dialog, "Save and apply").click();
+  await button(dialog, "Preview").click();
   await expect(consequences).toHaveText("Its objects are removed from cluster edited.");
-  await button(dialog, "Remove and apply").click();
+  await button(dialog, "Save and apply").click();
   await expect(dialog).toBeHidden();
   expect((await airfieldJson(home, "bundle get calico")).selector).toEqual({ team: "data" });
-  await button(page, "Change calico").click();
+  await button(page, "Change").click();
   await dialog.getByLabel("Labels", { exact: true }).fill("team=web");
-  await button(dialog, "Save and apply").click();
+  await button(dialog, "Preview").click();
   await expect(consequences).toHaveText("It is newly applied to cluster edited.");
-  await button(dialog, "Apply there too").click();
+  await button(dialog, "Save and apply").click();
+  await expect(dialog).toBeHidden();
+
+  await button(page, "Roll back to revision 1").click();
+  await expect(button(dialog, "Roll back")).toBeEnabled();
+  await airfield(home, "bundle update calico -f -", configMap);
+  await button(dialog, "Roll back").click();
+  await button(dialog, "Preview again").click();
+  await button(dialog, "Roll back").click();
   await expect(dialog).toBeHidden();
 
   await airfield(home, "cluster update edited --no-protect");

@@ -67,5 +67,5 @@ export function fieldError(error: unknown, name: string): string | undefined {
       return part === "" ? message : `${part}: ${message}`;
     });
   const text = messages.join("\n");
-  return (name === "manifest" ? text : inPortalWords(text)) || undefined;
+  return (name === "manifest" || name === "values" ? text : inPortalWords(text)) || undefined;
 }

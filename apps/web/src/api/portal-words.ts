@@ -10,6 +10,9 @@ const rewordings: [RegExp, string][] = [
   [/`airfield cluster logs [^`]*`/g, "the Logs tab"],
   [/`airfield admin region rbac` prints/g, "The RBAC manifest has"],
   [/`airfield admin pool list`/g, "the warm pool"],
+  [/, or with `airfield cluster sync [^`]* --skip-hook [^`]*`/g, ", or is skipped"],
+  [/\buse `airfield cluster sync [^`]* --skip-hook [^`]*`/g, "skip it"],
+  [/, run: airfield bundle update \S+ --replace \S+/g, ", confirm its replacement."],
   // Only a command can make a master key.
   [/ with `airfield (?!admin master-key)[^`]*`/g, ""],
   [/\buse --force\b/g, "tick the box that says so"],

@@ -1,6 +1,6 @@
 "use client";
 
-import { errorMessage } from "@airfield/domain";
+import { errorMessage, formatBytes } from "@airfield/domain";
 import { Upload } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { Button } from "./button.tsx";
@@ -18,7 +18,7 @@ export function FileButton({ label, maxBytes, onRead }: FileButtonProps): ReactN
 
   async function read(file: File): Promise<void> {
     try {
-      if (file.size > maxBytes) throw new Error(`It is larger than the limit of ${maxBytes / 1024} KiB.`);
+      if (file.size > maxBytes) throw new Error(`It is larger than the limit of ${formatBytes(maxBytes)}.`);
       if (file.size === 0) throw new Error("It is empty.");
       await onRead(new Uint8Array(await file.arrayBuffer()), file.name);
       setRefusal(undefined);

@@ -14,14 +14,19 @@ import { EmptyState, QueryState } from "@/components/states.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { Editor } from "@/features/settings/editor.tsx";
 import { BundleDialog } from "./bundle-dialog.tsx";
+import { askAgainIn } from "./follow-health.ts";
+import { bundleOfSet } from "./object-results.tsx";
+import { bundlePath } from "./paths.ts";
 import { coreDnsSettings, konnectivitySettings, kubeProxySettings, registrySettings } from "./settings.ts";
 import { type Standing, StandingsTable } from "./standings-table.tsx";
 
 const titles: Record<string, string> = { join: "Join settings", coredns: "CoreDNS", konnectivity: "Konnectivity" };
 
-function standingOf(cluster: string, { name, ...status }: SetStatus): Standing {
-  const title = titles[name] ?? name.replace(/^bundle\//, "Bundle ");
-  return { ...status, cluster, set: name, title, label: title };
+function standingOf(ref: { org: string; name: string }, { name, ...status }: SetStatus): Standing {
+  const title = titles[name] ?? name.replace(/^bundle\//, "Bundle ").replace(/^catalogue\//, "Catalogue entry ");
+  const bundle = bundleOfSet(name);
+  const link = bundle === undefined ? undefined : { href: bundlePath(ref.org, bundle), label: "Open the bundle" };
+  return { ...status, cluster: ref.name, set: name, title, label: title, link };
 }
 
 function SetsCard(): ReactNode {
@@ -29,7 +34,12 @@ function SetsCard(): ReactNode {
   const { ref, can, refusal, command } = useCluster();
   const stopped = refusal("connect");
   const [adding, setAdding] = useState(false);
-  const sets = useQuery(trpc.clusters.sets.queryOptions(ref));
+  const sets = useQuery(
+    trpc.clusters.sets.queryOptions(
+      { ...ref, follow: true },
+      { refetchInterval: ({ state }) => askAgainIn(state.data?.items) },
+    ),
+  );
   const sync = useMutation(
     trpc.clusters.sync.mutationOptions({
       onSuccess: () => toast.success("Checking every object now."),
@@ -63,7 +73,7 @@ function SetsCard(): ReactNode {
           items.length === 0 ? (
             <EmptyState icon={Package} title="Add-ons are applied once the cluster is ready" />
           ) : (
-            <StandingsTable label="Sets" header="Set" rows={items.map((set) => standingOf(ref.name, set))} />
+            <StandingsTable label="Sets" header="Set" rows={items.map((set) => standingOf(ref, set))} />
           )
         }
       </QueryState>

@@ -1,96 +1,67 @@
 "use client";
 
-import { type BundleView, bundleSetName } from "@airfield/domain";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import type { BundleView } from "@airfield/domain";
+import { useQuery } from "@tanstack/react-query";
 import { Package, Plus } from "lucide-react";
+import Link from "next/link";
+import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import { useTRPC } from "@/api/trpc.ts";
-import { Badge } from "@/components/badge.tsx";
 import { Button } from "@/components/button.tsx";
 import { Card } from "@/components/card.tsx";
-import { ConfirmDialog } from "@/components/confirm-dialog.tsx";
+import { CliHint } from "@/components/cli-hint.tsx";
+import { LongTable } from "@/components/long-table.tsx";
 import { PageHeader } from "@/components/page-header.tsx";
 import { EmptyState, QueryState } from "@/components/states.tsx";
+import type { Column } from "@/components/table.tsx";
 import { RelativeTime } from "@/components/time.tsx";
+import { counted } from "@/features/console/parts.tsx";
 import { useOrganization } from "@/features/shell/viewer.tsx";
-import { BundleDialog, selectorText } from "./bundle-dialog.tsx";
-import { StandingsTable } from "./standings-table.tsx";
+import { BundleDialog } from "./bundle-dialog.tsx";
+import { contentTitle, selectorText } from "./bundle-words.ts";
+import { bundlePath } from "./paths.ts";
+import { BundleStateBadge, HealthBadge } from "./standing.tsx";
 
-function DeleteBundle({ name, onClose }: { name: string; onClose: () => void }): ReactNode {
-  const { org } = useOrganization();
-  const remove = useMutation(
-    useTRPC().bundles.delete.mutationOptions({
-      onSuccess: () => {
-        toast.success(`Removing bundle ${name}.`);
-        onClose();
-      },
-    }),
-  );
-  return (
-    <ConfirmDialog
-      title={`Delete bundle ${name}`}
-      description="The objects that it made are deleted from every cluster. A namespace or CRD that holds others stays."
-      expected={name}
-      submitLabel="Delete bundle"
-      onSubmit={() => remove.mutate({ org, name })}
-      onClose={onClose}
-      busy={remove.isPending}
-      error={remove.error}
-      command={["bundle", "delete", name, "--org", org]}
-    />
-  );
-}
-
-function BundleCard({ bundle }: { bundle: BundleView }): ReactNode {
-  const { can } = useOrganization();
-  const [dialog, setDialog] = useState<"change" | "delete">();
-  const { name, selector, objects, author, deleting } = bundle;
-  const rows = bundle.clusters.map((standing) => {
-    return { ...standing, set: bundleSetName(name), title: `Bundle ${name}`, label: standing.cluster };
-  });
-  const actions = can("member") && (
-    <>
-      {!deleting && (
-        <Button size="sm" aria-label={`Change ${name}`} onClick={() => setDialog("change")}>
-          Change
-        </Button>
-      )}
-      {!(deleting && author.authorized) && (
-        <Button size="sm" aria-label={`Delete ${name}`} onClick={() => setDialog("delete")}>
-          Delete
-        </Button>
-      )}
-    </>
-  );
-  const nowhere = selector ? "No cluster has these labels now." : "Its cluster is gone. Change it to attach another.";
-  return (
-    <Card
-      flush
-      title={
-        <span className="wrap-anywhere flex flex-wrap items-center gap-2">
-          {name} {deleting && <Badge tone="warning">Deleting</Badge>}
-          {selector && <code className="font-normal text-muted text-xs">{selectorText(selector)}</code>}
-        </span>
-      }
-      description={
-        <span className="wrap-anywhere">
-          {objects} {objects === 1 ? "object" : "objects"} · revision {bundle.revision} by {author.name},{" "}
-          <RelativeTime time={bundle.updatedAt} />
-        </span>
-      }
-      actions={actions}
-    >
-      {rows.length > 0 && <StandingsTable label={`Clusters of ${name}`} header="Cluster" rows={rows} />}
-      {rows.length === 0 && <p className="px-4 py-3 text-muted">{deleting ? "Its objects are gone." : nowhere}</p>}
-      {dialog === "change" && <BundleDialog bundle={bundle} onClose={() => setDialog(undefined)} />}
-      {dialog === "delete" && <DeleteBundle name={name} onClose={() => setDialog(undefined)} />}
-    </Card>
-  );
+function columnsFor(org: string): Column<BundleView>[] {
+  return [
+    {
+      header: "Bundle",
+      cell: (bundle) => (
+        <>
+          <Link
+            href={bundlePath(org, bundle.name)}
+            prefetch={false}
+            className="wrap-anywhere font-medium after:absolute after:inset-0"
+          >
+            {bundle.name}
+          </Link>
+          <p className="wrap-anywhere text-muted text-xs">
+            {contentTitle(bundle)} · {counted(bundle.objects, "object")}
+          </p>
+        </>
+      ),
+    },
+    { header: "State", cell: (bundle) => <BundleStateBadge bundle={bundle} /> },
+    { header: "Health", cell: ({ clusters, health }) => clusters.length > 0 && <HealthBadge health={health} /> },
+    {
+      header: "Applies to",
+      cell: ({ cluster, selector, clusters }) =>
+        selector ? (
+          <>
+            <code className="wrap-anywhere text-xs">{selectorText(selector)}</code>
+            <p className="text-muted text-xs">{counted(clusters.length, "cluster")}</p>
+          </>
+        ) : (
+          <span className="wrap-anywhere">{cluster}</span>
+        ),
+    },
+    { header: "Changed", className: "text-muted text-xs", cell: ({ updatedAt }) => <RelativeTime time={updatedAt} /> },
+  ];
 }
 
 export function BundlesView(): ReactNode {
   const { org, can } = useOrganization();
+  const router = useRouter();
   const [adding, setAdding] = useState(false);
   const bundles = useQuery(useTRPC().bundles.list.queryOptions({ org }));
   const add = can("member") && (
@@ -98,26 +69,29 @@ export function BundlesView(): ReactNode {
       <Plus /> Add a bundle
     </Button>
   );
-  const empty = (
-    <Card>
-      <EmptyState icon={Package} title="No bundles yet">
-        Start with a CNI: nodes need one to become ready.
-      </EmptyState>
-    </Card>
-  );
   return (
     <>
       <PageHeader
         title="Bundles"
-        description="Your own manifests, kept in one cluster or by label in many."
+        description="Your own manifests and Helm charts, kept in one cluster or by label in many."
         actions={add}
       />
-      <QueryState query={bundles}>
-        {({ items }) =>
-          items.length === 0 ? empty : items.map((bundle) => <BundleCard key={bundle.id} bundle={bundle} />)
-        }
-      </QueryState>
-      {adding && <BundleDialog onClose={() => setAdding(false)} />}
+      <Card flush footer={<CliHint command={["bundle", "list", "--org", org]} />}>
+        <QueryState query={bundles}>
+          {({ items }) =>
+            items.length === 0 ? (
+              <EmptyState icon={Package} title="No bundles yet">
+                A bundle installs your software, repairs it when it drifts, and shows each change before making it.
+              </EmptyState>
+            ) : (
+              <LongTable label="Bundles" columns={columnsFor(org)} rows={items} rowKey={({ id }) => id} />
+            )
+          }
+        </QueryState>
+      </Card>
+      {adding && (
+        <BundleDialog onSaved={({ name }) => router.push(bundlePath(org, name))} onClose={() => setAdding(false)} />
+      )}
     </>
   );
 }

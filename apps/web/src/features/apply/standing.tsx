@@ -1,7 +1,9 @@
-import type { ObjectState, SetStatus } from "@airfield/domain";
+import type { BundleView, Health, HealthState, ObjectState, SetStatus } from "@airfield/domain";
+import { CircleHelp, Clock, HeartCrack, HeartPulse, type LucideIcon } from "lucide-react";
 import type { ReactNode } from "react";
 import { withoutCommands } from "@/api/portal-words.ts";
 import { Badge, type Tone } from "@/components/badge.tsx";
+import { worstFirst } from "./verdict.ts";
 
 const looks: Record<SetStatus["state"] | ObjectState, [Tone, string]> = {
   applied: ["success", "Applied"],
@@ -24,6 +26,32 @@ export function StateBadge({ state }: { state: keyof typeof looks }): ReactNode 
   );
 }
 
+const healthLooks: Record<HealthState, [Tone, string, LucideIcon]> = {
+  healthy: ["success", "Healthy", HeartPulse],
+  progressing: ["info", "Progressing", Clock],
+  unhealthy: ["danger", "Unhealthy", HeartCrack],
+  unknown: ["neutral", "Unknown", CircleHelp],
+};
+
+export function HealthBadge({ health }: { health: Health }): ReactNode {
+  const [tone, label, Icon] = healthLooks[health.state];
+  return (
+    <Badge tone={tone} className="gap-1">
+      <Icon aria-hidden className="size-3" />
+      {label}
+    </Badge>
+  );
+}
+
+export function ObjectName(object: { kind: string; namespace: string | null; name: string }): ReactNode {
+  const { kind, namespace, name } = object;
+  return (
+    <p className="wrap-anywhere text-[13px]">
+      <span className="text-muted">{kind}</span> <code>{namespace ? `${namespace}/${name}` : name}</code>
+    </p>
+  );
+}
+
 export function Progress({ state, applied, failed, total }: Omit<SetStatus, "name">): ReactNode {
   const share = (count: number): string => `${(100 * count) / Math.max(1, total)}%`;
   return (
@@ -39,4 +67,12 @@ export function Progress({ state, applied, failed, total }: Omit<SetStatus, "nam
 
 export function Message({ text }: { text: string }): ReactNode {
   return text !== "" && <p className="wrap-anywhere mt-0.5 text-[13px] text-muted">{withoutCommands(text)}</p>;
+}
+
+/** The state of its worst cluster. */
+export function BundleStateBadge({ bundle: { deleting, clusters } }: { bundle: BundleView }): ReactNode {
+  const ranked = worstFirst(clusters);
+  const state = (ranked.find((standing) => standing.state !== "applied") ?? ranked[0])?.state;
+  if (deleting) return <Badge tone={state === "failed" ? "danger" : "warning"}>Deleting</Badge>;
+  return state ? <StateBadge state={state} /> : <Badge>In no cluster</Badge>;
 }
