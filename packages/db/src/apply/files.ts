@@ -26,7 +26,7 @@ export class BundleFileRepository extends Repository {
   /** Removes those of the files that nothing refers to. */
   async removeUnused(which: { ids: string[] } | { madeBefore: Date }): Promise<void> {
     const chosen = "ids" in which ? { id: { in: which.ids } } : { createdAt: { lt: which.madeBefore } };
-    const unused = { asContent: { none: {} }, asValues: { none: {} }, asRender: { none: {} } };
+    const unused = { asContent: { none: {} }, asValues: { none: {} }, asRender: { none: {} }, backedUp: { none: {} } };
     await this.client.bundleFile.deleteMany({ where: { ...chosen, ...unused } });
   }
 }

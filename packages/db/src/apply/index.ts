@@ -1,5 +1,6 @@
 import type { Connection } from "../client.ts";
 import { LeaseRepository } from "../leases.ts";
+import { BackupReleaseRepository } from "./backup-releases.ts";
 import { BundleRepository } from "./bundles.ts";
 import { BundleFileRepository } from "./files.ts";
 import { HealthRepository } from "./health.ts";
@@ -18,6 +19,7 @@ export type * from "./revisions.ts";
 export interface ApplyRepositories {
   applyJobs: ApplyJobRepository;
   applyLeases: LeaseRepository;
+  backupReleases: BackupReleaseRepository;
   bundles: BundleRepository;
   bundleFiles: BundleFileRepository;
   bundleReleases: BundleReleaseRepository;
@@ -30,6 +32,7 @@ export function applyRepositories(connection: Connection): ApplyRepositories {
   return {
     applyJobs: new ApplyJobRepository(connection),
     applyLeases: new LeaseRepository(connection, "apply"),
+    backupReleases: new BackupReleaseRepository(connection),
     bundles: new BundleRepository(connection),
     bundleFiles: new BundleFileRepository(connection),
     bundleReleases: new BundleReleaseRepository(connection),

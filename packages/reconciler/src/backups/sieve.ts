@@ -1,11 +1,11 @@
 // What becomes of each of a backup's entries in a restore. The restore and its preview both go by this.
 import { type BackupManifest, readStoredObject, type StoredObject, secretWithout } from "@airfield/backup";
 import { bootstrapTokenRef } from "@airfield/controlplane";
-import type { BackupRecord, BundleRecord, ManagedObject } from "@airfield/db";
+import type { BackupRecord, ManagedObject } from "@airfield/db";
 import { bundleSetName, type KeepMarks, mayBeKept, objectKey, type StoredEntry, setAnnotation } from "@airfield/domain";
-import { fieldManager, refOf } from "@airfield/k8s";
-import { manifestObjects } from "../changes/bundle-files.ts";
+import { fieldManager } from "@airfield/k8s";
 import type { ReconcilerServices } from "../ports.ts";
+import { wantedKeys } from "./wanted.ts";
 
 export interface Destination {
   clusterId: string;
@@ -50,12 +50,6 @@ function managedObjectOf({ kind, metadata }: StoredObject): ManagedObject | unde
   return { set, apiVersion, kind, namespace: metadata.namespace || null, name: metadata.name };
 }
 
-/** A manifest may name a namespace for a kind that has none, so each object is wanted both with and without one. */
-async function wantedKeys(services: ReconcilerServices, { source }: BundleRecord): Promise<string[]> {
-  const objects = await manifestObjects(services, source);
-  return objects.map(refOf).flatMap((ref) => [objectKey(ref), objectKey({ ...ref, namespace: "" })]);
-}
-
 export async function sieveOf(
   services: ReconcilerServices,
   backup: BackupRecord,
@@ -69,18 +63,20 @@ export async function sieveOf(
   const revoked = new Set(tokens.flatMap(({ id, revokedAt }) => (revokedAt === null ? [] : joinTokenKey(id))));
 
   const attached = new Set(bundleNames.map(bundleSetName));
-  const [wantedHere, wantedAnywhere, unreadable] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const [wantedHere, wantedAnywhere, unknown] = [new Set<string>(), new Set<string>(), new Set<string>()];
   for (const bundle of await store.bundles.ofOrganization(backup.organizationId)) {
     const belongs = attached.has(bundleSetName(bundle.name));
     if (bundle.deletedAt !== null || (!belongs && !isCopy)) continue;
     try {
-      for (const key of await wantedKeys(services, bundle)) {
+      const keys = await wantedKeys(services, backup, bundle);
+      if (keys === undefined) unknown.add(bundleSetName(bundle.name));
+      for (const key of keys ?? []) {
         wantedAnywhere.add(key);
         if (belongs) wantedHere.add(key);
       }
     } catch {
       log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
-      unreadable.add(bundleSetName(bundle.name));
+      unknown.add(bundleSetName(bundle.name));
     }
   }
 
@@ -92,7 +88,7 @@ export async function sieveOf(
     // A copy keeps what the original's own bundles made, though they do not follow it there.
     const leftToCopy = isCopy && !attached.has(set);
     const wanted = leftToCopy ? wantedAnywhere : wantedHere;
-    const stale = !unreadable.has(set) && !wanted.has(objectKey({ ...object, namespace: namespace ?? "" }));
+    const stale = !unknown.has(set) && !wanted.has(objectKey({ ...object, namespace: namespace ?? "" }));
     // It may have been kept since the backup, on an occasion that the inventory could no longer tell.
     if (stale && mayBeKept(marks)) return { entry };
     // Left to be pruned, it would grant its access until then.

@@ -24,6 +24,6 @@ export interface RenderRecord {
   failure?: RenderFailure;
 }
 
-export function renderRecordOf(release: ReleaseRecord | undefined): RenderRecord {
+export function renderRecordOf(release: Pick<ReleaseRecord, "renderInputs"> | undefined): RenderRecord {
   return JSON.parse(release?.renderInputs ?? "{}");
 }

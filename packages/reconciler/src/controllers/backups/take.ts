@@ -41,6 +41,7 @@ export async function writeBackupFile(
   const setsBefore = await store.inventory.sets(clusterId);
   const { revision, pages } = await snapshotOf(services, placement);
   const objectSets = [...new Set([...setsBefore, ...(await store.inventory.sets(clusterId))])];
+  await store.backupReleases.keep(id, clusterId);
 
   // A purge only follows a revocation or a switch. With neither seen after the revision was taken, it holds all the data.
   const [cluster, active] = await Promise.all([store.clusters.find(clusterId), store.placements.activeFor(clusterId)]);

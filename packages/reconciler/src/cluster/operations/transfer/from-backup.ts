@@ -1,5 +1,5 @@
 import type { BackupManifest } from "@airfield/backup";
-import type { ClusterRecord, ManagedObject, Repositories } from "@airfield/db";
+import type { ClusterRecord, ManagedObject, Repositories, TransferRecord } from "@airfield/db";
 import { type EntryPages, objectKey, orNotFound, setNameOf } from "@airfield/domain";
 import { inspectCertificate } from "@airfield/pki";
 import { openBackup } from "../../../backups/files.ts";
@@ -51,10 +51,12 @@ export function fromBackup(ctx: TransferContext, fill: (pages: EntryPages) => Pr
 }
 
 /** Puts what bundles and add-ons had made back in the inventory, so that what they no longer want is pruned again. */
-export async function takeStock(tx: Repositories, cluster: ClusterRecord, objects: ManagedObject[]): Promise<void> {
-  if (objects.length === 0) return;
+export async function takeStock(tx: Repositories, cluster: ClusterRecord, transfer: TransferRecord): Promise<void> {
+  const { backupId, broughtBack: objects } = transfer;
+  if (!backupId || !objects?.length) return;
   await tx.bundles.hold(cluster.organizationId);
-  const bundleIds = new Map((await tx.bundles.ofCluster(cluster.id)).map((bundle) => [setNameOf(bundle), bundle.id]));
+  const bundles = await tx.bundles.ofCluster(cluster.id);
+  const bundleIds = new Map(bundles.map((bundle) => [setNameOf(bundle), bundle.id]));
   const unchecked = {
     state: "pending",
     leaving: false,
@@ -72,4 +74,7 @@ export async function takeStock(tx: Repositories, cluster: ClusterRecord, object
   }));
   await tx.applyJobs.begin(cluster.id);
   await tx.inventory.add(cluster.id, entries);
+  // Otherwise a new cluster would install its bundles afresh over their data, with new passwords and the install's hooks.
+  const attached = bundles.flatMap((bundle) => (bundle.attached ? [bundle.id] : []));
+  await tx.backupReleases.handTo(backupId, cluster.id, attached);
 }

@@ -46,7 +46,7 @@ export async function switchOver(ctx: TransferContext): Promise<void> {
   await ctx.record("switch the placement", async (tx, cluster) => {
     await ctx.refuseIfUnwanted(tx);
     await activate(tx, cluster, target, transfer.toVersion);
-    await takeStock(tx, cluster, transfer.broughtBack ?? []);
+    await takeStock(tx, cluster, transfer);
     return { phase: "starting", broughtBack: [] };
   });
 }
