@@ -4,6 +4,7 @@ import { previewRestore } from "../backups/preview.ts";
 import type { ReconcilerServices } from "../ports.ts";
 import { signKubeconfig } from "../tenant/sign-kubeconfig.ts";
 import { gatherUpgradeEvidence } from "../tenant/upgrade-evidence.ts";
+import { checkChart } from "./bundles/charts/check.ts";
 import { storeChart } from "./bundles/store-chart.ts";
 import { probeDatastore } from "./datastores/probe.ts";
 import { scanDatastore } from "./datastores/scan.ts";
@@ -18,9 +19,7 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
     gatherUpgradeEvidence: ({ clusterId }) => gatherUpgradeEvidence(services, clusterId),
     previewRestore: (input) => previewRestore(services, input),
     storeChart: (input) => storeChart(services, input),
-
-    checkChart: () => Promise.reject(new Error("Charts cannot be rendered yet.")),
-
+    checkChart: (input) => checkChart(services, input),
     previewBundle: async () => ({ unknown: "The cluster was not asked.", unchanged: 0, objects: [], omitted: [] }),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await (await services.runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
