@@ -1,6 +1,7 @@
 import type { CatalogueOffer } from "@airfield/domain";
 import type { Command } from "commander";
 import { adminGroup, type Columns, connect, group, leaf, printList } from "../frame/index.ts";
+import { addEntryChanges } from "./change-entry.ts";
 import { addEntryReads } from "./read-entries.ts";
 
 const columns: Columns<CatalogueOffer> = {
@@ -22,4 +23,5 @@ export function addCatalogueCommands(program: Command): void {
 
   const entries = group(adminGroup(program), "catalogue", "Keep the software that clusters can choose");
   addEntryReads(entries);
+  addEntryChanges(entries);
 }

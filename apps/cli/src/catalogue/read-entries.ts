@@ -1,5 +1,6 @@
 import type { CatalogueEntryDetails, CatalogueEntryView } from "@airfield/domain";
 import type { Command } from "commander";
+import { revisionColumns } from "../apply/revisions.ts";
 import { type Columns, connect, details, leaf, print, printList, relativeTime, table } from "../frame/index.ts";
 
 const columns: Columns<CatalogueEntryView> = {
@@ -59,5 +60,12 @@ export function addEntryReads(parent: Command): void {
       standings.length > 0 && table(standings, standingColumns),
     ];
     await print(command, entry, () => parts.filter(Boolean).join("\n\n"));
+  });
+
+  leaf(parent, "history <name>", "List an entry's kept revisions, newest first", [
+    "airfield admin catalogue history cilium",
+  ]).action(async (name: string, _flags: object, command: Command) => {
+    const page = await (await connect()).api.admin.catalogue.revisions.query({ name });
+    await printList(command, page, revisionColumns, "It has none, since its chart has not been fetched.");
   });
 }

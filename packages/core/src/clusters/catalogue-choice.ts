@@ -47,7 +47,7 @@ function refuseSecondCni(before: Choice, after: Choice, offers: Offer[], sets: r
   const remedy =
     present === before.cni
       ? `To replace it, and cut off the pods meanwhile, set this to ${noCni} first.`
-      : "Wait until `airfield cluster addons` no longer lists it.";
+      : "Wait until its objects are gone.";
   const cause = `The cluster still has ${present}, and can run only one CNI.`;
   throw refuseField("spec.addons.cni", `${cause} ${remedy}`, "conflict");
 }
