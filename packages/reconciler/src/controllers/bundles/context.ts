@@ -1,4 +1,4 @@
-import type { ApplyJobRecord, ClusterRecord, InventoryEntry, Store } from "@airfield/db";
+import type { ApplyJobRecord, ClusterRecord, InventoryEntry, Repositories, Store } from "@airfield/db";
 import { type Condition, groupOf, type JsonObject, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
 import { KubernetesError, type ObjectRef } from "@airfield/k8s";
 import { LeaseNeeded } from "../../engine/context.ts";
@@ -56,6 +56,7 @@ export class ApplyContext {
   /** When something that is waited for is to be looked at again. */
   recheckAt: Date | null = null;
   readonly input: ApplyInput;
+  private readonly writes: ((tx: Repositories) => Promise<void>)[] = [];
   private readonly events: { type: ClusterEventType; message: string; data: JsonObject }[] = [];
   private readonly stalls = new Set<string>();
   private readonly lease: Lease | undefined;
@@ -95,6 +96,11 @@ export class ApplyContext {
   /** For the cluster's timeline. It is stored together with the ledger's changes. */
   record(type: ClusterEventType, message: string, data: JsonObject = {}): void {
     this.events.push({ type, message, data });
+  }
+
+  /** For another row that must never disagree with the ledger. */
+  alsoSave(write: (tx: Repositories) => Promise<void>): void {
+    this.writes.push(write);
   }
 
   /** Later writes of this kind to this namespace are then not tried, and leave the time to the others. */
@@ -150,19 +156,22 @@ export class ApplyContext {
     );
     const newCondition = sameJson(condition, this.condition) ? undefined : condition;
     const job = { ...this.stored, ...schedule, sets };
-    const news = this.ledger.dirty || this.events.length > 0;
+    const news = this.ledger.dirty || this.events.length > 0 || this.writes.length > 0;
     if (!news && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;
 
     const epoch = this.epoch();
     const { saved, dropped } = this.ledger.takeChanges();
     const events = this.events.splice(0);
+    const writes = [...this.writes];
     await this.services.store.transaction(async (tx) => {
       await tx.applyLeases.fence(this.cluster.id, epoch);
       await tx.inventory.write(this.cluster.id, saved, dropped);
       await tx.applyJobs.update(this.cluster.id, { ...schedule, sets });
+      for (const write of writes) await write(tx);
       if (newCondition) await tx.applyJobs.setCondition(this.cluster.id, newCondition);
       for (const { type, message, data } of events) await tx.events.appendForCluster(this.cluster, type, message, data);
     });
+    this.writes.splice(0, writes.length);
     this.stored = job;
     this.condition = newCondition ?? this.condition;
   }

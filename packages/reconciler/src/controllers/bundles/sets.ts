@@ -1,5 +1,5 @@
 import { addonManifests, bundleFlowSchema, joinManifests } from "@airfield/controlplane";
-import type { ClusterBundle, ClusterRecord } from "@airfield/db";
+import type { ClusterBundle, ClusterRecord, ReleaseRecord } from "@airfield/db";
 import { heldMessage, isRecord, type JsonObject, objectKey, setAnnotation, setNameOf } from "@airfield/domain";
 import { type ObjectRef, refOf } from "@airfield/k8s";
 import { UnsealError } from "@airfield/pki";
@@ -7,6 +7,7 @@ import { manifestObjects } from "../../changes/bundle-files.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
+import { isHelmHook } from "./helm-hooks/annotations.ts";
 import { missingEntries } from "./missing-entries.ts";
 
 export interface ObjectSet {
@@ -14,6 +15,10 @@ export interface ObjectSet {
   /** Empty once the set is turned off, detached or deleted. */
   objects: Wanted[];
   bundle?: ClusterBundle;
+  /** How the bundle stands in this cluster, once there is something to say. */
+  release?: ReleaseRecord | undefined;
+  /** Apart from its objects. A bundle that leaves has those of the content that the cluster last got. */
+  helmHooks?: Wanted[];
   /** The spec field of an add-on. */
   field?: string;
   /** Why nothing of the set may be written or removed. */
@@ -37,22 +42,41 @@ export const joinSet = "join";
 
 function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[]): ObjectSet {
   const set: ObjectSet = { ...fields, objects: [] };
-  set.objects = objects.map((object) => {
+  const all = objects.map((object) => {
     const metadata = object.metadata as JsonObject;
     const annotations = { ...(isRecord(metadata.annotations) ? metadata.annotations : {}), [setAnnotation]: set.name };
     const ref = refOf(object);
     return { set, key: objectKey(ref), ref, object: { ...object, metadata: { ...metadata, annotations } } };
   });
+  set.objects = all.filter(({ object }) => !isHelmHook(object));
+  set.helmHooks = all.filter(({ object }) => isHelmHook(object));
   return set;
 }
 
-async function bundleSet(services: ReconcilerServices, bundle: ClusterBundle): Promise<ObjectSet> {
+/** Content that no longer opens must not keep a bundle from being deleted. */
+async function lastHelmHooks(
+  services: ReconcilerServices,
+  { source }: ClusterBundle,
+  release?: ReleaseRecord,
+): Promise<JsonObject[]> {
+  const objects = await manifestObjects(services, { ...source, contentId: release?.renderId ?? null }).catch(
+    (error: unknown) => (error instanceof UnsealError ? [] : Promise.reject(error)),
+  );
+  return objects.filter(isHelmHook);
+}
+
+async function bundleSet(
+  services: ReconcilerServices,
+  bundle: ClusterBundle,
+  release?: ReleaseRecord,
+): Promise<ObjectSet> {
   const fields = {
     name: setNameOf(bundle),
     bundle,
+    release,
     held: bundle.authorized ? undefined : heldMessage(bundle),
   };
-  if (!bundle.attached) return setOf(fields, []);
+  if (!bundle.attached) return setOf(fields, await lastHelmHooks(services, bundle, release));
   try {
     return setOf(fields, await manifestObjects(services, bundle.source));
   } catch (error) {
@@ -78,11 +102,14 @@ export async function wantedSets(
     setOf({ ...fields, problem: fields.name === "konnectivity" ? problem : undefined }, objects),
   );
   const bundles = await services.store.bundles.ofCluster(cluster.id);
+  const releases = bundles.length > 0 ? await services.store.bundleReleases.ofCluster(cluster.id) : [];
+  const releaseOf = ({ id }: ClusterBundle): ReleaseRecord | undefined =>
+    releases.find(({ bundleId }) => bundleId === id);
   return [
     setOf({ name: joinSet }, joinManifests(input)),
     ...addons,
     ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
-    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, bundle)))),
+    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, bundle, releaseOf(bundle))))),
     ...(await missingEntries(services, cluster, bundles.map(setNameOf))),
   ];
 }

@@ -1,6 +1,7 @@
 import type { InventoryEntry, SetReport } from "@airfield/db";
 import { type ConditionReport, isFailure, objectTitle } from "@airfield/domain";
 import { stampOf } from "./health/stamp.ts";
+import { awaitedHelmHook, wayPastRefusal } from "./helm-hooks/standing.ts";
 import { awaitedRemoval } from "./removal/awaited.ts";
 import type { ObjectSet } from "./sets.ts";
 
@@ -21,17 +22,23 @@ function statusOf(set: ObjectSet, entries: readonly InventoryEntry[], waitingFor
     .filter(({ state }) => isFailure(state))
     .sort((left, right) => (left.key < right.key ? -1 : 1));
   const applied = entries.filter(({ state }) => state === "applied").length;
-  const counts = { total: entries.length, applied, failed: failures.length };
+  const counts = {
+    total: entries.length,
+    applied,
+    failed: failures.length,
+    ...(set.release?.progress?.attempt && { awaitsHelmHook: true }),
+  };
   const base = { name: set.name, revision: set.bundle?.revision ?? null, stamp: stampOf(entries), ...counts };
   if (set.held !== undefined) return { ...base, state: set.heldAs ?? "held", message: set.held };
   const [first] = failures;
   const others = failures.length > 1 ? ` (and ${failures.length - 1} more)` : "";
-  const message = first ? `${objectTitle(first)}${others}: ${first.message}` : set.problem;
-  if (underWay(entries).length > 0) {
+  const message = first ? `${objectTitle(first)}${others}: ${first.message}${wayPastRefusal(set, first)}` : set.problem;
+  // Between two Helm hooks no object is pending.
+  if (underWay(entries).length > 0 || (set.release?.progress && first === undefined)) {
     return {
       ...base,
-      state: set.objects.length > 0 ? "applying" : "removing",
-      message: message ?? (waitingFor || awaitedRemoval(entries) || ""),
+      state: set.bundle?.attached || set.objects.length > 0 ? "applying" : "removing",
+      message: message ?? (waitingFor || awaitedHelmHook(entries) || awaitedRemoval(entries) || ""),
     };
   }
   return message === undefined ? { ...base, state: "applied", message: "" } : { ...base, state: "failed", message };
@@ -44,7 +51,7 @@ export function setStatuses(
 ): SetReport[] {
   const bySet = Map.groupBy(entries, ({ set }) => set);
   return sets
-    .filter((set) => bySet.has(set.name) || set.bundle?.attached || set.heldAs)
+    .filter((set) => bySet.has(set.name) || set.bundle?.attached || set.release || set.heldAs)
     .map((set) => statusOf(set, bySet.get(set.name) ?? [], waitingFor));
 }
 

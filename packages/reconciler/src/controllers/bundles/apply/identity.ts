@@ -17,9 +17,13 @@ export function kindDefinedBy({ ref, object }: Wanted): string | undefined {
   return `${valueAt(object, ["spec", "names", "kind"])}.${valueAt(object, ["spec", "group"])}`;
 }
 
+function withHooks({ objects, helmHooks = [] }: ObjectSet): Wanted[] {
+  return [...objects, ...helmHooks];
+}
+
 /** The cluster has the last word. A kind that nobody knows yet counts as namespaced. */
 async function findScopes(ctx: ApplyContext, sets: readonly ObjectSet[]): Promise<Scopes> {
-  const objects = sets.flatMap((set) => (set.bundle ? set.objects : []));
+  const objects = sets.flatMap((set) => (set.bundle ? withHooks(set) : []));
   const scopes: Scopes = new Map();
   for (const wanted of objects) {
     const defined = kindDefinedBy(wanted);
@@ -55,7 +59,7 @@ function withoutRepeats(objects: readonly Wanted[]): Wanted[] {
 export async function identifyObjects(ctx: ApplyContext, sets: readonly ObjectSet[]): Promise<void> {
   const scopes = await findScopes(ctx, sets);
   for (const set of sets) {
-    for (const wanted of set.objects.filter(({ ref }) => scopes.get(kindOf(ref)) === false)) {
+    for (const wanted of withHooks(set).filter(({ ref }) => scopes.get(kindOf(ref)) === false)) {
       wanted.ref = { ...wanted.ref, namespace: undefined };
       wanted.key = objectKey(wanted.ref);
     }

@@ -5,6 +5,7 @@ import type { ApplyContext } from "../context.ts";
 import { ownPart } from "../digests.ts";
 import { failureOf, storable, withoutValues } from "../failure.ts";
 import { makerOf, metadataOf, rivalsIn } from "../ownership.ts";
+import { endingOf, restartsPod, runsOnce } from "../run-once/completion.ts";
 import { joinSet, type ObjectSet, type Wanted } from "../sets.ts";
 import { madeByKubernetes, undoable } from "./built-in.ts";
 import { isApplied, patchAt, replicasPath, staleDefaults, valueAt } from "./fields.ts";
@@ -120,17 +121,21 @@ async function tryCreate(subject: Subject, options: TrialOptions): Promise<Trial
   return { action: "create" };
 }
 
-async function tryReplace({ api, wanted }: Subject, live: JsonObject, error: KubernetesError): Promise<Trial> {
+/** `error` is the server's refusal of the change, if it made one. */
+async function tryReplace({ api, wanted }: Subject, live: JsonObject, error?: KubernetesError): Promise<Trial> {
   const { set } = wanted;
-  if (set.bundle === undefined || !mayRefuseChange(error)) throw error;
+  if (set.bundle === undefined || (error && !mayRefuseChange(error))) throw error;
   const body = await bodyOf(api, wanted);
   await validateAsNew(api, body, live);
-  const cause = storable(failureOf(error, wanted.object).message, longestCause).replace(/\.$/, "");
+  const refusal = error ? failureOf(error, wanted.object).message : "Another image would restart it";
+  const cause = storable(refusal, longestCause).replace(/\.$/, "");
   const spared = await reasonToSpare(api, body, live);
   if (spared) return refused("rejected", `${cause}. Airfield never replaces it, since ${spared}.`, { error });
-  if (isConfirmed(set, refOf(live))) return { action: "replace", live };
+  const once = runsOnce({ ref: wanted.ref, object: live });
+  if (isConfirmed(set, refOf(live)) || (once && endingOf(live))) return { action: "replace", live };
+  const why = once ? "It has changed, and is still running. It is replaced once it has ended" : cause;
   const offer = `To delete it and make it anew, run: ${replaceCommand(set.bundle, refOf(live))}`;
-  return refused("rejected", `${cause}. ${offer}`, { error, replaceable: true, live });
+  return refused("rejected", `${why}. ${offer}`, { error, replaceable: true, live });
 }
 
 async function tryChange(subject: Subject, live: JsonObject, force: boolean): Promise<Trial> {
@@ -144,7 +149,9 @@ async function tryChange(subject: Subject, live: JsonObject, force: boolean): Pr
     body,
   );
   try {
-    return { action: "change", live, force, released, result: await dryRun(subject, tried, force) };
+    const result = await dryRun(subject, tried, force);
+    if (result && restartsPod(live, result)) return tryReplace(subject, live);
+    return { action: "change", live, force, released, result };
   } catch (error) {
     if (!(error instanceof KubernetesError)) throw error;
     if (!force && error.causes[0]?.reason === "FieldManagerConflict") {
@@ -163,7 +170,7 @@ function whileDeleted({ ctx, wanted, entry }: Subject, live: JsonObject): Trial 
   const { deletionTimestamp, finalizers, uid } = metadataOf(live);
   const holders = Array.isArray(finalizers) ? `, which waits for the finalizer ${finalizers.join(", ")}` : "";
   const overdue = ctx.services.clock.now().getTime() - Date.parse(String(deletionTimestamp)) > deletionPatienceMs;
-  const replacing = uid === entry.uid && isConfirmed(wanted.set, refOf(live)) && !overdue;
+  const replacing = uid === entry.uid && (isConfirmed(wanted.set, refOf(live)) || runsOnce(wanted)) && !overdue;
   const message = `It is being deleted${holders}. Airfield makes it again once it is gone.`;
   return refused(replacing ? "pending" : "blocked", message);
 }

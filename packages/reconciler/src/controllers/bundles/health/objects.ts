@@ -3,9 +3,10 @@ import type { JsonObject } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import { storable, withoutValues } from "../failure.ts";
 import { metadataOf } from "../ownership.ts";
+import { failedForGood, goneForGood } from "../run-once/completion.ts";
 import { verdictOn } from "./rules.ts";
 import { stampOf } from "./stamp.ts";
-import { awaiting, awaitingNodes, healthy, type Verdict } from "./verdict.ts";
+import { awaiting, awaitingNodes, healthy, unhealthy, type Verdict } from "./verdict.ts";
 
 /** The object, nothing if there is none, or why it could not be read. */
 export type Sighting = JsonObject | undefined | KubernetesError;
@@ -33,7 +34,10 @@ function judge(entry: InventoryEntry, sighting: Sighting, nodes: NodeSummary): V
   if (sighting instanceof KubernetesError) {
     return { state: "unknown", message: `It cannot be read (${sighting.reason || `HTTP ${sighting.status}`}).` };
   }
-  if (sighting === undefined) return entry.kind === "Job" ? healthy : awaiting("it to be made again");
+  if (sighting === undefined) {
+    if (entry.message === failedForGood) return unhealthy("It has failed.");
+    return entry.kind === "Job" || entry.message === goneForGood ? healthy : awaiting("it to be made again");
+  }
   const verdict = verdictOn(sighting, nodes);
   return verdict.cause ? { ...verdict, words: quote(verdict, sighting) } : verdict;
 }

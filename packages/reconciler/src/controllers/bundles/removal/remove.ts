@@ -5,13 +5,15 @@ import { Judge } from "./judge.ts";
 import { longestWaitMs, Removal } from "./removal.ts";
 
 const pending = { state: "pending", message: "" } as const;
-const keptForNow = { ...pending, message: "It is removed once every object of this revision has applied." };
+const keptForNow = "It is removed once every object of this revision has applied.";
 
 /** Marks in the ledger what the set no longer has. */
 export function enterLeaving(ctx: ApplyContext, set: ObjectSet): Task[] {
   const keys = new Set(set.objects.map(({ key }) => key));
   const digest = ctx.digest([set.bundle?.revision]);
-  const unwanted = ctx.ledger.all().filter((entry) => entry.set === set.name && !keys.has(entry.key));
+  const unwanted = ctx.ledger
+    .all()
+    .filter((entry) => entry.set === set.name && !keys.has(entry.key) && !entry.helmHook);
   return unwanted.map((entry) => ({
     set,
     entry: entry.digest === digest ? entry : ctx.ledger.amend(entry, { ...pending, digest, leaving: true }),
@@ -19,8 +21,8 @@ export function enterLeaving(ctx: ApplyContext, set: ObjectSet): Task[] {
 }
 
 /** What leaves a set may be what a refused object was meant to replace. */
-export function postponeRemoval(ctx: ApplyContext, leaving: readonly Task[]): void {
-  for (const { entry } of leaving) ctx.ledger.amend(entry, keptForNow);
+export function postponeRemoval(ctx: ApplyContext, leaving: readonly Task[], message = keptForNow): void {
+  for (const { entry } of leaving) ctx.ledger.amend(entry, { ...pending, message });
 }
 
 /** Removes objects of one set. True once each is seen gone, or is kept. */

@@ -1,0 +1,124 @@
+import { type HelmHookAttempt, newId, objectTitle } from "@airfield/domain";
+import { precedesRelease } from "@airfield/helm";
+import type { ApplyTask } from "../apply/enter.ts";
+import { applyObjects } from "../apply/stages.ts";
+import type { ApplyContext } from "../context.ts";
+import { readOwn } from "../read-own.ts";
+import { amendProgress, notePreHooksDone } from "../release/record.ts";
+import { stillToApply } from "../run-once/made.ts";
+import { restoreTimeToLive } from "../run-once/time-to-live.ts";
+import type { ObjectSet } from "../sets.ts";
+import { type Outcome, runTasks, type Task } from "../tasks.ts";
+import { isDeletedBy } from "./annotations.ts";
+import { advance } from "./attempt.ts";
+import { checkLeftovers, deleteHookObject, isAwaited } from "./leftovers.ts";
+import { type HelmHook, helmHooksOfPhase } from "./plan.ts";
+
+/** What hooks are made in, or of. */
+export function isGroundwork({ entry }: Task): boolean {
+  return entry.kind === "Namespace" || entry.kind === "CustomResourceDefinition";
+}
+
+function precedesHooks(task: ApplyTask): boolean {
+  const { set, wanted, entry } = task;
+  if (set.bundle?.source.chart && entry.kind !== "Namespace") return precedesRelease(wanted.object);
+  return isGroundwork(task) && entry.uid === null;
+}
+
+/** Deletes the objects of these hooks, last first. False if the cluster refused. */
+async function cleanUp(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmHook[]): Promise<boolean> {
+  let refused = false;
+  for (const { wanted } of hooks.toReversed()) {
+    const entry = ctx.ledger.find({ set: set.name, key: wanted.key });
+    if (!entry?.helmHook) continue;
+    await runTasks(ctx, [{ set, entry }], async () => ((await deleteHookObject(ctx, set, entry)) ? "gone" : {}));
+    refused ||= ctx.ledger.find(entry)?.state === "blocked";
+  }
+  return !refused;
+}
+
+function deletedOnSuccess({ wanted }: HelmHook): boolean {
+  return isDeletedBy(wanted.object, "hook-succeeded");
+}
+
+/** The entry stays, since it shows the failure. */
+async function tidyFailed(ctx: ApplyContext, { wanted }: HelmHook): Promise<void> {
+  const { set, key, object } = wanted;
+  const entry = ctx.ledger.find({ set: set.name, key });
+  if (entry === undefined) return;
+  await runTasks(ctx, [{ set, entry }], async (): Promise<Outcome> => {
+    const live = await readOwn(ctx, set, entry);
+    if (live === undefined) return {};
+    if (isDeletedBy(object, "hook-failed")) await deleteHookObject(ctx, set, entry);
+    else await restoreTimeToLive(ctx, set, live);
+    return {};
+  });
+}
+
+/** Does what a person asked about the present attempt. */
+function obeyRequest(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmHook[]): void {
+  const { progress, hookRequest } = set.release ?? {};
+  if (!progress?.attempt) return;
+  const { id, key, step } = progress.attempt;
+  const skips = hookRequest === `skip ${id}`;
+  if (!skips && hookRequest !== `retry ${id}`) return;
+  // The failure took away the accounts and settings that the remaining hooks need.
+  const needed = hooks.filter((hook) => step === "failed" && deletedOnSuccess(hook) && !isAwaited(hook.wanted.ref));
+  const done = progress.done.filter((each) => !needed.some(({ wanted }) => wanted.key === each));
+  amendProgress(ctx, set, { attempt: null, done: skips ? [...done, key] : done });
+  const hook = hooks.find(({ wanted }) => wanted.key === key);
+  if (skips && hook) {
+    const title = objectTitle(hook.wanted.ref);
+    ctx.record("cluster.helm_hook_skipped", `The ${hook.event} Helm hook ${title} of ${set.name} was skipped.`);
+  }
+}
+
+function attemptAt(ctx: ApplyContext, { wanted: { set, key } }: HelmHook): HelmHookAttempt {
+  const present = set.release?.progress?.attempt;
+  if (present?.key === key) return present;
+  const attempt = { id: newId("h"), key, startedAt: ctx.services.clock.now().getTime(), step: "clearing" } as const;
+  amendProgress(ctx, set, { attempt });
+  return attempt;
+}
+
+async function runPhase(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmHook[]): Promise<boolean> {
+  const ordinary = new Set(set.objects.map(({ key }) => key));
+  for (const [index, hook] of hooks.entries()) {
+    const { done = [] } = set.release?.progress ?? {};
+    if (done.includes(hook.wanted.key) || ordinary.has(hook.wanted.key)) continue;
+    if (await advance(ctx, hook, attemptAt(ctx, hook))) {
+      amendProgress(ctx, set, { attempt: null, done: [...done, hook.wanted.key] });
+      continue;
+    }
+    if (set.release?.progress?.attempt?.step === "failed") {
+      await tidyFailed(ctx, hook);
+      await cleanUp(ctx, set, hooks.slice(0, index).filter(deletedOnSuccess));
+    }
+    return false;
+  }
+  return cleanUp(ctx, set, hooks.filter(deletedOnSuccess));
+}
+
+function hooksDue(set: ObjectSet, phase: "pre" | "post"): HelmHook[] {
+  const progress = set.release?.progress;
+  return progress?.phase === phase ? helmHooksOfPhase(set, progress, phase) : [];
+}
+
+/** True once the set's own objects may be applied or removed. */
+export async function runPreHooks(ctx: ApplyContext, set: ObjectSet, tasks: readonly ApplyTask[]): Promise<boolean> {
+  obeyRequest(ctx, set, [...hooksDue(set, "pre"), ...hooksDue(set, "post")]);
+  if (!(await checkLeftovers(ctx, set))) return false;
+  const hooks = hooksDue(set, "pre");
+  if (hooks.length > 0) {
+    // An object that is both a hook and an ordinary one is simply applied early.
+    const keys = new Set(hooks.map(({ wanted }) => wanted.key));
+    const first = stillToApply(tasks.filter((task) => keys.has(task.entry.key) || precedesHooks(task)));
+    if (!(await applyObjects(ctx, first)) || !(await runPhase(ctx, set, hooks))) return false;
+  }
+  notePreHooksDone(ctx, set);
+  return true;
+}
+
+export function runPostHooks(ctx: ApplyContext, set: ObjectSet): Promise<boolean> {
+  return runPhase(ctx, set, hooksDue(set, "post"));
+}

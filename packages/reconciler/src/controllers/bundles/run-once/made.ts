@@ -1,0 +1,55 @@
+// A Job, or a Pod that runs to completion, is made once for each revision, and is then left to itself.
+import type { ApplyTask } from "../apply/enter.ts";
+import { applyObjects } from "../apply/stages.ts";
+import type { ApplyContext } from "../context.ts";
+import { readOwn } from "../read-own.ts";
+import { amendProgress } from "../release/record.ts";
+import type { Wanted } from "../sets.ts";
+import { type Outcome, runTasks } from "../tasks.ts";
+import { endingOf, failedForGood, goneForGood, runsOnce } from "./completion.ts";
+import { restoreTimeToLive, withLongLife } from "./time-to-live.ts";
+
+/** Whether it has been made for the newest content, and so is not applied again. */
+export function isMade(wanted: Wanted): boolean {
+  const { bundle, release } = wanted.set;
+  if (bundle === undefined || release === undefined || !runsOnce(wanted)) return false;
+  const { installedRevision, progress } = release;
+  if (installedRevision === bundle.contentRevision) return true;
+  return progress?.revision === bundle.contentRevision && progress.made.includes(wanted.key);
+}
+
+async function lookAfter(ctx: ApplyContext, { set, entry }: ApplyTask): Promise<Outcome> {
+  const live = await readOwn(ctx, set, entry);
+  if (live === undefined)
+    return { state: "applied", message: entry.message === failedForGood ? failedForGood : goneForGood };
+  const ending = endingOf(live);
+  const outcome = { state: "applied", message: ending?.succeeded === false ? failedForGood : "" } as const;
+  ctx.ledger.amend(entry, outcome);
+  await restoreTimeToLive(ctx, set, live);
+  return outcome;
+}
+
+/** Those that are to be applied. One that runs once waits for its stage, even if the revision leaves it as it was. */
+export function stillToApply(tasks: readonly ApplyTask[]): ApplyTask[] {
+  return tasks.flatMap((task) => {
+    if (!runsOnce(task.wanted)) return task;
+    return isMade(task.wanted)
+      ? []
+      : { ...task, wanted: withLongLife(task.wanted), entry: { ...task.entry, written: null, fingerprint: null } };
+  });
+}
+
+/** Applies a set's objects, but for those that run once and have been made. True once all have applied. */
+export async function applyOnce(ctx: ApplyContext, tasks: readonly ApplyTask[]): Promise<boolean> {
+  const current = (task: ApplyTask): ApplyTask => ({ ...task, entry: ctx.ledger.find(task.entry) ?? task.entry });
+  const isApplied = (task: ApplyTask): boolean => current(task).entry.state === "applied";
+  const due = stillToApply(tasks.map(current));
+  await applyObjects(ctx, due);
+  const [first, ...others] = due.filter((task) => runsOnce(task.wanted) && isApplied(task));
+  if (first !== undefined) {
+    const earlier = first.set.release?.progress?.made ?? [];
+    amendProgress(ctx, first.set, { made: [...earlier, ...[first, ...others].map(({ wanted }) => wanted.key)] });
+  }
+  await runTasks(ctx, tasks.filter(({ wanted }) => isMade(wanted)).map(current), (task) => lookAfter(ctx, task));
+  return tasks.every(isApplied);
+}
