@@ -39,6 +39,7 @@ test.beforeAll(async ({ home, operatorCookies: _passwordIsSet }) => {
     "/orgs/[org]/clusters/[name]": cluster,
     "/orgs/[org]/bundles/[name]": "/orgs/default/bundles/settings",
     "/orgs/[org]": "/orgs/default",
+    "/admin/catalogue/[name]": "/admin/catalogue/cilium",
     "/admin/regions/[id]": `/admin/regions/${region.id}`,
     "/admin/datastores/[id]": `/admin/datastores/${datastore.id}`,
     "/admin/rollouts/[id]": `/admin/rollouts/${rollout.id}`,

@@ -14,6 +14,7 @@ import { EmptyState, QueryState } from "@/components/states.tsx";
 import { useCluster } from "@/features/cluster-parts/cluster-context.ts";
 import { Editor } from "@/features/settings/editor.tsx";
 import { BundleDialog } from "./bundle-dialog.tsx";
+import { ChoiceEditor } from "./choice-editor.tsx";
 import { askAgainIn } from "./follow-health.ts";
 import { bundleOfSet } from "./object-results.tsx";
 import { bundlePath } from "./paths.ts";
@@ -86,6 +87,7 @@ export function AddonsView(): ReactNode {
   return (
     <>
       <SetsCard />
+      <ChoiceEditor />
       <Editor title="CoreDNS" description="Resolves the names of Services for pods." settings={coreDnsSettings} />
       <Editor title="kube-proxy" description="Routes Service addresses on each node." settings={kubeProxySettings} />
       <Editor

@@ -12,7 +12,7 @@ import { FormDialog } from "@/components/dialog.tsx";
 import { Disclosure } from "@/components/disclosure.tsx";
 import { Field } from "@/components/field.tsx";
 import { Notice } from "@/components/notice.tsx";
-import { cniSetting, entrySettings, givenByDefault, useOffers } from "@/features/catalogue/choice-settings.ts";
+import { cniSetting, entrySettings, givenByDefault, useOffers } from "@/features/apply/choice-settings.ts";
 import { authorityFields, useOwnAuthority } from "@/features/certificates/own-authority.tsx";
 import { versionsOnPlan, whyNoCreate } from "@/features/cluster-parts/plan-fit.ts";
 import { RegionField } from "@/features/regions/region-field.tsx";

@@ -11,6 +11,7 @@ import {
   Ghost,
   Globe,
   KeyRound,
+  Library,
   ListOrdered,
   type LucideIcon,
   Package,
@@ -52,6 +53,7 @@ export const consoleSections: readonly { title?: string; pages: readonly Navigat
     pages: [
       { path: "/clusters", label: "All clusters", icon: Boxes },
       { path: "/rollouts", label: "Rollouts", icon: Waves },
+      { path: "/catalogue", label: "Catalogue", icon: Library },
       { path: "/certificates", label: "Certificates", icon: ShieldCheck },
       { path: "/deletions", label: "Deletions", icon: Trash2 },
       { path: "/orphans", label: "Orphans", icon: Ghost },
