@@ -2,6 +2,7 @@ import { applyCluster } from "@airfield/reconciler";
 import { addPerson } from "@airfield/testkit/identity";
 import { startSimulation } from "@airfield/testkit/simulation";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { checkSimulatedHistories } from "./simulated-histories.ts";
 import { bundlesOf, configMap, manifestOf, org, setsOf } from "./tenant.ts";
 
 const ref = { org, name: "shop" };
@@ -88,4 +89,9 @@ it("lets one applier in at a time, and prunes what one made just before it died"
   sim.startWorker();
   await sim.advance("11s");
   expect(live("crashed")).toBeUndefined();
+});
+
+it("deletes nothing that is named and loses track of nothing, through random revisions and crashes", async () => {
+  const totals = await checkSimulatedHistories(sim, { seed: 1, numRuns: 3, endOnFailure: true });
+  expect(Object.values(totals)).not.toContain(0);
 });

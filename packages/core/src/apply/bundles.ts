@@ -155,7 +155,6 @@ export async function deleteBundle(
   async function write({ tx, existing }: Context): Promise<void> {
     const { id, deletedAt } = named(existing, input.name);
     await tx.bundles.update(id, { ...authorOf(call.actor), deleteClaims, deletedAt: deletedAt ?? call.clock.now() });
-    await tx.bundleRevisions.keepNewest(id, 1);
   }
   return changeBundle(call, input, { verb: "delete", organization, asked: deleteClaims, write });
 }

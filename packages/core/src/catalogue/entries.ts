@@ -149,7 +149,6 @@ export async function deleteCatalogueEntry(call: Call, { name }: { name: string 
     await tx.catalogue.remove(name);
     if (bundleId !== null) {
       await tx.bundles.update(bundleId, { deletedAt: call.clock.now() });
-      await tx.bundleRevisions.keepNewest(bundleId, 1);
     }
     await tx.audit.record(call.actor, catalogueAction({ id: name, name }, "delete"));
   });

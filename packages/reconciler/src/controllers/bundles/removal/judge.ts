@@ -136,8 +136,9 @@ export class Judge {
       return kept ? "stays" : entry;
     }
     if (deletionTimestamp) return "goes";
-    if (recordsIn(ownerReferences).length === 0) return isAutomatic(object) ? "goes" : "stays";
-    const keptClaim = isClaim(object) && !isScratch(object) && keepReason(object, this.occasion) !== undefined;
+    const marked = keepReason(object, this.occasion) !== undefined;
+    if (recordsIn(ownerReferences).length === 0) return isAutomatic(object) && !marked ? "goes" : "stays";
+    const keptClaim = marked && isClaim(object) && !isScratch(object);
     if (keptClaim || descendants.includes(object)) return "stays";
 
     const owners = await this.locator.ownersOf(object);
