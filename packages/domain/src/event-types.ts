@@ -83,7 +83,7 @@ export const eventCatalogue = {
   "cluster.storage_full": { when: "Its storage state changed", data: storage },
   "cluster.storage_blocked": { when: "Its storage state changed", data: storage },
   "cluster.storage_locked": { when: "Its storage state changed", data: storage },
-  "cluster.object_failed": { when: "An object of a bundle or add-on fails", data: ["set", "state", "object"] },
+  "cluster.object_failed": { when: "Objects of a bundle or add-on begin to fail", data: ["set", "objects"] },
   "cluster.objects_deleted": { when: "Objects of a bundle or add-on were deleted", data: ["set", "objects"] },
   "cluster.object_kept": { when: "Objects leave a bundle or add-on, and stay in place", data: ["set", "objects"] },
   "cluster.helm_hook_skipped": { when: "A bundle went on without one of its Helm hooks, as a member asked" },

@@ -72,6 +72,9 @@ export class InventoryRepository extends Repository {
     await this.client.$executeRaw`
       DELETE FROM "AppliedObject" WHERE "clusterId" = ${clusterId} AND ("set", key) IN (
         SELECT * FROM unnest(${ids.map(({ set }) => set)}::text[], ${ids.map(({ key }) => key)}::text[]))`;
-    await this.client.appliedObject.createMany({ data: saved.map((entry) => ({ ...entry, clusterId })) });
+    // As one parameter, since a revision has thousands of rows.
+    const rows = saved.map((entry) => ({ helmHook: false, tried: false, replaceable: false, ...entry, clusterId }));
+    await this.client.$executeRaw`
+      INSERT INTO "AppliedObject" SELECT * FROM jsonb_populate_recordset(NULL::"AppliedObject", ${JSON.stringify(rows)}::jsonb)`;
   }
 }

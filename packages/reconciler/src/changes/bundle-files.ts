@@ -9,6 +9,7 @@ import {
   newId,
   type Sealer,
 } from "@airfield/domain";
+import { ParsedFiles } from "./parsed-files.ts";
 
 interface Opener {
   store: Repositories;
@@ -34,10 +35,17 @@ export async function openBundleFile({ store, keyring }: Opener, id: string): Pr
   return file.compressed ? promisify(gunzip)(Buffer.from(text, "base64")) : Buffer.from(text);
 }
 
+const parsedFiles = new ParsedFiles();
+
+/** A file that holds a list of objects. They must not be changed. */
+export function openObjects(services: Opener, id: string): Promise<JsonObject[]> {
+  return parsedFiles.objectsOf(id, () => openBundleFile(services, id));
+}
+
 /** A bundle of plain manifests. An object of a kind that has no namespace may name one, which is then ignored. */
 export async function manifestObjects(services: Opener, { contentId, namespace }: BundleSource): Promise<JsonObject[]> {
   if (contentId === null) return [];
-  const objects: JsonObject[] = JSON.parse(String(await openBundleFile(services, contentId)));
+  const objects = await openObjects(services, contentId);
   if (namespace === null) return objects;
   return objects.map((object) => ({ ...object, metadata: { namespace, ...(object.metadata as JsonObject) } }));
 }

@@ -5,6 +5,7 @@ import { LeaseNeeded } from "../../engine/context.ts";
 import type { Lease } from "../../engine/lease.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import type { Vault } from "../../tenant/vault.ts";
+import { failureEvents } from "./apply/failure-events.ts";
 import { type Clients, clientsOf } from "./clients.ts";
 import { keyedDigest } from "./digests.ts";
 import { Ledger } from "./ledger.ts";
@@ -53,6 +54,8 @@ export class ApplyContext {
   failed = false;
   /** Whether an object that was pending got its result. */
   progressed = false;
+  /** Whether the time ran out before every object was reached. */
+  cutShort = false;
   /** When something that is waited for is to be looked at again. */
   recheckAt: Date | null = null;
   readonly input: ApplyInput;
@@ -160,7 +163,8 @@ export class ApplyContext {
     if (!news && !newCondition && sameJson(job, this.stored) && !schedule.retryAt) return;
 
     const epoch = this.epoch();
-    const { saved, dropped } = this.ledger.takeChanges();
+    const { saved, dropped, failed } = this.ledger.takeChanges();
+    for (const { message, data } of failureEvents(failed)) this.record("cluster.object_failed", message, data);
     const events = this.events.splice(0);
     const writes = [...this.writes];
     await this.services.store.transaction(async (tx) => {

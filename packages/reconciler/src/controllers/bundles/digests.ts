@@ -1,4 +1,4 @@
-import { createHmac } from "node:crypto";
+import { createHmac, hash } from "node:crypto";
 import { isRecord, type JsonObject, withSortedKeys } from "@airfield/domain";
 import { appliedFields } from "./ownership.ts";
 
@@ -7,6 +7,19 @@ export function keyedDigest(key: string, value: unknown): string {
   return createHmac("sha256", `inventory ${key}`)
     .update(JSON.stringify(withSortedKeys(value)))
     .digest("base64url");
+}
+
+const hashes = new WeakMap<object, string>();
+
+function hashOf(part: object): string {
+  const known = hashes.get(part) ?? hash("sha256", JSON.stringify(withSortedKeys(part)));
+  hashes.set(part, known);
+  return known;
+}
+
+/** Stands for a manifest in a digest. Its `spec` or `data` is hashed once for as long as its file stays parsed. */
+export function outlineOf(object: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(object).map(([key, part]) => [key, isRecord(part) ? hashOf(part) : part]));
 }
 
 function statedPart(live: unknown, wanted: unknown): unknown {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { EntryId, InventoryEntry } from "@airfield/db";
-import type { Clock } from "@airfield/domain";
+import { type Clock, isFailure } from "@airfield/domain";
 import { storable } from "./failure.ts";
 
 function idOf({ set, key }: EntryId): string {
@@ -11,6 +11,7 @@ function idOf({ set, key }: EntryId): string {
 export class Ledger {
   private readonly entries: Map<string, InventoryEntry>;
   private readonly changed = new Map<string, EntryId>();
+  private readonly failed: InventoryEntry[] = [];
   private readonly clock: Clock;
 
   constructor(entries: readonly InventoryEntry[], clock: Clock) {
@@ -40,6 +41,7 @@ export class Ledger {
   amend(given: InventoryEntry, change: Partial<InventoryEntry>): InventoryEntry {
     const entry = this.find(given) ?? given;
     const next = { ...entry, ...change, message: storable(change.message ?? entry.message) };
+    if (isFailure(next.state) && !isFailure(entry.state)) this.failed.push(next);
     return isDeepStrictEqual(next, entry) ? entry : this.put({ ...next, changedAt: this.clock.now() });
   }
 
@@ -48,9 +50,14 @@ export class Ledger {
     this.changed.set(idOf(id), id);
   }
 
-  takeChanges(): { saved: InventoryEntry[]; dropped: EntryId[] } {
+  /** `failed` has an entry once when it begins to fail, however often it is tried again. */
+  takeChanges(): { saved: InventoryEntry[]; dropped: EntryId[]; failed: InventoryEntry[] } {
     const ids = [...this.changed.values()];
     this.changed.clear();
-    return { saved: ids.flatMap((id) => this.find(id) ?? []), dropped: ids.filter((id) => !this.find(id)) };
+    return {
+      saved: ids.flatMap((id) => this.find(id) ?? []),
+      dropped: ids.filter((id) => !this.find(id)),
+      failed: this.failed.splice(0),
+    };
   }
 }

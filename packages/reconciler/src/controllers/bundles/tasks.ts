@@ -1,5 +1,4 @@
 import type { InventoryEntry } from "@airfield/db";
-import { isFailure, objectTitle } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "./context.ts";
 import { failureOf, hangs } from "./failure.ts";
@@ -70,18 +69,9 @@ async function perform<T extends Task>(ctx: ApplyContext, task: T, step: Step<T>
     noteRefusal(ctx, entry, error);
     return failureOf(error, set.bundle && (wanted?.object ?? { kind: entry.kind }));
   });
-  const before = ctx.ledger.find(entry) ?? entry;
   if (outcome === "gone") ctx.ledger.drop(entry);
-  else announceFailure(ctx, before, ctx.ledger.amend(entry, outcome));
+  else ctx.ledger.amend(entry, outcome);
   ctx.progressed ||= entry.state === "pending" && ctx.ledger.find(entry)?.state !== "pending";
-}
-
-/** Once, however often it is tried again. */
-function announceFailure(ctx: ApplyContext, before: InventoryEntry, after: InventoryEntry): void {
-  const { set, apiVersion, kind, namespace, name, state, message, leaving } = after;
-  if (isFailure(before.state) || !isFailure(state)) return;
-  const text = `${objectTitle(after)} of ${set} could not be ${leaving ? "removed" : "applied"}: ${message}`;
-  ctx.record("cluster.object_failed", text, { set, state, object: { apiVersion, kind, namespace, name } });
 }
 
 /** Takes `step` for several objects at once, and enters each outcome, or the server's refusal, in the ledger. */
@@ -90,10 +80,10 @@ export async function runTasks<T extends Task>(ctx: ApplyContext, tasks: readonl
   const { clock } = ctx.services;
   const deadline = clock.now().getTime() + stageBudgetMs;
   async function drain(): Promise<void> {
-    for (let task = queue.shift(); task !== undefined && clock.now().getTime() < deadline; task = queue.shift()) {
-      const next = task;
+    while (queue.length > 0 && clock.now().getTime() < deadline) {
+      const task = queue.shift() as T;
       await ctx
-        .inTurn(() => perform(ctx, next, step))
+        .inTurn(() => perform(ctx, task, step))
         .catch((error: unknown) => {
           queue.length = 0;
           throw error;
@@ -101,4 +91,5 @@ export async function runTasks<T extends Task>(ctx: ApplyContext, tasks: readonl
     }
   }
   await allEnded(Array.from({ length: writesAtOnce }, drain));
+  ctx.cutShort ||= queue.length > 0;
 }

@@ -1,5 +1,6 @@
 import type { InventoryEntry } from "@airfield/db";
 import type { ApplyContext } from "../context.ts";
+import { outlineOf } from "../digests.ts";
 import type { ObjectSet, Wanted } from "../sets.ts";
 import type { Task } from "../tasks.ts";
 
@@ -33,7 +34,7 @@ function enter(ctx: ApplyContext, wanted: Wanted, content: string): InventoryEnt
 }
 
 export function enterObject(ctx: ApplyContext, wanted: Wanted): ApplyTask {
-  const content = ctx.digest(wanted.object);
+  const content = ctx.digest(outlineOf(wanted.object));
   return { set: wanted.set, wanted, content, entry: enter(ctx, wanted, content) };
 }
 

@@ -1,6 +1,6 @@
 import type { ClusterBundle, ClusterRecord, ReleaseRecord } from "@airfield/db";
 import { factsUsed, type JsonObject, sameJson } from "@airfield/domain";
-import { openBundleFile } from "../../../changes/bundle-files.ts";
+import { openObjects } from "../../../changes/bundle-files.ts";
 import { type RenderInputs, renderRecordOf } from "../../../changes/renders.ts";
 import type { ReconcilerServices } from "../../../ports.ts";
 import { factsOfCluster, valuesOf } from "./render.ts";
@@ -24,7 +24,7 @@ export async function storedRender(
   const facts = factsOfCluster(cluster);
   const used = factsUsed(await valuesOf(services, source), facts);
   const unrendered = { contentRevision, version: String(facts.version), facts: used };
-  const objects = release?.renderId ? JSON.parse(String(await openBundleFile(services, release.renderId))) : [];
+  const objects = release?.renderId ? await openObjects(services, release.renderId) : [];
   const { stored, failure } = renderRecordOf(release);
   if (sameJson(stored?.inputs, unrendered)) return { objects };
   const failed = failure && sameJson(failure.inputs, unrendered);

@@ -12,10 +12,10 @@ export interface Kept {
   reason: string;
 }
 
-const objectsPerEvent = 250;
-const namedInMessage = 5;
+export const objectsPerEvent = 250;
+export const namedInMessage = 5;
 
-function inBatches<Item>(items: readonly Item[], size: number): Item[][] {
+export function inBatches<Item>(items: readonly Item[], size: number): Item[][] {
   return [...Map.groupBy(items, (_, index) => Math.floor(index / size)).values()];
 }
 
