@@ -86,6 +86,7 @@ describe("a bundle's file", () => {
     [`${head()}  annotations: {port: 80}`, "metadata.annotations: This must map names to text"],
     [`${head("one", "Secret")}stringData: {pin: 1234}`, "stringData: This must map names to text"],
     [`${head()}---\n${head()}  namespace: default`, "ConfigMap default/one is also on line 4. Keep one. (line 9)"],
+    [`${head()}script: |\n  // fine\n${"  more\n".repeat(9)}spec: a: b`, /not valid YAML.*line 16/],
     [`${head()}spec: .inf`, "no such number"],
     [`${head()}spec: "\\ud800"`, "surrogate"],
     [Array.from({ length: 2001 }, (_, index) => head(`m${index}`)).join("---\n"), "at most 2000 documents"],
