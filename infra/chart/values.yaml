@@ -52,7 +52,8 @@ web:
   drainSeconds: 5
   resources:
     requests: { cpu: 250m, memory: 384Mi }
-    limits: { memory: 1Gi }
+    # Reading a bundle of 16 MiB can take 900 MiB for a few seconds.
+    limits: { memory: 2Gi }
   service: { type: ClusterIP, port: 80, annotations: {} }
 
 worker:

@@ -135,7 +135,10 @@ describe("the chart", () => {
   });
 
   it("routes the host of the public address to the portal", async () => {
-    const [{ spec }] = (await render({ ingress: { enabled: true, tlsSecret: "portal" } }))("Ingress");
+    const [size, time] = ["body-size", "read-timeout"].map((name) => `nginx.ingress.kubernetes.io/proxy-${name}`);
+    const ingress = { enabled: true, tlsSecret: "portal", annotations: { [time]: "600" } };
+    const [{ metadata, spec }] = (await render({ ingress }))("Ingress");
+    expect(metadata.annotations).toEqual({ [size]: "32m", [time]: "600" });
     expect(spec.tls).toEqual([{ hosts: ["airfield.example.test"], secretName: "portal" }]);
     expect(spec.rules).toMatchObject([
       { host: "airfield.example.test", http: { paths: [{ backend: { service: { name: "airfield-web" } } }] } },

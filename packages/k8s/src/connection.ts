@@ -46,6 +46,11 @@ function withQuery(path: string, query: ApiRequest["query"] = {}): string {
   return given.length === 0 ? path : `${path}?${new URLSearchParams(given)}`;
 }
 
+/** A generated CRD takes an API server seconds to check, and several are sent at once. */
+function patienceFor(body: string | null): number {
+  return Math.min(4, 1 + Math.floor((body?.length ?? 0) / (128 * 1024)));
+}
+
 /** Requests to one API server. Bodies pass as they are: a typed client would drop the fields it does not know. */
 export class Connection {
   private readonly pool: Pool;
@@ -106,7 +111,9 @@ export class Connection {
   }
 
   private async exchange(request: ApiRequest): Promise<{ status: number; body: string }> {
-    const { method = "GET", path, query, body, headers, timeoutMs = this.timeoutMs } = request;
+    const { method = "GET", path, query, headers } = request;
+    const body = request.body === undefined ? null : JSON.stringify(request.body);
+    const timeoutMs = request.timeoutMs ?? this.timeoutMs * patienceFor(body);
     const signal = AbortSignal.timeout(timeoutMs);
     // undici notices the signal only once it has a connection.
     const deadline = new Promise<never>((_, reject) => signal.addEventListener("abort", () => reject(signal.reason)));
@@ -115,7 +122,7 @@ export class Connection {
         method,
         path: this.basePath + withQuery(path, query),
         headers: { ...this.ownHeaders(), "content-type": "application/json", ...headers },
-        body: body === undefined ? null : JSON.stringify(body),
+        body,
         signal,
       })
       .then(async (response) => ({ status: response.statusCode, body: await response.body.text() }));
