@@ -20,7 +20,7 @@ it("names fields by their labels, and leaves out those that the form shows itsel
 
 it.each([
   dependenceMessage(shop, [{ name: "node-1" }], "the old CA"),
-  heldMessage({ name: "cni", authorName: "A key", deletedAt: null }),
+  heldMessage({ name: "cni", authorName: "A key", deletedAt: null, hold: "key_revoked" }),
   "To go on without it, use `airfield cluster sync shop --skip-hook web`.",
   "To delete it and make it anew, run: airfield bundle update web --replace DaemonSet/default/agent",
   "To rotate, wake it with `airfield cluster wake shop --wait`.",

@@ -95,6 +95,11 @@ export const eventCatalogue = {
   "bundle.created": { when: "A bundle changed", data: bundle },
   "bundle.updated": { when: "A bundle changed", data: bundle },
   "bundle.deleted": { when: "A bundle changed", data: bundle },
+  "bundle.held": {
+    when: "Its author lost their rights: `removed`, `demoted` or `key_revoked`",
+    data: ["bundleId", "bundleName", "reason"],
+  },
+  "bundle.resumed": { when: "It was taken over, or its author has the rights again", data: ["bundleId", "bundleName"] },
   "organization.plan_changed": {
     when: "A plan was assigned, or its prices, limits or sizes changed",
     data: ["plan", "limits", "prices", "pricesFrom"],

@@ -12,9 +12,9 @@ function targetOf({ cluster, selector }: BundleView): string | null {
     : cluster;
 }
 
-function stateOf({ deleting, clusters }: BundleView): string {
+function stateOf({ deleting, held, clusters }: BundleView): string {
   const counts = [...Map.groupBy(clusters, ({ state }) => state)].map(([state, { length }]) => `${length} ${state}`);
-  return `${deleting ? "Deleting: " : ""}${counts.join(", ") || "in no cluster"}`;
+  return `${deleting ? "Deleting: " : ""}${counts.join(", ") || `${held ? "held, " : ""}in no cluster`}`;
 }
 
 export function describeBundle(bundle: BundleView): string {
@@ -28,6 +28,7 @@ export function describeBundle(bundle: BundleView): string {
     Objects: bundle.objects,
     Target: targetOf(bundle),
     Author: bundle.author.name,
+    Held: bundle.held ?? undefined,
     Changed: relativeTime(bundle.updatedAt),
     State: stateOf(bundle),
     Health: [bundle.health.state, bundle.health.message].filter(Boolean).join(". "),

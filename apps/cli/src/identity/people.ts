@@ -46,7 +46,8 @@ function addMemberCommands(members: Command): void {
     .action(async (member: string, role: Role, { takeOver }: TakeOverFlags, command: Command) => {
       const { api, org } = await connectToOrg(command);
       const preview = await api.members.preview.query({ org, member, role });
-      const question = preview.items.length > 0 ? `Give ${member} the ${role} role?` : undefined;
+      const question =
+        preview.items.length + preview.bundles.length > 0 ? `Give ${member} the ${role} role?` : undefined;
       if (!(await confirmLoss(command, preview, question))) return;
       const changed = await endAccess(command, { api, org }, () =>
         api.members.setRole.mutate({ org, member, role, takeOver }),

@@ -13,8 +13,9 @@ export interface TakeOverFlags {
   dryRun?: boolean;
 }
 
-async function describeLoss({ items, clusters }: RevocationPreview, takeOver: string[] = []): Promise<string> {
-  const { describeAccess, keptIds } = await import("@airfield/domain");
+async function describeLoss(preview: RevocationPreview, takeOver: string[] = []): Promise<string> {
+  const { items, clusters } = preview;
+  const { bundlesHeldBy, describeAccess, keptIds } = await import("@airfield/domain");
   const kept = keptIds(items, takeOver);
   const made = table(items, {
     "Made with this access": describeAccess,
@@ -26,8 +27,14 @@ async function describeLoss({ items, clusters }: RevocationPreview, takeOver: st
     ["service-account-key", "ca"].map((target) => `  airfield cluster rotate ${name} ${target} --org ${org}`),
   );
   const inside = "Tokens and certificates that were made inside clusters live on, until these rotations end them:";
+  const updates = bundlesHeldBy(preview, takeOver).map(
+    ({ org, name }) => `  airfield bundle update ${name} --org ${org}`,
+  );
+  const held =
+    "These bundles will be held: not repaired, and not given to new clusters, until a member takes them over:";
   return [
     items.length > 0 ? made : "Nothing else ends with this access.",
+    ...(updates.length > 0 ? [`\n${held}`, ...updates] : []),
     ...(clusters.length > 0 ? [`\n${inside}`, ...rotations] : []),
   ].join("\n");
 }
@@ -40,7 +47,7 @@ export async function confirmLoss(command: Command, preview: RevocationPreview, 
     await print(command, preview, () => list);
     return false;
   }
-  if (preview.items.length + preview.clusters.length > 0) progress(`${list}\n`);
+  if (preview.items.length + preview.clusters.length + preview.bundles.length > 0) progress(`${list}\n`);
   const offer = preview.mayTakeOver && preview.items.length > 0 && takeOver === undefined;
   const hint = offer ? "To keep something working, answer no and add --take-over ID. " : "";
   if (question !== undefined) await confirm(command, hint + question);

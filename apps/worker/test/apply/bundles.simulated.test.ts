@@ -16,6 +16,13 @@ async function statesOf(name) {
   return (await sim.api.bundles.get.query({ org, name })).clusters.map(({ state }) => state);
 }
 
+async function holdEvents() {
+  const { items } = await sim.api.events.list.query({ org, limit: 500, order: "asc" });
+  return items.flatMap(({ type, data }) =>
+    /^bundle.(held|resumed)/.test(type) ? [[data.bundleName, data.reason ?? type]] : [],
+  );
+}
+
 beforeEach(async () => {
   sim = await startSimulation();
   ({ id } = await sim.api.clusters.create.mutate(ref));
@@ -41,22 +48,54 @@ it("repairs no drift once the author is demoted, until another takes over", asyn
   const author = await addPerson(sim, { org, role: "member" });
   await create("authored", [configMap("authored")], author.api);
   expect(await statesOf("authored")).toEqual(["applied"]);
-  await sim.api.members.setRole.mutate({ org, member: author.id, role: "viewer" });
+  const change = { org, member: author.id };
+  const held = async (role) =>
+    (await sim.api.members.preview.query({ ...change, role })).bundles.map(({ name }) => name);
+  await author.api.bundles.create.mutate({
+    org,
+    name: "unused",
+    manifest: manifestOf(configMap("unused")),
+    selector: { a: "b" },
+  });
+  expect([await held("admin"), await held("viewer")]).toEqual([[], ["authored", "unused"]]);
+  await sim.api.members.setRole.mutate({ ...change, role: "viewer" });
   tenant.objects.patch(refTo("authored"), { data: { key: "edited" } });
   await sim.advance("1m");
-  expect((await shop.condition()).reason).toBe("Held");
+  expect(await shop.condition()).toMatchObject({ reason: "Held", message: expect.stringContaining("is a viewer now") });
   expect(live("authored").data).toEqual({ key: "edited" });
 
   await sim.api.bundles.update.mutate({ org, name: "authored" });
   expect(await statesOf("authored")).toEqual(["applied"]);
   expect(live("authored").data).toEqual({ key: "value" });
+
+  await sim.api.members.setRole.mutate({ ...change, role: "member" });
+  await author.api.members.remove.mutate(change);
+  expect(await holdEvents()).toEqual([
+    ["authored", "demoted"],
+    ["unused", "demoted"],
+    ["authored", "bundle.resumed"],
+    ["unused", "bundle.resumed"],
+    ["unused", "removed"],
+  ]);
+  const lab = await sim.api.clusters.create.mutate({ org, name: "lab", labels: { a: "b" }, dryRun: true });
+  expect(lab.plan.consequences).toEqual([
+    expect.stringMatching(/^Bundle unused is held, so the cluster does not get it/),
+  ]);
 });
 
-it("holds the bundle of a revoked API key", async () => {
-  const key = await sim.api.apiKeys.create.mutate({ org, name: "ci", role: "member" });
+it("holds the bundle of an API key that is revoked, but not of one that expires", async () => {
+  const key = await sim.api.apiKeys.create.mutate({ org, name: "ci", role: "member", expiresIn: "30s" });
   await create("keyed", [configMap("keyed")], sim.clientFor(key.token));
   expect(await statesOf("keyed")).toEqual(["applied"]);
+  await sim.advance("31s");
+  tenant.objects.patch(refTo("keyed"), { data: { key: "edited" } });
+  await sim.advance("1m");
+  expect([await statesOf("keyed"), live("keyed").data]).toEqual([["applied"], { key: "value" }]);
+
+  const { bundles } = await sim.api.apiKeys.preview.query({ org, id: key.id });
+  expect(bundles).toMatchObject([{ org, name: "keyed" }]);
   await sim.api.apiKeys.revoke.mutate({ org, id: key.id });
+  expect(await holdEvents()).toEqual([["keyed", "key_revoked"]]);
   expect(await statesOf("keyed")).toEqual(["held"]);
   expect(live("keyed")).toBeDefined();
   await sim.api.bundles.delete.mutate({ org, name: "keyed" });

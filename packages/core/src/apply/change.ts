@@ -7,7 +7,7 @@ import {
 } from "@airfield/db";
 import { type BundleSource, type BundleState, type ChangedBundle, orNotFound } from "@airfield/domain";
 import type { Call } from "../call.ts";
-import { holdRights, lockForCreation } from "../identity/index.ts";
+import { holdRights, lockForCreation, withHoldEvents } from "../identity/index.ts";
 import { confirmPreview } from "../resource-version.ts";
 import { checkChart } from "./check-chart.ts";
 import { previewsOf } from "./previews.ts";
@@ -66,7 +66,7 @@ async function record(tx: Repositories, call: Call, input: ChangeInput, change: 
   await holdRights(tx, call.actor, input.org, "member");
   await tx.bundles.hold(organization.id);
   const existing = await tx.bundles.ofOrganization(organization.id);
-  await change.write({ tx, organization, existing }, change.source);
+  await withHoldEvents(tx, [organization.id], () => change.write({ tx, organization, existing }, change.source));
 
   const after = await tx.bundles.ofOrganization(organization.id);
   const bundle = stateOf(named(after, input.name));

@@ -31,7 +31,8 @@ function standing(bundle: BundleRecord, cluster: string, report: SetReport | und
     applied: 0,
     failed: 0,
   };
-  if (!bundle.authorized) return { ...known, cluster, state: "held", message: heldMessage(bundle) };
+  const held = heldMessage(bundle);
+  if (held !== undefined) return { ...known, cluster, state: "held", message: held };
   if (report?.revision === bundle.revision && (targeted || report.state !== "applied")) {
     return { ...known, cluster, state: report.state, message: report.message };
   }
@@ -78,7 +79,8 @@ function bundleViewOf(bundle: BundleRecord, { reported, outlooks, suspended }: S
     resourceVersion: bundleVersion(bundle),
     cluster: bundle.clusterName,
     ...contentOf(bundle.source),
-    author: { name: bundle.authorName, authorized: bundle.authorized },
+    author: { name: bundle.authorName, authorized: bundle.hold === null },
+    held: heldMessage(bundle) ?? null,
     deleting: bundle.deletedAt !== null,
     health:
       clusters.length === 0

@@ -3,6 +3,7 @@ import {
   type ChangePlan,
   type ClusterSpec,
   entriesFor,
+  heldMessage,
   labelChangesBetween,
   type Safeguard,
   safeguard,
@@ -60,14 +61,21 @@ function entryConsequences({ gained, lost, cniLost }: EntryChanges): string[] {
 type Effects = Partial<Pick<ChangePlan, "changes" | "restarts" | "bundlesGained" | "bundlesLost" | "lifted">> & {
   shortening?: Shortening;
   entries?: EntryChanges;
+  holds?: Map<string, string | undefined>;
 };
 
 /** The one place that words consequences, for the dry run, the prompt, the portal and the event. */
 export function planOf(name: string, action: ChangePlan["action"], effects: Effects = {}): ChangePlan {
   const { changes = [], restarts = [], bundlesGained = [], bundlesLost = [], lifted = [], shortening } = effects;
+  const held = (bundle: string, outcome: string): string | undefined => {
+    const why = effects.holds?.get(bundle);
+    return why && `Bundle ${bundle} is held, so ${outcome} for now. ${why}`;
+  };
   const consequences = [
-    ...bundlesLost.map((bundle) => `Bundle ${bundle} no longer applies, so its objects are removed.`),
-    ...bundlesGained.map((bundle) => `Bundle ${bundle} is applied.`),
+    ...bundlesLost.map(
+      (bundle) => held(bundle, "its objects stay") ?? `Bundle ${bundle} no longer applies, so its objects are removed.`,
+    ),
+    ...bundlesGained.map((bundle) => held(bundle, "the cluster does not get it") ?? `Bundle ${bundle} is applied.`),
     ...(effects.entries ? entryConsequences(effects.entries) : []),
     ...addonsRemovedBy(changes).map((addon) => `${addon} is removed.`),
     ...(shortening ? [shortening.consequence] : []),
@@ -77,9 +85,17 @@ export function planOf(name: string, action: ChangePlan["action"], effects: Effe
   return { name, action, changes, restarts, bundlesGained, bundlesLost, backupsDropped, lifted, consequences };
 }
 
-export async function planOfCreation(tx: Repositories, { id, name, spec }: ClusterRecord): Promise<ChangePlan> {
+/** For each bundle's name, why it is held. */
+export async function holdsIn(tx: Repositories, organizationId: string): Promise<Effects["holds"]> {
+  return new Map((await tx.bundles.authorships([organizationId])).map((bundle) => [bundle.name, heldMessage(bundle)]));
+}
+
+export async function planOfCreation(tx: Repositories, cluster: ClusterRecord): Promise<ChangePlan> {
+  const { id, name, spec, organizationId } = cluster;
   const entries = { gained: entriesFor(spec.addons, await tx.catalogue.all()), lost: [] };
-  return planOf(name, "create", { bundlesGained: await tx.bundles.namesAttachedTo(id), entries });
+  const bundlesGained = await tx.bundles.namesAttachedTo(id);
+  const holds = bundlesGained.length > 0 ? await holdsIn(tx, organizationId) : undefined;
+  return planOf(name, "create", { bundlesGained, entries, holds });
 }
 
 export interface Outcome {

@@ -36,7 +36,7 @@ import { confirmPreview, requireVersion } from "../resource-version.ts";
 import { admitChoice } from "./catalogue-choice.ts";
 import { type ClusterRef, clusterAction, findCluster } from "./find.ts";
 import { moveHostname } from "./hostnames.ts";
-import { liftedBy, planOf, previewed } from "./plan.ts";
+import { holdsIn, liftedBy, planOf, previewed } from "./plan.ts";
 import { admitRetention } from "./retention.ts";
 import { clusterVersion, viewOf } from "./view.ts";
 
@@ -108,6 +108,7 @@ export async function replaceCluster(
     restarts: restartsOf(life, spec, { specChanged, shutsOut: Boolean(shutOut) }),
     bundlesGained: has.filter((bundle) => !had.includes(bundle)),
     bundlesLost: had.filter((bundle) => !has.includes(bundle)),
+    holds: had.length + has.length > 0 ? await holdsIn(tx, cluster.organizationId) : undefined,
     lifted: liftedBy(cluster.spec, spec),
     shortening,
     entries,

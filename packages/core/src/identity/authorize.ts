@@ -9,6 +9,7 @@ import {
   type UserActor,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { withHoldEvents } from "./bundle-holds.ts";
 
 interface Asking {
   store: Repositories;
@@ -87,7 +88,8 @@ export async function changeAccess<Result>(
   const { organization } = await authorize(call, slug, needed);
   return call.store.transaction(async (tx) => {
     if ((await tx.organizations.lock(organization.id)) === undefined) throw notFound("organisation", slug);
-    return change(tx, await holdRights(tx, call.actor, slug, needed));
+    const membership = await holdRights(tx, call.actor, slug, needed);
+    return withHoldEvents(tx, [organization.id], () => change(tx, membership));
   });
 }
 

@@ -14,6 +14,7 @@ export {
   requireOperator,
 } from "./authorize.ts";
 export * from "./bootstrap.ts";
+export * from "./bundle-holds.ts";
 export * from "./invitations.ts";
 export * from "./joining.ts";
 export * from "./members.ts";

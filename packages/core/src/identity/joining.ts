@@ -13,6 +13,7 @@ import {
 import { invitationAction, userAction } from "../audit-actions.ts";
 import type { Call, Visit } from "../call.ts";
 import { requirePerson } from "./authorize.ts";
+import { withHoldEvents } from "./bundle-holds.ts";
 import { mailPasswordLink } from "./password-links.ts";
 import { toInvitationView, toOrganizationView } from "./views.ts";
 
@@ -49,7 +50,7 @@ async function join(tx: Repositories, person: UserActor, token: string): Promise
   if (invitation.mailedTokenHash === (await hashToken(token)))
     await tx.users.update(person.id, { emailVerified: true });
   await tx.invitations.remove(invitation.id);
-  await tx.members.add(organization.id, person.id, invitation.role);
+  await withHoldEvents(tx, [organization.id], () => tx.members.add(organization.id, person.id, invitation.role));
   await tx.audit.record(person, invitationAction(invitation, "accept"));
   return toOrganizationView({ organization, role: invitation.role });
 }

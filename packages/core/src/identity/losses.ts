@@ -14,6 +14,8 @@ export interface Loss {
   key?: ApiKeyRecord;
   /** The caller's key, where it was made with the revoked one. It takes that one's place. */
   successor?: { item: DerivedAccessRecord; maker: Maker };
+  /** The person or key that can no longer be a bundle's author, besides the keys among the items. */
+  authorId?: string | undefined;
   /** Those who lose admin access to clusters. */
   admins: { ids: string[]; organizationIds: string[] };
 }
@@ -53,7 +55,8 @@ export async function lossOfMember(
   const callerLoses = actor.id === user.id || items.some(({ id }) => id === actor.id);
   const ids = covers("member") ? [] : [user.id, ...items.map(({ id }) => id)];
   const heir = callerLoses ? undefined : makerOf(actor);
-  return { name: user.email, items, heir, admins: { ids, organizationIds: [organizationId] } };
+  const authorId = covers("member") ? undefined : user.id;
+  return { name: user.email, items, heir, authorId, admins: { ids, organizationIds: [organizationId] } };
 }
 
 async function organizationIdsOf(store: Repositories, userId: string): Promise<string[]> {
@@ -77,6 +80,7 @@ export async function lossOfKey(store: Repositories, actor: Actor, key: ApiKeyRe
     items: made.filter(({ id }) => !kept.has(id)),
     heir: keyIdOf(actor) === key.id ? maker : makerOf(actor),
     key,
+    authorId: key.id,
     successor: item && { item, maker },
     admins: {
       // The audit log does not say which of their tokens a person used.
@@ -93,7 +97,12 @@ export async function lossOfAccount(store: Repositories, { id, email }: { id: st
   return { name: email, items: await madeWith(store, { userId: id }), heir, admins };
 }
 
-export async function previewLoss(store: Repositories, { items, heir, admins }: Loss): Promise<RevocationPreview> {
+export async function previewLoss(store: Repositories, loss: Loss): Promise<RevocationPreview> {
+  const { items, heir, admins } = loss;
   const clusters = await store.derivedAccess.administeredClusters(admins.ids, admins.organizationIds);
-  return { items, mayTakeOver: heir !== undefined, clusters };
+  const authorIds = new Set([loss.authorId, ...items.map(({ id }) => id)]);
+  const bundles = (await store.bundles.authorships(admins.organizationIds))
+    .filter(({ authorId, hold }) => hold === null && authorIds.has(authorId))
+    .map(({ org, name, authorId }) => ({ org, name, authorId }));
+  return { items, mayTakeOver: heir !== undefined, clusters, bundles };
 }

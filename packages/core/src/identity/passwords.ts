@@ -4,6 +4,7 @@ import { AirfieldError, conflict, type DerivedAccess, refuseField } from "@airfi
 import { userAction } from "../audit-actions.ts";
 import type { Call, Visit } from "../call.ts";
 import { holdCredential, requirePerson } from "./authorize.ts";
+import { withHoldEvents } from "./bundle-holds.ts";
 import { lockOrganizationsOf } from "./losses.ts";
 import { auditLink, lossOnProof, mailPasswordLink } from "./password-links.ts";
 import { revoke } from "./revocation.ts";
@@ -52,7 +53,8 @@ export async function setPassword(
     await lockOrganizationsOf(tx, id);
     const loss = await lossOnProof(tx, user);
     await tx.users.update(id, { emailVerified: true });
-    return loss === undefined ? [] : revoke(tx, person, loss, input.takeOver);
+    if (loss === undefined) return [];
+    return withHoldEvents(tx, loss.admins.organizationIds, () => revoke(tx, person, loss, input.takeOver));
   });
   void visit.jobs.enqueue("provision", ...requeued);
   return { email };

@@ -8,6 +8,7 @@ import {
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
 import { holdCredential, requirePerson } from "./authorize.ts";
+import { withHoldEvents } from "./bundle-holds.ts";
 import { findKey, issueKey, type KeyInput } from "./keys.ts";
 import { lockOrganizationsOf, lossOfKey, previewLoss } from "./losses.ts";
 import { revoke } from "./revocation.ts";
@@ -37,7 +38,9 @@ export async function revokePersonalToken(call: Call, input: { id: string; takeO
     await holdCredential(tx, person);
     await lockOrganizationsOf(tx, person.id);
     const key = await findKey(tx, { userId: person.id }, input.id);
-    return { key, requeued: await revoke(tx, person, await lossOfKey(tx, person, key), input.takeOver) };
+    const loss = await lossOfKey(tx, person, key);
+    const end = (): Promise<string[]> => revoke(tx, person, loss, input.takeOver);
+    return { key, requeued: await withHoldEvents(tx, loss.admins.organizationIds, end) };
   });
   void call.jobs.enqueue("provision", ...requeued);
   return toApiKeyView(key);

@@ -1,7 +1,7 @@
-import type { BundleState } from "@airfield/domain";
+import type { BundleHold, BundleState } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights, present, withinReach } from "./conditions.ts";
+import { attached, authorHold, present, withinReach } from "./conditions.ts";
 
 export interface BundleFields {
   clusterId: string | null;
@@ -18,16 +18,22 @@ export interface BundleRecord extends BundleFields, BundleState {
   createdAt: Date;
   updatedAt: Date;
   clusterName: string | null;
-  authorized: boolean;
+  hold: BundleHold | null;
   /** The names of the clusters that it belongs in now. */
   targets: string[];
 }
 
 export interface ClusterBundle extends BundleFields, BundleState {
+  hold: BundleHold | null;
   authorized: boolean;
   /** False when only its objects are left in the cluster. */
   attached: boolean;
 }
+
+export type Authorship = Pick<
+  BundleRecord,
+  "id" | "name" | "organizationId" | "authorId" | "authorName" | "deletedAt" | "hold"
+> & { org: string };
 
 export interface ReachedCluster {
   id: string;
@@ -62,11 +68,20 @@ export class BundleRepository extends Repository {
   /** In order of name. An organisation has few, so they are read at once. */
   ofOrganization(organizationId: string): Promise<BundleRecord[]> {
     return this.client.$queryRaw<BundleRecord[]>`
-      SELECT b.*, r.*, ${authorHasRights(this.now)} AS authorized,
+      SELECT b.*, r.*, ${authorHold} AS hold,
         (SELECT c.name FROM "Cluster" c WHERE c.id = b."clusterId") AS "clusterName",
         ARRAY(SELECT c.name FROM "Cluster" c
           WHERE c."organizationId" = b."organizationId" AND ${attached} AND c."deletionRequestedAt" IS NULL) AS targets
       FROM "ManifestBundle" b, ${newestRevision} WHERE b."organizationId" = ${organizationId} ORDER BY b.name COLLATE "C"`;
+  }
+
+  /** In order of organisation and name. */
+  authorships(organizationIds: readonly string[]): Promise<Authorship[]> {
+    return this.client.$queryRaw<Authorship[]>`
+      SELECT b.id, b.name, b."organizationId", o.slug AS org, b."authorId", b."authorName", b."deletedAt",
+        ${authorHold} AS hold
+      FROM "ManifestBundle" b JOIN "Organization" o ON o.id = b."organizationId"
+      WHERE o.id = ANY(${organizationIds}) ORDER BY o.slug, b.name COLLATE "C"`;
   }
 
   /** The contents of the catalogue's entries, and of deleted ones that still have objects somewhere. */
@@ -79,7 +94,7 @@ export class BundleRepository extends Repository {
   /** Those that belong in the cluster or still have objects in it, oldest first. */
   ofCluster(clusterId: string): Promise<ClusterBundle[]> {
     return this.client.$queryRaw<ClusterBundle[]>`
-      SELECT b.*, r.*, ${authorHasRights(this.now)} AS authorized, ${attached} AS attached
+      SELECT b.*, r.*, ${authorHold} AS hold, ${authorHold} IS NULL AS authorized, ${attached} AS attached
       FROM "Cluster" c JOIN "ManifestBundle" b ON ${withinReach}, ${newestRevision}
       WHERE c.id = ${clusterId}
         AND (${attached} OR ${present})

@@ -7,12 +7,13 @@ import { Prisma } from "../generated/client.ts";
 // The roles that may fetch an admin kubeconfig.
 const writers = Prisma.join(roles.filter((role) => roleCovers(role, "member")));
 
-export const authorHasRights = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`(
-  b."organizationId" IS NULL
-  OR EXISTS (SELECT FROM "Member" m
-    WHERE m."organizationId" = b."organizationId" AND m."userId" = b."authorId" AND m.role IN (${writers}))
-  OR EXISTS (SELECT FROM "ApiKey" k
-    WHERE k.id = b."authorId" AND k.role IN (${writers}) AND (k."expiresAt" IS NULL OR k."expiresAt" > ${now})))`;
+/** A `BundleHold`, or null. A key's row outlives its expiry, and goes only when the key is revoked. */
+export const authorHold = Prisma.sql`CASE
+  WHEN b."organizationId" IS NULL OR EXISTS (SELECT FROM "ApiKey" k WHERE k.id = b."authorId") THEN NULL
+  WHEN b."authorName" LIKE 'apikey:%' THEN 'key_revoked'
+  ELSE CASE (SELECT m.role IN (${writers}) FROM "Member" m
+      WHERE m."organizationId" = b."organizationId" AND m."userId" = b."authorId")
+    WHEN true THEN NULL WHEN false THEN 'demoted' ELSE 'removed' END END`;
 
 /** The bundles of the cluster's organisation, and the catalogue's. */
 export const withinReach = Prisma.sql`(b."organizationId" = c."organizationId" OR b."organizationId" IS NULL)`;

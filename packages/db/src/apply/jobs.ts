@@ -4,7 +4,7 @@ import { Prisma } from "../generated/client.ts";
 import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHasRights, chosen, present, withinReach } from "./conditions.ts";
+import { attached, authorHold, chosen, present, withinReach } from "./conditions.ts";
 
 /** What an apply says of a set. `stamp` stands for the set's inventory, and ties its health to it. */
 export type SetReport = Omit<SetStatus, "health"> & { stamp: string };
@@ -19,16 +19,16 @@ export interface ApplyJobRecord {
 }
 
 // All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
-const inputs = (now: Prisma.Sql): Prisma.Sql => Prisma.sql`md5(concat_ws('|',
+const inputs = Prisma.sql`md5(concat_ws('|',
   c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
   c.status -> 'datastore' ->> 'prefix',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca' AND slot <> 'retired'),
-  (SELECT string_agg(concat(b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
+  (SELECT string_agg(concat(b.id, b.revision, ${authorHold}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE ${withinReach} AND ${attached}),
   (SELECT string_agg(concat('unfetched ', e.name, e."fetchError" IS NULL), ',' ORDER BY e.name)
     FROM "CatalogueEntry" e WHERE e."bundleId" IS NULL AND ${chosen}),
-  (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHasRights(now)}), ',' ORDER BY b.id)
+  (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHold}), ',' ORDER BY b.id)
     FROM "ManifestBundle" b WHERE ${withinReach} AND NOT ${attached} AND ${present})))`;
 
 const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
@@ -43,7 +43,7 @@ export class ApplyJobRepository extends Repository {
   /** Undefined while nothing is to be applied in the cluster. */
   async currentInputs(clusterId: string): Promise<string | undefined> {
     const [row] = await this.client.$queryRaw<{ inputs: string }[]>`
-      SELECT ${inputs(this.now)} AS inputs FROM "Cluster" c WHERE c.id = ${clusterId} AND ${running}`;
+      SELECT ${inputs} AS inputs FROM "Cluster" c WHERE c.id = ${clusterId} AND ${running}`;
     return row?.inputs;
   }
 
@@ -52,7 +52,7 @@ export class ApplyJobRepository extends Repository {
       SELECT c.id FROM "Cluster" c LEFT JOIN "ApplyJob" j ON j."clusterId" = c.id
       WHERE ${running} AND ${nobodyHolds("apply", Prisma.sql`c.id`, this.now)}
         AND (j."retryAt" <= ${this.now} OR (j."retryAt" IS NULL AND j."checksAsked" > j."checksDone")
-          OR j.inputs IS DISTINCT FROM ${inputs(this.now)})
+          OR j.inputs IS DISTINCT FROM ${inputs})
       ORDER BY j."retryAt" NULLS FIRST`;
     return rows.map(({ id }) => id);
   }

@@ -25,6 +25,7 @@ export const bundleView = z.object({
     name: z.string(),
     authorized: z.boolean().describe("Whether they still have the rights that the bundle is applied with"),
   }),
+  held: z.string().nullable().describe("If they have not: why, and how to take it over"),
   deleting: z.boolean(),
   health: health.describe("That of its worst cluster"),
   clusters: z.array(setStatus.omit({ name: true }).extend({ cluster: z.string() })),
@@ -41,10 +42,24 @@ export function bundleFileContext(fileId: string): string {
   return `bundle/${fileId}/objects`;
 }
 
-export function heldMessage(bundle: { name: string; authorName: string; deletedAt: Date | null }): string {
-  const command = `airfield bundle ${bundle.deletedAt === null ? "update" : "delete"} ${bundle.name}`;
-  return (
-    `Its author, ${bundle.authorName}, no longer has the member role, so nothing is applied or removed. ` +
-    `Take it over with \`${command}\`.`
-  );
+export type BundleHold = "removed" | "demoted" | "key_revoked";
+
+interface Authored {
+  name: string;
+  authorName: string;
+  deletedAt: Date | null;
+  hold: BundleHold | null;
+}
+
+const holdCauses: Record<BundleHold, (author: string) => string> = {
+  removed: (author) => `Its author, ${author}, is no longer in the organisation`,
+  demoted: (author) => `Its author, ${author}, is a viewer now`,
+  key_revoked: (author) => `Its author, the API key ${author.replace("apikey:", "")}, was revoked`,
+};
+
+/** Undefined while the author has the rights that the bundle is applied with. */
+export function heldMessage({ name, authorName, deletedAt, hold }: Authored): string | undefined {
+  if (hold === null) return undefined;
+  const command = `airfield bundle ${deletedAt === null ? "update" : "delete"} ${name}`;
+  return `${holdCauses[hold](authorName)}, so nothing is applied or removed. Take it over with \`${command}\`.`;
 }

@@ -20,6 +20,9 @@ export const revocationPreview = z.object({
   clusters: z
     .array(z.object({ org: z.string(), name: z.string() }))
     .describe("Where admin access ends. What was made inside them ends when their CAs and keys are rotated"),
+  bundles: z
+    .array(z.object({ org: z.string(), name: z.string(), authorId: z.string() }))
+    .describe("These are held, unless their author is a key that is taken over"),
 });
 export type RevocationPreview = z.infer<typeof revocationPreview>;
 
@@ -58,4 +61,12 @@ export function keptIds(items: readonly DerivedAccess[], takeOver: readonly stri
   const kept = chosenIds(items, takeOver);
   for (const { id, madeWith } of items) if (madeWith !== null && kept.has(madeWith)) kept.add(id);
   return kept;
+}
+
+export function bundlesHeldBy(
+  { items, bundles }: Pick<RevocationPreview, "items" | "bundles">,
+  takeOver: readonly string[],
+): RevocationPreview["bundles"] {
+  const kept = keptIds(items, takeOver);
+  return bundles.filter(({ authorId }) => !kept.has(authorId));
 }

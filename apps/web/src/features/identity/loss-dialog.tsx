@@ -1,12 +1,13 @@
 "use client";
 
-import { canBeTakenOver, type RevocationPreview } from "@airfield/domain";
+import { bundlesHeldBy, canBeTakenOver, type RevocationPreview } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { FormDialog, type FormDialogProps } from "@/components/dialog.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { QueryState } from "@/components/states.tsx";
+import { bundlePath } from "@/features/apply/paths.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { LossList } from "./loss-list.tsx";
 
@@ -43,6 +44,27 @@ function InsideClusters({ clusters }: Pick<RevocationPreview, "clusters">): Reac
   );
 }
 
+function HeldBundles({ bundles }: Pick<RevocationPreview, "bundles">): ReactNode {
+  if (bundles.length === 0) return null;
+  return (
+    <Notice tone="warning" title={bundles.length === 1 ? "This bundle will be held" : "These bundles will be held"}>
+      <p>
+        The objects stay, but they are not repaired, and new clusters do not get them. Any member can prevent or end
+        that by taking the bundle over on its page.
+      </p>
+      <ul className="flex flex-wrap gap-x-4 gap-y-1">
+        {bundles.map(({ org, name }) => (
+          <li key={`${org}/${name}`}>
+            <Link target="_blank" href={bundlePath(org, name)} className="text-ink underline">
+              {org}/{name}
+            </Link>
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
+
 /** Ends some access, once it has listed what ends with it. */
 export function LossDialog({ preview, command, onSubmit, disabled, children, ...dialog }: LossDialogProps): ReactNode {
   const loss = useQuery({ queryKey: ["loss", command], queryFn: preview, gcTime: 0, meta: { live: false } });
@@ -57,7 +79,7 @@ export function LossDialog({ preview, command, onSubmit, disabled, children, ...
     >
       {children}
       <QueryState query={loss}>
-        {({ items, clusters, mayTakeOver }) => (
+        {({ items, clusters, mayTakeOver, bundles }) => (
           <>
             {items.length > 0 && (
               <LossList
@@ -68,6 +90,7 @@ export function LossDialog({ preview, command, onSubmit, disabled, children, ...
                 onChange={mayTakeOver && items.some(canBeTakenOver) ? setTicked : undefined}
               />
             )}
+            <HeldBundles bundles={bundlesHeldBy({ items, bundles }, takeOver)} />
             {clusters.length > 0 && <InsideClusters clusters={clusters} />}
           </>
         )}
