@@ -13,7 +13,7 @@ import { applyOnce, stillToApply } from "./run-once/made.ts";
 import type { ObjectSet } from "./sets.ts";
 import { allEnded, type Task } from "./tasks.ts";
 
-interface SetWork {
+export interface SetWork {
   set: ObjectSet;
   wanted: ApplyTask[];
   leaving: Task[];
@@ -54,7 +54,7 @@ async function convergeSet(ctx: ApplyContext, work: SetWork): Promise<void> {
   await (work.set.bundle?.attached === false ? uninstall : install)(ctx, work);
 }
 
-function enterSet(ctx: ApplyContext, set: ObjectSet): SetWork {
+export function enterSet(ctx: ApplyContext, set: ObjectSet): SetWork {
   enterRelease(ctx, set);
   enterHelmHooks(ctx, set);
   return { set, wanted: enterWanted(ctx, set), leaving: enterLeaving(ctx, set) };

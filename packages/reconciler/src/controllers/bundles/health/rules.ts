@@ -1,6 +1,7 @@
 import type { NodeSummary } from "@airfield/db";
 import { groupOf, type JsonObject } from "@airfield/domain";
 import { type KindRef, refOf } from "@airfield/k8s";
+import { isCustom } from "../removal/order.ts";
 import { conditionOf, listAt, numberAt, textAt } from "./status.ts";
 import { awaiting, awaitingController, healthy, type Rule, unhealthy, type Verdict } from "./verdict.ts";
 import { workloadRules } from "./workloads.ts";
@@ -50,12 +51,8 @@ const rules: Record<string, readonly Rule[]> = {
   "APIService.apiregistration.k8s.io": [available],
 };
 
-const builtInGroups =
-  /^(\w*|(rbac\.authorization|flowcontrol\.apiserver|admissionregistration|certificates|coordination|discovery|networking|node|scheduling|storage)\.k8s\.io)$/;
-
 function rulesFor({ apiVersion, kind }: Omit<KindRef, "namespace">): readonly Rule[] {
-  const group = groupOf(apiVersion);
-  return rules[`${kind}.${group}`] ?? (builtInGroups.test(group) ? [] : [conventions]);
+  return rules[`${kind}.${groupOf(apiVersion)}`] ?? (isCustom({ apiVersion }) ? [conventions] : []);
 }
 
 /** An object of any other kind is healthy by being there, and need not be read. */
