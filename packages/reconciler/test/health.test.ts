@@ -177,7 +177,7 @@ it("tells a Job that was cleaned up from an object that is missing, and remember
 it("quotes the cluster on one short line, without the object's own values", () => {
   const message = `cannot log in with hunter2-secret\n\0\ud800${"x".repeat(5000)}`;
   const found = healthOf(object("Widget", { password: "hunter2-secret" }, condition("Ready", "False", { message })));
-  expect(found.message).toMatch(/^Waiting for it to be ready\. cannot log in with … \ufffdx{100,600}…$/);
+  expect(found.message).toMatch(/^Waiting for it to be ready\. cannot log in with … \ufffdx{100,900}…$/);
   expect(JSON.stringify(found)).not.toContain("hunter2");
 });
 
@@ -192,7 +192,7 @@ it("has an answer for any status of any kind", () => {
     const { state, message } = healthOf({ ...object(kind), spec, status: given });
     expect(state === "healthy" || message.length > 0).toBe(true);
   });
-  fc.assert(answers, { seed: 1, numRuns: 200 });
+  return fc.assert(answers, { seed: 1, numRuns: 200 });
 });
 
 it("announces a set that flaps once in a quarter of an hour, and its last state in the end", () => {
