@@ -113,7 +113,7 @@ export async function createTenant(platform, name, { spec = {}, labels = {} } = 
     sync: () => platform.api.clusters.sync.mutate(ref),
     ...setsOf(platform, ref),
     writes: () => writesTo(platform, id),
-    /** Waits until no apply runs or is due. */
+    /** Waits until no apply runs or is due, and health has been checked since the last. */
     idle: () =>
       eventually(async () => {
         const { applyJobs } = platform.core.store;
@@ -122,6 +122,8 @@ export async function createTenant(platform, name, { spec = {}, labels = {} } = 
           [id],
         );
         expect(job).toMatchObject({ retryAt: null, inputs: await applyJobs.currentInputs(id) });
+        const { basis, last } = await platform.core.store.health.toCheck(id);
+        expect(last.basis).toBe(basis);
       }),
     close: () => client.close(),
   };
