@@ -87,6 +87,7 @@ export const eventCatalogue = {
   "cluster.objects_deleted": { when: "Objects of a bundle or add-on were deleted", data: ["set", "objects"] },
   "cluster.object_kept": { when: "Objects leave a bundle or add-on, and stay in place", data: ["set", "objects"] },
   "cluster.helm_hook_skipped": { when: "A bundle went on without one of its Helm hooks, as a member asked" },
+  "cluster.render_failed": { when: "A chart does not render for this cluster, and is not applied", data: ["set"] },
   "cluster.set_unhealthy": {
     when: "An add-on or a bundle turned unhealthy; at most once in 15 minutes",
     data: ["set"],

@@ -8,6 +8,7 @@ import type { ReconcilerServices } from "../../ports.ts";
 import { loadVault } from "../../tenant/vault.ts";
 import { ApplyContext, Superseded } from "./context.ts";
 import { converge } from "./pipeline.ts";
+import { renderNextChart } from "./render-next.ts";
 import { wantedSets } from "./sets.ts";
 import { underWay } from "./summary.ts";
 
@@ -22,7 +23,7 @@ function scheduleAfter(ctx: ApplyContext, attemptsBefore: number): Pick<ApplyJob
   return { retryAt: ctx.recheckAt !== null && ctx.recheckAt < retryAt ? ctx.recheckAt : retryAt, attempts };
 }
 
-async function openContext(
+export async function openContext(
   services: ReconcilerServices,
   clusterId: string,
   lease?: Lease,
@@ -48,6 +49,7 @@ async function applyAll(ctx: ApplyContext, stopping: AbortSignal | undefined): P
   let waitingFor: string | undefined;
   try {
     await converge(ctx);
+    await renderNextChart(ctx, stopping);
   } catch (error) {
     if (interruptsReconcile(error)) throw error;
     if (error instanceof Superseded || stopping?.aborted) return ctx.services.clock.now();

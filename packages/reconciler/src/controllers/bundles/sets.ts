@@ -4,9 +4,11 @@ import { heldMessage, isRecord, type JsonObject, objectKey, setAnnotation, setNa
 import { type ObjectRef, refOf } from "@airfield/k8s";
 import { UnsealError } from "@airfield/pki";
 import { manifestObjects } from "../../changes/bundle-files.ts";
+import type { RenderInputs } from "../../changes/renders.ts";
 import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
+import { storedRender } from "./charts/stored.ts";
 import { isHelmHook } from "./helm-hooks/annotations.ts";
 import { missingEntries } from "./missing-entries.ts";
 
@@ -25,6 +27,8 @@ export interface ObjectSet {
   held?: string | undefined;
   /** How a held set is shown when it waits for Airfield, not for a person. */
   heldAs?: "applying" | "failed";
+  /** What a chart has yet to be rendered from. */
+  unrendered?: RenderInputs;
   /** Why the set does not do its job, even with every object in place. */
   problem?: string | undefined;
 }
@@ -40,7 +44,7 @@ export interface Wanted {
 
 export const joinSet = "join";
 
-function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[]): ObjectSet {
+export function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly JsonObject[]): ObjectSet {
   const set: ObjectSet = { ...fields, objects: [] };
   const all = objects.map((object) => {
     const metadata = object.metadata as JsonObject;
@@ -65,8 +69,9 @@ async function lastHelmHooks(
   return objects.filter(isHelmHook);
 }
 
-async function bundleSet(
+export async function bundleSet(
   services: ReconcilerServices,
+  cluster: ClusterRecord,
   bundle: ClusterBundle,
   release?: ReleaseRecord,
 ): Promise<ObjectSet> {
@@ -78,7 +83,9 @@ async function bundleSet(
   };
   if (!bundle.attached) return setOf(fields, await lastHelmHooks(services, bundle, release));
   try {
-    return setOf(fields, await manifestObjects(services, bundle.source));
+    if (bundle.source.chart === null) return setOf(fields, await manifestObjects(services, bundle.source));
+    const { objects, hold } = await storedRender(services, cluster, bundle, release);
+    return setOf({ ...fields, ...(bundle.authorized && hold) }, objects);
   } catch (error) {
     if (!(error instanceof UnsealError)) throw error;
     services.log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
@@ -109,7 +116,7 @@ export async function wantedSets(
     setOf({ name: joinSet }, joinManifests(input)),
     ...addons,
     ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
-    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, bundle, releaseOf(bundle))))),
+    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, cluster, bundle, releaseOf(bundle))))),
     ...(await missingEntries(services, cluster, bundles.map(setNameOf))),
   ];
 }

@@ -11,6 +11,7 @@ import { madeByKubernetes, undoable } from "./built-in.ts";
 import { isApplied, patchAt, replicasPath, staleDefaults, valueAt } from "./fields.ts";
 import { claimedPart } from "./placeholders.ts";
 import { isConfirmed, mayRefuseChange, reasonToSpare, replaceCommand, validateAsNew } from "./replace.ts";
+import { isShared, onlyShares } from "./shared.ts";
 
 /** What applying one object would come to. */
 export interface Trial {
@@ -18,6 +19,8 @@ export interface Trial {
   live?: JsonObject | undefined;
   /** The answer to the dry run of a change. */
   result?: JsonObject | undefined;
+  /** Whether it is somebody else's, and serves as it is. */
+  others?: boolean;
   /** Of a refusal. */
   state?: ObjectState;
   message?: string;
@@ -183,8 +186,14 @@ async function decide(subject: Subject, options: TrialOptions): Promise<Trial> {
   if (live === undefined) return tryCreate(subject, options);
 
   const maker = makerOf(live, entry);
+  const owner = ctx.setsWanting(refOf(live)).find(({ name }) => name === maker && name !== set.name);
+  if (isShared(wanted) && (maker === undefined || owner)) {
+    return metadataOf(live).deletionTimestamp
+      ? whileDeleted(subject, live)
+      : { action: "unchanged", live, others: true };
+  }
   if (maker === undefined && !isBorrowed(wanted, live)) return refused("conflict", notOurs(set));
-  if (maker !== set.name && ctx.setsWanting(refOf(live)).some(({ name }) => name === maker)) {
+  if (owner && !onlyShares(owner, wanted)) {
     return refused("conflict", `It belongs to ${maker}. Take it out of one of the two.`);
   }
   if (metadataOf(live).deletionTimestamp) return whileDeleted(subject, live);

@@ -81,6 +81,9 @@ export async function carryOut(ctx: ApplyContext, task: ApplyTask, trial: Trial)
   const api = await ctx.clients.of(task.set);
   const { action, live } = trial;
   if (live === undefined) return create(ctx, api, task);
+  // With its uid in the entry, it would count as Airfield's.
+  if (trial.others)
+    return { ...applied(ctx, task, live), uid: null, message: "It was there already, and is used as it is." };
   if (action === "unchanged") return task.entry.state === "applied" ? {} : applied(ctx, task, live);
   return action === "replace" ? replace(ctx, api, task, live) : change(ctx, api, task, live, trial);
 }

@@ -1,3 +1,4 @@
+import { awaitsRender } from "../charts/awaited.ts";
 import type { ApplyContext } from "../context.ts";
 import type { ObjectSet } from "../sets.ts";
 import type { Task } from "../tasks.ts";
@@ -29,6 +30,8 @@ export function postponeRemoval(ctx: ApplyContext, leaving: readonly Task[], mes
 export async function removeObjects(ctx: ApplyContext, leaving: readonly Task[]): Promise<boolean> {
   const set = leaving[0]?.set;
   if (set === undefined) return true;
+  // That chart may turn out to want these very objects.
+  if (ctx.sets.some(awaitsRender)) return false;
   const entries = leaving.map(({ entry }) => entry);
   await new Removal(ctx, set, new Judge(ctx, set, await ctx.clients.of(set), entries)).run(entries);
   const done = !ctx.ledger.all().some((entry) => entry.set === set.name && entry.leaving);
