@@ -52,10 +52,10 @@ const identity = z.object({
 
 const backupFields = specFields.map(({ path }) => path).filter((path) => path.startsWith("backups."));
 
-/** These defaults would upgrade a cluster, or drop its backups or its CNI, so a manifest has to ask for that. */
+/** Going back to these defaults would upgrade a cluster or drop its backups, so a manifest has to ask for it. */
 function keptWhenOmitted(spec: unknown): string[] {
   const omitted = backupFields.filter((path) => valueAt(spec, path) === undefined);
-  return [...["version", "addons.cni"].filter((path) => (valueAt(spec, path) ?? null) === null), ...omitted];
+  return (valueAt(spec, "version") ?? null) === null ? ["version", ...omitted] : omitted;
 }
 
 export function readCluster(draft: Draft, identityField: "metadata" | ""): Reading {
@@ -83,12 +83,13 @@ export function readCluster(draft: Draft, identityField: "metadata" | ""): Readi
 
 /** The spec that a manifest means for a cluster which has `current`. */
 export function specOver({ spec, kept }: ClusterManifest, current: ClusterSpec): ClusterSpec {
-  // The manifest that made a cluster does not name the operator's defaults, so only false removes an entry.
+  // The manifest that made a cluster does not name the operator's defaults, so only none or false removes an entry.
+  const cni = spec.addons.cni ?? current.addons.cni;
   const catalogue = withSortedKeys({ ...current.addons.catalogue, ...spec.addons.catalogue });
-  const merged = kept.reduce<unknown>(
-    (result, path) => withValue(result, path, valueAt(current, path)),
-    withValue(spec, "addons.catalogue", catalogue),
-  );
+  const merged = kept.reduce<unknown>((result, path) => withValue(result, path, valueAt(current, path)), {
+    ...spec,
+    addons: { ...spec.addons, cni, catalogue },
+  });
   // Both parts are valid, but one may contradict the other.
   parseClusterSpec(merged);
   return merged as ClusterSpec;

@@ -2,8 +2,8 @@ import { type AddonsSpec, type CatalogueOffer, listed, noCni } from "@airfield/d
 import { useQuery } from "@tanstack/react-query";
 import { useTRPC } from "@/api/trpc.ts";
 import type { Setting } from "@/features/settings/change.ts";
-import { settingAt } from "@/features/settings/declared.ts";
 import { yesNo } from "@/features/settings/formats.ts";
+import { catalogueField, cniField } from "./settings.ts";
 
 export function useOffers(): CatalogueOffer[] | undefined {
   return useQuery(useTRPC().catalogue.list.queryOptions()).data?.items;
@@ -21,20 +21,20 @@ export function cniSetting(offers: CatalogueOffer[], current?: AddonsSpec): Sett
   const others = Object.fromEntries(cnis.filter((each) => each !== given).map((each) => [each.name, titleOf(each)]));
   const hint = "Nodes need one to become ready.";
   if (given?.policy === "enforced") {
-    return settingAt("addons.cni", { choices: { "": titleOf(given) }, hint: "Your operator enforces it." });
+    return { ...cniField, choices: { "": titleOf(given) }, hint: "Your operator enforces it." };
   }
-  if (given)
-    return settingAt("addons.cni", { choices: { "": `${titleOf(given)} (default)`, ...others, [noCni]: none }, hint });
-  if (!current?.cni) return settingAt("addons.cni", { choices: { "": none, ...others }, hint });
-  return settingAt("addons.cni", {
+  if (given) return { ...cniField, choices: { "": `${titleOf(given)} (default)`, ...others, [noCni]: none }, hint };
+  if (!current?.cni) return { ...cniField, choices: { "": none, ...others }, hint };
+  return {
+    ...cniField,
     choices: { [current.cni]: current.cni, [noCni]: none, ...others },
     hint: current.cni === noCni ? hint : "To replace it, choose None first. Pods lose their network meanwhile.",
-  });
+  };
 }
 
 /** One setting for each entry that is no CNI. An empty value stands for what the cluster has without saying so. */
 export function entrySettings(offers: CatalogueOffer[], current?: AddonsSpec): Setting[] {
-  const { field, flag } = settingAt("addons.catalogue");
+  const { field, flag } = catalogueField;
   const lost = Object.keys(current?.catalogue ?? {})
     .filter((name) => current?.catalogue[name] && !offers.some((offer) => offer.name === name))
     .map(

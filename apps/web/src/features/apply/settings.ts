@@ -32,3 +32,7 @@ export const konnectivitySettings = settingsIn("addons.konnectivity", {
 });
 
 export const registrySettings = [settingAt("addons.registry", { placeholder: "e.g. mirror.example.test/k8s" })];
+
+// Their choices come from the catalogue: see choice-settings.ts.
+export const cniField = settingAt("addons.cni");
+export const catalogueField = settingAt("addons.catalogue");
