@@ -92,6 +92,11 @@ it("leads with the worst that a bundle meets in any cluster", () => {
     message: "of the state",
   });
   expect(verdictOf(bundleIn([failed], { deleting: true })).title).toBe("It cannot be removed from c0");
-  expect(verdictOf(bundleIn([well], { author: { name: "Ada", authorized: false } })).concern).toBe("orphaned");
+  for (const clusters of [[well], []]) {
+    expect(verdictOf(bundleIn(clusters, { held: "Ada left." }))).toMatchObject({
+      concern: "orphaned",
+      message: "Ada left.",
+    });
+  }
   expect(verdictOf(bundleIn([], { selector: { env: "a" } })).message).toBe("No cluster has these labels now.");
 });

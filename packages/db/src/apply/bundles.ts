@@ -25,7 +25,6 @@ export interface BundleRecord extends BundleFields, BundleState {
 
 export interface ClusterBundle extends BundleFields, BundleState {
   hold: BundleHold | null;
-  authorized: boolean;
   /** False when only its objects are left in the cluster. */
   attached: boolean;
 }
@@ -94,7 +93,7 @@ export class BundleRepository extends Repository {
   /** Those that belong in the cluster or still have objects in it, oldest first. */
   ofCluster(clusterId: string): Promise<ClusterBundle[]> {
     return this.client.$queryRaw<ClusterBundle[]>`
-      SELECT b.*, r.*, ${authorHold} AS hold, ${authorHold} IS NULL AS authorized, ${attached} AS attached
+      SELECT b.*, r.*, ${authorHold} AS hold, ${attached} AS attached
       FROM "Cluster" c JOIN "ManifestBundle" b ON ${withinReach}, ${newestRevision}
       WHERE c.id = ${clusterId}
         AND (${attached} OR ${present})

@@ -43,12 +43,11 @@ function whyNowhere({ deleting, selector }: BundleView): string {
 
 /** The one thing that a bundle's owner should know first. */
 export function verdictOf(bundle: BundleView): Verdict {
+  if (bundle.held)
+    return { concern: "orphaned", title: "It is held until a member takes it over", message: bundle.held };
   const ranked = worstFirst(bundle.clusters);
   const [worst] = ranked;
   if (worst === undefined) return { concern: "nowhere", title: "It is in no cluster", message: whyNowhere(bundle) };
-  if (!bundle.author.authorized) {
-    return { concern: "orphaned", title: "It is held until a member takes it over", message: worst.message };
-  }
   const concern = concernOf(worst);
   const alike = ranked.filter((standing) => concernOf(standing) === concern).map(({ cluster }) => cluster);
   const headline = concern === "failed" && bundle.deleting ? "It cannot be removed from" : headlines[concern];

@@ -79,13 +79,13 @@ export async function bundleSet(
     name: setNameOf(bundle),
     bundle,
     release,
-    held: bundle.authorized ? undefined : heldMessage(bundle),
+    held: heldMessage(bundle),
   };
   if (!bundle.attached) return setOf(fields, await lastHelmHooks(services, bundle, release));
   try {
     if (bundle.source.chart === null) return setOf(fields, await manifestObjects(services, bundle.source));
     const { objects, hold } = await storedRender(services, cluster, bundle, release);
-    return setOf({ ...fields, ...(bundle.authorized && hold) }, objects);
+    return setOf({ ...fields, ...(bundle.hold === null && hold) }, objects);
   } catch (error) {
     if (!(error instanceof UnsealError)) throw error;
     services.log.error({ bundleId: bundle.id }, "a bundle could not be unsealed");
