@@ -69,6 +69,8 @@ describe("a refusal", () => {
   });
   const unserved = refusal(404, "The cluster does not serve it", "NoSuchKind");
   const denied = refusal(400, 'admission webhook "own.example.test" denied the request');
+  const missing = (name) => refusal(403, `admission webhook "a.test" denied the request: there is no Pool ${name}.`);
+  const pool = taskOf(object("example.test/v1", "Pool", {}, { name: "pool" }));
   const down = (name) => refusal(500, `failed calling webhook "${name}.example.test": connection refused`);
 
   it.each([
@@ -80,6 +82,8 @@ describe("a refusal", () => {
     ["since the set's own webhook is down", false, map, down("own"), [steadyGuard]],
     ["since another's webhook is down", true, map, down("other"), [steadyGuard]],
     ["of a port that a stranger has", true, object("v1", "Service"), refusal(422, "port is already allocated"), []],
+    ["by a webhook that misses another new object", false, widget, missing("pool"), [pool]],
+    ["by a webhook that misses a stranger", true, widget, missing("other"), [pool]],
     ["of somebody else's object", true, map, { state: "conflict" }, []],
     ["of somebody else's namespace", false, object("v1", "Namespace"), { state: "conflict" }, []],
   ])("%s holds back the rest: %s", (_, holds, given, trial, others) => {

@@ -241,15 +241,18 @@ describe("a change that cannot be made in place", () => {
   });
 });
 
-it("keeps the count when replicas is left out, even if the write is cut short", async () => {
+it("keeps the count when replicas is left out, though the object changes meanwhile and the write is cut short", async () => {
   const replicas = async () => (await shop.get(`${apps}/deployments/front`)).spec.replicas;
   await apply("front", fixture("replicas-v1"));
   await upload("front", fixture("replicas-v2"));
   const { apply: send } = TenantApi.prototype;
-  vi.spyOn(TenantApi.prototype, "apply").mockImplementation(function (body, options) {
-    return options?.dryRun ? send.call(this, body, options) : Promise.reject(new Error("The worker dies."));
+  const spy = vi.spyOn(TenantApi.prototype, "apply").mockImplementation(async function (body, options) {
+    if (!options?.dryRun) throw new Error("The worker dies.");
+    await patch("deployment", "front", { metadata: { labels: { touched: "once" } } });
+    return send.call(this, body, options);
   });
   await reconcile();
+  expect(spy.mock.calls.map(([, options]) => options.dryRun).at(-1)).toBeUndefined();
   vi.restoreAllMocks();
   await reconcile();
   expect([(await stateOf("front")).state, await replicas()]).toEqual(["applied", 6]);

@@ -114,6 +114,10 @@ export async function listObjectResults(
   return mapPage(page, (entry) => {
     const remark = remarks.get(entry.key)?.find(({ set }) => set === entry.set);
     const report = job?.sets.find(({ name }) => name === entry.set);
-    return toView(objectResult, { ...entry, health: healthOfObject(entry, remark, report, outlook) });
+    return toView(objectResult, {
+      replaceable: false,
+      ...entry,
+      health: healthOfObject(entry, remark, report, outlook),
+    });
   });
 }

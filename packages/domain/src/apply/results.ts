@@ -13,7 +13,7 @@ export const objectResult = z.object({
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
   helmHook: z.boolean().optional().describe("Whether a Helm hook makes it"),
-  replaceable: z.boolean().optional().describe("Whether it applies once its replacement is confirmed"),
+  replaceable: z.boolean().describe("Whether it applies once its replacement is confirmed"),
   message: z.string(),
   health,
   changedAt: z.iso.datetime(),

@@ -33,6 +33,8 @@ function isEarly(ctx: ApplyContext, providers: Map<string, Wanted>, task: ApplyT
   };
   const { ref } = task.wanted;
   const { error } = refusal;
+  // Somebody wrote the object after it was read.
+  if (error?.status === 409 && refusal.state === "blocked") return true;
   // A CRD's new schema is also served a moment late.
   const unknown =
     error?.reason === "NoSuchKind" || error?.status === 404 || /not declared in schema/.test(`${error?.message}`);

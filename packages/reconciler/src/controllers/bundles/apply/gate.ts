@@ -45,8 +45,25 @@ const takesOverFromSibling: Excuse = (task, { error }, tasks) =>
   /already (allocated|defined|marked as default)|exceeded quota/.test(error?.message ?? "") &&
   tasks.some((other) => other !== task && other.entry.kind === task.entry.kind && other.entry.uid && isRevised(other));
 
+/** A webhook wants to see another object first, which a dry run does not make: one that it names, or an exemption. */
+const refersToSibling: Excuse = ({ entry }, { error }, tasks) => {
+  const [, reason] = error?.message.split("denied the request") ?? [];
+  if (reason === undefined) return false;
+  const words = new Set(reason.split(/[^\w.-]+|\.(?!\w)/));
+  const isMeant = ({ kind, name }: ApplyTask["entry"]): boolean =>
+    kind === "PolicyException" ||
+    (words.has(name) && name !== entry.namespace && (name !== entry.name || /not (found|exist)/.test(reason)));
+  return tasks.some((other) => other.entry !== entry && isRevised(other) && isMeant(other.entry));
+};
+
 // In each case the cure may be among the objects that would be held back.
-const excuses: readonly Excuse[] = [lacksPrerequisite, isOthersContainer, meetsOwnGuard, takesOverFromSibling];
+const excuses: readonly Excuse[] = [
+  lacksPrerequisite,
+  isOthersContainer,
+  meetsOwnGuard,
+  takesOverFromSibling,
+  refersToSibling,
+];
 
 /** Whether a refusal holds back the rest of its stage, and the later ones. */
 export const holdsBack: Excuse = (...given) => !excuses.some((excuse) => excuse(...given));
