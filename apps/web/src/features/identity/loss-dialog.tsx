@@ -7,7 +7,6 @@ import { type ReactNode, useState } from "react";
 import { FormDialog, type FormDialogProps } from "@/components/dialog.tsx";
 import { Notice } from "@/components/notice.tsx";
 import { QueryState } from "@/components/states.tsx";
-import { bundlePath } from "@/features/apply/paths.ts";
 import { clusterPath } from "@/features/shell/navigation.ts";
 import { LossList } from "./loss-list.tsx";
 
@@ -55,7 +54,7 @@ function HeldBundles({ bundles }: Pick<RevocationPreview, "bundles">): ReactNode
       <ul className="flex flex-wrap gap-x-4 gap-y-1">
         {bundles.map(({ org, name }) => (
           <li key={`${org}/${name}`}>
-            <Link target="_blank" href={bundlePath(org, name)} className="text-ink underline">
+            <Link target="_blank" href={`/orgs/${org}/bundles/${name}`} className="text-ink underline">
               {org}/{name}
             </Link>
           </li>
