@@ -151,14 +151,13 @@ describeWithNodes("add-ons", () => {
     await change({ addons: { kubeProxy: { mode: "nftables" } } }, doomed);
     const maps = Array.from({ length: 200 }, (_, index) => configMap(`map-${index}`));
     const account = { apiVersion: "v1", kind: "ServiceAccount", metadata: { name: "spared" } };
-    await platform.api.bundles.create.mutate({
-      org,
-      name: "hung",
-      cluster: "doomed",
-      manifest: manifestOf(...maps, account),
-    });
+    const create = (name, objects) =>
+      platform.api.bundles.create.mutate({ org, name, cluster: "doomed", manifest: manifestOf(...objects) });
+    await create("hung", maps);
+    await create("spared", [account]);
+    await untilBundle(platform, "spared", "applied");
     const { clusters } = await untilBundle(platform, "hung", "failed");
-    expect(clusters[0]).toMatchObject({ applied: 1, failed: 200 });
+    expect(clusters[0]).toMatchObject({ applied: 0, failed: 200 });
     expect(await doomed.condition()).toMatchObject({
       status: "False",
       reason: "WritesBlocked",
