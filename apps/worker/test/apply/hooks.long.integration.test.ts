@@ -187,7 +187,7 @@ describe("Helm hooks", () => {
     expect(made().filter((change) => change === "+migrate")).toHaveLength(1);
     expect((await shop.get(`${maps}/main`)).data.value).toBe("old");
     const { items } = await platform.api.events.list.query({ org, clusterId: shop.id });
-    expect(items.filter(({ message }) => message.includes("Helm hook failed"))).toHaveLength(1);
+    expect(items.filter(({ data }) => data.message.includes("Helm hook failed"))).toHaveLength(1);
 
     await shop.sync();
     await shows("app", "applying", /migrate/);

@@ -12,8 +12,8 @@ const standing = async () => (await setsOf(sim, ref).sets())["bundle/app"];
 const live = (name) => tenant.objects.get({ apiVersion: "v1", kind: "ConfigMap", namespace: "default", name });
 const bundlesLeft = async () => (await sim.api.bundles.list.query({ org })).items;
 const eventsAbout = async (text) =>
-  (await sim.api.events.list.query({ org, clusterId: id, limit: 500 })).items.filter(({ message }) =>
-    message.includes(text),
+  (await sim.api.events.list.query({ org, clusterId: id, limit: 500 })).items.filter(({ data }) =>
+    data.message.includes(text),
   );
 
 async function sync(more = {}) {
@@ -40,18 +40,18 @@ it("runs each once though a worker dies before or after every write", async () =
       index % 2 ? helmHook(job(event, fleeting), event) : helmHook(job(event), event, { policy: "hook-succeeded" }),
     ),
   ];
-  let [crashes, stage] = [0, "before"];
-  // Each write is cut off once before it arrives. The worker then dies again at the request that follows it.
-  const cutOff = new Set();
+  let [crashes, justArrived] = [0, false];
+  // Each write is cut off once before it arrives. When it has arrived, the worker dies at its next request.
+  const tries = new Map();
   tenant.intercept(({ method = "GET", path, query, body }) => {
-    const write = method !== "GET" && !query?.dryRun && JSON.stringify([method, path, body, jobs.started.length]);
-    if (stage === "before" && !write) return;
-    if (stage === "before" && cutOff.has(write)) {
-      stage = "after";
-      return;
+    if (!justArrived) {
+      if (method === "GET" || query?.dryRun) return;
+      const write = JSON.stringify([method, path, body]);
+      tries.set(write, (tries.get(write) ?? 0) + 1);
+      justArrived = tries.get(write) === 2;
+      if (tries.get(write) > 1) return;
     }
-    if (write) cutOff.add(write);
-    stage = "before";
+    justArrived = false;
     crashes += 1;
     const [worker] = sim.workers();
     sim.startWorker();
@@ -164,7 +164,7 @@ it("lets a hook at work end before a newer revision begins, and drops one that h
 
   const { metadata, ...rest } = pod("working-1");
   const labels = { "batch.kubernetes.io/job-name": "working" };
-  tenant.objects.put({ ...rest, metadata: { ...metadata, labels }, status: { phase: "Running" } });
+  const working = tenant.objects.put({ ...rest, metadata: { ...metadata, labels }, status: { phase: "Running" } });
   await update("app", objects("newest"));
   await sim.advance("30s");
   expect([jobs.started, (await standing()).message]).toEqual([
@@ -175,6 +175,26 @@ it("lets a hook at work end before a newer revision begins, and drops one that h
   jobs.end("working");
   await sim.advance("11s");
   expect(tenant.objects.list(jobRef("")).map((each) => each.metadata.name)).toEqual(["newest"]);
+
+  tenant.objects.put({
+    ...working,
+    metadata: { ...working.metadata, labels: { "batch.kubernetes.io/job-name": "newest" } },
+  });
+  await sync({ skipHelmHook: "app" });
+  expect([(await standing()).state, tenant.objects.list(jobRef(""))]).toEqual(["applied", []]);
+});
+
+it("goes on when a clean-up is refused, says so once, and makes up for it", async () => {
+  const stop = tenant.intercept(({ method }) => {
+    if (method === "DELETE") throw new KubernetesError(500, "InternalError", "not now");
+  });
+  await create("app", [configMap("main"), helmHook(configMap("rights"), "pre-install", { policy: "hook-succeeded" })]);
+  await sim.advance("20s");
+  expect([(await standing()).state, live("main")?.kind]).toEqual(["failed", "ConfigMap"]);
+  expect(await eventsAbout("not now")).toHaveLength(1);
+  stop();
+  await sync();
+  expect([(await standing()).state, live("rights")]).toEqual(["applied", undefined]);
 });
 
 it("makes up for a failed post-install hook with the next revision, without installing again", async () => {

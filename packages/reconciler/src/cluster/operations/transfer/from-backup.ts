@@ -6,6 +6,7 @@ import { openBackup } from "../../../backups/files.ts";
 import { sieveOf } from "../../../backups/sieve.ts";
 import { loadVault, rootKeys } from "../../../tenant/vault.ts";
 import type { TransferContext } from "./context.ts";
+import { matchReleases } from "./releases.ts";
 
 /**
  * A cluster keeps the keys that it has: its nodes trust those, and a retired key must stay retired. A new cluster
@@ -77,4 +78,5 @@ export async function takeStock(tx: Repositories, cluster: ClusterRecord, transf
   // Otherwise a new cluster would install its bundles afresh over their data, with new passwords and the install's hooks.
   const attached = bundles.flatMap((bundle) => (bundle.attached ? [bundle.id] : []));
   await tx.backupReleases.handTo(backupId, cluster.id, attached);
+  await matchReleases(tx, cluster.id, backupId, objects);
 }

@@ -10,6 +10,7 @@ import { endingOf, isJob, isPod } from "../run-once/completion.ts";
 import { restoreTimeToLive } from "../run-once/time-to-live.ts";
 import type { ObjectSet } from "../sets.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
+import { isDeletedBy } from "./annotations.ts";
 import { keepWaiting } from "./patience.ts";
 
 const inPlace = { state: "applied", message: "" } as const;
@@ -56,22 +57,40 @@ async function isAtWork(ctx: ApplyContext, set: ObjectSet, live: JsonObject): Pr
   );
 }
 
+/** Whether an object that no attempt is about has to go now. */
+async function fateOf(
+  ctx: ApplyContext,
+  set: ObjectSet,
+  { key }: InventoryEntry,
+  live: JsonObject,
+): Promise<"stays" | "goes" | "awaited"> {
+  const progress = set.release?.progress;
+  const runs = isAwaited(refOf(live));
+  const ending = endingOf(live);
+  // Its clean-up was refused, or a newer revision or a restore came in between.
+  if (!progress) return isDeletedBy(live, "hook-succeeded") && (!runs || ending?.succeeded) ? "goes" : "stays";
+  const skipped = runs && ending === undefined && progress.done.includes(key);
+  if (skipped) return "goes";
+  if (!runs || progress.phase !== "pre") return "stays";
+  // Charts put the revision in the names of Jobs, which would pile up.
+  if (ending) return set.helmHooks?.some((hook) => hook.key === key) ? "stays" : "goes";
+  // It might otherwise start in the middle of a later revision.
+  if (!(await isAtWork(ctx, set, live))) return "goes";
+  return keepWaiting(ctx, live, Date.parse(textAt(live, "metadata.creationTimestamp"))) ? "awaited" : "stays";
+}
+
 async function lookAfter(ctx: ApplyContext, set: ObjectSet, entry: InventoryEntry): Promise<Outcome | "gone"> {
   const live = await readOwn(ctx, set, entry);
   if (live === undefined) return "gone";
-  if (!isAwaited(entry)) return inPlace;
-  await restoreTimeToLive(ctx, set, live);
-  const progress = set.release?.progress;
-  if (progress?.phase !== "pre") return inPlace;
-  if (endingOf(live) !== undefined) {
-    // Charts put the revision in the names of Jobs, which would pile up.
-    if (set.helmHooks?.some(({ key }) => key === entry.key)) return inPlace;
-  } else if (await isAtWork(ctx, set, live)) {
-    if (!keepWaiting(ctx, live, Date.parse(textAt(live, "metadata.creationTimestamp")))) return inPlace;
+  const fate = await fateOf(ctx, set, entry, live);
+  if (fate === "goes") return (await deleteHookObject(ctx, set, entry)) ? "gone" : inPlace;
+  if (fate === "awaited") {
     return { state: "pending", message: `Waiting for ${objectTitle(entry)}, a Helm hook of an earlier revision.` };
   }
-  // One that has not started might otherwise do so in the middle of a later revision.
-  return (await deleteHookObject(ctx, set, entry)) ? "gone" : inPlace;
+  await restoreTimeToLive(ctx, set, live);
+  // A clean-up that was refused is tried again in a moment, and would be announced again.
+  const awaitsCleanUp = set.release?.progress?.done.includes(entry.key) && isDeletedBy(live, "hook-succeeded");
+  return awaitsCleanUp && entry.state !== "pending" ? {} : inPlace;
 }
 
 /** Forgets what is gone. False while a hook that an earlier revision started is still at work. */

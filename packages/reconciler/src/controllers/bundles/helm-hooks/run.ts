@@ -8,7 +8,7 @@ import { amendProgress, notePreHooksDone } from "../release/record.ts";
 import { stillToApply } from "../run-once/made.ts";
 import { restoreTimeToLive } from "../run-once/time-to-live.ts";
 import type { ObjectSet } from "../sets.ts";
-import { type Outcome, runTasks, type Task } from "../tasks.ts";
+import { runTasks, type Task } from "../tasks.ts";
 import { isDeletedBy } from "./annotations.ts";
 import { advance } from "./attempt.ts";
 import { checkLeftovers, deleteHookObject, isAwaited } from "./leftovers.ts";
@@ -25,34 +25,29 @@ function precedesHooks(task: ApplyTask): boolean {
   return isGroundwork(task) && entry.uid === null;
 }
 
-/** Deletes the objects of these hooks, last first. False if the cluster refused. */
-async function cleanUp(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmHook[]): Promise<boolean> {
-  let refused = false;
-  for (const { wanted } of hooks.toReversed()) {
-    const entry = ctx.ledger.find({ set: set.name, key: wanted.key });
-    if (!entry?.helmHook) continue;
-    await runTasks(ctx, [{ set, entry }], async () => ((await deleteHookObject(ctx, set, entry)) ? "gone" : {}));
-    refused ||= ctx.ledger.find(entry)?.state === "blocked";
-  }
-  return !refused;
-}
-
-function deletedOnSuccess({ wanted }: HelmHook): boolean {
-  return isDeletedBy(wanted.object, "hook-succeeded");
-}
-
-/** The entry stays, since it shows the failure. */
-async function tidyFailed(ctx: ApplyContext, { wanted }: HelmHook): Promise<void> {
+/** Once a hook has ended, its object is deleted if its policy says so, or else gets its time to live. */
+async function cleanUp(
+  ctx: ApplyContext,
+  { wanted }: HelmHook,
+  ending: "hook-succeeded" | "hook-failed",
+): Promise<void> {
   const { set, key, object } = wanted;
   const entry = ctx.ledger.find({ set: set.name, key });
-  if (entry === undefined) return;
-  await runTasks(ctx, [{ set, entry }], async (): Promise<Outcome> => {
+  if (!entry?.helmHook) return;
+  await runTasks(ctx, [{ set, entry }], async () => {
+    if (isDeletedBy(object, ending)) {
+      const gone = await deleteHookObject(ctx, set, entry);
+      // The entry of one that failed stays, to show that.
+      return gone && ending === "hook-succeeded" ? "gone" : {};
+    }
     const live = await readOwn(ctx, set, entry);
-    if (live === undefined) return {};
-    if (isDeletedBy(object, "hook-failed")) await deleteHookObject(ctx, set, entry);
-    else await restoreTimeToLive(ctx, set, live);
+    if (live !== undefined) await restoreTimeToLive(ctx, set, live);
     return {};
   });
+}
+
+async function cleanUpSucceeded(ctx: ApplyContext, hooks: readonly HelmHook[]): Promise<void> {
+  for (const hook of hooks.toReversed()) await cleanUp(ctx, hook, "hook-succeeded");
 }
 
 /** Does what a person asked about the present attempt. */
@@ -63,9 +58,13 @@ function obeyRequest(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmHook
   const skips = hookRequest === `skip ${id}`;
   if (!skips && hookRequest !== `retry ${id}`) return;
   // The failure took away the accounts and settings that the remaining hooks need.
-  const needed = hooks.filter((hook) => step === "failed" && deletedOnSuccess(hook) && !isAwaited(hook.wanted.ref));
+  const needed = hooks.filter(
+    ({ wanted }) => step === "failed" && isDeletedBy(wanted.object, "hook-succeeded") && !isAwaited(wanted.ref),
+  );
   const done = progress.done.filter((each) => !needed.some(({ wanted }) => wanted.key === each));
   amendProgress(ctx, set, { attempt: null, done: skips ? [...done, key] : done });
+  const entry = ctx.ledger.find({ set: set.name, key });
+  if (entry) ctx.ledger.amend(entry, { state: "pending", message: "" });
   const hook = hooks.find(({ wanted }) => wanted.key === key);
   if (skips && hook) {
     const title = objectTitle(hook.wanted.ref);
@@ -91,12 +90,13 @@ async function runPhase(ctx: ApplyContext, set: ObjectSet, hooks: readonly HelmH
       continue;
     }
     if (set.release?.progress?.attempt?.step === "failed") {
-      await tidyFailed(ctx, hook);
-      await cleanUp(ctx, set, hooks.slice(0, index).filter(deletedOnSuccess));
+      await cleanUp(ctx, hook, "hook-failed");
+      await cleanUpSucceeded(ctx, hooks.slice(0, index));
     }
     return false;
   }
-  return cleanUp(ctx, set, hooks.filter(deletedOnSuccess));
+  await cleanUpSucceeded(ctx, hooks);
+  return true;
 }
 
 function hooksDue(set: ObjectSet, phase: "pre" | "post"): HelmHook[] {

@@ -2,6 +2,7 @@
 import type { ApplyTask } from "../apply/enter.ts";
 import { applyObjects } from "../apply/stages.ts";
 import type { ApplyContext } from "../context.ts";
+import { textAt } from "../health/status.ts";
 import { readOwn } from "../read-own.ts";
 import { amendProgress } from "../release/record.ts";
 import type { Wanted } from "../sets.ts";
@@ -22,8 +23,8 @@ async function lookAfter(ctx: ApplyContext, { set, entry }: ApplyTask): Promise<
   const live = await readOwn(ctx, set, entry);
   if (live === undefined)
     return { state: "applied", message: entry.message === failedForGood ? failedForGood : goneForGood };
-  const ending = endingOf(live);
-  const outcome = { state: "applied", message: ending?.succeeded === false ? failedForGood : "" } as const;
+  const message = endingOf(live)?.succeeded === false ? failedForGood : "";
+  const outcome = { state: "applied", message, uid: textAt(live, "metadata.uid") } as const;
   ctx.ledger.amend(entry, outcome);
   await restoreTimeToLive(ctx, set, live);
   return outcome;
