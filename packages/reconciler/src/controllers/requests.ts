@@ -5,6 +5,7 @@ import type { ReconcilerServices } from "../ports.ts";
 import { signKubeconfig } from "../tenant/sign-kubeconfig.ts";
 import { gatherUpgradeEvidence } from "../tenant/upgrade-evidence.ts";
 import { checkChart } from "./bundles/charts/check.ts";
+import { previewsWithSlots } from "./bundles/preview/preview.ts";
 import { storeChart } from "./bundles/store-chart.ts";
 import { probeDatastore } from "./datastores/probe.ts";
 import { scanDatastore } from "./datastores/scan.ts";
@@ -20,7 +21,7 @@ export function requestHandlers(services: ReconcilerServices): RequestHandlers {
     previewRestore: (input) => previewRestore(services, input),
     storeChart: (input) => storeChart(services, input),
     checkChart: (input) => checkChart(services, input),
-    previewBundle: async () => ({ unknown: "The cluster was not asked.", unchanged: 0, objects: [], omitted: [] }),
+    previewBundle: previewsWithSlots(services, 2 * services.settings.AIRFIELD_WORKER_CONCURRENCY),
     readLogs: async ({ clusterId, component, tailLines }) => ({
       lines: await (await services.runtimes.ofCluster(clusterId)).logs(clusterId, component, tailLines),
     }),

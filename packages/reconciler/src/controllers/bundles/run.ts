@@ -65,7 +65,8 @@ async function applyAll(ctx: ApplyContext, stopping: AbortSignal | undefined): P
   }
   const { inputs, job } = ctx.input;
   const schedule = scheduleAfter(ctx, job?.inputs === inputs ? job.attempts : 0);
-  const checksDone = (waitingFor === undefined ? job?.checksAsked : job?.checksDone) ?? 0;
+  const whole = waitingFor === undefined && (!ctx.cutShort || ctx.failed);
+  const checksDone = (whole ? job?.checksAsked : job?.checksDone) ?? 0;
   await ctx.save({ inputs, checksDone, ...schedule }, waitingFor);
   return schedule.retryAt;
 }
