@@ -51,7 +51,7 @@ export async function awaitCheck(connection: OrgConnection, check: Check, wait: 
 export async function awaitFirstBundles(connection: OrgConnection, cluster: string, wait: Wait): Promise<void> {
   const ask = async (): Promise<Check> => {
     const { check } = await connection.api.clusters.sync.mutate({ org: connection.org, name: cluster });
-    return { cluster, check, covers: ({ revision }) => revision !== null };
+    return { cluster, check, covers: ({ name }) => /^(bundle|catalogue)\//.test(name) };
   };
   const atRest = (standings: Standing[]): boolean =>
     standings.every((each) => isReached(each, wait) || hasFailed(each, wait));
