@@ -47,6 +47,12 @@ export const valuesFileLimits: Limits = {
   entries: bundleFileLimits.entries,
 };
 
+/** Aliases may add to a file no more than they may to a cluster's, so that a small one is always quick to read. */
+export function limitsForLength(limits: Limits, length: number): Limits {
+  const values = Math.min(limits.values, clusterFileLimits.values + Math.ceil(length / 2));
+  return { ...limits, values, characters: Math.min(limits.characters, clusterFileLimits.characters + length) };
+}
+
 /** Each takes 300 bytes while its document is parsed. A List of 16 MiB of CRDs has 1,600,000. */
 export const maxDocumentTokens = 2_000_000;
 export const maxLines = 2_000_000;

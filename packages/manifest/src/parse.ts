@@ -1,7 +1,7 @@
 import { Composer, type CST, Lexer, LineCounter, Parser, Schema } from "yaml";
 import { manifestText } from "./decode.ts";
 import { type Budget, expand } from "./expand.ts";
-import { type Limits, maxDocumentTokens, maxLines } from "./limits.ts";
+import { type Limits, limitsForLength, maxDocumentTokens, maxLines } from "./limits.ts";
 import { pasteFault, syntaxFault } from "./syntax-faults.ts";
 import { refuseLine, type Tree } from "./tree.ts";
 
@@ -18,8 +18,9 @@ const schema: Schema = Object.create(new Schema({ schema: "core", merge: false, 
 const options = { schema, uniqueKeys: false };
 
 /** The documents of a YAML or JSON file, without the empty ones. One at a time, since each takes much memory. */
-export function* parseDocuments(input: Uint8Array | string, limits: Limits): Generator<Tree> {
-  const text = manifestText(input, limits.bytes);
+export function* parseDocuments(input: Uint8Array | string, most: Limits): Generator<Tree> {
+  const text = manifestText(input, most.bytes);
+  const limits = limitsForLength(most, text.length);
   const lines = new LineCounter();
   const lineAt = (offset: number): number => lines.linePos(offset).line;
   const composer = composerOfFirstFaults();

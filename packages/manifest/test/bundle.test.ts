@@ -87,6 +87,7 @@ describe("a bundle's file", () => {
     [`${head("one", "Secret")}stringData: {pin: 1234}`, "stringData: This must map names to text"],
     [`${head()}---\n${head()}  namespace: default`, "ConfigMap default/one is also on line 4. Keep one. (line 9)"],
     [`${head()}script: |\n  // fine\n${"  more\n".repeat(9)}spec: a: b`, /not valid YAML.*line 16/],
+    [`a: &a [${"1,".repeat(500)}]\nb: [${"*a,".repeat(500)}]`, /aliases expanded, the file has over 10\d{4} values/],
     [`${head()}spec: .inf`, "no such number"],
     [`${head()}spec: "\\ud800"`, "surrogate"],
     [Array.from({ length: 2001 }, (_, index) => head(`m${index}`)).join("---\n"), "at most 2000 documents"],
