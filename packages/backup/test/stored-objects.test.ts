@@ -29,7 +29,7 @@ function decrypted(value) {
   return Buffer.from(xsalsa20poly1305(Buffer.from(key, "base64"), boxed.subarray(0, 24)).decrypt(boxed.subarray(24)));
 }
 
-it("takes only the named entries and the immutability from a Secret", () => {
+it("takes only the named entries and the immutability from a Secret", async () => {
   const datum = fc.tuple(fc.constantFrom("token", "namespace", "__proto__", "extra"), fc.uint8Array({ maxLength: 50 }));
   const immutable = Buffer.from([5 << 3, 1]);
   const property = fc.property(fc.uniqueArray(datum, { selector: ([name]) => name }), (data) => {
@@ -38,7 +38,7 @@ it("takes only the named entries and the immutability from a Secret", () => {
     expect(readStoredObject(rewritten, key)).toMatchObject({ type: "some/type", metadata: { name: "ci-token" } });
     expect(readStoredObject(rewritten, Buffer.alloc(32).toString("base64"))).toBeUndefined();
   });
-  fc.assert(property, seeded);
+  await fc.assert(property, seeded);
 });
 
 it("does the same to one that is stored as JSON", () => {
@@ -47,7 +47,7 @@ it("does the same to one that is stored as JSON", () => {
   expect(JSON.parse(decrypted(secretWithout(value, key, ["token"])).toString())).toEqual(secret);
 });
 
-it("reads a custom resource whatever its fields hold, and takes other bytes for no object", () => {
+it("reads a custom resource whatever its fields hold, and takes other bytes for no object", async () => {
   const widget = { apiVersion: "example.test/v1", kind: "Widget", metadata: { name: "one" } };
   const property = fc.property(fc.jsonValue(), fc.uint8Array(), (odd, bytes) => {
     const value = Buffer.from(JSON.stringify({ ...widget, type: odd, subjects: odd, roleRef: odd, rules: odd }));
@@ -55,5 +55,5 @@ it("reads a custom resource whatever its fields hold, and takes other bytes for 
     for (const mark of ["", "k8s\0", encryptedMark])
       expect(readStoredObject(Buffer.concat([Buffer.from(mark), bytes]), key)).toBeUndefined();
   });
-  fc.assert(property, seeded);
+  await fc.assert(property, seeded);
 });

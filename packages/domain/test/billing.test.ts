@@ -17,8 +17,8 @@ import {
 const seeded = { seed: 5 };
 const second = fc.integer({ min: 1.7e9, max: 1.9e9 }).map((seconds) => new Date(seconds * 1000));
 
-it("splits a span into touching parts, each within one month", () => {
-  fc.assert(
+it("splits a span into touching parts, each within one month", async () => {
+  await fc.assert(
     fc.property(second, second, (from, to) => {
       const parts = splitByMonth({ from, to });
       expect([from, ...parts.map((part) => part.to)]).toEqual([
@@ -42,12 +42,12 @@ it("ends a report at a month's end, whatever the interval", () => {
   expect(lastReportBoundary(new Date("2030-02-03T10:59:59Z"), 3600).toISOString()).toBe("2030-02-03T10:00:00.000Z");
 });
 
-it("reads back every price and size that it writes", () => {
-  fc.assert(
+it("reads back every price and size that it writes", async () => {
+  await fc.assert(
     fc.property(fc.nat(), (micros) => parseMicros(formatMicros(micros)) === micros),
     seeded,
   );
-  fc.assert(
+  await fc.assert(
     fc.property(
       fc.nat(5000),
       fc.nat(4),

@@ -29,7 +29,7 @@ it.each([
   ["and blames no platform that was watching", { served: [], until: 108 }, ["100- Unreachable"]],
 ])("%s", (_, evidence, expected) => expect(found(evidence)).toEqual(expected));
 
-it("gives whole seconds of the round that never overlap, with only the last one open", () => {
+it("gives whole seconds of the round that never overlap, with only the last one open", async () => {
   const moment = fc.integer({ min: 900, max: 1300 }).map((tenths) => tenths / 10);
   const served = fc.array(fc.tuple(moment, fc.nat(40)).map(([from, tenths]) => [from, from + tenths / 10]));
   const holds = (record, probe, wasOut) => {
@@ -40,5 +40,5 @@ it("gives whole seconds of the round that never overlap, with only the last one 
     );
   };
   const probe = fc.constantFrom("serving", "Unreachable", undefined);
-  fc.assert(fc.property(served, probe, fc.boolean(), holds), { seed: 9, numRuns: 200 });
+  await fc.assert(fc.property(served, probe, fc.boolean(), holds), { seed: 9, numRuns: 200 });
 });

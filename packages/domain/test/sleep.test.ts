@@ -42,7 +42,7 @@ describe("spec.sleep", () => {
     expect(specOf({ sleepAt, wakeAt }).sleep).toMatchObject({ sleepAt, wakeAt });
   });
 
-  it("either refuses a schedule by its field, or stores one that reads back the same and has a next time", () => {
+  it("either refuses a schedule by its field, or stores one that reads back the same and has a next time", async () => {
     const field = fc.constantFrom(
       "*",
       "*",
@@ -60,7 +60,7 @@ describe("spec.sleep", () => {
       "/",
       "*/0",
     );
-    fc.assert(
+    await fc.assert(
       fc.property(fc.array(field, { minLength: 5, maxLength: 5 }), (fields) => {
         let spec: ReturnType<typeof specOf>;
         try {

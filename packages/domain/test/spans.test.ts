@@ -8,7 +8,7 @@ const moments = Array.from({ length: 31 }, (_, moment) => moment);
 const covers = (list, moment) => list.some(({ from, to }) => from <= moment && moment < to);
 const apart = (list) => list.every(({ from, to }, index) => from < to && !(list[index - 1]?.to >= from));
 
-it("finds exactly the moments that no span covers, and those that two lists cover", () => {
+it("finds exactly the moments that no span covers, and those that two lists cover", async () => {
   const holds = (whole, left, right) => {
     const [gaps, both] = [uncovered(whole, left), coveredByBoth(left, right)];
     expect(moments.map((at) => [covers(gaps, at), covers(both, at)])).toEqual(
@@ -16,5 +16,5 @@ it("finds exactly the moments that no span covers, and those that two lists cove
     );
     expect([apart(gaps), apart(both)]).toEqual([true, true]);
   };
-  fc.assert(fc.property(span, spans, spans, holds), { seed: 3, numRuns: 300 });
+  await fc.assert(fc.property(span, spans, spans, holds), { seed: 3, numRuns: 300 });
 });

@@ -55,7 +55,7 @@ it("does not block for the writes that were under way at the refusal", () => {
   expect(verdicts([[100], [180], [180]], limitsFor(), 6000).at(-1)).toBe("full cluster");
 });
 
-it("locks a cluster that no rule stops, and never lets it past its grace by more than the writes under way", () => {
+it("locks a cluster that no rule stops, and never lets it past its grace by more than the writes under way", async () => {
   const limits = limitsFor(8 * mebibyte);
   const step = fc.record({ written: fc.nat(2 * mebibyte), ms: fc.integer({ min: 200, max: 3000 }) });
   const property = fc.property(fc.array(step, { minLength: 200, maxLength: 200 }), (steps) => {
@@ -67,7 +67,7 @@ it("locks a cluster that no rule stops, and never lets it past its grace by more
     }
     expect(bytes).toBeLessThanOrEqual(limits.planBytes + 1.25 * limits.graceBytes + 4 * 2 * mebibyte);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 it("stays locked until there is room, and pauses ever longer for what still gets through", () => {

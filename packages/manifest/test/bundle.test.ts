@@ -99,11 +99,11 @@ describe("a bundle's file", () => {
     expect(() => readBundle(text)).toThrow(message);
   });
 
-  it("keeps any JSON value, whether written as JSON or as the YAML of kubectl", () => {
+  it("keeps any JSON value, whether written as JSON or as the YAML of kubectl", async () => {
     const value = fc
       .jsonValue({ maxDepth: 3, stringUnit: "grapheme" })
       .filter((v) => !/__proto__|<</.test(JSON.stringify(v)));
-    fc.assert(
+    await fc.assert(
       fc.property(value, (spec) => {
         const object = JSON.parse(JSON.stringify({ apiVersion: "v1", kind: "Pod", metadata: { name: "a" }, spec }));
         for (const text of [JSON.stringify(object), stringify(object, { version: "1.1" })]) {
@@ -114,10 +114,10 @@ describe("a bundle's file", () => {
     );
   });
 
-  it("never fails with anything but a refusal, however it is damaged", () => {
+  it("never fails with anything but a refusal, however it is damaged", async () => {
     const sound = `${head("one", "Secret")}  annotations: {a: b}\nstringData: {key: value}\nstatus: {a: [1]}\n`;
     const damage = fc.constantFrom("", "\n", ": ", "[", "null", "~\n", "- ", "&a ", "*a", "1", "\n---\n", "#");
-    fc.assert(
+    await fc.assert(
       fc.property(fc.nat(sound.length), fc.nat(12), damage, (at, length, text) => {
         try {
           expect(readBundle(sound.slice(0, at) + text + sound.slice(at + length)).objects).not.toEqual([]);

@@ -8,8 +8,8 @@ function record(body: Uint8Array): Buffer {
   return Buffer.concat([Buffer.from([0x16, 3, 1, body.length >> 8, body.length & 0xff]), body]);
 }
 
-it("takes a TLS record for a greeting once it is whole, however it is cut", () => {
-  fc.assert(
+it("takes a TLS record for a greeting once it is whole, however it is cut", async () => {
+  await fc.assert(
     fc.property(fc.uint8Array({ minLength: 1, maxLength: 2000 }), fc.nat(), (body, cut) => {
       const whole = record(body);
       expect(judgeGreeting(whole.subarray(0, cut % whole.length), "c1")).toBe("incomplete");

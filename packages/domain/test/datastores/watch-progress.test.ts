@@ -22,9 +22,9 @@ it("gives them to clusters that come after an upgrade of etcd, and leaves the ot
   expect(hasWatchProgress(seen(upgraded, "3.6.14", 50), new Date(40))).toBe(true);
 });
 
-it("changes its answer for a cluster at most once, however the store's version comes and goes", () => {
+it("changes its answer for a cluster at most once, however the store's version comes and goes", async () => {
   const versions = fc.array(fc.constantFrom(null, "3.4.16", "3.5.33", "3.6.14"));
-  fc.assert(
+  await fc.assert(
     fc.property(versions, versions, (earlier, later) => {
       let health = earlier.reduce(seen, unchecked);
       const provisionedAt = new Date(earlier.length);
