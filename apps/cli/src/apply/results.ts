@@ -18,7 +18,7 @@ const objectColumns: Columns<ObjectResult> = {
   Kind: ({ kind }) => kind,
   Namespace: ({ namespace }) => namespace,
   Name: ({ name }) => name,
-  State: ({ state, leaving }) => (leaving ? `${state} (removing)` : state),
+  State: ({ state, leaving, helmHook }) => `${state}${leaving ? " (removing)" : ""}${helmHook ? " (Helm hook)" : ""}`,
   Health: ({ health }) => (health.state === "unknown" && health.message === "" ? null : health.state),
   Message: ({ message, health }) => [message, health.message].filter(Boolean).join(" "),
 };

@@ -116,6 +116,7 @@ export async function listObjectResults(
     const report = job?.sets.find(({ name }) => name === entry.set);
     return toView(objectResult, {
       replaceable: false,
+      helmHook: false,
       ...entry,
       health: healthOfObject(entry, remark, report, outlook),
     });

@@ -12,7 +12,7 @@ export const objectResult = z.object({
   name: z.string(),
   state: objectState,
   leaving: z.boolean().describe("Whether it is to be removed"),
-  helmHook: z.boolean().optional().describe("Whether a Helm hook makes it"),
+  helmHook: z.boolean().describe("Whether a Helm hook makes it"),
   replaceable: z.boolean().describe("Whether it applies once its replacement is confirmed"),
   message: z.string(),
   health,
