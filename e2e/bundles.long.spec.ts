@@ -207,3 +207,35 @@ test("megabytes stay out of the text box, and one object among 2,000 is found in
   await button(dialog, "Cancel").click();
   expect((await airfieldJson(home, "bundle get many")).revision).toBe(1);
 });
+
+test("the add-ons page names the Helm hook and the finalizer that hold a bundle up, and skips the hook", async ({
+  operator: page,
+  home,
+  cluster,
+}) => {
+  // The cluster has no nodes, so the Job never ends.
+  const hook = `apiVersion: batch/v1
+kind: Job
+metadata: {name: migrate, annotations: {helm.sh/hook: pre-install}}
+spec: {template: {spec: {restartPolicy: Never, containers: [{name: a, image: registry.example.test/a:1}]}}}`;
+  const guarded = "{apiVersion: v1, kind: ConfigMap, metadata: {name: guarded, finalizers: [example.test/guard]}}";
+  const dialog = page.getByRole("dialog");
+  const row = page.getByRole("row", { name: /^Bundle hooked/ });
+  await airfield(home, `bundle create hooked --cluster ${cluster} -f -`, documents(hook, guarded));
+  await page.goto(`/orgs/default/clusters/${cluster}/addons`);
+  await expect(row).toContainText("Waiting for the pre-install Helm hook Job default/migrate", slow);
+  await expectAccessible(page, "awaited hook");
+  await button(row, "Bundle hooked").click();
+  await expect(dialog.getByRole("row", { name: /Job default\/migrate Helm hook/ })).toBeVisible();
+  await expectAccessible(page, "objects");
+  await button(dialog, "Close").click();
+  await button(row, "Skip the hook…").click();
+  await button(dialog, "Skip the hook").click();
+  await expect(row).toHaveAccessibleName(/Applied Healthy/, slow);
+
+  await airfield(home, "bundle delete hooked --yes");
+  await expect(row).toContainText("example.test/guard", slow);
+  await row.getByRole("link", { name: "Open the bundle" }).click();
+  await expect(stateOf(page)).toHaveText("Deleting");
+  await expectAccessible(page, "blocked removal");
+});

@@ -24,11 +24,11 @@ interface ObjectSummaryProps {
 
 export function ObjectSummary({ object, onReplace }: ObjectSummaryProps): ReactNode {
   const { can } = useOrganization();
-  const { message, leaving, health, replaceable } = object;
+  const { message, leaving, health, replaceable, helmHook } = object;
   return (
     <div className="min-w-0">
       <div className="flex flex-wrap items-center gap-x-2">
-        <ObjectName {...object} /> {leaving && <Badge>To be removed</Badge>}
+        <ObjectName {...object} /> {helmHook && <Badge>Helm hook</Badge>} {leaving && <Badge>To be removed</Badge>}
       </div>
       <Message text={message} />
       <Message text={health.message} />

@@ -6,6 +6,7 @@ import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import { LongTable } from "@/components/long-table.tsx";
 import type { Column } from "@/components/table.tsx";
+import { HelmHookActions } from "./helm-hook-actions.tsx";
 import { ObjectsDialog, type OpenSet } from "./objects-dialog.tsx";
 import { HealthBadge, Message, Progress, StateBadge } from "./standing.tsx";
 import { ails } from "./verdict.ts";
@@ -16,13 +17,18 @@ export interface Standing extends Omit<SetStatus, "name">, Omit<OpenSet, "ailing
   link?: { href: string; label: string } | undefined;
 }
 
-function Remarks({ state, message, health }: Standing): ReactNode {
+function Remarks({ cluster, set, state, message, health, awaitsHelmHook }: Standing): ReactNode {
   // Until a set is applied, its health only repeats its state.
   const tellsMore = state === "applied" || health.state === "unhealthy";
   return (
     <>
       <Message text={message} />
       {tellsMore && <Message text={health.message} />}
+      {awaitsHelmHook && (
+        <div className="mt-2 flex flex-wrap gap-2">
+          <HelmHookActions cluster={cluster} set={set} failed={state === "failed"} />
+        </div>
+      )}
     </>
   );
 }
