@@ -1,5 +1,6 @@
 import { bundleApplierGroup, personProfile } from "@airfield/controlplane";
-import { type BundleState, belongsToPlatform, type CertifiedKey } from "@airfield/domain";
+import type { ClusterRecord } from "@airfield/db";
+import { accessIdPrefix, type BundleState, belongsToPlatform, type CertifiedKey } from "@airfield/domain";
 import type { TenantApi } from "@airfield/k8s";
 import { issueCertificate } from "@airfield/pki";
 import type { ReconcilerServices } from "../../ports.ts";
@@ -14,7 +15,7 @@ export interface Clients {
   close(): Promise<unknown>;
 }
 
-export function clientsOf(services: ReconcilerServices, id: string, vault: Vault): Clients {
+export function clientsOf(services: ReconcilerServices, cluster: ClusterRecord, vault: Vault): Clients {
   const opened = new Map<string | undefined, Promise<TenantApi>>();
 
   // What the author's own admin kubeconfig would hold, so that the deny rules, RBAC and the audit log all see them.
@@ -22,7 +23,8 @@ export function clientsOf(services: ReconcilerServices, id: string, vault: Vault
     const own = personProfile({
       username: authorName,
       role: "admin",
-      accessId: `bundles-${authorId}`,
+      // After a restore of the platform, the deny rules refuse every id without the prefix.
+      accessId: `${accessIdPrefix(cluster.platformRestoredAt)}bundles-${authorId}`,
       lifetimeSeconds,
     });
     const profile = { ...own, organizations: [...own.organizations, bundleApplierGroup] };
@@ -30,7 +32,11 @@ export function clientsOf(services: ReconcilerServices, id: string, vault: Vault
   }
   async function open(bundle: BundleState | undefined): Promise<TenantApi> {
     const timeoutMs = services.settings.AIRFIELD_APPLY_TIMEOUT * 1000;
-    return openTenant(services, { id }, { vault, client: bundle && (await credentialOf(bundle)), timeoutMs });
+    return openTenant(
+      services,
+      { id: cluster.id },
+      { vault, client: bundle && (await credentialOf(bundle)), timeoutMs },
+    );
   }
   return {
     of(set) {

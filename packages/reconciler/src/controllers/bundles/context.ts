@@ -78,7 +78,7 @@ export class ApplyContext {
     this.stored = input.job ?? {};
     this.condition = input.cluster.applyCondition;
     this.ledger = new Ledger(input.entries, services.clock);
-    this.clients = clientsOf(services, input.cluster.id, input.vault);
+    this.clients = clientsOf(services, input.cluster, input.vault);
     this.digestKey = input.vault.open("encryption-key").privateKey;
     this.namesakes = Map.groupBy(
       input.sets.flatMap(({ objects }) => objects),

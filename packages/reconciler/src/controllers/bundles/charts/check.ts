@@ -16,7 +16,7 @@ async function renderLive(
   const { applyJobs, bundleReleases } = services.store;
   if ((await applyJobs.currentInputs(cluster.id)) === undefined) return undefined;
   const release = (await bundleReleases.ofCluster(cluster.id)).find(({ bundleId }) => bundleId === bundle.id);
-  const clients = clientsOf(services, cluster.id, await loadVault(services, cluster.id));
+  const clients = clientsOf(services, cluster, await loadVault(services, cluster.id));
   try {
     return await renderFor(services, { cluster, bundle, release, api: await clients.of({ bundle }) });
   } catch (error) {
