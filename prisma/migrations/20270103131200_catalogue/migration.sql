@@ -60,8 +60,13 @@ ipv6:
 kubeProxyReplacement: <<cluster.noKubeProxy>>
 k8sServiceHost: <<cluster.endpointHost>>
 k8sServicePort: <<cluster.endpointPort>>
-# A second would stay pending on a cluster of one node.
+# Otherwise the pods would keep their old settings, as when kube-proxy is turned off.
+rollOutCiliumPods: true
+envoy:
+  rollOutPods: true
 operator:
+  rollOutPods: true
+  # A second would stay pending on a cluster of one node.
   replicas: 1
 # Its certificates would be made by the chart, and expire after a year.
 hubble:

@@ -1,3 +1,4 @@
+import { untilLockIsAwaited } from "@airfield/testkit";
 import { addPerson } from "@airfield/testkit/identity";
 import { simulate } from "@airfield/testkit/simulation";
 import { expect, it } from "vitest";
@@ -118,4 +119,18 @@ it("gives a copy the original's choice and no newer default, even once the entry
   await add("net", { cni: true });
   await sim.settle();
   expect(await states(twin)).toEqual({ "catalogue/net": "applied" });
+});
+
+it("lets no cluster choose an entry while that is being deleted", async () => {
+  const sim = await simulate();
+  const { add, create } = catalogueOf(sim);
+  await add("net", { cni: true });
+  const [outcome] = await sim.core.store.transaction(async (tx) => {
+    await tx.catalogue.lock();
+    const answered = create("shop", { cni: "net" }).catch(({ message }) => message);
+    await untilLockIsAwaited(sim.environment.AIRFIELD_DATABASE_URL);
+    await tx.catalogue.remove("net");
+    return [answered];
+  });
+  expect(await outcome).toContain('The catalogue has no CNI "net"');
 });

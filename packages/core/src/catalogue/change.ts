@@ -63,10 +63,10 @@ async function record(tx: Repositories, call: Call, input: ChangeInput, change: 
 
   const entry = await entryNamed(tx, name);
   const view = entryView(entry, await standingsOf(tx, entry, has));
-  const { policy, revision, chart, namespace } = view;
+  const { title, description, policy, revision, chart, namespace } = view;
   const { replace = [], rolledBackTo = null } = change.revision ?? {};
   const reach = { clustersGained: gained.length, clustersLost: lost.length };
-  const details = { policy, revision, chart, namespace, replace, rolledBackTo, ...reach };
+  const details = { title, description, policy, revision, chart, namespace, replace, rolledBackTo, ...reach };
   await tx.audit.record(call.actor, catalogueAction({ id: name, name }, change.verb, details));
   const clustersLost = lost.map((user) => user.name);
   const previewDigest = confirmPreview([name, revision, chart, clustersLost, change.asked], input.previewDigest);

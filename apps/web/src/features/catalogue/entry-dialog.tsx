@@ -74,7 +74,7 @@ export function EntryDialog({ entry, onSaved, onClose }: EntryDialogProps): Reac
     <FormDialog
       wide
       title={entry ? `Change ${entry.title}` : "Add an entry"}
-      description="A change reaches every cluster that has the entry. Their admins can read all that it makes there."
+      description="It reaches every cluster that has the entry, whose admins can read what it makes."
       {...submission(change, "Save")}
       onClose={onClose}
       fields={["name", "title", "description", "policy", ...contentFields]}

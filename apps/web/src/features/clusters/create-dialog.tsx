@@ -146,7 +146,11 @@ export function CreateDialog({ onClose }: { onClose: () => void }): ReactNode {
           error={fieldError(error, regionSetting.field)}
         />
         {offers.some((offer) => offer.cni) && (
-          <Field label={cni.label} hint={cni.hint} error={fieldError(error, cni.field)}>
+          <Field
+            label={cni.label}
+            hint={offers.find((offer) => offer.name === edits[cni.field])?.description || cni.hint}
+            error={fieldError(error, cni.field)}
+          >
             <Select
               value={edits[cni.field] ?? ""}
               onChange={(event) => setEdits({ ...edits, [cni.field]: event.target.value })}
