@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { helmBinary, projectRoot, runChecked, toolBinary } from "@airfield/local";
 import { eventually, helm, kubectl, removeFolder, scratchFolder } from "@airfield/testkit";
+import { packChart } from "@airfield/testkit/charts";
 import { describeWithNodes, startManagementCluster, type TestManagementCluster } from "@airfield/testkit/nodes";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
 import { buildRelease } from "../../bin/launcher/setup.mjs";
@@ -30,7 +31,7 @@ let signIn = {};
 
 const inNamespace = (...args: string[]) => cluster.kubectl(["--namespace=airfield", ...args]);
 
-function file(name: string, text: string) {
+function file(name: string, text: string | Buffer) {
   writeFileSync(join(dir, name), text);
   return join(dir, name);
 }
@@ -139,6 +140,21 @@ describeWithNodes("the Helm chart, installed as the manual says", () => {
   it("makes a tenant on the same cluster, which answers kubectl", async () => {
     const kubeconfig = await airfield("cluster", "kubeconfig", "shop");
     expect(await kubectl(kubeconfig, ["create", "configmap", "second"])).toMatchObject({ code: 0 });
+  });
+
+  it("renders a chart in a worker's restricted pod, where a schema cannot name the master key", async () => {
+    const { archive } = await packChart("greeter", "1.0.0", {
+      "values.schema.json": '{ "$ref": "file:///etc/airfield/keys/master.key" }',
+      "templates/seen.yaml": `apiVersion: v1
+kind: ConfigMap
+metadata: { name: seen }
+data: { found: {{ (lookup "v1" "Namespace" "" "default").status.phase }} }`,
+    });
+    await airfield("bundle", "create", "greeter", "--chart", file("greeter.tgz", archive), "--cluster=shop", "--wait");
+    const kubeconfig = await airfield("cluster", "kubeconfig", "shop");
+    expect((await kubectl(kubeconfig, ["get", "configmap", "seen", "-o=jsonpath={.data.found}"])).stdout).toBe(
+      "Active",
+    );
   });
 
   it("serves each pod's metrics to the holder of the token alone", async () => {

@@ -4,6 +4,8 @@ export const chartLimits = {
   /** With its subcharts. Helm itself takes no file over 5 MiB. */
   unpackedBytes: 64 * mebibyte,
   files: 10_000,
+  /** All its values.schema.json together, which are read on the event loop. */
+  schemaBytes: 8 * mebibyte,
   renderMs: 30_000,
   memoryBytes: 512 * mebibyte,
   outputBytes: 32 * mebibyte,

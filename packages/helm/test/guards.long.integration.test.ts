@@ -132,6 +132,12 @@ describe("the limits", () => {
     expect((await refusal(subcharts)).summary).toContain("at most 64 MiB");
   });
 
+  it("refuse schemas that would take seconds to read", async () => {
+    const schema = `[${"0,".repeat(2_200_000)}0]`;
+    const error = await refusal({ "values.schema.json": schema, "charts/a/values.schema.json": schema });
+    expect(error.summary).toContain("more than 8 MiB together");
+  });
+
   it("refuse more objects than a bundle may have", async () => {
     const many =
       "{{ range until 2001 }}\n---\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: n{{ . }} } }{{ end }}";

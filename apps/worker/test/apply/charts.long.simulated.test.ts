@@ -1,4 +1,5 @@
 import { KubernetesError } from "@airfield/k8s";
+import { applyCluster } from "@airfield/reconciler";
 import { simulate } from "@airfield/testkit/simulation";
 import { describe, expect, it } from "vitest";
 import { backUp, expectEnded } from "../backups/simulated.ts";
@@ -74,6 +75,25 @@ describe("a cluster's render", () => {
     expect(password(back.id)).toBe(first);
   });
 
+  it("waits outside the apply slots while two more of its organisation are under way", async () => {
+    const sim = await simulate();
+    const clusters = [];
+    for (const name of ["a", "b", "c"]) {
+      clusters.push(await sim.api.clusters.create.mutate({ org, name, labels: { app: "yes" } }));
+      await sim.ready(name);
+    }
+    const files = { "templates/slow.yaml": '# {{ lookup "v1" "Secret" "default" "slow" }}', ...shopTemplates };
+    await createChart(sim, "app", files, { cluster: undefined, selector: { app: "yes" } });
+    const answer = Promise.withResolvers();
+    for (const { id } of clusters) sim.tenant(id).intercept(({ path }) => path.endsWith("/slow") && answer.promise);
+    const applies = clusters.map(({ id }) => applyCluster(sim.workers()[0].services, id));
+    await Promise.race(applies).then(answer.resolve);
+    await Promise.all(applies);
+    expect(await sim.sql(`SELECT FROM "BundleRelease" WHERE "renderId" IS NOT NULL`)).toHaveLength(2);
+    await sim.advance("2s");
+    expect((await sim.api.bundles.get.query(app)).clusters).toMatchObject(Array(3).fill({ state: "applied" }));
+  });
+
   it("comes before the removal of what the chart takes over from another bundle", async () => {
     const { sim, tenant, seen } = await withShop();
     await bundlesOf(sim).create("plain", [configMap("seen")]);
@@ -118,12 +138,17 @@ describe("a chart that does not render", () => {
     tenant.intercept(({ path }) => path.endsWith("/go") && renders++);
     await sim.api.clusters.update.mutate({ ...ref, spec: { version: "1.34" } });
     await sim.advance("20m", { every: "1m" });
-    const message = "The chart does not render: shop/templates/gate.yaml:2:9: Too new for …";
+    const message =
+      "The chart does not render: shop/templates/gate.yaml:2:9: Too new for … A dry run of the bundle shows Helm's message.";
     expect(await set()).toMatchObject({ state: "failed", message });
     expect(await failures()).toMatchObject([{ data: { set: "bundle/app", message: `bundle/app: ${message}` } }]);
     expect(seen().version).toBe("33");
     expect(renders).toBeLessThan(10);
     expect(JSON.stringify(await dumpDatabase(sim))).not.toMatch(/correct-horse/i);
+    const { previews } = await sim.api.bundles.update.mutate({ ...app, dryRun: true });
+    expect(JSON.stringify(previews)).toContain(
+      "execution error at (shop/templates/gate.yaml:2:9): Too new for CORRECT",
+    );
 
     tenant.objects.put(configMap("go"));
     await sim.api.clusters.sync.mutate(ref);

@@ -4,6 +4,8 @@ import { ChartError } from "../error.ts";
 
 const longest = 1000;
 const shortestHidden = 6;
+/** Each goes through the whole chart. */
+const mostSearches = 60;
 const fixedSentences =
   /^(chart requires kubeVersion: .{1,100} which is incompatible with Kubernetes v[\d.]+$|values don't meet the specifications of the schema)/;
 const place =
@@ -21,7 +23,8 @@ function withoutValues(message: string, values: JsonObject, inChart: (text: stri
     .flatMap((text) => [text, JSON.stringify(text).slice(1, -1), Buffer.from(text).toString("base64")])
     .filter((text) => message.includes(text))
     .sort((left, right) => right.length - left.length);
-  return [...new Set(quoted)].reduce((rest, text) => (inChart(text) ? rest : rest.replaceAll(text, "…")), message);
+  const hidden = [...new Set(quoted)].filter((text, index) => index >= mostSearches || !inChart(text));
+  return hidden.reduce((rest, text) => rest.replaceAll(text, "…"), message);
 }
 
 /** A template can quote a value or a Secret in any encoding, so only words that stand in the chart itself are kept. */
@@ -35,7 +38,7 @@ function summaryOf(message: string, inChart: (text: string) => boolean): string 
     .slice(start.length)
     .trim()
     .split(/(?<=\s)/)
-    .slice(0, 60);
+    .slice(0, mostSearches);
   const foreign = words.findIndex(
     (_, index) =>
       !inChart(

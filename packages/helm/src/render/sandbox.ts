@@ -31,7 +31,7 @@ export class HelmRefusal extends Error {
 
 /** What Helm has reserved and not used when it starts. A limit on data alone lets one large allocation through. */
 const reservedAddressBytes = 1250 * mebibyte;
-const stderrBytes = 64 * 1024;
+const stderrBytes = 16 * 1024;
 /** Not even root can make this folder, so Helm finds no plugin, repository or kubeconfig, and writes no cache. */
 const nowhere = "/proc/nowhere";
 const outOfMemory =
@@ -56,14 +56,13 @@ function confinedCommand({ memoryBytes, renderMs }: ChartLimits): string[] {
     // The limit on processor time ends a Helm whose worker was killed.
     `ulimit -t ${2 * Math.ceil(renderMs / 1000) + 1}`,
     "ulimit -c 0",
-    'exec nice "$@"',
+    'exec "$@"',
   ];
   return ["-c", script.join(" && "), "sh", helmBinary()];
 }
 
 function environment({ memoryBytes }: ChartLimits): Record<string, string> {
   return {
-    PATH: "/usr/bin:/bin",
     HOME: nowhere,
     GOMEMLIMIT: String(Math.floor(memoryBytes * 0.6)),
     // Each thread, and each of the C library's arenas, takes address space.

@@ -1,6 +1,7 @@
-import { quoted } from "@airfield/domain";
+import { formatBytes, quoted } from "@airfield/domain";
 import { type ChartFiles, isChartPart } from "../archive.ts";
 import { ChartError } from "../error.ts";
+import { chartLimits } from "../limits.ts";
 
 const referenceKeys = ["$ref", "$dynamicRef", "$recursiveRef"];
 /** Helm has these built in, and would fetch any other. */
@@ -18,8 +19,13 @@ function leadsOutside(key: string, value: unknown): value is string {
 export function withoutOutsideReferences(given: ChartFiles): { files: ChartFiles; warnings: string[] } {
   const files = new Map(given);
   const warnings: string[] = [];
-  for (const [path, content] of given) {
-    if (!isChartPart(path, "values.schema.json")) continue;
+  const schemas = [...given].filter(([path]) => isChartPart(path, "values.schema.json"));
+  if (schemas.reduce((sum, [, { length }]) => sum + length, 0) > chartLimits.schemaBytes) {
+    throw new ChartError(
+      `Its files values.schema.json have more than ${formatBytes(chartLimits.schemaBytes)} together.`,
+    );
+  }
+  for (const [path, content] of schemas) {
     let outside: string | undefined;
     const kept = (key: string, value: unknown): unknown => {
       if (!leadsOutside(key, value)) return value;

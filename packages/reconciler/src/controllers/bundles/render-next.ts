@@ -1,9 +1,10 @@
 import type { ClusterBundle } from "@airfield/db";
-import { sameJson } from "@airfield/domain";
+import { belongsToPlatform, sameJson } from "@airfield/domain";
 import { ChartError } from "@airfield/helm";
 import { KubernetesError } from "@airfield/k8s";
 import { storeBundleFile } from "../../changes/bundle-files.ts";
 import { type RenderFailure, type RenderInputs, type RenderRecord, renderRecordOf } from "../../changes/renders.ts";
+import { backoffMs } from "../../engine/backoff.ts";
 import { LeaseNeeded } from "../../engine/context.ts";
 import { awaitsRender } from "./charts/awaited.ts";
 import { nextHelmRevision, renderFor } from "./charts/render.ts";
@@ -19,6 +20,16 @@ const firstPauseMs = 5000;
 const minuteMs = 60_000;
 /** A chart may wait for what another bundle or a person is yet to make, so even its own refusal is not for ever. */
 const longestPauseMs = { chart: 60 * minuteMs, other: minuteMs };
+
+/** An organisation's renders take turns. A fleet that waited for its turns in apply slots would leave others none. */
+const slotsForRenders = 2;
+const slotsTaken = new Map<string, number>();
+
+function freeSlot(organizationId: string): void {
+  const left = (slotsTaken.get(organizationId) ?? 1) - 1;
+  if (left > 0) slotsTaken.set(organizationId, left);
+  else slotsTaken.delete(organizationId);
+}
 
 function isUnrendered(set: ObjectSet): set is Unrendered {
   return set.unrendered !== undefined;
@@ -39,7 +50,10 @@ function pauseLeft(ctx: ApplyContext, set: Unrendered): number {
 }
 
 function messageOf({ services, cluster }: ApplyContext, { bundle }: Unrendered, error: unknown): string {
-  if (error instanceof ChartError) return `The chart does not render: ${error.summary}`;
+  if (error instanceof ChartError) {
+    const more = belongsToPlatform(bundle) ? "" : " A dry run of the bundle shows Helm's message.";
+    return `The chart does not render: ${error.summary}${more}`;
+  }
   if (error instanceof KubernetesError) {
     return `The chart cannot be rendered while the API server fails its reads: ${error.reason || error.status}.`;
   }
@@ -90,7 +104,13 @@ export async function renderNextChart(ctx: ApplyContext, stopping?: AbortSignal)
   const next = sets.find(awaitsRender) ?? sets.find((set) => pauseLeft(ctx, set) === 0);
   if (next !== undefined) {
     if (!ctx.leased) throw new LeaseNeeded("apply");
-    await renew(ctx, next, stopping);
+    // Shows the other sets' results meanwhile, and makes sure that the author still may look things up.
+    await ctx.saveAndCheck();
+    const { organizationId } = ctx.cluster;
+    const others = slotsTaken.get(organizationId) ?? 0;
+    if (others >= slotsForRenders) return ctx.recheckIn(backoffMs(3));
+    slotsTaken.set(organizationId, others + 1);
+    await renew(ctx, next, stopping).finally(() => freeSlot(organizationId));
     ctx.recheckIn(0);
   }
   // A longer pause is ended by a check for drift, which writes nothing until then.
