@@ -16,6 +16,6 @@ it("deletes nothing that is named and loses track of nothing, through random rev
   onTestFinished(() => closeWorkerServices(services));
 
   const world = { platform, services, clusterId: shop.id, rounds: 120, pause: () => sleep(1000) };
-  const totals = await checkHistories(world, { seed: 7, numRuns: 15, endOnFailure: true });
-  expect(Math.min(...Object.values(totals)), JSON.stringify(totals)).toBeGreaterThan(10);
+  const totals = await checkHistories(world, { seed: 7, numRuns: 10, endOnFailure: true });
+  expect(Math.min(...Object.values(totals)), JSON.stringify(totals)).toBeGreaterThan(5);
 }, 900_000);

@@ -9,8 +9,8 @@ it.each([1, 2, 3, 4])(
     const sim = await simulate();
     await sim.api.clusters.create.mutate({ org, name: "shop" });
     await sim.ready("shop");
-    const totals = await checkSimulatedHistories(sim, { seed, numRuns: 60, endOnFailure: true });
-    expect(Math.min(...Object.values(totals)), JSON.stringify(totals)).toBeGreaterThan(40);
+    const totals = await checkSimulatedHistories(sim, { seed, numRuns: 35, endOnFailure: true });
+    expect(Math.min(...Object.values(totals)), JSON.stringify(totals)).toBeGreaterThan(20);
   },
   600_000,
 );

@@ -72,6 +72,16 @@ it("obeys a mark that only a manifest has, which the cluster never got", async (
   expect(namesLeft(maps)).toEqual(["pruned", "deleted"]);
 });
 
+it("lets no bundle delete what another took over from it, and then kept", async () => {
+  await install("first", [configMap("passed")]);
+  await update("first", [{ ...configMap("other"), kind: "ConfigMop" }]);
+  await install("second", [annotated(configMap("passed"), argo("Delete=false"))]);
+  await remove("second");
+  await update("first", [configMap("other")]);
+  expect(await standing("first")).toMatchObject({ state: "applied", total: 1 });
+  expect(live(configMap("passed"))).toBeDefined();
+});
+
 it("keeps a namespace, a CRD, a volume and a resource for what they would take along", async () => {
   const data = annotated(claim("data", "shop"), keep);
   const volume = { apiVersion: "v1", kind: "PersistentVolume", metadata: { name: "disk" } };

@@ -48,6 +48,13 @@ export function wasDeleted({ deletedUid }: InventoryEntry, live: Sighting): bool
   return !isRecord(live) || metadataOf(live).uid !== deletedUid || Boolean(metadataOf(live).deletionTimestamp);
 }
 
+/** A set that another took an object from still has its UID, and must neither delete nor announce it as well. */
+export function answerAloneFor(ctx: ApplyContext, set: ObjectSet, uids: ReadonlySet<unknown>): void {
+  for (const entry of ctx.ledger.all()) {
+    if (entry.set !== set.name && uids.has(entry.uid)) ctx.ledger.amend(entry, { uid: null, deletedUid: null });
+  }
+}
+
 function announce(ctx: ApplyContext, set: ObjectSet, entry: InventoryEntry, deleted: boolean): void {
   const current = ctx.ledger.find(entry) ?? entry;
   if (deleted) recordDeleted(ctx, set, [current]);
@@ -64,6 +71,7 @@ export async function deleteRecorded(
   const uid = String(metadataOf(live).uid);
   await ctx.beforeWrite(entry);
   ctx.ledger.amend(ctx.ledger.find(entry) ?? entry, { deletedUid: uid });
+  answerAloneFor(ctx, set, new Set([uid]));
   await ctx.saveAndCheck();
   announce(ctx, set, entry, await (await ctx.clients.of(set)).delete(refOf(live), { uid }));
 }

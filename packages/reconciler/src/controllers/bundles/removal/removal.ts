@@ -7,7 +7,7 @@ import { hangs } from "../failure.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
-import { type Kept, recordDeleted, recordKept, wasDeleted } from "./departures.ts";
+import { answerAloneFor, type Kept, recordDeleted, recordKept, wasDeleted } from "./departures.ts";
 import { kindDefinedBy } from "./dependents.ts";
 import type { Judge, Verdict } from "./judge.ts";
 import { freeClaims, markKept } from "./let-go.ts";
@@ -133,6 +133,7 @@ export class Removal {
   /** Decides, stores what is about to be done, does it, and stores what came of it. False when time ran out. */
   private async removeStage(entries: Entries): Promise<boolean> {
     const verdicts = new Map<string, Verdict>();
+    const uids = new Set<string>();
     const seen = entries.filter(({ key }) => this.sightings.has(key));
     const decided = await this.each(seen, async (entry) => {
       const verdict = await this.judge.verdict(entry, this.sightings.get(entry.key) ?? "gone");
@@ -140,10 +141,12 @@ export class Removal {
       const live = this.liveOf(entry);
       if (live === undefined || verdict.action === "forget") return {};
       const uid = String(metadataOf(live).uid);
+      if (!metadataOf(live).deletionTimestamp) uids.add(uid);
       if (entry.deletedUid && entry.deletedUid !== uid) recordDeleted(this.ctx, this.set, [entry]);
       const deletedUid = verdict.action === "delete" || entry.deletedUid === uid ? uid : null;
       return { uid, namespace: refOf(live).namespace ?? null, deletedUid };
     });
+    answerAloneFor(this.ctx, this.set, uids);
     if (verdicts.size > 0) await this.ctx.saveAndCheck();
     const judged = seen.filter(({ key }) => verdicts.has(key));
     const done = await this.each(judged, (entry) => this.carryOut(entry, verdicts.get(entry.key) as Verdict));
@@ -215,7 +218,10 @@ export class Removal {
     });
     const sighting = answer?.kind === "Status" ? "gone" : await locator.find(refOf(live));
     this.sightings.set(entry.key, sighting);
-    if (!isRecord(sighting) || metadataOf(sighting).uid !== uid) return this.end(entry);
+    if (!isRecord(sighting) || metadataOf(sighting).uid !== uid) {
+      // With no answer, somebody else was first.
+      return { ...this.end(entry), deletedUid: answer ? uid : null };
+    }
     if (metadataOf(sighting).deletionTimestamp) return this.await(entry, sighting);
     // Its version stopped being served between the two requests.
     this.ctx.failed = true;
