@@ -48,9 +48,15 @@ export async function allEnded(running: readonly Promise<unknown>[]): Promise<vo
   await Promise.all(running);
 }
 
-// What has no result yet comes first. The rest is shuffled, so that what one reconcile missed the next reaches.
+function rankOf({ entry }: Task): number {
+  // Shuffled, so that what one reconcile missed the next reaches.
+  if (entry.state !== "pending") return 2 + Math.random();
+  // A pod is told only of the Services that are there when it starts.
+  return Number(/^(Pod|Deployment|(Daemon|Replica|Stateful)Set|Job)$/.test(entry.kind));
+}
+
 function byUrgency<T extends Task>(tasks: readonly T[]): T[] {
-  const ranked = tasks.map((task) => ({ task, rank: task.entry.state === "pending" ? 0 : Math.random() + 0.5 }));
+  const ranked = tasks.map((task) => ({ task, rank: rankOf(task) }));
   return ranked.sort((left, right) => left.rank - right.rank).map(({ task }) => task);
 }
 
