@@ -106,6 +106,15 @@ it("keeps a namespace, a CRD, a volume and a resource for what they would take a
   expect(namesLeft([...holders, data, claim("tables")])).toHaveLength(6);
 });
 
+it("frees a StatefulSet's claims, and keeps one whose claim it owns through another object", async () => {
+  const [direct, indirect] = ["direct", "indirect"].map((name) => workload("StatefulSet", name));
+  await install("sets", [direct, indirect]);
+  tenant.objects.put(ownedBy(claim("freed"), direct));
+  tenant.objects.put(ownedBy(claim("held"), tenant.objects.put(ownedBy(configMap("between"), indirect))));
+  expect(await remove("sets")).toBeUndefined();
+  expect(namesLeft([direct, indirect, claim("freed"), claim("held")])).toEqual(["indirect", "freed", "held"]);
+});
+
 it("reports a stuck finalizer once, holds up no other set, and goes on when the object is marked", async () => {
   await install("stuck", [definition("Widget"), operator, guarded]);
   const message = expect.stringMatching(/^Widget default\/guarded: .* finalizer example.test\/clean-up/);

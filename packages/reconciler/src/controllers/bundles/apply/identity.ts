@@ -12,7 +12,7 @@ export function kindOf({ apiVersion, kind }: Omit<KindRef, "namespace">): string
 }
 
 /** The kind that the object defines, if it is a CRD. */
-export function kindDefinedBy({ ref, object }: Wanted): string | undefined {
+export function kindDefinedBy({ ref, object }: Pick<Wanted, "ref" | "object">): string | undefined {
   if (ref.kind !== "CustomResourceDefinition") return undefined;
   return `${valueAt(object, ["spec", "names", "kind"])}.${valueAt(object, ["spec", "group"])}`;
 }

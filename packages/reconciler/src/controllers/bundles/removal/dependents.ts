@@ -1,5 +1,6 @@
-import { groupOf, isRecord, type JsonObject, recordsIn } from "@airfield/domain";
+import { isRecord, type JsonObject, recordsIn } from "@airfield/domain";
 import { refOf, type TenantApi } from "@airfield/k8s";
+import { kindOf } from "../apply/identity.ts";
 import { metadataOf } from "../ownership.ts";
 import type { Locator } from "./locator.ts";
 
@@ -17,17 +18,11 @@ export function isScratch(claim: JsonObject): boolean {
   return recordsIn(metadataOf(claim).ownerReferences).some(({ kind }) => kind === "Pod");
 }
 
-/** As `Kind.group`, for a CRD. */
-export function kindDefinedBy({ kind, spec }: JsonObject): string | undefined {
-  const defines = kind === "CustomResourceDefinition" && isRecord(spec);
-  return defines && isRecord(spec.names) ? `${spec.names.kind}.${spec.group}` : undefined;
-}
-
 async function* inNamespace(api: TenantApi, namespace: string): AsyncGenerator<JsonObject> {
   const listed = new Set<string>();
   for (const apiVersion of await api.apiVersions()) {
     for (const { kind, namespaced } of await api.listableKinds(apiVersion)) {
-      const groupKind = `${kind}.${groupOf(apiVersion)}`;
+      const groupKind = kindOf({ apiVersion, kind });
       if (!namespaced || automaticKinds.includes(kind) || listed.has(groupKind)) continue;
       listed.add(groupKind);
       yield* await api.list({ apiVersion, kind, namespace });

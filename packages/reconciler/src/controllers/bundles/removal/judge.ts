@@ -110,8 +110,10 @@ export class Judge {
     const claims = owned.flatMap(({ claim, ancestors }) => (ancestors.includes(uidOf(live)) ? [claim] : []));
     const kept = claims.find((claim) => keepReason(claim, this.occasion) !== undefined);
     if (kept === undefined) return undefined;
-    if (!isCustom(entry)) return { action: "freeClaims", live, claims };
-    // Its operator would put back an owner reference that was taken away.
+    const isOwn = (claim: JsonObject): boolean =>
+      recordsIn(metadataOf(claim).ownerReferences).some(({ uid }) => uid === uidOf(live));
+    // An operator would put back an owner reference that was taken away.
+    if (!isCustom(entry) && claims.every(isOwn)) return { action: "freeClaims", live, claims };
     return { action: "keep", reason: `${objectTitle(refOf(kept))} would be deleted with it` };
   }
 

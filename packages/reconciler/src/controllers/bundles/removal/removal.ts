@@ -1,14 +1,14 @@
 import type { InventoryEntry } from "@airfield/db";
-import { groupOf, isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
+import { isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
 import { handBack } from "../apply/built-in.ts";
+import { kindDefinedBy, kindOf } from "../apply/identity.ts";
 import type { ApplyContext } from "../context.ts";
 import { hangs } from "../failure.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
 import { answerAloneFor, type Kept, recordDeleted, recordKept, wasDeleted } from "./departures.ts";
-import { kindDefinedBy } from "./dependents.ts";
 import type { Judge, Verdict } from "./judge.ts";
 import { freeClaims, markKept } from "./let-go.ts";
 import { lingering } from "./lingering.ts";
@@ -94,14 +94,12 @@ export class Removal {
   /** An operator also waits for the resources of its kinds that leave other sets, as when labels change. */
   private foreignResource(stage: RemovalStage, later: Entries): InventoryEntry | undefined {
     if (stage !== "resources") return undefined;
-    const kinds = new Set(later.map((entry) => kindDefinedBy(this.liveOf(entry) ?? {})));
-    const going = new Set(this.ctx.sets.flatMap(({ name, objects, held }) => (objects.length > 0 || held ? [] : name)));
+    const objects = later.map((entry) => this.liveOf(entry) ?? {});
+    const kinds = new Set(objects.map((object) => kindDefinedBy({ ref: refOf(object), object })));
+    const going = this.ctx.sets.flatMap((set) => (set.objects.length > 0 || set.held ? [] : set.name));
     return this.ctx.ledger
       .all()
-      .find(
-        ({ set, leaving, kind, apiVersion }) =>
-          leaving && going.has(set) && kinds.has(`${kind}.${groupOf(apiVersion)}`),
-      );
+      .find((entry) => entry.leaving && going.includes(entry.set) && kinds.has(kindOf(entry)));
   }
 
   /** Otherwise a bundle whose own webhook is down could never be deleted. */
@@ -191,7 +189,7 @@ export class Removal {
         return this.after(verdict.blocker, entry);
       case "freeClaims":
         await freeClaims(ctx, set, entry, verdict);
-        ctx.recheckIn(soonMs);
+        this.waitOn(entry);
         return { state: "pending", message: "It is removed once it has let go of its claims." };
       case "await":
         return this.await(entry, verdict.live);
