@@ -31,6 +31,6 @@ test("a key uploads a bundle of 16 MiB, which is listed before the key is revoke
   await expect(page.getByRole("dialog")).toBeHidden();
 
   await page.goto("/orgs/default/bundles/cni");
-  await expect(page.getByRole("status", { name: "State" })).toContainText("the API key pipeline, was revoked");
+  await expect(page.getByText("the API key pipeline, was revoked")).toBeVisible();
   await airfield(home, "bundle delete cni");
 });

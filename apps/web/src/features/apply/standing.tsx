@@ -70,9 +70,9 @@ export function Message({ text }: { text: string }): ReactNode {
 }
 
 /** The state of its worst cluster. */
-export function BundleStateBadge({ bundle: { deleting, clusters } }: { bundle: BundleView }): ReactNode {
+export function BundleStateBadge({ bundle: { deleting, held, clusters } }: { bundle: BundleView }): ReactNode {
   const ranked = worstFirst(clusters);
-  const state = (ranked.find((standing) => standing.state !== "applied") ?? ranked[0])?.state;
+  const state = held ? "held" : (ranked.find((standing) => standing.state !== "applied") ?? ranked[0])?.state;
   if (deleting) return <Badge tone={state === "failed" ? "danger" : "warning"}>Deleting</Badge>;
   return state ? <StateBadge state={state} /> : <Badge>In no cluster</Badge>;
 }

@@ -48,8 +48,8 @@ function HeldBundles({ bundles }: Pick<RevocationPreview, "bundles">): ReactNode
   return (
     <Notice tone="warning" title={bundles.length === 1 ? "This bundle will be held" : "These bundles will be held"}>
       <p>
-        The objects stay, but they are not repaired, and new clusters do not get them. Any member can prevent or end
-        that by taking the bundle over on its page.
+        The objects stay, but they are not repaired, and new clusters do not get them. Any member can then take a bundle
+        over on its page.
       </p>
       <ul className="flex flex-wrap gap-x-4 gap-y-1">
         {bundles.map(({ org, name }) => (
