@@ -66,8 +66,9 @@ async function snapshot() {
   const found = new Map();
   for (const [kind, path] of Object.entries(collections)) {
     for (const { metadata, status: _, ...content } of (await shop.get(path))?.items ?? []) {
-      const marked = metadata.annotations?.["airfield/set"]?.includes("bundle/");
-      if (marked && !metadata.deletionTimestamp) found.set(`${kind}/${metadata.name}`, { uid: metadata.uid, content });
+      const mark = metadata.annotations?.["airfield/set"] ?? "";
+      if (!mark.includes("bundle/") || metadata.deletionTimestamp) continue;
+      found.set(`${kind}/${metadata.name}`, { uid: metadata.uid, kept: mark.startsWith("kept/"), content });
     }
   }
   return found;
@@ -76,7 +77,7 @@ async function snapshot() {
 function differences(before, after) {
   return [...new Set([...before.keys(), ...after.keys()])].flatMap((title) => {
     const [was, is] = [before.get(title), after.get(title)];
-    const action = !was ? "create" : !is ? "delete" : was.uid !== is.uid ? "replace" : "change";
+    const action = !was ? "create" : !is ? "delete" : was.uid !== is.uid ? "replace" : is.kept ? "keep" : "change";
     return isDeepStrictEqual(was, is) ? [] : `${action} ${title}`;
   });
 }
@@ -109,7 +110,7 @@ async function previewAndDo(verb, input, ...states) {
     await eventually(async () => (await platform.api.bundles.list.query({ org })).items.length === 0);
   else await untilBundle(platform, "app", ...states);
   const writes = foreseen.objects.filter(
-    ({ action, message }) => !/^(keep|refuse|run)$/.test(action) && !/waits for|once every/.test(message),
+    ({ action, message }) => !/^(refuse|run)$/.test(action) && !/waits for|once every/.test(message),
   );
   const hooks = foreseen.objects.filter(({ action }) => action === "run").map(({ kind, name }) => ` ${kind}/${name}`);
   const happened = differences(before, await snapshot());
@@ -139,6 +140,10 @@ it("foresees a bundle's whole life", async () => {
   expect(made.objects.map(({ action }) => action)).toEqual(first.map(() => "create"));
   expect([named(made, "fresh").namespace, named(made, "one").namespace]).toEqual([null, "fresh"]);
 
+  await eventually(async () => {
+    const { items } = await platform.api.clusters.objects.query({ ...shop.ref, set: "bundle/app" });
+    expect(items.filter(({ health }) => health.state !== "healthy")).toMatchObject([{ name: "data" }]);
+  });
   await shop.idle();
   const rows = await dumpDatabase(platform);
   expect(await preview("update", { manifest: manifestOf(...first) })).toMatchObject({
