@@ -1,10 +1,10 @@
 import { mergePatch } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import { describe, expect, it } from "vitest";
-import { madeByKubernetes, undoable } from "../src/controllers/bundles/apply/built-in.ts";
-import { staleDefaults } from "../src/controllers/bundles/apply/fields.ts";
 import { holdsBack } from "../src/controllers/bundles/apply/gate.ts";
 import { claimedPart } from "../src/controllers/bundles/apply/placeholders.ts";
+import { madeByKubernetes, undoable } from "../src/controllers/bundles/built-in.ts";
+import { staleDefaults } from "../src/controllers/bundles/fields.ts";
 import { inStages } from "../src/controllers/bundles/tasks.ts";
 
 const rbac = "rbac.authorization.k8s.io/v1";

@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { inHelmOrder, isDeletedBy, isHelmHook } from "../src/controllers/bundles/helm-hooks/annotations.ts";
+import { inHelmOrder, isDeletedBy, isHelmHook } from "../src/controllers/bundles/helm-hook-annotations.ts";
 import { progressFor } from "../src/controllers/bundles/release/progress.ts";
 
 const marked = (annotations, kind = "Job", name = "a") => ({ apiVersion: "v1", kind, metadata: { name, annotations } });

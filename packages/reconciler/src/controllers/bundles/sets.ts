@@ -9,7 +9,7 @@ import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import { storedRender } from "./charts/stored.ts";
-import { isHelmHook } from "./helm-hooks/annotations.ts";
+import { isHelmHook } from "./helm-hook-annotations.ts";
 import { missingEntries } from "./missing-entries.ts";
 
 export interface ObjectSet {

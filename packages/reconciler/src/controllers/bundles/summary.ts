@@ -1,8 +1,8 @@
 import type { InventoryEntry, SetReport } from "@airfield/db";
 import { type ConditionReport, isFailure, objectTitle } from "@airfield/domain";
-import { stampOf } from "./health/stamp.ts";
-import { awaitedHelmHook, wayPastRefusal } from "./helm-hooks/standing.ts";
-import { awaitedRemoval } from "./removal/awaited.ts";
+import { awaitedRemoval } from "./awaited-removal.ts";
+import { awaitedHelmHook, wayPastRefusal } from "./helm-hook-standing.ts";
+import { stampOf } from "./set-stamp.ts";
 import type { ObjectSet } from "./sets.ts";
 
 const failureReasons = [

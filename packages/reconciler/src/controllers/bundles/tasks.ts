@@ -2,7 +2,7 @@ import type { InventoryEntry } from "@airfield/db";
 import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "./context.ts";
 import { failureOf, hangs } from "./failure.ts";
-import { isCustom } from "./removal/order.ts";
+import { isCustom } from "./kinds.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 
 export interface Task {

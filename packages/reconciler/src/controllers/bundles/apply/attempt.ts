@@ -1,12 +1,11 @@
 import { objectKey } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
-import { isCustom } from "../removal/order.ts";
+import { isCustom, kindDefinedBy, kindOf } from "../kinds.ts";
 import type { Wanted } from "../sets.ts";
 import { noteRefusal, type Outcome, runTasks } from "../tasks.ts";
 import type { ApplyTask } from "./enter.ts";
 import { holdsBack, lacksPrerequisite } from "./gate.ts";
-import { kindDefinedBy, kindOf } from "./identity.ts";
 import { refusalBy, type Trial } from "./trial.ts";
 
 /** Gives an outcome, or a refusal. `again` says that what was read earlier may no longer hold. */

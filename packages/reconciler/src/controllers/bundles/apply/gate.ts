@@ -1,6 +1,6 @@
 import { recordsIn } from "@airfield/domain";
 import { hangs } from "../failure.ts";
-import { isCustom } from "../removal/order.ts";
+import { isCustom } from "../kinds.ts";
 import type { ApplyTask } from "./enter.ts";
 import type { Trial } from "./trial.ts";
 

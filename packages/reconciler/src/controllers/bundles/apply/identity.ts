@@ -1,21 +1,12 @@
-import { groupOf, objectKey, sameJson } from "@airfield/domain";
-import { type KindRef, KubernetesError } from "@airfield/k8s";
+import { objectKey, sameJson } from "@airfield/domain";
+import { KubernetesError } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
+import { valueAt } from "../fields.ts";
+import { kindDefinedBy, kindOf } from "../kinds.ts";
 import type { ObjectSet, Wanted } from "../sets.ts";
-import { valueAt } from "./fields.ts";
 
 /** For each kind that is known, whether it has namespaces. */
 type Scopes = Map<string, boolean>;
-
-export function kindOf({ apiVersion, kind }: Omit<KindRef, "namespace">): string {
-  return `${kind}.${groupOf(apiVersion)}`;
-}
-
-/** The kind that the object defines, if it is a CRD. */
-export function kindDefinedBy({ ref, object }: Pick<Wanted, "ref" | "object">): string | undefined {
-  if (ref.kind !== "CustomResourceDefinition") return undefined;
-  return `${valueAt(object, ["spec", "names", "kind"])}.${valueAt(object, ["spec", "group"])}`;
-}
 
 function withHooks({ objects, helmHooks = [] }: ObjectSet): Wanted[] {
   return [...objects, ...helmHooks];

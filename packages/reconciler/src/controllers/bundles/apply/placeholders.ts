@@ -1,7 +1,7 @@
 import { groupOf, isRecord, type JsonObject, type JsonValue } from "@airfield/domain";
 import { fieldManager } from "@airfield/k8s";
+import { managersOf, valueAt } from "../fields.ts";
 import { metadataOf } from "../ownership.ts";
-import { managersOf, valueAt } from "./fields.ts";
 
 interface Place {
   object: JsonObject;

@@ -10,10 +10,10 @@ import {
   shellLine,
 } from "@airfield/domain";
 import { KubernetesError, type ObjectRef, refOf, type TenantApi } from "@airfield/k8s";
+import { madeByKubernetes } from "../built-in.ts";
+import { valueAt } from "../fields.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
-import { madeByKubernetes } from "./built-in.ts";
-import { valueAt } from "./fields.ts";
 
 const containers = /^(Namespace|CustomResourceDefinition|VolumeSnapshot(Content)?)$/;
 

@@ -1,14 +1,14 @@
 import type { InventoryEntry } from "@airfield/db";
 import { type JsonObject, mergePatch, type ObjectState, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf, type TenantApi } from "@airfield/k8s";
+import { madeByKubernetes, undoable } from "../built-in.ts";
+import { endingOf, restartsPod, runsOnce } from "../completion.ts";
 import type { ApplyContext } from "../context.ts";
 import { ownPart } from "../digests.ts";
 import { failureOf, storable, withoutValues } from "../failure.ts";
+import { isApplied, patchAt, replicasPath, staleDefaults, valueAt } from "../fields.ts";
 import { makerOf, metadataOf, rivalsIn } from "../ownership.ts";
-import { endingOf, restartsPod, runsOnce } from "../run-once/completion.ts";
 import { joinSet, type ObjectSet, type Wanted } from "../sets.ts";
-import { madeByKubernetes, undoable } from "./built-in.ts";
-import { isApplied, patchAt, replicasPath, staleDefaults, valueAt } from "./fields.ts";
 import { claimedPart } from "./placeholders.ts";
 import { isConfirmed, mayRefuseChange, reasonToSpare, replaceCommand, validateAsNew } from "./replace.ts";
 import { isShared, onlyShares } from "./shared.ts";

@@ -1,11 +1,11 @@
 import type { JsonObject } from "@airfield/domain";
 import { refOf, type TenantApi } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
+import { reassigned } from "../fields.ts";
 import { metadataOf } from "../ownership.ts";
 import { deleteRecorded } from "../removal/departures.ts";
 import type { Outcome } from "../tasks.ts";
 import type { ApplyTask } from "./enter.ts";
-import { reassigned } from "./fields.ts";
 import { stampOf } from "./survey.ts";
 import { bodyOf, fingerprintOf, isBorrowed, type Trial } from "./trial.ts";
 

@@ -3,11 +3,11 @@ import { hasHealth, objectTitle, overallHealth, sameJson } from "@airfield/domai
 import { KubernetesError } from "@airfield/k8s";
 import type { ReconcilerServices } from "../../../ports.ts";
 import { withTenant } from "../../../tenant/open.ts";
+import { stampOf } from "../set-stamp.ts";
 import { announcedAfter } from "./announce.ts";
 import { objectHealth } from "./objects.ts";
 import { reportsHealth } from "./rules.ts";
 import { sightObjects } from "./sightings.ts";
-import { stampOf } from "./stamp.ts";
 import { awaitingNodes } from "./verdict.ts";
 
 /** For this long after a change, what is not healthy yet is checked each second. */

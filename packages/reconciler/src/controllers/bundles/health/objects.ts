@@ -1,11 +1,11 @@
 import type { InventoryEntry, NodeSummary, ObjectHealth } from "@airfield/db";
 import type { JsonObject } from "@airfield/domain";
 import { KubernetesError } from "@airfield/k8s";
+import { failedForGood, goneForGood } from "../completion.ts";
 import { storable, withoutValues } from "../failure.ts";
 import { metadataOf } from "../ownership.ts";
-import { failedForGood, goneForGood } from "../run-once/completion.ts";
+import { stampOf } from "../set-stamp.ts";
 import { verdictOn } from "./rules.ts";
-import { stampOf } from "./stamp.ts";
 import { awaiting, awaitingNodes, healthy, unhealthy, type Verdict } from "./verdict.ts";
 
 /** The object, nothing if there is none, or why it could not be read. */

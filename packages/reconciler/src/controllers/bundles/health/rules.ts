@@ -1,8 +1,8 @@
 import type { NodeSummary } from "@airfield/db";
 import { groupOf, type JsonObject } from "@airfield/domain";
 import { type KindRef, refOf } from "@airfield/k8s";
-import { isCustom } from "../removal/order.ts";
-import { conditionOf, listAt, numberAt, textAt } from "./status.ts";
+import { isCustom } from "../kinds.ts";
+import { conditionOf, listAt, numberAt, textAt } from "../status.ts";
 import { awaiting, awaitingController, healthy, type Rule, unhealthy, type Verdict } from "./verdict.ts";
 import { workloadRules } from "./workloads.ts";
 

@@ -1,6 +1,6 @@
 import type { NodeSummary } from "@airfield/db";
 import type { Health, JsonObject } from "@airfield/domain";
-import { type LiveCondition, numberAt } from "./status.ts";
+import { type LiveCondition, numberAt } from "../status.ts";
 
 export interface Verdict extends Health {
   /** The condition whose words follow the message. Anyone in the cluster may have written them. */

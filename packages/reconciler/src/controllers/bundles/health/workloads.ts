@@ -1,5 +1,5 @@
 import type { JsonObject } from "@airfield/domain";
-import { conditionOf, listAt, numberAt, textAt, valueAt } from "./status.ts";
+import { conditionOf, listAt, numberAt, textAt, valueAt } from "../status.ts";
 import { awaiting, awaitingNodes, healthy, type Rule, unhealthy, unobserved, type Verdict } from "./verdict.ts";
 
 const replicasOf = (live: JsonObject): number => numberAt(live, "spec.replicas", 1);

@@ -3,19 +3,19 @@ import type { InventoryEntry } from "@airfield/db";
 import { formatDuration, type HelmHookAttempt, type JsonObject, objectTitle } from "@airfield/domain";
 import { enterObject } from "../apply/enter.ts";
 import { applyObjects } from "../apply/stages.ts";
+import { endingOf } from "../completion.ts";
 import type { ApplyContext } from "../context.ts";
-import { listAt, textAt, valueAt } from "../health/status.ts";
+import { isDeletedBy } from "../helm-hook-annotations.ts";
+import { skipCommand } from "../helm-hook-standing.ts";
 import { readOwn } from "../read-own.ts";
 import { amendProgress } from "../release/record.ts";
-import { endingOf } from "../run-once/completion.ts";
 import { withLongLife } from "../run-once/time-to-live.ts";
 import type { ObjectSet } from "../sets.ts";
+import { listAt, textAt, valueAt } from "../status.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
-import { isDeletedBy } from "./annotations.ts";
 import { deleteHookObject, isAwaited } from "./leftovers.ts";
 import { keepWaiting, timeLimitSeconds } from "./patience.ts";
 import type { HelmHook } from "./plan.ts";
-import { skipCommand } from "./standing.ts";
 
 interface Run extends HelmHook {
   ctx: ApplyContext;

@@ -2,15 +2,15 @@
 import type { InventoryEntry } from "@airfield/db";
 import { type JsonObject, objectTitle } from "@airfield/domain";
 import { refOf } from "@airfield/k8s";
+import { endingOf, isJob, isPod } from "../completion.ts";
 import type { ApplyContext } from "../context.ts";
-import { listAt, textAt, valueAt } from "../health/status.ts";
+import { isDeletedBy } from "../helm-hook-annotations.ts";
 import { readOwn } from "../read-own.ts";
 import { deleteRecorded, recordKept } from "../removal/departures.ts";
-import { endingOf, isJob, isPod } from "../run-once/completion.ts";
 import { restoreTimeToLive } from "../run-once/time-to-live.ts";
 import type { ObjectSet } from "../sets.ts";
+import { listAt, textAt, valueAt } from "../status.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
-import { isDeletedBy } from "./annotations.ts";
 import { keepWaiting } from "./patience.ts";
 
 const inPlace = { state: "applied", message: "" } as const;

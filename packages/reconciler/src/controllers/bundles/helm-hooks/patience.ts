@@ -1,6 +1,6 @@
 import type { JsonObject } from "@airfield/domain";
 import type { ApplyContext } from "../context.ts";
-import { numberAt } from "../health/status.ts";
+import { numberAt } from "../status.ts";
 
 /** As in Helm. */
 const usualSeconds = 300;

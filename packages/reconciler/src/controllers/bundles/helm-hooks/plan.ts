@@ -1,7 +1,7 @@
 import type { HelmHookEvent, ReleaseProgress } from "@airfield/domain";
+import { eventAmong, inHelmOrder } from "../helm-hook-annotations.ts";
 import { progressFor } from "../release/progress.ts";
 import type { ObjectSet, Wanted } from "../sets.ts";
-import { eventAmong, inHelmOrder } from "./annotations.ts";
 
 export interface HelmHook {
   event: HelmHookEvent;

@@ -1,9 +1,9 @@
 import { recordsIn } from "@airfield/domain";
 import type { ApplyTask } from "../apply/enter.ts";
-import { valueAt } from "../apply/fields.ts";
 import { lacksPrerequisite } from "../apply/gate.ts";
-import { kindDefinedBy, kindOf } from "../apply/identity.ts";
 import type { Trial } from "../apply/trial.ts";
+import { valueAt } from "../fields.ts";
+import { kindDefinedBy, kindOf } from "../kinds.ts";
 import type { Wanted } from "../sets.ts";
 
 function serves(definition: Wanted, { ref }: Wanted): boolean {

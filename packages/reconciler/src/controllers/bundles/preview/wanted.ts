@@ -1,13 +1,13 @@
 import { type ChangeAction, inLanes, type JsonObject, mergePatch, objectTitle } from "@airfield/domain";
 import { KubernetesError, type TenantApi } from "@airfield/k8s";
 import type { ApplyTask } from "../apply/enter.ts";
-import { valueAt } from "../apply/fields.ts";
 import { holdsBack, isRevised } from "../apply/gate.ts";
-import { kindDefinedBy, kindOf } from "../apply/identity.ts";
 import { validateAsNew } from "../apply/replace.ts";
 import { surveyObjects } from "../apply/survey.ts";
 import { bodyOf, refusalBy, type Trial, tryObject } from "../apply/trial.ts";
 import type { ApplyContext } from "../context.ts";
+import { valueAt } from "../fields.ts";
+import { kindDefinedBy, kindOf } from "../kinds.ts";
 import type { Wanted } from "../sets.ts";
 import { inStages, noteRefusal } from "../tasks.ts";
 import type { Findings } from "./findings.ts";

@@ -3,6 +3,7 @@ import type { InventoryEntry } from "@airfield/db";
 import { inLanes, isRecord, type JsonObject, listed, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
 import type { ApplyContext } from "../context.ts";
+import { inBatches, namedInMessage, objectsPerEvent } from "../event-batches.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { Locator, type Sighting } from "./locator.ts";
@@ -10,13 +11,6 @@ import { Locator, type Sighting } from "./locator.ts";
 export interface Kept {
   entry: InventoryEntry;
   reason: string;
-}
-
-export const objectsPerEvent = 250;
-export const namedInMessage = 5;
-
-export function inBatches<Item>(items: readonly Item[], size: number): Item[][] {
-  return [...Map.groupBy(items, (_, index) => Math.floor(index / size)).values()];
 }
 
 function described({ apiVersion, kind, namespace, name }: InventoryEntry, uid: string | null | undefined): JsonObject {

@@ -1,6 +1,6 @@
 import { isRecord, type JsonObject, recordsIn } from "@airfield/domain";
 import { refOf, type TenantApi } from "@airfield/k8s";
-import { kindOf } from "../apply/identity.ts";
+import { kindOf } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
 import type { Locator } from "./locator.ts";
 

@@ -10,14 +10,15 @@ import {
   recordsIn,
 } from "@airfield/domain";
 import { refOf, type TenantApi } from "@airfield/k8s";
-import { madeByKubernetes } from "../apply/built-in.ts";
+import { madeByKubernetes } from "../built-in.ts";
 import type { ApplyContext } from "../context.ts";
+import { isCustom } from "../kinds.ts";
 import { makerOf, metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { heldBy, isAutomatic, isScratch, type OwnedClaim, ownedClaims } from "./dependents.ts";
 import { lastManifests } from "./last-manifests.ts";
 import { Locator, once, type Sighting } from "./locator.ts";
-import { isCustom, removalStageOf } from "./order.ts";
+import { removalStageOf } from "./order.ts";
 
 export type Verdict =
   /** It is gone, or is not this set's to remove. An heir is another entry that stands for it from now on. */

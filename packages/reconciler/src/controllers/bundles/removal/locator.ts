@@ -1,7 +1,7 @@
 import { groupOf, isRecord, type JsonObject, recordsIn } from "@airfield/domain";
 import { KubernetesError, refOf, type TenantApi } from "@airfield/k8s";
+import { isCustom } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
-import { isCustom } from "./order.ts";
 
 /** "unserved" is for a kind of Kubernetes' own that no version serves, whose objects may still be stored. */
 export type Sighting = JsonObject | "gone" | "unserved";

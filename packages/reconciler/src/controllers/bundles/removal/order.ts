@@ -1,4 +1,5 @@
-import { groupOf, type JsonObject } from "@airfield/domain";
+import type { JsonObject } from "@airfield/domain";
+import { isCustom } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
 
 interface Kinded {
@@ -6,11 +7,6 @@ interface Kinded {
   kind: string;
 }
 
-const builtInGroups = new RegExp(
-  "^(\\w*|(admissionregistration|apiextensions|apiregistration|certificates|coordination|discovery|events|" +
-    "(flowcontrol|internal)\\.apiserver|networking|node|rbac\\.authorization|resource|scheduling|storage(migration)?)" +
-    "\\.k8s\\.io)$",
-);
 const kubernetesOwnFinalizers =
   /^(orphan|foregroundDeletion|kubernetes\.io\/.*-protection|batch\.kubernetes\.io\/.*|customresourcecleanup\..*)$/;
 
@@ -38,10 +34,6 @@ const stageKinds: [RemovalStage, RegExp][] = [
     /^(ServiceAccount|(Cluster)?Role|ConfigMap|Secret|(Priority|Storage|Runtime)Class|LimitRange|ResourceQuota)$/,
   ],
 ];
-
-export function isCustom({ apiVersion }: Pick<Kinded, "apiVersion">): boolean {
-  return !builtInGroups.test(groupOf(apiVersion));
-}
 
 export function finalizersOf(live: JsonObject): string[] {
   const { finalizers } = metadataOf(live);

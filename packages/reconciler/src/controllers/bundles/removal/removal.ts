@@ -1,10 +1,10 @@
 import type { InventoryEntry } from "@airfield/db";
 import { isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
-import { handBack } from "../apply/built-in.ts";
-import { kindDefinedBy, kindOf } from "../apply/identity.ts";
+import { handBack } from "../built-in.ts";
 import type { ApplyContext } from "../context.ts";
 import { hangs } from "../failure.ts";
+import { kindDefinedBy, kindOf } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { type Outcome, runTasks } from "../tasks.ts";

@@ -1,13 +1,13 @@
 // A Job, or a Pod that runs to completion, is made once for each revision, and is then left to itself.
 import type { ApplyTask } from "../apply/enter.ts";
 import { applyObjects } from "../apply/stages.ts";
+import { endingOf, failedForGood, goneForGood, runsOnce } from "../completion.ts";
 import type { ApplyContext } from "../context.ts";
-import { textAt } from "../health/status.ts";
 import { readOwn } from "../read-own.ts";
 import { amendProgress } from "../release/record.ts";
 import type { Wanted } from "../sets.ts";
+import { textAt } from "../status.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
-import { endingOf, failedForGood, goneForGood, runsOnce } from "./completion.ts";
 import { restoreTimeToLive, withLongLife } from "./time-to-live.ts";
 
 /** Whether it has been made for the newest content, and so is not applied again. */

@@ -2,10 +2,10 @@
 // So it is made with a long one, and gets its own once it has ended and Postgres has what must be known of it.
 import type { JsonObject } from "@airfield/domain";
 import { refOf } from "@airfield/k8s";
+import { endingOf, isJob } from "../completion.ts";
 import type { ApplyContext } from "../context.ts";
-import { numberAt, textAt } from "../health/status.ts";
 import type { ObjectSet, Wanted } from "../sets.ts";
-import { endingOf, isJob } from "./completion.ts";
+import { numberAt, textAt } from "../status.ts";
 
 const longSeconds = 7 * 24 * 3600;
 /** After that, the checks for drift see it end. */

@@ -1,6 +1,6 @@
 import { groupOf, type JsonObject } from "@airfield/domain";
 import { refOf } from "@airfield/k8s";
-import { conditionOf, listAt, textAt } from "../health/status.ts";
+import { conditionOf, listAt, textAt } from "./status.ts";
 
 interface Kind {
   apiVersion: string;

@@ -1,6 +1,6 @@
 import type { InventoryEntry } from "@airfield/db";
 import { type JsonObject, objectTitle } from "@airfield/domain";
-import { inBatches, namedInMessage, objectsPerEvent } from "../removal/departures.ts";
+import { inBatches, namedInMessage, objectsPerEvent } from "./event-batches.ts";
 
 /** A few get an event each, whose message has room for the cause. */
 export function failureEvents(failed: readonly InventoryEntry[]): { message: string; data: JsonObject }[] {

@@ -1,9 +1,9 @@
 import { isRecord, type JsonObject, mergePatch, recordsIn, setAnnotation } from "@airfield/domain";
 import { fieldManager, refOf } from "@airfield/k8s";
-import type { ApplyContext } from "../context.ts";
-import { metadataOf } from "../ownership.ts";
-import type { ObjectSet } from "../sets.ts";
+import type { ApplyContext } from "./context.ts";
 import { valueAt } from "./fields.ts";
+import { metadataOf } from "./ownership.ts";
+import type { ObjectSet } from "./sets.ts";
 
 /** The merge patch that undoes what bundles have set. It is on the object, so that one write stores both. */
 const undoAnnotation = "airfield/undo";

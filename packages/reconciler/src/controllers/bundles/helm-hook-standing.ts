@@ -1,7 +1,7 @@
 // What a set's status says of its Helm hooks.
 import type { InventoryEntry } from "@airfield/db";
 import { bundleSetName } from "@airfield/domain";
-import type { ObjectSet } from "../sets.ts";
+import type { ObjectSet } from "./sets.ts";
 
 export function skipCommand(cluster: string, { name }: ObjectSet): string {
   return `\`airfield cluster sync ${cluster} --skip-hook ${name.replace(bundleSetName(""), "")}\``;

@@ -1,6 +1,6 @@
 import { isRecord, type JsonObject, type JsonValue, mergePatch, recordsIn } from "@airfield/domain";
 import type { KubernetesError } from "@airfield/k8s";
-import { appliedEntry, appliedFields, metadataOf } from "../ownership.ts";
+import { appliedEntry, appliedFields, metadataOf } from "./ownership.ts";
 
 type Path = readonly string[];
 
