@@ -2,6 +2,7 @@ import { applyCluster } from "@airfield/reconciler";
 import { addPerson } from "@airfield/testkit/identity";
 import { startSimulation } from "@airfield/testkit/simulation";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { createChart, shopTemplates } from "./charts.ts";
 import { checkSimulatedHistories } from "./simulated-histories.ts";
 import { bundlesOf, configMap, manifestOf, org, setsOf } from "./tenant.ts";
 
@@ -31,6 +32,17 @@ beforeEach(async () => {
   ({ create } = bundlesOf(sim));
 });
 afterEach(() => sim.close());
+
+it("applies a chart with the cluster's facts, and repairs it from the render that it stored", async () => {
+  await createChart(sim, "app", shopTemplates, { values: "text: in <<cluster.podCidr>>" });
+  expect(await statesOf("app")).toEqual(["applied"]);
+  expect(live("seen").data).toMatchObject({ release: "app 1 true", text: "in 10.244.0.0/16" });
+  const keys = { ...refTo("keys"), kind: "Secret" };
+  const { data } = tenant.objects.get(keys);
+  tenant.objects.delete(keys);
+  await sim.advance("1m");
+  expect(tenant.objects.get(keys).data).toEqual(data);
+});
 
 it("follows a cluster's labels", async () => {
   const manifest = manifestOf(configMap("labelled"));

@@ -74,5 +74,5 @@ it("looks up as the author", async () => {
   await createChart(author, "reader", files);
   await untilBundle(platform, "reader", "applied");
   const readers = shop.writes().flatMap(({ objectRef, user }) => (objectRef?.name === "audited" ? user.username : []));
-  expect(new Set(readers)).toEqual(new Set([author.email]));
+  expect(new Set(readers)).toEqual(new Set([`airfield:${author.email}`]));
 });
