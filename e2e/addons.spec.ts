@@ -15,7 +15,7 @@ test("a bundle is previewed and added in the portal, shows each object's result 
   cluster,
 }) => {
   await page.goto(`/orgs/default/clusters/${cluster}/addons`);
-  await expect(page.getByRole("row", { name: /CoreDNS.* Applied Healthy/ })).toBeVisible();
+  await expect(page.getByRole("row", { name: /CoreDNS.*no nodes.* Applied Progressing/ })).toBeVisible();
 
   await page.getByRole("button", { name: "Add a bundle" }).click();
   const dialog = page.getByRole("dialog");

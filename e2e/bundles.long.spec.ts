@@ -185,6 +185,9 @@ test("megabytes stay out of the text box, and one object among 2,000 is found in
   await page.goto(`${bundlesPath}/many`);
   await button(page, "Change").click();
   const manifests = dialog.getByRole("textbox", { name: "Manifests" });
+  await manifests.fill("{apiVersion: v1, kind: Pod, metadata: {}}");
+  await button(dialog, "Preview").click();
+  await expect(manifests).toHaveAccessibleDescription(/^metadata\.name: .*\(line 1\)$/);
   await page.context().grantPermissions(["clipboard-write"]);
   await page.evaluate((text) => navigator.clipboard.writeText(text), large);
   await manifests.press("ControlOrMeta+V");

@@ -125,7 +125,15 @@ export function BundleDialog({ bundle, cluster: offered, onSaved, onClose }: Bun
       {...submission(change, bundle ? "Save and apply" : "Add and apply")}
       onClose={onClose}
       fields={["name", "cluster", "selector", ...contentFields]}
-      command={["bundle", bundle ? "update" : "create", name.trim() || "NAME", ...flags, "--org", org]}
+      command={[
+        "bundle",
+        bundle ? "update" : "create",
+        name.trim() || "NAME",
+        ...flags,
+        "--org",
+        org,
+        ...(reviewing ? [] : ["--dry-run"]),
+      ]}
     >
       {reviewing && (
         <div className="flex items-center justify-between gap-3">

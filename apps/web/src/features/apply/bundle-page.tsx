@@ -116,7 +116,7 @@ function Bundle({ bundle }: { bundle: BundleView }): ReactNode {
   const revisions = useQuery(useTRPC().bundles.revisions.queryOptions({ org, name }));
   const earlier = revisions.data?.items.find(({ current }) => !current)?.revision;
   const verdict = verdictOf(bundle);
-  const { worst } = verdict;
+  const ailing = verdict.worst && ails(verdict.worst) ? verdict.worst.cluster : undefined;
   const set = { set: bundleSetName(name), title: `Bundle ${name}` };
   const rows = worstFirst(bundle.clusters).map((standing) => {
     const link = { href: `${clusterPath(org, standing.cluster)}/addons`, label: "Open the cluster" };
@@ -152,19 +152,21 @@ function Bundle({ bundle }: { bundle: BundleView }): ReactNode {
         title={verdict.title}
         actions={can("member") && <NextAction bundle={bundle} verdict={verdict} earlier={earlier} open={open} />}
       >
-        {withoutCommands(verdict.message)}
+        {!ailing && withoutCommands(verdict.message)}
       </Notice>
-      {worst && ails(worst) && (
+      {ailing && (
         <AilingObjects
           bundle={name}
-          cluster={worst.cluster}
+          cluster={ailing}
           onReplace={(object) => open({ kind: "reapply", replace: [object] })}
-          onShowAll={() => open({ kind: "objects", cluster: worst.cluster })}
+          onShowAll={() => open({ kind: "objects", cluster: ailing })}
         />
       )}
       {rows.length > 0 && (
         <Card flush title="Clusters" footer={<CliHint command={["bundle", "get", name, "--org", org]} />}>
-          <StandingsTable label="Clusters" header="Cluster" rows={rows} />
+          <div className="overflow-y-auto md:max-h-[34rem]">
+            <StandingsTable label="Clusters" header="Cluster" rows={rows} />
+          </div>
         </Card>
       )}
       <div className="grid grid-cols-1 items-start gap-5 xl:grid-cols-[minmax(0,1fr)_26.5rem]">
@@ -201,16 +203,19 @@ export function BundlePage(): ReactNode {
     return <QueryState query={query}>{(bundle) => <Bundle key={bundle.id} bundle={bundle} />}</QueryState>;
   }
   return (
-    <EmptyState
-      icon={PackageX}
-      title={query.data ? `Bundle ${name} has been deleted` : "There is no such bundle"}
-      action={
-        <Button asChild>
-          <Link href={bundlesPath(org)}>Go to your bundles</Link>
-        </Button>
-      }
-    >
-      {query.data ? "Each cluster's events say what was deleted and what was kept." : "It may have been deleted."}
-    </EmptyState>
+    <>
+      <PageHeader parent={{ href: bundlesPath(org), label: "Bundles" }} title={name} />
+      <EmptyState
+        icon={PackageX}
+        title={query.data ? `Bundle ${name} has been deleted` : "There is no such bundle"}
+        action={
+          <Button asChild>
+            <Link href={bundlesPath(org)}>Go to your bundles</Link>
+          </Button>
+        }
+      >
+        {query.data ? "Each cluster's events say what was deleted and what was kept." : "It may have been deleted."}
+      </EmptyState>
+    </>
   );
 }

@@ -20,7 +20,7 @@ const looks: Record<SetStatus["state"] | ObjectState, [Tone, string]> = {
 export function StateBadge({ state }: { state: keyof typeof looks }): ReactNode {
   const [tone, label] = looks[state];
   return (
-    <Badge tone={tone} dot pulse={tone === "info"}>
+    <Badge tone={tone} dot pulse={tone === "info"} className="align-middle">
       {label}
     </Badge>
   );
@@ -30,13 +30,13 @@ const healthLooks: Record<HealthState, [Tone, string, LucideIcon]> = {
   healthy: ["success", "Healthy", HeartPulse],
   progressing: ["info", "Progressing", Clock],
   unhealthy: ["danger", "Unhealthy", HeartCrack],
-  unknown: ["neutral", "Unknown", CircleHelp],
+  unknown: ["neutral", "Health unknown", CircleHelp],
 };
 
 export function HealthBadge({ health }: { health: Health }): ReactNode {
   const [tone, label, Icon] = healthLooks[health.state];
   return (
-    <Badge tone={tone} className="gap-1">
+    <Badge tone={tone} className="gap-1 align-middle">
       <Icon aria-hidden className="size-3" />
       {label}
     </Badge>

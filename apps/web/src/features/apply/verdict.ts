@@ -3,7 +3,7 @@ import { type BundleView, listed, type SetStatus } from "@airfield/domain";
 type ClusterStanding = BundleView["clusters"][number];
 
 /** What can be the matter with a set in a cluster, the most pressing first. */
-const concerns = ["failed", "unhealthy", "removing", "applying", "held", "progressing", "unknown", "healthy"] as const;
+const concerns = ["failed", "unhealthy", "removing", "applying", "progressing", "held", "unknown", "healthy"] as const;
 export type Concern = (typeof concerns)[number];
 
 export function concernOf({ state, health }: Pick<SetStatus, "state" | "health">): Concern {

@@ -115,7 +115,7 @@ export function ChartRefusal({ error }: { error: unknown }): ReactNode {
 function Facts(): ReactNode {
   return (
     <div className="rounded-lg border">
-      <Disclosure title="Cluster facts" hint="Values can use them, and each cluster fills in its own">
+      <Disclosure title="Cluster facts" hint="For use in the values">
         <dl className="grid items-baseline gap-x-4 sm:grid-cols-[auto_1fr] sm:gap-y-2">
           {Object.entries(clusterFacts).map(([name, description]) => (
             <div key={name} className="contents">

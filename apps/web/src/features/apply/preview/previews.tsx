@@ -37,7 +37,12 @@ const namedFields = 6;
 function ChangeRow({ change }: { change: ObjectChange }): ReactNode {
   const { tone, verb } = looks[change.action];
   return (
-    <li className={cn("flex items-baseline gap-2.5 px-3 py-1.5", tone === "danger" && "bg-danger/5")}>
+    <li
+      className={cn(
+        "flex items-baseline gap-x-2.5 gap-y-1 px-3 py-1.5 max-sm:flex-col",
+        tone === "danger" && "bg-danger/5",
+      )}
+    >
       <span className="w-18 shrink-0">
         <Badge tone={tone} className={cn(tone === "danger" && "bg-danger text-canvas")}>
           {verb}

@@ -24,7 +24,7 @@ function Replacements({ change }: { change: Previewed }): ReactNode {
   return (
     <Notice tone="warning" title={`${counted(names.length, "object")} can only be replaced`}>
       <p className="text-[13px]">
-        An immutable field changes. What you tick is deleted with all that it owns or stores, and made anew.
+        An immutable field changes. What you tick is deleted, along with any pods of its own, and made anew.
       </p>
       <div className="-m-1 max-h-48 space-y-1.5 overflow-y-auto p-1 text-ink">
         {names.map((name) => (

@@ -1,10 +1,10 @@
 "use client";
 
-import { type ChangedBundle, sameJson } from "@airfield/domain";
+import { type ChangedBundle, refuseField, sameJson } from "@airfield/domain";
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { toast } from "sonner";
-import { fieldError, issuesOf } from "@/api/errors.ts";
+import { describeError, fieldError, issuesOf } from "@/api/errors.ts";
 
 /** What the reader of a preview may decide. */
 export interface Choices {
@@ -40,11 +40,20 @@ export interface Previewed<Result = Preview> {
   reset(): void;
 }
 
+/** The API names a manifest's faults by their paths and lines in the file. A form has one field for them all. */
+function throwBesideManifest(error: unknown): never {
+  const inFile = issuesOf(error).some(({ field, message }) => field !== "values" && /\(line \d+\)$/.test(message));
+  throw inFile ? refuseField("manifest", describeError(error, { verbatim: true })) : error;
+}
+
 /** A change of a bundle that is only ever sent as it was previewed. */
 export function usePreviewed<Result extends Preview>(options: PreviewedOptions<Result>): Previewed<Result> {
   const { send, initial = {}, onSaved, onError } = options;
   const [choices, choose] = useState(initial);
-  const asked = useMutation({ mutationFn: (chosen: Choices) => send(chosen, { dryRun: true }), onError });
+  const asked = useMutation({
+    mutationFn: (chosen: Choices) => send(chosen, { dryRun: true }).catch(throwBesideManifest),
+    onError,
+  });
   const save = useMutation({
     mutationFn: (previewDigest: string) => send(choices, { previewDigest }),
     onSuccess: (saved) => {
