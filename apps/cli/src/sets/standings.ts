@@ -43,7 +43,9 @@ export function isDecided(standings: readonly Standing[], wait: Wait): boolean {
 function lineOf({ title, state, applied, total, message, health }: Standing, { healthy }: Wait): string {
   if (healthy && state === "applied") return oneLine(`${title}: applied, ${health.state}. ${health.message}`).trim();
   const count = state === "removing" ? `${total} left` : `${applied} of ${total} in place`;
-  return oneLine(`${title}: ${state}, ${count}. ${message}`).trim();
+  // What failed may be a removal, or may have left the former revision in place.
+  const counted = state === "failed" ? applied > 0 : total > 0;
+  return oneLine(`${title}: ${state}${counted ? `, ${count}` : ""}. ${message}`).trim();
 }
 
 /** `closing` says what becomes of the request. */

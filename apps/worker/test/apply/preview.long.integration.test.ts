@@ -168,6 +168,7 @@ it("foresees a bundle's whole life", async () => {
   ];
   const stuck = await previewAndDo("update", { manifest: manifestOf(...second) }, "failed");
   expect(named(stuck, "api")).toMatchObject({ action: "refuse", replaceable: true });
+  expect(named(stuck, "api").message).toMatch(/field is immutable\.$/);
   expect(named(stuck, "login").fields).toEqual(["data.password"]);
   expect(named(stuck, "web")).toMatchObject({
     fields: ["spec.template.spec.containers[0].image"],

@@ -42,7 +42,8 @@ export function healthOfSet(
   if (state === "applying") return { state: "progressing", message: "Its objects are being applied." };
   if (state === "removing") return { state: "progressing", message: "Its objects are being removed." };
   const health = found(outlook, report);
-  const whole = report !== undefined && state !== "failed" && report.applied === report.total;
+  const withheld = state === "held" && report?.total === 0;
+  const whole = report !== undefined && state !== "failed" && !withheld && report.applied === report.total;
   if (!whole && health?.state !== "unhealthy") return unknown("It is not applied in full.");
   return health ?? notChecked;
 }

@@ -27,7 +27,10 @@ export const replaceOption = z
     z
       .string()
       .max(400)
-      .regex(/^[A-Z][A-Za-z0-9]*(\/[^/\s]+){1,2}$/, "Write Kind/name or Kind/namespace/name."),
+      .regex(
+        /^[A-Z][A-Za-z0-9]*(\/[^/\s]+){1,2}$/,
+        "Write Kind/name or Kind/namespace/name, as in DaemonSet/default/agent.",
+      ),
   )
   .max(bundleLimits.objects)
   .optional()

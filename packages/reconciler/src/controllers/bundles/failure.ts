@@ -67,7 +67,7 @@ export function hangs(error: KubernetesError): boolean {
 function causeOf(error: KubernetesError, confidential: JsonObject | undefined): string {
   if (isTimeout(error))
     return "The API server did not answer in time. A webhook that does not answer is the usual cause.";
-  if (error.reason === "NoSuchKind") return `${error.message}. Add its CRD, or correct the apiVersion.`;
+  if (error.reason === "NoSuchKind") return `${error.message}. Add its CRD, or correct the kind or apiVersion.`;
   if (confidential === undefined) return error.message;
   return confidential.kind === "Secret" ? secretRefusal(error) : withoutValues(error.message, confidential);
 }

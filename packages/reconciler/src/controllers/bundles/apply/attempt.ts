@@ -45,7 +45,8 @@ function isEarly(ctx: ApplyContext, providers: Map<string, Wanted>, task: ApplyT
 }
 
 function outcomeOf(ctx: ApplyContext, all: readonly ApplyTask[], task: ApplyTask, refusal: Trial): Outcome {
-  const { state, message, error, replaceable = false } = refusal;
+  const { state, error, offer, replaceable = false } = refusal;
+  const message = offer ? `${refusal.message} ${offer}` : refusal.message;
   if (error) noteRefusal(ctx, task.entry, error);
   ctx.failed ||= state === "blocked";
   if (state === "pending") ctx.recheckIn(1000);

@@ -27,6 +27,8 @@ export interface Trial {
   error?: KubernetesError;
   /** Whether a replacement would apply it, once confirmed. */
   replaceable?: boolean;
+  /** How to confirm the replacement. It acts on the saved revision, so a preview leaves it out. */
+  offer?: string;
   /** Whether the change takes fields from others. */
   force?: boolean;
   /** Defaults that the change removes. */
@@ -138,7 +140,7 @@ async function tryReplace({ api, wanted }: Subject, live: JsonObject, error?: Ku
   if (isConfirmed(set, refOf(live)) || (once && endingOf(live))) return { action: "replace", live };
   const why = once ? "It has changed, and is still running. It is replaced once it has ended" : cause;
   const offer = `To delete it and make it anew, run: ${replaceCommand(set.bundle, refOf(live))}`;
-  return refused("rejected", `${why}. ${offer}`, { error, replaceable: true, live });
+  return refused("rejected", `${why}.`, { error, replaceable: true, offer, live });
 }
 
 async function tryChange(subject: Subject, live: JsonObject, force: boolean): Promise<Trial> {
