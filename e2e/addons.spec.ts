@@ -26,7 +26,7 @@ test("a bundle is previewed and added in the portal, shows each object's result 
     /Refused Thing.*Make ConfigMap/,
   );
   await dialog.getByRole("button", { name: "Add and apply" }).click();
-  await expect(page.getByRole("row", { name: /Bundle cni.*Failed 1 of 2/ })).toBeVisible();
+  await expect(page.getByRole("row", { name: /Bundle cni.*Failed Health unknown 1 of 2/ })).toBeVisible();
   await page.getByRole("button", { name: "Bundle cni" }).click();
   await expect(dialog.getByRole("row", { name: /Thing unknown.*Add its CRD.*Rejected/ })).toBeVisible();
 

@@ -194,7 +194,7 @@ test("megabytes stay out of the text box, and one object among 2,000 is found in
   await button(dialog, "Remove Pasted text").click();
 
   await chooseFile(page, "Choose a file of manifests", "huge.yaml", Buffer.alloc(17 * 1024 ** 2, "a"));
-  await expect(dialog.getByRole("alert")).toContainText("larger than the limit of 16 MiB");
+  await expect(dialog.getByText("larger than the limit of 16 MiB")).toBeVisible();
   await chooseFile(page, "Choose a file of manifests", "many.yaml", Buffer.from(large));
   await expect(dialog.getByRole("group", { name: "Manifests" })).toContainText(/many\.yaml4\.9 MiB/);
   await expect(manifests).toHaveCount(0);
