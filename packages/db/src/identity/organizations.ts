@@ -38,6 +38,8 @@ export class OrganizationRepository extends Repository {
   /** Drops a marked organisation that has no cluster left, with its members, keys and invitations. */
   async removeIfEmptied(id: string): Promise<boolean> {
     const where = { id, deletionRequestedAt: { not: null }, clusters: { none: {} } };
+    // Its files can go only after their revisions, and after a restore Postgres would cascade to the files first.
+    await this.client.manifestBundle.deleteMany({ where: { organization: where } });
     return (await this.client.organization.deleteMany({ where })).count > 0;
   }
 }
