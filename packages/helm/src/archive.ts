@@ -22,7 +22,7 @@ export function isChartPart(path: string, part: "values.schema.json" | "template
 /** As Helm reads it: without the top folder, and with Windows' separators. */
 function pathInChart(name: string): string {
   const path = posix.normalize(name.split(/[/\\]/).slice(1).join("/"));
-  if (/^(\/|\.\.|\.$)|\/$|\p{Cc}/u.test(path) || path.length > 1024) {
+  if (/^(\/|\.\.|\.$)|\/$|\p{Cc}/u.test(path)) {
     throw new ChartError(`${quoted(name)} is no path inside the chart's folder. Make the archive with helm package.`);
   }
   return path;
@@ -51,6 +51,11 @@ export async function unpackChart(archive: Uint8Array): Promise<ChartFiles> {
     left.bytes -= tar.length;
     for (const [name, content] of filesIn(tar)) {
       const path = folder + name;
+      if (path.length > chartLimits.pathLength) {
+        throw new ChartError(
+          `A path in a chart has at most ${chartLimits.pathLength} characters, with its subcharts'.`,
+        );
+      }
       if (--left.files < 0) throw new ChartError(`A chart has at most ${chartLimits.files} files.`);
       if (packedSubchart.test(path)) await unpack(content, `${path}.d/`);
       else files.set(path, content);

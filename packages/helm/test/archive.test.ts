@@ -3,7 +3,8 @@ import { gzipSync } from "node:zlib";
 import { create, WriteEntry } from "tar";
 import { describe, expect, it } from "vitest";
 import { unpackChart } from "../src/archive.ts";
-import { chartOf } from "./charts.ts";
+import { chartInfoOf } from "../src/chart-info.ts";
+import { chartOf, chartYaml } from "./charts.ts";
 
 const holding = (header: object) =>
   buffer(
@@ -33,6 +34,12 @@ describe("unpacking a chart", () => {
     await expect(unpackChart(await holding(header))).rejects.toThrow(message);
   });
 
+  it("counts a subchart's folder towards the length of a path", async () => {
+    const name = "a".repeat(600);
+    const chart = await chartOf({ [`charts/${name}.tgz`]: await chartOf({ [name]: "" }) });
+    await expect(unpackChart(chart)).rejects.toThrow("A path in a chart has at most 1024 characters");
+  });
+
   it("refuses what is no archive, or only part of one", async () => {
     const whole = await chartOf({});
     for (const bytes of [
@@ -44,4 +51,11 @@ describe("unpacking a chart", () => {
       await expect(unpackChart(bytes)).rejects.toThrow("not a whole .tgz archive");
     }
   });
+});
+
+it.each([
+  [`# ${"a".repeat(2 ** 20)}`, "Chart.yaml is larger than 1 MiB."],
+  ["a: b: c", /Chart.yaml is not valid YAML: .* \(line 4\)/],
+])("says why it reads no Chart.yaml (%#)", async (more, message) => {
+  await expect(chartInfoOf(await chartOf({ "Chart.yaml": chartYaml("shop", more) }))).rejects.toThrow(message);
 });

@@ -138,6 +138,10 @@ describe("the limits", () => {
     expect(error.summary).toContain("more than 8 MiB together");
   });
 
+  it("refuse more documents than could be split at once, even empty ones", async () => {
+    expect((await refusal({ "crds/a.yaml": "---\n".repeat(30_000) })).summary).toContain("20000 YAML documents");
+  });
+
   it("refuse more objects than a bundle may have", async () => {
     const many =
       "{{ range until 2001 }}\n---\n{ apiVersion: v1, kind: ConfigMap, metadata: { name: n{{ . }} } }{{ end }}";

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, it } from "vitest";
-import { takingTurns } from "../src/render/turns.ts";
+import { takingTurns } from "../src/turns.ts";
 
 it("runs two at once, one for each owner, and lets no backlog keep a newcomer waiting", async () => {
   const inTurn = takingTurns(2);

@@ -6,6 +6,7 @@ import {
   formatBytes,
   isAirfieldError,
   refuseField,
+  uploadLimits,
 } from "@airfield/domain";
 import { storeBundleFile } from "@airfield/reconciler/changes";
 import type { Call } from "../call.ts";
@@ -93,6 +94,10 @@ export class Draft {
     const url = reference.url ?? base.chart?.url;
     if (archive === undefined && !url) throw refuseField("chart.url", "Give the chart's URL, or its archive.");
     const content = archive === undefined ? JSON.stringify({ ...reference, url }) : Buffer.from(archive, "base64");
+    if (content.length > uploadLimits.archiveBytes) {
+      const cause = `This is larger than the limit of ${formatBytes(uploadLimits.archiveBytes)}.`;
+      throw refuseField("chart.archive", cause, "too_large");
+    }
     const holds = archive === undefined ? "reference" : "archive";
     const file = { organizationId: this.organizationId, bundleName, fileId: await this.store(content), holds } as const;
     const stored = await askOfChart(this.call, this.organizationId, "storeChart", file);

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { Worker } from "node:worker_threads";
 import { type ChartReference, listed, quoted, uploadLimits } from "@airfield/domain";
 import { entryPoint } from "@airfield/local";
+import { takingTurns } from "../turns.ts";
 import {
   basicLogin,
   bodyOf,
@@ -19,6 +20,8 @@ import { chooseVersion } from "./versions.ts";
 
 const maxIndexBytes = 32 * 1024 * 1024;
 const shownCharts = 10;
+/** Reading an index takes hundreds of megabytes, and many organisations may fetch at once. */
+const inTurn = takingTurns(2);
 
 interface Place extends Omit<IndexQuestion, "bytes"> {
   index: URL;
@@ -78,7 +81,8 @@ export async function fetchFromRepository(
   const problems: string[] = [];
   for (const { index, ...wanted } of placesOf(new URL(reference.url), bundleName)) {
     const { status, body } = await downloads.get(index, { maxBytes: maxIndexBytes, headers });
-    const part = status === 200 ? await readIndex({ bytes: body, ...wanted }, downloads.signal) : undefined;
+    const read = (): Promise<IndexPart | undefined> => readIndex({ bytes: body, ...wanted }, downloads.signal);
+    const part = status === 200 ? await inTurn(index.origin, read) : undefined;
     if (part !== undefined) return fetchListed(downloads, reference, index, part);
     problems.push(status === 200 ? `${shown(index)} cannot be read as an index.` : statusProblem(index, status));
   }

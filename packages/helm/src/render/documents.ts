@@ -1,5 +1,6 @@
 import { isRecord, type JsonValue } from "@airfield/domain";
 import { packChart } from "../archive.ts";
+import { ChartError } from "../error.ts";
 import { type Confinement, HelmRefusal, inputPath, runHelm } from "./sandbox.ts";
 
 export interface Document {
@@ -14,10 +15,12 @@ const converter = {
   "templates/json": "{{ range .Values.documents }}\n#={{ b64dec . | fromYaml | mustToJson | b64enc }}{{ end }}",
 };
 
-function split(text: string): { source: string; text: string }[] {
+function split(text: string, most: number): { source: string; text: string }[] {
   let source = "";
   // Not the flag m, which also takes U+2028 for the end of a line.
-  return text.split(/(?<=^|\n)---[ \t\r]*(?:#[^\n]*)?(?:\n|$)/).map((part) => {
+  const parts = text.split(/(?<=^|\n)---[ \t\r]*(?:#[^\n]*)?(?:\n|$)/, most + 1);
+  if (parts.length > most) throw new ChartError(`It renders more than ${most} YAML documents.`);
+  return parts.map((part) => {
     source = /^# Source: (.+)/.exec(part)?.[1] ?? source;
     return { source, text: part };
   });
@@ -28,7 +31,7 @@ function split(text: string): { source: string; text: string }[] {
  * pass, such as repeated keys and loose indentation. That also keeps the work within the limits and off the event loop.
  */
 export async function readDocuments(text: string, confinement: Confinement): Promise<Document[]> {
-  const parts = split(text);
+  const parts = split(text, confinement.limits.documents);
   const printed = await runHelm(
     {
       args: ["template", inputPath(0), "--values=-"],

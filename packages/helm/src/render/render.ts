@@ -2,6 +2,7 @@ import type { JsonObject } from "@airfield/domain";
 import { unpackChart } from "../archive.ts";
 import { ChartError } from "../error.ts";
 import { type ChartLimits, chartLimits } from "../limits.ts";
+import { takingTurns } from "../turns.ts";
 import { type ClusterApi, type Resources, servedResources, withDefined } from "./discovery.ts";
 import { readDocuments } from "./documents.ts";
 import { objectsIn, releaseObjects } from "./objects.ts";
@@ -9,7 +10,6 @@ import { refusalOf } from "./refusal.ts";
 import { HelmRefusal } from "./sandbox.ts";
 import { withoutOutsideReferences } from "./schemas.ts";
 import { crdText, type Release, type Rendering, textForCluster, textWithoutCluster } from "./templates.ts";
-import { takingTurns } from "./turns.ts";
 
 export interface RenderInput {
   /** Whose turn it takes, so that one organisation's slow charts leave room for the others'. */
