@@ -134,3 +134,11 @@ it("lets no cluster choose an entry while that is being deleted", async () => {
   });
   expect(await outcome).toContain('The catalogue has no CNI "net"');
 });
+
+it("adds up the replacements that are confirmed for one content", async () => {
+  const sim = await simulate();
+  const { catalogue, add } = catalogueOf(sim);
+  await add("agent");
+  for (const name of ["Service/a", "Service/b"]) await catalogue.update.mutate({ name: "agent", replace: [name] });
+  expect(await sim.sql(`SELECT replace FROM "ManifestBundle"`)).toEqual([{ replace: ["Service/a", "Service/b"] }]);
+});

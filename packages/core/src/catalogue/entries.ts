@@ -111,7 +111,10 @@ export async function updateCatalogueEntry(call: Call, input: EntryInput): Promi
     const { name, title, description, policy = entry.policy, replace } = input;
     await refuseSecondDefaultCni(tx, { ...entry, policy });
     await tx.catalogue.update(name, { title, description, policy });
-    if (replace && entry.bundle && !hasContent(input)) await tx.bundles.update(entry.bundle.id, { replace });
+    if (replace && entry.bundle && !hasContent(input)) {
+      // Confirmations add up, as a bundle's do.
+      await tx.bundles.update(entry.bundle.id, { replace: [...new Set([...entry.bundle.replace, ...replace])] });
+    }
     // Every new cluster needs it from now on, and the operator should be the first to learn that it cannot be had.
     if (policy !== "optional") await tx.catalogue.requestFetch([name]);
   }
