@@ -1,6 +1,6 @@
 import type { ChangedBundle } from "@airfield/domain";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { type Previewing, sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
+import { type Previewing, sendPreviewed, withPreview } from "../clusters/previews.ts";
 import {
   confirm,
   connectToOrg,
@@ -15,7 +15,7 @@ import {
 } from "../frame/index.ts";
 import { waitOf } from "../sets/standings.ts";
 import { contentFrom, contentTimeoutMs, withContentFlags, withReplace } from "./content-flags.ts";
-import { describePreviews, refusalIn } from "./previews.ts";
+import { describeDryRun, showDryRun } from "./previews.ts";
 import { describeBundle } from "./read-bundles.ts";
 import { awaitBundle, withBundleWait } from "./waiting.ts";
 
@@ -45,20 +45,12 @@ function once(value: string, earlier: string | undefined): string {
   return value;
 }
 
-function describeDryRun({ name, deleting, consequences, previews }: ChangedBundle): string {
-  const summary = [`Bundle ${name} would be ${deleting ? "deleted" : "saved"}.`, ...consequences].join("\n  ");
-  return previews.length > 0 ? `${describePreviews(previews)}\n\n${summary}` : summary;
+function outcomeOf({ name, deleting }: ChangedBundle): string {
+  return `Bundle ${name} would be ${deleting ? "deleted" : "saved"}.`;
 }
 
 function toConfirm(preview: ChangedBundle): string | undefined {
-  return preview.consequences.length > 0 ? describeDryRun(preview) : undefined;
-}
-
-async function showDryRun(command: Command, preview: ChangedBundle): Promise<void> {
-  const refusal = refusalIn(preview.previews);
-  const summary = describeDryRun(preview);
-  await print(command, preview, () => (refusal ? summary : withDigestHint(summary, preview)));
-  if (refusal) throw refusal;
+  return preview.consequences.length > 0 ? describeDryRun(outcomeOf(preview), preview) : undefined;
 }
 
 async function change(command: Command, send: (connection: OrgConnection) => Promise<ChangedBundle>): Promise<void> {
@@ -66,7 +58,7 @@ async function change(command: Command, send: (connection: OrgConnection) => Pro
   const connection = await connectToOrg(command, contentTimeoutMs);
   const changed = await send(connection);
   warn(...changed.warnings);
-  if (command.opts<Previewing>().dryRun) return showDryRun(command, changed);
+  if (command.opts<Previewing>().dryRun) return showDryRun(command, outcomeOf(changed), changed);
   const bundle = await awaitBundle(connection, changed, wait);
   const gone = bundle.deleting && bundle.clusters.length === 0;
   await print(command, { ...changed, ...bundle }, () =>

@@ -1,5 +1,9 @@
-import type { ChangeAction, ClusterPreview, ObjectChange } from "@airfield/domain";
-import { aligned } from "../frame/index.ts";
+import type { ChangeAction, ChangedBundle, ClusterPreview, ObjectChange } from "@airfield/domain";
+import type { Command } from "commander";
+import { withDigestHint } from "../clusters/previews.ts";
+import { aligned, print } from "../frame/index.ts";
+
+type DryRun = Pick<ChangedBundle, "consequences" | "previews" | "previewDigest">;
 
 const outcomes: Record<ChangeAction, string> = {
   delete: "to delete",
@@ -39,16 +43,22 @@ function describePreview(preview: ClusterPreview): string {
   return [`${cluster}: ${summary.join(" ") || "Nothing changes."}`, ...lines].join("\n  ");
 }
 
-export function describePreviews(previews: readonly ClusterPreview[]): string {
-  return previews.map(describePreview).join("\n\n");
+export function describeDryRun(outcome: string, { consequences, previews }: DryRun): string {
+  return [...previews.map(describePreview), [outcome, ...consequences].join("\n  ")].join("\n\n");
 }
 
-/** What a dry run throws once it has printed its result, if a cluster would refuse an object. */
-export function refusalIn(previews: readonly ClusterPreview[]): Error | undefined {
+function refusalIn(previews: readonly ClusterPreview[]): Error | undefined {
   const refusing = previews.filter((preview) => countOf(preview, "refuse") > 0).map(({ cluster }) => cluster);
   if (refusing.length === 0) return undefined;
   const replaceable = previews.flatMap(({ objects }) => objects.filter((object) => object.replaceable));
   const flags = [...new Set(replaceable.map((object) => `--replace ${titleOf(object)}`))].join(" ");
   const remedy = flags && `\nTo delete and remake what cannot be changed in place, add ${flags}`;
   return new Error(`Objects would be refused in ${refusing.join(", ")}.${remedy}`);
+}
+
+/** Throws once it has printed the result, if a cluster would refuse an object. */
+export async function showDryRun(command: Command, outcome: string, dryRun: DryRun): Promise<void> {
+  const [refusal, summary] = [refusalIn(dryRun.previews), describeDryRun(outcome, dryRun)];
+  await print(command, dryRun, () => (refusal ? summary : withDigestHint(summary, dryRun)));
+  if (refusal) throw refusal;
 }

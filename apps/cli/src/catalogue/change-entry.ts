@@ -1,8 +1,8 @@
 import type { CataloguePolicy, ChangedCatalogueEntry } from "@airfield/domain";
 import { type Command, Option } from "commander";
 import { contentFrom, contentTimeoutMs, withContentFlags, withReplace } from "../apply/content-flags.ts";
-import { describePreviews, refusalIn } from "../apply/previews.ts";
-import { type Previewing, sendPreviewed, withDigestHint, withPreview } from "../clusters/previews.ts";
+import { describeDryRun, showDryRun } from "../apply/previews.ts";
+import { type Previewing, sendPreviewed, withPreview } from "../clusters/previews.ts";
 import {
   type Connection,
   confirm,
@@ -35,9 +35,8 @@ type Send = (
   previewing: Previewing,
 ) => Promise<ChangedCatalogueEntry>;
 
-function describeDryRun({ name, consequences, previews }: ChangedCatalogueEntry): string {
-  const summary = [`Entry ${name} would be saved.`, ...consequences].join("\n  ");
-  return previews.length > 0 ? `${describePreviews(previews)}\n\n${summary}` : summary;
+function outcomeOf({ name }: ChangedCatalogueEntry): string {
+  return `Entry ${name} would be saved.`;
 }
 
 /** Whatever reaches customers' clusters is worth a question. */
@@ -47,15 +46,10 @@ async function change(command: Command, send: Send): Promise<void> {
   const changed = await sendPreviewed(
     command,
     (previewing) => send(connection.api.admin.catalogue, previewing),
-    (preview) => (preview.consequences.length > 0 ? describeDryRun(preview) : undefined),
+    (preview) => (preview.consequences.length > 0 ? describeDryRun(outcomeOf(preview), preview) : undefined),
   );
   warn(...changed.warnings);
-  if (command.opts<Previewing>().dryRun) {
-    const [refusal, summary] = [refusalIn(changed.previews), describeDryRun(changed)];
-    await print(command, changed, () => (refusal ? summary : withDigestHint(summary, changed)));
-    if (refusal) throw refusal;
-    return;
-  }
+  if (command.opts<Previewing>().dryRun) return showDryRun(command, outcomeOf(changed), changed);
   for (const consequence of changed.consequences) progress(consequence);
   const entry = await awaitEntry(connection, changed, wait);
   await print(command, { ...changed, ...entry }, () => describeEntry(entry));

@@ -2,13 +2,11 @@
 
 import { type BundleView, type ChangedBundle, errorMessage, refuseField } from "@airfield/domain";
 import { useQuery } from "@tanstack/react-query";
-import { Pencil } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPC, useTRPCClient } from "@/api/trpc.ts";
 import { useEdits } from "@/api/use-edits.ts";
-import { Button } from "@/components/button.tsx";
 import { Input, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
@@ -17,7 +15,7 @@ import { useOrganization } from "@/features/shell/viewer.tsx";
 import { selectorText } from "./bundle-words.ts";
 import { ContentFields, contentFields } from "./content/content-fields.tsx";
 import { draftOf, flagsOf, requestOf, requireArchive } from "./content/draft.ts";
-import { ContentSummary, choiceFlags, Review, submission } from "./preview/review.tsx";
+import { ContentSummary, choiceFlags, ReviewedForm, submission } from "./preview/review.tsx";
 import { usePreviewed } from "./preview/use-previewed.ts";
 
 interface BundleDialogProps {
@@ -114,8 +112,7 @@ export function BundleDialog({ bundle, cluster: offered, onSaved, onClose }: Bun
     },
     onError: form.onError,
   });
-  const { error, preview, asking } = change;
-  const reviewing = asking || preview !== undefined;
+  const { error, preview } = change;
   const flags = [...flagsOf(values, stored), ...(retargeted ? targetFlags(values) : []), ...choiceFlags(change)];
   return (
     <FormDialog
@@ -135,16 +132,7 @@ export function BundleDialog({ bundle, cluster: offered, onSaved, onClose }: Bun
         ...(reviewing ? [] : ["--dry-run"]),
       ]}
     >
-      {reviewing && (
-        <div className="flex items-center justify-between gap-3">
-          <ContentSummary after={preview} before={stored} />
-          <Button size="sm" disabled={change.saving} onClick={change.reset}>
-            <Pencil /> Edit
-          </Button>
-        </div>
-      )}
-      <Review change={change} />
-      <div hidden={reviewing} className="flex flex-col gap-4">
+      <ReviewedForm change={change} summary={<ContentSummary after={preview} before={stored} />}>
         <div className="grid gap-4 sm:grid-cols-2">
           <Field label="Name" error={fieldError(error, "name")}>
             <Input
@@ -159,7 +147,7 @@ export function BundleDialog({ bundle, cluster: offered, onSaved, onClose }: Bun
           <TargetFields cluster={values.cluster} labels={values.labels} error={error} onEdit={form.edit} />
         </div>
         <ContentFields draft={values} stored={stored} error={error} onEdit={form.edit} />
-      </div>
+      </ReviewedForm>
     </FormDialog>
   );
 }

@@ -1,19 +1,17 @@
 "use client";
 
-import type { CatalogueEntryView, CataloguePolicy } from "@airfield/domain";
-import { Pencil } from "lucide-react";
+import type { CatalogueEntryView, CataloguePolicy, ChangedCatalogueEntry } from "@airfield/domain";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { fieldError } from "@/api/errors.ts";
 import { useTRPCClient } from "@/api/trpc.ts";
 import { useEdits } from "@/api/use-edits.ts";
-import { Button } from "@/components/button.tsx";
 import { Checkbox, Input, Options, Select } from "@/components/controls.tsx";
 import { FormDialog } from "@/components/dialog.tsx";
 import { Field } from "@/components/field.tsx";
 import { ContentFields, contentFields } from "@/features/apply/content/content-fields.tsx";
 import { draftOf, flagsOf, requestOf, requireArchive, type StoredContent } from "@/features/apply/content/draft.ts";
-import { choiceFlags, Review, submission } from "@/features/apply/preview/review.tsx";
+import { choiceFlags, ReviewedForm, submission } from "@/features/apply/preview/review.tsx";
 import { usePreviewed } from "@/features/apply/preview/use-previewed.ts";
 import { policyMeaning, policyTitles } from "./entry-parts.tsx";
 
@@ -28,6 +26,21 @@ interface EntryDialogProps {
 function storedOf({ name, revision, shipped, chart, hasValues, namespace }: CatalogueEntryView): StoredContent {
   const named = shipped && { name, version: shipped.version, url: shipped.url, appVersion: null };
   return { chart: revision === null ? named : chart, hasValues, namespace };
+}
+
+function EntrySummary({ preview }: { preview: ChangedCatalogueEntry | undefined }): ReactNode {
+  return (
+    <p className="wrap-anywhere min-w-0 font-medium">
+      {preview && [preview.title, preview.version].filter(Boolean).join(" ")}
+      {preview && (
+        <span className="font-normal text-muted">
+          {" "}
+          · {policyTitles[preview.policy]}
+          {preview.consequences.length === 0 && " · no cluster changes now"}
+        </span>
+      )}
+    </p>
+  );
 }
 
 export function EntryDialog({ entry, onSaved, onClose }: EntryDialogProps): ReactNode {
@@ -61,8 +74,7 @@ export function EntryDialog({ entry, onSaved, onClose }: EntryDialogProps): Reac
     },
     onError: form.onError,
   });
-  const { error, preview, asking } = change;
-  const reviewing = asking || preview !== undefined;
+  const { error, preview } = change;
   const flags = [
     ...(cni && !entry ? ["--cni"] : []),
     ...Object.entries(edits).flatMap(([flag, value]) => (value === undefined ? [] : [`--${flag}`, value])),
@@ -80,25 +92,7 @@ export function EntryDialog({ entry, onSaved, onClose }: EntryDialogProps): Reac
       fields={["name", "title", "description", "policy", ...contentFields]}
       command={["admin", "catalogue", entry ? "update" : "create", name || "NAME", ...flags]}
     >
-      {reviewing && (
-        <div className="flex items-center justify-between gap-3">
-          <p className="wrap-anywhere min-w-0 font-medium">
-            {preview && [preview.title, preview.version].filter(Boolean).join(" ")}
-            {preview && (
-              <span className="font-normal text-muted">
-                {" "}
-                · {policyTitles[preview.policy]}
-                {preview.consequences.length === 0 && " · no cluster changes now"}
-              </span>
-            )}
-          </p>
-          <Button size="sm" disabled={change.saving} onClick={change.reset}>
-            <Pencil /> Edit
-          </Button>
-        </div>
-      )}
-      <Review change={change} />
-      <div hidden={reviewing} className="flex flex-col gap-4">
+      <ReviewedForm change={change} summary={<EntrySummary preview={preview} />}>
         <div className="grid gap-4 sm:grid-cols-2">
           <Field label="Name" hint="As a cluster's spec names it." error={fieldError(error, "name")}>
             <Input
@@ -147,7 +141,7 @@ export function EntryDialog({ entry, onSaved, onClose }: EntryDialogProps): Reac
           />
         )}
         <ContentFields draft={values} stored={values.content} error={error} onEdit={edit} />
-      </div>
+      </ReviewedForm>
     </FormDialog>
   );
 }

@@ -1,7 +1,7 @@
 "use client";
 
 import type { BundleView } from "@airfield/domain";
-import { LoaderCircle } from "lucide-react";
+import { LoaderCircle, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button } from "@/components/button.tsx";
 import { Checkbox } from "@/components/controls.tsx";
@@ -86,6 +86,33 @@ export function Review({ change }: { change: Previewed }): ReactNode {
         </p>
       )}
     </section>
+  );
+}
+
+interface ReviewedFormProps {
+  change: Previewed;
+  summary: ReactNode;
+  children: ReactNode;
+}
+
+/** A form's fields, which make way for their review and keep what was typed. */
+export function ReviewedForm({ change, summary, children }: ReviewedFormProps): ReactNode {
+  const reviewing = change.asking || change.preview !== undefined;
+  return (
+    <>
+      {reviewing && (
+        <div className="flex items-center justify-between gap-3">
+          {summary}
+          <Button size="sm" disabled={change.saving} onClick={change.reset}>
+            <Pencil /> Edit
+          </Button>
+        </div>
+      )}
+      <Review change={change} />
+      <div hidden={reviewing} className="flex flex-col gap-4">
+        {children}
+      </div>
+    </>
   );
 }
 
