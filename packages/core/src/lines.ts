@@ -1,10 +1,18 @@
+import { type InTurn, turns } from "@airfield/domain";
+
 /** Work that takes turns within this process, in one line for each name. */
 export class Lines {
-  private readonly lasts = new Map<string, Promise<unknown>>();
+  private readonly lines = new Map<string, { inTurn: InTurn; length: number }>();
+  private readonly atOnce: number;
 
-  join<Result>(line: string, work: () => Promise<Result>): Promise<Result> {
-    const result = (this.lasts.get(line) ?? Promise.resolve()).then(work, work);
-    this.lasts.set(line, result);
-    return result.finally(() => this.lasts.get(line) === result && this.lasts.delete(line));
+  constructor(atOnce = 1) {
+    this.atOnce = atOnce;
+  }
+
+  join<Result>(name: string, work: () => Promise<Result>): Promise<Result> {
+    const line = this.lines.get(name) ?? { inTurn: turns(this.atOnce), length: 0 };
+    this.lines.set(name, line);
+    line.length += 1;
+    return line.inTurn(work).finally(() => --line.length === 0 && this.lines.delete(name));
   }
 }

@@ -27,6 +27,16 @@ async function withShop(spec = {}) {
   };
 }
 
+/** Applies in all the clusters, whose charts look up a Secret that is not answered until one apply has ended. */
+async function rendersAtOnce(sim, clusters) {
+  const answer = Promise.withResolvers();
+  for (const { id } of clusters) sim.tenant(id).intercept(({ path }) => path.endsWith("/slow") && answer.promise);
+  const applies = clusters.map(({ id }) => applyCluster(sim.workers()[0].services, id));
+  await Promise.race(applies).then(answer.resolve);
+  await Promise.all(applies);
+  return (await sim.sql(`SELECT FROM "BundleRelease" WHERE "renderId" IS NOT NULL`)).length;
+}
+
 describe("a cluster's render", () => {
   it("is made anew for other values, a new version or a fact that the values use, and for nothing else", async () => {
     const { sim, tenant, seen, password } = await withShop({ version: "1.33" });
@@ -84,14 +94,25 @@ describe("a cluster's render", () => {
     }
     const files = { "templates/slow.yaml": '# {{ lookup "v1" "Secret" "default" "slow" }}', ...shopTemplates };
     await createChart(sim, "app", files, { cluster: undefined, selector: { app: "yes" } });
-    const answer = Promise.withResolvers();
-    for (const { id } of clusters) sim.tenant(id).intercept(({ path }) => path.endsWith("/slow") && answer.promise);
-    const applies = clusters.map(({ id }) => applyCluster(sim.workers()[0].services, id));
-    await Promise.race(applies).then(answer.resolve);
-    await Promise.all(applies);
-    expect(await sim.sql(`SELECT FROM "BundleRelease" WHERE "renderId" IS NOT NULL`)).toHaveLength(2);
+    expect(await rendersAtOnce(sim, clusters)).toBe(2);
     await sim.advance("2s");
     expect((await sim.api.bundles.get.query(app)).clusters).toMatchObject(Array(3).fill({ state: "applied" }));
+  });
+
+  it("of a catalogue entry leaves half of the apply slots, however many organisations wait for it", async () => {
+    const sim = await simulate({ settings: { AIRFIELD_WORKER_CONCURRENCY: "1" } });
+    const clusters = [];
+    for (const slug of ["one", "two", "three"]) {
+      await sim.api.orgs.create.mutate({ name: slug });
+      clusters.push(await sim.api.clusters.create.mutate({ org: slug, name: "shop" }));
+      await sim.settle();
+    }
+    const files = { "templates/slow.yaml": '# {{ lookup "v1" "Secret" "default" "slow" }}', ...shopTemplates };
+    await sim.api.admin.catalogue.create.mutate({ name: "app", chart: await chartWith(files), policy: "enforced" });
+    expect(await rendersAtOnce(sim, clusters)).toBe(2);
+    await sim.advance("20s", { every: "5s" });
+    const { standings } = await sim.api.admin.catalogue.get.query({ name: "app" });
+    expect(standings).toMatchObject(Array(3).fill({ state: "applied" }));
   });
 
   it("comes before the removal of what the chart takes over from another bundle", async () => {
@@ -207,4 +228,25 @@ it("a restore prunes what a chart has dropped, and nothing of a chart that is ye
   await sim.settle();
   await sim.api.bundles.update.mutate({ ...app, values: "text: other" });
   expect(await pruned()).toEqual([]);
+});
+
+it("an organisation goes with its charts and renders, also in a database that was restored", async () => {
+  const { sim } = await withShop();
+  await createChart(sim, "app", shopTemplates, { values: "text: a" });
+  await sim.settle();
+  // Postgres cascades in the order in which the keys were made, and pg_restore makes this one after the files'.
+  await sim.sql(`ALTER TABLE "ManifestBundle" DROP CONSTRAINT "ManifestBundle_organizationId_fkey",
+    ADD FOREIGN KEY ("organizationId") REFERENCES "Organization" ON DELETE CASCADE`);
+  await sim.api.orgs.delete.mutate({ org });
+  await sim.advance("15m", { every: "1m" });
+  expect(await sim.sql(`SELECT id FROM "Cluster" UNION SELECT id FROM "BundleFile"`)).toEqual([]);
+});
+
+it("refuses an uploaded archive over the limit, and stores nothing", async () => {
+  const sim = await simulate({ worker: false });
+  const chart = { archive: Buffer.alloc(16 * 2 ** 20 + 1).toString("base64") };
+  await expect(sim.api.bundles.create.mutate({ ...app, chart, selector: { a: "b" } })).rejects.toThrow(
+    "chart.archive: This is larger than the limit of 16 MiB.",
+  );
+  expect(await sim.sql(`SELECT FROM "BundleFile"`)).toEqual([]);
 });

@@ -106,5 +106,5 @@ export async function changeBundle(call: Call, input: ChangeInput, wanted: Bundl
   if (change.verb !== "delete" && !reach.some(({ attached }) => attached)) {
     warnings.push("No cluster matches the bundle now, so nothing is applied.");
   }
-  return { ...view, warnings, previews: dryRun ? await previewsOf(call, bundle, reach) : [] };
+  return { ...view, warnings, previews: dryRun ? await previewsOf(call, bundle, reach, wanted.organization.id) : [] };
 }

@@ -8,10 +8,13 @@ import {
   unknownPreview,
 } from "@airfield/domain";
 import type { Call } from "../call.ts";
+import { Lines } from "../lines.ts";
 
 type Preview = Omit<ClusterPreview, "cluster">;
 
 const clustersAtOnce = 4;
+/** All of an organisation's previews share that number, so that they leave a worker's other slots to others. */
+const lines = new Lines(clustersAtOnce);
 /** A worker stops this long before the answer is due, to bring back what it has. */
 const answerMs = 5000;
 
@@ -20,6 +23,7 @@ export async function previewsOf(
   call: Call,
   bundle: BundleState,
   reach: readonly ReachedCluster[],
+  organizationId: string | null = null,
 ): Promise<ClusterPreview[]> {
   const deadline = call.clock.now().getTime() + previewLimits.seconds * 1000;
   const listed = Math.floor(previewLimits.objects / Math.min(reach.length, previewLimits.clusters));
@@ -46,6 +50,8 @@ export async function previewsOf(
   const previews = new Map<string, Preview>();
   // Those that would lose the bundle matter most.
   const queue = reach.toSorted((left, right) => Number(left.attached) - Number(right.attached));
-  await inLanes(queue, async (cluster) => void previews.set(cluster.id, await ask(cluster)), clustersAtOnce);
+  const askInTurn = (cluster: ReachedCluster): Promise<void> =>
+    lines.join(String(organizationId), async () => void previews.set(cluster.id, await ask(cluster)));
+  await inLanes(queue, askInTurn, clustersAtOnce);
   return reach.map(({ id, name }) => ({ cluster: name, ...(previews.get(id) as Preview) }));
 }

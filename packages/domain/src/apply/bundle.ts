@@ -8,7 +8,7 @@ export const bundleLimits = {
   objects: 2000,
   perOrganization: 500,
   revisions: 10,
-  /** Of an organisation's revisions and renders together, as they are stored. */
+  /** Of an organisation's revisions together, as they are stored. */
   storedBytes: 1024 ** 3,
 } as const;
 

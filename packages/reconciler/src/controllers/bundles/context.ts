@@ -1,5 +1,13 @@
 import type { ApplyJobRecord, ClusterRecord, InventoryEntry, Repositories, Store } from "@airfield/db";
-import { type Condition, groupOf, type JsonObject, StaleEpochError, sameJson, stampConditions } from "@airfield/domain";
+import {
+  type Condition,
+  groupOf,
+  type JsonObject,
+  StaleEpochError,
+  sameJson,
+  stampConditions,
+  turns,
+} from "@airfield/domain";
 import { KubernetesError, type ObjectRef } from "@airfield/k8s";
 import { LeaseNeeded } from "../../engine/context.ts";
 import type { Lease } from "../../engine/lease.ts";
@@ -11,7 +19,6 @@ import { failureEvents } from "./failure-events.ts";
 import { Ledger } from "./ledger.ts";
 import type { ObjectSet, Wanted } from "./sets.ts";
 import { applyCondition, setStatuses } from "./summary.ts";
-import { turns } from "./turns.ts";
 
 /** What the reconcile goes by has changed, an author's rights perhaps. The next reconcile takes over. */
 export class Superseded extends Error {

@@ -21,14 +21,15 @@ const minuteMs = 60_000;
 /** A chart may wait for what another bundle or a person is yet to make, so even its own refusal is not for ever. */
 const longestPauseMs = { chart: 60 * minuteMs, other: minuteMs };
 
-/** An organisation's renders take turns. A fleet that waited for its turns in apply slots would leave others none. */
-const slotsForRenders = 2;
-const slotsTaken = new Map<string, number>();
+/** Renders take turns. A fleet that waited for its turns in apply slots would leave others none. */
+const slotsOfOrganization = 2;
+/** The organisation of each reconcile that renders, or waits for its turn. */
+const slotHolders: string[] = [];
 
-function freeSlot(organizationId: string): void {
-  const left = (slotsTaken.get(organizationId) ?? 1) - 1;
-  if (left > 0) slotsTaken.set(organizationId, left);
-  else slotsTaken.delete(organizationId);
+/** Undefined if it may render now. A change of the catalogue makes every organisation's clusters due at once. */
+function waitForSlotMs({ services, cluster }: ApplyContext): number | undefined {
+  if (slotHolders.filter((id) => id === cluster.organizationId).length >= slotsOfOrganization) return backoffMs(3);
+  return slotHolders.length >= 2 * services.settings.AIRFIELD_WORKER_CONCURRENCY ? backoffMs(6) : undefined;
 }
 
 function isUnrendered(set: ObjectSet): set is Unrendered {
@@ -106,11 +107,11 @@ export async function renderNextChart(ctx: ApplyContext, stopping?: AbortSignal)
     if (!ctx.leased) throw new LeaseNeeded("apply");
     // Shows the other sets' results meanwhile, and makes sure that the author still may look things up.
     await ctx.saveAndCheck();
+    const waitMs = waitForSlotMs(ctx);
+    if (waitMs !== undefined) return ctx.recheckIn(waitMs);
     const { organizationId } = ctx.cluster;
-    const others = slotsTaken.get(organizationId) ?? 0;
-    if (others >= slotsForRenders) return ctx.recheckIn(backoffMs(3));
-    slotsTaken.set(organizationId, others + 1);
-    await renew(ctx, next, stopping).finally(() => freeSlot(organizationId));
+    slotHolders.push(organizationId);
+    await renew(ctx, next, stopping).finally(() => slotHolders.splice(slotHolders.indexOf(organizationId), 1));
     ctx.recheckIn(0);
   }
   // A longer pause is ended by a check for drift, which writes nothing until then.
