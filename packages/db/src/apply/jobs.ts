@@ -4,7 +4,7 @@ import { Prisma } from "../generated/client.ts";
 import { nobodyHolds } from "../leases.ts";
 import { readWhole } from "../read-whole.ts";
 import { Repository } from "../repository.ts";
-import { attached, authorHold, chosen, present, withinReach } from "./conditions.ts";
+import { attached, authorHold, chosen, present } from "./conditions.ts";
 
 /** What an apply says of a set. `stamp` stands for the set's inventory, and ties its health to it. */
 export type SetReport = Omit<SetStatus, "health"> & { stamp: string };
@@ -19,17 +19,18 @@ export interface ApplyJobRecord {
 }
 
 // All that decides which objects belong in cluster `c`. Since it is derived, no change has to remember to wake the job.
+// Each sweep reads it for every cluster, so it goes through the catalogue only once.
 const inputs = Prisma.sql`md5(concat_ws('|',
   c.status ->> 'observedGeneration', c.status ->> 'version', c.status ->> 'endpoint',
   c.status -> 'datastore' ->> 'prefix',
   (SELECT string_agg(md5("publicPart"), ',' ORDER BY md5("publicPart"))
     FROM "Credential" WHERE "clusterId" = c.id AND name = 'cluster-ca' AND slot <> 'retired'),
   (SELECT string_agg(concat(b.id, b.revision, ${authorHold}), ',' ORDER BY b.id)
-    FROM "ManifestBundle" b WHERE ${withinReach} AND ${attached}),
-  (SELECT string_agg(concat('unfetched ', e.name, e."fetchError" IS NULL), ',' ORDER BY e.name)
-    FROM "CatalogueEntry" e WHERE e."bundleId" IS NULL AND ${chosen}),
+    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND ${attached}),
+  (SELECT string_agg(concat('entry ', e.name, b.id, b.revision, e."fetchError" IS NULL), ',' ORDER BY e.name)
+    FROM "CatalogueEntry" e LEFT JOIN "ManifestBundle" b ON b.id = e."bundleId" WHERE ${chosen}),
   (SELECT string_agg(concat('leaving ', b.id, b.revision, ${authorHold}), ',' ORDER BY b.id)
-    FROM "ManifestBundle" b WHERE ${withinReach} AND NOT ${attached} AND ${present})))`;
+    FROM "ManifestBundle" b WHERE b."organizationId" = c."organizationId" AND NOT ${attached} AND ${present})))`;
 
 const running = Prisma.sql`c."firstReadyAt" IS NOT NULL AND c."deletionRequestedAt" IS NULL
   AND c."asleepSince" IS NULL AND c.phase IN ('Ready', 'Updating', 'Degraded')`;
