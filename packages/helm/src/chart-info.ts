@@ -1,5 +1,5 @@
 import { type ChartInfo, formatBytes } from "@airfield/domain";
-import { FAILSAFE_SCHEMA, load, YAMLException } from "js-yaml";
+import { FAILSAFE_SCHEMA, loadAll, YAMLException } from "js-yaml";
 import { z } from "zod";
 import { unpackChart } from "./archive.ts";
 import { ChartError } from "./error.ts";
@@ -17,7 +17,8 @@ export async function chartInfoOf(archive: Uint8Array): Promise<Omit<ChartInfo, 
   const text = new TextDecoder().decode(file);
   try {
     // As text, so that version 1.10 is not 1.1. Like Helm, `json` lets a repeated key's last value stand.
-    const { name, version, appVersion } = declared.parse(load(text, { schema: FAILSAFE_SCHEMA, json: true }));
+    const [first] = loadAll(text, { schema: FAILSAFE_SCHEMA, json: true });
+    const { name, version, appVersion } = declared.parse(first);
     return { name, version, appVersion: appVersion || null };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new ChartError("Chart.yaml needs a name and a version.");

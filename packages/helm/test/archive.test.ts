@@ -59,3 +59,8 @@ it.each([
 ])("says why it reads no Chart.yaml (%#)", async (more, message) => {
   await expect(chartInfoOf(await chartOf({ "Chart.yaml": chartYaml("shop", more) }))).rejects.toThrow(message);
 });
+
+it("reads the first document of Chart.yaml, as Helm does", async () => {
+  const chart = await chartOf({ "Chart.yaml": `---\n${chartYaml("shop", "---\n")}` });
+  expect(await chartInfoOf(chart)).toEqual({ name: "shop", version: "1.0.0", appVersion: null });
+});
