@@ -15,7 +15,7 @@ import { useOrganization } from "@/features/shell/viewer.tsx";
 import { selectorText } from "./bundle-words.ts";
 import { ContentFields, contentFields } from "./content/content-fields.tsx";
 import { draftOf, flagsOf, requestOf, requireArchive } from "./content/draft.ts";
-import { ContentSummary, choiceFlags, ReviewedForm, submission } from "./preview/review.tsx";
+import { ContentSummary, choiceFlags, isReviewing, ReviewedForm, submission } from "./preview/review.tsx";
 import { usePreviewed } from "./preview/use-previewed.ts";
 
 interface BundleDialogProps {
@@ -129,7 +129,7 @@ export function BundleDialog({ bundle, cluster: offered, onSaved, onClose }: Bun
         ...flags,
         "--org",
         org,
-        ...(reviewing ? [] : ["--dry-run"]),
+        ...(isReviewing(change) ? [] : ["--dry-run"]),
       ]}
     >
       <ReviewedForm change={change} summary={<ContentSummary after={preview} before={stored} />}>

@@ -66,9 +66,13 @@ function takeFocus(section: HTMLElement | null): void {
   section?.focus({ preventScroll: true });
 }
 
+export function isReviewing({ asking, preview }: Previewed): boolean {
+  return asking || preview !== undefined;
+}
+
 export function Review({ change }: { change: Previewed }): ReactNode {
   const { preview, asking } = change;
-  if (!asking && !preview) return null;
+  if (!isReviewing(change)) return null;
   return (
     <section ref={takeFocus} tabIndex={-1} aria-label="Preview" aria-busy={asking} className="space-y-3 outline-none">
       {preview ? (
@@ -97,7 +101,7 @@ interface ReviewedFormProps {
 
 /** A form's fields, which make way for their review and keep what was typed. */
 export function ReviewedForm({ change, summary, children }: ReviewedFormProps): ReactNode {
-  const reviewing = change.asking || change.preview !== undefined;
+  const reviewing = isReviewing(change);
   return (
     <>
       {reviewing && (
