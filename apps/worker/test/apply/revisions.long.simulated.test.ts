@@ -35,7 +35,17 @@ it("rolls back to the content before, which a change of target is not", async ()
     { revision: 2, rolledBackTo: null, current: false },
     { revision: 1 },
   ]);
-  await expect(sim.api.bundles.rollback.mutate({ ...ref, revision: 3 })).rejects.toThrow("kept: 2, 1.");
+  await expect(sim.api.bundles.rollback.mutate({ ...ref, revision: 4 })).rejects.toThrow("kept: 2, 1.");
+  await sim.api.bundles.rollback.mutate({ ...ref, revision: 3 });
+  expect((await history())[0]).toMatchObject({ revision: 5, rolledBackTo: 2 });
+});
+
+it("warns when a replacement is confirmed for an object that the bundle does not have", async () => {
+  await create("site", [configMap("page")]);
+  await sim.settle();
+  const confirm = (name) => sim.api.bundles.update.mutate({ ...ref, replace: [`ConfigMap/default/${name}`] });
+  expect((await confirm("pgae")).warnings).toEqual([expect.stringContaining("has no ConfigMap/default/pgae")]);
+  expect((await confirm("page")).warnings).toEqual([]);
 });
 
 it("keeps ten revisions, and no file that nothing needs", async () => {

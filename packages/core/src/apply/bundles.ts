@@ -15,6 +15,7 @@ import { authorize } from "../identity/index.ts";
 import { requireVersion } from "../resource-version.ts";
 import { type BundleChange, type ChangeInput, type Context, changeBundle, named } from "./change.ts";
 import { type ContentInput, Draft } from "./draft.ts";
+import { replacementWarnings } from "./replacements.ts";
 import { earlierRevision } from "./revisions.ts";
 import { bundleVersion } from "./view.ts";
 
@@ -70,13 +71,14 @@ async function changeWithContent(
   call: Call,
   input: BundleInput,
   base: BundleSource | undefined,
-  change: Pick<BundleChange, "verb" | "organization" | "write">,
+  change: Pick<BundleChange, "verb" | "organization" | "write" | "warnings">,
 ): Promise<ChangedBundle> {
   const draft = new Draft(call, change.organization.id);
   try {
     const source = await draft.over(base, input);
     const asked = [input.manifest, input.chart?.archive, input.values, input.namespace, input.replace];
-    return await changeBundle(call, input, { ...change, source, asked, warnings: draft.warnings });
+    const warnings = [...draft.warnings, ...(change.warnings ?? [])];
+    return await changeBundle(call, input, { ...change, source, asked, warnings });
   } finally {
     await draft.discard();
   }
@@ -128,7 +130,8 @@ export async function updateBundle(call: Call, input: BundleInput): Promise<Chan
     const revision = await context.tx.bundles.update(id, fields);
     if (source) await addRevision(context, { id, revision, ...fields }, source);
   }
-  return changeWithContent(call, input, base.source, { verb: "update", organization, write });
+  const warnings = await replacementWarnings(call.store, base.id, input.replace);
+  return changeWithContent(call, input, base.source, { verb: "update", organization, write, warnings });
 }
 
 /** Makes a new revision with an earlier one's content: by default the one before the newest. */
@@ -142,7 +145,8 @@ export async function rollBackBundle(call: Call, input: Edit & { revision?: numb
     await addRevision(context, { id, revision, ...fields }, source, chosen.revision);
   };
   const asked = [chosen.revision, input.replace];
-  return changeBundle(call, input, { verb: "update", organization, source: chosen.source, asked, write });
+  const warnings = await replacementWarnings(call.store, bundle.id, input.replace);
+  return changeBundle(call, input, { verb: "update", organization, source: chosen.source, asked, write, warnings });
 }
 
 /** The objects are removed with the caller's rights. The newest content stays until then, for its Helm hooks. */

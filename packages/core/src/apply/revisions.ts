@@ -22,8 +22,9 @@ export async function earlierRevision(
   wanted: number | undefined,
 ): Promise<BundleRevisionRecord> {
   const [, ...earlier] = await store.bundleRevisions.ofBundle(bundle.id);
-  const chosen = earlier.find(({ revision }) => (wanted ?? revision) === revision);
-  if (chosen) return chosen;
+  // A revision that changed only the target or the author has the content of the one before it.
+  const chosen = earlier.find(({ revision }) => revision <= (wanted ?? revision));
+  if (chosen && (wanted ?? 0) < bundle.contentRevision) return chosen;
   const kept = earlier.map(({ revision }) => revision).join(", ");
   const cause = kept ? `Choose an earlier one that is kept: ${kept}.` : "No earlier one is kept.";
   const subject = belongsToPlatform(bundle) ? "Entry" : "Bundle";

@@ -60,6 +60,12 @@ export class InventoryRepository extends Repository {
     return (await this.client.appliedObject.groupBy({ by: ["set"], where: { clusterId } })).map(({ set }) => set);
   }
 
+  /** What the bundle has in any of its clusters. */
+  objectsOf(bundleId: string): Promise<Pick<InventoryEntry, "kind" | "namespace" | "name">[]> {
+    return this.client.$queryRaw`
+      SELECT DISTINCT kind, namespace, name FROM "AppliedObject" WHERE "bundleId" = ${bundleId}`;
+  }
+
   /** Leaves those alone that it has. */
   async add(clusterId: string, entries: readonly InventoryEntry[]): Promise<void> {
     const data = entries.map((entry) => ({ ...entry, clusterId }));
