@@ -2,6 +2,7 @@ import { KubernetesError, refOf } from "@airfield/k8s";
 import { startSimulation } from "@airfield/testkit/simulation";
 import { afterEach, beforeEach, expect, it } from "vitest";
 import { backUp } from "../backups/simulated.ts";
+import { helmHook } from "./helm-hooks.ts";
 import { annotated, claim, departuresOf, workload } from "./removal.ts";
 import { bundlesOf, configMap, definition, manifestOf, namespace, org } from "./tenant.ts";
 
@@ -136,8 +137,11 @@ it("reports a stuck finalizer once, holds up no other set, and goes on when the 
   expect(live(operator)).toBeUndefined();
 });
 
-it("leaves an operator for the resources of another bundle that leaves with it", async () => {
-  await install("operator", [definition("Widget"), operator], { team: "web" });
+it.each([
+  ["no hook", []],
+  ["a post-delete hook", [helmHook(configMap("farewell"), "post-delete")]],
+])("leaves an operator with %s for the resources of another bundle that leaves with it", async (_, hooks) => {
+  await install("operator", [definition("Widget"), operator, ...hooks], { team: "web" });
   await install("widgets", [guarded], { team: "web" });
   await sim.api.clusters.update.mutate({ ...ref, labels: { team: "data" } });
   expect((await standing("operator")).message).toContain("once Widget default/guarded of bundle/widgets is gone");
@@ -161,6 +165,51 @@ it("gets past the bundle's own webhook when that does not answer", async () => {
   });
   expect(await remove("dead")).toBeUndefined();
   expect(namesLeft(objects)).toEqual([]);
+});
+
+it("rests, and says so once, while a dead webhook of the bundle cannot be deleted", async () => {
+  const webhook = {
+    apiVersion: "admissionregistration.k8s.io/v1",
+    kind: "ValidatingWebhookConfiguration",
+    metadata: { name: "widgets", finalizers: ["example.test/clean-up"] },
+  };
+  await install("dead", [definition("Widget"), webhook, widget("checked")]);
+  let tries = 0;
+  tenant.intercept(({ method, path }) => {
+    if (method !== "DELETE" || !path.endsWith("/widgets/checked") || ++tries > 30) return;
+    throw new KubernetesError(500, "InternalError", 'failed calling webhook "widgets.example.test": no endpoints');
+  });
+  await remove("dead");
+  await sim.advance("4s", { every: "1s" });
+  expect(await sim.sql(`SELECT FROM "Event" WHERE type = 'cluster.object_failed'`)).toHaveLength(1);
+  expect(await standing("dead")).toMatchObject({ state: "failed", message: expect.stringContaining("no endpoints") });
+  expect(tries).toBeLessThan(20);
+  await sim.advance("4m", { every: "30s" });
+  const { items } = await sim.api.events.list.query({ org, type: "cluster.object_failed" });
+  expect(items.map(({ data }) => data.objects[0].name).toSorted()).toEqual(["checked", "widgets"]);
+});
+
+it("deletes a namespace that owns what it holds", async () => {
+  await install("owning", [namespace("team")]);
+  const settings = { ...configMap("settings"), metadata: { name: "settings", namespace: "team" } };
+  tenant.objects.put(ownedBy(settings, namespace("team")));
+  expect(await remove("owning")).toBeUndefined();
+  expect(live(namespace("team"))).toBeUndefined();
+});
+
+it("replaces nothing that owns a claim through another object", async () => {
+  const sized = (size) => ({ ...widget("database"), spec: { size } });
+  await install("owner", [definition("Widget"), sized(1)]);
+  const between = tenant.objects.put(ownedBy(workload("StatefulSet", "between"), sized(1)));
+  tenant.objects.put(ownedBy(claim("tables"), between));
+  tenant.intercept(({ method, path }) => {
+    if (method === "PATCH" && path.endsWith("/widgets/database") && live(sized(1)))
+      throw new KubernetesError(422, "Invalid", "spec.size is immutable");
+  });
+  const manifest = manifestOf(definition("Widget"), sized(2));
+  await sim.api.bundles.update.mutate({ org, name: "owner", manifest, replace: ["Widget/default/database"] });
+  expect((await standing("owner")).message).toContain("PersistentVolumeClaim default/tables would be deleted with it");
+  expect(live(sized(1)).spec.size).toBe(1);
 });
 
 it("goes on listing a resource while discovery fails or its CRD serves no version", async () => {

@@ -7,6 +7,9 @@ export function awaitedRemoval(entries: readonly InventoryEntry[]): string | und
   const waiting = entries
     .filter(({ leaving, message }) => leaving && message !== "")
     .sort((left, right) => (left.key < right.key ? -1 : 1));
-  const first = waiting.find(({ message }) => !message.startsWith("It is removed once")) ?? waiting[0];
+  const first =
+    waiting.find(({ message }) => !message.startsWith("It is removed once")) ??
+    waiting.find(({ message }) => message.endsWith(" is gone.")) ??
+    waiting[0];
   return first && `${objectTitle(first)}: ${first.message}`;
 }

@@ -17,6 +17,11 @@ export function kindOf({ apiVersion, kind }: Omit<KindRef, "namespace">): string
   return `${kind}.${groupOf(apiVersion)}`;
 }
 
+/** A CRD's name is its plural, a dot, and its group. */
+export function groupDefinedBy(definitionName: string): string {
+  return definitionName.slice(definitionName.indexOf(".") + 1);
+}
+
 /** The kind that the object defines, if it is a CRD. */
 export function kindDefinedBy({ ref, object }: Pick<Wanted, "ref" | "object">): string | undefined {
   if (ref.kind !== "CustomResourceDefinition") return undefined;

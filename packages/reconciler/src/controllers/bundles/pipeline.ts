@@ -37,7 +37,7 @@ async function uninstall(ctx: ApplyContext, { set, leaving }: SetWork): Promise<
   if (!(await runPreHooks(ctx, set, []))) return postponeRemoval(ctx, leaving, afterHelmHooks);
   if (helmHooksToRun(set).length > 0) {
     const others = leaving.filter((task) => !isGroundwork(task));
-    postponeRemoval(ctx, leaving.filter(isGroundwork), afterHelmHooks);
+    postponeRemoval(ctx, leaving.filter(isGroundwork), "It is removed once the post-delete Helm hooks have run.");
     await removeObjects(ctx, others);
     if (others.some(({ entry }) => ctx.ledger.find(entry) !== undefined)) return;
     noteObjectsDone(ctx, set);

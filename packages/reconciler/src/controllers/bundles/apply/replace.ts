@@ -13,6 +13,8 @@ import { KubernetesError, type ObjectRef, refOf, type TenantApi } from "@airfiel
 import { madeByKubernetes } from "../built-in.ts";
 import { valueAt } from "../fields.ts";
 import { metadataOf } from "../ownership.ts";
+import { ownedClaims } from "../removal/dependents.ts";
+import { Locator } from "../removal/locator.ts";
 import type { ObjectSet } from "../sets.ts";
 
 const containers = /^(Namespace|CustomResourceDefinition|VolumeSnapshot(Content)?)$/;
@@ -54,11 +56,9 @@ export async function reasonToSpare(api: TenantApi, body: JsonObject, live: Json
   const occasion = { by: "Prune", deleteClaims: false } as const;
   const kept = keepReason(live, occasion) ?? keepReason(body, occasion);
   if (kept !== undefined) return kept;
-  const claims = await api.list({ apiVersion: "v1", kind: "PersistentVolumeClaim", namespace });
-  const owned = claims.find((claim) =>
-    recordsIn(metadataOf(claim).ownerReferences).some(({ uid }) => uid === metadataOf(live).uid),
-  );
-  return owned && `${objectTitle(refOf(owned))} would be deleted with it`;
+  const claims = await ownedClaims(new Locator(api), namespace);
+  const owned = claims.find(({ ancestors }) => ancestors.includes(metadataOf(live).uid));
+  return owned && `${objectTitle(refOf(owned.claim))} would be deleted with it`;
 }
 
 export function isConfirmed({ bundle }: ObjectSet, ref: ObjectRef): boolean {

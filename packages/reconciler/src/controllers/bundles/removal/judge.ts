@@ -65,7 +65,7 @@ export class Judge {
     if (live === "unserved") return { action: "keep", reason: "the cluster no longer serves its kind" };
     const own = await this.ownVerdict(entry, live);
     if (own.action !== "delete") return own;
-    if (removalStageOf(entry, live) === "holders") return (await this.forWhatItHolds(live)) ?? own;
+    if (removalStageOf(entry, live) === "holders") return (await this.forWhatItHolds(entry, live)) ?? own;
     return ((isCustom(entry) || entry.kind === "StatefulSet") && (await this.forItsClaims(entry, live))) || own;
   }
 
@@ -118,14 +118,15 @@ export class Judge {
     return { action: "keep", reason: `${objectTitle(refOf(kept))} would be deleted with it` };
   }
 
-  private async forWhatItHolds(live: JsonObject): Promise<Verdict | undefined> {
+  private async forWhatItHolds({ set, key }: InventoryEntry, live: JsonObject): Promise<Verdict | undefined> {
     const held = await heldBy(this.locator.api, live);
     if (held === "unknown") return { action: "keep", reason: "it serves no version, and so may still hold objects" };
     let blocker: InventoryEntry | undefined;
     for await (const object of held) {
       const standing = await this.standingOf(object, []);
       if (standing === "stays") return { action: "keep", reason: `it still holds ${objectTitle(refOf(object))}` };
-      if (standing !== "goes") blocker ??= standing;
+      // What the holder itself owns goes with it.
+      if (standing !== "goes" && (standing.set !== set || standing.key !== key)) blocker ??= standing;
     }
     return blocker && { action: "deleteAfter", blocker };
   }

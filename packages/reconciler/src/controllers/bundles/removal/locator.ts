@@ -1,6 +1,6 @@
 import { groupOf, isRecord, type JsonObject, recordsIn } from "@airfield/domain";
 import { KubernetesError, refOf, type TenantApi } from "@airfield/k8s";
-import { isCustom } from "../kinds.ts";
+import { groupDefinedBy, isCustom } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
 
 /** "unserved" is for a kind of Kubernetes' own that no version serves, whose objects may still be stored. */
@@ -67,7 +67,7 @@ export class Locator {
   private async definitionsOf(group: string): Promise<JsonObject[]> {
     const { items } = await this.api.json({ path: definitions, headers: onlyMetadata });
     const names = recordsIn(items).map((item) => refOf(item).name);
-    const ofGroup = names.filter((name) => name.slice(name.indexOf(".") + 1) === group);
+    const ofGroup = names.filter((name) => groupDefinedBy(name) === group);
     const kind = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
     return recordsIn(await Promise.all(ofGroup.map((name) => this.api.read({ ...kind, name }))));
   }

@@ -1,10 +1,10 @@
 import type { InventoryEntry } from "@airfield/db";
-import { isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
+import { groupOf, isFailure, isRecord, type JsonObject, objectTitle } from "@airfield/domain";
 import { KubernetesError, refOf } from "@airfield/k8s";
 import { handBack } from "../built-in.ts";
 import type { ApplyContext } from "../context.ts";
 import { hangs } from "../failure.ts";
-import { kindDefinedBy, kindOf } from "../kinds.ts";
+import { groupDefinedBy, isCustom } from "../kinds.ts";
 import { metadataOf } from "../ownership.ts";
 import type { ObjectSet } from "../sets.ts";
 import { type Outcome, runTasks } from "../tasks.ts";
@@ -45,11 +45,12 @@ export class Removal {
       const finished = await this.removeStage(stage.entries);
       const later = stages.slice(index + 1).flatMap((each) => each.entries);
       const left = awaitedStages.includes(stage.name) ? this.current(stage.entries) : [];
-      const blocker = left.find(({ state }) => isFailure(state)) ?? left[0] ?? this.foreignResource(stage.name, later);
+      const blocker = left.find(({ state }) => isFailure(state)) ?? left[0] ?? this.foreignResource(stage.name);
       if (blocker !== undefined) {
-        const waiting = this.current(later).filter(({ key }) => this.sightings.has(key));
+        const dead = stage.name === "resources" ? this.deadAmong(byStage.get("webhooks") ?? []) : [];
+        const waiting = this.current(later.filter((each) => this.sightings.has(each.key) && !dead.includes(each)));
         for (const entry of waiting) this.ctx.ledger.amend(entry, this.after(blocker, entry));
-        return stage.name === "resources" ? this.removeDeadWebhooks(byStage.get("webhooks") ?? []) : undefined;
+        return this.removeDeadWebhooks(dead);
       }
       // Discovery takes a moment to forget an API.
       if (!finished || stage.entries.some(({ kind }) => kind === "APIService")) return this.ctx.recheckIn(soonMs);
@@ -91,23 +92,28 @@ export class Removal {
     return this.sightings.get(entry.key) === "gone" ? removalStages[0] : removalStageOf(entry, this.liveOf(entry));
   }
 
-  /** An operator also waits for the resources of its kinds that leave other sets, as when labels change. */
-  private foreignResource(stage: RemovalStage, later: Entries): InventoryEntry | undefined {
+  /** An operator also waits for the resources of its API groups that leave other sets, as when labels change. */
+  private foreignResource(stage: RemovalStage): InventoryEntry | undefined {
     if (stage !== "resources") return undefined;
-    const objects = later.map((entry) => this.liveOf(entry) ?? {});
-    const kinds = new Set(objects.map((object) => kindDefinedBy({ ref: refOf(object), object })));
+    // From the ledger, since CRDs that wait for a post-delete hook are no part of this removal.
+    const leaving = this.ctx.ledger.all().filter((entry) => entry.leaving);
+    const definitions = leaving.filter(({ set, kind }) => set === this.set.name && kind === "CustomResourceDefinition");
+    const groups = new Set(definitions.map(({ name }) => groupDefinedBy(name)));
     const going = this.ctx.sets.flatMap((set) => (set.objects.length > 0 || set.held ? [] : set.name));
-    return this.ctx.ledger
-      .all()
-      .find((entry) => entry.leaving && going.includes(entry.set) && kinds.has(kindOf(entry)));
+    return leaving.find(
+      (entry) => going.includes(entry.set) && isCustom(entry) && groups.has(groupOf(entry.apiVersion)),
+    );
+  }
+
+  private deadAmong(webhooks: Entries): Entries {
+    return this.unanswered.length > 0 ? webhooks.filter(({ kind }) => kind !== "APIService") : [];
   }
 
   /** Otherwise a bundle whose own webhook is down could never be deleted. */
-  private async removeDeadWebhooks(webhooks: Entries): Promise<void> {
-    const configurations = webhooks.filter(({ kind }) => kind !== "APIService");
-    if (this.unanswered.length === 0 || configurations.length === 0) return;
-    for (const entry of this.current(this.unanswered)) this.ctx.ledger.amend(entry, { state: "pending", message: "" });
+  private async removeDeadWebhooks(configurations: Entries): Promise<void> {
     await this.removeStage(configurations);
+    if (this.current(configurations).length === configurations.length) return;
+    for (const entry of this.current(this.unanswered)) this.ctx.ledger.amend(entry, { state: "pending", message: "" });
     this.ctx.recheckIn(soonMs);
   }
 
@@ -176,7 +182,8 @@ export class Removal {
     switch (verdict.action) {
       case "forget": {
         const heir = verdict.heir && ctx.ledger.find(verdict.heir);
-        if (heir && live) ctx.ledger.amend(heir, { uid: String(metadataOf(live).uid) });
+        if (heir && live)
+          ctx.ledger.amend(heir, { uid: String(metadataOf(live).uid), namespace: refOf(live).namespace ?? null });
         return this.end(entry);
       }
       case "keep":

@@ -15,10 +15,10 @@ export function enterLeaving(ctx: ApplyContext, set: ObjectSet): Task[] {
   const unwanted = ctx.ledger
     .all()
     .filter((entry) => entry.set === set.name && !keys.has(entry.key) && !entry.helmHook);
-  return unwanted.map((entry) => ({
-    set,
-    entry: entry.digest === digest ? entry : ctx.ledger.amend(entry, { ...pending, digest, leaving: true }),
-  }));
+  return unwanted.map((entry) => {
+    const marked = entry.leaving && entry.digest === digest;
+    return { set, entry: marked ? entry : ctx.ledger.amend(entry, { ...pending, digest, leaving: true }) };
+  });
 }
 
 /** What leaves a set may be what a refused object was meant to replace. */
