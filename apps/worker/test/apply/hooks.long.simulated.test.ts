@@ -1,6 +1,8 @@
 import { KubernetesError } from "@airfield/k8s";
 import { startSimulation } from "@airfield/testkit/simulation";
 import { afterEach, beforeEach, expect, it } from "vitest";
+import { backUp, expectEnded } from "../backups/simulated.ts";
+import { createChart } from "./charts.ts";
 import { helmHook, job, jobRef, pod, runJobsIn } from "./helm-hooks.ts";
 import { bundlesOf, configMap, dumpDatabase, manifestOf, org, setsOf } from "./tenant.ts";
 
@@ -241,4 +243,84 @@ it("keeps what a hook made until the bundle leaves, and never empties a claim fo
   await sim.api.bundles.delete.mutate({ org, name: "app" });
   await sim.advance("2s");
   expect([uidOfClaim(), live("password"), await bundlesLeft()]).toEqual([uid, undefined, []]);
+});
+
+it("makes, once, a Job that a new render of the same content names anew", async () => {
+  const files = {
+    "templates/migrate.yaml": JSON.stringify(job("migrate-{{ .Release.Revision }}", fleeting)),
+    "templates/seed.yaml": JSON.stringify(job("seed", fleeting)),
+  };
+  await createChart(sim, "app", files, { values: "proxy: <<cluster.kubeProxy>>" });
+  await sim.advance("5s");
+  await sim.api.clusters.update.mutate({ ...ref, spec: { addons: { kubeProxy: { enabled: false } } } });
+  await sim.advance("10s");
+  await sim.api.bundles.update.mutate({ org, name: "app" });
+  await sim.advance("1m");
+  expect(jobs.started.toSorted()).toEqual(["migrate-1", "migrate-2", "seed"]);
+  expect([await standing(), tenant.objects.list(jobRef(""))]).toMatchObject([{ state: "applied", total: 2 }, []]);
+});
+
+it("says once that a Job cannot be given its time to live", async () => {
+  const stop = tenant.intercept(({ method, body }) => {
+    if (method === "PATCH" && JSON.stringify(body).includes('"ttlSecondsAfterFinished":0'))
+      throw new KubernetesError(500, "InternalError", "not now");
+  });
+  await create("app", [job("seed", fleeting)]);
+  await sim.advance("20s", { every: "1s" });
+  expect(await eventsAbout("not now")).toHaveLength(1);
+  stop();
+  await sync();
+  expect([(await standing()).state, jobs.started, tenant.objects.list(jobRef(""))]).toEqual(["applied", ["seed"], []]);
+});
+
+it("shows the failure of a delete hook that the inventory has as an ordinary object", async () => {
+  await create("app", [configMap("main"), job("farewell")]);
+  await sim.advance("2s");
+  // The cluster never gets this revision's inventory, as when an earlier release or a restore made the entry.
+  await update("app", [configMap("main"), helmHook(job("farewell", {}), "pre-delete")]);
+  await sim.sql(`UPDATE "BundleRelease" SET "renderId" =
+    (SELECT "contentId" FROM "BundleRevision" ORDER BY revision DESC LIMIT 1)`);
+  await sim.api.bundles.delete.mutate({ org, name: "app" });
+  await sim.advance("2s");
+  jobs.end("farewell", "Failed");
+  await sim.advance("1m");
+  expect(await standing()).toMatchObject({ state: "failed", message: expect.stringContaining("hook failed") });
+  await sync({ skipHelmHook: "app" });
+  expect([await bundlesLeft(), tenant.objects.list(jobRef(""))]).toEqual([[], []]);
+});
+
+it("removes an object that turns out to be a hook for tests", async () => {
+  await create("app", [configMap("probe")]);
+  await sim.advance("2s");
+  await update("app", [helmHook(configMap("probe"), "test")]);
+  await sim.advance("2s");
+  expect([live("probe"), await standing()]).toMatchObject([undefined, { state: "applied", total: 0 }]);
+});
+
+it("installs as for the first time after a restore to before the installation", async () => {
+  const managedFields = [{ manager: "airfield", operation: "Apply", apiVersion: "v1" }];
+  const metadata = { name: "any", namespace: "default", annotations: { "airfield/set": "join" }, managedFields };
+  await sim.data(id).put({ "configmaps/default/any": JSON.stringify({ ...configMap("any"), metadata }) });
+  const { id: backupId } = await backUp(sim, ref.name);
+  await createChart(sim, "app", {
+    "templates/main.yaml": JSON.stringify(configMap("main", { first: "{{ .Release.IsInstall }}" })),
+    "templates/fixed.yaml": JSON.stringify(configMap("fixed")),
+    "templates/prepare.yaml": JSON.stringify(helmHook(job("prepare", {}), "pre-install")),
+  });
+  await sim.advance("3s");
+  jobs.end("prepare");
+  await sim.advance("5s");
+  await sim.api.bundles.update.mutate({ org, name: "app", values: "a: b" });
+  await sim.advance("3s");
+  expect(live("main").data.first).toBe("false");
+
+  await sim.api.backups.restore.mutate({ ...ref, backupId, backup: false });
+  for (const name of ["main", "fixed"]) tenant.objects.delete({ ...jobRef(name), apiVersion: "v1", kind: "ConfigMap" });
+  tenant.objects.delete(jobRef("prepare"));
+  await expectEnded(sim, ref.name);
+  await sim.advance("3s");
+  expect([jobs.started, live("main"), live("fixed")]).toEqual([["prepare", "prepare"], undefined, undefined]);
+  jobs.end("prepare");
+  await sim.advance("5s");
+  expect([(await standing()).state, live("main").data.first]).toEqual(["applied", "true"]);
 });

@@ -17,10 +17,17 @@ export interface RenderFailure {
   retryAt: number;
 }
 
+interface StoredRender {
+  inputs: RenderInputs;
+  /** What the templates saw as `.Release.Revision`. */
+  revision: number;
+  /** The keys of what runs once, came with this render of content that was installed already, and is yet to be made. */
+  unmade?: string[];
+}
+
 /** A release's `renderInputs`. */
 export interface RenderRecord {
-  /** Of the stored render. `revision` is what the templates saw as `.Release.Revision`. */
-  stored?: { inputs: RenderInputs; revision: number } | undefined;
+  stored?: StoredRender | undefined;
   failure?: RenderFailure;
 }
 

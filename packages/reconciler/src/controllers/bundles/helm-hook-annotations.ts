@@ -9,7 +9,8 @@ const kindOrder = `PriorityClass Namespace NetworkPolicy ResourceQuota LimitRang
   ClusterRoleBinding Role RoleBinding Service DaemonSet Pod ReplicationController ReplicaSet Deployment
   HorizontalPodAutoscaler StatefulSet Job CronJob IngressClass Ingress APIService MutatingWebhookConfiguration
   ValidatingWebhookConfiguration`.split(/\s+/);
-const knownEvent = /^((pre|post)-(install|upgrade|rollback|delete)|test(-success|-failure)?)$/;
+const releaseEvent = /^(pre|post)-(install|upgrade|rollback|delete)$/;
+const testEvent = /^test(-success|-failure)?$/;
 const holdsData = /^(Namespace|PersistentVolume(Claim)?)$/;
 
 function annotationOf({ metadata }: JsonObject, name: string): string | undefined {
@@ -23,9 +24,17 @@ function wordsOf(object: JsonObject, name: string): string[] | undefined {
     .map((word) => word.trim().toLowerCase());
 }
 
+function hasEvent(object: JsonObject, event: RegExp): boolean {
+  return (wordsOf(object, "helm.sh/hook") ?? []).some((word) => event.test(word));
+}
+
+export function runsAsHelmHook(object: JsonObject): boolean {
+  return hasEvent(object, releaseEvent);
+}
+
 /** One that is only for `helm test` counts, and is never made. */
 export function isHelmHook(object: JsonObject): boolean {
-  return (wordsOf(object, "helm.sh/hook") ?? []).some((word) => knownEvent.test(word));
+  return runsAsHelmHook(object) || hasEvent(object, testEvent);
 }
 
 export function eventAmong(object: JsonObject, events: readonly HelmHookEvent[]): HelmHookEvent | undefined {

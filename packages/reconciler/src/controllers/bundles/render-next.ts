@@ -12,6 +12,7 @@ import { rendering } from "./charts/stored.ts";
 import type { ApplyContext } from "./context.ts";
 import { storable } from "./failure.ts";
 import { amendRelease } from "./release/record.ts";
+import { unmadeAfter } from "./run-once/made.ts";
 import type { ObjectSet } from "./sets.ts";
 
 type Unrendered = ObjectSet & { bundle: ClusterBundle; unrendered: RenderInputs };
@@ -91,7 +92,8 @@ async function renew(ctx: ApplyContext, set: Unrendered, stopping: AbortSignal |
     null,
     JSON.stringify(render.objects),
   );
-  const record: RenderRecord = { stored: { inputs: unrendered, revision: nextHelmRevision(release) } };
+  const unmade = unmadeAfter(set, render.objects);
+  const record: RenderRecord = { stored: { inputs: unrendered, revision: nextHelmRevision(release), unmade } };
   amendRelease(ctx, set, { renderId, renderInputs: JSON.stringify(record) });
   Object.assign(set, rendering);
 }

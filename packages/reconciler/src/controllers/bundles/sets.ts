@@ -9,7 +9,7 @@ import type { ReconcilerServices } from "../../ports.ts";
 import { tunnelProblem } from "../../tenant/konnectivity.ts";
 import type { Vault } from "../../tenant/vault.ts";
 import { storedRender } from "./charts/stored.ts";
-import { isHelmHook } from "./helm-hook-annotations.ts";
+import { isHelmHook, runsAsHelmHook } from "./helm-hook-annotations.ts";
 import { missingEntries } from "./missing-entries.ts";
 
 export interface ObjectSet {
@@ -53,7 +53,7 @@ export function setOf(fields: Omit<ObjectSet, "objects">, objects: readonly Json
     return { set, key: objectKey(ref), ref, object: { ...object, metadata: { ...metadata, annotations } } };
   });
   set.objects = all.filter(({ object }) => !isHelmHook(object));
-  set.helmHooks = all.filter(({ object }) => isHelmHook(object));
+  set.helmHooks = all.filter(({ object }) => runsAsHelmHook(object));
   return set;
 }
 
@@ -66,7 +66,7 @@ async function lastHelmHooks(
   const objects = await manifestObjects(services, { ...source, contentId: release?.renderId ?? null }).catch(
     (error: unknown) => (error instanceof UnsealError ? [] : Promise.reject(error)),
   );
-  return objects.filter(isHelmHook);
+  return objects.filter(runsAsHelmHook);
 }
 
 export async function bundleSet(

@@ -1,16 +1,16 @@
 import type { BackupRecord, ClusterBundle, ManagedObject, Repositories } from "@airfield/db";
 import { setNameOf } from "@airfield/domain";
 
-/** What its Helm hooks and Jobs made is gone too, so they have to run again. */
+/** What its Helm hooks and Jobs made is gone too, so they have to run again, and its objects wait for them. */
 async function installAnew(tx: Repositories, clusterId: string, bundle: ClusterBundle): Promise<void> {
   const entries = await tx.inventory.list(clusterId, { set: setNameOf(bundle) });
   if (entries.length === 0) return;
   await tx.inventory.write(
     clusterId,
-    entries.map((entry) => ({ ...entry, digest: "" })),
+    entries.map((entry) => ({ ...entry, digest: "", uid: null, written: null, fingerprint: null })),
     [],
   );
-  await tx.bundleReleases.save(clusterId, bundle.id, { installedRevision: null, progress: null });
+  await tx.bundleReleases.save(clusterId, bundle.id, { installedRevision: null, progress: null, renderInputs: null });
 }
 
 /** For a backup from before releases were kept with it. 0 stands for a revision that is no longer known. */

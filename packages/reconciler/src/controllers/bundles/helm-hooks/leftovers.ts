@@ -25,7 +25,8 @@ export function isAwaited(kind: { apiVersion: string; kind: string }): boolean {
 
 /** An object may have become a hook or ceased to be one, or have come back with a restore. */
 export function enterHelmHooks(ctx: ApplyContext, set: ObjectSet): void {
-  if (!set.bundle?.attached) return;
+  // Later in a removal, they have been handed over to it.
+  if (!set.bundle?.attached && set.release?.progress?.phase !== "pre") return;
   const ordinary = new Set(set.objects.map(({ key }) => key));
   const hooks = new Set(set.helmHooks?.map(({ key }) => key));
   for (const entry of entriesOf(ctx, set)) {
