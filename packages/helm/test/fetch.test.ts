@@ -33,7 +33,9 @@ describe("a repository", () => {
       if (request.headers.get("authorization") !== basic) return new Response(null, { status: 401 });
       if (request.url.endsWith(".tgz")) return redirect(`${store.url}/${request.url.split("/").at(-1)}`);
     });
-    await expect(versionAt({ url: `${url}/shop` })).rejects.toThrow("answered 401. Give a username and password");
+    await expect(versionAt({ url: `${url}/shop` })).rejects.toThrow(
+      /^chart\.url: \S+ answered 401\. Give a username and password that it accepts\.$/,
+    );
     expect(await versionAt({ url: `${url}/shop`, ...login })).toBe("1.10.0+build.1");
     expect(seen).toEqual([null]);
   });

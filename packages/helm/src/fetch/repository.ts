@@ -79,12 +79,14 @@ export async function fetchFromRepository(
 ): Promise<Fetched> {
   const headers = { authorization: basicLogin(reference) };
   const problems: string[] = [];
+  let locked: string | undefined;
   for (const { index, ...wanted } of placesOf(new URL(reference.url), bundleName)) {
     const { status, body } = await downloads.get(index, { maxBytes: maxIndexBytes, headers });
     const read = (): Promise<IndexPart | undefined> => readIndex({ bytes: body, ...wanted }, downloads.signal);
     const part = status === 200 ? await inTurn(index.origin, read) : undefined;
     if (part !== undefined) return fetchListed(downloads, reference, index, part);
+    if (status === 401) locked = statusProblem(index, status);
     problems.push(status === 200 ? `${shown(index)} cannot be read as an index.` : statusProblem(index, status));
   }
-  throw refuseUrl(`No chart repository was found, and an archive's URL ends in .tgz. ${problems.join(" ")}`);
+  throw refuseUrl(locked ?? `No chart repository was found, and an archive's URL ends in .tgz. ${problems.join(" ")}`);
 }
