@@ -48,6 +48,21 @@ it("warns when a replacement is confirmed for an object that the bundle does not
   expect((await confirm("page")).warnings).toEqual([]);
 });
 
+it("applies no more to a cluster whose older bundles fill its limit, until one goes", async () => {
+  await create("large", [configMap("large")]);
+  await sim.sql(`UPDATE "BundleFile" SET bytes = 64 * 1024 * 1024`);
+  await sim.advance("1s");
+  await create("site", [configMap("page")]);
+  await sim.settle();
+  expect([live("large")?.kind, live("page")]).toEqual(["ConfigMap", undefined]);
+  expect((await sim.api.bundles.get.query(ref)).clusters).toMatchObject([
+    { state: "failed", message: expect.stringContaining("64 MiB, which is the limit") },
+  ]);
+  await sim.api.bundles.delete.mutate({ org, name: "large" });
+  await sim.settle();
+  expect([live("large"), live("page")?.kind]).toEqual([undefined, "ConfigMap"]);
+});
+
 it("keeps ten revisions, and no file that nothing needs", async () => {
   await create("site", [configMap("page")]);
   await sim.api.bundles.update.mutate({ ...ref, manifest: manifestOf(configMap("draft")), dryRun: true });

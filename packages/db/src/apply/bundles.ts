@@ -48,6 +48,12 @@ const newestRevision = Prisma.sql`LATERAL (
     'valuesId', "valuesId", 'chart', chart, 'namespace', namespace, 'objectCount', "objectCount") AS source
   FROM "BundleRevision" WHERE "bundleId" = b.id ORDER BY revision DESC LIMIT 1) r`;
 
+// Of what bundle `b` puts in cluster `c`: a chart's render and values, or else its content.
+const bytesInCluster = Prisma.sql`(SELECT coalesce(sum(f.bytes), 0)::int FROM "BundleFile" f WHERE f.id IN (
+  r.source ->> 'valuesId',
+  CASE WHEN r.source ->> 'chart' IS NULL THEN r.source ->> 'contentId'
+    ELSE (SELECT l."renderId" FROM "BundleRelease" l WHERE l."bundleId" = b.id AND l."clusterId" = c.id) END))`;
+
 export class BundleRepository extends Repository {
   async insert(bundle: BundleFields & { id: string; organizationId: string | null; name: string }): Promise<void> {
     const data = { ...bundle, selector: bundle.selector ?? Prisma.DbNull };
@@ -91,9 +97,9 @@ export class BundleRepository extends Repository {
   }
 
   /** Those that belong in the cluster or still have objects in it, oldest first. */
-  ofCluster(clusterId: string): Promise<ClusterBundle[]> {
-    return this.client.$queryRaw<ClusterBundle[]>`
-      SELECT b.*, r.*, ${authorHold} AS hold, ${attached} AS attached
+  ofCluster(clusterId: string): Promise<(ClusterBundle & { bytes: number })[]> {
+    return this.client.$queryRaw`
+      SELECT b.*, r.*, ${authorHold} AS hold, ${attached} AS attached, ${bytesInCluster} AS bytes
       FROM "Cluster" c JOIN "ManifestBundle" b ON ${withinReach}, ${newestRevision}
       WHERE c.id = ${clusterId}
         AND (${attached} OR ${present})

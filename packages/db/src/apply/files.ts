@@ -5,6 +5,7 @@ export interface BundleFileRecord {
   organizationId: string | null;
   sealed: string;
   compressed: boolean;
+  bytes: number;
 }
 
 export class BundleFileRepository extends Repository {

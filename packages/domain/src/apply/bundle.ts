@@ -10,6 +10,8 @@ export const bundleLimits = {
   revisions: 10,
   /** Of an organisation's revisions together, as they are stored. */
   storedBytes: 1024 ** 3,
+  /** Of one cluster's bundles together, as JSON. */
+  bytesInCluster: 64 * 1024 ** 2,
 } as const;
 
 export const bundleView = z.object({

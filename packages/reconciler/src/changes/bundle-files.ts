@@ -24,7 +24,7 @@ export async function storeBundleFile(
 ): Promise<string> {
   const id = newId("f");
   const sealed = sealer.seal((await promisify(gzip)(content)).toString("base64"), bundleFileContext(id));
-  await store.bundleFiles.insert({ id, organizationId, sealed, compressed: true });
+  await store.bundleFiles.insert({ id, organizationId, sealed, compressed: true, bytes: Buffer.byteLength(content) });
   return id;
 }
 

@@ -11,6 +11,7 @@ import type { Vault } from "../../tenant/vault.ts";
 import { storedRender } from "./charts/stored.ts";
 import { isHelmHook, runsAsHelmHook } from "./helm-hook-annotations.ts";
 import { missingEntries } from "./missing-entries.ts";
+import { bundlesWithoutRoom, noRoom } from "./room.ts";
 
 export interface ObjectSet {
   name: string;
@@ -110,13 +111,17 @@ export async function wantedSets(
   );
   const bundles = await services.store.bundles.ofCluster(cluster.id);
   const releases = bundles.length > 0 ? await services.store.bundleReleases.ofCluster(cluster.id) : [];
-  const releaseOf = ({ id }: ClusterBundle): ReleaseRecord | undefined =>
-    releases.find(({ bundleId }) => bundleId === id);
+  const crowdedOut = bundlesWithoutRoom(bundles);
+  async function open(bundle: ClusterBundle): Promise<ObjectSet> {
+    const release = releases.find(({ bundleId }) => bundleId === bundle.id);
+    if (crowdedOut.has(bundle)) return setOf({ name: setNameOf(bundle), bundle, release, ...noRoom }, []);
+    return bundleSet(services, cluster, bundle, release);
+  }
   return [
     setOf({ name: joinSet }, joinManifests(input)),
     ...addons,
     ...(spec.sleep.idleAfter !== null && bundles.length > 0 ? [setOf({ name: "idleness" }, [bundleFlowSchema])] : []),
-    ...(await Promise.all(bundles.map((bundle) => bundleSet(services, cluster, bundle, releaseOf(bundle))))),
+    ...(await Promise.all(bundles.map(open))),
     ...(await missingEntries(services, cluster, bundles.map(setNameOf))),
   ];
 }
