@@ -38,7 +38,7 @@ async function rendersAtOnce(sim, clusters) {
 }
 
 describe("a cluster's render", () => {
-  it("is made anew for other values, a new version or a fact that the values use, and for nothing else", async () => {
+  it("is made anew for other values or a fact that the values use, and for nothing else", async () => {
     const { sim, tenant, seen, password } = await withShop({ version: "1.33" });
     await createChart(sim, "app", shopTemplates, { values: "text: in <<cluster.podCidr>>" });
     await sim.settle();
@@ -59,8 +59,12 @@ describe("a cluster's render", () => {
     await sim.api.clusters.update.mutate({ ...ref, spec: { addons: { kubeProxy: { enabled: true } } } });
     await sim.settle();
     expect(seen()).toMatchObject({ release: "app 3 false", text: "proxy true" });
+    const last = password();
     await sim.api.clusters.update.mutate({ ...ref, spec: { version: "1.34" } });
     await sim.advance("1m", { every: "10s" });
+    expect([password(), seen().release]).toEqual([last, "app 3 false"]);
+    await sim.api.bundles.update.mutate({ ...app, values: "text: later" });
+    await sim.settle();
     expect(seen()).toMatchObject({ release: "app 4 false", version: "34" });
   });
 
@@ -153,7 +157,8 @@ describe("a chart that does not render", () => {
     const { sim, tenant, seen, set, failures } = await withShop({ version: "1.33" });
     const gate = `{{ if and (not (lookup "v1" "ConfigMap" "default" "go")) (eq .Capabilities.KubeVersion.Minor "34") }}
       {{ fail (printf "Too new for %s" (upper .Values.text)) }}{{ end }}`;
-    await createChart(sim, "app", { ...shopTemplates, "templates/gate.yaml": gate }, { values: "text: correct-horse" });
+    const values = "text: correct-horse\nbuiltFor: <<cluster.version>>";
+    await createChart(sim, "app", { ...shopTemplates, "templates/gate.yaml": gate }, { values });
     await sim.settle();
     let renders = 0;
     tenant.intercept(({ path }) => path.endsWith("/go") && renders++);

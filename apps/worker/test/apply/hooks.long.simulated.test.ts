@@ -229,6 +229,14 @@ it("offers a way past a delete hook that the cluster refuses", async () => {
   expect(await bundlesLeft()).toEqual([]);
 });
 
+it("runs a hook in a namespace that the manifest names and somebody else made", async () => {
+  const space = { apiVersion: "v1", kind: "Namespace", metadata: { name: "theirs" } };
+  tenant.objects.put(space);
+  await create("app", [space, helmHook(configMap("early"), "pre-install"), configMap("main")]);
+  await sim.advance("2s");
+  expect([live("early")?.kind, live("main")?.kind]).toEqual(["ConfigMap", "ConfigMap"]);
+});
+
 it("keeps what a hook made until the bundle leaves, and never empties a claim for the next run", async () => {
   const claim = { apiVersion: "v1", kind: "PersistentVolumeClaim", metadata: { name: "data", namespace: "default" } };
   const lasting = helmHook(claim, "pre-install,pre-upgrade");

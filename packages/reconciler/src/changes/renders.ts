@@ -4,7 +4,6 @@ import type { ClusterFacts } from "@airfield/domain";
 /** A chart is rendered anew only when these change, since each render may make other passwords and CAs. */
 export interface RenderInputs {
   contentRevision: number;
-  version: string;
   facts: Partial<ClusterFacts>;
 }
 

@@ -23,7 +23,7 @@ export async function storedRender(
 ): Promise<{ objects: JsonObject[]; hold?: RenderHold }> {
   const facts = factsOfCluster(cluster);
   const used = factsUsed(await valuesOf(services, source), facts);
-  const unrendered = { contentRevision, version: String(facts.version), facts: used };
+  const unrendered = { contentRevision, facts: used };
   const objects = release?.renderId ? await openObjects(services, release.renderId) : [];
   const { stored, failure } = renderRecordOf(release);
   if (sameJson(stored?.inputs, unrendered)) return { objects };

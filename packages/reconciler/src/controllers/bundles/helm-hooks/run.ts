@@ -104,6 +104,12 @@ function hooksDue(set: ObjectSet, phase: "pre" | "post"): HelmHook[] {
   return progress?.phase === phase ? helmHooksOfPhase(set, progress, phase) : [];
 }
 
+/** Somebody else's namespace or CRD is a conflict that holds nothing back. */
+function isThere(ctx: ApplyContext, { entry }: ApplyTask): boolean {
+  const { state, tried } = ctx.ledger.find(entry) ?? entry;
+  return state === "applied" || (state === "conflict" && tried === true);
+}
+
 /** True once the set's own objects may be applied or removed. */
 export async function runPreHooks(ctx: ApplyContext, set: ObjectSet, tasks: readonly ApplyTask[]): Promise<boolean> {
   obeyRequest(ctx, set, [...hooksDue(set, "pre"), ...hooksDue(set, "post")]);
@@ -113,7 +119,8 @@ export async function runPreHooks(ctx: ApplyContext, set: ObjectSet, tasks: read
     // An object that is both a hook and an ordinary one is simply applied early.
     const keys = new Set(hooks.map(({ wanted }) => wanted.key));
     const first = stillToApply(tasks.filter((task) => keys.has(task.entry.key) || precedesHooks(task)));
-    if (!(await applyObjects(ctx, first)) || !(await runPhase(ctx, set, hooks))) return false;
+    await applyObjects(ctx, first);
+    if (!first.every((task) => isThere(ctx, task)) || !(await runPhase(ctx, set, hooks))) return false;
   }
   notePreHooksDone(ctx, set);
   return true;
