@@ -25,6 +25,8 @@ export class MemoryQueues {
   private readonly leaders = new Map<string, { holder: string; until: number }>();
   private enqueued = Promise.withResolvers<void>();
   private consumers: Consumer[] = [];
+  /** Oldest first, so that who answers a request does not hang on how many jobs have run. */
+  private readonly answerers = new Set<Consumer>();
 
   constructor(clock: Clock) {
     this.clock = clock;
@@ -77,10 +79,11 @@ export class MemoryQueues {
       },
       answer: (workerName, _concurrency, handlers) => {
         own.requests = handlers;
+        this.answerers.add(own);
         listen(workerName);
       },
       ask: async (name, input) => {
-        const handlers = this.down ? undefined : this.consumers.find(({ requests }) => requests)?.requests;
+        const handlers = this.down ? undefined : [...this.answerers][0]?.requests;
         if (handlers === undefined) throw new AirfieldError("unavailable", unanswered);
         const output = await handlers[name](overTheWire(input)).catch((error: unknown) => {
           if (isAirfieldError(error)) throw error;
@@ -112,6 +115,7 @@ export class MemoryQueues {
       ping: async () => this.refuseIfDown(),
       onJobEnd: () => {},
       close: async () => {
+        this.answerers.delete(own);
         this.consumers = this.consumers.filter((other) => other !== own);
       },
     };
