@@ -288,7 +288,7 @@ it("foresees a chart's objects and hooks", async () => {
   );
 });
 
-it("lists 2,000 objects in time", async () => {
+it("lists all of 2,000 objects in a namespace that is yet to be made", async () => {
   const maps = Array.from({ length: 1999 }, (_, index) => configMap(`map-${index}`, { key: "value" }, "many"));
   const foreseen = await preview("create", { cluster: "shop", manifest: manifestOf(namespace("many"), ...maps) });
   expect(foreseen).toMatchObject({ unknown: null, omitted: [], objects: { length: 2000 } });

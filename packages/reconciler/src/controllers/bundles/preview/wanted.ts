@@ -33,14 +33,18 @@ async function foresee(
   task: ApplyTask,
   absent: boolean,
   written: readonly Wanted[],
+  homeless: Map<string, Trial>,
 ): Promise<Trial> {
   const { wanted, entry, set } = task;
-  const trial = await tryObject(ctx, wanted, entry, { absent });
+  // The server pauses before each refusal for a missing namespace, so one stands for all of its kind there.
+  const place = `${wanted.ref.apiVersion} ${wanted.ref.kind} ${wanted.ref.namespace}`;
+  const trial = (!wanted.ambiguous && homeless.get(place)) || (await tryObject(ctx, wanted, entry, { absent }));
   if (trial.error) noteRefusal(ctx, entry, trial.error);
   const cure = cureFor(task, trial, written);
   if (cure === undefined) return trial;
   const api = await ctx.clients.of(set);
   if (cure.ref.kind === "Namespace") {
+    homeless.set(place, trial);
     const fault = await faultInAnyNamespace(api, wanted);
     if (fault === undefined) return { action: "create" };
     if (cureFor(task, fault, written) === undefined) return fault;
@@ -73,13 +77,14 @@ export async function previewWanted(
   findings: Findings,
 ): Promise<void> {
   const written = [...first];
+  const homeless = new Map<string, Trial>();
   let obstacle: string | undefined;
   for (const stage of inStages(tasks)) {
     const survey = await surveyObjects(ctx, findings.isLate ? [] : stage);
     const found = new Map<ApplyTask, { trial: Trial; fields: string[] }>();
     await inLanes(stage, async (task) => {
       if (findings.isLate) return findings.skip();
-      const trial = await foresee(ctx, task, survey.get(task) === null, written);
+      const trial = await foresee(ctx, task, survey.get(task) === null, written, homeless);
       found.set(task, { trial, fields: await fieldsOf(ctx, task, trial) });
     });
     const tried = stage.flatMap((task) => {
