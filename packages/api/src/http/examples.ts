@@ -35,6 +35,7 @@ const samples: Record<string, unknown> = {
 const bodies: Record<string, object> = {
   "clusters-create": { spec: { version: "1.34" } },
   "clusters-update": { spec: { replicas: 2 } },
+  "admin-catalogue-create": { name: "cache", chart: { url: "https://charts.example.test/cache" } },
   "bundles-create": { cluster: "shop", manifest: "apiVersion: v1\nkind: Namespace\nmetadata: { name: web }\n" },
   "admin-regions-add": { name: "east", inCluster: true },
   "admin-rollouts-start": { version: "1.34" },

@@ -31,5 +31,6 @@ export async function earlierRevision(
   throw refuseField(
     "revision",
     `${subject} ${bundle.name} has the content of revision ${bundle.contentRevision}. ${cause}`,
+    kept ? "invalid" : "conflict",
   );
 }
