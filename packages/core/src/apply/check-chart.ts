@@ -8,7 +8,7 @@ export async function checkChart(
   call: Call,
   bundle: BundleState,
   reach: readonly ReachedCluster[],
-  organizationId: string | null = null,
+  organizationId: string | null,
 ): Promise<{ objectCount: number; warnings: string[] }> {
   const byVersion = new Map(reach.flatMap(({ id, version, attached }) => (attached ? [[version, id]] : [])));
   const clusterIds = byVersion.size > 0 ? [...byVersion.values()] : [null];

@@ -23,7 +23,7 @@ export async function previewsOf(
   call: Call,
   bundle: BundleState,
   reach: readonly ReachedCluster[],
-  organizationId: string | null = null,
+  organizationId: string | null,
 ): Promise<ClusterPreview[]> {
   const deadline = call.clock.now().getTime() + previewLimits.seconds * 1000;
   const listed = Math.floor(previewLimits.objects / Math.min(reach.length, previewLimits.clusters));

@@ -87,7 +87,7 @@ export async function changeEntry(call: Call, input: ChangeInput, wanted: EntryC
   let { revision } = wanted;
   const rehearsed = revision?.source.chart && (await attempt(wanted, true));
   if (revision && rehearsed?.entry.bundle) {
-    const { objectCount, ...checked } = await checkChart(call, rehearsed.entry.bundle, rehearsed.touched);
+    const { objectCount, ...checked } = await checkChart(call, rehearsed.entry.bundle, rehearsed.touched, null);
     warnings.push(...checked.warnings);
     revision = { ...revision, source: { ...revision.source, objectCount } };
   }
@@ -95,5 +95,5 @@ export async function changeEntry(call: Call, input: ChangeInput, wanted: EntryC
   if (!dryRun || entry.bundle === undefined) return { ...view, warnings, previews: [] };
   const sample = touched.slice(0, catalogueLimits.clustersPreviewed);
   if (sample.length < touched.length) warnings.push(`Of ${touched.length} clusters, ${sample.length} are previewed.`);
-  return { ...view, warnings, previews: await previewsOf(call, entry.bundle, sample) };
+  return { ...view, warnings, previews: await previewsOf(call, entry.bundle, sample, null) };
 }

@@ -1,4 +1,4 @@
-import { type ChartReference, refuseField, uploadLimits } from "@airfield/domain";
+import { type ChartReference, mebibyte, refuseField, uploadLimits } from "@airfield/domain";
 import semver from "semver";
 import { z } from "zod";
 import {
@@ -18,7 +18,7 @@ const ociUrl = /^oci:\/\/([\w.:[\]-]+)\/([a-z0-9][a-z0-9._/-]*)(?::([\w.+-]+))?(
 const loopback = /^(localhost|127(\.\d+){3}|\[::1\])(:\d+)?$/;
 const chartLayers = ["application/vnd.cncf.helm.chart.content.v1.tar+gzip", "application/tar+gzip"];
 const manifestType = "application/vnd.oci.image.manifest.v1+json";
-const maxDocumentBytes = 4 * 1024 * 1024;
+const maxDocumentBytes = 4 * mebibyte;
 const maxTags = 50_000;
 
 const tokenAnswer = z.object({ token: z.string().optional(), access_token: z.string().optional() });

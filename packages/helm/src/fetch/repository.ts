@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { type ChartReference, listed, quoted, uploadLimits } from "@airfield/domain";
+import { type ChartReference, listed, mebibyte, quoted, uploadLimits } from "@airfield/domain";
 import { entryPoint } from "@airfield/local";
 import { takingTurns } from "../turns.ts";
 import {
@@ -18,7 +18,7 @@ import type { IndexPart, IndexQuestion } from "./index-thread.ts";
 import { fetchFromRegistry } from "./registry.ts";
 import { chooseVersion } from "./versions.ts";
 
-const maxIndexBytes = 32 * 1024 * 1024;
+const maxIndexBytes = 32 * mebibyte;
 const shownCharts = 10;
 /** Reading an index takes hundreds of megabytes, and many organisations may fetch at once. */
 const inTurn = takingTurns(2);
