@@ -56,8 +56,7 @@ async function addRevision(
   source: BundleSource,
   rolledBackTo: number | null = null,
 ): Promise<void> {
-  await tx.bundleRevisions.insert(id, { revision, source, authorName, rolledBackTo });
-  await tx.bundleRevisions.keepNewest(id, bundleLimits.revisions);
+  await tx.bundleRevisions.add(id, { revision, source, authorName, rolledBackTo });
 }
 
 function editable(bundles: readonly BundleRecord[], { name, resourceVersion }: Edit): BundleRecord {

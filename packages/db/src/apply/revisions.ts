@@ -1,4 +1,4 @@
-import type { BundleSource, ChartInfo } from "@airfield/domain";
+import { type BundleSource, bundleLimits, type ChartInfo } from "@airfield/domain";
 import { Prisma } from "../generated/client.ts";
 import { Repository } from "../repository.ts";
 
@@ -11,9 +11,14 @@ export interface BundleRevisionRecord {
 }
 
 export class BundleRevisionRepository extends Repository {
-  async insert(bundleId: string, { source, ...fields }: Omit<BundleRevisionRecord, "createdAt">): Promise<void> {
+  /** The oldest goes once there are more than are kept. */
+  async add(bundleId: string, { source, ...fields }: Omit<BundleRevisionRecord, "createdAt">): Promise<void> {
     const data = { bundleId, ...fields, ...source, chart: source.chart ?? Prisma.DbNull, createdAt: this.clock.now() };
     await this.client.bundleRevision.create({ data, select: { revision: true } });
+    await this.client.$executeRaw`
+      DELETE FROM "BundleRevision" WHERE "bundleId" = ${bundleId} AND revision IN (
+        SELECT revision FROM "BundleRevision" WHERE "bundleId" = ${bundleId}
+        ORDER BY revision DESC OFFSET ${bundleLimits.revisions})`;
   }
 
   /** Newest first. */
@@ -30,11 +35,5 @@ export class BundleRevisionRepository extends Repository {
       createdAt,
       source: { ...files, chart: chart as ChartInfo | null },
     }));
-  }
-
-  async keepNewest(bundleId: string, count: number): Promise<void> {
-    await this.client.$executeRaw`
-      DELETE FROM "BundleRevision" WHERE "bundleId" = ${bundleId} AND revision IN (
-        SELECT revision FROM "BundleRevision" WHERE "bundleId" = ${bundleId} ORDER BY revision DESC OFFSET ${count})`;
   }
 }

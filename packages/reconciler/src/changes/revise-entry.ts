@@ -1,5 +1,5 @@
 import type { Repositories } from "@airfield/db";
-import { type BundleSource, bundleLimits, newId, platformAuthor } from "@airfield/domain";
+import { type BundleSource, newId, platformAuthor } from "@airfield/domain";
 
 export interface EntryRevision {
   source: BundleSource;
@@ -22,7 +22,6 @@ export async function reviseEntry(
   const fields = { ...platformAuthor, clusterId: null, selector: null, replace, deleteClaims: false, deletedAt: null };
   if (earlier === undefined) await tx.bundles.insert({ ...fields, id, organizationId: null, name });
   const revision = earlier ? await tx.bundles.update(id, fields) : 1;
-  await tx.bundleRevisions.insert(id, { revision, source, authorName, rolledBackTo: rolledBackTo ?? null });
-  await tx.bundleRevisions.keepNewest(id, bundleLimits.revisions);
+  await tx.bundleRevisions.add(id, { revision, source, authorName, rolledBackTo: rolledBackTo ?? null });
   await tx.catalogue.update(name, { bundleId: id, fetchAt: null, fetchAttempts: 0, fetchError: null });
 }
